@@ -1,0 +1,51 @@
+project(
+  'riffle',
+  'c',
+  version: '0.1.0',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+gnome = import('gnome')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-D_FILE_OFFSET_BITS=64',
+  '-DRIFFLE_VERSION="@0@"'.format(meson.project_version()),
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
+  # The host's exact scorer must round as the kernels do.
+  '-ffp-contract=off',
+  cc.get_supported_arguments(
+    '-Wno-unused-parameter',
+    '-Wno-missing-field-initializers',
+    '-Wformat=2',
+    '-Wno-format-nonliteral',
+    '-Wmissing-prototypes',
+    '-Wstrict-prototypes',
+    '-Wshadow',
+    '-Wundef',
+    '-Wvla',
+    '-Wwrite-strings',
+  ),
+  language: 'c',
+)
+
+# As system headers, the libraries' own code draws no warnings.
+gio = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
+opencl = dependency('OpenCL', include_type: 'system')
+json_c = dependency('json-c', include_type: 'system')
+libcsv = cc.find_library('csv', has_headers: 'csv.h')
+libm = cc.find_library('m')
+adwaita = dependency('libadwaita-1', version: '>= 1.2', required: get_option('workbench'), include_type: 'system')
+
+subdir('kernels')
+subdir('src')
+
+riffle = executable('riffle', cli_sources, dependencies: engine)
+if adwaita.found()
+  subdir('ui')
+endif
+
+subdir('tests')

@@ -1,0 +1,20 @@
+/* What the commands share. Each runs on the engine thread, while the main thread handles signals and draws progress. */
+#pragma once
+
+#include "support/progress.h"
+
+#include <gio/gio.h>
+
+typedef struct {
+  GStrv arguments; /* the first is "riffle COMMAND"; parsing leaves only it and the operands */
+  GCancellable *cancellable;
+  Progress progress; /* drawn on a terminal */
+} Invocation;
+
+gboolean command_match(Invocation *invocation, GError **error);
+gboolean command_devices(Invocation *invocation, GError **error);
+gboolean command_info(Invocation *invocation, GError **error);
+gboolean command_generate(Invocation *invocation, GError **error);
+
+/* Prints a line to standard error, clear of the progress bar. */
+void command_say(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -1,0 +1,34 @@
+/* What is known of each OpenCL device before it is opened. */
+#pragma once
+
+#include "device/opencl.h"
+
+typedef enum {
+  DEVICE_GPU,
+  DEVICE_CPU,
+  DEVICE_OTHER,
+} DeviceType;
+
+/* Plain data, whose strings are interned and valid UTF-8. */
+typedef struct {
+  guint index;
+  cl_platform_id platform;
+  cl_device_id id;
+  const char *name, *platform_name, *version, *driver;
+  DeviceType type;
+  guint vendor_id, compute_units;
+  guint64 memory_bytes, largest_buffer, local_bytes;
+  gboolean shares_host_memory;
+  gboolean has_svm;
+  gboolean has_host_only_buffers;  /* cl_nv_create_buffer */
+  gboolean has_persistent_memory;  /* AMD's host-visible device memory */
+  gboolean pinning_charges_device; /* a *_HOST_PTR buffer takes device memory too */
+  guint cuda_capability;           /* 90 for sm_90; 0 where PTX does not run */
+} DeviceInfo;
+
+const char *device_type_name(DeviceType type);
+
+/* An array of DeviceInfo, never empty: with no platform or device it fails, and says how to get one. */
+GArray *devices_list(GError **error);
+/* The device that `--device` names; for a NULL `wanted`, the best. */
+const DeviceInfo *devices_select(const GArray *devices, const char *wanted, GError **error);

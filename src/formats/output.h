@@ -1,0 +1,25 @@
+/* A file that appears whole or not at all. */
+#pragma once
+
+#include <glib.h>
+#include <stdio.h>
+
+typedef struct Output Output;
+
+/* A NULL path, or "-", is standard output. Devices and pipes are written directly. */
+Output *output_open(const char *path, GError **error);
+/* Removes what was not committed, and leaves an earlier file of that name untouched. */
+void output_free(Output *output);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)
+
+FILE *output_get_stream(Output *output);
+/* Reports a write that has failed so far. */
+gboolean output_check(Output *output, GError **error);
+/* Writes out everything, so that a run with several outputs learns of a full disk before it commits any. */
+gboolean output_flush(Output *output, GError **error);
+gboolean output_commit(Output *output, GError **error);
+
+/* Refuses an output that is an input, or another output. Both lists are NULL-terminated. */
+gboolean outputs_check_distinct(const char *const *outputs, const char *const *inputs, GError **error);
+/* Removes every uncommitted file, for a process that is about to exit without unwinding. Any thread may call it. */
+void outputs_abandon(void);

@@ -1,0 +1,27 @@
+/* What a run really did. Plain data, whose strings are static or interned. */
+#pragma once
+
+#include "formats/shape.h"
+
+typedef struct {
+  const char *device;
+  const char *transfer, *readback, *kernel, *metric;
+  const char *update; /* NULL where nothing was updated */
+  const char *reason; /* why `auto` picked the transfer mode, or NULL */
+  gboolean shares_host_memory;
+  gboolean reused; /* the gallery was in place already */
+  Shape shape;
+  guint64 records, resident_records;
+  guint64 chunks, chunk_bytes;
+  guint buffers;
+  guint64 device_bytes_peak, host_bytes_peak;
+  double setup_seconds;
+} PlacementReport;
+
+typedef struct {
+  gint64 begin, end; /* `clock_now`, from the call to results in hand */
+  guint64 probes, matches;
+  guint64 uploaded_bytes; /* of the gallery, by commands that move it */
+  guint64 scanned_bytes;
+  guint64 scans, repeated_scans, candidates;
+} PassReport;

@@ -1,0 +1,73 @@
+#include "support/parallel.h"
+
+#include "support/units.h"
+
+typedef struct {
+  guint64 total, step;
+  RangeFunc func;
+  gpointer data;
+  GMutex lock;
+  GCond finished;
+  guint64 next;
+  guint helpers;
+  GError *error;
+} Loop;
+
+static void run_pieces(Loop *loop) {
+  g_mutex_lock(&loop->lock);
+  while (loop->next < loop->total && !loop->error) {
+    guint64 first = loop->next;
+    guint64 count = MIN(loop->step, loop->total - first);
+    loop->next += count;
+    g_mutex_unlock(&loop->lock);
+    g_autoptr(GError) error = NULL;
+    gboolean done = loop->func(first, count, loop->data, &error);
+    g_mutex_lock(&loop->lock);
+    if (!done && !loop->error)
+      loop->error = g_steal_pointer(&error);
+  }
+  g_mutex_unlock(&loop->lock);
+}
+
+static void help(gpointer task, gpointer pool_data) {
+  Loop *loop = task;
+  run_pieces(loop);
+  g_mutex_lock(&loop->lock);
+  if (--loop->helpers == 0)
+    g_cond_signal(&loop->finished);
+  g_mutex_unlock(&loop->lock);
+}
+
+/* NULL where no thread can be started: the caller then does all the work. */
+static gpointer start_pool(gpointer unused) {
+  g_autoptr(GError) error = NULL;
+  GThreadPool *pool = g_thread_pool_new(help, NULL, (int)g_get_num_processors(), TRUE, &error);
+  if (error && pool)
+    g_thread_pool_free(pool, TRUE, FALSE);
+  return error ? NULL : pool;
+}
+
+gboolean parallel_for(guint64 total, guint64 step, RangeFunc func, gpointer data, GError **error) {
+  static GOnce pool_once = G_ONCE_INIT;
+  Loop loop = {.total = total, .step = step, .func = func, .data = data};
+  g_mutex_init(&loop.lock);
+  g_cond_init(&loop.finished);
+
+  guint threads = (guint)MIN(divide_up(total, step), g_get_num_processors());
+  GThreadPool *pool = threads > 1 ? g_once(&pool_once, start_pool, NULL) : NULL;
+  guint helpers = pool ? threads - 1 : 0;
+  loop.helpers = helpers;
+  for (guint i = 0; i < helpers; i++)
+    g_thread_pool_push(pool, &loop, NULL);
+  run_pieces(&loop);
+
+  g_mutex_lock(&loop.lock);
+  while (loop.helpers > 0)
+    g_cond_wait(&loop.finished, &loop.lock);
+  g_mutex_unlock(&loop.lock);
+  g_mutex_clear(&loop.lock);
+  g_cond_clear(&loop.finished);
+  if (loop.error)
+    g_propagate_error(error, loop.error);
+  return !loop.error;
+}

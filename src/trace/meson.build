@@ -1,0 +1,8 @@
+engine_sources += files(
+  'chrome.c',
+  'lane.c',
+  'reader.c',
+  'record.c',
+  'store.c',
+  'timeline.c',
+)

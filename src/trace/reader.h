@@ -1,0 +1,23 @@
+/* Turns records into events on one clock: joins each completion to its call, and aligns the devices' clocks. */
+#pragma once
+
+#include "trace/store.h"
+
+typedef struct {
+  const TraceRecord *record;
+  /* Set where the event is the command that `record` enqueued, and not the call itself. */
+  const TraceRecord *completion;
+  /* Nanoseconds from the trace's origin. `queued` and `submitted` are a command's. */
+  gint64 queued, submitted, begin, end;
+} TraceEvent;
+
+typedef void (*TraceEventFunc)(const TraceEvent *event, gpointer data);
+
+typedef struct TraceReader TraceReader;
+
+TraceReader *trace_reader_new(Trace *trace);
+void trace_reader_free(TraceReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceReader, trace_reader_free)
+
+/* Passes on the next batch of events. Returns FALSE once it has caught up with the trace. */
+gboolean trace_reader_step(TraceReader *reader, TraceEventFunc func, gpointer data);

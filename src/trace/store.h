@@ -1,0 +1,35 @@
+/* An append-only log of records. Any thread may append while others read. */
+#pragma once
+
+#include "trace/record.h"
+
+typedef struct Trace Trace;
+
+/* About 250 MB. */
+#define TRACE_DEFAULT_CAPACITY ((guint64)1 << 21)
+
+/* Past `capacity` records, each new one replaces the oldest. */
+Trace *trace_new(guint64 capacity);
+Trace *trace_ref(Trace *trace);
+void trace_unref(Trace *trace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_unref)
+
+/* Fills in the process and thread where they are 0. These three do nothing with a NULL trace. */
+void trace_append(Trace *trace, const TraceRecord *record);
+/* Records work, or a phase, that began at `begin` and has just ended. */
+void trace_work(Trace *trace, Activity activity, const char *name, gint64 begin, guint64 bytes);
+void trace_phase(Trace *trace, const char *name, gint64 begin);
+
+/* The host time at which the trace began. */
+gint64 trace_get_origin(const Trace *trace);
+guint64 trace_get_length(Trace *trace);
+guint64 trace_get_dropped(Trace *trace);
+
+/* A reader's place in a trace. Starts as zeros. */
+typedef struct {
+  guint objects;
+  guint64 records;
+} TracePosition;
+
+/* Copies up to `most` records that follow `position`. Names of devices and queues come first and are never dropped. */
+gsize trace_read(Trace *trace, TracePosition *position, TraceRecord *into, gsize most);
