@@ -37,6 +37,7 @@ gio = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
 opencl = dependency('OpenCL', include_type: 'system')
 json_c = dependency('json-c', include_type: 'system')
 libcsv = cc.find_library('csv', has_headers: 'csv.h')
+zlib = dependency('zlib', include_type: 'system')
 libm = cc.find_library('m')
 adwaita = dependency('libadwaita-1', version: '>= 1.2', required: get_option('workbench'), include_type: 'system')
 

@@ -7,7 +7,7 @@ subdir('transfer')
 subdir('match')
 subdir('cli')
 
-engine_dependencies = [gio, opencl, json_c, libcsv, libm]
+engine_dependencies = [gio, opencl, json_c, libcsv, zlib, libm]
 engine = declare_dependency(
   link_with: static_library('engine', engine_sources, dependencies: engine_dependencies),
   include_directories: '.',

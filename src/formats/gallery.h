@@ -47,8 +47,10 @@ gboolean gallery_is_stale(const RiffleGallery *gallery);
 gboolean gallery_read(const RiffleGallery *gallery, guint64 first, guint64 count, void *into, GError **error);
 
 gboolean gallery_has_ids(const RiffleGallery *gallery);
-/* Replaces the text of `id` with the record's label. */
+/* Replaces the text of `id` with the record's label, which need not be UTF-8. Leaves it empty where there is none. */
 void gallery_read_id(const RiffleGallery *gallery, guint64 record, GString *id);
+/* The same, but reports a file of labels that can no longer be read. */
+gboolean gallery_fetch_id(const RiffleGallery *gallery, guint64 record, GString *id, GError **error);
 
 /* `rows` as they must be read to stand beside `gallery`: in its bit order, and with its width where `rows` is empty.
  * Numbers keep their own type. Fails where the widths or kinds differ. `warning` is set to NULL or to a doubt. */

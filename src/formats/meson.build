@@ -1,2 +1,16 @@
 engine_sources += files(
+  'format.c',
+  'gallery.c',
+  'generate.c',
+  'layout.c',
+  'npy.c',
+  'output.c',
+  'part.c',
+  'pile.c',
+  'reader.c',
+  'results.c',
+  'results_grid.c',
+  'results_text.c',
+  'shape.c',
+  'source.c',
 )

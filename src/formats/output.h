@@ -13,6 +13,9 @@ void output_free(Output *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)
 
 FILE *output_get_stream(Output *output);
+/* For a file of known size that several threads fill, in place of the stream. */
+gboolean output_check_room(Output *output, guint64 bytes, GError **error);
+gboolean output_write_at(Output *output, guint64 offset, const void *bytes, gsize length, GError **error);
 /* Reports a write that has failed so far. */
 gboolean output_check(Output *output, GError **error);
 /* Writes out everything, so that a run with several outputs learns of a full disk before it commits any. */

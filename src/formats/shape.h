@@ -30,6 +30,7 @@ typedef struct {
 } Shape;
 
 const Element *element_get(ElementType type);
+ElementType element_get_type(const Element *element);
 Shape shape_of(ElementType type, guint32 dimension);
 /* "256 bits", "128 x uint8" */
 char *shape_dup_text(Shape shape);

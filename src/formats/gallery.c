@@ -1,0 +1,293 @@
+#include "formats/gallery.h"
+
+#include "formats/reader.h"
+#include "support/error.h"
+#include "support/units.h"
+
+#include <sys/resource.h>
+
+typedef struct {
+  char *path;
+  FileMark mark;
+} Origin;
+
+struct RiffleGallery {
+  char *name;
+  GArray *parts;  /* of Part */
+  GArray *starts; /* of guint64: each part's first record */
+  guint model;    /* the part whose shape and order the others follow */
+  guint64 records;
+  Ids ids; /* from a file of labels, which overrides the parts' own */
+  GPtrArray *warnings;
+  GArray *origins;
+};
+
+static void origin_clear(gpointer origin) {
+  g_free(((Origin *)origin)->path);
+}
+
+static RiffleGallery *gallery_new(void) {
+  RiffleGallery *gallery = g_atomic_rc_box_new0(RiffleGallery);
+  gallery->parts = g_array_new(FALSE, FALSE, sizeof(Part));
+  g_array_set_clear_func(gallery->parts, (GDestroyNotify)part_clear);
+  gallery->starts = g_array_new(FALSE, FALSE, sizeof(guint64));
+  gallery->warnings = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+  gallery->origins = g_array_new(FALSE, FALSE, sizeof(Origin));
+  g_array_set_clear_func(gallery->origins, origin_clear);
+  return gallery;
+}
+
+static void gallery_clear(gpointer data) {
+  RiffleGallery *gallery = data;
+  g_free(gallery->name);
+  g_array_unref(gallery->parts);
+  g_array_unref(gallery->starts);
+  ids_clear(&gallery->ids);
+  g_ptr_array_unref(gallery->warnings);
+  g_array_unref(gallery->origins);
+}
+
+RiffleGallery *riffle_gallery_ref(RiffleGallery *gallery) {
+  return g_atomic_rc_box_acquire(gallery);
+}
+
+void riffle_gallery_unref(RiffleGallery *gallery) {
+  g_atomic_rc_box_release_full(gallery, gallery_clear);
+}
+
+static Part *part_at(const RiffleGallery *gallery, guint index) {
+  return &g_array_index(gallery->parts, Part, index);
+}
+
+static const Part *model_of(const RiffleGallery *gallery) {
+  return part_at(gallery, gallery->model);
+}
+
+/* Takes over what `part` holds. */
+static void add_part(RiffleGallery *gallery, Part *part) {
+  g_array_append_val(gallery->starts, gallery->records);
+  g_array_append_vals(gallery->parts, part, 1);
+  gallery->records += part->layout.records;
+  *part = (Part){0};
+}
+
+static void add_origin(RiffleGallery *gallery, const char *path, FileMark mark) {
+  Origin origin = {g_strdup(path), mark};
+  g_array_append_val(gallery->origins, origin);
+}
+
+static gboolean add_file(RiffleGallery *gallery, const char *path, Reading reading, GError **error) {
+  g_autoptr(Source) source = source_open(path, error);
+  g_auto(Part) part = {0};
+  reading.source = source;
+  if (!source || !format_read(&reading, &part, error))
+    return FALSE;
+  source_stop_unpacking(source);
+  add_origin(gallery, path, source_get_mark(source));
+  add_part(gallery, &part);
+  return TRUE;
+}
+
+/* The more a part says of itself, the better a model it makes. */
+static int rank_as_model(const Part *part) {
+  if (part->layout.records == 0)
+    return part->layout.shape.dimension > 0;
+  return 2 + (part->default_metric != NULL) + (part->order == ORDER_FPS);
+}
+
+static gboolean align_parts(RiffleGallery *gallery, GError **error) {
+  for (guint i = 0; i < gallery->parts->len; i++)
+    if (rank_as_model(part_at(gallery, i)) > rank_as_model(model_of(gallery)))
+      gallery->model = i;
+  const Part *model = model_of(gallery);
+  g_autofree char *doubt = NULL;
+  for (guint i = 0; i < gallery->parts->len; i++) {
+    Part *part = part_at(gallery, i);
+    part->may_be_one_record &= gallery->parts->len == 1;
+    if (part != model && !part_pair(part, model, &doubt, error))
+      return FALSE;
+    ElementType type = part->layout.shape.type, wanted = model->layout.shape.type;
+    if (type != wanted)
+      return refuse(part->layout.source, error, "holds %s, but %s holds %s; the files of a gallery must have one type",
+                    element_get(type)->choice.name, source_get_name(model->layout.source),
+                    element_get(wanted)->choice.name);
+  }
+  if (doubt)
+    g_ptr_array_add(gallery->warnings, g_steal_pointer(&doubt));
+  return TRUE;
+}
+
+/* Each binary file stays open, and a gallery can have more shards than the usual soft limit allows. */
+static void allow_open_files(guint count) {
+  const rlim_t spare = 512;
+  struct rlimit limit;
+  if (count > 1 && getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < count + spare) {
+    limit.rlim_cur = MIN(limit.rlim_max, count + spare);
+    setrlimit(RLIMIT_NOFILE, &limit);
+  }
+}
+
+static char *dup_name(const char *const *paths, guint count) {
+  g_autofree char *first = g_filename_display_name(paths[0]);
+  return count == 1 ? g_steal_pointer(&first) : g_strdup_printf("%s and %u more", first, count - 1);
+}
+
+RiffleGallery *gallery_open(const char *const *paths, const ReadOptions *options, GCancellable *cancellable,
+                            GError **error) {
+  guint count = g_strv_length((char **)paths);
+  if (count == 0) {
+    error_set(error, RIFFLE_ERROR_USAGE, "a gallery needs at least one file");
+    return NULL;
+  }
+  g_autoptr(RiffleGallery) gallery = gallery_new();
+  gallery->name = dup_name(paths, count);
+  allow_open_files(count);
+  Reading reading = {.options = options, .cancellable = cancellable, .warnings = gallery->warnings};
+  for (guint i = 0; i < count; i++) {
+    reading.limit = options->has_limit ? options->limit - gallery->records : G_MAXUINT64;
+    if (g_cancellable_set_error_if_cancelled(cancellable, error) || !add_file(gallery, paths[i], reading, error))
+      return NULL;
+  }
+  if (!align_parts(gallery, error))
+    return NULL;
+  return g_steal_pointer(&gallery);
+}
+
+RiffleGallery *gallery_new_memory(GBytes *rows, Shape shape) {
+  RiffleGallery *gallery = gallery_new();
+  gallery->name = g_strdup("the rows in memory");
+  const Element *element = element_get(shape.type);
+  Stored stored = stored_of(shape.type);
+  Part part = {.layout = {.source = source_new_memory(rows, gallery->name),
+                          .records = g_bytes_get_size(rows) / MAX(shape.record_bytes, 1),
+                          .stored = stored,
+                          .values = shape.record_bytes / stored.bytes,
+                          .shape = shape},
+               .format = "memory",
+               .default_metric = element->bits == 1 ? "hamming" : "l2"};
+  add_part(gallery, &part);
+  return gallery;
+}
+
+RiffleGallery *riffle_gallery_new_bits(GBytes *rows, gsize record_bytes, GError **error) {
+  if (record_bytes == 0 || record_bytes > MOST_RECORD_BYTES)
+    error_set(error, RIFFLE_ERROR_USAGE, "a record must have from 1 to %s bytes, not %s",
+              count_text(MOST_RECORD_BYTES).text, count_text(record_bytes).text);
+  else if (g_bytes_get_size(rows) % record_bytes != 0)
+    error_set(error, RIFFLE_ERROR_USAGE, "%s bytes are not a whole number of records of %s bytes",
+              count_text(g_bytes_get_size(rows)).text, count_text(record_bytes).text);
+  else
+    return gallery_new_memory(rows, shape_of(ELEMENT_BITS, (guint32)record_bytes * 8));
+  return NULL;
+}
+
+RiffleGallery *gallery_new_paired(RiffleGallery *rows, const RiffleGallery *gallery, char **warning, GError **error) {
+  g_autofree char *doubt = NULL;
+  if (warning)
+    *warning = NULL;
+  if (rows == gallery)
+    return riffle_gallery_ref(rows);
+  g_autoptr(RiffleGallery) paired = gallery_new();
+  paired->name = g_strdup(rows->name);
+  paired->model = rows->model;
+  paired->ids = ids_copy(&rows->ids);
+  g_ptr_array_extend(paired->warnings, rows->warnings, (GCopyFunc)(GCallback)g_strdup, NULL);
+  for (guint i = 0; i < rows->origins->len; i++) {
+    const Origin *origin = &g_array_index(rows->origins, Origin, i);
+    add_origin(paired, origin->path, origin->mark);
+  }
+  for (guint i = 0; i < rows->parts->len; i++) {
+    g_auto(Part) part = part_copy(part_at(rows, i));
+    if (!part_pair(&part, model_of(gallery), &doubt, error))
+      return NULL;
+    add_part(paired, &part);
+  }
+  if (warning)
+    *warning = g_steal_pointer(&doubt);
+  return g_steal_pointer(&paired);
+}
+
+guint64 riffle_gallery_get_records(const RiffleGallery *gallery) {
+  return gallery->records;
+}
+
+const char *gallery_get_name(const RiffleGallery *gallery) {
+  return gallery->name;
+}
+
+const char *gallery_get_format(const RiffleGallery *gallery) {
+  return model_of(gallery)->format;
+}
+
+Shape gallery_get_shape(const RiffleGallery *gallery) {
+  Shape shape = model_of(gallery)->layout.shape;
+  /* An empty file may have no width to tell, yet callers divide by it. */
+  return shape.dimension > 0 ? shape : shape_of(shape.type, shape.type == ELEMENT_BITS ? 8 : 1);
+}
+
+const char *gallery_get_default_metric(const RiffleGallery *gallery) {
+  return model_of(gallery)->default_metric;
+}
+
+const char *const *gallery_get_warnings(const RiffleGallery *gallery) {
+  return (const char *const *)gallery->warnings->pdata;
+}
+
+guint64 gallery_get_held_bytes(const RiffleGallery *gallery) {
+  guint64 bytes = 0;
+  for (guint i = 0; i < gallery->parts->len; i++)
+    bytes += part_at(gallery, i)->decoded_bytes + source_get_held_bytes(part_at(gallery, i)->layout.source);
+  return bytes;
+}
+
+gboolean gallery_is_stale(const RiffleGallery *gallery) {
+  for (guint i = 0; i < gallery->origins->len; i++) {
+    const Origin *origin = &g_array_index(gallery->origins, Origin, i);
+    if (file_mark_is_stale(&origin->mark, origin->path))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* The last part that starts at or before `record`, which is thus not empty. Sets `row` to the record's place in it. */
+static const Part *find_part(const RiffleGallery *gallery, guint64 record, guint64 *row) {
+  const guint64 *starts = &g_array_index(gallery->starts, guint64, 0);
+  guint low = 0, high = gallery->starts->len;
+  while (high - low > 1) {
+    guint middle = low + (high - low) / 2;
+    *(starts[middle] <= record ? &low : &high) = middle;
+  }
+  *row = record - starts[low];
+  return part_at(gallery, low);
+}
+
+gboolean gallery_read(const RiffleGallery *gallery, guint64 first, guint64 count, void *into, GError **error) {
+  g_assert(first <= gallery->records && count <= gallery->records - first);
+  for (guint64 done = 0; done < count;) {
+    guint64 row = 0;
+    const Layout *layout = &find_part(gallery, first + done, &row)->layout;
+    guint64 taken = MIN(count - done, layout->records - row);
+    if (!layout_read(layout, row, taken, (guint8 *)into + done * layout->shape.record_bytes, error))
+      return FALSE;
+    done += taken;
+  }
+  return TRUE;
+}
+
+gboolean gallery_has_ids(const RiffleGallery *gallery) {
+  for (guint i = 0; i < gallery->parts->len; i++)
+    if (part_at(gallery, i)->ids.source)
+      return TRUE;
+  return gallery->ids.source != NULL;
+}
+
+gboolean gallery_fetch_id(const RiffleGallery *gallery, guint64 record, GString *id, GError **error) {
+  g_assert(record < gallery->records);
+  g_string_truncate(id, 0);
+  const Ids *ids = gallery->ids.source ? &gallery->ids : &find_part(gallery, record, &record)->ids;
+  return !ids->source || ids_read(ids, record, id, error);
+}
+
+void gallery_read_id(const RiffleGallery *gallery, guint64 record, GString *id) {
+  gallery_fetch_id(gallery, record, id, NULL);
+}

@@ -1,0 +1,230 @@
+#include "formats/output.h"
+
+#include "support/error.h"
+#include "support/units.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#define BUFFER_BYTES (64 * KIB)
+#define MOST_LINKS 40
+
+struct Output {
+  char *name;
+  char *path, *temporary_path; /* both NULL where it is written directly */
+  gboolean replaces;
+  int descriptor;
+  FILE *stream;
+  int failure; /* the errno of the first write that failed */
+  char buffer[BUFFER_BYTES];
+};
+
+/* The outputs whose temporary file exists. */
+static GSList *unfinished;
+static gboolean abandoned;
+G_LOCK_DEFINE_STATIC(unfinished);
+
+static gboolean fail_with(const Output *output, int cause, GError **error) {
+  const char *advice = cause == ENOSPC || cause == EDQUOT ? "; free some space, or write to another disk" : "";
+  return fail(error, cause == EPIPE ? RIFFLE_ERROR_CLOSED_PIPE : RIFFLE_ERROR_OUTPUT, "cannot write %s: %s%s",
+              output->name, g_strerror(cause), advice);
+}
+
+/* Returns an errno. A negative offset means the descriptor's own position. */
+static int write_all(int descriptor, off_t offset, const char *bytes, gsize length) {
+  for (gsize done = 0; done < length;) {
+    gssize written = offset < 0 ? write(descriptor, bytes + done, length - done)
+                                : pwrite(descriptor, bytes + done, length - done, offset + (off_t)done);
+    if (written < 0 && errno != EINTR)
+      return errno;
+    done += (gsize)MAX(written, 0);
+  }
+  return 0;
+}
+
+/* A plain stream would remember that a write failed, but not why. */
+static ssize_t write_stream(void *data, const char *bytes, size_t length) {
+  Output *output = data;
+  if (!output->failure)
+    output->failure = write_all(output->descriptor, -1, bytes, length);
+  return (ssize_t)length;
+}
+
+/* Where a write to `path` lands, even if nothing is there yet. */
+static char *dup_destination(const char *path) {
+  g_autofree char *current = g_strdup(path);
+  for (int links = 0;; links++) {
+    g_autofree char *folder = g_path_get_dirname(current);
+    g_autofree char *target = links < MOST_LINKS ? g_file_read_link(current, NULL) : NULL;
+    if (!target) {
+      g_autofree char *real_folder = realpath(folder, NULL), *name = g_path_get_basename(current);
+      return real_folder ? g_build_filename(real_folder, name, NULL) : g_steal_pointer(&current);
+    }
+    g_free(current);
+    current = g_path_is_absolute(target) ? g_strdup(target) : g_build_filename(folder, target, NULL);
+  }
+}
+
+static gboolean is_same_file(const struct stat *status, const struct stat *other) {
+  return status->st_dev == other->st_dev && status->st_ino == other->st_ino;
+}
+
+/* These three return a descriptor, or -1 with errno set. */
+
+static int open_standard(int descriptor) {
+  fflush(stdout);
+  return fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+}
+
+static int open_temporary(Output *output, const char *path) {
+  output->path = dup_destination(path);
+  g_autofree char *folder = g_path_get_dirname(output->path);
+  g_autofree char *temporary_path = g_build_filename(folder, ".riffle-XXXXXX", NULL);
+  G_LOCK(unfinished);
+  errno = ECANCELED;
+  int descriptor = abandoned ? -1 : g_mkstemp_full(temporary_path, O_WRONLY | O_CLOEXEC, 0666);
+  int cause = errno;
+  if (descriptor >= 0) {
+    output->temporary_path = g_steal_pointer(&temporary_path);
+    unfinished = g_slist_prepend(unfinished, output);
+  }
+  G_UNLOCK(unfinished);
+  errno = cause;
+  return descriptor;
+}
+
+static int open_path(Output *output, const char *path) {
+  struct stat status, standard;
+  if (stat(path, &status) != 0)
+    return errno == ENOENT && *path && !g_str_has_suffix(path, "/") ? open_temporary(output, path) : -1;
+  /* Replacing the file behind /dev/stdout would lose what the shell has put there. */
+  for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+    if (fstat(descriptor, &standard) == 0 && is_same_file(&status, &standard))
+      return open_standard(descriptor);
+  if (!S_ISREG(status.st_mode))
+    return open(path, O_WRONLY | O_CLOEXEC);
+  int descriptor = access(path, W_OK) == 0 ? open_temporary(output, path) : -1;
+  if (descriptor >= 0)
+    fchmod(descriptor, status.st_mode & ACCESSPERMS);
+  output->replaces = TRUE;
+  return descriptor;
+}
+
+Output *output_open(const char *path, GError **error) {
+  g_autoptr(Output) output = g_new0(Output, 1);
+  gboolean standard = !path || g_str_equal(path, "-");
+  output->name = standard ? g_strdup("standard output") : g_filename_display_name(path);
+  output->descriptor = standard ? open_standard(STDOUT_FILENO) : open_path(output, path);
+  if (output->descriptor >= 0)
+    output->stream = fopencookie(output, "w", (cookie_io_functions_t){.write = write_stream});
+  if (!output->stream) {
+    fail_with(output, errno, error);
+    return NULL;
+  }
+  setvbuf(output->stream, output->buffer, _IOFBF, sizeof output->buffer);
+  return g_steal_pointer(&output);
+}
+
+/* Renames the temporary file or removes it. Returns an errno. */
+static int end_temporary(Output *output, gboolean keep) {
+  G_LOCK(unfinished);
+  int cause = keep && rename(output->temporary_path, output->path) != 0 ? errno : 0;
+  if (!keep || cause)
+    unlink(output->temporary_path);
+  unfinished = g_slist_remove(unfinished, output);
+  G_UNLOCK(unfinished);
+  g_clear_pointer(&output->temporary_path, g_free);
+  return cause;
+}
+
+void output_free(Output *output) {
+  if (!output)
+    return;
+  output->failure = ECANCELED;
+  g_clear_pointer(&output->stream, fclose);
+  if (output->descriptor >= 0)
+    close(output->descriptor);
+  if (output->temporary_path)
+    end_temporary(output, FALSE);
+  g_free(output->path);
+  g_free(output->name);
+  g_free(output);
+}
+
+FILE *output_get_stream(Output *output) {
+  return output->stream;
+}
+
+gboolean output_check_room(Output *output, guint64 bytes, GError **error) {
+  struct statvfs disk;
+  if (!output->temporary_path || fstatvfs(output->descriptor, &disk) != 0 || disk.f_blocks == 0 ||
+      bytes <= disk.f_bfree * disk.f_frsize)
+    return TRUE;
+  return fail(error, RIFFLE_ERROR_OUTPUT, "cannot write %s: it needs %s of space, but its disk has %s free",
+              output->name, size_text(bytes).text, size_text(disk.f_bavail * disk.f_frsize).text);
+}
+
+gboolean output_write_at(Output *output, guint64 offset, const void *bytes, gsize length, GError **error) {
+  int cause = write_all(output->descriptor, (off_t)offset, bytes, length);
+  return !cause || fail_with(output, cause, error);
+}
+
+gboolean output_check(Output *output, GError **error) {
+  return !output->failure || fail_with(output, output->failure, error);
+}
+
+gboolean output_flush(Output *output, GError **error) {
+  fflush(output->stream);
+  /* A crash must not leave an empty file where a good one was. */
+  if (!output->failure && output->replaces && fdatasync(output->descriptor) != 0 && errno != EINVAL)
+    output->failure = errno;
+  /* A network file system tells of a full disk only when a descriptor is closed. */
+  int copy = output->temporary_path ? fcntl(output->descriptor, F_DUPFD_CLOEXEC, 0) : -1;
+  if (copy >= 0 && close(copy) != 0 && !output->failure)
+    output->failure = errno;
+  return output_check(output, error);
+}
+
+gboolean output_commit(Output *output, GError **error) {
+  if (!output_flush(output, error))
+    return FALSE;
+  if (output->temporary_path)
+    output->failure = end_temporary(output, TRUE);
+  return output_check(output, error);
+}
+
+static gboolean would_overwrite(const char *output, const char *other) {
+  struct stat status, other_status;
+  if (g_str_equal(output, "-"))
+    return g_str_equal(other, "-");
+  if (stat(output, &status) == 0)
+    return S_ISREG(status.st_mode) && stat(other, &other_status) == 0 && is_same_file(&status, &other_status);
+  g_autofree char *destination = dup_destination(output), *other_destination = dup_destination(other);
+  return g_str_equal(destination, other_destination);
+}
+
+gboolean outputs_check_distinct(const char *const *outputs, const char *const *inputs, GError **error) {
+  for (; *outputs; outputs++) {
+    for (const char *const *input = inputs; input && *input; input++)
+      if (would_overwrite(*outputs, *input))
+        return fail(error, RIFFLE_ERROR_USAGE, "writing %s would overwrite the input %s; choose another name", *outputs,
+                    *input);
+    for (const char *const *other = outputs + 1; *other; other++)
+      if (would_overwrite(*outputs, *other))
+        return fail(error, RIFFLE_ERROR_USAGE, "two outputs would both be written to %s; give each its own name",
+                    *outputs);
+  }
+  return TRUE;
+}
+
+void outputs_abandon(void) {
+  G_LOCK(unfinished);
+  abandoned = TRUE;
+  for (GSList *link = unfinished; link; link = link->next)
+    unlink(((Output *)link->data)->temporary_path);
+  G_UNLOCK(unfinished);
+}

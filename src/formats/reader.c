@@ -1,0 +1,75 @@
+#include "formats/reader.h"
+
+#include "support/units.h"
+
+void reading_warn(Reading *reading, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *message = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  g_autofree char *line = g_strdup_printf("%s: %s", source_get_name(reading->source), message);
+  g_ptr_array_add(reading->warnings, g_utf8_make_valid(line, -1));
+}
+
+gboolean reading_fetch(Reading *reading, guint64 offset, gsize length, void *into, GError **error) {
+  return source_reach(reading->source, offset + length, reading->cancellable, error) &&
+         source_read(reading->source, offset, length, into, error);
+}
+
+/* One byte past the rows, which shows whether more follows and makes gzip check its sum. */
+static guint64 end_to_reach(const Layout *layout, guint64 rows) {
+  guint64 end = 0;
+  if (!g_uint64_checked_mul(&end, rows, layout_get_stride(layout)) ||
+      !g_uint64_checked_add(&end, end, layout->offset + 1))
+    return rows == RECORDS_TO_THE_END ? G_MAXUINT64 : G_MAXUINT64 - 1;
+  return end;
+}
+
+static gboolean refuse_cropped(const Layout *layout, guint64 present, GError **error) {
+  g_autofree char *advice = present > 0 && !layout->column_length
+                                ? g_strdup_printf(", or use those with --limit %" G_GUINT64_FORMAT, present)
+                                : g_strdup("");
+  if (layout->records == RECORDS_TO_THE_END)
+    return refuse(
+        layout->source, error,
+        "is cut off, or its rows are not %s bytes each: it ends within a row, after %s whole ones. Check it%s",
+        count_text(layout_get_stride(layout)).text, count_text(present).text, advice);
+  return refuse(layout->source, error,
+                "is cut off: its header claims %s records, but it holds %s. Fetch or write it again%s",
+                count_text(layout->records).text, count_text(present).text, advice);
+}
+
+static gboolean count_records(Reading *reading, Layout *layout, GError **error) {
+  guint64 wanted = MIN(layout->records, reading->limit);
+  guint64 needed = layout->column_length ? layout->column_length : wanted;
+  if (!source_reach(layout->source, end_to_reach(layout, needed), reading->cancellable, error))
+    return FALSE;
+  guint64 size = source_get_size(layout->source), stride = MAX(layout_get_stride(layout), 1);
+  if (size < layout->offset)
+    return refuse(layout->source, error, "is cut off: it has %s bytes, but its rows start at byte %s",
+                  count_text(size).text, count_text(layout->offset).text);
+  guint64 present = (size - layout->offset) / stride;
+  gboolean ends_cleanly = layout->records == RECORDS_TO_THE_END && (size - layout->offset) % stride == 0;
+  if (present < needed && !ends_cleanly)
+    return refuse_cropped(layout, present, error);
+  layout->records = MIN(wanted, present);
+  return TRUE;
+}
+
+gboolean reading_settle(Reading *reading, Part *part, gboolean as_bits, GError **error) {
+  Layout *layout = &part->layout;
+  gboolean rounds = FALSE;
+  layout->source = source_ref(reading->source);
+  if (!layout_choose_shape(layout, as_bits, error) || !count_records(reading, layout, error) ||
+      !layout_find_rounding(layout, &rounds, reading->cancellable, error))
+    return FALSE;
+  if (rounds)
+    reading_warn(reading, "its %s values are rounded to float32", layout->stored.kind == 'f' ? "float64" : "integer");
+  part->default_metric = layout->shape.type == ELEMENT_BITS ? "hamming" : "l2";
+  return TRUE;
+}
+
+gboolean reading_has_surplus(const Reading *reading, const Part *part) {
+  const Layout *layout = &part->layout;
+  return layout->records < reading->limit && source_get_size(reading->source) >= end_to_reach(layout, layout->records);
+}

@@ -1,0 +1,46 @@
+/* What the reader of each format is given, and what the readers share. */
+#pragma once
+
+#include "formats/gallery.h"
+#include "formats/part.h"
+
+typedef struct Format Format;
+
+typedef struct {
+  const Format *format;
+  Source *source;
+  const ReadOptions *options;
+  guint64 limit; /* the most records wanted of this file */
+  GCancellable *cancellable;
+  GPtrArray *warnings;
+} Reading;
+
+typedef gboolean (*ReadFunc)(Reading *reading, Part *part, GError **error);
+
+struct Format {
+  Choice choice;
+  ReadFunc read;
+  /* Whether a file that starts with these bytes, padded with zeros, says that it has this format. May be NULL. */
+  gboolean (*has_magic)(const char *start);
+  Stored stored; /* where the format's name gives it */
+};
+
+#define MAGIC_BYTES 16
+
+gboolean npy_has_magic(const char *start);
+gboolean npy_read(Reading *reading, Part *part, GError **error);
+
+/* Reads `source` in the format that its start, its name or the options give it. */
+gboolean format_read(Reading *reading, Part *part, GError **error);
+
+/* Puts the file's name before the message. */
+void reading_warn(Reading *reading, const char *format, ...) G_GNUC_PRINTF(2, 3);
+gboolean reading_fetch(Reading *reading, guint64 offset, gsize length, void *into, GError **error);
+
+#define RECORDS_TO_THE_END G_MAXUINT64
+
+/* Finishes a binary part whose layout has its offset, stored type, values and the records that its header claims:
+ * holds that claim to the file's size, applies the limit, and sets the source, the shape and a default metric. */
+gboolean reading_settle(Reading *reading, Part *part, gboolean as_bits, GError **error);
+/* Whether the source goes on after the rows of a settled part that the limit did not shorten. */
+gboolean reading_has_surplus(const Reading *reading, const Part *part);

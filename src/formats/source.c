@@ -1,0 +1,205 @@
+#include "formats/source.h"
+
+#include "formats/pile.h"
+#include "support/error.h"
+#include "support/units.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#define UNPACK_STEP (256 * KIB)
+
+struct Source {
+  char *name;
+  FileMark mark;
+  int descriptor; /* of a plain file, else -1 */
+  /* Unlike GIO's decompressor, zlib reads on through the members that `cat` and bgzip join. */
+  gzFile stream;
+  Pile unpacked;
+  GBytes *memory;
+  guint64 position; /* of source_read_next */
+};
+
+static Source *source_new(char *name) {
+  Source *source = g_atomic_rc_box_new0(Source);
+  source->name = name;
+  source->descriptor = -1;
+  return source;
+}
+
+static void source_clear(gpointer data) {
+  Source *source = data;
+  source_stop_unpacking(source);
+  if (source->descriptor >= 0)
+    close(source->descriptor);
+  pile_clear(&source->unpacked);
+  g_bytes_unref(source->memory);
+  g_free(source->name);
+}
+
+Source *source_ref(Source *source) {
+  return g_atomic_rc_box_acquire(source);
+}
+
+void source_unref(Source *source) {
+  g_atomic_rc_box_release_full(source, source_clear);
+}
+
+void source_blame(const Source *source, GError **error, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *message = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  error_set(error, RIFFLE_ERROR_INPUT, "%s: %s", source->name, message);
+}
+
+static FileMark mark_of(const struct stat *status) {
+  if (!S_ISREG(status->st_mode))
+    return (FileMark){0};
+  return (FileMark){status->st_dev, status->st_ino, (guint64)status->st_size, status->st_mtim.tv_sec,
+                    status->st_mtim.tv_nsec};
+}
+
+static gboolean starts_as_gzip(int descriptor) {
+  guint8 magic[4];
+  /* The method and the reserved flags count too, since two bytes alone turn up in binary headers. */
+  return pread(descriptor, magic, sizeof magic, 0) == sizeof magic && memcmp(magic, "\x1f\x8b\x08", 3) == 0 &&
+         magic[3] < 0x20;
+}
+
+static gboolean attach(Source *source, const char *path, GError **error) {
+  struct stat status;
+  source->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+  if (source->descriptor < 0 || fstat(source->descriptor, &status) != 0)
+    return refuse(source, error, "cannot open it: %s", g_strerror(errno));
+  if (S_ISDIR(status.st_mode))
+    return refuse(source, error, "is a folder; name the files in it");
+  source->mark = mark_of(&status);
+  if (S_ISREG(status.st_mode) && !starts_as_gzip(source->descriptor))
+    return TRUE;
+  source->stream = gzdopen(source->descriptor, "rb");
+  if (!source->stream)
+    return fail(error, RIFFLE_ERROR_MEMORY, "%s: out of memory", source->name);
+  gzbuffer(source->stream, UNPACK_STEP / 2);
+  source->descriptor = -1;
+  return TRUE;
+}
+
+Source *source_open(const char *path, GError **error) {
+  g_autoptr(Source) source = source_new(g_filename_display_name(path));
+  return attach(source, path, error) ? g_steal_pointer(&source) : NULL;
+}
+
+Source *source_new_memory(GBytes *bytes, const char *name) {
+  Source *source = source_new(g_strdup(name));
+  source->memory = g_bytes_ref(bytes);
+  return source;
+}
+
+const char *source_get_name(const Source *source) {
+  return source->name;
+}
+
+guint64 source_get_size(const Source *source) {
+  if (source->descriptor >= 0)
+    return source->mark.size;
+  return source->memory ? g_bytes_get_size(source->memory) : source->unpacked.length;
+}
+
+guint64 source_get_held_bytes(const Source *source) {
+  return source->unpacked.length;
+}
+
+void source_stop_unpacking(Source *source) {
+  g_clear_pointer(&source->stream, gzclose);
+}
+
+static gssize unpack(Source *source, void *into, gsize most, GError **error) {
+  int length = gzread(source->stream, into, (unsigned)MIN(most, UNPACK_STEP));
+  if (length > 0)
+    return length;
+  int status = Z_OK;
+  gzerror(source->stream, &status);
+  if (status == Z_ERRNO)
+    source_blame(source, error, "cannot read it: %s", g_strerror(errno));
+  else if (status != Z_OK)
+    source_blame(source, error, "its gzip data is %s; fetch or pack it again",
+                 status == Z_BUF_ERROR ? "cut off" : "damaged");
+  source_stop_unpacking(source);
+  return status == Z_OK ? 0 : -1;
+}
+
+gboolean source_reach(Source *source, guint64 end, GCancellable *cancellable, GError **error) {
+  Pile *pile = &source->unpacked;
+  if (source->stream && end != G_MAXUINT64 && !pile_check_size(end, source->name, error))
+    return FALSE;
+  while (source->stream && pile->length < end) {
+    if (g_cancellable_set_error_if_cancelled(cancellable, error))
+      return FALSE;
+    guint8 *room = pile_extend(pile, UNPACK_STEP, source->name, error);
+    if (!room)
+      return FALSE;
+    gssize length = unpack(source, room, UNPACK_STEP, error);
+    pile->length -= UNPACK_STEP - (gsize)MAX(length, 0);
+    if (length < 0)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gssize source_read_next(Source *source, void *into, gsize most, GError **error) {
+  gsize length = MIN(most, source_get_size(source) - source->position);
+  if (length == 0)
+    return source->stream ? unpack(source, into, most, error) : 0;
+  if (!source_read(source, source->position, length, into, error))
+    return -1;
+  source->position += length;
+  return (gssize)length;
+}
+
+static gboolean read_file(const Source *source, guint64 offset, gsize length, guint8 *into, GError **error) {
+  while (length > 0) {
+    gssize got = pread(source->descriptor, into, length, (off_t)offset);
+    if (got < 0 && errno == EINTR)
+      continue;
+    if (got < 0)
+      return refuse(source, error, "cannot read byte %s: %s", count_text(offset).text, g_strerror(errno));
+    if (got == 0)
+      return refuse(source, error, "was cut short while in use: byte %s of %s is gone; run again once it is whole",
+                    count_text(offset).text, count_text(source->mark.size).text);
+    into += got;
+    offset += (guint64)got;
+    length -= (gsize)got;
+  }
+  return TRUE;
+}
+
+gboolean source_read(const Source *source, guint64 offset, gsize length, void *into, GError **error) {
+  guint64 size = source_get_size(source);
+  if (offset > size || length > size - offset)
+    return refuse(source, error, "is cut off after %s bytes; fetch or write it again", count_text(size).text);
+  if (source->descriptor >= 0)
+    return read_file(source, offset, length, into, error);
+  const guint8 *bytes = source->memory ? g_bytes_get_data(source->memory, NULL) : source->unpacked.bytes;
+  if (length > 0)
+    memcpy(into, bytes + offset, length);
+  return TRUE;
+}
+
+FileMark source_get_mark(const Source *source) {
+  return source->mark;
+}
+
+gboolean file_mark_is_stale(const FileMark *mark, const char *path) {
+  struct stat status;
+  if (mark->inode == 0)
+    return FALSE;
+  if (stat(path, &status) != 0)
+    return TRUE;
+  FileMark now = mark_of(&status);
+  return memcmp(&now, mark, sizeof now) != 0;
+}

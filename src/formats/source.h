@@ -1,0 +1,43 @@
+/* The bytes of one input. A plain file is read where it lies; gzip and pipes unpack into memory as far as needed. */
+#pragma once
+
+#include <gio/gio.h>
+
+typedef struct Source Source;
+
+Source *source_open(const char *path, GError **error);
+Source *source_new_memory(GBytes *bytes, const char *name);
+Source *source_ref(Source *source);
+void source_unref(Source *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_unref)
+
+/* For messages: valid UTF-8. */
+const char *source_get_name(const Source *source);
+/* Sets RIFFLE_ERROR_INPUT, with the source's name before the message. */
+void source_blame(const Source *source, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
+#define refuse(source, error, ...) (source_blame(source, error, __VA_ARGS__), FALSE)
+
+/* These three are for the thread that opens the source. */
+
+/* Makes the first `end` bytes readable, or all that there are where `end` is G_MAXUINT64 or the input is shorter. */
+gboolean source_reach(Source *source, guint64 end, GCancellable *cancellable, GError **error);
+/* The next bytes of one pass from the start, which holds none of them. Returns 0 at the end and -1 for an error. */
+gssize source_read_next(Source *source, void *into, gsize most, GError **error);
+/* Lets go of a pipe and of the unpacker. */
+void source_stop_unpacking(Source *source);
+
+/* How many bytes are readable. */
+guint64 source_get_size(const Source *source);
+/* What gzip or a pipe has unpacked to. */
+guint64 source_get_held_bytes(const Source *source);
+gboolean source_read(const Source *source, guint64 offset, gsize length, void *into, GError **error);
+
+/* Which file a path led to, and in what state. */
+typedef struct {
+  guint64 device, inode, size;
+  gint64 seconds, nanoseconds;
+} FileMark;
+
+/* All zeros for what is not a file. */
+FileMark source_get_mark(const Source *source);
+gboolean file_mark_is_stale(const FileMark *mark, const char *path);

@@ -1,0 +1,34 @@
+/* Writing small inputs, and checking how they are read. A NULL `options` means none. */
+#pragma once
+
+#include "formats/gallery.h"
+#include "harness.h"
+
+#define PATHS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define OPTIONS(...) (&(ReadOptions){__VA_ARGS__})
+#define AS_BITS OPTIONS(.content = CONTENT_BITS)
+#define AS_VECTORS OPTIONS(.content = CONTENT_VECTORS)
+#define AS_FORMAT(name) OPTIONS(.format = choices_find(&format_choices, name, NULL))
+/* A string literal and its length, so that it may hold zero bytes. */
+#define BYTES(literal) literal, sizeof(literal) - 1
+
+void write_joined(const char *path, const void *head, gsize head_bytes, const void *rest, gsize rest_bytes);
+/* `shape` is the text inside the tuple. */
+void write_npy(const char *path, const char *type, gboolean fortran_order, const char *shape, const void *data,
+               gsize length);
+
+RiffleGallery *open_files(const char *const *paths, const ReadOptions *options);
+RiffleGallery *open_file(const char *path, const ReadOptions *options);
+RiffleGallery *open_paired(const char *path, const ReadOptions *options, const RiffleGallery *gallery);
+GBytes *read_rows(const RiffleGallery *gallery);
+
+/* Checks the shape, and every record, read all at once and from each start. */
+void assert_rows(const RiffleGallery *gallery, const char *shape, const void *rows, gsize length);
+/* The ids, joined by '|'. NULL means none. */
+void assert_ids(const RiffleGallery *gallery, const char *ids);
+/* NULL means no warning. */
+void assert_warning(const RiffleGallery *gallery, const char *part);
+/* Checks and clears the error. */
+void assert_failure(GError **error, RiffleError code, const char *part);
+/* Also checks that the message names the file. */
+void assert_refused(const char *path, const ReadOptions *options, const char *part);
