@@ -1,0 +1,3 @@
+foreach name : ['store', 'lane', 'reader', 'timeline', 'chrome']
+  tests += {'name': 'trace-' + name, 'sources': files(name + '.c', 'script.c')}
+endforeach
