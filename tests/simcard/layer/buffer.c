@@ -1,0 +1,242 @@
+#include "buffer.h"
+
+#include "mapping.h"
+#include "support/units.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define PAGE_BYTES 4096
+#define LARGEST_VECTOR_BYTES 128
+#define HOST_POINTER_FLAGS (CL_MEM_ALLOC_HOST_PTR | CL_MEM_USE_HOST_PTR)
+#define KERNEL_ACCESS_FLAGS (CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)
+#define HOST_ACCESS_FLAGS (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)
+
+static GList *buffers;
+static guint64 device_bytes[MOST_DEVICES], persistent_bytes;
+
+Buffer *buffer_at(const void *address) {
+  for (GList *link = buffers; link; link = link->next) {
+    Buffer *buffer = link->data;
+    if ((guintptr)address - (guintptr)buffer->host < buffer->size)
+      return buffer;
+  }
+  return NULL;
+}
+
+Buffer *svm_at(const void *address) {
+  Buffer *buffer = buffer_at(address);
+  return object_find(SIMCARD_SVM, buffer ? buffer->host : NULL);
+}
+
+cl_int buffer_check_range(const Buffer *buffer, gsize offset, gsize size) {
+  if (size == 0 || offset > buffer->size || size > buffer->size - offset)
+    return violation(CL_INVALID_VALUE, "%zu bytes at %zu are no part of a buffer of %zu", size, offset, buffer->size);
+  return CL_SUCCESS;
+}
+
+static void account(const Buffer *buffer, gint64 bytes) {
+  if (buffer->takes_device_memory) {
+    device_bytes[buffer->charged_device] += bytes;
+    card.state.device_bytes += bytes;
+    card.state.device_bytes_peak = MAX(card.state.device_bytes_peak, card.state.device_bytes);
+  }
+  if (buffer->pinned)
+    card.state.pinned_bytes += bytes;
+  if (buffer->persistent)
+    persistent_bytes += bytes;
+}
+
+static const char *find_shortage(const Buffer *buffer, guint device) {
+  if (buffer->takes_device_memory && device_bytes[device] + buffer->size > card.settings.memory)
+    return "device";
+  if (buffer->pinned && card.state.pinned_bytes + buffer->size > card.settings.pinned)
+    return "pinned";
+  if (buffer->persistent && persistent_bytes + buffer->size > card.settings.persistent)
+    return "persistent";
+  return NULL;
+}
+
+cl_int buffer_charge(Buffer *buffer, guint device, gboolean for_map) {
+  if (buffer->charged)
+    return CL_SUCCESS;
+  const char *shortage = find_shortage(buffer, device);
+  if (shortage) {
+    g_autofree char *text =
+        g_strdup_printf("%s found no %s memory for %s", current_call, shortage, size_text(buffer->size).text);
+    context_explain(buffer->context, text);
+    return for_map && card.settings.pose == POSE_AMD ? CL_MAP_FAILURE : CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  }
+  buffer->charged = TRUE;
+  buffer->charged_device = device;
+  account(buffer, (gint64)buffer->size);
+  return CL_SUCCESS;
+}
+
+gsize buffer_fill(Buffer *buffer) {
+  if (buffer->filled)
+    return 0;
+  buffer->filled = TRUE;
+  if (!(buffer->flags & CL_MEM_USE_HOST_PTR)) {
+    memset(buffer->device, SIMCARD_POISON, buffer->size);
+    return 0;
+  }
+  if (buffer->device != buffer->host)
+    memcpy(buffer->device, buffer->host, buffer->size);
+  return buffer->on_host ? 0 : buffer->size;
+}
+
+static void buffer_released(void *object) {
+  Buffer *buffer = object;
+  if (buffer->object.kind == SIMCARD_SVM && buffer->commands > 0 && !card.lost)
+    violation(CL_SUCCESS, "commands that use the allocation have not finished, and this call does not wait for them");
+  mappings_abandon(buffer);
+}
+
+static void buffer_clear(void *object) {
+  Buffer *buffer = object;
+  if (buffer->mappings->len == 0)
+    poison_check(buffer, 0, buffer->size);
+  if (buffer->charged)
+    account(buffer, -(gint64)buffer->size);
+  buffers = g_list_remove(buffers, buffer);
+  if (buffer->device != buffer->host)
+    free(buffer->device);
+  if (!(buffer->flags & CL_MEM_USE_HOST_PTR))
+    free(buffer->host);
+  g_ptr_array_unref(buffer->mappings);
+  object_unref(buffer->context);
+}
+
+static gboolean several(cl_mem_flags flags) {
+  return (flags & (flags - 1)) != 0;
+}
+
+static cl_int check_flags(cl_mem_flags flags, const void *host) {
+  if (flags & AMD_MEM_PERSISTENT && card.settings.pose != POSE_AMD)
+    return violation(CL_INVALID_VALUE, "flag bit 6 means persistent memory only to AMD");
+  if (several(flags & (HOST_POINTER_FLAGS | AMD_MEM_PERSISTENT)) || several(flags & KERNEL_ACCESS_FLAGS) ||
+      several(flags & HOST_ACCESS_FLAGS) || several(flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)))
+    return violation(CL_INVALID_VALUE, "the flags 0x%x exclude each other", (guint)flags);
+  if (!host != !(flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)))
+    return violation(CL_INVALID_HOST_PTR, "the host pointer does not go with the flags 0x%x", (guint)flags);
+  return CL_SUCCESS;
+}
+
+static void place(Buffer *buffer, cl_bitfield nv_flags) {
+  gboolean host_only = (nv_flags & NV_MEM_LOCATION_HOST) != 0;
+  gboolean host_pointer = (buffer->flags & HOST_POINTER_FLAGS) != 0;
+  buffer->persistent = (buffer->flags & AMD_MEM_PERSISTENT) != 0;
+  buffer->pinned = host_pointer || nv_flags & NV_MEM_PINNED;
+  buffer->on_host = host_only || (host_pointer && buffer->size <= card.settings.unmap_copy);
+  buffer->takes_device_memory = !host_only && !(buffer->on_host && card.settings.pose == POSE_AMD);
+}
+
+static guint8 *allocate_pages(gsize size) {
+  void *pages = NULL;
+  return posix_memalign(&pages, PAGE_BYTES, size) == 0 ? pages : NULL;
+}
+
+static gboolean allocate(Buffer *buffer, void *host) {
+  gboolean timed = card.settings.link[0] > 0, borrowed = (buffer->flags & CL_MEM_USE_HOST_PTR) != 0;
+  buffer->host = borrowed ? host : allocate_pages(buffer->size);
+  gboolean one_copy =
+      timed && (buffer->on_host || buffer->persistent) && (guintptr)buffer->host % LARGEST_VECTOR_BYTES == 0;
+  buffer->device = one_copy ? buffer->host : allocate_pages(buffer->size);
+  buffer->poisons = !timed && !borrowed;
+  if (!buffer->host || !buffer->device)
+    return FALSE;
+  if (buffer->flags & CL_MEM_COPY_HOST_PTR) {
+    memcpy(buffer->device, host, buffer->size);
+    buffer->filled = TRUE;
+  }
+  return TRUE;
+}
+
+static void *buffer_new(SimcardKind kind, cl_context context_handle, cl_mem_flags flags, cl_bitfield nv_flags,
+                        gsize size, void *host, cl_int *status) {
+  Context *context = object_find(SIMCARD_CONTEXT, context_handle);
+  cl_int refusal = context ? check_flags(flags, host) : CL_INVALID_CONTEXT;
+  if (refusal || size == 0 || size > largest_buffer())
+    return created(NULL, refusal ? refusal : CL_INVALID_BUFFER_SIZE, status);
+  Buffer *buffer = object_new(kind, sizeof *buffer, buffer_clear);
+  buffer->object.released = buffer_released;
+  buffer->context = object_ref(context);
+  buffer->flags = flags;
+  buffer->size = size;
+  buffer->mappings = g_ptr_array_new_with_free_func(g_rc_box_release);
+  place(buffer, nv_flags);
+  if (!allocate(buffer, host)) {
+    object_unref(buffer);
+    return created(NULL, CL_OUT_OF_HOST_MEMORY, status);
+  }
+  buffers = g_list_prepend(buffers, buffer);
+  if (kind == SIMCARD_SVM)
+    poison_start(buffer);
+  return created(object_publish(buffer, kind == SIMCARD_SVM ? buffer->host : NULL), CL_SUCCESS, status);
+}
+
+static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *status) {
+  CALL("clCreateBuffer");
+  return fault ? created(NULL, fault, status) : buffer_new(SIMCARD_BUFFER, context, flags, 0, size, host, status);
+}
+
+cl_mem buffer_create_nv(cl_context context, cl_mem_flags flags, cl_bitfield nv_flags, size_t size, void *host,
+                        cl_int *status) {
+  CALL("clCreateBufferNV");
+  if (fault || flags & CL_MEM_USE_HOST_PTR)
+    return created(NULL, fault ? fault : violation(CL_INVALID_VALUE, "it takes no CL_MEM_USE_HOST_PTR"), status);
+  return buffer_new(SIMCARD_BUFFER, context, flags, nv_flags, size, host, status);
+}
+
+static void *svm_alloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
+  CALL("clSVMAlloc");
+  if (fault || flags & ~(cl_svm_mem_flags)KERNEL_ACCESS_FLAGS || alignment > PAGE_BYTES)
+    return NULL;
+  return buffer_new(SIMCARD_SVM, context, flags, 0, size, NULL, NULL);
+}
+
+static void svm_free(cl_context context, void *pointer) {
+  /* It has no status to fail with, so it is not counted. */
+  card_lock();
+  current_call = "clSVMFree";
+  if (pointer && object_find(SIMCARD_CONTEXT, context))
+    object_release(SIMCARD_SVM, pointer);
+  card_unlock();
+}
+
+static cl_int get_info(cl_mem handle, cl_mem_info name, size_t room, void *value, size_t *size) {
+  CALL("clGetMemObjectInfo");
+  TRY(fault);
+  const Buffer *buffer = object_find(SIMCARD_BUFFER, handle);
+  if (!buffer)
+    return CL_INVALID_MEM_OBJECT;
+  Reply reply = {room, value, size};
+  switch (name) {
+  case CL_MEM_TYPE:
+    return REPLY(reply, cl_mem_object_type, CL_MEM_OBJECT_BUFFER);
+  case CL_MEM_FLAGS:
+    return REPLY(reply, cl_mem_flags, buffer->flags);
+  case CL_MEM_SIZE:
+    return REPLY(reply, size_t, buffer->size);
+  case CL_MEM_HOST_PTR:
+    return REPLY(reply, void *, buffer->flags &CL_MEM_USE_HOST_PTR ? buffer->host : NULL);
+  case CL_MEM_REFERENCE_COUNT:
+    return REPLY(reply, cl_uint, buffer->object.held);
+  case CL_MEM_CONTEXT:
+    return REPLY(reply, cl_context, buffer->context->object.handle);
+  default:
+    return violation(CL_INVALID_VALUE, "the card does not simulate query 0x%x", name);
+  }
+}
+
+DEFINE_RETAIN_AND_RELEASE(MemObject, cl_mem, SIMCARD_BUFFER)
+
+void buffer_install(cl_icd_dispatch *table) {
+  table->clCreateBuffer = create_buffer;
+  table->clSVMAlloc = svm_alloc;
+  table->clSVMFree = svm_free;
+  table->clGetMemObjectInfo = get_info;
+  table->clRetainMemObject = retain;
+  table->clReleaseMemObject = release;
+}

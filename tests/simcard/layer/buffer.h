@@ -1,0 +1,36 @@
+/* Buffers and SVM allocations: where their bytes lie, and what they are charged to. */
+#pragma once
+
+#include "device.h"
+
+typedef struct {
+  Object object;
+  Context *context;
+  cl_mem_flags flags;
+  gsize size;
+  guint8 *device;      /* what commands see */
+  guint8 *host;        /* what a map returns; the same bytes only where a copy would spoil the timings */
+  gboolean on_host;    /* kernels read it across the link */
+  gboolean persistent; /* on the device, where the host reaches it with no copy */
+  gboolean pinned, takes_device_memory;
+  gboolean charged;
+  guint charged_device;
+  gboolean filled;   /* `device` holds its contents */
+  gboolean poisons;  /* `host` is to be poisoned wherever it is not mapped */
+  gboolean poisoned; /* and is so now */
+  guint commands;    /* unfinished ones that use it */
+  GPtrArray *mappings;
+} Buffer;
+
+cl_mem buffer_create_nv(cl_context context, cl_mem_flags flags, cl_bitfield nv_flags, size_t size, void *host,
+                        cl_int *status);
+
+/* The buffer whose host bytes hold this address, or NULL. */
+Buffer *buffer_at(const void *address);
+/* The same for SVM that the program still holds; it reports any other address. */
+Buffer *svm_at(const void *address);
+cl_int buffer_check_range(const Buffer *buffer, gsize offset, gsize size);
+/* Allocation is lazy: this is the moment at which it can be refused. */
+cl_int buffer_charge(Buffer *buffer, guint device, gboolean for_map);
+/* Gives `device` its first contents, and returns the bytes that crossed the link for that. */
+gsize buffer_fill(Buffer *buffer);

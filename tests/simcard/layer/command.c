@@ -1,0 +1,178 @@
+#include "command.h"
+
+#include "mapping.h"
+#include "support/units.h"
+
+#include <string.h>
+
+#define HIDDEN_COPY_NS 2
+
+static gint64 link_free_at[MOST_DEVICES][DIRECTIONS];
+
+static void drop_use(void *element) {
+  Use *use = element;
+  use->buffer->commands--;
+  object_unref(use->buffer);
+}
+
+/* An event that the program keeps must not keep the command's buffers. */
+static void drop_work(Command *command) {
+  if (command->data)
+    command->free_data(g_steal_pointer(&command->data));
+  g_array_set_size(command->uses, 0);
+  g_ptr_array_set_size(command->waits, 0);
+}
+
+static void command_clear(void *object) {
+  Command *command = object;
+  drop_work(command);
+  g_ptr_array_unref(command->waits);
+  g_array_unref(command->uses);
+  g_array_unref(command->callbacks);
+  object_unref(command->queue);
+  object_unref(command->context);
+}
+
+Command *command_new(Context *context, cl_command_type type) {
+  Command *command = object_new(SIMCARD_EVENT, sizeof *command, command_clear);
+  command->context = object_ref(context);
+  command->call = current_call;
+  command->thread = g_thread_self();
+  command->type = type;
+  command->status = CL_QUEUED;
+  command->stamps[STAMP_QUEUED] = clock_now();
+  command->waits = g_ptr_array_new_with_free_func(object_unref);
+  command->uses = g_array_new(FALSE, FALSE, sizeof(Use));
+  g_array_set_clear_func(command->uses, drop_use);
+  command->callbacks = g_array_new(FALSE, FALSE, sizeof(Callback));
+  return command;
+}
+
+cl_int command_begin(Request request, cl_command_type type, Command **command) {
+  Queue *queue = object_find(SIMCARD_QUEUE, request.queue);
+  if (!queue)
+    return CL_INVALID_COMMAND_QUEUE;
+  *command = command_new(queue->context, type);
+  (*command)->queue = object_ref(queue);
+  if (!request.waits != !request.wait_count)
+    return violation(CL_INVALID_EVENT_WAIT_LIST, "a wait list must be NULL exactly when its length is 0");
+  for (cl_uint i = 0; i < request.wait_count; i++) {
+    Command *earlier = object_find(SIMCARD_EVENT, request.waits[i]);
+    if (!earlier)
+      return CL_INVALID_EVENT_WAIT_LIST;
+    if (earlier->context != queue->context)
+      return violation(CL_INVALID_CONTEXT, "the event belongs to another context");
+    g_ptr_array_add((*command)->waits, object_ref(earlier));
+  }
+  return CL_SUCCESS;
+}
+
+void command_set_action(Command *command, Action action, void *data, GDestroyNotify free_data) {
+  command->action = action;
+  command->data = data;
+  command->free_data = free_data;
+}
+
+static gboolean is_map(const Command *command) {
+  return command->type == CL_COMMAND_MAP_BUFFER || command->type == CL_COMMAND_SVM_MAP;
+}
+
+static gboolean is_map_or_unmap(const Command *command) {
+  return is_map(command) || command->type == CL_COMMAND_UNMAP_MEM_OBJECT || command->type == CL_COMMAND_SVM_UNMAP;
+}
+
+cl_int command_use(Command *command, Buffer *buffer, gboolean writes) {
+  if (buffer->context != command->context)
+    return violation(CL_INVALID_CONTEXT, "the buffer belongs to another context");
+  if (!is_map_or_unmap(command) && mappings_forbid(buffer, MAPPING_OPEN, writes))
+    return violation(CL_INVALID_OPERATION, "the buffer is mapped");
+  TRY(buffer_charge(buffer, command->queue->device_index, is_map(command)));
+  Use use = {object_ref(buffer), writes};
+  g_array_append_val(command->uses, use);
+  buffer->commands++;
+  return CL_SUCCESS;
+}
+
+cl_int command_enqueue(Command *command, Request request, gboolean blocking) {
+  g_queue_push_tail(&command->queue->commands, object_ref(command));
+  card.pending++;
+  if (card.lost)
+    card_wake();
+  if (blocking) {
+    queue_flush(command->queue);
+    TRY(command_await(command));
+  }
+  if (request.event)
+    *request.event = object_publish(object_ref(command), NULL);
+  return CL_SUCCESS;
+}
+
+void move_bytes(void *to, const void *from, gsize size) {
+  card_unlock();
+  if (to != from)
+    memmove(to, from, size);
+  card_lock();
+}
+
+static void prepare_buffers(Command *command) {
+  for (guint i = 0; i < command->uses->len && !is_map_or_unmap(command); i++) {
+    const Use *use = &g_array_index(command->uses, Use, i);
+    if (mappings_forbid(use->buffer, MAPPING_ACTIVE, use->writes))
+      violation(CL_SUCCESS, "it ran while the buffer was mapped: no event orders it with the map or unmap");
+    command->crossing[UPLOAD] += buffer_fill(use->buffer);
+  }
+}
+
+/* Commands that cross one link in one direction take turns. Returns when this one is through. */
+static gint64 book_link(const Command *command) {
+  guint device = command->queue->device_index;
+  guint64 rate = command->pageable && card.settings.pageable ? card.settings.pageable : card.settings.link[device];
+  gint64 end = 0;
+  for (Direction direction = 0; rate > 0 && direction < DIRECTIONS; direction++) {
+    if (command->crossing[direction] == 0)
+      continue;
+    gint64 *free_at = &link_free_at[device][direction];
+    double seconds = (double)command->crossing[direction] / (double)rate;
+    *free_at = MAX(*free_at, command->stamps[STAMP_START]) + (gint64)(seconds * NS_PER_SECOND);
+    end = MAX(end, *free_at);
+  }
+  return end;
+}
+
+void command_run(Command *command) {
+  command->status = CL_RUNNING;
+  command->stamps[STAMP_START] = clock_now();
+  card.running++;
+  prepare_buffers(command);
+  cl_int status = command->action ? command->action(command, command->data) : CL_SUCCESS;
+  card.running--;
+  /* The stamp is when it was due, so that a busy machine's late wake-up does not show as a slow link. */
+  gint64 now = clock_now(), through = book_link(command), end = MAX(now, through);
+  while (!card.lost && clock_now() < end)
+    card_wait(end);
+  command->stamps[STAMP_END] = command->hides_time ? command->stamps[STAMP_START] + HIDDEN_COPY_NS : end;
+  command_end(command, status);
+}
+
+void command_end(Command *command, cl_int status) {
+  command->status = status;
+  drop_work(command);
+  card_wake();
+}
+
+void command_notify(Command *command) {
+  for (guint i = 0; i < command->callbacks->len;) {
+    Callback callback = g_array_index(command->callbacks, Callback, i);
+    if (command->status > callback.status) {
+      i++;
+      continue;
+    }
+    g_array_remove_index(command->callbacks, i);
+    cl_int status = command->status < 0 ? command->status : callback.status;
+    command->object.lent++;
+    card_unlock();
+    callback.function(command->object.handle, status, callback.user_data);
+    card_lock();
+    command->object.lent--;
+  }
+}

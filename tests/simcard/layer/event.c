@@ -1,0 +1,147 @@
+/* The calls on events. */
+#include "command.h"
+#include "support/units.h"
+
+/* As on real cards, stamps are not on the host's clock. */
+#define STAMP_OFFSET_NS (1700000000 * NS_PER_SECOND)
+#define LEAST_FUTILE_POLLS 10
+
+static cl_int wait_for_events(cl_uint count, const cl_event *events) {
+  CALL("clWaitForEvents");
+  if (count == 0 || !events)
+    return violation(CL_INVALID_VALUE, "the list is empty");
+  g_autoptr(GPtrArray) commands = g_ptr_array_new_with_free_func(object_unref);
+  for (cl_uint i = 0; i < count; i++) {
+    Command *command = object_find(SIMCARD_EVENT, events[i]);
+    if (!command)
+      return CL_INVALID_EVENT;
+    if (command->queue)
+      queue_flush(command->queue);
+    g_ptr_array_add(commands, object_ref(command));
+  }
+  TRY(fault);
+  cl_int status = CL_SUCCESS;
+  for (guint i = 0; i < commands->len; i++)
+    if (command_await(commands->pdata[i]) != CL_COMPLETE)
+      status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  return status;
+}
+
+/* Polling flushes nothing. */
+static cl_int poll_status(Command *command) {
+  Command *obstacle = command_demand(command);
+  if (obstacle->status != CL_QUEUED)
+    return command->status;
+  if (obstacle->polls++ == 0)
+    obstacle->first_poll = clock_now();
+  if (obstacle->polls >= LEAST_FUTILE_POLLS && clock_now() - obstacle->first_poll > PATIENCE_NS) {
+    violation(CL_SUCCESS, "this polling could never end: it needs a %s on a queue that was not flushed",
+              obstacle->call);
+    queue_flush(obstacle->queue);
+  }
+  return command->status;
+}
+
+static cl_int get_info(cl_event event, cl_event_info name, size_t room, void *value, size_t *size) {
+  CALL("clGetEventInfo");
+  TRY(fault);
+  Command *command = object_find(SIMCARD_EVENT, event);
+  if (!command)
+    return CL_INVALID_EVENT;
+  Reply reply = {room, value, size};
+  switch (name) {
+  case CL_EVENT_COMMAND_EXECUTION_STATUS:
+    return REPLY(reply, cl_int, poll_status(command));
+  case CL_EVENT_COMMAND_QUEUE:
+    return REPLY(reply, cl_command_queue, command->queue ? command->queue->object.handle : NULL);
+  case CL_EVENT_CONTEXT:
+    return REPLY(reply, cl_context, command->context->object.handle);
+  case CL_EVENT_COMMAND_TYPE:
+    return REPLY(reply, cl_command_type, command->type);
+  case CL_EVENT_REFERENCE_COUNT:
+    return REPLY(reply, cl_uint, command->object.held);
+  default:
+    return CL_INVALID_VALUE;
+  }
+}
+
+static cl_int get_stamp(cl_event event, cl_profiling_info name, size_t room, void *value, size_t *size) {
+  CALL("clGetEventProfilingInfo");
+  TRY(fault);
+  const Command *command = object_find(SIMCARD_EVENT, event);
+  if (!command)
+    return CL_INVALID_EVENT;
+  if (command->status != CL_COMPLETE || !command->queue || !(command->queue->properties & CL_QUEUE_PROFILING_ENABLE))
+    return CL_PROFILING_INFO_NOT_AVAILABLE;
+  if (name < CL_PROFILING_COMMAND_QUEUED || name > CL_PROFILING_COMMAND_COMPLETE)
+    return CL_INVALID_VALUE;
+  Stamp stamp = MIN(name - CL_PROFILING_COMMAND_QUEUED, STAMP_END);
+  return REPLY(((Reply){room, value, size}), cl_ulong, command->stamps[stamp] + STAMP_OFFSET_NS);
+}
+
+static cl_int set_callback(cl_event event, cl_int status, EventCallback function, void *user_data) {
+  CALL("clSetEventCallback");
+  TRY(fault);
+  Command *found = object_find(SIMCARD_EVENT, event);
+  if (!found)
+    return CL_INVALID_EVENT;
+  g_autoptr(Command) command = object_ref(found);
+  Callback callback = {function, status, user_data};
+  g_array_append_val(command->callbacks, callback);
+  command_notify(command);
+  return CL_SUCCESS;
+}
+
+static cl_event create_user_event(cl_context handle, cl_int *status) {
+  CALL("clCreateUserEvent");
+  Context *context = object_find(SIMCARD_CONTEXT, handle);
+  if (fault || !context)
+    return created(NULL, fault ? fault : CL_INVALID_CONTEXT, status);
+  Command *command = command_new(context, CL_COMMAND_USER);
+  command->status = CL_SUBMITTED;
+  return created(object_publish(command, NULL), CL_SUCCESS, status);
+}
+
+static cl_int set_user_status(cl_event event, cl_int status) {
+  CALL("clSetUserEventStatus");
+  TRY(fault);
+  Command *found = object_find(SIMCARD_EVENT, event);
+  if (!found || found->queue || found->status != CL_SUBMITTED || status > CL_COMPLETE)
+    return violation(CL_INVALID_OPERATION, "only a user event can be ended, and only once");
+  g_autoptr(Command) command = object_ref(found);
+  command_end(command, status);
+  command_notify(command);
+  return CL_SUCCESS;
+}
+
+/* Every queue runs in order, so a barrier is a marker. */
+static cl_int call_marker(const char *name, cl_command_type type, Request request) {
+  CALL(name);
+  TRY(fault);
+  g_autoptr(Command) command = NULL;
+  TRY(command_begin(request, type, &command));
+  return command_enqueue(command, request, FALSE);
+}
+
+static cl_int marker(cl_command_queue queue, cl_uint wait_count, const cl_event *waits, cl_event *event) {
+  return call_marker("clEnqueueMarkerWithWaitList", CL_COMMAND_MARKER, (Request){queue, wait_count, waits, event});
+}
+
+static cl_int barrier(cl_command_queue queue, cl_uint wait_count, const cl_event *waits, cl_event *event) {
+  return call_marker("clEnqueueBarrierWithWaitList", CL_COMMAND_BARRIER, (Request){queue, wait_count, waits, event});
+}
+
+DEFINE_RETAIN_AND_RELEASE(Event, cl_event, SIMCARD_EVENT)
+
+void event_install(cl_icd_dispatch *table) {
+  table->clWaitForEvents = wait_for_events;
+  table->clGetEventInfo = get_info;
+  table->clGetEventProfilingInfo = get_stamp;
+  table->clSetEventCallback = set_callback;
+  table->clCreateUserEvent = create_user_event;
+  table->clSetUserEventStatus = set_user_status;
+  table->clEnqueueMarkerWithWaitList = marker;
+  table->clEnqueueBarrierWithWaitList = barrier;
+  table->clRetainEvent = retain;
+  table->clReleaseEvent = release;
+}

@@ -1,0 +1,71 @@
+/* What the loader calls. */
+#include "card.h"
+
+static cl_icd_dispatch table;
+
+static cl_int refuse(void) {
+  CALL("a call on an image, a rectangle, a sub-buffer or the like");
+  return violation(CL_INVALID_OPERATION, "the card does not simulate it");
+}
+
+/* The driver below would take the card's own handles for addresses, and crash. The caller removes the arguments, so one
+ * function can stand for all. */
+#define REFUSE(call) table.call = (__typeof__(table.call))(void (*)(void))refuse
+
+static cl_mem refuse_sub_buffer(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_type type, const void *region,
+                                cl_int *status) {
+  return created(NULL, refuse(), status);
+}
+
+static cl_mem refuse_image(cl_context context, cl_mem_flags flags, const cl_image_format *format,
+                           const cl_image_desc *description, void *host, cl_int *status) {
+  return created(NULL, refuse(), status);
+}
+
+static void refuse_the_rest(void) {
+  table.clCreateSubBuffer = refuse_sub_buffer;
+  table.clCreateImage = refuse_image;
+  REFUSE(clEnqueueReadBufferRect);
+  REFUSE(clEnqueueWriteBufferRect);
+  REFUSE(clEnqueueCopyBufferRect);
+  REFUSE(clEnqueueTask);
+  REFUSE(clEnqueueNativeKernel);
+  REFUSE(clEnqueueMarker);
+  REFUSE(clEnqueueBarrier);
+  REFUSE(clEnqueueWaitForEvents);
+  REFUSE(clEnqueueSVMFree);
+  REFUSE(clEnqueueSVMMemcpy);
+  REFUSE(clEnqueueSVMMemFill);
+  REFUSE(clSetKernelExecInfo);
+  REFUSE(clSetMemObjectDestructorCallback);
+}
+
+SIMCARD_API cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
+                                  size_t *param_value_size_ret) {
+  Reply reply = {param_value_size, param_value, param_value_size_ret};
+  if (param_name == CL_LAYER_NAME)
+    return reply_bytes(reply, "simcard", sizeof "simcard");
+  if (param_name == CL_LAYER_API_VERSION)
+    return REPLY(reply, cl_layer_api_version, CL_LAYER_API_VERSION_100);
+  return CL_INVALID_VALUE;
+}
+
+SIMCARD_API cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
+                               const cl_icd_dispatch **layer_dispatch_ret) {
+  const cl_uint entries = sizeof table / sizeof(void *);
+  if (num_entries < entries)
+    return CL_INVALID_VALUE;
+  card.real = *target_dispatch;
+  refuse_the_rest();
+  buffer_install(&table);
+  device_install(&table);
+  event_install(&table);
+  kernel_install(&table);
+  mapping_install(&table);
+  program_install(&table);
+  queue_install(&table);
+  transfer_install(&table);
+  *num_entries_ret = entries;
+  *layer_dispatch_ret = &table;
+  return CL_SUCCESS;
+}

@@ -1,0 +1,90 @@
+#include "settings.h"
+
+#include "device/opencl.h"
+#include "support/units.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define POSE_DECIDES (G_MAXUINT64 - 1)
+
+const Pose poses[] = {
+    [POSE_GENERIC] = {"generic", "Riffle", 0x51ca},
+    [POSE_NVIDIA] = {"nvidia", "NVIDIA Corporation", 0x10de},
+    [POSE_AMD] = {"amd", "Advanced Micro Devices, Inc.", 0x1002},
+};
+
+#define AMOUNT(key)                                                                                                    \
+  { #key, offsetof(Settings, key) }
+
+static const struct {
+  const char *key;
+  gsize offset;
+} amounts[] = {
+    AMOUNT(memory),   AMOUNT(pinned), AMOUNT(persistent), AMOUNT(unmap_copy),    AMOUNT(hide_copy),
+    AMOUNT(pageable), AMOUNT(hold),   AMOUNT(fail),       AMOUNT(fail_for_good),
+};
+
+static gboolean parse_amount(const char *text, guint64 *amount) {
+  return parse_count(text, 0, G_MAXUINT64, amount, NULL);
+}
+
+static gboolean parse_pose(const char *text, PoseId *pose) {
+  for (*pose = 0; *pose < G_N_ELEMENTS(poses); ++*pose)
+    if (g_str_equal(text, poses[*pose].name))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean parse_links(const char *text, guint64 *links) {
+  g_auto(GStrv) rates = g_strsplit(text, "/", MOST_DEVICES);
+  guint count = g_strv_length(rates);
+  gboolean parsed = count > 0;
+  for (guint i = 0; parsed && i < MOST_DEVICES; i++)
+    parsed = parse_amount(rates[MIN(i, count - 1)], &links[i]);
+  return parsed;
+}
+
+static gboolean parse_status(const char *text, int *status) {
+  gint64 number = 0;
+  gboolean parsed = g_ascii_string_to_signed(text, 10, G_MININT, -1, &number, NULL);
+  *status = (int)number;
+  return parsed;
+}
+
+static gboolean parse_setting(Settings *settings, const char *text) {
+  g_auto(GStrv) parts = g_strsplit(text, "=", 2);
+  const char *key = parts[0], *value = parts[1];
+  if (!value)
+    return FALSE;
+  if (g_str_equal(key, "pose"))
+    return parse_pose(value, &settings->pose);
+  if (g_str_equal(key, "link"))
+    return parse_links(value, settings->link);
+  if (g_str_equal(key, "fail_status"))
+    return parse_status(value, &settings->fail_status);
+  for (gsize i = 0; i < G_N_ELEMENTS(amounts); i++)
+    if (g_str_equal(key, amounts[i].key))
+      return parse_amount(value, G_STRUCT_MEMBER_P(settings, amounts[i].offset));
+  return FALSE;
+}
+
+Settings settings_parse(const char *text) {
+  Settings settings = {
+      .memory = GIB,
+      .pinned = G_MAXUINT64,
+      .persistent = 64 * MIB,
+      .unmap_copy = POSE_DECIDES,
+      .fail_status = CL_OUT_OF_RESOURCES,
+  };
+  g_auto(GStrv) items = g_strsplit(text ? text : "", ",", 0);
+  for (char **item = items; *item; item++)
+    if (*g_strstrip(*item) && !parse_setting(&settings, *item)) {
+      fprintf(stderr, "simcard: '%s' is not a setting; simcard.h lists them\n", *item);
+      _exit(125);
+    }
+  if (settings.unmap_copy == POSE_DECIDES)
+    settings.unmap_copy = settings.pose == POSE_AMD ? G_MAXUINT64 : 0;
+  return settings;
+}

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <glib.h>
+
+#define MOST_DEVICES 8
+
+typedef enum {
+  POSE_GENERIC,
+  POSE_NVIDIA,
+  POSE_AMD,
+} PoseId;
+
+typedef struct {
+  const char *name, *vendor;
+  guint32 vendor_id;
+} Pose;
+
+extern const Pose poses[];
+
+/* simcard.h explains each. */
+typedef struct {
+  PoseId pose;
+  guint64 memory, pinned, persistent, unmap_copy, hide_copy;
+  guint64 link[MOST_DEVICES], pageable, hold;
+  guint64 fail, fail_for_good;
+  int fail_status;
+} Settings;
+
+/* Ends the process on a mistake, which a test must not pass over. */
+Settings settings_parse(const char *text);
