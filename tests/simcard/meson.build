@@ -27,6 +27,6 @@ simcard_rig = declare_dependency(
   link_with: static_library('simcard-rig', 'rig.c', dependencies: [harness, simcard_client]),
   dependencies: simcard_client,
 )
-foreach name : ['queues']
+foreach name : ['faults', 'link', 'mapping', 'memory', 'queues']
   tests += {'name': 'simcard-' + name, 'sources': files('test-' + name + '.c'), 'dependencies': [simcard_rig]}
 endforeach

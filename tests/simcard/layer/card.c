@@ -98,6 +98,7 @@ static void lock_when_settled(void) {
 }
 
 static void restart_calls(void) {
+  memset(card.link_free_at, 0, sizeof card.link_free_at);
   card.lost = FALSE;
   card.state.calls = 0;
   card.state.failure_fired = FALSE;

@@ -7,6 +7,12 @@
 
 #include <CL/cl_layer.h>
 
+typedef enum {
+  UPLOAD,
+  DOWNLOAD,
+  DIRECTIONS,
+} Direction;
+
 typedef struct {
   cl_icd_dispatch real; /* the layer or driver below */
   Settings settings;
@@ -14,6 +20,7 @@ typedef struct {
   gboolean lost;          /* it has failed for good */
   guint pending, running; /* commands */
   guint abandoned_mappings;
+  gint64 link_free_at[MOST_DEVICES][DIRECTIONS];
 } Card;
 
 extern Card card;

@@ -7,8 +7,6 @@
 
 #define HIDDEN_COPY_NS 2
 
-static gint64 link_free_at[MOST_DEVICES][DIRECTIONS];
-
 static void drop_use(void *element) {
   Use *use = element;
   use->buffer->commands--;
@@ -131,7 +129,7 @@ static gint64 book_link(const Command *command) {
   for (Direction direction = 0; rate > 0 && direction < DIRECTIONS; direction++) {
     if (command->crossing[direction] == 0)
       continue;
-    gint64 *free_at = &link_free_at[device][direction];
+    gint64 *free_at = &card.link_free_at[device][direction];
     double seconds = (double)command->crossing[direction] / (double)rate;
     *free_at = MAX(*free_at, command->stamps[STAMP_START]) + (gint64)(seconds * NS_PER_SECOND);
     end = MAX(end, *free_at);

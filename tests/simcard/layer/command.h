@@ -24,12 +24,6 @@ typedef enum {
   STAMPS,
 } Stamp;
 
-typedef enum {
-  UPLOAD,
-  DOWNLOAD,
-  DIRECTIONS,
-} Direction;
-
 typedef struct {
   Buffer *buffer;
   gboolean writes;
