@@ -146,7 +146,7 @@ static gboolean allocate(Buffer *buffer, void *host) {
   buffer->poisons = !timed && !borrowed;
   if (!buffer->host || !buffer->device)
     return FALSE;
-  if (buffer->flags & CL_MEM_COPY_HOST_PTR) {
+  if (host && !borrowed) {
     memcpy(buffer->device, host, buffer->size);
     buffer->filled = TRUE;
   }

@@ -50,7 +50,7 @@ cl_int command_await(Command *command) {
   object_ref(command);
   while (command->status > CL_COMPLETE && (command->queue || !card.lost)) {
     Command *obstacle = command_demand(command);
-    if (obstacle->status != CL_QUEUED || card.lost)
+    if (!obstacle->queue || obstacle->status != CL_QUEUED || card.lost)
       patience_ends = 0;
     else if (obstacle->thread == g_thread_self() || (patience_ends && clock_now() >= patience_ends)) {
       violation(CL_SUCCESS, "this wait could never end: it needs a %s on a queue that was not flushed", obstacle->call);
