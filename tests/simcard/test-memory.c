@@ -102,7 +102,7 @@ static void test_persistent_memory_elsewhere(void) {
 
 static void test_calls_not_simulated(void) {
   g_assert_cmpint(clEnqueueTask(rig.queue, NULL, 0, NULL, NULL), ==, CL_INVALID_OPERATION);
-  assert_violation("does not simulate");
+  assert_violation("clEnqueueTask: the card does not simulate");
 }
 
 int main(int argc, char **argv) {

@@ -3,41 +3,44 @@
 
 static cl_icd_dispatch table;
 
-static cl_int refuse(void) {
-  CALL("a call on an image, a rectangle, a sub-buffer or the like");
+static cl_int refuse(const char *name) {
+  CALL(name);
   return violation(CL_INVALID_OPERATION, "the card does not simulate it");
 }
 
-/* The driver below would take the card's own handles for addresses, and crash. The caller removes the arguments, so one
- * function can stand for all. */
-#define REFUSE(call) table.call = (__typeof__(table.call))(void (*)(void))refuse
+/* The driver below would take the card's own handles for addresses, and crash. */
+// clang-format off
+#define FOR_EACH_REFUSED(DO) \
+  DO(clEnqueueReadBufferRect) DO(clEnqueueWriteBufferRect) DO(clEnqueueCopyBufferRect) \
+  DO(clEnqueueTask) DO(clEnqueueNativeKernel) DO(clEnqueueMarker) \
+  DO(clEnqueueBarrier) DO(clEnqueueWaitForEvents) DO(clEnqueueSVMFree) \
+  DO(clEnqueueSVMMemcpy) DO(clEnqueueSVMMemFill) DO(clSetKernelExecInfo) \
+  DO(clSetMemObjectDestructorCallback)
+// clang-format on
+
+/* The caller removes the arguments, so a function that takes none can stand for any. */
+#define DEFINE_REFUSAL(call)                                                                                           \
+  static cl_int refuse_##call(void) {                                                                                  \
+    return refuse(#call);                                                                                              \
+  }
+#define INSTALL_REFUSAL(call) table.call = (__typeof__(table.call))(void (*)(void))refuse_##call;
+
+FOR_EACH_REFUSED(DEFINE_REFUSAL)
 
 static cl_mem refuse_sub_buffer(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_type type, const void *region,
                                 cl_int *status) {
-  return created(NULL, refuse(), status);
+  return created(NULL, refuse("clCreateSubBuffer"), status);
 }
 
 static cl_mem refuse_image(cl_context context, cl_mem_flags flags, const cl_image_format *format,
                            const cl_image_desc *description, void *host, cl_int *status) {
-  return created(NULL, refuse(), status);
+  return created(NULL, refuse("clCreateImage"), status);
 }
 
 static void refuse_the_rest(void) {
   table.clCreateSubBuffer = refuse_sub_buffer;
   table.clCreateImage = refuse_image;
-  REFUSE(clEnqueueReadBufferRect);
-  REFUSE(clEnqueueWriteBufferRect);
-  REFUSE(clEnqueueCopyBufferRect);
-  REFUSE(clEnqueueTask);
-  REFUSE(clEnqueueNativeKernel);
-  REFUSE(clEnqueueMarker);
-  REFUSE(clEnqueueBarrier);
-  REFUSE(clEnqueueWaitForEvents);
-  REFUSE(clEnqueueSVMFree);
-  REFUSE(clEnqueueSVMMemcpy);
-  REFUSE(clEnqueueSVMMemFill);
-  REFUSE(clSetKernelExecInfo);
-  REFUSE(clSetMemObjectDestructorCallback);
+  FOR_EACH_REFUSED(INSTALL_REFUSAL)
 }
 
 SIMCARD_API cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
