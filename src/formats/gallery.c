@@ -18,6 +18,7 @@ struct RiffleGallery {
   guint model;    /* the part whose shape and order the others follow */
   guint64 records;
   Ids ids; /* from a file of labels, which overrides the parts' own */
+  guint64 id_bytes;
   GPtrArray *warnings;
   GArray *origins;
 };
@@ -88,6 +89,19 @@ static gboolean add_file(RiffleGallery *gallery, const char *path, Reading readi
   return TRUE;
 }
 
+static gboolean add_labels(RiffleGallery *gallery, const char *path, Reading reading, GError **error) {
+  g_autoptr(Source) source = source_open(path, error);
+  g_auto(Part) labels = {0};
+  reading.source = source;
+  reading.limit = reading.options->has_limit ? reading.options->limit : G_MAXUINT64;
+  if (!source || !labels_read(&reading, gallery->records, &labels, error))
+    return FALSE;
+  add_origin(gallery, path, source_get_mark(source));
+  gallery->ids = ids_copy(&labels.ids);
+  gallery->id_bytes = labels.decoded_bytes;
+  return TRUE;
+}
+
 /* The more a part says of itself, the better a model it makes. */
 static int rank_as_model(const Part *part) {
   if (part->layout.records == 0)
@@ -104,10 +118,10 @@ static gboolean align_parts(RiffleGallery *gallery, GError **error) {
   for (guint i = 0; i < gallery->parts->len; i++) {
     Part *part = part_at(gallery, i);
     part->may_be_one_record &= gallery->parts->len == 1;
-    if (part != model && !part_pair(part, model, &doubt, error))
+    if (part != model && part->layout.records > 0 && !part_pair(part, model, &doubt, error))
       return FALSE;
     ElementType type = part->layout.shape.type, wanted = model->layout.shape.type;
-    if (type != wanted)
+    if (type != wanted && part->layout.records > 0)
       return refuse(part->layout.source, error, "holds %s, but %s holds %s; the files of a gallery must have one type",
                     element_get(type)->choice.name, source_get_name(model->layout.source),
                     element_get(wanted)->choice.name);
@@ -148,7 +162,7 @@ RiffleGallery *gallery_open(const char *const *paths, const ReadOptions *options
     if (g_cancellable_set_error_if_cancelled(cancellable, error) || !add_file(gallery, paths[i], reading, error))
       return NULL;
   }
-  if (!align_parts(gallery, error))
+  if (!align_parts(gallery, error) || (options->ids_path && !add_labels(gallery, options->ids_path, reading, error)))
     return NULL;
   return g_steal_pointer(&gallery);
 }
@@ -156,15 +170,9 @@ RiffleGallery *gallery_open(const char *const *paths, const ReadOptions *options
 RiffleGallery *gallery_new_memory(GBytes *rows, Shape shape) {
   RiffleGallery *gallery = gallery_new();
   gallery->name = g_strdup("the rows in memory");
-  const Element *element = element_get(shape.type);
-  Stored stored = stored_of(shape.type);
-  Part part = {.layout = {.source = source_new_memory(rows, gallery->name),
-                          .records = g_bytes_get_size(rows) / MAX(shape.record_bytes, 1),
-                          .stored = stored,
-                          .values = shape.record_bytes / stored.bytes,
-                          .shape = shape},
+  Part part = {.layout = layout_of_rows(source_new_memory(rows, gallery->name), shape),
                .format = "memory",
-               .default_metric = element->bits == 1 ? "hamming" : "l2"};
+               .default_metric = shape.type == ELEMENT_BITS ? "hamming" : "l2"};
   add_part(gallery, &part);
   return gallery;
 }
@@ -191,6 +199,7 @@ RiffleGallery *gallery_new_paired(RiffleGallery *rows, const RiffleGallery *gall
   paired->name = g_strdup(rows->name);
   paired->model = rows->model;
   paired->ids = ids_copy(&rows->ids);
+  paired->id_bytes = rows->id_bytes;
   g_ptr_array_extend(paired->warnings, rows->warnings, (GCopyFunc)(GCallback)g_strdup, NULL);
   for (guint i = 0; i < rows->origins->len; i++) {
     const Origin *origin = &g_array_index(rows->origins, Origin, i);
@@ -220,9 +229,7 @@ const char *gallery_get_format(const RiffleGallery *gallery) {
 }
 
 Shape gallery_get_shape(const RiffleGallery *gallery) {
-  Shape shape = model_of(gallery)->layout.shape;
-  /* An empty file may have no width to tell, yet callers divide by it. */
-  return shape.dimension > 0 ? shape : shape_of(shape.type, shape.type == ELEMENT_BITS ? 8 : 1);
+  return part_get_shape(model_of(gallery));
 }
 
 const char *gallery_get_default_metric(const RiffleGallery *gallery) {
@@ -234,7 +241,7 @@ const char *const *gallery_get_warnings(const RiffleGallery *gallery) {
 }
 
 guint64 gallery_get_held_bytes(const RiffleGallery *gallery) {
-  guint64 bytes = 0;
+  guint64 bytes = gallery->id_bytes;
   for (guint i = 0; i < gallery->parts->len; i++)
     bytes += part_at(gallery, i)->decoded_bytes + source_get_held_bytes(part_at(gallery, i)->layout.source);
   return bytes;

@@ -23,6 +23,15 @@ Stored stored_of(ElementType type) {
   return types[type];
 }
 
+Layout layout_of_rows(Source *source, Shape shape) {
+  Stored stored = stored_of(shape.type);
+  return (Layout){.source = source,
+                  .records = source_get_size(source) / MAX(shape.record_bytes, 1),
+                  .stored = stored,
+                  .values = shape.record_bytes / stored.bytes,
+                  .shape = shape};
+}
+
 static gsize row_bytes(const Layout *layout) {
   return layout->values * layout->stored.bytes;
 }
@@ -173,6 +182,10 @@ static guint64 block_rows(const Layout *layout) {
 
 gboolean layout_read(const Layout *layout, guint64 first, guint64 count, guint8 *into, GError **error) {
   gsize record_bytes = layout->shape.record_bytes;
+  if (layout->reads_as_zeros) {
+    memset(into, 0, count * record_bytes);
+    return TRUE;
+  }
   gboolean dense = !layout->counted && !layout->column_length && layout->stored.kind != 'b' && !is_converted(layout);
   guint64 step = dense ? count : block_rows(layout);
   for (guint64 done = 0; done < count; done += step)

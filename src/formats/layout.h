@@ -20,11 +20,14 @@ typedef struct {
   guint64 column_length; /* the rows in the file where it is stored column by column, else 0 */
   Shape shape;
   gboolean reverse_bits, reverse_words; /* in each byte, and the bytes of each value: to suit another file's order */
+  gboolean reads_as_zeros;              /* to suit an empty file that has no width */
 } Layout;
 
 /* Bits are stored as bytes. */
 Stored stored_of(ElementType type);
 
+/* Records as they are, filling `source`, whose reference it takes. */
+Layout layout_of_rows(Source *source, Shape shape);
 guint64 layout_get_stride(const Layout *layout);
 /* Sets `shape`. `as_bits` matters only for integers. Fails for an empty or too wide row. */
 gboolean layout_choose_shape(Layout *layout, gboolean as_bits, GError **error);

@@ -26,6 +26,7 @@ typedef struct {
   BitOrder order;
   gboolean may_be_one_record; /* a flat array, which was read as a record a value */
   char *fingerprint_type;
+  GStrv value_names; /* of a table with a header, in lower case */
   guint64 decoded_bytes;
 } Part;
 
@@ -38,5 +39,7 @@ Part part_copy(const Part *part);
 void part_clear(Part *part);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Part, part_clear)
 
+/* Never of width 0, even for an empty file that has no width to tell. */
+Shape part_get_shape(const Part *part);
 /* Makes `part` read as it must to stand beside `model`, or fails. Sets `doubt` where the pair looks like a mistake. */
 gboolean part_pair(Part *part, const Part *model, char **doubt, GError **error);

@@ -73,3 +73,7 @@ gboolean reading_has_surplus(const Reading *reading, const Part *part) {
   const Layout *layout = &part->layout;
   return layout->records < reading->limit && source_get_size(reading->source) >= end_to_reach(layout, layout->records);
 }
+
+void reading_warn_of_title(Reading *reading, guint64 last_line) {
+  reading_warn(reading, "the text up to line %" G_GUINT64_FORMAT " is skipped as a title", last_line);
+}

@@ -20,21 +20,37 @@ typedef gboolean (*ReadFunc)(Reading *reading, Part *part, GError **error);
 struct Format {
   Choice choice;
   ReadFunc read;
+  gboolean is_text;
+  const char *extensions[3]; /* with their dots */
   /* Whether a file that starts with these bytes, padded with zeros, says that it has this format. May be NULL. */
   gboolean (*has_magic)(const char *start);
   Stored stored; /* where the format's name gives it */
 };
 
-#define MAGIC_BYTES 16
-
 gboolean npy_has_magic(const char *start);
+gboolean faiss_has_magic(const char *start);
+gboolean fps_has_magic(const char *start);
+
 gboolean npy_read(Reading *reading, Part *part, GError **error);
+gboolean vecs_read(Reading *reading, Part *part, GError **error);
+gboolean bin_read(Reading *reading, Part *part, GError **error);
+gboolean faiss_read(Reading *reading, Part *part, GError **error);
+gboolean raw_read(Reading *reading, Part *part, GError **error);
+gboolean fps_read(Reading *reading, Part *part, GError **error);
+gboolean hashes_read(Reading *reading, Part *part, GError **error);
+gboolean hash64_read(Reading *reading, Part *part, GError **error);
+gboolean table_read(Reading *reading, Part *part, GError **error);
+/* A hash list or a number table, whichever the text holds. */
+gboolean text_read(Reading *reading, Part *part, GError **error);
+/* A label a line for `records` records. More may follow where the limit has cut the gallery short. */
+gboolean labels_read(Reading *reading, guint64 records, Part *part, GError **error);
 
 /* Reads `source` in the format that its start, its name or the options give it. */
 gboolean format_read(Reading *reading, Part *part, GError **error);
 
 /* Puts the file's name before the message. */
 void reading_warn(Reading *reading, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void reading_warn_of_title(Reading *reading, guint64 last_line);
 gboolean reading_fetch(Reading *reading, guint64 offset, gsize length, void *into, GError **error);
 
 #define RECORDS_TO_THE_END G_MAXUINT64

@@ -101,3 +101,25 @@ void assert_refused(const char *path, const ReadOptions *options, const char *pa
   assert_contains(error->message, part);
   g_assert_true(error->code == RIFFLE_ERROR_INPUT || error->code == RIFFLE_ERROR_USAGE);
 }
+
+void check_text_cases(const char *path, const TextCase *cases, gsize count, const char *shape, const void *rows,
+                      gsize length) {
+  const char *line_ends[] = {"\n", "\r\n", "\r"};
+  for (gsize i = 0; i < count * 3; i++) {
+    const TextCase *test = &cases[i / 3];
+    g_autoptr(GString) text = g_string_new(i % 3 == 1 ? "\xef\xbb\xbf" : "");
+    g_string_append(text, test->text);
+    g_string_replace(text, "\n", line_ends[i % 3], 0);
+    g_autofree char *shown = g_strescape(text->str, NULL);
+    g_test_message("%s", shown);
+    harness_write(path, text->str, -1);
+    if (test->refusal) {
+      assert_refused(path, &test->options, test->refusal);
+      continue;
+    }
+    g_autoptr(RiffleGallery) gallery = open_file(path, &test->options);
+    assert_rows(gallery, shape, rows, length);
+    assert_ids(gallery, test->ids);
+    assert_warning(gallery, test->warning);
+  }
+}

@@ -9,6 +9,7 @@
 #define AS_BITS OPTIONS(.content = CONTENT_BITS)
 #define AS_VECTORS OPTIONS(.content = CONTENT_VECTORS)
 #define AS_FORMAT(name) OPTIONS(.format = choices_find(&format_choices, name, NULL))
+#define LIMIT(records) OPTIONS(.has_limit = TRUE, .limit = (records))
 /* A string literal and its length, so that it may hold zero bytes. */
 #define BYTES(literal) literal, sizeof(literal) - 1
 
@@ -32,3 +33,14 @@ void assert_warning(const RiffleGallery *gallery, const char *part);
 void assert_failure(GError **error, RiffleError code, const char *part);
 /* Also checks that the message names the file. */
 void assert_refused(const char *path, const ReadOptions *options, const char *part);
+
+/* A text file that gives the expected records with these ids and this warning, or is refused with `refusal`. */
+typedef struct {
+  const char *text;
+  const char *ids, *warning, *refusal;
+  ReadOptions options;
+} TextCase;
+
+/* Tries each with every kind of line end, and with a byte-order mark. */
+void check_text_cases(const char *path, const TextCase *cases, gsize count, const char *shape, const void *rows,
+                      gsize length);

@@ -1,5 +1,8 @@
 test_files = declare_dependency(link_with: static_library('test-files', 'files.c', dependencies: harness))
 
-foreach name : ['generate', 'npy', 'output']
+foreach name : ['binary', 'fps', 'gallery', 'generate', 'hashes', 'npy', 'output', 'results', 'samples', 'table']
   tests += {'name': 'formats-' + name, 'sources': files(name + '.c'), 'dependencies': [test_files]}
 endforeach
+
+# fuzz/run builds the real targets. This keeps their source compiling, and in view of the linters.
+static_library('fuzz-target', 'fuzz' / 'target.c', c_args: '-DFUZZ_FORMATS="any"', dependencies: engine)

@@ -1,0 +1,41 @@
+/* The files of --record-ids and --probe-ids: a label a line. */
+#include "formats/decoded.h"
+#include "formats/lines.h"
+
+static void drop_empty_labels(Decoded *decoded) {
+  guint64 *ends = (guint64 *)decoded->id_ends.bytes, kept = 0;
+  for (gsize i = 0; i < decoded->id_ends.length / sizeof *ends; i++)
+    if (ends[i] > (kept > 0 ? ends[kept - 1] : 0))
+      ends[kept++] = ends[i];
+}
+
+static gboolean is_blank(Line line) {
+  while (line.length > 0 && g_ascii_isspace(line.text[line.length - 1]))
+    line.length--;
+  return line.length == 0;
+}
+
+gboolean labels_read(Reading *reading, guint64 records, Part *part, GError **error) {
+  g_autoptr(Lines) lines = lines_new(reading);
+  g_auto(Decoded) decoded = {reading};
+  gboolean limited = records == reading->limit;
+  guint64 count = 0, filled = 0, last_filled = 0;
+  for (Line line; !(limited && count == records) && lines_next(lines, &line); count++) {
+    gboolean blank = is_blank(line);
+    filled += !blank;
+    last_filled = blank ? last_filled : line.number;
+    if (filled <= records && !decoded_add_id(&decoded, line.text, blank ? 0 : line.length, line.number, error))
+      return FALSE;
+  }
+  if (!lines_check(lines, error))
+    return FALSE;
+  if (filled == records)
+    drop_empty_labels(&decoded);
+  else if (count < records || last_filled > records)
+    return refuse(reading->source, error, "has %s labels for %s records; it needs one a line, with no header",
+                  count_text(filled).text, count_text(records).text);
+  else
+    reading_warn(reading, "its %s empty lines count as labels", count_text(records - filled).text);
+  decoded_take_ids(&decoded, part);
+  return TRUE;
+}
