@@ -18,8 +18,10 @@ typedef struct {
   DeviceType type;
   guint vendor_id, compute_units;
   guint64 memory_bytes, largest_buffer, local_bytes;
+  gsize largest_group;
   gboolean shares_host_memory;
   gboolean has_svm;
+  gboolean rounds_division;        /* can divide and take roots as IEEE 754 says */
   gboolean has_host_only_buffers;  /* cl_nv_create_buffer */
   gboolean has_persistent_memory;  /* AMD's host-visible device memory */
   gboolean pinning_charges_device; /* a *_HOST_PTR buffer takes device memory too */

@@ -1,2 +1,11 @@
 engine_sources += files(
+  'budget.c',
+  'buffer.c',
+  'cache.c',
+  'device.c',
+  'info.c',
+  'kernel.c',
+  'opencl.c',
+  'queue.c',
+  'select.c',
 )

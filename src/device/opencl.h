@@ -15,6 +15,8 @@
 typedef cl_mem(CL_API_CALL *CreateBufferNV)(cl_context, cl_mem_flags, cl_bitfield, size_t, void *, cl_int *);
 
 const char *opencl_status_name(cl_int status);
+/* Whether the driver is out of memory, so that a smaller request may succeed. */
+gboolean opencl_status_is_refusal(cl_int status);
 /* Names the call and status, adds `detail` if it is not NULL, and says what to do. A refusal of memory is
  * RIFFLE_ERROR_MEMORY, and anything else RIFFLE_ERROR_DEVICE. */
 void opencl_set_error(GError **error, const char *call, cl_int status, const char *detail);

@@ -1,2 +1,12 @@
 engine_sources += files(
+  'blocks.c',
+  'feed.c',
+  'memory.c',
+  'mode.c',
+  'placement.c',
+  'readback.c',
+  'segment.c',
+  'stream.c',
+  'updater.c',
+  'updates.c',
 )

@@ -1,0 +1,66 @@
+/* What every scan takes and gives. The layouts are those of match/wire.h. */
+
+#define UNROLL _Pragma("unroll")
+#define INLINE static inline __attribute__((always_inline))
+
+/* A key is a score turned so that the lowest is best. This one marks a score that is not finite. */
+#define KEY_UNSCORED LONG_MIN
+
+typedef struct {
+  long limit;  /* the worst key that can still be among this probe's matches */
+  long weight; /* what the metric needs to know of the probe alone */
+} Gate;
+
+typedef struct {
+  long key;
+  uint record, probe;
+} Candidate;
+
+/* Both counts run on from scan to scan, so that no command has to clear them. */
+typedef struct {
+  uint candidates, unscored, padding[2];
+} Tally;
+
+typedef struct {
+  global const uchar *records;
+  global const Gate *gates;
+  global const uchar *probes;
+  volatile global Tally *tally;
+  uint record_count, probe_count, tally_base, capacity;
+} Scan;
+
+#define SCAN_PARAMETERS                                                                                                \
+  global const uchar *restrict chunk, ulong chunk_offset, ulong record_count, global const uchar *restrict inputs,    \
+      ulong probes_offset, ulong probe_count, global Tally *tally, ulong tally_base, ulong capacity
+#define SCAN_FROM_PARAMETERS                                                                                           \
+  {                                                                                                                    \
+    chunk + chunk_offset, (global const Gate *)inputs, inputs + probes_offset, tally, record_count, probe_count,       \
+        tally_base, capacity                                                                                           \
+  }
+
+/* Once the buffer is full the count stops a little past it, where it cannot wrap. The host then discards the scan. */
+INLINE bool is_overflowing(const Scan *scan) {
+  return scan->tally->candidates - scan->tally_base > scan->capacity;
+}
+
+static __attribute__((noinline)) void append(volatile global Tally *tally, uint base, uint capacity, long key,
+                                             uint record, uint probe) {
+  if (key == KEY_UNSCORED) {
+    if (!tally->unscored)
+      atomic_or(&tally->unscored, 1);
+  } else if (tally->candidates - base <= capacity) {
+    uint slot = atomic_inc(&tally->candidates) - base;
+    if (slot < capacity)
+      ((global Candidate *)(tally + 1))[slot] = (Candidate){key, record, probe};
+  }
+}
+
+/* Variants pad their tiles with records and probes that do not exist, which end here. */
+INLINE void emit(const Scan *scan, long key, uint record, uint probe) {
+  if (record < scan->record_count && probe < scan->probe_count && key <= scan->gates[probe].limit)
+    append(scan->tally, scan->tally_base, scan->capacity, key, record, probe);
+}
+
+INLINE global const uchar *record_at(const Scan *scan, uint record) {
+  return scan->records + (ulong)min(record, scan->record_count - 1) * RECORD_BYTES;
+}

@@ -1,0 +1,41 @@
+/* A key is the distance. A limit runs from -1 to the number of bits. */
+#define COMBINE(record, probe) ((record) ^ (probe))
+#define WEIGHS_RECORDS 0
+
+INLINE long key_of(Sum differing, Weight record, Gate gate) {
+  return differing;
+}
+
+INLINE bool may_pass(Sum differing, Weight record, Gate gate) {
+  return (int)differing <= (int)gate.limit;
+}
+
+/* For variants that count the bits in common. A pair may pass only if the rank of its count reaches the sieve's x. */
+
+INLINE Sum sum_from_common(uint common, Weight record, Gate gate) {
+  return record + (uint)gate.weight - 2 * common;
+}
+
+INLINE int count_start(Weight record) {
+  return -(int)(record / 2);
+}
+
+INLINE int2 sieve_of(Gate gate) {
+  return (int2)(((int)gate.weight - (int)gate.limit + 1) >> 1, 0);
+}
+
+INLINE int rank_of(int count, Weight record, int2 sieve) {
+  return count;
+}
+
+/* For variants that take eight probes at a time. A lane is negative where its pair may pass. */
+
+typedef long8 Sieve8;
+
+INLINE Sieve8 sieve8_of(long8 limits, long8 weights) {
+  return limits + 1;
+}
+
+INLINE long8 excess8(long8 differing, Weight record, Sieve8 sieve) {
+  return differing - sieve;
+}

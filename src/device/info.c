@@ -1,0 +1,144 @@
+#include "device/info.h"
+
+#include "support/error.h"
+
+#include <string.h>
+
+#define VENDOR_AMD 0x1002
+
+/* What no query tells. Other vendors' cards are assumed to copy *_HOST_PTR buffers, as NVIDIA's and Intel's do. */
+static const struct {
+  guint vendor_id;
+  gboolean has_persistent_memory, host_buffers_stay_on_host;
+} quirks[] = {
+    {VENDOR_AMD, .has_persistent_memory = TRUE, .host_buffers_stay_on_host = TRUE},
+};
+
+/* Remembers the first failure, so that a run of queries needs one check. */
+typedef struct {
+  cl_device_id id;
+  cl_int status;
+} Query;
+
+static void query_value(Query *query, cl_device_info name, gsize bytes, void *into) {
+  if (query->status == CL_SUCCESS)
+    query->status = clGetDeviceInfo(query->id, name, bytes, into, NULL);
+}
+
+static guint32 query_uint(Query *query, cl_device_info name) {
+  cl_uint value = 0;
+  query_value(query, name, sizeof value, &value);
+  return value;
+}
+
+static guint64 query_ulong(Query *query, cl_device_info name) {
+  cl_ulong value = 0;
+  query_value(query, name, sizeof value, &value);
+  return value;
+}
+
+static const char *intern(const char *bytes) {
+  g_autofree char *text = g_utf8_make_valid(bytes, -1);
+  return g_intern_string(g_strstrip(text));
+}
+
+static const char *query_text(Query *query, cl_device_info name) {
+  size_t length = 0;
+  if (query->status == CL_SUCCESS)
+    query->status = clGetDeviceInfo(query->id, name, 0, NULL, &length);
+  g_autofree char *text = g_malloc0(length + 1);
+  query_value(query, name, length, text);
+  return intern(text);
+}
+
+static void query_features(Query *query, DeviceInfo *info) {
+  const char *extensions = query_text(query, CL_DEVICE_EXTENSIONS);
+  info->has_host_only_buffers = strstr(extensions, "cl_nv_create_buffer") != NULL;
+  if (strstr(extensions, "cl_nv_device_attribute_query")) {
+    info->cuda_capability = 10 * query_uint(query, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
+    info->cuda_capability += query_uint(query, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+  }
+  if (!g_str_has_prefix(info->version, "OpenCL 1."))
+    info->has_svm = (query_ulong(query, CL_DEVICE_SVM_CAPABILITIES) & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) != 0;
+  info->rounds_division = (query_ulong(query, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+
+  info->pinning_charges_device = !info->shares_host_memory;
+  for (gsize i = 0; i < G_N_ELEMENTS(quirks); i++) {
+    if (quirks[i].vendor_id == info->vendor_id && info->type == DEVICE_GPU) {
+      info->has_persistent_memory = quirks[i].has_persistent_memory;
+      info->pinning_charges_device &= !quirks[i].host_buffers_stay_on_host;
+    }
+  }
+}
+
+static cl_int describe_device(DeviceInfo *info) {
+  Query query = {info->id, CL_SUCCESS};
+  info->name = query_text(&query, CL_DEVICE_NAME);
+  info->version = query_text(&query, CL_DEVICE_VERSION);
+  info->driver = query_text(&query, CL_DRIVER_VERSION);
+  guint64 type = query_ulong(&query, CL_DEVICE_TYPE);
+  info->type = type & CL_DEVICE_TYPE_GPU ? DEVICE_GPU : type & CL_DEVICE_TYPE_CPU ? DEVICE_CPU : DEVICE_OTHER;
+  info->vendor_id = query_uint(&query, CL_DEVICE_VENDOR_ID);
+  info->compute_units = query_uint(&query, CL_DEVICE_MAX_COMPUTE_UNITS);
+  info->memory_bytes = query_ulong(&query, CL_DEVICE_GLOBAL_MEM_SIZE);
+  info->largest_buffer = query_ulong(&query, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  info->local_bytes = query_ulong(&query, CL_DEVICE_LOCAL_MEM_SIZE);
+  query_value(&query, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof info->largest_group, &info->largest_group);
+  info->shares_host_memory = query_uint(&query, CL_DEVICE_HOST_UNIFIED_MEMORY) || info->type == DEVICE_CPU;
+  query_features(&query, info);
+  return query.status;
+}
+
+static gboolean list_platform(cl_platform_id platform, GArray *devices, GError **error) {
+  char name[256] = "";
+  clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+  cl_uint count = 0;
+  cl_int status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, NULL, &count);
+  if (status == CL_DEVICE_NOT_FOUND)
+    return TRUE;
+  g_autofree cl_device_id *ids = g_new0(cl_device_id, count + 1);
+  if (status == CL_SUCCESS && count > 0)
+    status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids, NULL);
+  const char *call = status == CL_SUCCESS ? "clGetDeviceInfo" : "clGetDeviceIDs";
+  for (cl_uint i = 0; i < count && status == CL_SUCCESS; i++) {
+    DeviceInfo info = {.index = devices->len, .platform = platform, .id = ids[i], .platform_name = intern(name)};
+    status = describe_device(&info);
+    if (status == CL_SUCCESS)
+      g_array_append_val(devices, info);
+  }
+  if (status != CL_SUCCESS)
+    opencl_set_error(error, call, status, NULL);
+  return status == CL_SUCCESS;
+}
+
+GArray *devices_list(GError **error) {
+  cl_platform_id platforms[32];
+  cl_uint count = 0;
+  /* Some drivers cannot start on two threads at once. */
+  static GMutex lock;
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+  cl_int status = clGetPlatformIDs(G_N_ELEMENTS(platforms), platforms, &count);
+  if (status != CL_SUCCESS && status != CL_PLATFORM_NOT_FOUND_KHR) {
+    opencl_set_error(error, "clGetPlatformIDs", status, NULL);
+    return NULL;
+  }
+  g_autoptr(GArray) devices = g_array_new(FALSE, FALSE, sizeof(DeviceInfo));
+  /* One broken driver must not hide the others' devices. */
+  g_autoptr(GError) cause = NULL;
+  for (cl_uint i = 0; i < MIN(count, G_N_ELEMENTS(platforms)); i++)
+    list_platform(platforms[i], devices, cause ? NULL : &cause);
+  if (devices->len > 0)
+    return g_steal_pointer(&devices);
+  if (cause)
+    g_propagate_error(error, g_steal_pointer(&cause));
+  else
+    error_set(error, RIFFLE_ERROR_DEVICE,
+              "no OpenCL %s was found; install your GPU's OpenCL driver, or pocl-opencl-icd to run on the processor",
+              count > 0 ? "device" : "platform");
+  return NULL;
+}
+
+const char *device_type_name(DeviceType type) {
+  static const char *const names[] = {[DEVICE_GPU] = "gpu", [DEVICE_CPU] = "cpu", [DEVICE_OTHER] = "other"};
+  return names[type];
+}

@@ -1,0 +1,138 @@
+#include "device/kernel.h"
+
+#include "device/cache.h"
+#include "device/private.h"
+#include "kernel-resources.h"
+#include "support/error.h"
+
+#include <string.h>
+
+struct Kernel {
+  Device *device;
+  cl_program program;
+  cl_kernel handle;
+};
+
+void kernel_free(gpointer data) {
+  Kernel *kernel = data;
+  if (kernel->handle)
+    clReleaseKernel(kernel->handle);
+  if (kernel->program)
+    clReleaseProgram(kernel->program);
+  g_free(kernel);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Kernel, kernel_free)
+
+static char *dup_source(const char *const *files) {
+  GString *source = g_string_new(NULL);
+  for (gsize i = 0; files[i]; i++) {
+    g_autofree char *path = g_strconcat("/riffle/kernels/", files[i], NULL);
+    g_autoptr(GBytes) text = g_resource_lookup_data(kernels_get_resource(), path, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
+    g_string_append_printf(source, "#line 1 \"%s\"\n%s\n", files[i], (const char *)g_bytes_get_data(text, NULL));
+  }
+  return g_string_free(source, FALSE);
+}
+
+static char *dup_first_error(const Kernel *kernel) {
+  size_t length = 0;
+  clGetProgramBuildInfo(kernel->program, kernel->device->info.id, CL_PROGRAM_BUILD_LOG, 0, NULL, &length);
+  g_autofree char *log = g_malloc0(length + 1);
+  clGetProgramBuildInfo(kernel->program, kernel->device->info.id, CL_PROGRAM_BUILD_LOG, length, log, NULL);
+  g_debug("build log: %s", log);
+  const char *start = strstr(log, "error");
+  start = start ? start : log;
+  return g_strndup(start, strcspn(start, "\n"));
+}
+
+static gboolean build(Kernel *kernel, const char *label, const char *options, GError **error) {
+  Device *device = kernel->device;
+  TraceRecord call = call_begin(device, "clBuildProgram", ACTIVITY_BUILD);
+  call.label = label;
+  cl_int status = clBuildProgram(kernel->program, 1, &device->info.id, options, NULL, NULL);
+  if (call_end(device, &call, status, NULL))
+    return TRUE;
+  g_autofree char *detail = dup_first_error(kernel);
+  opencl_set_error(error, call.name, status, *detail ? detail : NULL);
+  g_clear_pointer(&kernel->program, clReleaseProgram);
+  return FALSE;
+}
+
+static gboolean build_from_cache(Kernel *kernel, const char *digest, const char *options) {
+  g_autoptr(GBytes) binary = cache_load("kernels", digest);
+  if (!binary)
+    return FALSE;
+  gsize length = 0;
+  const unsigned char *contents = g_bytes_get_data(binary, &length);
+  kernel->program =
+      clCreateProgramWithBinary(kernel->device->context, 1, &kernel->device->info.id, &length, &contents, NULL, NULL);
+  return kernel->program && build(kernel, "cached", options, NULL);
+}
+
+static void store_binary(const Kernel *kernel, const char *digest) {
+  size_t length = 0;
+  if (clGetProgramInfo(kernel->program, CL_PROGRAM_BINARY_SIZES, sizeof length, &length, NULL) != CL_SUCCESS || !length)
+    return;
+  g_autofree unsigned char *binary = g_malloc(length);
+  if (clGetProgramInfo(kernel->program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS)
+    cache_store("kernels", digest, binary, length);
+}
+
+static gboolean build_from_source(Kernel *kernel, const char *source, const char *digest, const char *options,
+                                  GError **error) {
+  cl_int status = CL_SUCCESS;
+  kernel->program = clCreateProgramWithSource(kernel->device->context, 1, &source, NULL, &status);
+  if (!call_check(kernel->device, "clCreateProgramWithSource", status, error) ||
+      !build(kernel, "source", options, error))
+    return FALSE;
+  store_binary(kernel, digest);
+  return TRUE;
+}
+
+Kernel *kernel_get(Device *device, const char *name, const char *const *files, const char *options, GError **error) {
+  g_autofree char *file_list = g_strjoinv(" ", (GStrv)files);
+  g_autofree char *key = g_strjoin("\n", name, file_list, options, NULL);
+  Kernel *built = g_hash_table_lookup(device->kernels, key);
+  if (built)
+    return built;
+
+  const DeviceInfo *info = &device->info;
+  g_autofree char *source = dup_source(files);
+  g_autofree char *identity = g_strjoin("\n", info->name, info->version, info->driver, options, source, NULL);
+  g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
+  g_autoptr(Kernel) kernel = g_new0(Kernel, 1);
+  kernel->device = device;
+  if (!build_from_cache(kernel, digest, options) && !build_from_source(kernel, source, digest, options, error))
+    return NULL;
+  cl_int status = CL_SUCCESS;
+  kernel->handle = clCreateKernel(kernel->program, name, &status);
+  if (!call_check(device, "clCreateKernel", status, error))
+    return NULL;
+  g_hash_table_insert(device->kernels, g_steal_pointer(&key), kernel);
+  return g_steal_pointer(&kernel);
+}
+
+static cl_int set_argument(cl_kernel kernel, cl_uint index, const Argument *argument) {
+  if (!argument->buffer)
+    return clSetKernelArg(kernel, index, sizeof(cl_ulong), &argument->number);
+  if (argument->buffer->svm)
+    return clSetKernelArgSVMPointer(kernel, index, argument->buffer->svm);
+  return clSetKernelArg(kernel, index, sizeof(cl_mem), &argument->buffer->object);
+}
+
+CommandId enqueue_kernel(Order order, Kernel *kernel, Launch launch, GError **error) {
+  for (guint i = 0; i < launch.argument_count; i++) {
+    if (!call_check(kernel->device, "clSetKernelArg", set_argument(kernel->handle, i, &launch.arguments[i]), error))
+      return 0;
+  }
+  Enqueuing it;
+  if (!enqueuing_begin(kernel->device, &it, order, "clEnqueueNDRangeKernel", ACTIVITY_KERNEL, error))
+    return 0;
+  it.call.bytes = launch.bytes;
+  it.call.buffer = launch.arguments[0].buffer->id;
+  it.call.memory = launch.arguments[0].buffer->memory;
+  size_t items = launch.groups * launch.group_size;
+  cl_int status = clEnqueueNDRangeKernel(it.queue, kernel->handle, 1, NULL, &items, &launch.group_size, it.wait_count,
+                                         it.waits, &it.event);
+  return enqueuing_end(kernel->device, &it, status, error);
+}

@@ -1,0 +1,90 @@
+/* What `--device` means. */
+#include "device/info.h"
+
+#include "support/error.h"
+
+#include <string.h>
+
+static const DeviceInfo *device_at(const GArray *devices, guint index) {
+  return &g_array_index(devices, DeviceInfo, index);
+}
+
+static gboolean is_better(const DeviceInfo *device, const DeviceInfo *other) {
+  if (device->type != other->type)
+    return device->type < other->type;
+  if (device->shares_host_memory != other->shares_host_memory)
+    return other->shares_host_memory;
+  return device->memory_bytes > other->memory_bytes;
+}
+
+/* A NULL type admits every device. */
+static const DeviceInfo *best_of_type(const GArray *devices, const char *type) {
+  const DeviceInfo *best = NULL;
+  for (guint i = 0; i < devices->len; i++) {
+    const DeviceInfo *device = device_at(devices, i);
+    if ((!type || g_str_equal(type, device_type_name(device->type))) && (!best || is_better(device, best)))
+      best = device;
+  }
+  return best;
+}
+
+/* Sets a flag in `chosen` for each device that `word` names, and returns how many it names. */
+static guint choose(const GArray *devices, const char *word, gboolean *chosen) {
+  gboolean is_type = g_str_equal(word, "cpu") || g_str_equal(word, "gpu");
+  const DeviceInfo *typed = is_type ? best_of_type(devices, word) : NULL;
+  guint64 index = 0;
+  /* A long number is part of a name, as in "4090". */
+  gboolean is_index = g_ascii_string_to_unsigned(word, 10, 0, 99, &index, NULL);
+  guint named = 0;
+  for (guint i = 0; i < devices->len; i++) {
+    g_autofree char *name = g_utf8_casefold(device_at(devices, i)->name, -1);
+    gboolean matches = is_type    ? device_at(devices, i) == typed
+                       : is_index ? i == index
+                                  : g_str_equal(word, "all") || (*word && strstr(name, word));
+    chosen[i] |= matches;
+    named += matches;
+  }
+  return named;
+}
+
+static char *dup_listing(const GArray *devices) {
+  GString *listing = g_string_new(NULL);
+  for (guint i = 0; i < devices->len; i++)
+    g_string_append_printf(listing, "%s%u (%s)", i > 0 ? ", " : "", i, device_at(devices, i)->name);
+  return g_string_free(listing, FALSE);
+}
+
+static gboolean choose_all(const GArray *devices, const char *wanted, gboolean *chosen, GError **error) {
+  g_autofree char *valid = g_utf8_make_valid(wanted, -1);
+  g_autofree char *folded = g_utf8_casefold(valid, -1);
+  g_auto(GStrv) words = g_strsplit(folded, ",", -1);
+  g_autofree char *listing = dup_listing(devices);
+  for (guint i = 0; words[i]; i++) {
+    guint named = choose(devices, g_strstrip(words[i]), chosen);
+    if (named == 0)
+      return fail(error, RIFFLE_ERROR_USAGE, "--device: no device matches '%s'; choose from %s", words[i], listing);
+    if (named > 1 && !g_str_equal(words[i], "all"))
+      return fail(error, RIFFLE_ERROR_USAGE, "--device: several devices match '%s'; give an index from %s", words[i],
+                  listing);
+  }
+  return TRUE;
+}
+
+const DeviceInfo *devices_select(const GArray *devices, const char *wanted, GError **error) {
+  if (!wanted || !*wanted)
+    return best_of_type(devices, NULL);
+  g_autofree gboolean *chosen = g_new0(gboolean, devices->len);
+  if (!choose_all(devices, wanted, chosen, error))
+    return NULL;
+  const DeviceInfo *selected = NULL;
+  for (guint i = 0; i < devices->len; i++) {
+    if (chosen[i] && selected) {
+      error_set(error, RIFFLE_ERROR_USAGE, "--device %s names several devices, and a run uses one; give its index",
+                wanted);
+      return NULL;
+    }
+    if (chosen[i])
+      selected = device_at(devices, i);
+  }
+  return selected;
+}

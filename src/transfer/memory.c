@@ -1,0 +1,111 @@
+#include "transfer/memory.h"
+
+typedef enum {
+  ON_HOST,
+  ON_HOST_WITH_SHADOW, /* some drivers keep a copy on the card */
+  ON_DEVICE,
+} Residence;
+
+typedef struct {
+  Residence residence;
+  gboolean (*allocate)(Buffer *buffer, GError **error);
+  const char *(*why_lacking)(const DeviceInfo *device);
+} MemoryKind;
+
+static gboolean allocate_device(Buffer *buffer, GError **error) {
+  return buffer_back_with_object(buffer, 0, error);
+}
+
+static gboolean allocate_alloc_host(Buffer *buffer, GError **error) {
+  return buffer_back_with_object(buffer, CL_MEM_ALLOC_HOST_PTR, error);
+}
+
+static gboolean allocate_use_host(Buffer *buffer, GError **error) {
+  return buffer_back_with_heap(buffer, error) && buffer_back_with_object(buffer, CL_MEM_USE_HOST_PTR, error);
+}
+
+static gboolean allocate_persistent(Buffer *buffer, GError **error) {
+  return buffer_back_with_object(buffer, AMD_MEM_PERSISTENT, error);
+}
+
+static const char *lacks_host_only(const DeviceInfo *device) {
+  return device->has_host_only_buffers ? NULL : "only NVIDIA's driver has clCreateBufferNV";
+}
+
+static const char *lacks_persistent(const DeviceInfo *device) {
+  return device->has_persistent_memory ? NULL : "only AMD GPUs have persistent memory";
+}
+
+static const char *lacks_svm(const DeviceInfo *device) {
+  return device->has_svm ? NULL : "its driver has no shared virtual memory";
+}
+
+static const MemoryKind kinds[MEMORY_COUNT] = {
+    [MEMORY_HEAP] = {ON_HOST, buffer_back_with_heap},
+    [MEMORY_VENDOR_PINNED] = {ON_HOST, buffer_back_with_host_only_object, lacks_host_only},
+    [MEMORY_ALLOC_HOST] = {ON_HOST_WITH_SHADOW, allocate_alloc_host},
+    [MEMORY_USE_HOST] = {ON_HOST_WITH_SHADOW, allocate_use_host},
+    [MEMORY_DEVICE] = {ON_DEVICE, allocate_device},
+    [MEMORY_PERSISTENT] = {ON_DEVICE, allocate_persistent, lacks_persistent},
+    [MEMORY_SVM] = {ON_DEVICE, buffer_back_with_svm, lacks_svm},
+};
+
+Memory memory_for(Need need, const DeviceInfo *device) {
+  Memory pinned = device->has_host_only_buffers ? MEMORY_VENDOR_PINNED : MEMORY_ALLOC_HOST;
+  const Memory memories[] = {
+      [NEED_NOTHING] = MEMORY_UNKNOWN,
+      [NEED_HEAP] = MEMORY_HEAP,
+      [NEED_PINNED] = pinned,
+      [NEED_ALLOC_HOST] = MEMORY_ALLOC_HOST,
+      [NEED_USE_HOST] = MEMORY_USE_HOST,
+      [NEED_READABLE_HOST] = device->shares_host_memory ? MEMORY_USE_HOST : pinned,
+      [NEED_DEVICE] = MEMORY_DEVICE,
+      [NEED_PERSISTENT] = MEMORY_PERSISTENT,
+      [NEED_SVM] = MEMORY_SVM,
+  };
+  return memories[need];
+}
+
+const char *memory_why_lacking(Memory memory, const DeviceInfo *device) {
+  return kinds[memory].why_lacking ? kinds[memory].why_lacking(device) : NULL;
+}
+
+const char *need_why_lacking(Need need, const DeviceInfo *device) {
+  Memory memory = memory_for(need, device);
+  if (need == NEED_READABLE_HOST && memory_charge(memory, device, 1).device > 0)
+    return "its driver copies host buffers to the card";
+  return memory_why_lacking(memory, device);
+}
+
+Charge memory_charge(Memory memory, const DeviceInfo *device, guint64 bytes) {
+  if (memory == MEMORY_UNKNOWN)
+    return (Charge){0};
+  Residence residence = kinds[memory].residence;
+  gboolean on_device = residence == ON_DEVICE || (residence == ON_HOST_WITH_SHADOW && device->pinning_charges_device);
+  return (Charge){.host = residence == ON_DEVICE ? 0 : bytes, .device = on_device ? bytes : 0};
+}
+
+Buffer *memory_allocate(Device *device, Memory memory, guint64 bytes, GError **error) {
+  Charge charge = memory_charge(memory, device_get_info(device), bytes);
+  g_autoptr(Buffer) buffer = buffer_reserve(device, memory, bytes, charge, error);
+  return buffer && kinds[memory].allocate(buffer, error) ? g_steal_pointer(&buffer) : NULL;
+}
+
+Buffer *memory_allocate_mapped(Device *device, Memory memory, guint64 bytes, GError **error) {
+  g_autoptr(Buffer) buffer = memory_allocate(device, memory, bytes, error);
+  if (!buffer)
+    return NULL;
+  Order order = {QUEUE_UPLOAD, "pin"};
+  if (!buffer->mapped && !buffer_map(order, (Region){buffer, 0}, bytes, CL_MAP_WRITE_INVALIDATE_REGION, error))
+    return NULL;
+  return g_steal_pointer(&buffer);
+}
+
+Buffer *memory_allocate_touched(Device *device, Memory memory, guint64 bytes, GError **error) {
+  g_autoptr(Buffer) buffer = memory_allocate(device, memory, bytes, error);
+  /* SVM is not lazy. */
+  if (!buffer || buffer->svm)
+    return g_steal_pointer(&buffer);
+  CommandId touch = enqueue_zero((Order){QUEUE_UPLOAD, "touch"}, (Region){buffer, 0}, 1, error);
+  return touch && device_wait(device, touch, error) ? g_steal_pointer(&buffer) : NULL;
+}

@@ -1,0 +1,98 @@
+#include "transfer/placement.h"
+
+struct Placement {
+  Device *device;
+  Arrangement arrangement;
+  Feed feed;
+  Stream *streams[MOST_SEGMENTS];
+  Updates *updates;
+  Updater *updater;
+  const char *update_name;
+};
+
+Placement *placement_new(Device *device, const Arrangement *arrangement, const Feed *feed, const Filling *filling,
+                         GError **error) {
+  g_autoptr(Placement) placement = g_new(Placement, 1);
+  *placement = (Placement){.device = device,
+                           .arrangement = *arrangement,
+                           .feed = *feed,
+                           .updates = updates_new(),
+                           .updater = updater_new(device, arrangement->update, arrangement->update_bytes)};
+  placement->feed.updates = placement->updates;
+  for (guint i = 0; i < arrangement->segment_count; i++) {
+    placement->streams[i] = stream_new(device, &arrangement->segments[i], feed, filling, error);
+    if (!placement->streams[i])
+      return NULL;
+  }
+  return g_steal_pointer(&placement);
+}
+
+void placement_free(Placement *placement) {
+  for (guint i = 0; i < MOST_SEGMENTS; i++)
+    g_clear_pointer(&placement->streams[i], stream_free);
+  updater_free(placement->updater);
+  updates_free(placement->updates);
+  g_free(placement);
+}
+
+guint64 placement_get_records(const Placement *placement) {
+  guint64 records = 0;
+  for (guint i = 0; i < placement->arrangement.segment_count; i++)
+    records += placement->arrangement.segments[i].records;
+  return records;
+}
+
+guint64 placement_get_chunks(const Placement *placement) {
+  guint64 chunks = 0;
+  for (guint i = 0; i < placement->arrangement.segment_count; i++)
+    chunks += segment_chunks(&placement->arrangement.segments[i]);
+  return chunks;
+}
+
+const Feed *placement_get_feed(const Placement *placement) {
+  return &placement->feed;
+}
+
+/* Turns `index` into the stream's own. */
+static Stream *stream_of(const Placement *placement, guint64 *index) {
+  guint segment = 0;
+  while (segment + 1 < placement->arrangement.segment_count &&
+         *index >= segment_chunks(&placement->arrangement.segments[segment]))
+    *index -= segment_chunks(&placement->arrangement.segments[segment++]);
+  return placement->streams[segment];
+}
+
+gboolean placement_has_room(const Placement *placement, guint64 index) {
+  return stream_has_room(stream_of(placement, &index));
+}
+
+Chunk *placement_load(Placement *placement, guint64 index, GCancellable *cancellable, GError **error) {
+  Stream *stream = stream_of(placement, &index);
+  return stream_load(stream, index, cancellable, error);
+}
+
+gboolean placement_reset(Placement *placement, GError **error) {
+  gboolean reset = device_finish(placement->device, error);
+  for (guint i = 0; i < placement->arrangement.segment_count && reset; i++)
+    reset = stream_reset(placement->streams[i], error);
+  return reset;
+}
+
+gboolean placement_update(Placement *placement, const Updates *updates, GError **error) {
+  updates_add_all(placement->updates, updates);
+  Change change = {updates, placement->updates, placement->updater, update_is_auto(placement->arrangement.update)};
+  gboolean used_updater = FALSE;
+  for (guint i = 0; i < placement->arrangement.segment_count; i++) {
+    if (!stream_update(placement->streams[i], &change, &used_updater, error)) {
+      /* Writes may still be reading the caller's updates. */
+      device_finish(placement->device, NULL);
+      return FALSE;
+    }
+  }
+  placement->update_name = used_updater ? updater_get_mode(placement->updater)->choice.name : "host";
+  return TRUE;
+}
+
+const char *placement_get_update_name(const Placement *placement) {
+  return placement->update_name;
+}

@@ -1,0 +1,36 @@
+/* A gallery as a list of segments, each under its own mode, and the updates made to it. */
+#pragma once
+
+#include "transfer/stream.h"
+
+#define MOST_SEGMENTS 2
+
+typedef struct {
+  Segment segments[MOST_SEGMENTS]; /* in order, none empty */
+  guint segment_count;
+  const UpdateMode *update;
+  guint64 update_bytes;
+} Arrangement;
+
+typedef struct Placement Placement;
+
+Placement *placement_new(Device *device, const Arrangement *arrangement, const Feed *feed, const Filling *filling,
+                         GError **error);
+void placement_free(Placement *placement);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Placement, placement_free)
+
+guint64 placement_get_records(const Placement *placement);
+guint64 placement_get_chunks(const Placement *placement);
+/* The records as updates have left them. */
+const Feed *placement_get_feed(const Placement *placement);
+
+/* Chunks are numbered in record order across the segments. */
+gboolean placement_has_room(const Placement *placement, guint64 index);
+Chunk *placement_load(Placement *placement, guint64 index, GCancellable *cancellable, GError **error);
+/* Waits for the device and takes back every chunk, after a pass that ended early. */
+gboolean placement_reset(Placement *placement, GError **error);
+
+/* Between passes. After a failure the placement is fit only to be freed. */
+gboolean placement_update(Placement *placement, const Updates *updates, GError **error);
+/* How updates were applied: a mode's name, "host", or NULL where there were none. */
+const char *placement_get_update_name(const Placement *placement);

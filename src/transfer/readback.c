@@ -1,0 +1,106 @@
+#include "transfer/readback.h"
+
+enum {
+  AUTO,
+  READ,
+  READ_PINNED,
+  COPY,
+  MAP,
+  MAP_PINNED,
+  USE_HOST_PTR
+};
+
+static const ReadbackMode modes[] = {
+    [AUTO] = {{"auto", "Picks read-pinned on a card, and map where memory is shared"}},
+    [READ] = {{"read", "Reads into heap memory"}, NEED_DEVICE, NEED_HEAP},
+    [READ_PINNED] = {{"read-pinned", "Reads into mapped pinned memory"}, NEED_DEVICE, NEED_PINNED},
+    [COPY] = {{"copy", "Copies into a pinned buffer, then maps it"}, NEED_DEVICE, NEED_PINNED, .maps = TRUE},
+    [MAP] = {{"map", "Maps the device buffer"}, NEED_DEVICE, .maps = TRUE},
+    [MAP_PINNED] = {{"map-pinned", "Maps an ALLOC_HOST_PTR buffer that the kernel wrote"},
+                    NEED_ALLOC_HOST,
+                    .maps = TRUE},
+    [USE_HOST_PTR] = {{"use-host-ptr", "Maps a USE_HOST_PTR buffer that the kernel wrote"},
+                      NEED_USE_HOST,
+                      .maps = TRUE},
+};
+
+const Choices readback_choices = CHOICES("readback mode", modes);
+
+struct Readback {
+  const ReadbackMode *mode;
+  Buffer *target, *landing;
+  CommandId fetch, unmap;
+};
+
+const char *readback_why_lacking(const void *mode, const DeviceInfo *device) {
+  return need_why_lacking(((const ReadbackMode *)mode)->target, device);
+}
+
+const ReadbackMode *readback_resolve(const ReadbackMode *mode, const DeviceInfo *device, gboolean may_pin) {
+  if (mode && mode != &modes[AUTO])
+    return mode;
+  return &modes[device->shares_host_memory ? MAP : may_pin ? READ_PINNED : READ];
+}
+
+Readback *readback_new(Device *device, const ReadbackMode *mode, guint64 bytes, GError **error) {
+  const DeviceInfo *info = device_get_info(device);
+  g_autoptr(Readback) readback = g_new0(Readback, 1);
+  readback->mode = mode;
+  readback->target = memory_allocate_touched(device, memory_for(mode->target, info), bytes, error);
+  if (!readback->target)
+    return NULL;
+  if (mode->landing) {
+    Memory memory = memory_for(mode->landing, info);
+    readback->landing = (mode->maps ? memory_allocate_touched : memory_allocate_mapped)(device, memory, bytes, error);
+    if (!readback->landing)
+      return NULL;
+  }
+  return g_steal_pointer(&readback);
+}
+
+void readback_free(Readback *readback) {
+  g_clear_pointer(&readback->target, buffer_free);
+  g_clear_pointer(&readback->landing, buffer_free);
+  g_free(readback);
+}
+
+Buffer *readback_get_target(Readback *readback) {
+  return readback->target;
+}
+
+static Buffer *seen_by_host(Readback *readback) {
+  return readback->landing ? readback->landing : readback->target;
+}
+
+static CommandId enqueue_fetch(Readback *readback, guint64 bytes, CommandId after, GError **error) {
+  Order order = {QUEUE_READBACK, "results", TRAFFIC_DOWNLOAD, {after, readback->unmap}};
+  Region target = {readback->target, 0};
+  if (!readback->mode->maps)
+    return enqueue_read(order, buffer_host_side(readback->landing, 0), target, bytes, error);
+  if (readback->landing) {
+    if (!enqueue_copy(order, (Region){readback->landing, 0}, target, bytes, error))
+      return 0;
+    order = (Order){QUEUE_READBACK, "results"};
+  }
+  return enqueue_map(order, (Region){seen_by_host(readback), 0}, bytes, CL_MAP_READ, error);
+}
+
+gboolean readback_start(Readback *readback, guint64 bytes, CommandId after, GError **error) {
+  if (!readback_end(readback, error))
+    return FALSE;
+  readback->fetch = enqueue_fetch(readback, bytes, after, error);
+  return readback->fetch && device_flush(readback->target->device, QUEUE_READBACK, error);
+}
+
+const void *readback_wait(Readback *readback, GError **error) {
+  return device_wait(readback->target->device, readback->fetch, error) ? seen_by_host(readback)->mapped : NULL;
+}
+
+gboolean readback_end(Readback *readback, GError **error) {
+  if (!readback->mode->maps || !seen_by_host(readback)->mapped)
+    return TRUE;
+  /* Not on the readback queue, where it would stand behind fetches that wait for later kernels. */
+  Order order = {QUEUE_COMPUTE, "results", .after = {readback->fetch}};
+  readback->unmap = enqueue_unmap(order, seen_by_host(readback), error);
+  return readback->unmap != 0;
+}

@@ -1,0 +1,37 @@
+/* The one loop that runs every transfer mode: it brings a segment's chunks to where a kernel can read them. */
+#pragma once
+
+#include "transfer/blocks.h"
+#include "transfer/updater.h"
+
+typedef struct {
+  guint64 first, records;
+  Region region;
+  CommandId ready; /* or 0 */
+  guint64 uploaded_bytes;
+  gboolean is_loaded;
+} Chunk;
+
+typedef struct Stream Stream;
+
+/* Allocates, and fills what the mode keeps. */
+Stream *stream_new(Device *device, const Segment *segment, const Feed *feed, const Filling *filling, GError **error);
+void stream_free(Stream *stream);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stream, stream_free)
+
+gboolean stream_has_room(const Stream *stream);
+/* Needs room. The chunk holds its buffer until it is released. */
+Chunk *stream_load(Stream *stream, guint64 index, GCancellable *cancellable, GError **error);
+/* Once no command uses the chunk. */
+void chunk_release(Chunk *chunk);
+/* Takes back every chunk, after a pass that ended early. The device must be idle. */
+gboolean stream_reset(Stream *stream, GError **error);
+
+typedef struct {
+  const Updates *fresh, *all; /* `all` includes `fresh`, and must outlast the stream, as must the updater */
+  Updater *updater;
+  gboolean prefers_host; /* bytes that pass through host memory are patched there */
+} Change;
+
+/* Patches what is kept now, and what is refilled after each fill. Sets `*used_updater` if it has or will. */
+gboolean stream_update(Stream *stream, const Change *change, gboolean *used_updater, GError **error);
