@@ -38,7 +38,8 @@ void riffle_gallery_unref(RiffleGallery *gallery);
 guint64 riffle_gallery_get_records(const RiffleGallery *gallery);
 
 /* The matches of probe `first_probe + i` are `records` and `scores` from `offsets[i]` up to `offsets[i + 1]`, best
- * first. Batches come in probe order, and the arrays last until the function returns. FALSE ends the search. */
+ * first. Batches come in probe order, and a batch's last probe may continue in the next. The arrays last until the
+ * function returns. FALSE ends the search. */
 typedef gboolean (*RiffleResultsFunc)(guint64 first_probe, gsize probe_count, const guint64 *offsets,
                                       const gint64 *records, const double *scores, gpointer user_data, GError **error);
 
@@ -50,7 +51,8 @@ void riffle_matcher_free(RiffleMatcher *matcher);
 /* Copies the options. A placement of the same gallery stays unless an option that affects it has changed. */
 gboolean riffle_matcher_place(RiffleMatcher *matcher, RiffleGallery *gallery, const RiffleOptions *options,
                               GCancellable *cancellable, GError **error);
-/* Blocks, and calls `on_results` on this thread. After a device's failure, place the gallery again. */
+/* Blocks, and calls `on_results` on this thread. NULL probes mean `self`. After a device's failure, place the gallery
+ * again. */
 gboolean riffle_matcher_search(RiffleMatcher *matcher, RiffleGallery *probes, RiffleResultsFunc on_results,
                                gpointer user_data, GCancellable *cancellable, GError **error);
 

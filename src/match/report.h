@@ -6,8 +6,9 @@
 typedef struct {
   const char *device;
   const char *transfer, *readback, *kernel, *metric;
-  const char *update; /* NULL where nothing was updated */
-  const char *reason; /* why `auto` picked the transfer mode, or NULL */
+  const char *rest_transfer; /* how `resident` streams what does not fit, or NULL */
+  const char *update;        /* NULL where nothing was updated */
+  const char *reason;        /* why `auto` picked the transfer mode, or NULL */
   gboolean shares_host_memory;
   gboolean reused; /* the gallery was in place already */
   Shape shape;
@@ -24,4 +25,6 @@ typedef struct {
   guint64 uploaded_bytes; /* of the gallery, by commands that move it */
   guint64 scanned_bytes;
   guint64 scans, repeated_scans, candidates;
+  guint64 seed_records;  /* sampled to tighten the bounds on a gallery in a bad order */
+  gboolean met_unscored; /* some record's score was not finite */
 } PassReport;

@@ -1,0 +1,102 @@
+#include "cli/command.h"
+#include "cli/terminal.h"
+#include "match/job.h"
+#include "match/values.h"
+#include "support/units.h"
+
+#include <unistd.h>
+
+typedef struct {
+  PlacementReport placement;
+  PassReport fastest;
+  guint64 passes;
+} Summary;
+
+static void on_warning(const char *text, gpointer data) {
+  command_say("riffle: warning: %s", text);
+}
+
+static gboolean end_progress(guint64 first_probe, gsize probe_count, const guint64 *offsets, const gint64 *records,
+                             const double *scores, gpointer data, GError **error) {
+  terminal_end_progress();
+  return TRUE;
+}
+
+static void on_pass(const PlacementReport *placement, const PassReport *pass, gpointer data) {
+  Summary *summary = data;
+  summary->placement = *placement;
+  if (summary->passes++ == 0 || pass->end - pass->begin < summary->fastest.end - summary->fastest.begin)
+    summary->fastest = *pass;
+}
+
+static void say_transfer(const PlacementReport *placement) {
+  g_autoptr(GString) line = g_string_new(NULL);
+  g_string_printf(line, "Transfer %s", placement->transfer);
+  if (placement->rest_transfer)
+    g_string_append_printf(line, " for %s records and %s for the rest", count_text(placement->resident_records).text,
+                           placement->rest_transfer);
+  g_string_append_printf(line, ", %s chunk%s of up to %s", count_text(placement->chunks).text,
+                         placement->chunks == 1 ? "" : "s", size_text(placement->chunk_bytes).text);
+  if (placement->reason)
+    g_string_append_printf(line, " (auto: %s)", placement->reason);
+  command_say("%s", line->str);
+}
+
+static void say_summary(const Summary *summary) {
+  const PlacementReport *placement = &summary->placement;
+  const PassReport *pass = &summary->fastest;
+  double seconds = (double)MAX(pass->end - pass->begin, 1) / NS_PER_SECOND;
+  g_autofree char *shape = shape_dup_text(placement->shape);
+  command_say("%s match%s for %s probe%s in %s records of %s, by %s", count_text(pass->matches).text,
+              pass->matches == 1 ? "" : "es", count_text(pass->probes).text, pass->probes == 1 ? "" : "s",
+              count_text(placement->records).text, shape, placement->metric);
+  command_say("Device   %s, %s kernel", placement->device, placement->kernel);
+  say_transfer(placement);
+  g_autofree char *best_of = g_strdup_printf(" (best of %s)", count_text(summary->passes).text);
+  command_say("Search   %s%s: %s, %s, after %s of set-up", duration_text(seconds).text,
+              summary->passes > 1 ? best_of : "", rate_text((double)pass->scanned_bytes / seconds, "B/s").text,
+              rate_text((double)pass->probes * (double)placement->records / seconds, "pairs/s").text,
+              duration_text(placement->setup_seconds).text);
+}
+
+static char *dup_tables_help(void) {
+  GString *help = g_string_new("Sizes take 4096, 64K, 64MiB (binary) or 64MB (decimal).\n");
+  for (gsize i = 0; i < option_choices.count; i++) {
+    const Option *option = choices_get(&option_choices, i);
+    if (!option->choices || option->group == OPTIONS_READING)
+      continue;
+    g_string_append_printf(help, "\n--%s:\n", option->choice.name);
+    for (gsize j = 0; j < option->choices->count; j++) {
+      const Choice *row = choices_get(option->choices, j);
+      g_string_append_printf(help, "  %-16s%s\n", row->name, row->summary);
+    }
+  }
+  return g_string_free(help, FALSE);
+}
+
+gboolean command_match(Invocation *invocation, GError **error) {
+  g_autoptr(JobSpec) spec = job_spec_new();
+  g_autoptr(GOptionContext) context = g_option_context_new("GALLERY PROBES");
+  g_autofree char *tables = dup_tables_help();
+  g_option_context_set_summary(context, "Finds each probe's best matches in a gallery, exactly.\n"
+                                        "Several gallery files count as one, with --probes or --self.");
+  g_option_context_set_description(context, tables);
+  if (!job_spec_parse(spec, context, &invocation->arguments, error))
+    return FALSE;
+
+  gboolean quiet = spec->options->quiet;
+  gboolean shares_terminal = !spec->options->output && isatty(STDOUT_FILENO);
+  Summary summary = {0};
+  JobHooks hooks = {.progress = quiet ? NULL : &invocation->progress,
+                    .prints_results = TRUE,
+                    .data = &summary,
+                    .on_warning = on_warning,
+                    .on_results = shares_terminal ? end_progress : NULL,
+                    .on_pass = on_pass};
+  g_autoptr(Job) job = job_new();
+  if (!job_run(job, spec, &hooks, invocation->cancellable, error))
+    return FALSE;
+  if (!quiet)
+    say_summary(&summary);
+  return TRUE;
+}

@@ -1,0 +1,48 @@
+#include "cli/terminal.h"
+
+#include "cli/command.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#define BAR_WIDTH 30
+
+static GMutex lock;
+static gboolean bar_is_shown, bar_has_ended;
+
+static void erase_bar(void) {
+  if (bar_is_shown)
+    fputs("\r\033[K", stderr);
+  bar_is_shown = FALSE;
+}
+
+void terminal_draw_progress(Progress *progress) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+  const char *stage = progress->stage;
+  double fraction = progress_get_fraction(progress);
+  erase_bar();
+  if (!stage || bar_has_ended || !isatty(STDERR_FILENO))
+    return;
+  g_autofree char *done = g_strnfill((gsize)(CLAMP(fraction, 0, 1) * BAR_WIDTH), '=');
+  if (fraction < 0)
+    fprintf(stderr, "%s...", stage);
+  else
+    fprintf(stderr, "%s [%-*s] %3d%%", stage, BAR_WIDTH, done, (int)(100 * fraction));
+  bar_is_shown = TRUE;
+}
+
+void terminal_end_progress(void) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+  erase_bar();
+  bar_has_ended = TRUE;
+}
+
+void command_say(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *line = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+  erase_bar();
+  fprintf(stderr, "%s\n", line);
+}

@@ -1,0 +1,199 @@
+#include "match/collector.h"
+
+#include "support/error.h"
+#include "support/parallel.h"
+#include "support/units.h"
+
+#include <stdlib.h>
+
+/* Fewer candidates or matches than this are not worth waking other threads for. */
+#define LEAST_TO_SHARE 16384
+
+typedef struct {
+  Key key;
+  guint64 record;
+} Match;
+
+typedef struct {
+  Match bound; /* only a match that comes before this can be among the best */
+  guint64 size;
+} Best;
+
+struct Collector {
+  Query query;
+  guint64 first_probe;
+  guint32 probe_count;
+  Best *best;
+  guint64 depth;
+  Match *heaps; /* `depth` for each probe, worst on top once full */
+  Spill *spill; /* in place of heaps, where there is no k or it is too large for memory */
+};
+
+static gboolean precedes(Match a, Match b) {
+  return a.key < b.key || (a.key == b.key && a.record < b.record);
+}
+
+static guint64 depth_for(const Query *query, guint64 records, guint64 memory_bytes) {
+  guint64 depth = MIN(query->k, records);
+  return depth <= memory_bytes / 2 / sizeof(Match) ? depth : 0;
+}
+
+guint64 collector_bytes_each(const Query *query, guint64 records, guint64 memory_bytes) {
+  return sizeof(Best) + depth_for(query, records, memory_bytes) * sizeof(Match);
+}
+
+Collector *collector_new(const Query *query, const Probes *probes, guint64 records, guint64 memory_bytes,
+                         GError **error) {
+  g_autoptr(Collector) collector = g_new(Collector, 1);
+  *collector = (Collector){*query, probes->first, probes->count, .depth = depth_for(query, records, memory_bytes)};
+  collector->best = g_try_new(Best, probes->count);
+  if (collector->depth > 0)
+    collector->heaps = g_try_new(Match, collector->depth * probes->count);
+  else
+    collector->spill = spill_new(memory_bytes / 2);
+  if (!collector->best || (!collector->heaps && !collector->spill)) {
+    error_set(error, RIFFLE_ERROR_MEMORY, "there is no host memory for the matches; lower --host-memory or -k");
+    return NULL;
+  }
+  for (guint32 i = 0; i < probes->count; i++)
+    collector->best[i] = (Best){{probes->unscorable[i] ? KEY_NOTHING : query->threshold, G_MAXUINT64}};
+  return g_steal_pointer(&collector);
+}
+
+void collector_free(Collector *collector) {
+  g_free(collector->best);
+  g_free(collector->heaps);
+  g_clear_pointer(&collector->spill, spill_free);
+  g_free(collector);
+}
+
+const Query *collector_get_query(const Collector *collector) {
+  return &collector->query;
+}
+
+guint64 collector_get_depth(const Collector *collector) {
+  return collector->depth;
+}
+
+Key collector_get_limit(const Collector *collector, guint32 probe, const Span *span) {
+  Match bound = collector->best[probe].bound;
+  /* A later record loses a tie, so equal records cannot flood a scan. */
+  return bound.record <= span->first_record ? bound.key - 1 : bound.key;
+}
+
+static void sink(Match *heap, guint64 size, guint64 hole, Match match) {
+  for (guint64 child = 2 * hole + 1; child < size; child = 2 * hole + 1) {
+    child += child + 1 < size && precedes(heap[child], heap[child + 1]);
+    if (!precedes(match, heap[child]))
+      break;
+    heap[hole] = heap[child];
+    hole = child;
+  }
+  heap[hole] = match;
+}
+
+static void keep(Collector *collector, guint32 probe, Match match) {
+  Best *best = &collector->best[probe];
+  Match *heap = collector->heaps + probe * collector->depth;
+  if (best->size == collector->depth) {
+    sink(heap, best->size, 0, match);
+  } else {
+    heap[best->size++] = match;
+    if (best->size < collector->depth)
+      return;
+    for (guint64 i = best->size / 2; i-- > 0;)
+      sink(heap, best->size, i, heap[i]);
+  }
+  best->bound = heap[0];
+}
+
+static gboolean is_wanted(const Collector *collector, guint32 probe, Match match) {
+  guint64 own_record = collector->first_probe + probe;
+  if (collector->query.self && (collector->query.k ? match.record == own_record : match.record <= own_record))
+    return FALSE;
+  return precedes(match, collector->best[probe].bound);
+}
+
+typedef struct {
+  Collector *collector;
+  const Span *span;
+  const Candidate *candidates;
+  gsize count;
+} Addition;
+
+static gboolean add_for_probes(guint64 first, guint64 count, gpointer data, GError **error) {
+  const Addition *addition = data;
+  Collector *collector = addition->collector;
+  for (gsize i = 0; i < addition->count; i++) {
+    const Candidate *candidate = &addition->candidates[i];
+    if (candidate->probe - first >= count)
+      continue;
+    guint32 probe = addition->span->first_probe + candidate->probe;
+    Match match = {candidate->key, addition->span->first_record + candidate->record};
+    if (!is_wanted(collector, probe, match))
+      continue;
+    if (!collector->spill)
+      keep(collector, probe, match);
+    else if (!spill_add(collector->spill, (ProbeMatch){match.key, match.record, probe}, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static guint64 probes_a_thread(guint32 probes, guint64 work) {
+  return divide_up(probes, CLAMP(work / LEAST_TO_SHARE, 1, g_get_num_processors()));
+}
+
+gboolean collector_add(Collector *collector, const Span *span, const Candidate *candidates, gsize count,
+                       GError **error) {
+  Addition addition = {collector, span, candidates, count};
+  guint64 step = collector->spill ? span->probes : probes_a_thread(span->probes, count);
+  return parallel_for(span->probes, step, add_for_probes, &addition, error);
+}
+
+void collector_tighten(Collector *collector, const Collector *sample) {
+  for (guint32 i = 0; i < collector->probe_count; i++) {
+    /* The sample numbers its records otherwise, so ties must still pass. */
+    Match bound = {sample->best[i].bound.key, G_MAXUINT64};
+    if (precedes(bound, collector->best[i].bound))
+      collector->best[i].bound = bound;
+  }
+}
+
+static int compare_matches(const void *a, const void *b) {
+  return precedes(*(const Match *)a, *(const Match *)b) ? -1 : precedes(*(const Match *)b, *(const Match *)a);
+}
+
+static gboolean sort_heaps(guint64 first, guint64 count, gpointer data, GError **error) {
+  Collector *collector = data;
+  for (guint64 probe = first; probe < first + count; probe++)
+    qsort(collector->heaps + probe * collector->depth, collector->best[probe].size, sizeof(Match), compare_matches);
+  return TRUE;
+}
+
+typedef struct {
+  Collector *collector;
+  SpillFunc func;
+  gpointer data;
+} Cut;
+
+static gboolean pass_first_k(const ProbeMatch *match, gpointer data, GError **error) {
+  const Cut *cut = data;
+  guint64 k = cut->collector->query.k;
+  return (k > 0 && cut->collector->best[match->probe].size++ >= k) || cut->func(match, cut->data, error);
+}
+
+gboolean collector_drain(Collector *collector, SpillFunc func, gpointer data, GError **error) {
+  if (collector->spill)
+    return spill_drain(collector->spill, pass_first_k, &(Cut){collector, func, data}, error);
+  guint64 step = probes_a_thread(collector->probe_count, collector->probe_count * collector->depth);
+  parallel_for(collector->probe_count, step, sort_heaps, collector, NULL);
+  for (guint32 probe = 0; probe < collector->probe_count; probe++) {
+    const Match *heap = collector->heaps + probe * collector->depth;
+    for (guint64 i = 0; i < collector->best[probe].size; i++) {
+      if (!func(&(ProbeMatch){heap[i].key, heap[i].record, probe}, data, error))
+        return FALSE;
+    }
+  }
+  return TRUE;
+}

@@ -1,0 +1,24 @@
+/* The files that a job reads. */
+#pragma once
+
+#include "match/job.h"
+#include "match/metric.h"
+#include "transfer/updates.h"
+
+typedef struct {
+  RiffleGallery *gallery, *probes; /* the same under --self */
+  Scoring scoring;
+  Updates *updates;    /* or NULL */
+  GPtrArray *warnings; /* of strings */
+} Inputs;
+
+/* `gallery` is NULL, or the spec's gallery as an earlier run opened it. */
+gboolean inputs_open(Inputs *inputs, const JobSpec *spec, RiffleGallery *gallery, GCancellable *cancellable,
+                     GError **error);
+void inputs_clear(Inputs *inputs);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
+
+/* Refuses a spec whose files and options cannot go together, before anything is read. */
+gboolean inputs_check(const JobSpec *spec, GError **error);
+/* Every file that the spec reads. */
+GStrv inputs_dup_paths(const JobSpec *spec);

@@ -1,0 +1,30 @@
+/* What the matcher offers beyond riffle.h. */
+#pragma once
+
+#include "match/report.h"
+#include "riffle.h"
+#include "support/progress.h"
+#include "trace/store.h"
+#include "transfer/updates.h"
+
+/* Every member may be zero. */
+typedef struct {
+  Trace *trace;
+  Progress *progress;
+  void (*on_warning)(const char *text, gpointer data);
+  gpointer data;
+  guint64 passes; /* how many searches `auto` should plan for; 0: as --repeat says, or else many */
+} MatcherHooks;
+
+/* The hooks must last until they are replaced. NULL removes them. */
+void matcher_set_hooks(RiffleMatcher *matcher, const MatcherHooks *hooks);
+/* Makes the next `riffle_matcher_place` start anew. */
+void matcher_forget_gallery(RiffleMatcher *matcher);
+/* Builds and tests the kernel for these probes, which their first search would otherwise do. */
+gboolean matcher_prepare(RiffleMatcher *matcher, RiffleGallery *probes, GError **error);
+/* Changes the placed gallery's bytes, and never its file. */
+gboolean matcher_update(RiffleMatcher *matcher, const Updates *updates, GError **error);
+
+/* These need a placed gallery. */
+PlacementReport matcher_get_placement(const RiffleMatcher *matcher);
+const PassReport *matcher_get_pass(const RiffleMatcher *matcher);

@@ -1,0 +1,131 @@
+#include "match/metric.h"
+
+#include "support/error.h"
+
+#include <math.h>
+
+/* As in metric-tanimoto.cl. */
+#define RATIO_PLACES 42
+#define RATIO_ONE ((Key)1 << RATIO_PLACES)
+#define MOST_RATIO_BITS (1U << 20)
+
+static double integer_score(Key key) {
+  return (double)key;
+}
+
+static Key integer_worst_key(const Scoring *scoring, double threshold) {
+  return (Key)floor(CLAMP(threshold, -0x1p62, 0x1p62));
+}
+
+typedef union {
+  float value;
+  gint32 bits;
+} FloatBits;
+
+static double float_score(Key key) {
+  float magnitude = (FloatBits){.bits = (gint32)ABS(key)}.value;
+  return key < 0 ? -magnitude : magnitude;
+}
+
+/* Rounded to the nearest float, so that a score as it is printed passes itself. */
+static Key float_worst_key(const Scoring *scoring, double threshold) {
+  Key magnitude = (FloatBits){.value = (float)MIN(fabs(threshold), G_MAXFLOAT)}.bits;
+  return threshold < 0 ? -magnitude : magnitude;
+}
+
+/* Recovers the fraction behind a key from its continued fraction, so that 7/10 comes out as the double 0.7. */
+static double ratio_score(Key key) {
+  gint64 numerator = 1, denominator = 0, earlier_numerator = 0, earlier_denominator = 1;
+  for (gint64 dividend = -key, divisor = RATIO_ONE; divisor > 0;) {
+    gint64 quotient = dividend / divisor, remainder = dividend % divisor;
+    gint64 next_numerator = quotient * numerator + earlier_numerator;
+    gint64 next_denominator = quotient * denominator + earlier_denominator;
+    if (next_denominator > MOST_RATIO_BITS)
+      break;
+    earlier_numerator = numerator;
+    earlier_denominator = denominator;
+    numerator = next_numerator;
+    denominator = next_denominator;
+    dividend = divisor;
+    divisor = remainder;
+  }
+  return -(double)numerator / (double)denominator;
+}
+
+/* The key of the lowest fraction that passes. */
+static Key ratio_worst_key(const Scoring *scoring, double threshold) {
+  double least = -threshold;
+  if (least <= 0 || least > 1)
+    return least <= 0 ? KEY_ANYTHING : KEY_NOTHING;
+  Key worst = -RATIO_ONE;
+  for (gint64 either = 1; either <= (gint64)scoring->shape.record_bytes * 8; either++) {
+    gint64 common = (gint64)(least * (double)either);
+    while ((double)common / (double)either < least)
+      common++;
+    worst = MAX(worst, -((common << RATIO_PLACES) / either));
+  }
+  return worst;
+}
+
+static const KeyCode integer_code = {TRUE, integer_score, integer_worst_key};
+static const KeyCode float_code = {FALSE, float_score, float_worst_key};
+static const KeyCode ratio_code = {FALSE, ratio_score, ratio_worst_key};
+
+static double plain_distance(const PairSums *sums) {
+  return sums->squared_differences;
+}
+
+static double plain_tanimoto(const PairSums *sums) {
+  return sums->products > 0 ? sums->products / (sums->record_squares + sums->probe_squares - sums->products) : 0;
+}
+
+static double plain_dot(const PairSums *sums) {
+  return sums->products;
+}
+
+static double plain_cosine(const PairSums *sums) {
+  double norms = sqrt(sums->record_squares * sums->probe_squares);
+  return norms > 0 ? sums->products / norms : 0;
+}
+
+static const Metric metrics[] = {
+    {{"hamming", "Bits that differ"}, TRUE, 1, &integer_code, NULL, G_MAXUINT32, plain_distance},
+    {{"tanimoto", "Common bits over bits in either"}, TRUE, -1, &ratio_code, NULL, MOST_RATIO_BITS, plain_tanimoto},
+    {{"l2", "Squared Euclidean distance"}, FALSE, 1, &integer_code, &float_code, G_MAXUINT32, plain_distance},
+    {{"dot", "Inner product"}, FALSE, -1, &integer_code, &float_code, G_MAXUINT32, plain_dot},
+    {{"cosine", "Cosine similarity"}, FALSE, -1, &float_code, &float_code, G_MAXUINT32, plain_cosine},
+};
+
+const Choices metric_choices = CHOICES("metric", metrics);
+
+gboolean metric_check_shape(const Metric *metric, Shape shape, const char *name, GError **error) {
+  g_autofree char *held = shape_dup_text(shape);
+  if (metric->compares_bits != (shape.type == ELEMENT_BITS))
+    return fail(error, RIFFLE_ERROR_USAGE, "--metric %s compares %s, but %s holds records of %s; use %s",
+                metric->choice.name, metric->compares_bits ? "bits" : "vectors", name, held,
+                metric->compares_bits ? "l2, dot or cosine" : "hamming or tanimoto");
+  if (shape.dimension > metric->most_dimension)
+    return fail(error, RIFFLE_ERROR_INPUT, "%s holds records of %s, and --metric %s takes at most %u", name, held,
+                metric->choice.name, metric->most_dimension);
+  return TRUE;
+}
+
+Scoring scoring_of(const Metric *metric, Shape shape, ElementType probe_type) {
+  gboolean integer_sums = !element_get(shape.type)->is_float && !element_get(probe_type)->is_float;
+  return (Scoring){metric, shape, probe_type, integer_sums, integer_sums ? metric->integer_code : metric->float_code};
+}
+
+double scoring_score(const Scoring *scoring, Key key) {
+  /* Adding zero turns a negative zero positive. */
+  return scoring->metric->direction * scoring->code->score(key) + 0.0;
+}
+
+Key scoring_threshold_key(const Scoring *scoring, double threshold) {
+  return scoring->code->worst_key(scoring, scoring->metric->direction * threshold);
+}
+
+Key scoring_clamp_limit(const Scoring *scoring, Key limit) {
+  if (scoring->code == &ratio_code)
+    return CLAMP(limit, -RATIO_ONE - 1, 0);
+  return scoring->metric->compares_bits ? CLAMP(limit, -1, (Key)scoring->shape.record_bytes * 8) : limit;
+}

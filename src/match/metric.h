@@ -1,0 +1,48 @@
+/* The table of metrics, and how each one's scores travel as keys. */
+#pragma once
+
+#include "formats/shape.h"
+#include "match/wire.h"
+
+typedef struct Scoring Scoring;
+
+typedef struct {
+  gboolean is_whole;
+  double (*score)(Key key);
+  /* The worst key whose score is at least as good as `threshold`. Both are turned so that the lowest is best. */
+  Key (*worst_key)(const Scoring *scoring, double threshold);
+} KeyCode;
+
+/* The sums that a plain scan takes over one pair. For bits, each element is 0 or 1. */
+typedef struct {
+  double products, squared_differences, record_squares, probe_squares;
+} PairSums;
+
+typedef struct {
+  Choice choice;
+  gboolean compares_bits;
+  int direction; /* 1 where the lowest score is best, -1 where the highest is */
+  const KeyCode *integer_code, *float_code;
+  guint32 most_dimension;
+  double (*plain_score)(const PairSums *sums);
+} Metric;
+
+/* Rows of Metric. */
+extern const Choices metric_choices;
+
+/* A metric on one shape of record and one type of probe. */
+struct Scoring {
+  const Metric *metric;
+  Shape shape;
+  ElementType probe_type;
+  gboolean integer_sums;
+  const KeyCode *code;
+};
+
+/* `name` is the gallery's, for the message. */
+gboolean metric_check_shape(const Metric *metric, Shape shape, const char *name, GError **error);
+Scoring scoring_of(const Metric *metric, Shape shape, ElementType probe_type);
+double scoring_score(const Scoring *scoring, Key key);
+Key scoring_threshold_key(const Scoring *scoring, double threshold);
+/* The same limit, within the range that the metric's kernels take. */
+Key scoring_clamp_limit(const Scoring *scoring, Key limit);

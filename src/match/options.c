@@ -1,0 +1,147 @@
+#include "match/values.h"
+#include "support/error.h"
+#include "support/units.h"
+
+#include <math.h>
+#include <string.h>
+
+#define DEFAULT_K 10
+
+typedef union {
+  gboolean flag;
+  guint64 count;
+  double number;
+  const void *pointer;
+} Value;
+
+static gsize index_of(const Option *option) {
+  return (gsize)(option - (const Option *)option_choices.rows);
+}
+
+RiffleOptions *riffle_options_new(void) {
+  return g_new0(RiffleOptions, 1);
+}
+
+void riffle_options_free(RiffleOptions *options) {
+  for (gsize i = 0; i < option_choices.count; i++)
+    g_free(options->texts[i]);
+  g_free(options);
+}
+
+static gboolean parse_number(const char *text, double *number, GError **error) {
+  char *end = NULL;
+  *number = g_ascii_strtod(text, &end);
+  if (end == text || *end || isnan(*number))
+    return fail(error, RIFFLE_ERROR_USAGE, "'%s' is not a number%s", text,
+                *end == ',' ? "; write it with a decimal point, as in 0.7" : "");
+  return TRUE;
+}
+
+static gboolean parse_value(const Option *option, const char *text, Value *value, GError **error) {
+  g_autofree char *trimmed = g_strstrip(g_strdup(text));
+  switch (option->kind) {
+  case VALUE_FLAG:
+    value->flag = g_ascii_strcasecmp(trimmed, "true") == 0;
+    return value->flag || g_ascii_strcasecmp(trimmed, "false") == 0 ||
+           fail(error, RIFFLE_ERROR_USAGE, "'%s' is neither true nor false", text);
+  case VALUE_COUNT:
+    return parse_count(trimmed, option->least, option->most, &value->count, error);
+  case VALUE_SIZE:
+    return parse_size(trimmed, &value->count, error) &&
+           (value->count > 0 || fail(error, RIFFLE_ERROR_USAGE, "the size must be above zero"));
+  case VALUE_NUMBER:
+    return parse_number(trimmed, &value->number, error);
+  case VALUE_CHOICE:
+    value->pointer = choices_find(option->choices, trimmed, error);
+    return value->pointer != NULL;
+  default:
+    value->pointer = text;
+    return *text || fail(error, RIFFLE_ERROR_USAGE, "the value is empty");
+  }
+}
+
+gboolean riffle_options_set(RiffleOptions *options, const char *name, const char *value, GError **error) {
+  const Option *option = choices_find(&option_choices, name, error);
+  if (!option)
+    return FALSE;
+  g_autofree char *text = g_strdup(value);
+  Value parsed = {.count = 0};
+  if (text && !parse_value(option, text, &parsed, error)) {
+    g_prefix_error(error, "%s%s: ", option->choice.name[1] ? "--" : "-", option->choice.name);
+    return FALSE;
+  }
+  gsize bytes = option->kind == VALUE_FLAG     ? sizeof parsed.flag
+                : option->kind >= VALUE_CHOICE ? sizeof parsed.pointer
+                                               : sizeof parsed.count;
+  memcpy(G_STRUCT_MEMBER_P(options, option->offset), &parsed, bytes);
+  g_free(options->texts[index_of(option)]);
+  options->texts[index_of(option)] = g_steal_pointer(&text);
+  return TRUE;
+}
+
+RiffleOptions *options_copy(const RiffleOptions *options) {
+  RiffleOptions *copy = riffle_options_new();
+  for (gsize i = 0; i < option_choices.count; i++) {
+    const Option *option = choices_get(&option_choices, i);
+    riffle_options_set(copy, option->choice.name, options->texts[i], NULL);
+  }
+  return copy;
+}
+
+const char *options_get_text(const RiffleOptions *options, const char *name) {
+  const Option *option = choices_find(&option_choices, name, NULL);
+  g_return_val_if_fail(option, NULL);
+  return options->texts[index_of(option)];
+}
+
+gboolean options_differ(const RiffleOptions *options, const RiffleOptions *other, OptionReach reach) {
+  for (gsize i = 0; i < option_choices.count; i++) {
+    const Option *option = choices_get(&option_choices, i);
+    if (option->reach >= reach && g_strcmp0(options->texts[i], other->texts[i]) != 0)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+guint64 options_get_k(const RiffleOptions *options) {
+  return options->k || options_get_text(options, "threshold") ? options->k : DEFAULT_K;
+}
+
+const Metric *options_get_metric(const RiffleOptions *options, const RiffleGallery *gallery, GError **error) {
+  const char *implied = gallery_get_default_metric(gallery);
+  if (!options->metric && !implied) {
+    error_set(error, RIFFLE_ERROR_USAGE,
+              "%s holds integers, which may be packed bits or vectors; give --metric hamming or tanimoto for bits, "
+              "or l2, dot or cosine for vectors",
+              gallery_get_name(gallery));
+    return NULL;
+  }
+  return options->metric ? options->metric : choices_find(&metric_choices, implied, error);
+}
+
+ReadOptions options_for_probes(const RiffleOptions *options) {
+  const Metric *metric = options->metric;
+  return (ReadOptions){.format = options->format,
+                       .type = options->type,
+                       .record_bytes = options->record_bytes,
+                       .skip_bytes = options->skip_bytes,
+                       .column = options->column,
+                       .id_column = options->id_column,
+                       .ids_path = options->probe_ids,
+                       .content = !metric                 ? CONTENT_UNKNOWN
+                                  : metric->compares_bits ? CONTENT_BITS
+                                                          : CONTENT_VECTORS};
+}
+
+ReadOptions options_for_gallery(const RiffleOptions *options) {
+  ReadOptions reading = options_for_probes(options);
+  reading.ids_path = options->record_ids;
+  reading.has_limit = options_get_text(options, "limit") != NULL;
+  reading.limit = options->limit;
+  return reading;
+}
+
+RiffleGallery *riffle_gallery_open(const char *const *paths, const RiffleOptions *options, GError **error) {
+  ReadOptions reading = options ? options_for_gallery(options) : (ReadOptions){0};
+  return gallery_open(paths, &reading, NULL, error);
+}

@@ -1,0 +1,24 @@
+/* A run of probes, laid out as the kernels read them. */
+#pragma once
+
+#include "match/metric.h"
+#include "transfer/feed.h"
+
+typedef struct {
+  guint64 serial; /* tells one run from another */
+  guint64 first;
+  guint32 count;
+  gsize stride;
+  guint8 *packed;
+  gint64 *weights;
+  gboolean *unscorable; /* it holds NaN or infinity, and is packed as zeros */
+  guint32 unscorable_count;
+} Probes;
+
+gsize probes_stride(Shape shape);
+/* The host memory that one probe takes. */
+gsize probes_bytes_each(Shape shape);
+
+Probes *probes_load(const Scoring *scoring, const Feed *feed, guint64 first, guint32 count, GError **error);
+void probes_free(Probes *probes);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Probes, probes_free)

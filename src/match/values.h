@@ -1,0 +1,42 @@
+/* The options as the engine reads them. Zero or NULL means not given, except where zero is a value. */
+#pragma once
+
+#include "match/options.h"
+#include "match/variant.h"
+#include "transfer/mode.h"
+#include "transfer/readback.h"
+#include "transfer/updater.h"
+
+#define MOST_OPTIONS 40
+
+struct RiffleOptions {
+  char *texts[MOST_OPTIONS]; /* by row; the strings below point into them */
+
+  guint64 k;
+  double threshold;
+  const Metric *metric;
+  gboolean self;
+  guint64 limit;
+
+  const char *device;
+  const TransferMode *transfer;
+  const ReadbackMode *readback;
+  const UpdateMode *update;
+  const Variant *kernel;
+  guint64 chunk, buffers, device_memory, host_memory;
+  const char *update_rows, *update_records;
+  guint64 repeat;
+
+  const Choice *format;
+  guint64 record_bytes, skip_bytes;
+  const Element *type;
+  const char *column, *id_column, *record_ids, *probe_ids;
+
+  const char *output, *scores, *trace, *stats;
+  gboolean quiet;
+};
+
+/* The k of a search: 0 where it wants all that pass the threshold. */
+guint64 options_get_k(const RiffleOptions *options);
+/* The metric asked for, or else the gallery's own. */
+const Metric *options_get_metric(const RiffleOptions *options, const RiffleGallery *gallery, GError **error);

@@ -1,0 +1,29 @@
+/* What the host and the scan kernels exchange. The layouts are those of kernels/emit.cl. */
+#pragma once
+
+#include <glib.h>
+
+/* Kernels take a record in slabs: so many bytes of bits, or so many numbers. */
+#define BIT_SLAB_BYTES 32
+#define SLAB_LANES 16
+
+/* A score turned so that the lowest is best. */
+typedef gint64 Key;
+
+#define KEY_NOTHING G_MININT64 /* as a limit, passes no record */
+#define KEY_ANYTHING G_MAXINT64
+
+typedef struct {
+  Key limit;
+  gint64 weight;
+} Gate;
+
+/* Numbered from the start of its scan. */
+typedef struct {
+  Key key;
+  guint32 record, probe;
+} Candidate;
+
+typedef struct {
+  guint32 candidates, unscored, padding[2];
+} Tally;
