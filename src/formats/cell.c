@@ -6,36 +6,41 @@
 #define MOST_DECIMAL_DIGITS 20
 #define MOST_NUMBER_BYTES 128
 
-#define DIGIT(letter, value) [letter] = 0x10 | (value)
-#define LETTER(letter, value) DIGIT(letter, value), DIGIT((letter) - 'a' + 'A', value)
-
-/* Bit 4 marks a hex digit. */
-static const guint8 hex_values[256] = {
-    DIGIT('0', 0),   DIGIT('1', 1),   DIGIT('2', 2),   DIGIT('3', 3),   DIGIT('4', 4),   DIGIT('5', 5),
-    DIGIT('6', 6),   DIGIT('7', 7),   DIGIT('8', 8),   DIGIT('9', 9),   LETTER('a', 10), LETTER('b', 11),
-    LETTER('c', 12), LETTER('d', 13), LETTER('e', 14), LETTER('f', 15),
-};
+typedef guint8 Digits __attribute__((vector_size(16)));
+typedef guint16 DigitPairs __attribute__((vector_size(16)));
+typedef guint8 Bytes __attribute__((vector_size(8)));
 
 gsize hex_count_digits(const char *text, gsize length) {
   gsize count = 0;
-  while (count < length && hex_values[(guint8)text[count]])
+  while (count < length && g_ascii_isxdigit(text[count]))
     count++;
   return count;
 }
 
+/* Sixteen digits at a time, since this is most of the work of loading fingerprints. Clears `valid` for any other byte.
+ */
+static Bytes decode_digits(Digits text, Digits *valid) {
+  Digits is_letter = (Digits)((text | 0x20) - 'a' < 6);
+  *valid &= is_letter | (Digits)(text - '0' < 10);
+  DigitPairs pairs = (DigitPairs)((text & 0x0f) + (is_letter & 9));
+  return __builtin_convertvector(pairs << 4 | pairs >> 8, Bytes);
+}
+
 gboolean hex_decode(const char *digits, gsize length, guint8 *into) {
-  const guint8 *next = (const guint8 *)digits;
-  guint valid = 0x10;
-  if (length % 2) {
-    valid &= hex_values[*next];
-    *into++ = hex_values[*next++] & 0x0f;
+  Digits text = {0}, valid = ~text;
+  gsize head = length % sizeof text;
+  if (head > 0) {
+    text += '0';
+    memcpy((char *)&text + sizeof text - head, digits, head);
+    Bytes bytes = decode_digits(text, &valid);
+    into = mempcpy(into, (char *)&bytes + (sizeof text - head) / 2, (head + 1) / 2);
   }
-  for (gsize i = 0; i < length / 2; i++) {
-    guint high = hex_values[next[2 * i]], low = hex_values[next[2 * i + 1]];
-    valid &= high & low;
-    into[i] = (guint8)(high << 4 | (low & 0x0f));
+  for (gsize at = head; at < length; at += sizeof text) {
+    memcpy(&text, digits + at, sizeof text);
+    Bytes bytes = decode_digits(text, &valid);
+    into = mempcpy(into, &bytes, sizeof bytes);
   }
-  return valid != 0;
+  return !memchr(&valid, 0, sizeof valid);
 }
 
 static const char *skip_prefix(const char *text, const char *prefix) {

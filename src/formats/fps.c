@@ -119,11 +119,11 @@ static gboolean read_record(Fps *fps, Line line, GError **error) {
 }
 
 /* Words above the header and the records. */
-static gboolean is_title(const Fps *fps, Line line) {
+static gboolean is_title(Line line) {
   gsize word = 0;
   while (word < line.length && !is_separator(line.text[word]))
     word++;
-  return !fps->has_started && hex_count_digits(line.text, word) < word && !cell_resembles_hash(line.text, word);
+  return hex_count_digits(line.text, word) < word && !cell_resembles_hash(line.text, word);
 }
 
 static gboolean read_line(Fps *fps, Line line, GError **error) {
@@ -132,7 +132,7 @@ static gboolean read_line(Fps *fps, Line line, GError **error) {
   trim(&line, "");
   if (filled.length == 0)
     return TRUE;
-  if (line.text[0] != '#' && is_title(fps, line)) {
+  if (!fps->has_started && line.text[0] != '#' && is_title(line)) {
     fps->title_line = line.number;
     return TRUE;
   }

@@ -93,8 +93,10 @@ static gboolean finish_quoted(CsvParser *parser, Splitting *splitting, Reading *
 
 static gboolean split(Row *row, Line line, Reading *reading, Lines *lines, char separator, GError **error) {
   g_autofree char *spaced = NULL;
-  if (separator == ' ')
-    line.text = spaced = g_strdelimit(g_strndup(line.text, line.length), "\t", ' ');
+  if (separator == ' ') {
+    spaced = g_strndup(line.text, line.length);
+    line.text = g_strdelimit(spaced, "\t", ' ');
+  }
   Splitting splitting = {row, separator == ' '};
   g_auto(CsvParser) parser = {0};
   start_parser(&parser, separator, '"');

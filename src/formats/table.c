@@ -100,7 +100,7 @@ static gboolean check_marks(const Sheet *sheet, const Table *table, GError **err
                        "thousands",
                        comma->example.text);
   gboolean is_doubtful =
-      sheet->separator == ';' ? table->has_unmarked || only == point : table->has_unmarked && sheet->separator == '\t';
+      sheet->separator == '\t' || (sheet->separator == ';' && (table->has_unmarked || only == point));
   if (only->line && !only->is_decimal && is_doubtful)
     reading_warn(sheet->reading, "line %" G_GUINT64_FORMAT ": '%s' is read as a decimal fraction, not as thousands",
                  only->line, only->example.text);

@@ -1,4 +1,7 @@
 #include "files.h"
+#include "formats/cell.h"
+
+#include <string.h>
 
 #define A "0123456789abcdef"
 #define B "fedcba9876543210"
@@ -106,6 +109,7 @@ static void test_decimal(void) {
   harness_write("hex.txt", A "\n", -1);
   g_autofree char *warning = NULL;
   g_autoptr(RiffleGallery) hex = open_file("hex.txt", NULL), paired = gallery_new_paired(hex, gallery, &warning, NULL);
+  assert_rows(paired, "64 bits", ROWS, 8);
   assert_contains(warning, "as stored");
 }
 
@@ -116,6 +120,23 @@ static void test_narrow(void) {
   check_text_cases("list.txt", three, G_N_ELEMENTS(three), "24 bits", BYTES("\x12\x34\x56\x00\xab\xcd"));
   static const TextCase odd[] = {{"123\n1ab\n"}};
   check_text_cases("list.hex", odd, G_N_ELEMENTS(odd), "16 bits", BYTES("\x01\x23\x01\xab"));
+}
+
+static void test_every_byte_is_hex_or_not(void) {
+  for (gsize length = 1; length <= 34; length++) {
+    for (guint i = 0; i < 256 * length; i++) {
+      char digits[34];
+      guint8 bytes[17], expected[17] = {0};
+      gsize at = i / 256, place = at + length % 2;
+      memset(digits, '0', length);
+      digits[at] = (char)i;
+      int value = g_ascii_xdigit_value(digits[at]);
+      g_assert_cmpint(hex_decode(digits, length, bytes), ==, value >= 0);
+      expected[place / 2] = (guint8)(MAX(value, 0) << (place % 2 ? 0 : 4));
+      if (value >= 0)
+        g_assert_cmpmem(bytes, (length + 1) / 2, expected, (length + 1) / 2);
+    }
+  }
 }
 
 static void test_empty(void) {
@@ -134,6 +155,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/hashes/damage-is-named", test_damage_is_named);
   g_test_add_func("/hashes/decimal", test_decimal);
   g_test_add_func("/hashes/narrow", test_narrow);
+  g_test_add_func("/hashes/every-byte-is-hex-or-not", test_every_byte_is_hex_or_not);
   g_test_add_func("/hashes/empty", test_empty);
   return harness_run();
 }
