@@ -58,7 +58,8 @@ static void note_bracket(TraceReader *reader, const TraceRecord *record) {
     g_hash_table_replace(reader->open_calls, &copy->id, copy);
   }
   const TraceRecord *call = record->kind == RECORD_COMPLETION ? call_of(reader, record) : NULL;
-  if (!call)
+  /* NVIDIA leaves QUEUED and SUBMIT at 0 for a map that moves nothing. */
+  if (!call || !record->stamps[STAMP_QUEUED])
     return;
   Clock *clock = clock_of(reader, call->device);
   gint64 queued = (gint64)record->stamps[STAMP_QUEUED];
@@ -84,8 +85,8 @@ static void emit_command(TraceReader *reader, const TraceRecord *completion, Tra
     const guint64 *stamps = completion->stamps;
     func(&(TraceEvent){.record = call,
                        .completion = completion,
-                       .queued = (gint64)stamps[STAMP_QUEUED] + shift,
-                       .submitted = (gint64)stamps[STAMP_SUBMIT] + shift,
+                       .queued = (gint64)stamps[stamps[STAMP_QUEUED] ? STAMP_QUEUED : STAMP_START] + shift,
+                       .submitted = (gint64)stamps[stamps[STAMP_SUBMIT] ? STAMP_SUBMIT : STAMP_START] + shift,
                        .begin = (gint64)stamps[STAMP_START] + shift,
                        .end = (gint64)MAX(stamps[STAMP_START], stamps[STAMP_END]) + shift},
          data);
