@@ -1,5 +1,5 @@
 /* The exact scorer, on ROWS records and TILE probes at a time, for any type and metric. HELD keeps the records in
- * registers. */
+ * registers and the probes in local memory. */
 
 typedef struct {
   uint first, stride;
@@ -11,9 +11,11 @@ typedef struct {
 } Rows;
 
 #if HELD
+#define PROBE_SPACE local
 #define EACH_SLAB UNROLL for (uint s = 0; s < SLABS; s++)
 #define slab_of(rows, r, s) ((rows)->slabs[r][s])
 #else
+#define PROBE_SPACE global
 #define EACH_SLAB for (uint s = 0; s < SLABS; s++)
 #define slab_of(rows, r, s) load_slab((rows)->records[r], s)
 #endif
@@ -39,32 +41,49 @@ INLINE void rows_load(Rows *rows, const Scan *scan, uint first, uint stride) {
   }
 }
 
-INLINE void rows_scan_tile(const Rows *rows, const Scan *scan, uint first_probe) {
+/* Some of a scan's probes, where the variant has put them. */
+typedef struct {
+  PROBE_SPACE const Slab *slabs;
+  PROBE_SPACE const Gate *gates;
+  uint first, count;
+} ProbeBlock;
+
+INLINE void rows_scan_tile(const Rows *rows, const Scan *scan, const ProbeBlock *block, uint start) {
   Sum sums[ROWS][TILE];
   uint probes[TILE];
   EACH_PROBE {
-    probes[t] = t == 0 ? first_probe : min(first_probe + t, scan->probe_count - 1);
+    probes[t] = t == 0 ? start : min(start + t, block->count - 1);
     EACH_ROW sums[r][t] = 0;
   }
   EACH_SLAB {
     Slab records[ROWS];
     EACH_ROW records[r] = slab_of(rows, r, s);
     EACH_PROBE {
-      Slab probe = ((global const Slab *)scan->probes)[probes[t] * SLABS + s];
+      Slab probe = block->slabs[probes[t] * SLABS + s];
       EACH_ROW sums[r][t] = accumulate(sums[r][t], records[r], probe);
     }
   }
   EACH_PROBE {
-    Gate gate = scan->gates[probes[t]];
+    Gate gate = block->gates[probes[t]];
     bool any_passes = false;
     EACH_ROW any_passes |= may_pass(sums[r][t], rows->weights[r], gate);
-    if (any_passes) {
-      EACH_ROW emit(scan, key_of(sums[r][t], rows->weights[r], gate), rows->first + r * rows->stride, first_probe + t);
+    if (any_passes && start + t < block->count) {
+      EACH_ROW {
+        long key = key_of(sums[r][t], rows->weights[r], gate);
+        emit(scan, key, rows->first + r * rows->stride, block->first + start + t);
+      }
     }
   }
 }
 
-INLINE void rows_scan(const Rows *rows, const Scan *scan, uint first_probe, uint end_probe) {
-  for (uint probe = first_probe; probe < end_probe; probe += TILE)
-    rows_scan_tile(rows, scan, probe);
+INLINE void rows_scan(const Rows *rows, const Scan *scan, const ProbeBlock *block) {
+  for (uint start = 0; start < block->count; start += TILE)
+    rows_scan_tile(rows, scan, block, start);
 }
+
+#if !HELD
+INLINE ProbeBlock probes_in_place(const Scan *scan, uint first, uint most) {
+  return (ProbeBlock){(global const Slab *)scan->probes + first * SLABS, scan->gates + first, first,
+                      min(most, scan->probe_count - first)};
+}
+#endif

@@ -1,11 +1,29 @@
 /* OpenCL 1.2. A work-item takes ROWS records, side by side with its neighbours', past every probe. */
 
+#define STAGED_PROBES (256 / SLABS)
+
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void scan(SCAN_PARAMETERS) {
+#if HELD
+  local Slab slabs[STAGED_PROBES * SLABS];
+  local Gate gates[STAGED_PROBES];
+#endif
   const Scan scan = SCAN_FROM_PARAMETERS;
-  uint first = get_group_id(0) * GROUP_RECORDS + get_local_id(0);
-  if (first >= scan.record_count)
-    return;
   Rows rows;
-  rows_load(&rows, &scan, first, GROUP_SIZE);
-  rows_scan(&rows, &scan, 0, scan.probe_count);
+  rows_load(&rows, &scan, get_group_id(0) * GROUP_RECORDS + get_local_id(0), GROUP_SIZE);
+#if HELD
+  for (uint first = 0; first < scan.probe_count; first += STAGED_PROBES) {
+    ProbeBlock block = {slabs, gates, first, min((uint)STAGED_PROBES, scan.probe_count - first)};
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint i = get_local_id(0); i < block.count * SLABS; i += GROUP_SIZE)
+      slabs[i] = ((global const Slab *)scan.probes)[first * SLABS + i];
+    for (uint i = get_local_id(0); i < block.count; i += GROUP_SIZE)
+      gates[i] = scan.gates[first + i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    rows_scan(&rows, &scan, &block);
+  }
+#else
+  ProbeBlock block = probes_in_place(&scan, 0, scan.probe_count);
+  if (rows.first < scan.record_count)
+    rows_scan(&rows, &scan, &block);
+#endif
 }

@@ -6,7 +6,6 @@
 
 #define STAGED_PROBES (SLABS <= 2 ? 512 / SLABS : 1024 / SLABS / 8 * 8)
 #define EACH_TILE UNROLL for (uint t = 0; t < STACK; t++)
-#define EACH_SLAB UNROLL for (uint s = 0; s < SLABS; s++)
 
 typedef struct {
   uint first; /* the lane's upper record in the first tile */

@@ -83,8 +83,9 @@ gboolean scanner_reset(Scanner *scanner, GError **error) {
   return device_finish(scanner->device, error);
 }
 
-/* One write carries the gates and, unless the slot has them already, the probes. */
-static gboolean send_inputs(Slot *slot, const ScanRequest *request, guint64 probes_offset, GError **error) {
+/* One write carries the gates and, unless the slot has them already, the probes. It goes on the upload queue, since a
+ * copy engine drains one queue before it turns to another, and the scan would wait for the next chunk's upload too. */
+static CommandId send_inputs(Slot *slot, const ScanRequest *request, guint64 probes_offset, GError **error) {
   const Span *span = &request->span;
   const Probes *probes = request->probes;
   Gate *gates = (Gate *)slot->staging->mapped;
@@ -102,8 +103,8 @@ static gboolean send_inputs(Slot *slot, const ScanRequest *request, guint64 prob
     slot->first_probe = span->first_probe;
     slot->probe_count = span->probes;
   }
-  return enqueue_write((Order){QUEUE_COMPUTE, "bounds"}, (Region){slot->inputs, 0}, buffer_host_side(slot->staging, 0),
-                       bytes, error) != 0;
+  return enqueue_write((Order){QUEUE_UPLOAD, "bounds"}, (Region){slot->inputs, 0}, buffer_host_side(slot->staging, 0),
+                       bytes, error);
 }
 
 static gboolean start_fetch(Slot *slot, guint32 candidates, CommandId after, GError **error) {
@@ -117,7 +118,8 @@ gboolean scanner_launch(Scanner *scanner, const ScanRequest *request, GError **e
   const Chunk *chunk = request->chunk;
   const ScanProgram *program = request->program;
   guint64 probes_offset = round_up(span->probes * sizeof(Gate), PROBE_ALIGNMENT);
-  if (!send_inputs(slot, request, probes_offset, error))
+  CommandId inputs = send_inputs(slot, request, probes_offset, error);
+  if (!inputs)
     return FALSE;
 
   gsize record_bytes = program->scoring.shape.record_bytes;
@@ -133,7 +135,7 @@ gboolean scanner_launch(Scanner *scanner, const ScanRequest *request, GError **e
                           {.number = capacity}};
   Launch launch = {arguments, G_N_ELEMENTS(arguments), divide_up(span->records, program->tiling.group_records),
                    program->tiling.group_size, span->records * record_bytes};
-  Order order = {QUEUE_COMPUTE, request->label, TRAFFIC_SCAN, {chunk->ready}, slot->stamps};
+  Order order = {QUEUE_COMPUTE, request->label, TRAFFIC_SCAN, {chunk->ready, inputs}, slot->stamps};
   CommandId scan = enqueue_kernel(order, program->kernel, launch, error);
   return scan && start_fetch(slot, MIN(capacity, LEAST_FETCH + 2 * scanner->recent_count), scan, error);
 }

@@ -29,7 +29,7 @@ static const char *lacks_tensor(const DeviceInfo *device) {
 static const char *tile_tensor(const DeviceInfo *device, const Scoring *scoring, Tiling *tiling) {
   if (!scoring->metric->compares_bits || bit_slabs(scoring) > 16)
     return "it takes only records of up to 4,096 bits";
-  *tiling = (Tiling){"variant-tensor-bits.cl", .group_size = 256, .rows = 1, .tile = 1};
+  *tiling = (Tiling){"variant-tensor-bits.cl", .group_size = 256, .rows = 1, .tile = 1, .held = TRUE};
   tiling->stack = CLAMP(16 / bit_slabs(scoring), 1, 8);
   tiling->group_records = tiling->group_size / 32 * 16 * tiling->stack;
   return NULL;
