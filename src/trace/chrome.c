@@ -5,16 +5,46 @@
 
 /* Tracks that are no thread take ids above Linux's highest thread id. */
 #define PHASE_TRACK (1U << 23)
+/* The further tracks of an out-of-order queue are this far apart. */
+#define ROW_TRACKS (1U << 24)
+#define MOST_ROWS 64
 
 typedef struct {
+  guint32 id;
+  const char *name;
+  gboolean out_of_order;
   gint64 end;
 } Track;
 
 typedef struct {
+  GHashTable *tracks; /* tid -> Track */
+  guint64 held[2];    /* device bytes, then pinned */
+} Process;
+
+struct ChromeWriter {
+  Trace *trace; /* kept alive by the reader */
+  TraceReader *reader;
   FILE *stream;
   gint64 origin;
-  GHashTable *tracks; /* tid -> Track */
-} Writer;
+  guint64 replaced;      /* before the writer began */
+  GHashTable *processes; /* pid -> Process */
+};
+
+static Process *process_of(ChromeWriter *writer, guint32 id) {
+  Process *process = g_hash_table_lookup(writer->processes, GUINT_TO_POINTER(id));
+  if (!process) {
+    process = g_new0(Process, 1);
+    process->tracks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_hash_table_insert(writer->processes, GUINT_TO_POINTER(id), process);
+  }
+  return process;
+}
+
+static void process_free(gpointer data) {
+  Process *process = data;
+  g_hash_table_unref(process->tracks);
+  g_free(process);
+}
 
 static guint32 queue_track(guint32 queue) {
   return PHASE_TRACK + queue;
@@ -28,6 +58,11 @@ static void set_microseconds(json_object *object, const char *key, gint64 nanose
   json_set(object, key, json_object_new_double_s((double)nanoseconds / 1000, text));
 }
 
+static void set_if_known(json_object *arguments, const char *key, guint64 value) {
+  if (value)
+    json_set_count(arguments, key, value);
+}
+
 static json_object *event_new(const char *type, const char *name, guint32 process, guint32 track) {
   json_object *event = json_object_new_object();
   json_set_text(event, "ph", type);
@@ -37,33 +72,41 @@ static json_object *event_new(const char *type, const char *name, guint32 proces
   return event;
 }
 
-static void write_event(Writer *writer, json_object *event) {
+static void write_event(ChromeWriter *writer, json_object *event) {
   fputs(",\n", writer->stream);
   json_print_compact(event, writer->stream);
 }
 
 /* Names a track the first time that it is seen. */
-static Track *open_track(Writer *writer, const TraceRecord *record, guint32 id, const char *name) {
-  Track *track = g_hash_table_lookup(writer->tracks, GUINT_TO_POINTER(id));
+static Track *open_track(ChromeWriter *writer, const TraceRecord *record, guint32 id, const char *name) {
+  GHashTable *tracks = process_of(writer, record->process)->tracks;
+  Track *track = g_hash_table_lookup(tracks, GUINT_TO_POINTER(id));
   if (track)
     return track;
-  track = g_new0(Track, 1);
-  g_hash_table_insert(writer->tracks, GUINT_TO_POINTER(id), track);
+  track = g_new(Track, 1);
+  *track = (Track){id, name, record->kind == RECORD_QUEUE && (record->flags & TRACE_QUEUE_OUT_OF_ORDER)};
+  g_hash_table_insert(tracks, GUINT_TO_POINTER(id), track);
   g_autoptr(json_object) event = event_new("M", "thread_name", record->process, id);
   json_object *arguments = json_add_object(event, "args");
   json_set_text(arguments, "name", name);
   if (record->kind == RECORD_QUEUE) {
     json_set_count(arguments, "queue", record->queue);
     json_set_count(arguments, "device", record->device);
+    set_if_known(arguments, "flags", record->flags);
   }
   write_event(writer, event);
   return track;
 }
 
-static void write_device(Writer *writer, const TraceRecord *record) {
-  g_autoptr(json_object) process = event_new("M", "process_name", record->process, 0);
-  json_set_text(json_add_object(process, "args"), "name", "riffle");
-  write_event(writer, process);
+static void name_process(ChromeWriter *writer, guint32 process, const char *name) {
+  g_autoptr(json_object) event = event_new("M", "process_name", process, 0);
+  json_set_text(json_add_object(event, "args"), "name", name);
+  write_event(writer, event);
+}
+
+static void write_device(ChromeWriter *writer, const TraceRecord *record) {
+  if (!trace_get_program(writer->trace))
+    name_process(writer, record->process, "riffle");
   g_autoptr(json_object) event = event_new("M", "riffle_device", record->process, 0);
   json_object *arguments = json_add_object(event, "args");
   json_set_count(arguments, "device", record->device);
@@ -72,17 +115,20 @@ static void write_device(Writer *writer, const TraceRecord *record) {
   write_event(writer, event);
 }
 
-static void set_if_known(json_object *arguments, const char *key, guint64 value) {
-  if (value)
-    json_set_count(arguments, key, value);
-}
-
 static void describe_call(json_object *arguments, const TraceRecord *call) {
+  set_if_known(arguments, "device", call->device);
   set_if_known(arguments, "queue", call->queue);
   set_if_known(arguments, "flags", call->flags);
   set_if_known(arguments, "buffer", call->buffer);
+  set_if_known(arguments, "other_buffer", call->other_buffer);
   set_if_known(arguments, "host_address", call->host_address);
+  PointerClass class = record_get_pointer_class(call);
+  if (class)
+    json_set_text(arguments, "host_pointer", pointer_class_name(class));
   json_set_boolean(arguments, "blocking", call->blocking);
+  if (call->enqueued)
+    json_set_boolean(arguments, "enqueued", TRUE);
+  set_if_known(arguments, "wait_count", call->wait_count);
   json_object *waits = call->waits[0] ? json_add_array(arguments, "waits") : NULL;
   for (gsize i = 0; i < TRACE_MOST_WAITS && call->waits[i]; i++)
     json_object_array_add(waits, json_object_new_uint64(call->waits[i]));
@@ -119,11 +165,10 @@ static void describe(json_object *arguments, const TraceEvent *event) {
 }
 
 /* Returns where the slice begins: never inside its predecessor, since slices on one track must nest. */
-static gint64 write_slice(Writer *writer, const TraceEvent *event, const char *category, guint32 id, const char *name) {
-  Track *track = open_track(writer, event->record, id, name);
+static gint64 write_slice(ChromeWriter *writer, const TraceEvent *event, const char *category, Track *track) {
   gint64 begin = MAX(event->begin, track->end);
   track->end = MAX(event->end, begin);
-  g_autoptr(json_object) slice = event_new("X", event->record->name, event->record->process, id);
+  g_autoptr(json_object) slice = event_new("X", event->record->name, event->record->process, track->id);
   json_set_text(slice, "cat", category);
   set_microseconds(slice, "ts", begin);
   set_microseconds(slice, "dur", track->end - begin);
@@ -132,7 +177,8 @@ static gint64 write_slice(Writer *writer, const TraceEvent *event, const char *c
   return begin;
 }
 
-static void write_flow_end(Writer *writer, const TraceRecord *call, gboolean arrives, guint32 track, gint64 time) {
+static void write_flow_end(ChromeWriter *writer, const TraceRecord *call, gboolean arrives, guint32 track,
+                           gint64 time) {
   g_autoptr(json_object) flow = event_new(arrives ? "f" : "s", "enqueue", call->process, track);
   json_set_text(flow, "cat", "flow");
   json_set_count(flow, "id", call->id);
@@ -142,41 +188,98 @@ static void write_flow_end(Writer *writer, const TraceRecord *call, gboolean arr
   write_event(writer, flow);
 }
 
-static void write_command(Writer *writer, const TraceEvent *event) {
+/* Commands of an out-of-order queue run side by side, so it takes as many tracks as it needs. */
+static Track *command_track(ChromeWriter *writer, const TraceEvent *event) {
+  const Track *first = open_track(writer, event->record, queue_track(event->record->queue), "Queue");
+  for (guint32 row = 0;; row++) {
+    Track *track = open_track(writer, event->record, first->id + row * ROW_TRACKS, first->name);
+    if (!first->out_of_order || track->end <= event->begin || row == MOST_ROWS - 1)
+      return track;
+  }
+}
+
+static void write_command(ChromeWriter *writer, const TraceEvent *event) {
   const TraceRecord *call = event->record;
-  gint64 begin = write_slice(writer, event, "command", queue_track(call->queue), "Queue");
+  Track *track = command_track(writer, event);
+  gint64 begin = write_slice(writer, event, "command", track);
   write_flow_end(writer, call, FALSE, call->thread, call->begin - writer->origin);
-  write_flow_end(writer, call, TRUE, queue_track(call->queue), begin);
+  write_flow_end(writer, call, TRUE, track->id, begin);
+}
+
+/* Follows an allocation or a release with the bytes that its process now holds. */
+static void write_counter(ChromeWriter *writer, const TraceEvent *event) {
+  const TraceRecord *call = event->record;
+  gboolean pinned = memory_is_pinned(call->memory);
+  guint64 *held = &process_of(writer, call->process)->held[pinned];
+  *held = call->activity == ACTIVITY_ALLOCATE ? *held + call->bytes : *held - MIN(*held, call->bytes);
+  g_autoptr(json_object) counter = event_new("C", pinned ? "Pinned memory" : "Device memory", call->process, 0);
+  set_microseconds(counter, "ts", event->end);
+  json_set_count(json_add_object(counter, "args"), "bytes", *held);
+  write_event(writer, counter);
+}
+
+static void write_host_event(ChromeWriter *writer, const TraceEvent *event) {
+  const TraceRecord *record = event->record;
+  gboolean is_call = record->kind == RECORD_CALL;
+  write_slice(writer, event, is_call ? "call" : "work", open_track(writer, record, record->thread, "Host"));
+  if (is_call && record->status == 0 && (record->activity == ACTIVITY_ALLOCATE || record->activity == ACTIVITY_RELEASE))
+    write_counter(writer, event);
 }
 
 static void on_event(const TraceEvent *event, gpointer data) {
-  Writer *writer = data;
+  ChromeWriter *writer = data;
   const TraceRecord *record = event->record;
   if (event->completion)
     write_command(writer, event);
+  else if (record->kind == RECORD_PROCESS)
+    name_process(writer, record->process, record->name);
   else if (record->kind == RECORD_DEVICE)
     write_device(writer, record);
   else if (record->kind == RECORD_QUEUE)
     open_track(writer, record, queue_track(record->queue), record->name);
   else if (record->kind == RECORD_PHASE)
-    write_slice(writer, event, "phase", PHASE_TRACK, "Phases");
+    write_slice(writer, event, "phase", open_track(writer, record, PHASE_TRACK, "Phases"));
   else
-    write_slice(writer, event, record->kind == RECORD_CALL ? "call" : "work", record->thread, "Host");
+    write_host_event(writer, event);
 }
 
-void trace_write_chrome(Trace *trace, FILE *stream) {
+ChromeWriter *chrome_writer_new(Trace *trace, FILE *stream) {
+  ChromeWriter *writer = g_new(ChromeWriter, 1);
+  *writer = (ChromeWriter){.trace = trace,
+                           .reader = trace_reader_new(trace),
+                           .stream = stream,
+                           .origin = trace_get_origin(trace),
+                           .replaced = trace_get_dropped(trace) - trace_get_lost(trace),
+                           .processes = g_hash_table_new_full(NULL, NULL, NULL, process_free)};
+  const char *program = trace_get_program(trace);
   g_autoptr(json_object) header = event_new("M", "riffle_trace", 0, 0);
   json_object *arguments = json_add_object(header, "args");
   json_set_integer(arguments, "format", TRACE_FORMAT);
   json_set_count(arguments, "dropped_records", trace_get_dropped(trace));
+  json_set_text(arguments, "producer", program ? "layer" : "engine");
+  if (program)
+    json_set_text(arguments, "program", program);
   fputs("[\n", stream);
   json_print_compact(header, stream);
+  return writer;
+}
 
-  g_autoptr(GHashTable) tracks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-  g_autoptr(TraceReader) reader = trace_reader_new(trace);
-  Writer writer = {stream, trace_get_origin(trace), tracks};
-  gboolean more = TRUE;
-  while (more && !ferror(stream))
-    more = trace_reader_step(reader, on_event, &writer);
-  fputs("\n]\n", stream);
+gboolean chrome_writer_step(ChromeWriter *writer) {
+  return !ferror(writer->stream) && trace_reader_step(writer->reader, on_event, writer);
+}
+
+void chrome_writer_finish(ChromeWriter *writer) {
+  while (chrome_writer_step(writer))
+    continue;
+  g_autoptr(json_object) end = event_new("M", "riffle_end", 0, 0);
+  json_set_count(json_add_object(end, "args"), "dropped_records", writer->replaced + trace_get_lost(writer->trace));
+  write_event(writer, end);
+  fputs("\n]\n", writer->stream);
+  g_hash_table_unref(writer->processes);
+  trace_reader_free(writer->reader);
+  g_free(writer);
+}
+
+void trace_write_chrome(Trace *trace, FILE *stream) {
+  chrome_writer_finish(chrome_writer_new(trace, stream));
 }

@@ -6,3 +6,12 @@
 
 /* Writes the trace as Chrome trace JSON, an event at a time. The caller checks the stream for errors. */
 void trace_write_chrome(Trace *trace, FILE *stream);
+
+/* The same for a trace that is still growing. What has been written is a readable trace after every step. */
+typedef struct ChromeWriter ChromeWriter;
+
+ChromeWriter *chrome_writer_new(Trace *trace, FILE *stream);
+/* Writes the next batch of events. Returns FALSE once it has caught up with the trace, or the stream has failed. */
+gboolean chrome_writer_step(ChromeWriter *writer);
+/* Writes the rest, ends the file and frees the writer. */
+void chrome_writer_finish(ChromeWriter *writer);

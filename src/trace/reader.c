@@ -78,6 +78,14 @@ static void settle_clock(gpointer device, gpointer value, gpointer unused) {
   open_bracket(clock);
 }
 
+static void emit_failure(TraceReader *reader, const TraceRecord *completion, TraceEventFunc func, gpointer data) {
+  const TraceRecord *call = g_hash_table_lookup(reader->open_calls, &completion->id);
+  if (!call)
+    return;
+  gint64 time = call->end - trace_get_origin(reader->trace);
+  func(&(TraceEvent){call, completion, time, time, time, time}, data);
+}
+
 static void emit_command(TraceReader *reader, const TraceRecord *completion, TraceEventFunc func, gpointer data) {
   const TraceRecord *call = call_of(reader, completion);
   if (call) {
@@ -90,6 +98,8 @@ static void emit_command(TraceReader *reader, const TraceRecord *completion, Tra
                        .begin = (gint64)stamps[STAMP_START] + shift,
                        .end = (gint64)MAX(stamps[STAMP_START], stamps[STAMP_END]) + shift},
          data);
+  } else if (completion->status < 0) {
+    emit_failure(reader, completion, func, data);
   }
   g_hash_table_remove(reader->open_calls, &completion->id);
 }

@@ -1,5 +1,20 @@
 #include "trace/record.h"
 
+#define CACHE_LINE_BYTES 64
+#define PAGE_BYTES 4096
+
+PointerClass record_get_pointer_class(const TraceRecord *record) {
+  gboolean transfers = record->activity == ACTIVITY_WRITE || record->activity == ACTIVITY_READ;
+  gboolean allocates = record->activity == ACTIVITY_ALLOCATE && record->memory != MEMORY_SVM;
+  if (!record->host_address || !(transfers || allocates))
+    return POINTER_NONE;
+  if (allocates && record->memory == MEMORY_USE_HOST)
+    return record->host_address % PAGE_BYTES || record->bytes % CACHE_LINE_BYTES ? POINTER_MISALIGNED : POINTER_PINNED;
+  if (transfers && record->memory != MEMORY_HEAP)
+    return record->memory == MEMORY_UNKNOWN ? POINTER_NONE : POINTER_PINNED;
+  return record->host_address % CACHE_LINE_BYTES ? POINTER_MISALIGNED : POINTER_HEAP;
+}
+
 /* These names are stored in trace files. */
 
 const char *activity_name(Activity activity) {
@@ -25,4 +40,9 @@ const char *memory_name(Memory memory) {
 const char *traffic_name(Traffic traffic) {
   static const char *const names[TRAFFIC_COUNT] = {"none", "upload", "download", "scan"};
   return names[traffic];
+}
+
+const char *pointer_class_name(PointerClass class) {
+  static const char *const names[POINTER_COUNT] = {"none", "heap", "pinned", "misaligned"};
+  return names[class];
 }

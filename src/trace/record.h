@@ -5,6 +5,7 @@
 
 #define TRACE_FORMAT 1
 #define TRACE_MOST_WAITS 4
+#define TRACE_LONGEST_WAIT_LIST 4095
 
 typedef enum {
   RECORD_CALL,       /* an OpenCL call, on the host's clock */
@@ -13,6 +14,7 @@ typedef enum {
   RECORD_PHASE,      /* a stage of a run, which encloses calls and work */
   RECORD_DEVICE,     /* names `device` */
   RECORD_QUEUE,      /* names `queue`, and ties it to `device` */
+  RECORD_PROCESS,    /* names `process`, of a captured program */
 } RecordKind;
 
 typedef enum {
@@ -63,26 +65,65 @@ typedef enum {
   STAMP_COUNT
 } Stamp;
 
+/* The class of a call's host pointer. */
+typedef enum {
+  POINTER_NONE,
+  POINTER_HEAP,
+  POINTER_PINNED,     /* inside a mapping, a wrapped buffer or SVM; `memory` says which */
+  POINTER_MISALIGNED, /* heap that is off a cache line or, to be wrapped in a buffer, not whole lines from a page's
+                         start */
+  POINTER_COUNT
+} PointerClass;
+
+/* In the `flags` of a queue. The value is OpenCL's. */
+#define TRACE_QUEUE_OUT_OF_ORDER 1
+
 typedef struct {
-  RecordKind kind : 8;
-  Activity activity : 8;
-  Memory memory : 8; /* of the host's side of a transfer, else of the buffer */
-  Traffic traffic : 4;
+  RecordKind kind : 4;
+  Activity activity : 6; /* fills, migrations, markers and barriers are "other"; releasing a queue is a flush */
+  Memory memory : 5;     /* of the host's side of a transfer, else of the buffer */
+  Traffic traffic : 3;   /* every kernel of a captured program is a scan */
   guint blocking : 1;
-  guint enqueued : 1; /* a completion will follow */
-  gint32 status;
-  guint32 process, thread, device, queue;
-  guint64 id;
+  guint enqueued : 1;    /* a completion will follow */
+  guint wait_count : 12; /* the wait list's length, up to TRACE_LONGEST_WAIT_LIST, where `waits` is not all of it */
+  gint32 status;         /* of the call or, in a completion, of the command */
+  guint32 process, thread;
+  guint32 device;    /* from 0. Each captured process has devices of its own; a buffer has its context's first */
+  guint32 queue;     /* from 1, and unique among the processes of a captured program */
+  guint64 id;        /* unique in the trace, and rising within a process */
   const char *name;  /* static or interned, as is `label` */
-  const char *label; /* what the call was for: "chunk", "scan" */
-  guint64 flags, buffer, bytes, host_address;
-  gint64 begin, end; /* monotonic nanoseconds */
+  const char *label; /* what the call was for: "chunk", "scan"; in a captured program, the kernel's name */
+  /* An allocation's cl_mem_flags; the cl_map_flags of a map, and of its unmap; a migration's flags; a queue's
+   * properties; for a device, whether it shares the host's memory. */
+  guint64 flags;
+  /* The id of the call that allocated it; a sub-buffer counts as its parent. Of a copy: the source of a download, else
+   * the destination. Only the last release of a buffer is recorded. */
+  guint64 buffer;
+  guint64 other_buffer; /* the far end of a copy */
+  guint64 bytes;
+  guint64 host_address; /* read, written, mapped, unmapped, or given to an allocation */
+  gint64 begin, end;    /* monotonic nanoseconds */
   union {
-    guint64 waits[TRACE_MOST_WAITS]; /* ids of the commands waited for */
-    guint64 stamps[STAMP_COUNT];     /* of a completion, on the device's clock */
+    /* Ids of the commands waited for. A longer list keeps only the newest command of each queue. */
+    guint64 waits[TRACE_MOST_WAITS];
+    guint64 stamps[STAMP_COUNT]; /* of a completion, on the device's clock; zeros where the command failed */
   };
 } TraceRecord;
+
+/* Whether the record names something, rather than tells of an event. */
+static inline gboolean record_is_object(const TraceRecord *record) {
+  return record->kind == RECORD_DEVICE || record->kind == RECORD_QUEUE || record->kind == RECORD_PROCESS;
+}
+
+/* Whether a buffer of this kind lives in the host's memory, which it pins. */
+static inline gboolean memory_is_pinned(Memory memory) {
+  return memory == MEMORY_VENDOR_PINNED || memory == MEMORY_ALLOC_HOST || memory == MEMORY_USE_HOST;
+}
+
+/* For reads, writes, and allocations that are given a pointer. */
+PointerClass record_get_pointer_class(const TraceRecord *record);
 
 const char *activity_name(Activity activity);
 const char *memory_name(Memory memory);
 const char *traffic_name(Traffic traffic);
+const char *pointer_class_name(PointerClass class);

@@ -14,7 +14,8 @@ struct Trace {
   GMutex lock;
   GArray *objects;
   GPtrArray *pages;
-  guint64 length;
+  guint64 length, lost;
+  const char *program;
 };
 
 Trace *trace_new(guint64 capacity) {
@@ -67,7 +68,7 @@ void trace_append(Trace *trace, const TraceRecord *record) {
   if (!stored.thread)
     stored.thread = current_thread();
   g_mutex_lock(&trace->lock);
-  if (stored.kind == RECORD_DEVICE || stored.kind == RECORD_QUEUE)
+  if (record_is_object(&stored))
     g_array_append_val(trace->objects, stored);
   else
     *record_at(trace, trace->length++) = stored;
@@ -103,7 +104,28 @@ static guint64 oldest_kept(guint64 length, guint64 capacity) {
 }
 
 guint64 trace_get_dropped(Trace *trace) {
-  return oldest_kept(trace_get_length(trace), trace->capacity);
+  return oldest_kept(trace_get_length(trace), trace->capacity) + trace_get_lost(trace);
+}
+
+void trace_add_lost(Trace *trace, guint64 count) {
+  g_mutex_lock(&trace->lock);
+  trace->lost += count;
+  g_mutex_unlock(&trace->lock);
+}
+
+guint64 trace_get_lost(Trace *trace) {
+  g_mutex_lock(&trace->lock);
+  guint64 lost = trace->lost;
+  g_mutex_unlock(&trace->lock);
+  return lost;
+}
+
+void trace_set_program(Trace *trace, const char *command_line) {
+  g_atomic_pointer_set(&trace->program, g_intern_string(command_line));
+}
+
+const char *trace_get_program(Trace *trace) {
+  return g_atomic_pointer_get(&trace->program);
 }
 
 gsize trace_read(Trace *trace, TracePosition *position, TraceRecord *into, gsize most) {

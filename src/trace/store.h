@@ -5,7 +5,7 @@
 
 typedef struct Trace Trace;
 
-/* About 250 MB. */
+/* About 285 MB. */
 #define TRACE_DEFAULT_CAPACITY ((guint64)1 << 21)
 
 /* Past `capacity` records, each new one replaces the oldest. */
@@ -23,7 +23,15 @@ void trace_phase(Trace *trace, const char *name, gint64 begin);
 /* The host time at which the trace began. */
 gint64 trace_get_origin(const Trace *trace);
 guint64 trace_get_length(Trace *trace);
+/* Records that were replaced or lost. */
 guint64 trace_get_dropped(Trace *trace);
+/* Records that never reached the trace. */
+void trace_add_lost(Trace *trace, guint64 count);
+guint64 trace_get_lost(Trace *trace);
+
+/* The command line of the program that the layer captured, interned; NULL where Riffle's engine made the trace. */
+void trace_set_program(Trace *trace, const char *command_line);
+const char *trace_get_program(Trace *trace);
 
 /* A reader's place in a trace. Starts as zeros. */
 typedef struct {
@@ -31,5 +39,5 @@ typedef struct {
   guint64 records;
 } TracePosition;
 
-/* Copies up to `most` records that follow `position`. Names of devices and queues come first and are never dropped. */
+/* Copies up to `most` records that follow `position`. Objects come first and are never dropped. */
 gsize trace_read(Trace *trace, TracePosition *position, TraceRecord *into, gsize most);

@@ -81,7 +81,7 @@ static void on_event(const TraceEvent *event, gpointer data) {
     queue_lane(timeline, record->queue, record->name);
   } else if (record->kind == RECORD_PHASE) {
     add_slice(timeline, timeline->phases, event);
-  } else if (record->kind != RECORD_DEVICE) {
+  } else if (!record_is_object(record)) {
     add_slice(timeline, timeline->lanes->pdata[0], event);
   }
 }

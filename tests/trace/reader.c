@@ -84,13 +84,25 @@ static void test_completions_without_a_call_or_stamps_are_left_out(void) {
   g_autoptr(Trace) trace = trace_new(TRACE_DEFAULT_CAPACITY);
   ScriptedCommand orphan = nth_command(1, EPOCH_CLOCK, 0);
   script_completion(trace, &orphan);
-  ScriptedCommand failed = nth_command(2, EPOCH_CLOCK, 0);
-  script_call(trace, &failed);
-  trace_append(trace, &(TraceRecord){.kind = RECORD_COMPLETION, .id = 2, .status = -5});
+  ScriptedCommand unstamped = nth_command(2, EPOCH_CLOCK, 0);
+  script_call(trace, &unstamped);
+  trace_append(trace, &(TraceRecord){.kind = RECORD_COMPLETION, .id = 2});
   script_command(trace, nth_command(3, EPOCH_CLOCK, 0));
   g_autoptr(TraceReader) reader = trace_reader_new(trace);
   g_autoptr(GArray) commands = read_commands(reader);
   assert_placed_within(commands, 1, 0);
+}
+
+static void test_a_failed_command_is_an_instant(void) {
+  g_autoptr(Trace) trace = trace_new(TRACE_DEFAULT_CAPACITY);
+  ScriptedCommand failed = nth_command(2, EPOCH_CLOCK, 0);
+  script_call(trace, &failed);
+  trace_append(trace, &(TraceRecord){.kind = RECORD_COMPLETION, .id = 2, .status = -5});
+  g_autoptr(TraceReader) reader = trace_reader_new(trace);
+  g_autoptr(GArray) commands = read_commands(reader);
+  g_assert_cmpuint(commands->len, ==, 1);
+  g_assert_cmpint(g_array_index(commands, Seen, 0).begin, ==, failed.called + CALL_NANOSECONDS);
+  g_assert_cmpint(g_array_index(commands, Seen, 0).end, ==, failed.called + CALL_NANOSECONDS);
 }
 
 int main(int argc, char **argv) {
@@ -100,5 +112,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/reader/completions-come-late-and-in-any-order", test_completions_come_late_and_in_any_order);
   g_test_add_func("/reader/completions-without-a-call-or-stamps",
                   test_completions_without_a_call_or_stamps_are_left_out);
+  g_test_add_func("/reader/a-failed-command-is-an-instant", test_a_failed_command_is_an_instant);
   return g_test_run();
 }
