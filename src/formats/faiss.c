@@ -28,8 +28,11 @@ static const Kind *find_kind(const char *tag) {
 }
 
 gboolean faiss_has_magic(const char *start) {
-  /* Text could start with the same letters, but holds no zero byte. */
-  return find_kind(start) && strlen(start) < BINARY_HEADER_BYTES;
+  /* Other kinds of index count too, so that they are refused as such. */
+  gboolean has_tag = start[0] == 'I' && strspn(start + 1, "xBwH") > 0 && g_ascii_isalnum(start[2]) &&
+                     g_ascii_isalnum(start[3]) && start[6] == '\0';
+  /* Text has no zero byte where a dimension ends. */
+  return (has_tag || find_kind(start)) && start[7] == '\0';
 }
 
 static gsize header_bytes(const Kind *kind) {
@@ -73,7 +76,7 @@ static gboolean find_ids(Reading *reading, Part *part, GError **error) {
     return refuse(reading->source, error, "its FAISS header is damaged: it claims %s records",
                   count_text(records).text);
   guint64 offset = part->layout.offset + records * stride + COUNT_BYTES, end = offset + records * sizeof(gint64);
-  if (!source_reach(reading->source, end + 1, reading->cancellable, error))
+  if (!reading_reach_claim(reading, end + 1, error))
     return FALSE;
   if (source_get_size(reading->source) < end)
     return refuse(reading->source, error, "is cut off before the end of its ids; fetch or write it again");

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define MOST_COUNTED_BY_CHANCE 7
+
 static const Row *row_at(const Sheet *sheet, guint index) {
   return sheet->preview->pdata[index];
 }
@@ -77,7 +79,9 @@ static gboolean is_header_of_numbers(const Sheet *sheet, guint index) {
     return cell_count_integer(row_cell(row, 1)) > 0 && !cell_is_hash(row_cell(row, 1));
   if (row->count < 2 || !counts_columns(row, 0))
     return FALSE;
-  gboolean is_header = !has_integer(row_at(sheet, index + 1));
+  const Row *next = row_at(sheet, index + 1);
+  gboolean counts_on = g_ascii_strtoull(row_cell(next, 0), NULL, 10) == row->count;
+  gboolean is_header = !has_integer(next) || (row->count > MOST_COUNTED_BY_CHANCE && !counts_on);
   if (is_header || row->count > 3)
     reading_warn(sheet->reading,
                  "line %" G_GUINT64_FORMAT " counts from 0 as a header of pandas does, and is read as %s", row->line,

@@ -210,7 +210,7 @@ static gboolean would_overwrite(const char *output, const char *other) {
 gboolean outputs_check_distinct(const char *const *outputs, const char *const *inputs, GError **error) {
   for (; *outputs; outputs++) {
     for (const char *const *input = inputs; input && *input; input++)
-      if (would_overwrite(*outputs, *input))
+      if (!g_str_equal(*input, "-") && would_overwrite(*outputs, *input))
         return fail(error, RIFFLE_ERROR_USAGE, "writing %s would overwrite the input %s; choose another name", *outputs,
                     *input);
     for (const char *const *other = outputs + 1; *other; other++)

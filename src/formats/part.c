@@ -58,7 +58,12 @@ static gboolean shapes_agree(Shape shape, Shape other) {
          (shape.dimension == other.dimension || shape.dimension % 8 == 0 || other.dimension % 8 == 0);
 }
 
-static gboolean refuse_shapes(const Layout *layout, const Layout *model, GError **error) {
+static gboolean has_one_column_more(const Part *part, const Part *other) {
+  return g_str_equal(part->format, "table") && part->layout.values == other->layout.values + 1;
+}
+
+static gboolean refuse_shapes(const Part *part, const Part *model_part, GError **error) {
+  const Layout *layout = &part->layout, *model = &model_part->layout;
   g_autofree char *shape = shape_dup_text(layout->shape), *expected = shape_dup_text(model->shape);
   const char *advice = "both must have the same width";
   if ((layout->shape.type == ELEMENT_BITS) != (model->shape.type == ELEMENT_BITS))
@@ -66,6 +71,8 @@ static gboolean refuse_shapes(const Layout *layout, const Layout *model, GError 
   else if (layout->shape.type == ELEMENT_BITS &&
            (layout->values == model->shape.dimension || model->values == layout->shape.dimension))
     advice = "both must have the same width, so save an array of one bit a value as bool";
+  else if (has_one_column_more(part, model_part) || has_one_column_more(model_part, part))
+    advice = "both must have the same width; if a column holds ids, name it with --id-column";
   return refuse(layout->source, error, "its records are %s, but those of %s are %s; %s", shape,
                 source_get_name(model->source), expected, advice);
 }
@@ -156,7 +163,7 @@ gboolean part_pair(Part *part, const Part *model, char **doubt, GError **error) 
   if (!part->default_metric && !layout_choose_shape(layout, wanted.type == ELEMENT_BITS, error))
     return FALSE;
   if (!shapes_agree(layout->shape, wanted))
-    return refuse_shapes(layout, &model->layout, error);
+    return refuse_shapes(part, model, error);
   layout->shape.dimension = wanted.dimension;
   if (wanted.type == ELEMENT_BITS)
     take_order(part, model);

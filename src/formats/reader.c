@@ -1,5 +1,6 @@
 #include "formats/reader.h"
 
+#include "formats/pile.h"
 #include "support/units.h"
 
 void reading_warn(Reading *reading, const char *format, ...) {
@@ -16,12 +17,18 @@ gboolean reading_fetch(Reading *reading, guint64 offset, gsize length, void *int
          source_read(reading->source, offset, length, into, error);
 }
 
+gboolean reading_reach_claim(Reading *reading, guint64 end, GError **error) {
+  Source *source = reading->source;
+  return (source_get_held_bytes(source) == 0 || pile_check_size(end, source_get_name(source), error)) &&
+         source_reach(source, end, reading->cancellable, error);
+}
+
 /* One byte past the rows, which shows whether more follows and makes gzip check its sum. */
 static guint64 end_to_reach(const Layout *layout, guint64 rows) {
   guint64 end = 0;
   if (!g_uint64_checked_mul(&end, rows, layout_get_stride(layout)) ||
       !g_uint64_checked_add(&end, end, layout->offset + 1))
-    return rows == RECORDS_TO_THE_END ? G_MAXUINT64 : G_MAXUINT64 - 1;
+    return G_MAXUINT64;
   return end;
 }
 
@@ -42,7 +49,9 @@ static gboolean refuse_cropped(const Layout *layout, guint64 present, GError **e
 static gboolean count_records(Reading *reading, Layout *layout, GError **error) {
   guint64 wanted = MIN(layout->records, reading->limit);
   guint64 needed = layout->column_length ? layout->column_length : wanted;
-  if (!source_reach(layout->source, end_to_reach(layout, needed), reading->cancellable, error))
+  guint64 end = end_to_reach(layout, needed);
+  if (layout->records == RECORDS_TO_THE_END ? !source_reach(layout->source, end, reading->cancellable, error)
+                                            : !reading_reach_claim(reading, end, error))
     return FALSE;
   guint64 size = source_get_size(layout->source), stride = MAX(layout_get_stride(layout), 1);
   if (size < layout->offset)

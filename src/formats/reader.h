@@ -53,6 +53,9 @@ void reading_warn(Reading *reading, const char *format, ...) G_GNUC_PRINTF(2, 3)
 void reading_warn_of_title(Reading *reading, guint64 last_line);
 gboolean reading_fetch(Reading *reading, guint64 offset, gsize length, void *into, GError **error);
 
+/* Reaches an end that a header claims, unless that would unpack more than may be held. */
+gboolean reading_reach_claim(Reading *reading, guint64 end, GError **error);
+
 #define RECORDS_TO_THE_END G_MAXUINT64
 
 /* Finishes a binary part whose layout has its offset, stored type, values and the records that its header claims:

@@ -73,7 +73,8 @@ static gboolean starts_as_gzip(int descriptor) {
 
 static gboolean attach(Source *source, const char *path, GError **error) {
   struct stat status;
-  source->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+  source->descriptor =
+      g_str_equal(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
   if (source->descriptor < 0 || fstat(source->descriptor, &status) != 0)
     return refuse(source, error, "cannot open it: %s", g_strerror(errno));
   if (S_ISDIR(status.st_mode))
@@ -90,7 +91,8 @@ static gboolean attach(Source *source, const char *path, GError **error) {
 }
 
 Source *source_open(const char *path, GError **error) {
-  g_autoptr(Source) source = source_new(g_filename_display_name(path));
+  g_autoptr(Source) source =
+      source_new(g_str_equal(path, "-") ? g_strdup("standard input") : g_filename_display_name(path));
   return attach(source, path, error) ? g_steal_pointer(&source) : NULL;
 }
 
@@ -135,8 +137,6 @@ static gssize unpack(Source *source, void *into, gsize most, GError **error) {
 
 gboolean source_reach(Source *source, guint64 end, GCancellable *cancellable, GError **error) {
   Pile *pile = &source->unpacked;
-  if (source->stream && end != G_MAXUINT64 && !pile_check_size(end, source->name, error))
-    return FALSE;
   while (source->stream && pile->length < end) {
     if (g_cancellable_set_error_if_cancelled(cancellable, error))
       return FALSE;

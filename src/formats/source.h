@@ -5,6 +5,7 @@
 
 typedef struct Source Source;
 
+/* "-" is standard input. */
 Source *source_open(const char *path, GError **error);
 Source *source_new_memory(GBytes *bytes, const char *name);
 Source *source_ref(Source *source);
@@ -19,7 +20,7 @@ void source_blame(const Source *source, GError **error, const char *format, ...)
 
 /* These three are for the thread that opens the source. */
 
-/* Makes the first `end` bytes readable, or all that there are where `end` is G_MAXUINT64 or the input is shorter. */
+/* Makes the first `end` bytes readable, or all that there are where the input is shorter. */
 gboolean source_reach(Source *source, guint64 end, GCancellable *cancellable, GError **error);
 /* The next bytes of one pass from the start, which holds none of them. Returns 0 at the end and -1 for an error. */
 gssize source_read_next(Source *source, void *into, gsize most, GError **error);

@@ -13,6 +13,7 @@ static void check_file(const char *path, const void *contents, gsize length, con
                        const char *shape, const void *rows, gsize rows_length) {
   harness_write(path, contents, (gssize)length);
   g_autoptr(Outcome) outcome = harness_shell("gzip -kf %s", path);
+  assert_outcome(outcome, 0, "");
   g_autofree char *packed_path = g_strconcat(path, ".gz", NULL);
   g_autoptr(RiffleGallery) plain = open_file(path, options), packed = open_file(packed_path, options);
   assert_rows(plain, shape, rows, rows_length);
@@ -26,6 +27,7 @@ static void test_vecs(void) {
   check_file("a.ivecs", BYTES(U32("\x02") U32("\x01") U32("\x02")), NULL, "2 x float32", BYTES(ONE TWO));
   check_file("A.BVECS", BYTES(U32("\x03") "uvw" U32("\x03") "xyz"), NULL, "3 x uint8", BYTES("uvwxyz"));
   check_file("a.bvecs", BYTES(U32("\x03") "uvw" U32("\x03") "xyz"), AS_BITS, "24 bits", BYTES("uvwxyz"));
+  check_file("a.bvecs", BYTES(U32("\x03") "uvw"), LIMIT(G_MAXINT64), "3 x uint8", BYTES("uvw"));
   check_file("cut.bvecs", BYTES(U32("\x03") "uvw" U32("\x03") "x"), LIMIT(1), "3 x uint8", BYTES("uvw"));
   assert_refused("cut.bvecs", NULL, "--limit 1");
   harness_write("bad.bvecs", BYTES(U32("\x01") "u" U32("\x02") "x"));
@@ -45,7 +47,7 @@ static void test_bin(void) {
   harness_write("floats.u8bin", BYTES(U32("\x01") U32("\x02") ONE TWO));
   assert_refused("floats.u8bin", NULL, "another type");
   harness_write("huge.fbin", BYTES("\xff\xff\xff\xff\0\xff\0\0"));
-  g_autoptr(Outcome) outcome = harness_shell("head -c 1M /dev/zero | cat huge.fbin - | gzip > huge.fbin.gz");
+  assert_prints("head -c 1M /dev/zero | cat huge.fbin - | gzip > huge.fbin.gz", "");
   assert_refused("huge.fbin", NULL, "cut off");
   assert_refused("huge.fbin.gz", NULL, "more than the limit");
 }
@@ -60,12 +62,12 @@ static void test_faiss(void) {
   assert_ids(floats, "5000000000|-1");
   g_assert_cmpstr(gallery_get_default_metric(floats), ==, "dot");
 
-  g_autoptr(Outcome) outcome = harness_shell("head -c -1 floats > cut.index");
+  assert_prints("head -c -1 floats > cut.index", "");
   assert_refused("cut.index", NULL, "end of its ids");
   harness_write("bad.index", BYTES("IBxF" FAISS_BITS("\x02") U64("\x05") "wxyz"));
   assert_refused("bad.index", NULL, "sizes disagree");
-  harness_write("bad.index", BYTES("IHNf" FAISS_FLOATS));
-  assert_refused("bad.index", NULL, "'IHNf'");
+  harness_write("graph.bin", BYTES("IHNf" FAISS_FLOATS));
+  assert_refused("graph.bin", NULL, "'IHNf'");
 }
 
 static void test_raw(void) {

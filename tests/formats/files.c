@@ -123,3 +123,9 @@ void check_text_cases(const char *path, const TextCase *cases, gsize count, cons
     assert_warning(gallery, test->warning);
   }
 }
+
+void assert_prints(const char *line, const char *part) {
+  g_autoptr(Outcome) outcome = harness_shell("set -e -o pipefail; %s", line);
+  assert_outcome(outcome, 0, "");
+  assert_contains(outcome->out, part);
+}

@@ -31,6 +31,8 @@ void assert_ids(const RiffleGallery *gallery, const char *ids);
 void assert_warning(const RiffleGallery *gallery, const char *part);
 /* Checks and clears the error. */
 void assert_failure(GError **error, RiffleError code, const char *part);
+/* Runs a line of shell that must succeed, and checks part of what it prints. */
+void assert_prints(const char *line, const char *part);
 /* Also checks that the message names the file. */
 void assert_refused(const char *path, const ReadOptions *options, const char *part);
 

@@ -75,7 +75,7 @@ static void test_other_type_warns(void) {
 
 /* With lines of an odd length, a CRLF comes to straddle the end of the line reader's buffer. */
 static void test_line_numbers_survive_refills(void) {
-  g_autoptr(Outcome) outcome = harness_shell("{ yes $'ab\\t\\r' | head -300000; echo broken; } > long.fps");
+  assert_prints("{ printf 'ab\\t\\r\\n%.0s' {1..300000}; echo broken; } > long.fps", "");
   assert_refused("long.fps", NULL, "line 300001:");
 }
 

@@ -3,11 +3,6 @@
 
 #include <unistd.h>
 
-static void run(const char *command) {
-  g_autoptr(Outcome) outcome = harness_shell("%s", command);
-  assert_outcome(outcome, 0, "");
-}
-
 static void test_several_files(void) {
   write_npy("a.npy", "|u1", FALSE, "2, 2", BYTES("abcd"));
   write_npy("none.npy", "|u1", FALSE, "0, 2", NULL, 0);
@@ -32,6 +27,9 @@ static void test_files_must_agree(void) {
   assert_failure(&error, RIFFLE_ERROR_INPUT, "three.npy: its records are 24 bits, but those of two.npy are 16 bits");
   g_assert_null(gallery_open(PATHS("two.npy", "halves.npy"), AS_VECTORS, NULL, &error));
   assert_failure(&error, RIFFLE_ERROR_INPUT, "one type");
+  harness_write("numbered.csv", "7,0.5,1.5\n", -1);
+  g_assert_null(gallery_open(PATHS("halves.npy", "numbered.csv"), AS_VECTORS, NULL, &error));
+  assert_failure(&error, RIFFLE_ERROR_INPUT, "--id-column");
 
   g_autoptr(RiffleGallery) vectors = open_file("two.npy", AS_VECTORS), bits = open_file("two.npy", AS_BITS);
   g_autoptr(RiffleGallery) halves = open_paired("halves.npy", NULL, vectors);
@@ -74,9 +72,10 @@ static void test_labels(void) {
 }
 
 static void test_gzip(void) {
-  run("echo 0x6162 | gzip > joined.txt.gz; echo 0x6364 | gzip >> joined.txt.gz; "
-      "seq -f 0x%08.0f 100000 | gzip > long.gz; head -c -20 long.gz > cut.gz; "
-      "{ head -c -8 long.gz; echo 1234567; } > damaged.gz; head -c 64M /dev/zero | gzip -1 > zeros.raw.gz");
+  assert_prints("echo 0x6162 | gzip > joined.txt.gz; echo 0x6364 | gzip >> joined.txt.gz; "
+                "seq -f 0x%08.0f 100000 | gzip > long.gz; head -c -20 long.gz > cut.gz; "
+                "{ head -c -8 long.gz; echo 1234567; } > damaged.gz; head -c 64M /dev/zero | gzip -1 > zeros.raw.gz",
+                "");
   g_autoptr(RiffleGallery) joined = open_file("joined.txt.gz", NULL);
   assert_rows(joined, "16 bits", BYTES("abcd"));
   assert_refused("cut.gz", NULL, "gzip data is cut off");
@@ -101,7 +100,7 @@ static void test_pipe(void) {
 static void test_records_beyond_32_bits(void) {
   const guint64 records = ((guint64)1 << 32) + 2;
   harness_write("sparse.u8bin", BYTES("\x02\0\0\0\x01\0\0\0\x01\0\0\0\0\0\0\0"));
-  run("truncate -s +4G sparse.u8bin; printf yz >> sparse.u8bin");
+  assert_prints("truncate -s +4G sparse.u8bin; printf yz >> sparse.u8bin", "");
   g_autoptr(RiffleGallery) gallery = open_files(PATHS("sparse.u8bin", "sparse.u8bin"), NULL);
   g_assert_cmpuint(riffle_gallery_get_records(gallery), ==, 2 * records);
   char rows[3];
@@ -121,7 +120,7 @@ static void test_file_changes_while_open(void) {
   assert_rows(replaced, "16 bits", BYTES("abcd"));
 
   g_autoptr(RiffleGallery) shrunk = open_file("a.npy", AS_BITS);
-  run("truncate -s -1 a.npy");
+  assert_prints("truncate -s -1 a.npy", "");
   char rows[4];
   g_assert_false(gallery_read(shrunk, 0, 2, rows, &error));
   assert_failure(&error, RIFFLE_ERROR_INPUT, "a.npy: was cut short while in use");

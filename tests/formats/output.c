@@ -13,21 +13,21 @@ static Output *open_with_text(const char *path) {
   return output;
 }
 
-static void assert_prints(const char *command, const char *expected) {
+static void assert_prints_only(const char *command, const char *expected) {
   g_autoptr(Outcome) outcome = harness_shell("%s", command);
   assert_outcome(outcome, 0, "");
   g_assert_cmpstr(outcome->out, ==, expected);
 }
 
 static void test_whole_or_not_at_all(void) {
-  assert_prints("mkdir d; printf old > d/file; chmod 640 d/file; ln -s file d/link", "");
+  assert_prints_only("mkdir d; printf old > d/file; chmod 640 d/file; ln -s file d/link", "");
   Output *dropped = open_with_text("d/link");
   g_assert_true(output_flush(dropped, NULL));
   output_free(dropped);
-  assert_prints("ls -A d; cat d/file", "file\nlink\nold");
+  assert_prints_only("ls -A d; cat d/file", "file\nlink\nold");
   g_autoptr(Output) kept = open_with_text("d/link");
   g_assert_true(output_commit(kept, NULL));
-  assert_prints("ls -A d; stat -c %a d/file; readlink d/link; cat d/file", "file\nlink\n640\nfile\nnew");
+  assert_prints_only("ls -A d; stat -c %a d/file; readlink d/link; cat d/file", "file\nlink\n640\nfile\nnew");
 }
 
 static void test_failures(void) {
@@ -56,7 +56,7 @@ static void test_closed_pipe(void) {
 
 static void test_distinct(void) {
   g_autoptr(GError) error = NULL;
-  assert_prints("touch input; ln -s input alias", "");
+  assert_prints_only("touch input; ln -s input alias", "");
   g_assert_true(outputs_check_distinct(PATHS("a", "b", "/dev/null", "/dev/null"), PATHS("input"), NULL));
   g_assert_false(outputs_check_distinct(PATHS("alias"), PATHS("input"), &error));
   assert_failure(&error, RIFFLE_ERROR_USAGE, "overwrite the input");
@@ -66,12 +66,12 @@ static void test_distinct(void) {
 
 /* Runs last, since no file can be opened afterwards. */
 static void test_abandon(void) {
-  assert_prints("mkdir abandoned", "");
+  assert_prints_only("mkdir abandoned", "");
   g_autoptr(Output) output = open_with_text("abandoned/file");
   outputs_abandon();
   g_assert_false(output_commit(output, NULL));
   g_assert_null(output_open("abandoned/late", NULL));
-  assert_prints("ls -A abandoned", "");
+  assert_prints_only("ls -A abandoned", "");
 }
 
 int main(int argc, char **argv) {

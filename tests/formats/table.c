@@ -86,6 +86,8 @@ static void test_columns_pair_by_name(void) {
 static void test_bits(void) {
   const TextCase bits[] = {{"1,0,1\n0,1,1\n", .options = *AS_BITS}};
   check_text_cases("table.csv", bits, 1, "3 bits", BYTES("\xa0\x60"));
+  const TextCase named[] = {{"0,1,2,3,4,5,6,7\n1,0,0,0,0,0,0,1\n", NULL, "header of pandas", .options = *AS_BITS}};
+  check_text_cases("table.csv", named, 1, "8 bits", BYTES("\x81"));
   const TextCase bytes[] = {{"1 255\n16 0\n", .options = *AS_BITS}};
   check_text_cases("table.txt", bytes, 1, "16 bits", BYTES("\x01\xff\x10\x00"));
 }
@@ -108,8 +110,9 @@ static void test_large(void) {
 }
 
 static void test_limits(void) {
-  g_autoptr(Outcome) outcome = harness_shell("yes 1 | head -65537 | paste -sd, > wide.csv; "
-                                             "head -c 17M /dev/zero | tr '\\0' 1 > long.csv");
+  assert_prints("seq 65537 | paste -sd, > wide.csv; "
+                "head -c 17M /dev/zero | tr '\\0' 1 > long.csv",
+                "");
   assert_refused("wide.csv", NULL, "above the limit of 65,536");
   assert_refused("long.csv", NULL, "line 1: is longer than the limit of 16 MiB");
 }
