@@ -1,0 +1,51 @@
+#include "chart/palette.h"
+
+enum {
+  STAGE,
+  WRITE,
+  KERNEL,
+  READ,
+  MAP,
+  MERGE,
+  SET_UP,
+  WAIT,
+  SWATCH_COUNT
+};
+
+/* Okabe and Ito's colours, which stay apart for colour-blind eyes, on light and on dark. */
+static const Swatch swatches[SWATCH_COUNT] = {
+    [STAGE] = {"Stage", {0.337F, 0.706F, 0.914F, 1}, FALSE}, [WRITE] = {"Write, copy", {0, 0.447F, 0.698F, 1}, TRUE},
+    [KERNEL] = {"Kernel", {0.902F, 0.624F, 0, 1}, FALSE},    [READ] = {"Read", {0, 0.620F, 0.451F, 1}, TRUE},
+    [MAP] = {"Map", {0.800F, 0.475F, 0.655F, 1}, FALSE},     [MERGE] = {"Merge", {0.941F, 0.894F, 0.259F, 1}, FALSE},
+    [SET_UP] = {"Set-up", {0.835F, 0.369F, 0, 1}, TRUE},     [WAIT] = {"Wait, other", {0.70F, 0.70F, 0.72F, 1}, FALSE},
+};
+
+const Swatch *palette_get(Activity activity) {
+  switch (activity) {
+  case ACTIVITY_STAGE:
+    return &swatches[STAGE];
+  case ACTIVITY_WRITE:
+  case ACTIVITY_COPY:
+    return &swatches[WRITE];
+  case ACTIVITY_KERNEL:
+    return &swatches[KERNEL];
+  case ACTIVITY_READ:
+    return &swatches[READ];
+  case ACTIVITY_MAP:
+  case ACTIVITY_UNMAP:
+    return &swatches[MAP];
+  case ACTIVITY_MERGE:
+    return &swatches[MERGE];
+  case ACTIVITY_ALLOCATE:
+  case ACTIVITY_RELEASE:
+  case ACTIVITY_BUILD:
+    return &swatches[SET_UP];
+  default:
+    return &swatches[WAIT];
+  }
+}
+
+const Swatch *palette_list(gsize *count) {
+  *count = SWATCH_COUNT;
+  return swatches;
+}

@@ -1,0 +1,24 @@
+/* The stretch of time that a chart shows, and how zooming and panning move it. */
+#pragma once
+
+#include "model/run.h"
+
+/* Nanoseconds from the trace's origin. */
+typedef struct {
+  gint64 begin, end;
+} Span;
+
+static inline gint64 span_length(Span span) {
+  return span.end - span.begin;
+}
+
+/* A `factor` above 1 zooms in. What lies at `anchor`, from 0 at the left to 1 at the right, stays there. */
+Span span_zoom(Span span, double factor, double anchor, Span limits);
+/* Moves later by a share of the span's length. */
+Span span_pan(Span span, double share, Span limits);
+
+/* What to show of a run until the user moves: its live edge, or its latest pass. */
+Span span_follow(const RunFacts *facts);
+
+/* The least of 1, 2, 5, 10, 20... times a power of ten that reaches `value`. */
+double round_step(double value);

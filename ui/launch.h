@@ -1,0 +1,14 @@
+/* What the command line asks of the window. */
+#pragma once
+
+#include "match/job.h"
+
+typedef struct {
+  JobSpec *spec;
+  gboolean runs, is_demo, prints_version;
+} Launch;
+
+/* The first of `arguments` is the program's name. */
+gboolean launch_parse(Launch *launch, const char *const *arguments, GError **error);
+void launch_clear(Launch *launch);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Launch, launch_clear)

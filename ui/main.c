@@ -1,0 +1,61 @@
+#include "workbench.h"
+
+#include <glib-unix.h>
+#include <locale.h>
+
+#define EXIT_USAGE 2
+#define EXIT_SIGNAL 128
+
+typedef struct {
+  const Launch *launch;
+  EngineThread *engine;
+} Start;
+
+static int caught_signal;
+
+static void on_activate(GtkApplication *application, const Start *start) {
+  workbench_open(application, start->engine, start->launch);
+}
+
+/* The same signal again, with no handler left, ends the process at once. */
+static gboolean on_signal(gpointer number) {
+  caught_signal = GPOINTER_TO_INT(number);
+  GtkApplication *application = GTK_APPLICATION(g_application_get_default());
+  while (gtk_application_get_windows(application))
+    gtk_window_destroy(gtk_application_get_windows(application)->data);
+  return G_SOURCE_REMOVE;
+}
+
+static int show_window(const Launch *launch) {
+  static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+  for (gsize i = 0; i < G_N_ELEMENTS(signals); i++)
+    g_unix_signal_add(signals[i], on_signal, GINT_TO_POINTER(signals[i]));
+  g_autoptr(GtkApplication) application = workbench_application_new();
+  /* Freed after the window has gone, so that a cancelled run unwinds and leaves no partial file. */
+  g_autoptr(EngineThread) engine = engine_thread_new();
+  g_signal_connect(application, "activate", G_CALLBACK(on_activate), (&(Start){launch, engine}));
+  int status = g_application_run(G_APPLICATION(application), 0, NULL);
+  gdk_display_flush(gdk_display_get_default());
+  return caught_signal ? EXIT_SIGNAL + caught_signal : status;
+}
+
+int main(int argc, char **argv) {
+  setlocale(LC_ALL, "");
+  g_set_prgname("riffle-workbench");
+  g_set_application_name("Riffle");
+  g_autoptr(GError) error = NULL;
+  g_auto(Launch) launch = {0};
+  if (!launch_parse(&launch, (const char *const *)argv, &error)) {
+    g_printerr("riffle-workbench: %s\n", error->message);
+    return EXIT_USAGE;
+  }
+  if (launch.prints_version) {
+    g_print("riffle-workbench %s\n", RIFFLE_VERSION);
+    return EXIT_SUCCESS;
+  }
+  if (!gtk_init_check()) {
+    g_printerr("riffle-workbench: cannot open a display; 'riffle match' does the same work without one\n");
+    return EXIT_FAILURE;
+  }
+  return show_window(&launch);
+}

@@ -1,0 +1,9 @@
+/* A generated gallery and probes, kept in the user's cache, that stream through two buffers on any device. */
+#pragma once
+
+#include "match/job.h"
+
+/* Names the demo's files, and sets its options where `spec` has the defaults. */
+void demo_fill_spec(JobSpec *spec);
+/* Generates the files if `spec` reads them and they are missing. Blocks. */
+gboolean demo_prepare(const JobSpec *spec, Progress *progress, GCancellable *cancellable, GError **error);

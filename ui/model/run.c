@@ -1,0 +1,179 @@
+#include "model/run.h"
+
+#include "match/values.h"
+#include "model/demo.h"
+#include "support/error.h"
+#include "support/units.h"
+
+#define MOST_MATCHES 10000000
+#define MOST_SLICES (1U << 19)
+#define POLL_BUDGET_SECONDS 0.008
+#define PASS_HOLD_TIME (NS_PER_SECOND / 3)
+
+struct Run {
+  JobSpec *spec;
+  gboolean until_stopped;
+  Trace *trace;
+  Progress progress;
+  GCancellable *cancellable;
+  GAsyncQueue *warnings;
+
+  /* The engine thread's. */
+  MatchList *matches;
+
+  GMutex lock;
+  RunFacts latest;
+
+  /* The main thread's. */
+  RunFacts facts;
+  Timeline *timeline;
+};
+
+Run *run_new(const JobSpec *spec, gboolean until_stopped) {
+  Run *run = g_atomic_rc_box_new0(Run);
+  run->spec = job_spec_copy(spec);
+  run->until_stopped = until_stopped;
+  run->trace = trace_new(TRACE_DEFAULT_CAPACITY);
+  run->cancellable = g_cancellable_new();
+  run->warnings = g_async_queue_new_full(g_free);
+  g_mutex_init(&run->lock);
+  run->timeline = timeline_new(run->trace, MOST_SLICES);
+  return run;
+}
+
+Run *run_ref(Run *run) {
+  return g_atomic_rc_box_acquire(run);
+}
+
+static void run_clear(gpointer data) {
+  Run *run = data;
+  job_spec_free(run->spec);
+  trace_unref(run->trace);
+  g_object_unref(run->cancellable);
+  g_async_queue_unref(run->warnings);
+  g_clear_pointer(&run->matches, match_list_unref);
+  g_mutex_clear(&run->lock);
+  g_clear_error(&run->latest.error);
+  timeline_free(run->timeline);
+}
+
+void run_unref(Run *run) {
+  g_atomic_rc_box_release_full(run, run_clear);
+}
+
+static gint64 run_now(const Run *run) {
+  return clock_now() - trace_get_origin(run->trace);
+}
+
+static void on_warning(const char *text, gpointer data) {
+  Run *run = data;
+  g_async_queue_push(run->warnings, g_utf8_make_valid(text, -1));
+}
+
+static void on_opened(RiffleGallery *gallery, RiffleGallery *probes, gboolean integer_scores, gpointer data) {
+  Run *run = data;
+  run->matches = match_list_new(gallery, probes, integer_scores, options_get_k(run->spec->options), MOST_MATCHES);
+  g_mutex_lock(&run->lock);
+  run->latest.gallery = gallery;
+  run->latest.probes = probes;
+  g_mutex_unlock(&run->lock);
+}
+
+static void on_placed(const PlacementReport *placement, gpointer data) {
+  Run *run = data;
+  g_mutex_lock(&run->lock);
+  run->latest.placement = *placement;
+  run->latest.placed_at = run_now(run);
+  g_mutex_unlock(&run->lock);
+}
+
+static gboolean on_results(guint64 first_probe, gsize probe_count, const guint64 *offsets, const gint64 *records,
+                           const double *scores, gpointer data, GError **error) {
+  Run *run = data;
+  match_list_append(run->matches, first_probe, probe_count, offsets, records, scores);
+  return TRUE;
+}
+
+static void on_pass(const PlacementReport *placement, const PassReport *pass, gpointer data) {
+  Run *run = data;
+  g_mutex_lock(&run->lock);
+  run->latest.placement = *placement;
+  run->latest.pass = *pass;
+  run->latest.pass.begin -= trace_get_origin(run->trace);
+  run->latest.pass.end -= trace_get_origin(run->trace);
+  run->latest.passes++;
+  run->latest.matches = run->matches;
+  g_mutex_unlock(&run->lock);
+}
+
+void run_execute(Run *run, Job *job) {
+  JobHooks hooks = {.trace = run->trace,
+                    .progress = &run->progress,
+                    .until_cancelled = run->until_stopped,
+                    .data = run,
+                    .on_warning = on_warning,
+                    .on_opened = on_opened,
+                    .on_placed = on_placed,
+                    .on_results = on_results,
+                    .on_pass = on_pass};
+  g_autoptr(GError) error = NULL;
+  gboolean finished = demo_prepare(run->spec, &run->progress, run->cancellable, &error) &&
+                      job_run(job, run->spec, &hooks, run->cancellable, &error);
+  g_mutex_lock(&run->lock);
+  run->latest.state = finished ? RUN_FINISHED : error_is_cancelled(error) ? RUN_CANCELLED : RUN_FAILED;
+  run->latest.error = g_steal_pointer(&error);
+  run->latest.elapsed = run_now(run);
+  g_mutex_unlock(&run->lock);
+}
+
+void run_cancel(Run *run) {
+  g_cancellable_cancel(run->cancellable);
+}
+
+gboolean run_is_cancelling(Run *run) {
+  return run->facts.state == RUN_ACTIVE && g_cancellable_is_cancelled(run->cancellable);
+}
+
+void run_poll(Run *run) {
+  PassReport held = run->facts.pass;
+  g_mutex_lock(&run->lock);
+  run->facts = run->latest;
+  g_mutex_unlock(&run->lock);
+  if (run->facts.state == RUN_ACTIVE) {
+    run->facts.elapsed = run_now(run);
+    if (held.end && run->facts.pass.end - held.end < PASS_HOLD_TIME)
+      run->facts.pass = held;
+  }
+
+  gint64 start = clock_now();
+  while (timeline_step(run->timeline)) {
+    if (seconds_since(start) > POLL_BUDGET_SECONDS) {
+      run->facts.state = RUN_ACTIVE;
+      return;
+    }
+  }
+}
+
+char *run_take_warning(Run *run) {
+  return g_async_queue_try_pop(run->warnings);
+}
+
+const RunFacts *run_get_facts(const Run *run) {
+  return &run->facts;
+}
+
+const Timeline *run_get_timeline(const Run *run) {
+  return run->timeline;
+}
+
+const JobSpec *run_get_spec(const Run *run) {
+  return run->spec;
+}
+
+Progress *run_get_progress(Run *run) {
+  return &run->progress;
+}
+
+gboolean run_is_until_stopped(const Run *run) {
+  return run->until_stopped;
+}

@@ -1,0 +1,18 @@
+/* A row that names files, by chooser or by drop. Emits "changed". */
+#pragma once
+
+#include "widgets/file-chooser.h"
+
+#include <adwaita.h>
+
+G_DECLARE_FINAL_TYPE(FileRow, file_row, RIFFLE, FILE_ROW, AdwActionRow)
+
+FileRow *file_row_new(const char *title, ChooseMode mode);
+void file_row_choose(FileRow *self);
+/* NULL-terminated, so empty where there is no file. */
+const char *const *file_row_get_paths(FileRow *self);
+/* NULL counts as empty. */
+void file_row_set_paths(FileRow *self, const char *const *paths);
+void file_row_set_path(FileRow *self, const char *path);
+/* A line under the names, until they change. */
+void file_row_set_detail(FileRow *self, const char *detail);

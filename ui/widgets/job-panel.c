@@ -1,0 +1,207 @@
+#include "widgets/job-panel.h"
+
+#include "support/units.h"
+#include "widgets/choice-row.h"
+#include "widgets/option-row.h"
+
+/* The options in plain view, in order, each with what an empty entry means. The rest fold away under their groups. */
+static const Choice prominent[] = {{"device"}, {"transfer"}, {"chunk", "auto"},    {"buffers", "2"},
+                                   {"metric"}, {"k", "10"},  {"threshold", "none"}};
+
+static const struct {
+  OptionGroup group;
+  const char *title; /* NULL: it continues the section above */
+  const char *fold_title, *placeholder;
+} sections[] = {
+    {OPTIONS_PIPELINE, "Pipeline", "More", "auto"},
+    {OPTIONS_QUERY, "Query", "More", "none"},
+    {OPTIONS_READING, "Input and Output", "Reading", "auto"},
+    {OPTIONS_OUTPUT, NULL, "Output", "none"},
+};
+
+struct _JobPanel {
+  AdwBin parent;
+  FileRow *gallery, *probes;
+  GArray *rows; /* of OptionRow */
+  GArray *devices;
+};
+
+G_DEFINE_FINAL_TYPE(JobPanel, job_panel, ADW_TYPE_BIN)
+
+static const OptionRow *row_at(JobPanel *self, guint index) {
+  return &g_array_index(self->rows, OptionRow, index);
+}
+
+static const OptionRow *find_row(JobPanel *self, const char *name) {
+  for (guint i = 0; i < self->rows->len; i++) {
+    if (g_str_equal(row_at(self, i)->option->choice.name, name))
+      return row_at(self, i);
+  }
+  return NULL;
+}
+
+static GtkWidget *add_row(JobPanel *self, const Option *option, const char *placeholder) {
+  OptionRow row = option_row_new(option, placeholder);
+  g_array_append_val(self->rows, row);
+  return row.widget;
+}
+
+static void fill_section(JobPanel *self, AdwPreferencesGroup *box, gsize section) {
+  for (gsize i = 0; i < G_N_ELEMENTS(prominent); i++) {
+    const Option *option = choices_find(&option_choices, prominent[i].name, NULL);
+    if (option->group == sections[section].group)
+      adw_preferences_group_add(box, add_row(self, option, prominent[i].summary));
+  }
+  AdwExpanderRow *fold = g_object_new(ADW_TYPE_EXPANDER_ROW, "title", sections[section].fold_title, NULL);
+  for (gsize i = 0; i < option_choices.count; i++) {
+    const Option *option = choices_get(&option_choices, i);
+    const char *name = option->choice.name;
+    /* The window prints nothing that --quiet could silence. */
+    if (option->group == sections[section].group && !find_row(self, name) && !g_str_equal(name, "quiet"))
+      adw_expander_row_add_row(fold, add_row(self, option, sections[section].placeholder));
+  }
+  adw_preferences_group_add(box, GTK_WIDGET(fold));
+}
+
+static AdwPreferencesGroup *append_section(GtkWidget *column, const char *title) {
+  AdwPreferencesGroup *box = g_object_new(ADW_TYPE_PREFERENCES_GROUP, "title", title, NULL);
+  gtk_box_append(GTK_BOX(column), GTK_WIDGET(box));
+  return box;
+}
+
+static gboolean matches_itself(JobPanel *self) {
+  return gtk_switch_get_active(GTK_SWITCH(find_row(self, "self")->control));
+}
+
+static void on_files_changed(JobPanel *self) {
+  gtk_widget_set_sensitive(GTK_WIDGET(self->probes), !matches_itself(self));
+  g_signal_emit_by_name(self, "files-changed");
+}
+
+static void on_device_changed(JobPanel *self) {
+  const DeviceInfo *device = self->devices ? devices_select(self->devices, job_panel_get_device(self), NULL) : NULL;
+  for (guint i = 0; i < self->rows->len; i++) {
+    if (row_at(self, i)->option->why_lacking)
+      option_row_set_device(row_at(self, i), device);
+  }
+}
+
+static FileRow *add_file_row(JobPanel *self, AdwPreferencesGroup *box, const char *title, ChooseMode mode) {
+  FileRow *row = file_row_new(title, mode);
+  g_signal_connect_swapped(row, "changed", G_CALLBACK(on_files_changed), self);
+  adw_preferences_group_add(box, GTK_WIDGET(row));
+  return row;
+}
+
+static void job_panel_init(JobPanel *self) {
+  self->rows = g_array_new(FALSE, FALSE, sizeof(OptionRow));
+  GtkWidget *column = gtk_box_new(GTK_ORIENTATION_VERTICAL, 6);
+  AdwPreferencesGroup *box = append_section(column, "");
+  self->gallery = add_file_row(self, box, "Gallery", CHOOSE_SEVERAL);
+  self->probes = add_file_row(self, box, "Probes", CHOOSE_ONE);
+  for (gsize i = 0; i < G_N_ELEMENTS(sections); i++) {
+    if (sections[i].title)
+      box = append_section(column, sections[i].title);
+    fill_section(self, box, i);
+  }
+  g_signal_connect_swapped(find_row(self, "self")->control, "notify::active", G_CALLBACK(on_files_changed), self);
+  g_signal_connect_swapped(find_row(self, "device")->control, "notify::selected", G_CALLBACK(on_device_changed), self);
+  GtkWidget *viewport = g_object_new(GTK_TYPE_VIEWPORT, "child", column, "scroll-to-focus", TRUE, NULL);
+  adw_bin_set_child(ADW_BIN(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", viewport, "hscrollbar-policy",
+                                                GTK_POLICY_NEVER, NULL));
+}
+
+static void finalize(GObject *object) {
+  JobPanel *self = RIFFLE_JOB_PANEL(object);
+  g_array_unref(self->rows);
+  g_clear_pointer(&self->devices, g_array_unref);
+  G_OBJECT_CLASS(job_panel_parent_class)->finalize(object);
+}
+
+static void job_panel_class_init(JobPanelClass *class) {
+  G_OBJECT_CLASS(class)->finalize = finalize;
+  gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(class), "jobpanel");
+  g_signal_new("files-changed", job_panel_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+}
+
+void job_panel_set_spec(JobPanel *self, const JobSpec *spec) {
+  file_row_set_paths(self->gallery, (const char *const *)spec->galleries);
+  file_row_set_path(self->probes, spec->probes);
+  for (guint i = 0; i < self->rows->len; i++) {
+    const OptionRow *row = row_at(self, i);
+    const char *text = options_get_text(spec->options, row->option->choice.name);
+    option_row_set_text(row, text);
+    /* No setting takes effect unseen. */
+    GtkWidget *fold = gtk_widget_get_ancestor(row->widget, ADW_TYPE_EXPANDER_ROW);
+    if (text && fold)
+      adw_expander_row_set_expanded(ADW_EXPANDER_ROW(fold), TRUE);
+  }
+}
+
+JobSpec *job_panel_dup_spec(JobPanel *self, GError **error) {
+  g_autoptr(JobSpec) spec = job_spec_new();
+  if (job_panel_has_gallery(self))
+    spec->galleries = g_strdupv((GStrv)file_row_get_paths(self->gallery));
+  if (!matches_itself(self))
+    spec->probes = g_strdup(file_row_get_paths(self->probes)[0]);
+  for (guint i = 0; i < self->rows->len; i++) {
+    if (!option_row_apply(row_at(self, i), spec->options, error))
+      return NULL;
+  }
+  return g_steal_pointer(&spec);
+}
+
+void job_panel_set_devices(JobPanel *self, GArray *devices) {
+  g_clear_pointer(&self->devices, g_array_unref);
+  self->devices = g_array_ref(devices);
+  option_row_list_devices(find_row(self, "device"), devices);
+  on_device_changed(self);
+}
+
+const char *job_panel_get_device(JobPanel *self) {
+  return choice_row_get_value(RIFFLE_CHOICE_ROW(find_row(self, "device")->control));
+}
+
+FileRow *job_panel_get_gallery(JobPanel *self) {
+  return self->gallery;
+}
+
+FileRow *job_panel_get_probes(JobPanel *self) {
+  return self->probes;
+}
+
+gboolean job_panel_has_gallery(JobPanel *self) {
+  return file_row_get_paths(self->gallery)[0] != NULL;
+}
+
+gboolean job_panel_has_probes(JobPanel *self) {
+  return file_row_get_paths(self->probes)[0] || matches_itself(self);
+}
+
+void job_panel_take_files(JobPanel *self, const char *const *paths) {
+  guint count = g_strv_length((GStrv)paths);
+  if (count == 2 && !matches_itself(self)) {
+    file_row_set_path(self->gallery, paths[0]);
+    file_row_set_path(self->probes, paths[1]);
+  } else if (count == 1 && job_panel_has_gallery(self) && !matches_itself(self)) {
+    file_row_set_path(self->probes, paths[0]);
+  } else {
+    file_row_set_paths(self->gallery, paths);
+  }
+}
+
+static void describe_file(FileRow *row, const char *const *paths, const RiffleGallery *rows) {
+  if (!paths[0] || !g_strv_equal(paths, file_row_get_paths(row)))
+    return;
+  g_autofree char *shape = shape_dup_text(gallery_get_shape(rows));
+  guint64 records = riffle_gallery_get_records(rows);
+  g_autofree char *detail =
+      g_strdup_printf("%s %s of %s", count_text(records).text, records == 1 ? "row" : "rows", shape);
+  file_row_set_detail(row, detail);
+}
+
+void job_panel_describe_files(JobPanel *self, const JobSpec *spec, const RiffleGallery *gallery,
+                              const RiffleGallery *probes) {
+  describe_file(self->gallery, (const char *const *)spec->galleries, gallery);
+  describe_file(self->probes, (const char *[]){spec->probes, NULL}, probes);
+}

@@ -1,0 +1,27 @@
+/* The sidebar: a job's files, and a row for every option. Emits "files-changed". */
+#pragma once
+
+#include "match/job.h"
+#include "widgets/file-row.h"
+
+#include <adwaita.h>
+
+G_DECLARE_FINAL_TYPE(JobPanel, job_panel, RIFFLE, JOB_PANEL, AdwBin)
+
+void job_panel_set_spec(JobPanel *self, const JobSpec *spec);
+/* Fails where a row holds a value that its option refuses. */
+JobSpec *job_panel_dup_spec(JobPanel *self, GError **error);
+/* Keeps a reference to the array of DeviceInfo. */
+void job_panel_set_devices(JobPanel *self, GArray *devices);
+const char *job_panel_get_device(JobPanel *self);
+
+FileRow *job_panel_get_gallery(JobPanel *self);
+FileRow *job_panel_get_probes(JobPanel *self);
+gboolean job_panel_has_gallery(JobPanel *self);
+/* TRUE too where the gallery is its own probes. */
+gboolean job_panel_has_probes(JobPanel *self);
+/* Two files are a gallery and its probes; one is the gallery if there is none, else the probes; more are a gallery. */
+void job_panel_take_files(JobPanel *self, const char *const *paths);
+/* Says how the files were understood, in the rows that still name those of `spec`. */
+void job_panel_describe_files(JobPanel *self, const JobSpec *spec, const RiffleGallery *gallery,
+                              const RiffleGallery *probes);

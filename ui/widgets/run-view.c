@@ -1,0 +1,55 @@
+#include "widgets/run-view.h"
+
+#include "support/units.h"
+#include "widgets/match-table.h"
+#include "widgets/timeline-view.h"
+#include "widgets/totals.h"
+
+struct _RunView {
+  GtkBox parent;
+  Totals *totals;
+  TimelineView *timeline;
+  MatchTable *table;
+  GtkLabel *match_count;
+};
+
+G_DEFINE_FINAL_TYPE(RunView, run_view, GTK_TYPE_BOX)
+
+static void run_view_init(RunView *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+  gtk_widget_insert_action_group(GTK_WIDGET(self), "timeline", timeline_view_get_actions(self->timeline));
+}
+
+static void run_view_class_init(RunViewClass *class) {
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  g_type_ensure(totals_get_type());
+  g_type_ensure(timeline_view_get_type());
+  g_type_ensure(match_table_get_type());
+  gtk_widget_class_set_template_from_resource(widget, "/riffle/workbench/run-view.ui");
+  gtk_widget_class_bind_template_child(widget, RunView, totals);
+  gtk_widget_class_bind_template_child(widget, RunView, timeline);
+  gtk_widget_class_bind_template_child(widget, RunView, table);
+  gtk_widget_class_bind_template_child(widget, RunView, match_count);
+}
+
+static char *dup_count_text(const MatchList *list) {
+  if (!list)
+    return g_strdup("");
+  if (list->total == 0)
+    return g_strdup("None found");
+  if (list->total > list->rows->len)
+    return g_strdup_printf("The first %s of %s", count_text(list->rows->len).text, count_text(list->total).text);
+  return g_strdup_printf("%s found", count_text(list->total).text);
+}
+
+void run_view_show(RunView *self, Run *run) {
+  totals_show(self->totals, run);
+  timeline_view_show(self->timeline, run);
+
+  MatchList *matches = run_get_facts(run)->matches;
+  if (matches != match_table_get_list(self->table)) {
+    g_autofree char *count = dup_count_text(matches);
+    gtk_label_set_text(self->match_count, count);
+    match_table_set_list(self->table, matches);
+  }
+}

@@ -1,0 +1,11 @@
+/* All that a run shows: totals, timeline and matches. */
+#pragma once
+
+#include "model/run.h"
+
+#include <adwaita.h>
+
+G_DECLARE_FINAL_TYPE(RunView, run_view, RIFFLE, RUN_VIEW, GtkBox)
+
+/* Shows `run` as it stood at its last poll. Keeps a reference. */
+void run_view_show(RunView *self, Run *run);

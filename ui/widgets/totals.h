@@ -1,0 +1,12 @@
+/* How far a run has come, the figures of its latest pass, and how the gallery was placed. */
+#pragma once
+
+#include "model/run.h"
+
+#include <adwaita.h>
+
+G_DECLARE_FINAL_TYPE(Totals, totals, RIFFLE, TOTALS, GtkBox)
+
+void totals_show(Totals *self, Run *run);
+/* "Matching", "Finished"... */
+const char *run_state_title(Run *run);
