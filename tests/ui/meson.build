@@ -1,0 +1,10 @@
+test_environment += {'RIFFLE_WORKBENCH': workbench.full_path()}
+
+desk = declare_dependency(
+  link_with: static_library('desk', 'desk.c', 'screen.c', '../trace/script.c', dependencies: [harness, toolkit]),
+  dependencies: window,
+)
+
+foreach name : ['chart', 'match-list', 'journeys', 'failures', 'program']
+  tests += {'name': 'ui-' + name, 'sources': files(name + '.c'), 'dependencies': [desk], 'depends': [workbench]}
+endforeach

@@ -1,0 +1,220 @@
+#include "desk.h"
+
+#include "match-page.h"
+#include "workbench.h"
+
+#include <gdk/x11/gdkx.h>
+
+#define EMPTY_SPOT "400 20"
+
+static GtkApplication *application;
+static EngineThread *engine;
+static GtkWindow *window;
+
+void desk_init(int *argc, char ***argv) {
+  harness_init(argc, argv);
+  screen_start();
+  application = workbench_application_new();
+  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
+  g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
+}
+
+static void set_true(gpointer flag) {
+  *(gboolean *)flag = TRUE;
+}
+
+/* Lets the window take in what the server has sent. */
+static void settle(void) {
+  gdk_display_sync(gdk_display_get_default());
+  /* Input outranks a default idle, so it has all been handled by the time that this one runs. */
+  gboolean handled = FALSE;
+  g_idle_add_once(set_true, &handled);
+  wait_until(handled);
+}
+
+static void give_focus(GtkWindow *target) {
+  wait_until(gtk_widget_get_mapped(GTK_WIDGET(target)) &&
+             gdk_surface_get_mapped(gtk_native_get_surface(GTK_NATIVE(target))));
+  settle();
+  g_free(xdotool("windowfocus --sync %lu", gdk_x11_surface_get_xid(gtk_native_get_surface(GTK_NATIVE(target)))));
+  wait_until(gtk_window_is_active(target));
+}
+
+void desk_open(const char *arguments) {
+  g_autofree char *line = g_strconcat("riffle-workbench ", arguments, NULL);
+  g_auto(GStrv) words = g_strsplit(g_strchomp(line), " ", -1);
+  g_autoptr(GError) error = NULL;
+  g_auto(Launch) launch = {0};
+  launch_parse(&launch, (const char *const *)words, &error);
+  g_assert_no_error(error);
+  engine = engine_thread_new();
+  window = workbench_open(application, engine, &launch);
+  give_focus(window);
+}
+
+void desk_close(void) {
+  gtk_window_destroy(g_steal_pointer(&window));
+  g_clear_pointer(&engine, engine_thread_free);
+  settle();
+}
+
+static GPtrArray *list_shown(GType type) {
+  GPtrArray *found = g_ptr_array_new();
+  g_autoptr(GPtrArray) stack = g_ptr_array_new();
+  g_ptr_array_add(stack, window);
+  while (stack->len > 0) {
+    GtkWidget *widget = g_ptr_array_steal_index(stack, stack->len - 1);
+    if (!gtk_widget_get_mapped(widget))
+      continue;
+    if (G_TYPE_CHECK_INSTANCE_TYPE(widget, type))
+      g_ptr_array_add(found, widget);
+    for (GtkWidget *child = gtk_widget_get_last_child(widget); child; child = gtk_widget_get_prev_sibling(child))
+      g_ptr_array_add(stack, child);
+  }
+  return found;
+}
+
+GtkWidget *desk_find_type(GType type) {
+  g_autoptr(GPtrArray) found = list_shown(type);
+  return found->len > 0 ? found->pdata[0] : NULL;
+}
+
+Run *desk_get_run(void) {
+  return match_page_get_run(RIFFLE_MATCH_PAGE(desk_find_type(match_page_get_type())));
+}
+
+GtkWidget *desk_find(const char *pattern) {
+  g_autoptr(GPtrArray) labels = list_shown(GTK_TYPE_LABEL);
+  for (guint i = 0; i < labels->len; i++) {
+    if (g_pattern_match_simple(pattern, gtk_label_get_text(labels->pdata[i])))
+      return labels->pdata[i];
+  }
+  return NULL;
+}
+
+GtkWidget *desk_wait_for(const char *pattern) {
+  g_test_message("waiting for '%s'", pattern);
+  wait_until(desk_find(pattern));
+  return desk_find(pattern);
+}
+
+char *desk_dup_table(void) {
+  wait_until(desk_find_type(GTK_TYPE_INSCRIPTION));
+  g_autoptr(GPtrArray) cells = list_shown(GTK_TYPE_INSCRIPTION);
+  GString *text = g_string_new(NULL);
+  GtkWidget *last_row = NULL;
+  for (guint i = 0; i < cells->len; i++) {
+    GtkWidget *row = gtk_widget_get_parent(gtk_widget_get_parent(cells->pdata[i]));
+    g_string_append_printf(text, "%c%s", row == last_row ? '\t' : '\n', gtk_inscription_get_text(cells->pdata[i]));
+    last_row = row;
+  }
+  return g_string_free(g_string_append_c(text, '\n'), FALSE);
+}
+
+void desk_press(const char *keys) {
+  g_free(xdotool("key %s", keys));
+  settle();
+}
+
+static void wait_for_layout(GtkWidget *widget) {
+  GdkFrameClock *clock = gtk_widget_get_frame_clock(widget);
+  gint64 frame = gdk_frame_clock_get_frame_counter(clock);
+  gdk_frame_clock_request_phase(clock, GDK_FRAME_CLOCK_PHASE_LAYOUT);
+  wait_until(gdk_frame_clock_get_frame_counter(clock) > frame && gtk_widget_get_width(widget) > 0);
+  settle();
+}
+
+void desk_click_widget(GtkWidget *widget) {
+  /* A tooltip left by the last click could take this one. */
+  g_free(xdotool("mousemove " EMPTY_SPOT));
+  wait_for_layout(widget);
+  GtkNative *native = gtk_widget_get_native(widget);
+  double x = 0;
+  double y = 0;
+  double left = 0;
+  double top = 0;
+  gtk_widget_translate_coordinates(widget, GTK_WIDGET(native), gtk_widget_get_width(widget) / 2.0,
+                                   gtk_widget_get_height(widget) / 2.0, &x, &y);
+  gtk_native_get_surface_transform(native, &left, &top);
+  g_free(xdotool("mousemove --window %lu %d %d click 1", gdk_x11_surface_get_xid(gtk_native_get_surface(native)),
+                 (int)(x + left), (int)(y + top)));
+  settle();
+}
+
+void desk_click(const char *pattern) {
+  desk_click_widget(desk_wait_for(pattern));
+}
+
+void desk_fill(const char *title, const char *text) {
+  GtkWidget *row = gtk_widget_get_ancestor(desk_wait_for(title), ADW_TYPE_ACTION_ROW);
+  GtkWidget *entry = adw_action_row_get_activatable_widget(ADW_ACTION_ROW(row));
+  gtk_widget_grab_focus(entry);
+  g_free(xdotool("key ctrl+a BackSpace type '%s'", text));
+  wait_until(g_str_equal(gtk_editable_get_text(GTK_EDITABLE(entry)), text));
+}
+
+static GtkWindow *find_chooser(void) {
+  GListModel *windows = gtk_window_get_toplevels();
+  for (guint i = 0; i < g_list_model_get_n_items(windows); i++) {
+    g_autoptr(GtkWindow) other = g_list_model_get_item(windows, i);
+    if (GTK_IS_FILE_CHOOSER(other) && gtk_widget_get_visible(GTK_WIDGET(other)))
+      return other;
+  }
+  return NULL;
+}
+
+void desk_choose(const char *name) {
+  wait_until(find_chooser());
+  GtkWindow *chooser = find_chooser();
+  give_focus(chooser);
+  if (gtk_file_chooser_get_action(GTK_FILE_CHOOSER(chooser)) == GTK_FILE_CHOOSER_ACTION_OPEN)
+    desk_press("ctrl+l");
+  wait_until(GTK_IS_EDITABLE(gtk_window_get_focus(chooser)));
+  /* Typing would race with the chooser's completion. */
+  g_autofree char *path = g_canonicalize_filename(name, NULL);
+  gtk_editable_set_text(GTK_EDITABLE(gtk_window_get_focus(chooser)), path);
+  wait_until(gtk_widget_is_sensitive(gtk_window_get_default_widget(chooser)));
+  desk_press("Return");
+  wait_until(!find_chooser());
+  give_focus(window);
+}
+
+static GtkDropTarget *drop_target_of(GtkWidget *widget) {
+  g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(widget);
+  for (guint i = 0; i < g_list_model_get_n_items(controllers); i++) {
+    g_autoptr(GObject) controller = g_list_model_get_item(controllers, i);
+    if (GTK_IS_DROP_TARGET(controller))
+      return GTK_DROP_TARGET(controller);
+  }
+  return NULL;
+}
+
+void desk_drop(const char *pattern, const char *names) {
+  GtkWidget *widget = desk_wait_for(pattern);
+  while (!drop_target_of(widget))
+    widget = gtk_widget_get_parent(widget);
+  g_auto(GStrv) paths = g_strsplit(names, " ", -1);
+  g_autoslist(GFile) files = NULL;
+  for (GStrv path = paths; *path; path++)
+    files = g_slist_append(files, g_file_new_for_path(*path));
+  g_auto(GValue) value = G_VALUE_INIT;
+  g_value_set_boxed(g_value_init(&value, GDK_TYPE_FILE_LIST), files);
+  gboolean accepted = FALSE;
+  g_signal_emit_by_name(drop_target_of(widget), "drop", &value, 0.0, 0.0, &accepted);
+  g_assert_true(accepted);
+}
+
+void desk_expect(RunState state) {
+  const RunFacts *facts = run_get_facts(desk_get_run());
+  wait_until(facts->state != RUN_ACTIVE);
+  if (state == RUN_FINISHED)
+    g_assert_no_error(facts->error);
+  g_assert_cmpint(facts->state, ==, state);
+}
+
+void desk_run(RunState state) {
+  g_autoptr(Run) earlier = desk_get_run() ? run_ref(desk_get_run()) : NULL;
+  desk_press("ctrl+Return");
+  wait_until(desk_get_run() != earlier);
+  desk_expect(state);
+}

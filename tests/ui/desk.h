@@ -1,0 +1,37 @@
+/* The real window, in this process so that a test can read it, with keys and clicks that come through the X server. */
+#pragma once
+
+#include "screen.h"
+
+#include "model/run.h"
+
+#include <adwaita.h>
+
+void desk_init(int *argc, char ***argv);
+/* Opens the window as `riffle-workbench` would with these arguments. */
+void desk_open(const char *arguments);
+void desk_close(void);
+Run *desk_get_run(void);
+
+/* The shown label whose whole text matches a glob, or NULL. */
+GtkWidget *desk_find(const char *pattern);
+GtkWidget *desk_wait_for(const char *pattern);
+GtkWidget *desk_find_type(GType type);
+/* The table's shown rows, as TSV with a newline before and after each. */
+char *desk_dup_table(void);
+
+/* These return once the window has had the input. */
+void desk_press(const char *keys);
+void desk_click_widget(GtkWidget *widget);
+void desk_click(const char *pattern);
+/* Types into the entry of the row with this title. */
+void desk_fill(const char *title, const char *text);
+/* Answers the file chooser that is opening. */
+void desk_choose(const char *name);
+/* Hands files to the drop target nearest to a label, as GTK does when a drag ends there. */
+void desk_drop(const char *pattern, const char *names);
+
+/* Waits for the run to end, and checks how. */
+void desk_expect(RunState state);
+/* Presses Ctrl+Return first. */
+void desk_run(RunState state);

@@ -1,0 +1,143 @@
+/* Each failure shows in place, and the next run works. */
+#include "desk.h"
+
+#include <glib/gstdio.h>
+
+#define INPUTS "gallery.npy probes.npy --metric hamming"
+
+static void shell(const char *line) {
+  g_autoptr(Outcome) outcome = harness_shell("%s", line);
+  assert_outcome(outcome, 0, "");
+}
+
+static void expect_failure(RiffleError code, const char *pattern) {
+  desk_expect(RUN_FAILED);
+  g_assert_error(run_get_facts(desk_get_run())->error, RIFFLE_ERROR, (int)code);
+  g_assert_nonnull(desk_find("Failed"));
+  g_assert_cmpstr(gtk_label_get_text(GTK_LABEL(desk_wait_for(pattern))), ==,
+                  run_get_facts(desk_get_run())->error->message);
+}
+
+static void expect_next_run_to_work(void) {
+  static char *expected;
+  if (!expected) {
+    shell("riffle match " INPUTS " -o expected.tsv");
+    expected = harness_dup_contents("expected.tsv");
+  }
+  const GError *error = desk_get_run() ? run_get_facts(desk_get_run())->error : NULL;
+  g_autofree char *message = error ? g_strdup(error->message) : NULL;
+  desk_run(RUN_FINISHED);
+  g_assert_true(!message || !desk_find(message));
+  g_assert_nonnull(desk_find("200 found"));
+  g_autofree char *table = desk_dup_table();
+  assert_contains(expected, table);
+  desk_close();
+}
+
+static void test_missing_file(void) {
+  desk_open("late.npy probes.npy --metric hamming --run");
+  expect_failure(RIFFLE_ERROR_INPUT, "*late.npy*No such file*");
+  shell("cp gallery.npy late.npy");
+  expect_next_run_to_work();
+}
+
+static void test_cut_off_file(void) {
+  shell("head -c 9000 gallery.npy > cut.npy");
+  desk_open("cut.npy probes.npy --metric hamming --run");
+  expect_failure(RIFFLE_ERROR_INPUT, "*cut.npy* *");
+  desk_drop("Gallery", "gallery.npy");
+  expect_next_run_to_work();
+}
+
+static void test_probes_of_another_width(void) {
+  shell("riffle generate narrow.npy --records 5 --bits 64");
+  desk_open("gallery.npy narrow.npy --metric hamming --run");
+  expect_failure(RIFFLE_ERROR_INPUT, "*64 bits*256 bits*");
+  desk_drop("Probes", "probes.npy");
+  expect_next_run_to_work();
+}
+
+static void test_mode_that_the_device_lacks(void) {
+  desk_open(INPUTS " --device cpu --transfer persistent --run");
+  expect_failure(RIFFLE_ERROR_DEVICE, "*persistent*AMD*");
+  desk_click("Transfer");
+  desk_wait_for("pageable");
+  desk_press("End");
+  GtkWidget *lacking = desk_wait_for("persistent (unavailable)");
+  assert_contains(gtk_label_get_text(GTK_LABEL(gtk_widget_get_next_sibling(lacking))), "AMD");
+  desk_click_widget(lacking);
+  g_assert_true(gtk_widget_get_mapped(lacking));
+  desk_press("Home");
+  desk_click("staged");
+  expect_next_run_to_work();
+}
+
+static void test_budget_too_small(void) {
+  desk_open(INPUTS " --transfer staged --chunk 64K --device-memory 1K --run");
+  expect_failure(RIFFLE_ERROR_MEMORY, "*--device-memory*");
+  desk_fill("Device memory", "256M");
+  expect_next_run_to_work();
+}
+
+static void test_full_disk(void) {
+  shell("ln -s /dev/full full.tsv");
+  desk_open(INPUTS " -o full.tsv --run");
+  expect_failure(RIFFLE_ERROR_OUTPUT, "*full.tsv*No space left*");
+  g_assert_no_errno(g_unlink("full.tsv"));
+  expect_next_run_to_work();
+  assert_same_as_riffle("full.tsv", INPUTS);
+}
+
+static void test_cancel_keeps_the_earlier_file(void) {
+  harness_write("kept.tsv", "earlier", -1);
+  desk_open(INPUTS " -o kept.tsv --repeat 1000000 --run");
+  desk_wait_for("Pass ?*");
+  desk_press("Escape");
+  desk_expect(RUN_CANCELLED);
+  g_assert_nonnull(desk_find("Cancelled"));
+  shell("test \"$(cat kept.tsv)\" = earlier");
+  desk_fill("Repeat", "1");
+  expect_next_run_to_work();
+}
+
+static void test_mistyped_value(void) {
+  desk_open(INPUTS);
+  desk_fill("Chunk", "<lots>");
+  desk_wait_for("*'<lots>' is not a size*");
+  desk_press("ctrl+Return");
+  g_assert_null(desk_get_run());
+  desk_fill("Chunk", "64k");
+  g_assert_null(desk_find("Failed"));
+  expect_next_run_to_work();
+}
+
+/* The loader looks for platforms once a process. */
+static void test_no_platform(void) {
+  if (!g_test_subprocess()) {
+    g_test_trap_subprocess(NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
+    g_test_trap_assert_passed();
+    return;
+  }
+  desk_open(INPUTS);
+  desk_wait_for("*no OpenCL platform*");
+  desk_run(RUN_FAILED);
+  expect_failure(RIFFLE_ERROR_DEVICE, "*no OpenCL platform*");
+  desk_close();
+}
+
+int main(int argc, char **argv) {
+  desk_init(&argc, &argv);
+  if (g_test_subprocess())
+    g_setenv("OCL_ICD_VENDORS", ".", TRUE);
+  make_inputs(5000);
+  g_test_add_func("/failure/missing-file", test_missing_file);
+  g_test_add_func("/failure/cut-off-file", test_cut_off_file);
+  g_test_add_func("/failure/probes-of-another-width", test_probes_of_another_width);
+  g_test_add_func("/failure/mode-that-the-device-lacks", test_mode_that_the_device_lacks);
+  g_test_add_func("/failure/budget-too-small", test_budget_too_small);
+  g_test_add_func("/failure/full-disk", test_full_disk);
+  g_test_add_func("/failure/cancel-keeps-the-earlier-file", test_cancel_keeps_the_earlier_file);
+  g_test_add_func("/failure/mistyped-value", test_mistyped_value);
+  g_test_add_func("/failure/no-platform", test_no_platform);
+  return harness_run();
+}

@@ -1,0 +1,182 @@
+/* What users do in the window when all goes well. */
+#include "desk.h"
+
+#include "widgets/timeline-view.h"
+
+#define INPUTS "gallery.npy probes.npy --metric hamming"
+
+static void assert_table_is_part_of(const char *tsv) {
+  g_autofree char *table = desk_dup_table();
+  assert_contains(tsv, table);
+}
+
+static void assert_table_agrees_with_riffle(const char *arguments) {
+  g_autoptr(Outcome) outcome = harness_shell("riffle match %s", arguments);
+  assert_outcome(outcome, 0, "");
+  assert_table_is_part_of(outcome->out);
+}
+
+static void assert_planted_records_come_first(const MatchList *matches) {
+  g_autoptr(GString) best = g_string_new("probe\trecord\n");
+  for (guint i = 0; i < matches->rows->len; i++) {
+    const MatchRow *row = match_list_get(matches, i);
+    if (match_list_get_rank(matches, i) == 1)
+      g_string_append_printf(best, "%" G_GUINT64_FORMAT "\t%" G_GINT64_FORMAT "\n", row->probe, row->record);
+  }
+  g_autofree char *path = g_build_filename(g_get_user_cache_dir(), "riffle", "demo-truth.tsv", NULL);
+  g_autofree char *truth = harness_dup_contents(path);
+  g_assert_cmpstr(best->str, ==, truth);
+}
+
+static void assert_lane_is_busy(const char *name, const PassReport *pass) {
+  const Timeline *timeline = run_get_timeline(desk_get_run());
+  gint64 busy = 0;
+  for (guint i = 0; i < timeline_get_lane_count(timeline); i++) {
+    const Lane *lane = timeline_get_lane(timeline, i);
+    if (g_str_equal(lane->name, name))
+      busy += lane_busy_between(lane, pass->begin, pass->end);
+  }
+  g_assert_cmpint(busy, >, 0);
+}
+
+static void test_demo(void) {
+  desk_open("");
+  desk_wait_for("Match Probes Against a Gallery");
+  desk_click("Try the Demo");
+  desk_wait_for("640 found");
+  const RunFacts *facts = run_get_facts(desk_get_run());
+  wait_until(facts->passes >= 2);
+  g_assert_nonnull(desk_find("Matching"));
+  desk_press("Escape");
+  desk_expect(RUN_FINISHED);
+
+  g_assert_nonnull(desk_find("staged: 16 chunks of 8 MiB, 2 buffers*"));
+  g_assert_nonnull(desk_find("demo-gallery.npy\n4,194,304 rows of 256 bits"));
+  static const char *const lanes[] = {"Host", "Upload", "Compute", "Readback"};
+  for (gsize i = 0; i < G_N_ELEMENTS(lanes); i++)
+    assert_lane_is_busy(lanes[i], &facts->pass);
+  assert_planted_records_come_first(facts->matches);
+  const JobSpec *spec = run_get_spec(desk_get_run());
+  g_autofree char *arguments = g_strdup_printf("'%s' '%s' --metric hamming", spec->galleries[0], spec->probes);
+  assert_table_agrees_with_riffle(arguments);
+  desk_close();
+}
+
+static void test_choose_run_and_export(void) {
+  make_inputs(5000);
+  desk_open("");
+  desk_click("Open Gallery…");
+  desk_choose("gallery.npy");
+  desk_click("Open Probes…");
+  desk_choose("probes.npy");
+  desk_wait_for("Ready to Match");
+  desk_click("Metric");
+  desk_click("hamming");
+  desk_fill("k", "3");
+  desk_run(RUN_FINISHED);
+  g_assert_nonnull(desk_find("60 found"));
+  assert_table_agrees_with_riffle(INPUTS " -k 3");
+
+  desk_press("ctrl+e");
+  desk_choose("exported.npy");
+  desk_wait_for("Matches exported");
+  assert_same_as_riffle("exported.npy", INPUTS " -k 3");
+  desk_close();
+}
+
+static void test_gallery_stays_placed_until_an_option_moves_it(void) {
+  make_inputs(5000);
+  desk_open(INPUTS " --transfer pageable --run");
+  desk_expect(RUN_FINISHED);
+  g_assert_nonnull(desk_find("pageable: *set up in*"));
+  desk_fill("k", "2");
+  desk_run(RUN_FINISHED);
+  g_assert_nonnull(desk_find("pageable: *already in place*"));
+  desk_fill("Chunk", "32K");
+  desk_fill("Buffers", "3");
+  desk_run(RUN_FINISHED);
+  g_assert_nonnull(desk_find("pageable: 5 chunks of 32 KiB, 3 buffers*set up in*"));
+  assert_table_agrees_with_riffle(INPUTS " -k 2");
+  desk_close();
+}
+
+static void test_every_option_reaches_the_run(void) {
+  make_inputs(5000);
+  desk_open("gallery.npy gallery.npy --self --metric HAMMING --threshold 0 --limit 6000 --device cpu --chunk 64KiB "
+            "--readback map --repeat 2 -o pairs.csv --trace trace.json --stats stats.json --run");
+  desk_expect(RUN_FINISHED);
+  g_assert_nonnull(desk_find("gallery.npy and 1 more\n6,000 rows of 256 bits"));
+  g_assert_nonnull(desk_find("1,000 found"));
+  g_assert_nonnull(desk_find("2 passes in *"));
+  g_assert_cmpstr(run_get_facts(desk_get_run())->placement.readback, ==, "map");
+  assert_same_as_riffle("pairs.csv", "gallery.npy gallery.npy --self --metric hamming --threshold 0 --limit 6000");
+  g_autoptr(Outcome) removed = harness_shell("rm pairs.csv trace.json stats.json");
+  assert_outcome(removed, 0, "");
+  desk_run(RUN_FINISHED);
+  g_autoptr(Outcome) again = harness_shell("test -s pairs.csv -a -s trace.json -a -s stats.json");
+  assert_outcome(again, 0, "");
+  desk_close();
+}
+
+static void test_dropped_files_show_their_ids_as_text(void) {
+  harness_write("<b>&.fps", "#FPS1\nff00\t<i>one</i> &amp;\n0ff0\t007\n", -1);
+  harness_write("query.fps", "#FPS1\nff00\t<span\n", -1);
+  desk_open("");
+  desk_drop("Match Probes Against a Gallery", "<b>&.fps query.fps");
+  desk_run(RUN_FINISHED);
+  g_assert_nonnull(desk_find("<b>&.fps\n2 rows of 16 bits"));
+  g_autofree char *table = desk_dup_table();
+  g_assert_cmpstr(table, ==, "\n0\t1\t0\t1\t<span\t<i>one</i> &amp;\n0\t2\t1\t0.333333333\t<span\t007\n");
+  desk_close();
+}
+
+static gboolean table_shows(const char *row) {
+  g_autofree char *table = desk_dup_table();
+  return strstr(table, row) != NULL;
+}
+
+static void test_a_million_matches_scroll(void) {
+  make_inputs(50000);
+  desk_open(INPUTS " -k 50000 -o all.tsv --run");
+  desk_expect(RUN_FINISHED);
+  g_assert_nonnull(desk_find("1,000,000 found"));
+  wait_until(desk_find_type(GTK_TYPE_INSCRIPTION));
+  desk_click_widget(desk_find_type(GTK_TYPE_INSCRIPTION));
+  desk_press("End");
+  wait_until(table_shows("\n19\t50000\t"));
+  g_autofree char *all = harness_dup_contents("all.tsv");
+  g_autofree char *table = desk_dup_table();
+  g_auto(GStrv) rows = g_strsplit(g_strstrip(table), "\n", -1);
+  g_assert_cmpuint(g_strv_length(rows), <, 1000);
+  assert_contains(all, rows[g_strv_length(rows) - 1]);
+  desk_close();
+}
+
+static void test_moving_the_timeline_stops_following(void) {
+  make_inputs(5000);
+  desk_open(INPUTS " --transfer staged --chunk 4K --run");
+  desk_expect(RUN_FINISHED);
+  GtkToggleButton *follow = GTK_TOGGLE_BUTTON(gtk_widget_get_parent(desk_wait_for("Latest Pass")));
+  desk_click_widget(desk_find_type(timeline_view_get_type()));
+  static const char *const moves[] = {"key w w d", "key f", "click 5", "keydown ctrl click 4 keyup ctrl",
+                                      "mousedown 1 mousemove_relative 60 0 mouseup 1"};
+  for (gsize i = 0; i < G_N_ELEMENTS(moves); i++) {
+    wait_until(gtk_toggle_button_get_active(follow));
+    g_free(xdotool("%s", moves[i]));
+    wait_until(!gtk_toggle_button_get_active(follow));
+    desk_press("l");
+  }
+  desk_close();
+}
+
+int main(int argc, char **argv) {
+  desk_init(&argc, &argv);
+  g_test_add_func("/window/demo", test_demo);
+  g_test_add_func("/window/choose-run-and-export", test_choose_run_and_export);
+  g_test_add_func("/window/gallery-stays-placed", test_gallery_stays_placed_until_an_option_moves_it);
+  g_test_add_func("/window/every-option-reaches-the-run", test_every_option_reaches_the_run);
+  g_test_add_func("/window/dropped-files-show-their-ids-as-text", test_dropped_files_show_their_ids_as_text);
+  g_test_add_func("/window/a-million-matches-scroll", test_a_million_matches_scroll);
+  g_test_add_func("/window/moving-the-timeline-stops-following", test_moving_the_timeline_stops_following);
+  return harness_run();
+}

@@ -1,0 +1,96 @@
+/* riffle-workbench as a process: its arguments, its outputs and how it ends. */
+#include "screen.h"
+
+#include <signal.h>
+
+#define INPUTS "gallery.npy probes.npy --metric hamming"
+
+static gboolean focus_window(const char *state) {
+  g_autofree char *found = xdotool("search --onlyvisible --name '^%s .*Riffle' windowfocus --sync", state);
+  return found != NULL;
+}
+
+/* Returns once the window's title shows `state`. */
+static GSubprocess *start(const char *arguments, const char *state) {
+  g_autofree char *line = g_strconcat("exec \"$RIFFLE_WORKBENCH\" ", arguments, NULL);
+  GSubprocess *process = g_subprocess_new(G_SUBPROCESS_FLAGS_NONE, NULL, "sh", "-c", line, NULL);
+  wait_until(!g_subprocess_get_identifier(process) || focus_window(state));
+  return process;
+}
+
+static void assert_exits(GSubprocess *process, int status) {
+  wait_until(!g_subprocess_get_identifier(process));
+  g_assert_true(g_subprocess_wait(process, NULL, NULL));
+  g_assert_true(g_subprocess_get_if_exited(process));
+  g_assert_cmpint(g_subprocess_get_exit_status(process), ==, status);
+}
+
+static void quit(GSubprocess *process) {
+  g_free(xdotool("key ctrl+q"));
+  assert_exits(process, 0);
+}
+
+static void test_demo_runs_once_and_writes(void) {
+  g_autoptr(GSubprocess) process = start("--demo --run -k 1 -o demo.tsv", "Finished");
+  quit(process);
+  g_autoptr(Outcome) outcome =
+      harness_shell("cut -f 1,3 demo.tsv | cmp - '%s/riffle/demo-truth.tsv' >&2", g_get_user_cache_dir());
+  assert_outcome(outcome, 0, "");
+}
+
+static void test_closing_the_demo_in_mid_run(void) {
+  g_autoptr(GSubprocess) process = start("--demo", "Matching");
+  quit(process);
+}
+
+static gboolean output_is_begun(void) {
+  g_autoptr(Outcome) outcome = harness_shell("test $(ls -A out | wc -l) -gt 1");
+  return outcome->status == 0;
+}
+
+static void test_ending_in_mid_run_damages_no_file(gconstpointer signal_number) {
+  g_assert_no_errno(g_mkdir_with_parents("out", 0700));
+  harness_write("out/kept.tsv", "earlier", -1);
+  g_autoptr(GSubprocess) process = start(INPUTS " -o out/kept.tsv --repeat 1000000 --run", "Matching");
+  wait_until(output_is_begun());
+  if (signal_number) {
+    g_subprocess_send_signal(process, GPOINTER_TO_INT(signal_number));
+    assert_exits(process, 128 + GPOINTER_TO_INT(signal_number));
+  } else {
+    quit(process);
+  }
+  g_autoptr(Outcome) outcome = harness_shell("ls -A out; cat out/kept.tsv");
+  g_assert_cmpstr(outcome->out, ==, "kept.tsv\nearlier");
+}
+
+static void test_without_a_display(void) {
+  static const struct {
+    const char *arguments;
+    int status;
+    const char *message;
+  } cases[] = {
+      {"--help >&2", 0, "--demo"},
+      {"--version >&2", 0, RIFFLE_VERSION},
+      {"--transfer sideways", 2, "staged"},
+      {"--run gallery.npy", 2, "--run needs"},
+      {"--demo gallery.npy", 2, "--demo brings"},
+      {"--demo", 1, "cannot open a display"},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(Outcome) outcome = harness_shell("env -u DISPLAY \"$RIFFLE_WORKBENCH\" %s", cases[i].arguments);
+    assert_outcome(outcome, cases[i].status, cases[i].message);
+  }
+}
+
+int main(int argc, char **argv) {
+  harness_init(&argc, &argv);
+  screen_start();
+  make_inputs(5000);
+  g_test_add_func("/program/demo-runs-once-and-writes", test_demo_runs_once_and_writes);
+  g_test_add_func("/program/closing-the-demo-in-mid-run", test_closing_the_demo_in_mid_run);
+  g_test_add_data_func("/program/closing-damages-no-file", NULL, test_ending_in_mid_run_damages_no_file);
+  g_test_add_data_func("/program/interrupt-damages-no-file", GINT_TO_POINTER(SIGINT),
+                       test_ending_in_mid_run_damages_no_file);
+  g_test_add_func("/program/without-a-display", test_without_a_display);
+  return harness_run();
+}
