@@ -7,6 +7,7 @@
     <file>metric-hamming.cl</file>
     <file>metric-l2.cl</file>
     <file>metric-tanimoto.cl</file>
+    <file>pattern.cl</file>
     <file>rows.cl</file>
     <file>scatter.cl</file>
     <file>type-bits.cl</file>

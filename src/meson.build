@@ -5,6 +5,7 @@ subdir('formats')
 subdir('device')
 subdir('transfer')
 subdir('match')
+subdir('bench')
 subdir('cli')
 
 engine_dependencies = [gio, opencl, json_c, libcsv, zlib, libm]

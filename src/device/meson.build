@@ -5,6 +5,7 @@ engine_sources += files(
   'device.c',
   'info.c',
   'kernel.c',
+  'link-rate.c',
   'opencl.c',
   'queue.c',
   'select.c',

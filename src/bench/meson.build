@@ -1,0 +1,6 @@
+engine_sources += files(
+  'link.c',
+  'meter.c',
+  'pattern.c',
+  'report.c',
+)

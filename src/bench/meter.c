@@ -1,0 +1,131 @@
+#include "bench/meter.h"
+
+#include "support/error.h"
+#include "support/units.h"
+
+#include <string.h>
+
+#define LEAST_BUDGET (16 * MIB)
+#define FLAG_BYTES sizeof(guint32)
+#define USUAL_MOST_RUNS 25
+
+static gboolean check_budget(const char *side, guint64 limit, GError **error) {
+  return limit >= LEAST_BUDGET ||
+         fail(error, RIFFLE_ERROR_USAGE, "%s of %s memory is too little to measure with; give --%s-memory %s or more",
+              size_text(limit).text, side, side, size_argument(LEAST_BUDGET).text);
+}
+
+Meter *meter_open(const DeviceInfo *info, const BenchSpec *spec, const BenchHooks *hooks, GCancellable *cancellable,
+                  GError **error) {
+  Charge limit = {spec->host_memory ? MIN(spec->host_memory, host_memory_bytes()) : host_memory_bytes() / 2,
+                  spec->device_memory ? MIN(spec->device_memory, info->memory_bytes) : info->memory_bytes / 2};
+  if (!check_budget("host", limit.host, error) || !check_budget("device", limit.device, error))
+    return NULL;
+  Device *device = device_open(info, NULL, error);
+  if (!device)
+    return NULL;
+  device_get_budget(device)->limit = limit;
+  g_autoptr(Meter) meter = g_new(Meter, 1);
+  *meter = (Meter){
+      *spec, hooks ? *hooks : (BenchHooks){0}, cancellable, device, device_get_info(device), limit, bench_report_new()};
+  meter->report->device = info->name;
+  meter->report->driver = info->driver;
+  meter->report->shares_host_memory = info->shares_host_memory;
+  meter->wrong = memory_allocate(device, MEMORY_DEVICE, FLAG_BYTES, error);
+  if (!meter->wrong || !enqueue_zero((Order){QUEUE_COMPUTE}, (Region){meter->wrong, 0}, FLAG_BYTES, error) ||
+      !device_finish(device, error))
+    return NULL;
+  return g_steal_pointer(&meter);
+}
+
+void meter_close(Meter *meter) {
+  g_clear_pointer(&meter->wrong, buffer_free);
+  device_close(meter->device);
+  g_clear_pointer(&meter->report, bench_report_free);
+  g_free(meter);
+}
+
+guint64 meter_fit(const Meter *meter, guint64 most) {
+  guint64 room = MIN(meter->limit.host, meter->limit.device - FLAG_BYTES) / 4;
+  return (guint64)1 << (g_bit_storage(MIN(MIN(room, meter->info->largest_buffer), most)) - 1);
+}
+
+void lap_start(Lap *lap) {
+  lap->started = clock_now();
+}
+
+void lap_stop(Lap *lap) {
+  lap->seconds += seconds_since(lap->started);
+}
+
+static int compare_laps(gconstpointer a, gconstpointer b) {
+  const Lap *first = a, *second = b;
+  return (first->seconds > second->seconds) - (first->seconds < second->seconds);
+}
+
+static gboolean wants_another(const BenchSpec *spec, guint runs, double elapsed) {
+  if (spec->runs)
+    return runs < spec->runs;
+  return runs < (spec->quick ? 3 : 5) || (runs < USUAL_MOST_RUNS && elapsed < (spec->quick ? 0.01 : 0.1));
+}
+
+gboolean meter_time(Meter *meter, LapFunc func, gpointer data, BenchResult *result, GError **error) {
+  if (g_cancellable_set_error_if_cancelled(meter->cancellable, error) || !func(data, &(Lap){0}, error))
+    return FALSE;
+  g_autoptr(GArray) laps = g_array_new(FALSE, FALSE, sizeof(Lap));
+  for (gint64 begin = clock_now(); wants_another(&meter->spec, laps->len, seconds_since(begin));) {
+    Lap lap = {0};
+    if (g_cancellable_set_error_if_cancelled(meter->cancellable, error) || !func(data, &lap, error))
+      return FALSE;
+    g_array_append_val(laps, lap);
+  }
+  g_array_sort(laps, compare_laps);
+  const Lap *sorted = (const Lap *)laps->data;
+  guint runs = laps->len;
+  result->runs = runs;
+  result->best_seconds = sorted[0].seconds;
+  result->median_seconds = (sorted[(runs - 1) / 2].seconds + sorted[runs / 2].seconds) / 2;
+  result->spread_seconds = sorted[runs - 1 - runs / 4].seconds - sorted[runs / 4].seconds;
+  result->stamps = sorted[(runs - 1) / 2].stamps;
+  return TRUE;
+}
+
+void meter_add(Meter *meter, BenchResult result) {
+  result.suite = meter->suite;
+  g_array_append_val(meter->report->results, result);
+  if (meter->hooks.on_result)
+    meter->hooks.on_result(&result, meter->hooks.data);
+}
+
+static gboolean still_works(Meter *meter) {
+  device_finish(meter->device, NULL);
+  return enqueue_zero((Order){QUEUE_COMPUTE}, (Region){meter->wrong, 0}, FLAG_BYTES, NULL) &&
+         device_finish(meter->device, NULL);
+}
+
+gboolean meter_skip(Meter *meter, const BenchResult *result, GError *cause, GError **error) {
+  if (!g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY) || !still_works(meter)) {
+    g_propagate_error(error, cause);
+    return FALSE;
+  }
+  /* The advice that ends the message is for a run that failed. */
+  const char *advice = strrchr(cause->message, ';');
+  int length = (int)(advice ? (gsize)(advice - cause->message) : strlen(cause->message));
+  if (result)
+    g_ptr_array_add(
+        meter->report->suites[meter->suite].skipped,
+        g_strdup_printf("%s at %s: %.*s", result->method, size_text(result->bytes).text, length, cause->message));
+  g_error_free(cause);
+  return TRUE;
+}
+
+gboolean meter_lacks(Meter *meter, const char *method, const char *why) {
+  if (why)
+    g_ptr_array_add(meter->report->suites[meter->suite].skipped, g_strdup_printf("%s: %s", method, why));
+  return why != NULL;
+}
+
+gboolean meter_fail_verification(const Meter *meter, const char *method, GError **error) {
+  return fail(error, RIFFLE_ERROR_DEVICE, "%s gave wrong data by '%s'; check its driver, or pick another with --device",
+              meter->info->name, method);
+}

@@ -1,0 +1,49 @@
+/* What the suites share: an open device within its budgets, the clock, and the report that they add to. */
+#pragma once
+
+#include "bench/bench.h"
+#include "transfer/memory.h"
+
+typedef struct {
+  BenchSpec spec;
+  BenchHooks hooks;
+  GCancellable *cancellable;
+  Device *device;
+  const DeviceInfo *info;
+  Charge limit;
+  BenchReport *report;
+  BenchSuite suite;
+  Buffer *wrong; /* a flag on the device, which a kernel raises on finding a wrong byte */
+  guint64 seeds;
+} Meter;
+
+Meter *meter_open(const DeviceInfo *info, const BenchSpec *spec, const BenchHooks *hooks, GCancellable *cancellable,
+                  GError **error);
+void meter_close(Meter *meter);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Meter, meter_close)
+
+/* The largest power of two, up to `most`, of which any four buffers fit the budgets. */
+guint64 meter_fit(const Meter *meter, guint64 most);
+
+/* One run of what is being timed. It may stop and restart its clock. */
+typedef struct {
+  gint64 started;
+  double seconds;
+  BenchStamps stamps;
+} Lap;
+
+void lap_start(Lap *lap);
+void lap_stop(Lap *lap);
+
+typedef gboolean (*LapFunc)(gpointer data, Lap *lap, GError **error);
+
+/* Runs `func` once to warm up and then several times, and sets the result's times. */
+gboolean meter_time(Meter *meter, LapFunc func, gpointer data, BenchResult *result, GError **error);
+void meter_add(Meter *meter, BenchResult result);
+/* Takes `cause`. Where it is a refusal of memory by a device that still works, notes that the case was skipped and
+ * returns TRUE. Otherwise passes it on. */
+gboolean meter_skip(Meter *meter, const BenchResult *result, GError *cause, GError **error);
+/* Notes a method that the device lacks, unless `why` is NULL. Returns whether it did. */
+gboolean meter_lacks(Meter *meter, const char *method, const char *why);
+/* Yields FALSE. */
+gboolean meter_fail_verification(const Meter *meter, const char *method, GError **error);
