@@ -33,6 +33,9 @@ xdotool mousemove 640 20
 
 ADW_DEBUG_COLOR_SCHEME=prefer-dark "$@" --run &
 wait_for_state Finished
+xdotool key ctrl+Return
+sleep 2
+wait_for_state Finished
 capture finished 1
 
 ADW_DEBUG_COLOR_SCHEME=prefer-light "$@" --run &

@@ -109,7 +109,7 @@ static void test_the_ceiling_is_drawn_and_scales_the_plot(void) {
   g_assert_cmphex(pixel_at(&chart, x, y), !=, 0);
   chart.ceiling = 60e9;
   g_assert_cmphex(pixel_at(&chart, x, y), ==, 0);
-  g_assert_cmphex(pixel_at(&chart, chart.left + 2, chart.plot.top) >> 24, >, 0x80);
+  g_assert_cmphex(pixel_at(&chart, chart.left + 2, chart.plot.top + chart.plot.height / 7 + 0.5) >> 24, >, 0x80);
 }
 
 int main(int argc, char **argv) {

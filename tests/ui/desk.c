@@ -11,8 +11,7 @@ static GtkApplication *application;
 static EngineThread *engine;
 static GtkWindow *window;
 
-void desk_init(int *argc, char ***argv) {
-  harness_init(argc, argv);
+void desk_start(void) {
   screen_start();
   application = workbench_application_new();
   g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));

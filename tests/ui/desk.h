@@ -7,7 +7,8 @@
 
 #include <adwaita.h>
 
-void desk_init(int *argc, char ***argv);
+/* Call after `harness_init`. */
+void desk_start(void);
 /* Opens the window as `riffle-workbench` would with these arguments. */
 void desk_open(const char *arguments);
 void desk_close(void);

@@ -1,6 +1,8 @@
 /* Each failure shows in place, and the next run works. */
 #include "desk.h"
 
+#include "widgets/notices.h"
+
 #include <glib/gstdio.h>
 
 #define INPUTS "gallery.npy probes.npy --metric hamming"
@@ -24,10 +26,8 @@ static void expect_next_run_to_work(void) {
     shell("riffle match " INPUTS " -o expected.tsv");
     expected = harness_dup_contents("expected.tsv");
   }
-  const GError *error = desk_get_run() ? run_get_facts(desk_get_run())->error : NULL;
-  g_autofree char *message = error ? g_strdup(error->message) : NULL;
   desk_run(RUN_FINISHED);
-  g_assert_true(!message || !desk_find(message));
+  g_assert_null(desk_find_type(notices_get_type()));
   g_assert_nonnull(desk_find("200 found"));
   g_autofree char *table = desk_dup_table();
   assert_contains(expected, table);
@@ -91,7 +91,7 @@ static void test_full_disk(void) {
 static void test_cancel_keeps_the_earlier_file(void) {
   harness_write("kept.tsv", "earlier", -1);
   desk_open(INPUTS " -o kept.tsv --repeat 1000000 --run");
-  desk_wait_for("Pass ?*");
+  desk_wait_for("200 found");
   desk_press("Escape");
   desk_expect(RUN_CANCELLED);
   g_assert_nonnull(desk_find("Cancelled"));
@@ -104,10 +104,11 @@ static void test_mistyped_value(void) {
   desk_open(INPUTS);
   desk_fill("Chunk", "<lots>");
   desk_wait_for("*'<lots>' is not a size*");
+  g_assert_null(desk_find_type(notices_get_type()));
   desk_press("ctrl+Return");
+  wait_until(desk_find_type(notices_get_type()));
   g_assert_null(desk_get_run());
   desk_fill("Chunk", "64k");
-  g_assert_null(desk_find("Failed"));
   expect_next_run_to_work();
 }
 
@@ -126,7 +127,8 @@ static void test_no_platform(void) {
 }
 
 int main(int argc, char **argv) {
-  desk_init(&argc, &argv);
+  harness_init(&argc, &argv);
+  desk_start();
   if (g_test_subprocess())
     g_setenv("OCL_ICD_VENDORS", ".", TRUE);
   make_inputs(5000);

@@ -77,6 +77,9 @@ static void test_choose_run_and_export(void) {
   g_assert_nonnull(desk_find("60 found"));
   assert_table_agrees_with_riffle(INPUTS " -k 3");
 
+  desk_click("Export…");
+  desk_choose("exported.xlsx");
+  desk_wait_for("*exported.xlsx*.tsv*");
   desk_press("ctrl+e");
   desk_choose("exported.npy");
   desk_wait_for("Matches exported");
@@ -130,6 +133,18 @@ static void test_dropped_files_show_their_ids_as_text(void) {
   desk_close();
 }
 
+static void test_a_warning_shows_until_the_next_run(void) {
+  harness_write("one.fps", "#FPS1\n#type=<One>\nff00\ta\n", -1);
+  harness_write("other.fps", "#FPS1\n#type=Other\nff00\tb\n", -1);
+  desk_open("one.fps other.fps --run");
+  desk_expect(RUN_FINISHED);
+  g_assert_nonnull(desk_find("*<One>*"));
+  desk_drop("Probes", "one.fps");
+  desk_run(RUN_FINISHED);
+  g_assert_null(desk_find("*<One>*"));
+  desk_close();
+}
+
 static gboolean table_shows(const char *row) {
   g_autofree char *table = desk_dup_table();
   return strstr(table, row) != NULL;
@@ -170,12 +185,14 @@ static void test_moving_the_timeline_stops_following(void) {
 }
 
 int main(int argc, char **argv) {
-  desk_init(&argc, &argv);
+  harness_init(&argc, &argv);
+  desk_start();
   g_test_add_func("/window/demo", test_demo);
   g_test_add_func("/window/choose-run-and-export", test_choose_run_and_export);
   g_test_add_func("/window/gallery-stays-placed", test_gallery_stays_placed_until_an_option_moves_it);
   g_test_add_func("/window/every-option-reaches-the-run", test_every_option_reaches_the_run);
   g_test_add_func("/window/dropped-files-show-their-ids-as-text", test_dropped_files_show_their_ids_as_text);
+  g_test_add_func("/window/a-warning-shows-until-the-next-run", test_a_warning_shows_until_the_next_run);
   g_test_add_func("/window/a-million-matches-scroll", test_a_million_matches_scroll);
   g_test_add_func("/window/moving-the-timeline-stops-following", test_moving_the_timeline_stops_following);
   return harness_run();

@@ -8,6 +8,7 @@
 #define FOLD_PIXELS 3
 #define NARROWEST_BLOCK 2
 #define NARROWEST_CAPTION 28
+#define PALEST_BLOCK 0.35
 #define ROW_PADDING 3
 #define TEXT_PADDING 4
 #define SLICES_SAMPLED 32
@@ -40,7 +41,9 @@ static void write_caption(const Pen *pen, const Slice *slice, double x, double y
   if (!name)
     return;
   g_autofree char *timed = g_strdup_printf("%s  %s", name, duration_text(seconds_of(slice->end - slice->begin)).text);
-  const char *captions[] = {timed, name};
+  g_autofree char *full =
+      slice->name && slice->name != name ? g_strdup_printf("%s: %s", slice->name, timed) : g_strdup(timed);
+  const char *captions[] = {full, timed, name};
   for (gsize i = 0; i < G_N_ELEMENTS(captions); i++) {
     if (pen_measure(pen, captions[i]) + 2 * TEXT_PADDING <= width) {
       pen_write(pen, captions[i], x + TEXT_PADDING, y, 0);
@@ -60,7 +63,7 @@ static void paint_fold(const Chart *chart, const Pen *pen, const Lane *lane, con
   width = MAX(width - (fold->count == 1), NARROWEST_BLOCK);
   gboolean recedes = slice->activity == ACTIVITY_PHASE || slice->activity == ACTIVITY_WAIT;
   double occupancy = (double)fold->busy / (double)(fold->end - fold->begin);
-  pen_set_colour(pen, &swatch->fill, recedes ? 0.4 : 0.5 + occupancy / 2);
+  pen_set_colour(pen, &swatch->fill, recedes ? 0.4 : PALEST_BLOCK + (1 - PALEST_BLOCK) * occupancy);
   pen_fill(pen, x, band.top + ROW_PADDING, width, band.height - 2 * ROW_PADDING);
   if (width < NARROWEST_CAPTION)
     return;

@@ -7,7 +7,9 @@
 
 #define BIN_PIXELS 2
 #define AVERAGE_PIXELS 160
-#define AREA_OPACITY 0.42
+#define CEILING_TEXT_RISE 9
+#define CEILING_HEADROOM 1.1
+#define AREA_OPACITY 0.5
 
 /* Bytes a second over `pixels` around `x`, leaving out what lies outside the chart or has yet to happen. */
 static double rate_around(const Chart *chart, Traffic traffic, double x, double pixels) {
@@ -52,9 +54,9 @@ static void paint_average(const Chart *chart, const Pen *pen, const GArray *rate
   cairo_stroke(pen->cairo);
 }
 
-static void paint_scale(const Chart *chart, const Pen *pen, double step, int steps) {
-  for (int i = 0; i <= steps; i++) {
-    double y = y_of(chart, i, steps);
+static void paint_scale(const Chart *chart, const Pen *pen, double step, double top_rate) {
+  for (int i = 0; i * step <= top_rate; i++) {
+    double y = y_of(chart, i * step, top_rate);
     pen_set_ink(pen, INK_GRID);
     pen_fill(pen, chart->left, y, chart->width, 1);
     pen_set_ink(pen, INK_DIM);
@@ -66,14 +68,13 @@ static void paint_ceiling(const Chart *chart, const Pen *pen, double top_rate) {
   double y = y_of(chart, chart->ceiling, top_rate);
   g_autofree char *text = g_strdup_printf("measured ceiling, %s", rate_text(chart->ceiling, "B/s").text);
   pen_set_ink(pen, INK_DIM);
-  pen_write(pen, text, chart->left + chart->width, y, 1);
-  double width = chart->width - pen_measure(pen, text) - NAME_GAP;
-  for (int x = 0; x < width; x += 10)
+  pen_write(pen, text, chart->left + chart->width, y - CEILING_TEXT_RISE, 1);
+  for (int x = 0; x + 6 < chart->width; x += 10)
     pen_fill(pen, chart->left + x, y, 6, 1);
 }
 
 void plot_paint(const Chart *chart, const Pen *pen) {
-  double highest = chart->ceiling;
+  double highest = chart->ceiling * CEILING_HEADROOM;
   g_autoptr(GArray) uploads = sample_rates(chart, TRAFFIC_UPLOAD, BIN_PIXELS, &highest);
   g_autoptr(GArray) downloads = sample_rates(chart, TRAFFIC_DOWNLOAD, BIN_PIXELS, &highest);
   g_autoptr(GArray) average = sample_rates(chart, TRAFFIC_UPLOAD, AVERAGE_PIXELS, &highest);
@@ -83,13 +84,13 @@ void plot_paint(const Chart *chart, const Pen *pen) {
     return;
   }
   double step = round_step(highest / (chart->plot.height < 100 ? 2 : 4));
-  int steps = (int)ceil(highest / step);
-  paint_scale(chart, pen, step, steps);
-  paint_area(chart, pen, uploads, step * steps, ACTIVITY_WRITE);
-  paint_area(chart, pen, downloads, step * steps, ACTIVITY_READ);
-  paint_average(chart, pen, average, step * steps);
+  double top_rate = ceil(2 * highest / step) * step / 2;
+  paint_scale(chart, pen, step, top_rate);
+  paint_area(chart, pen, uploads, top_rate, ACTIVITY_WRITE);
+  paint_area(chart, pen, downloads, top_rate, ACTIVITY_READ);
+  paint_average(chart, pen, average, top_rate);
   if (chart->ceiling > 0)
-    paint_ceiling(chart, pen, step * steps);
+    paint_ceiling(chart, pen, top_rate);
 }
 
 char *plot_dup_description(const Chart *chart, double x) {

@@ -1,5 +1,6 @@
 #include "model/run.h"
 
+#include "bench/link.h"
 #include "match/values.h"
 #include "model/demo.h"
 #include "support/error.h"
@@ -106,7 +107,27 @@ static void on_pass(const PlacementReport *placement, const PassReport *pass, gp
   g_mutex_unlock(&run->lock);
 }
 
+/* A failure here costs only a line on the plot: the job reports what is wrong with the device. */
+static void find_ceiling(Run *run) {
+  const RiffleOptions *options = run->spec->options;
+  g_autoptr(GArray) devices = devices_list(NULL);
+  const DeviceInfo *device = devices ? devices_select(devices, options_get_text(options, "device"), NULL) : NULL;
+  /* With shared memory there is no link, and chunks that fit a cache would beat the rate of a large copy. */
+  if (!device || device->shares_host_memory)
+    return;
+  progress_start(&run->progress, "Measuring the link", 0);
+  /* Measuring takes memory that a budget may not allow. */
+  gboolean has_budget = options_get_text(options, "device-memory") || options_get_text(options, "host-memory");
+  LinkRate rate = {0};
+  gboolean known = has_budget ? link_rate_load(device->name, device->driver, &rate)
+                              : bench_get_link_rate(device, &rate, run->cancellable, NULL);
+  g_mutex_lock(&run->lock);
+  run->latest.ceiling = known ? rate.upload : 0;
+  g_mutex_unlock(&run->lock);
+}
+
 void run_execute(Run *run, Job *job) {
+  find_ceiling(run);
   JobHooks hooks = {.trace = run->trace,
                     .progress = &run->progress,
                     .until_cancelled = run->until_stopped,

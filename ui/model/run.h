@@ -18,6 +18,7 @@ typedef struct {
   RunState state;
   GError *error; /* of a failed run */
   RiffleGallery *gallery, *probes;
+  double ceiling; /* the link's measured upload rate in bytes a second, or 0 */
   PlacementReport placement;
   gint64 placed_at; /* 0 until the gallery is placed */
   guint64 passes;

@@ -11,7 +11,6 @@
 struct _TimelineView {
   GtkDrawingArea parent;
   Run *run;
-  double ceiling;
   GSimpleActionGroup *actions;
   gboolean follows;
   Span span; /* while it does not follow */
@@ -23,7 +22,11 @@ struct _TimelineView {
 G_DEFINE_FINAL_TYPE(TimelineView, timeline_view, GTK_TYPE_DRAWING_AREA)
 
 static Span shown_span(TimelineView *self) {
-  return self->follows ? span_follow(run_get_facts(self->run)) : self->span;
+  if (!self->follows)
+    return self->span;
+  Span span = span_follow(run_get_facts(self->run));
+  gint64 remembered = timeline_get_begin(run_get_timeline(self->run));
+  return (Span){CLAMP(remembered, span.begin, span.end - 1), span.end};
 }
 
 static Span whole_span(TimelineView *self) {
@@ -32,7 +35,8 @@ static Span whole_span(TimelineView *self) {
 }
 
 static Chart current_chart(TimelineView *self) {
-  Chart chart = {.timeline = run_get_timeline(self->run), .span = shown_span(self), .ceiling = self->ceiling};
+  Chart chart = {
+      .timeline = run_get_timeline(self->run), .span = shown_span(self), .ceiling = run_get_facts(self->run)->ceiling};
   chart_lay_out(&chart, gtk_widget_get_width(GTK_WIDGET(self)), gtk_widget_get_height(GTK_WIDGET(self)));
   return chart;
 }
@@ -191,11 +195,6 @@ void timeline_view_show(TimelineView *self, Run *run) {
   Span span = shown_span(self);
   if (span.begin != self->drawn.begin || span.end != self->drawn.end || run_get_facts(run)->state != RUN_ACTIVE)
     gtk_widget_queue_draw(GTK_WIDGET(self));
-}
-
-void timeline_view_set_ceiling(TimelineView *self, double ceiling) {
-  self->ceiling = ceiling;
-  gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
 GActionGroup *timeline_view_get_actions(TimelineView *self) {

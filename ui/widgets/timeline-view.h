@@ -9,7 +9,5 @@ G_DECLARE_FINAL_TYPE(TimelineView, timeline_view, RIFFLE, TIMELINE_VIEW, GtkDraw
 
 /* Shows `run` as of its last poll, and keeps a reference. A new run is followed again. */
 void timeline_view_show(TimelineView *self, Run *run);
-/* The link's measured bytes a second, or 0 for none. */
-void timeline_view_set_ceiling(TimelineView *self, double ceiling);
 /* Actions "zoom-in", "zoom-out", "fit" and "follow", for buttons outside the view. */
 GActionGroup *timeline_view_get_actions(TimelineView *self);

@@ -122,7 +122,8 @@ static void show_figures(Totals *self, Run *run) {
   double overlap = timeline_overlap_between(run_get_timeline(run), pass->begin, pass->end);
   ShortText texts[FIGURE_COUNT] = {
       [FIGURE_TIME] = duration_text(seconds),
-      [FIGURE_UPLOAD] = rate_text((double)pass->uploaded_bytes / seconds, "B/s"),
+      [FIGURE_UPLOAD] =
+          pass->uploaded_bytes ? rate_text((double)pass->uploaded_bytes / seconds, "B/s") : (ShortText){"None"},
       [FIGURE_PAIRS] = rate_text((double)facts->placement.records * (double)pass->probes / seconds, "/s"),
       [FIGURE_OVERLAP] = {UNKNOWN},
       [FIGURE_MEMORY] = size_text(facts->placement.device_bytes_peak),
