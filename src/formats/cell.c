@@ -124,7 +124,7 @@ gboolean cell_resembles_number(const char *cell) {
 
 int cell_rank_as_id_name(const char *cell) {
   static const char *const names[] = {"name", "file", "filename", "filepath", "path", "image", "url", "key", NULL};
-  static const char *const counters[] = {"", "#", "index", "idx", "row", "label", "unnamed: 0", NULL};
+  static const char *const counters[] = {"", "#", "index", "idx", "row", "label", "sample", "unnamed: 0", NULL};
   const char *last_word = cell + strlen(cell);
   while (last_word > cell && !strchr(" _-.", last_word[-1]))
     last_word--;

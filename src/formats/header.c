@@ -95,20 +95,36 @@ static gboolean is_size_line(const Sheet *sheet, const Row *row) {
          cell_count_integer(row_cell(row, 0)) > 0 && g_ascii_strtoull(row_cell(row, 1), NULL, 10) == sheet->width - 1;
 }
 
-static guint find_first_record(const Sheet *sheet, gboolean *has_header) {
-  guint first = is_size_line(sheet, row_at(sheet, 0)) ? 1 : 0;
-  /* A word of a header can pass for short hex, but then the rows below it do not. */
-  const Row *last_typical = sheet->typical->pdata[sheet->typical->len - 1];
-  while (first < sheet->preview->len && row_at(sheet, first) != last_typical &&
-         !resembles_record(sheet, row_at(sheet, first)))
-    first++;
-  first = MIN(first, sheet->preview->len - 1);
-  *has_header = is_header_of_numbers(sheet, first);
-  return *has_header ? first + 1 : first;
-}
-
 static gboolean names_every_column(const Sheet *sheet, const Row *row) {
   return row->count >= sheet->width && count_filled(row) + (*row_cell(row, 0) == '\0') == row->count;
+}
+
+/* Mostly words, with an empty line below, as in "Export of 12 March 2024". */
+static gboolean is_title(const Sheet *sheet, guint index) {
+  const Row *row = row_at(sheet, index);
+  guint words = 0;
+  for (guint column = 0; column < row->count; column++) {
+    const char *cell = row_cell(row, column);
+    if (cell_resembles_hash(cell, strlen(cell)))
+      return FALSE;
+    words += g_ascii_isalpha(*cell) && cell_count_hex(cell) == 0 && !cell_is_missing_mark(cell);
+  }
+  return index + 1 < sheet->preview->len && row_at(sheet, index + 1)->line > row->line + 1 &&
+         (words > 1 || (words == 1 && row->count != sheet->width)) && words * 2 >= count_filled(row);
+}
+
+static guint find_first_record(const Sheet *sheet, gboolean *has_header) {
+  guint first = is_size_line(sheet, row_at(sheet, 0)) ? 1 : 0;
+  const Row *last_typical = sheet->typical->pdata[sheet->typical->len - 1];
+  while (first < sheet->preview->len && row_at(sheet, first) != last_typical &&
+         (is_title(sheet, first) || !resembles_record(sheet, row_at(sheet, first))))
+    first++;
+  first = MIN(first, sheet->preview->len - 1);
+  const Row *above = first > 0 ? row_at(sheet, first - 1) : NULL;
+  gboolean is_below_header = above && above->line + 1 == row_at(sheet, first)->line && !row_is_comment(above) &&
+                             names_every_column(sheet, above);
+  *has_header = !is_below_header && is_header_of_numbers(sheet, first);
+  return *has_header ? first + 1 : first;
 }
 
 static gboolean take_header(Sheet *sheet, const Row *row, GError **error) {
@@ -119,10 +135,11 @@ static gboolean take_header(Sheet *sheet, const Row *row, GError **error) {
     sheet->header = row;
   } else if (row_is_comment(row) || count_filled(row) < 2 || is_size_line(sheet, row)) {
     return TRUE;
-  } else if (row->count + 1 == sheet->width && column_holds_text(&sheet->columns[0])) {
+  } else if (row->count + 1 == sheet->width && row->line + 1 == sheet->first_line &&
+             column_holds_text(&sheet->columns[0])) {
     sheet->header = row;
     sheet->header_shift = 1;
-  } else if (!by_blanks) {
+  } else if (!by_blanks && row->line + 1 == sheet->first_line) {
     return refuse_line(sheet->reading, row->line, error,
                        "the header has %u cells, but the rows have %u; a cell that holds the separator, such as a "
                        "decimal comma, needs quotes",

@@ -102,6 +102,14 @@ static gboolean read_counted(const Layout *layout, guint64 first, gsize count, g
   return TRUE;
 }
 
+G_ALWAYS_INLINE static inline void transpose(const guint8 *columns, gsize count, gsize values, gsize size,
+                                             guint8 *into) {
+  for (gsize band = 0; band < count; band += TRANSPOSE_ROWS)
+    for (gsize column = 0; column < values; column++)
+      for (gsize row = band; row < MIN(band + TRANSPOSE_ROWS, count); row++)
+        memcpy(into + (row * values + column) * size, columns + (column * count + row) * size, size);
+}
+
 static gboolean read_columns(const Layout *layout, guint64 first, gsize count, guint8 *into, GError **error) {
   gsize size = layout->stored.bytes, values = layout->values;
   g_autofree guint8 *columns = g_malloc(count * values * size);
@@ -110,10 +118,15 @@ static gboolean read_columns(const Layout *layout, guint64 first, gsize count, g
     if (!source_read(layout->source, offset, count * size, columns + column * count * size, error))
       return FALSE;
   }
-  for (gsize band = 0; band < count; band += TRANSPOSE_ROWS)
-    for (gsize column = 0; column < values; column++)
-      for (gsize row = band; row < MIN(band + TRANSPOSE_ROWS, count); row++)
-        memcpy(into + (row * values + column) * size, columns + (column * count + row) * size, size);
+  /* With a constant size, each copy is one move. */
+  if (size == 1)
+    transpose(columns, count, values, 1, into);
+  else if (size == 2)
+    transpose(columns, count, values, 2, into);
+  else if (size == 4)
+    transpose(columns, count, values, 4, into);
+  else
+    transpose(columns, count, values, 8, into);
   return TRUE;
 }
 

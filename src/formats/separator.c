@@ -54,21 +54,27 @@ static guint count_hashes(const Row *row) {
 }
 
 typedef struct {
-  guint64 hashes, values;
+  guint64 hashes, rows, values; /* the first two count rows */
 } Score;
 
-static Score score_preview(const Sheet *sheet) {
-  Score scores[2] = {{0}};
-  for (guint i = 0; i < sheet->preview->len; i++) {
+/* Numbers count only in the later half of the rows, so that a title has no say. */
+static Score score_rows(const Sheet *sheet, gboolean comments) {
+  Score score = {0};
+  guint count = 0;
+  for (guint i = 0; i < sheet->preview->len; i++)
+    count += row_is_comment(sheet->preview->pdata[i]) == comments;
+  for (guint i = 0, seen = 0; i < sheet->preview->len; i++) {
     const Row *row = sheet->preview->pdata[i];
-    Score *score = &scores[row_is_comment(row)];
     /* A line that is not split says nothing, and "1,5" alone is two numbers. */
-    if (row->starts->len > 1) {
-      score->hashes += count_hashes(row) > 0;
-      score->values += row_count_values(row);
-    }
+    seen += row_is_comment(row) == comments;
+    if (row_is_comment(row) != comments || row->starts->len < 2)
+      continue;
+    guint values = seen > count / 2 ? row_count_values(row) : 0;
+    score.hashes += count_hashes(row) > 0;
+    score.rows += values > 0;
+    score.values += values;
   }
-  return scores[0].values > 0 ? scores[0] : scores[1];
+  return score;
 }
 
 /* Whether, split at blanks, every record is a hash at one end and words of a name elsewhere. */
@@ -84,18 +90,30 @@ static gboolean has_name_beside_hash(const Sheet *sheet, gboolean hash_first) {
   return has_words;
 }
 
+static gboolean is_good_enough(char separator, Score score, Score best, guint64 values_by_blanks) {
+  if (best.hashes > 0)
+    return score.hashes * 2 >= best.hashes;
+  /* Blanks find numbers in names such as "Frame 7", so they outvote only what may be a decimal comma. */
+  guint64 values = separator == ',' ? MAX(best.values, values_by_blanks) : best.values;
+  return score.rows * 2 >= best.rows && score.values * 3 > values * 2;
+}
+
 static char choose_by_score(Sheet *sheet) {
   Score scores[sizeof separators - 1], best = {0};
-  for (gsize i = 0; i < G_N_ELEMENTS(scores); i++) {
+  const gsize blank = G_N_ELEMENTS(scores) - 1;
+  for (gsize i = 0; i <= blank; i++) {
     take_preview(sheet, separators[i], NULL);
-    scores[i] = score_preview(sheet);
-    best = (Score){MAX(best.hashes, scores[i].hashes), MAX(best.values, scores[i].values)};
+    scores[i] = score_rows(sheet, FALSE);
+    if (scores[i].values + scores[i].hashes == 0 && sheet->preview->len > 0 &&
+        row_is_comment(sheet->preview->pdata[sheet->preview->len - 1]))
+      scores[i] = score_rows(sheet, TRUE);
+    best = (Score){MAX(best.hashes, scores[i].hashes), MAX(best.rows, scores[i].rows),
+                   MAX(best.values, i < blank ? scores[i].values : 0)};
   }
-  gsize choice = 0;
-  while (best.values > 0 &&
-         (best.hashes > 0 ? scores[choice].hashes * 2 < best.hashes : scores[choice].values * 3 <= best.values * 2))
-    choice++;
-  return separators[choice];
+  for (gsize i = 0; i < blank; i++)
+    if (best.rows + best.hashes == 0 || is_good_enough(separators[i], scores[i], best, scores[blank].values))
+      return separators[i];
+  return separators[blank];
 }
 
 gboolean sheet_choose_separator(Sheet *sheet, GError **error) {

@@ -6,6 +6,7 @@
 /* More numbers than this beside a hash are more than its quality, size or time. */
 #define MOST_FRACTIONS_BESIDE_HASH 1
 #define MOST_NUMBERS_BESIDE_HASH 7
+#define MOST_HEX_IN_A_NAME 4
 
 typedef struct {
   guint numbers, fractions;
@@ -21,6 +22,13 @@ static gboolean is_ids(const Sheet *sheet, guint column) {
   return sheet->header && (column == 0 || *name) && cell_rank_as_id_name(name) > 0;
 }
 
+/* Without letters, a cell such as "07" is more likely a number, unless the metric says otherwise. */
+static gboolean holds_short_hex(const Sheet *sheet, const Column *counts) {
+  const ReadOptions *options = sheet->reading->options;
+  return column_holds_hex(counts) && ((counts->filled - counts->integers) * 3 >= counts->filled ||
+                                      options->content == CONTENT_BITS || options->column);
+}
+
 static Census take_census(const Sheet *sheet) {
   Census census = {0, 0, NO_COLUMN, NO_COLUMN, NO_COLUMN};
   for (guint column = sheet->width; column-- > 0;) {
@@ -29,11 +37,11 @@ static Census take_census(const Sheet *sheet) {
       continue;
     if (column_holds_hashes(counts)) {
       census.hashes = column;
-    } else if (column_holds_hex(counts)) {
+    } else if (holds_short_hex(sheet, counts)) {
       census.short_hex = column;
     } else if (column_holds_long_integers(counts)) {
       census.long_integers = column;
-    } else if (column_holds_numbers(counts)) {
+    } else if (column_holds_numbers(counts) && counts->numbers > 0) {
       census.numbers++;
       census.fractions += counts->integers < counts->numbers;
     }
@@ -50,7 +58,8 @@ gboolean text_read(Reading *reading, Part *part, GError **error) {
   Census census = take_census(&sheet);
   gboolean wants_bits = options->content == CONTENT_BITS || options->column;
   gboolean has_vectors = census.fractions > MOST_FRACTIONS_BESIDE_HASH || census.numbers > MOST_NUMBERS_BESIDE_HASH;
-  gboolean is_numbered_list = census.numbers == 1 && census.fractions == 0 && census.short_hex > 0;
+  gboolean is_numbered_list = census.numbers == 1 && census.fractions == 0 && census.short_hex != NO_COLUMN &&
+                              (census.short_hex > 0 || sheet.columns[0].hex_digits > MOST_HEX_IN_A_NAME);
 
   if (options->content == CONTENT_VECTORS && (census.numbers > 0 || sheet.width == 0) &&
       census.long_integers == NO_COLUMN)

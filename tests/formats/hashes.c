@@ -116,7 +116,8 @@ static void test_decimal(void) {
 static void test_narrow(void) {
   static const TextCase bytes[] = {{"ab\n12\n"}, {"hash\n0xab\n0x12\n"}, {"id,hash\n1,AB\n2,12\n", "1|2"}};
   check_text_cases("list.txt", bytes, G_N_ELEMENTS(bytes), "8 bits", BYTES("\xab\x12"));
-  static const TextCase three[] = {{"123456\n00abcd\n"}, {"123456\tcat\n00ABCD\tdog\n", "cat|dog"}};
+  static const TextCase three[] = {
+      {"123456\n00abcd\n"}, {"123456 1\n00abcd 2\n", "1|2"}, {"123456\tcat\n00ABCD\tdog\n", "cat|dog"}};
   check_text_cases("list.txt", three, G_N_ELEMENTS(three), "24 bits", BYTES("\x12\x34\x56\x00\xab\xcd"));
   static const TextCase odd[] = {{"123\n1ab\n"}};
   check_text_cases("list.hex", odd, G_N_ELEMENTS(odd), "16 bits", BYTES("\x01\x23\x01\xab"));

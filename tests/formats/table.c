@@ -20,6 +20,10 @@ static void test_as_people_save_them(void) {
       {"# x y z\n1.5 -2 1000\n# 9 9 9\n0.25 5 6\n"},
       {"cat,1.5,-2,1000\na1,0.25,5,6\n", "cat|a1"},
       {"Größe;x;y;z;\nZoë, 1;1,5;-2;1000;\ndog;0,25;5;6;\n", "Zoë, 1|dog"},
+      {"Frame 1\t1.5\t-2\t1000\nFrame 2\t0.25\t5\t6\n", "Frame 1|Frame 2"},
+      {"name,x,y,z\nid,1.5,-2,1000\nname,0.25,5,6\n", "id|name"},
+      {"Export, 12 March 2024\n\n1.5 -2 1000\n0.25 5 6\n", NULL, "up to line 1"},
+      {"Export, 12 March 2024\n\n1.5,-2,1000\n0.25,5,6\n", NULL, "up to line 1"},
       {"ID,x,y,z\n7,1.5,-2,1000\n8,0.25,5,6\n", "7|8"},
       {"x,y,z,name\n1.5,-2,1000,cat\n0.25,5,6,dog\n", "cat|dog"},
       {",0,1,2\n0,1.5,-2,1000\n1,0.25,5,6\n", "0|1"},
@@ -68,6 +72,8 @@ static void test_warnings(void) {
   static const TextCase thousands[] = {{"1.250;7\n", NULL, "not as thousands"},
                                        {"1.250\t7\n", NULL, "not as thousands"}};
   check_text_cases("table.csv", thousands, 2, "2 x float32", (float[]){1.25F, 7}, 8);
+  static const TextCase padded[] = {{"26,07\n13,41\n"}};
+  check_text_cases("table.csv", padded, 1, "2 x float32", (float[]){26, 7, 13, 41}, 16);
   static const TextCase large[] = {{"16777217\n-inf\nNaN\n", NULL, "line 1: a large number"}};
   check_text_cases("table.csv", large, 1, "1 x float32", (float[]){16777216, -INFINITY, NAN}, 12);
 }
