@@ -1,6 +1,7 @@
 engine_sources = [kernel_resources]
 subdir('support')
 subdir('trace')
+subdir('capture')
 subdir('formats')
 subdir('device')
 subdir('transfer')

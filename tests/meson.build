@@ -29,7 +29,7 @@ foreach entry : tests
   test(
     entry['name'],
     executable('test-' + entry['name'], entry['sources'], dependencies: [harness] + entry.get('dependencies', [])),
-    depends: [riffle] + entry.get('depends', []),
+    depends: [riffle, capture_layer] + entry.get('depends', []),
     env: test_environment,
     protocol: 'tap',
     timeout: 900,

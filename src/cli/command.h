@@ -9,9 +9,11 @@ typedef struct {
   GStrv arguments; /* the first is "riffle COMMAND"; parsing leaves only it and the operands */
   GCancellable *cancellable;
   Progress progress; /* drawn on a terminal */
+  int exit_code;     /* in place of the one that the outcome implies, where it is not 0 */
 } Invocation;
 
 gboolean command_match(Invocation *invocation, GError **error);
+gboolean command_trace(Invocation *invocation, GError **error);
 gboolean command_devices(Invocation *invocation, GError **error);
 gboolean command_info(Invocation *invocation, GError **error);
 gboolean command_generate(Invocation *invocation, GError **error);

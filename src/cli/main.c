@@ -27,6 +27,7 @@ static const Command commands[] = {
     {{"devices", "List OpenCL devices, and the modes and kernels that each supports"}, command_devices},
     {{"info", "Say how a file is understood"}, command_info},
     {{"generate", "Write a random gallery, with probes planted in it"}, command_generate},
+    {{"trace", "Record an unmodified OpenCL program"}, command_trace},
 };
 
 static const Choices command_choices = CHOICES("command", commands);
@@ -148,5 +149,5 @@ int main(int argc, char **argv) {
   }
   int status = conclude(process.error, process.signal);
   g_clear_error(&process.error);
-  return status;
+  return process.invocation.exit_code ? process.invocation.exit_code : status;
 }

@@ -5,4 +5,5 @@ cli_sources = files(
   'main.c',
   'match.c',
   'terminal.c',
+  'trace.c',
 )

@@ -1,0 +1,201 @@
+#include "capture/capture.h"
+
+#include "capture/environment.h"
+#include "capture/program.h"
+#include "capture/tail.h"
+#include "support/error.h"
+#include "support/units.h"
+#include "trace/chrome.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define IDLE_MILLISECONDS 20
+/* Holds a whole step's events, so that the file ends between two of them if the launcher is killed. */
+#define JSON_BUFFER_BYTES (4 * MIB)
+
+typedef struct {
+  const CaptureSpec *spec;
+  Trace *trace;
+  char *scratch;
+  Environment environment;
+  Program *program;
+  Tail *tail;
+  char *loader_seen;
+  FILE *json;
+  char *json_buffer;
+  gboolean json_is_new;
+  int json_failure;
+  ChromeWriter *writer;
+} Capture;
+
+static void remove_folder(const char *path) {
+  g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+  for (const char *name; folder && (name = g_dir_read_name(folder));) {
+    g_autofree char *inside = g_build_filename(path, name, NULL);
+    g_unlink(inside);
+  }
+  g_rmdir(path);
+}
+
+static void capture_clear(Capture *capture) {
+  if (capture->json)
+    fclose(capture->json);
+  if (capture->json_is_new && !capture->program)
+    g_unlink(capture->spec->json_path);
+  g_clear_pointer(&capture->tail, tail_free);
+  g_clear_pointer(&capture->program, program_free);
+  if (capture->scratch)
+    remove_folder(capture->scratch);
+  environment_clear(&capture->environment);
+  g_free(capture->scratch);
+  g_free(capture->loader_seen);
+  g_free(capture->json_buffer);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Capture, capture_clear)
+
+static gboolean fail_to_write(const Capture *capture, int cause, GError **error) {
+  return fail(error, RIFFLE_ERROR_OUTPUT, "cannot write %s: %s; choose another place for the trace",
+              capture->spec->json_path, g_strerror(cause));
+}
+
+/* An earlier file keeps its contents until the program has started. */
+static gboolean open_json(Capture *capture, GError **error) {
+  const char *path = capture->spec->json_path;
+  gboolean existed = g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK);
+  capture->json = fopen(path, "ae");
+  if (!capture->json)
+    return fail_to_write(capture, errno, error);
+  capture->json_is_new = !existed;
+  capture->json_buffer = g_malloc(JSON_BUFFER_BYTES);
+  setvbuf(capture->json, capture->json_buffer, _IOFBF, JSON_BUFFER_BYTES);
+  return TRUE;
+}
+
+static void flush_json(Capture *capture) {
+  if ((fflush(capture->json) != 0 || ferror(capture->json)) && !capture->json_failure)
+    capture->json_failure = errno ? errno : EIO;
+}
+
+static void start_json(Capture *capture) {
+  /* A pipe has nothing to cut. */
+  if (ftruncate(fileno(capture->json), 0) != 0 && errno != EINVAL)
+    capture->json_failure = errno;
+  capture->writer = chrome_writer_new(capture->trace, capture->json);
+  flush_json(capture);
+}
+
+static gboolean finish_json(Capture *capture, GError **error) {
+  chrome_writer_finish(g_steal_pointer(&capture->writer));
+  flush_json(capture);
+  if (fclose(g_steal_pointer(&capture->json)) != 0 && !capture->json_failure)
+    capture->json_failure = errno;
+  return !capture->json_failure || fail_to_write(capture, capture->json_failure, error);
+}
+
+static gboolean start(Capture *capture, GError **error) {
+  const CaptureSpec *spec = capture->spec;
+  g_autoptr(GError) cause = NULL;
+  g_autofree char *scratch = g_dir_make_tmp("riffle-trace-XXXXXX", &cause);
+  if (!scratch)
+    return fail(error, RIFFLE_ERROR_OUTPUT, "%s; set TMPDIR to a folder that can be written", cause->message);
+  capture->scratch = g_canonicalize_filename(scratch, NULL);
+  if (!environment_prepare(&capture->environment, spec->environment, capture->scratch, error) ||
+      (spec->json_path && !open_json(capture, error)))
+    return FALSE;
+  capture->program = program_start(spec, capture->environment.variables, error);
+  if (!capture->program)
+    return FALSE;
+  g_autofree char *command_line = g_strjoinv(" ", (GStrv)spec->arguments);
+  trace_set_program(capture->trace, command_line);
+  capture->tail = tail_new(capture->scratch, capture->trace);
+  if (capture->json)
+    start_json(capture);
+  return TRUE;
+}
+
+/* Returns whether there was anything to take in. */
+static gboolean take_records(Capture *capture) {
+  gboolean took = tail_step(capture->tail);
+  for (gboolean more = took && capture->writer; more;) {
+    more = chrome_writer_step(capture->writer);
+    flush_json(capture);
+  }
+  return took;
+}
+
+static void warn(const Capture *capture, const char *format, ...) G_GNUC_PRINTF(2, 3);
+static void warn(const Capture *capture, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  if (capture->spec->on_warning)
+    capture->spec->on_warning(text, capture->spec->data);
+}
+
+static void explain_silence(const Capture *capture, const TailTotals *totals) {
+  const char *name = capture->spec->arguments[0];
+  const char *seen = capture->loader_seen;
+  if (totals->processes > 0)
+    warn(capture, "nothing was recorded: %s loaded OpenCL, but made no context", name);
+  else if (!capture->environment.has_loader)
+    warn(capture,
+         "nothing was recorded: no OpenCL loader on this system supports layers; install ocl-icd 2.3 or later");
+  else if (seen && !loader_supports_layers(seen))
+    warn(capture, "nothing was recorded: %s used %s, a loader that ignores layers; name ocl-icd's in LD_PRELOAD", name,
+         seen);
+  else if (seen)
+    warn(capture, "nothing was recorded: %s made no OpenCL call, found no driver, or changed OPENCL_LAYERS", name);
+  else
+    warn(capture,
+         "nothing was recorded: %s did not use OpenCL, found no driver, cleared its environment, or has its own "
+         "loader that ignores layers",
+         name);
+}
+
+static void explain_gaps(const Capture *capture, const TailTotals *totals) {
+  const char *scratch = g_get_tmp_dir();
+  if (totals->unreadable > 0)
+    warn(capture, "%u of the processes could not leave records in %s; free some space, or set TMPDIR",
+         totals->unreadable, scratch);
+  if (totals->lost > 0)
+    warn(capture, "%s records were lost on their way to %s: %s; free some space, or set TMPDIR",
+         count_text(totals->lost).text, scratch, g_strerror(totals->failure));
+  if (totals->running > 0)
+    warn(capture, "%u of the processes outlived %s, and their later calls are missing; have it wait for them",
+         totals->running, capture->spec->arguments[0]);
+  if (totals->calls == 0 && totals->unreadable == 0 && totals->lost == 0)
+    explain_silence(capture, totals);
+}
+
+gboolean capture_run(const CaptureSpec *spec, Trace *trace, CaptureReport *report, GCancellable *cancellable,
+                     GError **error) {
+  g_auto(Capture) capture = {spec, trace};
+  *report = (CaptureReport){0};
+  if (!start(&capture, error))
+    return FALSE;
+
+  for (gboolean busy = FALSE; program_watch(capture.program, busy ? 0 : IDLE_MILLISECONDS, cancellable);) {
+    busy = take_records(&capture);
+    if (!capture.loader_seen && !tail_has_processes(capture.tail))
+      capture.loader_seen = program_dup_loader(capture.program);
+  }
+  GCancellable *impatience = g_cancellable_is_cancelled(cancellable) ? NULL : cancellable;
+  tail_close(capture.tail);
+  while (take_records(&capture)) {
+    if (g_cancellable_is_cancelled(impatience)) {
+      warn(&capture, "interrupted; the trace lacks the end of the run");
+      break;
+    }
+  }
+
+  TailTotals totals = tail_get_totals(capture.tail);
+  *report = (CaptureReport){program_get_exit_code(capture.program), totals.processes, totals.calls, totals.commands};
+  explain_gaps(&capture, &totals);
+  return !capture.json || finish_json(&capture, error);
+}

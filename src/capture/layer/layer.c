@@ -1,0 +1,143 @@
+/* What the loader calls. */
+#include "capture/layer/layer.h"
+
+#include "capture/layer/event.h"
+#include "capture/layer/harvest.h"
+#include "capture/layer/log.h"
+#include "capture/layer/memory.h"
+#include "capture/wire.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+/* Newer than Debian's headers. */
+EXPORT cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                                        cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret,
+                                        const cl_ulong *properties);
+EXPORT cl_int clDeinitLayer(void);
+
+cl_icd_dispatch next;
+static cl_icd_dispatch table;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+void layer_lock(void) {
+  pthread_mutex_lock(&lock);
+}
+
+void layer_unlock(void) {
+  pthread_mutex_unlock(&lock);
+}
+
+gboolean layer_can_lock(const struct timespec *deadline) {
+  return pthread_mutex_timedlock(&lock, deadline) == 0 && pthread_mutex_unlock(&lock) == 0;
+}
+
+cl_int reply(const void *answer, size_t bytes, size_t room, void *value, size_t *bytes_out) {
+  if (value && room < bytes)
+    return CL_INVALID_VALUE;
+  if (value)
+    memcpy(value, answer, bytes);
+  if (bytes_out)
+    *bytes_out = bytes;
+  return CL_SUCCESS;
+}
+
+/* A wrapper can stand for one driver's function, so a second driver's is left as it is. */
+static void *wrap_extension(const char *name, void *real) {
+  Extension *extensions[] = {&create_buffer_nv_extension, &create_queue_khr_extension};
+  for (size_t i = 0; real && i < G_N_ELEMENTS(extensions); i++) {
+    void *known = NULL;
+    if (strcmp(name, extensions[i]->name) == 0 &&
+        (atomic_compare_exchange_strong(&extensions[i]->real, &known, real) || known == real))
+      return extensions[i]->wrapper;
+  }
+  return real;
+}
+
+static void *get_extension(const char *name) {
+  return wrap_extension(name, next.clGetExtensionFunctionAddress(name));
+}
+
+static void *get_platform_extension(cl_platform_id platform, const char *name) {
+  return wrap_extension(name, next.clGetExtensionFunctionAddressForPlatform(platform, name));
+}
+
+/* The parent's file, objects and commands are not the child's to write or finish. */
+static void start_afresh_in_child(void) {
+  log_forget();
+  harvest_forget();
+  queues_forget();
+  events_forget();
+  memory_forget();
+  layer_unlock();
+}
+
+/* ocl-icd cuts the variable at its first colon, which would hide this layer from child processes. */
+static void restore_layer_list(void) {
+  const char *whole = getenv(WIRE_LAYERS_VARIABLE);
+  const char *left = getenv("OPENCL_LAYERS");
+  if (whole && left && strncmp(whole, left, strlen(left)) == 0 && whole[strlen(left)] == ':')
+    setenv("OPENCL_LAYERS", whole, 1);
+}
+
+/* Commands may still be waiting for their stamps when the program closes the loader. */
+static void keep_loader_open(void) {
+  Dl_info loader;
+  if (dladdr(next.clGetPlatformIDs, &loader))
+    dlopen(loader.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
+static void install(const cl_icd_dispatch *target, cl_uint entries) {
+  memcpy(&next, target, entries * sizeof(void *));
+  table.clGetExtensionFunctionAddress = get_extension;
+  table.clGetExtensionFunctionAddressForPlatform = get_platform_extension;
+  allocate_install(&table);
+  buffer_install(&table);
+  compute_install(&table);
+  event_install(&table);
+  image_install(&table);
+  queue_install(&table);
+  svm_install(&table);
+  pthread_atfork(layer_lock, layer_unlock, start_afresh_in_child);
+  restore_layer_list();
+  keep_loader_open();
+}
+
+EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
+                             size_t *param_value_size_ret) {
+  static const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
+  static const char name[] = "riffle-capture";
+  if (param_name == CL_LAYER_API_VERSION)
+    return reply(&version, sizeof version, param_value_size, param_value, param_value_size_ret);
+  if (param_name == CL_LAYER_NAME)
+    return reply(name, sizeof name, param_value_size, param_value, param_value_size_ret);
+  return CL_INVALID_VALUE;
+}
+
+EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
+                          const cl_icd_dispatch **layer_dispatch_ret) {
+  static atomic_flag installed = ATOMIC_FLAG_INIT;
+  const char *folder = getenv(WIRE_FOLDER_VARIABLE);
+  *num_entries_ret = MIN(num_entries, sizeof table / sizeof(void *));
+  *layer_dispatch_ret = &table;
+  /* A process may hold two loaders. Objects carry their driver, so the first loader's table serves both. */
+  if (folder && !atomic_flag_test_and_set(&installed)) {
+    log_start(folder);
+    install(target_dispatch, *num_entries_ret);
+  }
+  return CL_SUCCESS;
+}
+
+cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
+                                 const cl_icd_dispatch **layer_dispatch_ret, const cl_ulong *properties) {
+  return clInitLayer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+}
+
+cl_int clDeinitLayer(void) {
+  harvest_stop();
+  return CL_SUCCESS;
+}

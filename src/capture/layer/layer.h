@@ -1,0 +1,52 @@
+/* What the parts of the layer share. It lives in other people's processes, so it links only libc. */
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include "trace/record.h"
+
+#include <CL/cl_layer.h>
+#include <time.h>
+
+/* The layer or driver below. */
+extern cl_icd_dispatch next;
+
+/* Guards the log and every table. It is never held across a call to the driver, which may call the program back. */
+void layer_lock(void);
+void layer_unlock(void);
+/* Whether the lock comes free by then. */
+gboolean layer_can_lock(const struct timespec *deadline);
+
+/* Stamps the start of a call, and gives it an id. */
+TraceRecord call_begin(const char *name, Activity activity);
+void call_returned(TraceRecord *call, cl_int status);
+/* Takes the lock. */
+void call_log(const TraceRecord *call);
+/* These two stamp and log a call that has just returned, and pass its outcome on. */
+cl_int call_end(TraceRecord *call, cl_int status);
+void *call_end_creating(TraceRecord *call, void *object, const cl_int *status, cl_int *status_out);
+
+static inline void *created(void *object, cl_int status, cl_int *status_out) {
+  if (status_out)
+    *status_out = status;
+  return object;
+}
+
+/* Answers a query of the clGet...Info kind. */
+cl_int reply(const void *answer, size_t bytes, size_t room, void *value, size_t *bytes_out);
+
+/* The layer's stand-in for an extension's function, if it has one; `real` is where that keeps the driver's. */
+typedef struct {
+  const char *name;
+  void *wrapper;
+  void *_Atomic real;
+} Extension;
+
+extern Extension create_buffer_nv_extension, create_queue_khr_extension;
+
+void allocate_install(cl_icd_dispatch *table);
+void buffer_install(cl_icd_dispatch *table);
+void compute_install(cl_icd_dispatch *table);
+void event_install(cl_icd_dispatch *table);
+void image_install(cl_icd_dispatch *table);
+void queue_install(cl_icd_dispatch *table);
+void svm_install(cl_icd_dispatch *table);

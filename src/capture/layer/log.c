@@ -1,0 +1,141 @@
+#include "capture/layer/log.h"
+
+#include "capture/wire.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* After a failure, this many records are lost between one try and the next. */
+#define RECORDS_BETWEEN_TRIES 1024
+
+static char folder[PATH_MAX - 32];
+static _Thread_local guint32 thread;
+
+/* No descriptor stays open, since programs close those that they do not know. */
+static struct {
+  gboolean tried;
+  guint32 process;
+  char path[PATH_MAX];
+  WireHeader *header;
+  guint8 *segment;
+  guint64 segments, used;
+  guint until_next_try;
+} file;
+
+/* Takes the space first: a store to a page that the disk cannot hold would kill the program, as would passing its
+ * limit on the size of files. Sets errno on failure. */
+static void *map_new_range(int descriptor, guint64 offset, guint64 bytes) {
+  struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  errno = offset + bytes > limit.rlim_cur ? EFBIG : posix_fallocate(descriptor, (off_t)offset, (off_t)bytes);
+  void *range = errno ? MAP_FAILED : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, (off_t)offset);
+  if (range == MAP_FAILED)
+    return NULL;
+  madvise(range, bytes, MADV_DONTFORK);
+  return range;
+}
+
+void log_count_lost(int cause) {
+  if (!file.header)
+    return;
+  file.header->failure = cause;
+  file.header->lost++;
+}
+
+static gboolean add_segment(void) {
+  int descriptor = open(file.path, O_RDWR | O_CLOEXEC);
+  if (descriptor < 0)
+    return FALSE;
+  guint8 *segment =
+      map_new_range(descriptor, WIRE_HEADER_BYTES + file.segments * WIRE_SEGMENT_BYTES, WIRE_SEGMENT_BYTES);
+  close(descriptor);
+  if (!segment)
+    return FALSE;
+  if (file.segment)
+    munmap(file.segment, WIRE_SEGMENT_BYTES);
+  file.segment = segment;
+  file.segments++;
+  file.used = 0;
+  return TRUE;
+}
+
+static gboolean make_room(guint64 bytes) {
+  if (file.segment && file.used + bytes <= WIRE_SEGMENT_BYTES)
+    return TRUE;
+  if (file.until_next_try > 0) {
+    file.until_next_try--;
+    log_count_lost(file.header->failure);
+    return FALSE;
+  }
+  if (add_segment())
+    return TRUE;
+  file.until_next_try = RECORDS_BETWEEN_TRIES;
+  log_count_lost(errno);
+  return FALSE;
+}
+
+static guint16 text_bytes(const char *text) {
+  return text ? strnlen(text, WIRE_LONGEST_TEXT - 1) + 1 : 0;
+}
+
+static void write_entry(const TraceRecord *record) {
+  guint16 name_bytes = text_bytes(record->name);
+  guint16 label_bytes = text_bytes(record->label);
+  guint32 bytes = (sizeof(WireEntry) + name_bytes + label_bytes + 7) & ~7U;
+  if (!file.header || !make_room(bytes))
+    return;
+  if (!thread)
+    thread = (guint32)gettid();
+  WireEntry *entry = (WireEntry *)(file.segment + file.used);
+  *entry = (WireEntry){bytes, name_bytes, label_bytes, *record};
+  entry->record.process = file.process;
+  entry->record.thread = thread;
+  /* The terminators are the zeros that a new segment holds. */
+  if (record->name)
+    memcpy(entry->text, record->name, name_bytes - 1);
+  if (record->label)
+    memcpy(entry->text + name_bytes, record->label, label_bytes - 1);
+  file.used += bytes;
+  atomic_store_explicit(&file.header->written, (file.segments - 1) * WIRE_SEGMENT_BYTES + file.used,
+                        memory_order_release);
+}
+
+static void create_file(void) {
+  file.tried = TRUE;
+  file.process = (guint32)getpid();
+  snprintf(file.path, sizeof file.path, "%s/%u-XXXXXX", folder, file.process);
+  int descriptor = mkostemp(file.path, O_CLOEXEC);
+  if (descriptor < 0)
+    return;
+  /* The header's mapping keeps the lock until the process ends. */
+  flock(descriptor, LOCK_SH);
+  file.header = map_new_range(descriptor, 0, WIRE_HEADER_BYTES);
+  close(descriptor);
+  if (file.header)
+    file.header->magic = WIRE_MAGIC;
+  write_entry(&(TraceRecord){.kind = RECORD_PROCESS, .name = program_invocation_short_name});
+}
+
+void log_start(const char *path) {
+  snprintf(folder, sizeof folder, "%s", path);
+  create_file();
+}
+
+void log_append(const TraceRecord *record) {
+  if (!file.tried)
+    create_file();
+  write_entry(record);
+}
+
+void log_forget(void) {
+  memset(&file, 0, sizeof file);
+  thread = 0;
+}

@@ -1,0 +1,13 @@
+/* This process's file of records. When it cannot grow, records are counted as lost and the program carries on. */
+#pragma once
+
+#include "trace/record.h"
+
+/* Makes the file at once, which tells the launcher that the layer was loaded. */
+void log_start(const char *folder);
+
+/* Call these with the lock held. The record's process and thread are filled in. */
+void log_append(const TraceRecord *record);
+void log_count_lost(int cause);
+/* In a forked child, which gets a file of its own with its first record. */
+void log_forget(void);

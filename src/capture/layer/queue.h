@@ -1,0 +1,36 @@
+/* The program's queues, and their commands whose stamps are still to come. Hold the lock. */
+#pragma once
+
+#include "capture/layer/device.h"
+#include "capture/layer/table.h"
+
+#include <sys/queue.h>
+
+#define MOST_QUEUE_PROPERTIES 33
+
+typedef struct Pending {
+  TAILQ_ENTRY(Pending) link;
+  cl_event event; /* the layer's own reference */
+  guint64 id;
+} Pending;
+
+typedef struct Queue {
+  Key key;
+  LIST_ENTRY(Queue) link;
+  TAILQ_HEAD(, Pending) pending;
+  guint32 number;
+  guint references; /* the program's. At 0, the harvest frees it once it is empty */
+  DeviceFacts device;
+  gboolean out_of_order;
+  guint64 awaited; /* a wait has returned for this command, or a later one */
+  /* The program asked for no profiling, and must not learn of it from a query. */
+  gboolean hides_profiling;
+  cl_queue_properties asked[MOST_QUEUE_PROPERTIES];
+  size_t asked_bytes;
+} Queue;
+
+Queue *queue_find(cl_command_queue handle);
+/* The start of the list of all queues. */
+Queue *queue_get_newest(void);
+/* In a forked child. */
+void queues_forget(void);

@@ -1,0 +1,96 @@
+/* Shared virtual memory, and the commands on it. */
+#include "capture/layer/transfer.h"
+
+typedef void (*FreeFunc)(cl_command_queue queue, cl_uint count, void **addresses, void *data);
+
+static void *allocate(cl_context context, cl_svm_mem_flags flags, size_t bytes, cl_uint alignment) {
+  TraceRecord call = call_begin("clSVMAlloc", ACTIVITY_ALLOCATE);
+  void *address = next.clSVMAlloc(context, flags, bytes, alignment);
+  call_returned(&call, address ? CL_SUCCESS : CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  call.device = context_get_facts(context).number;
+  call.buffer = call.id;
+  call.memory = MEMORY_SVM;
+  call.flags = flags;
+  call.bytes = bytes;
+  call.host_address = (guintptr)address;
+  if (address)
+    memory_add(in_svm(address), &call);
+  call_log(&call);
+  return address;
+}
+
+static void release(cl_context context, void *address) {
+  TraceRecord call = call_begin("clSVMFree", ACTIVITY_RELEASE);
+  gboolean known = memory_release(in_svm(address), &call);
+  next.clSVMFree(context, address);
+  if (known)
+    call_end(&call, CL_SUCCESS);
+}
+
+/* A program that gives its own function frees the memory there. Otherwise each address gets a record of its release. */
+static cl_int release_later(cl_command_queue queue, cl_uint count, void **addresses, FreeFunc function, void *data,
+                            ORDER_PARAMETERS) {
+  Command it;
+  ENQUEUE(&it, clEnqueueSVMFree, ACTIVITY_OTHER, count, addresses, function, data);
+  cl_int status = command_end(&it, CL_FALSE);
+  for (cl_uint i = 0; status == CL_SUCCESS && !function && i < count; i++) {
+    TraceRecord call = call_begin("clEnqueueSVMFree", ACTIVITY_RELEASE);
+    if (memory_release(in_svm(addresses[i]), &call))
+      call_end(&call, CL_SUCCESS);
+  }
+  return status;
+}
+
+static cl_int copy(cl_command_queue queue, cl_bool blocking, void *to, const void *from, size_t bytes,
+                   ORDER_PARAMETERS) {
+  gboolean writes = memory_of_pointer(to) == MEMORY_SVM;
+  gboolean reads = memory_of_pointer(from) == MEMORY_SVM;
+  Command it;
+  ENQUEUE(&it, clEnqueueSVMMemcpy, ACTIVITY_COPY, blocking, to, from, bytes);
+  if (writes == reads)
+    return transfer_end_copy(&it, in_svm(from), in_svm(to), bytes, blocking);
+  it.call.activity = writes ? ACTIVITY_WRITE : ACTIVITY_READ;
+  return transfer_end_with_host(&it, in_svm(writes ? to : from), writes ? from : to, bytes, blocking);
+}
+
+static cl_int fill(cl_command_queue queue, void *address, const void *pattern, size_t pattern_bytes, size_t bytes,
+                   ORDER_PARAMETERS) {
+  Command it;
+  ENQUEUE(&it, clEnqueueSVMMemFill, ACTIVITY_OTHER, address, pattern, pattern_bytes, bytes);
+  return transfer_end_fill(&it, in_svm(address), bytes);
+}
+
+static cl_int map(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void *address, size_t bytes,
+                  ORDER_PARAMETERS) {
+  Command it;
+  ENQUEUE(&it, clEnqueueSVMMap, ACTIVITY_MAP, blocking, flags, address, bytes);
+  return transfer_end_map(&it, in_svm(address), address, bytes, flags, blocking);
+}
+
+static cl_int unmap(cl_command_queue queue, void *address, ORDER_PARAMETERS) {
+  Command it;
+  ENQUEUE(&it, clEnqueueSVMUnmap, ACTIVITY_UNMAP, address);
+  return transfer_end_unmap(&it, in_svm(address), address);
+}
+
+/* A size of 0, or no sizes, means a whole allocation. */
+static cl_int migrate(cl_command_queue queue, cl_uint count, const void **addresses, const size_t *sizes,
+                      cl_mem_migration_flags flags, ORDER_PARAMETERS) {
+  Command it;
+  ENQUEUE(&it, clEnqueueSVMMigrateMem, ACTIVITY_OTHER, count, addresses, sizes, flags);
+  guint64 bytes = 0;
+  for (cl_uint i = 0; command_accepted(&it) && i < count; i++)
+    bytes += sizes && sizes[i] ? sizes[i] : memory_get_svm_bytes(addresses[i]);
+  return transfer_end_migration(&it, in_svm(bytes ? addresses[0] : NULL), bytes, flags);
+}
+
+void svm_install(cl_icd_dispatch *table) {
+  table->clSVMAlloc = allocate;
+  table->clSVMFree = release;
+  table->clEnqueueSVMFree = release_later;
+  table->clEnqueueSVMMemcpy = copy;
+  table->clEnqueueSVMMemFill = fill;
+  table->clEnqueueSVMMap = map;
+  table->clEnqueueSVMUnmap = unmap;
+  table->clEnqueueSVMMigrateMem = migrate;
+}

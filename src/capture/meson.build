@@ -1,0 +1,45 @@
+# It takes only types from GLib's headers, and the linker refuses any symbol that is not libc's.
+capture_layer = shared_library(
+  'riffle-capture',
+  files(
+    'layer/allocate.c',
+    'layer/buffer.c',
+    'layer/call.c',
+    'layer/command.c',
+    'layer/compute.c',
+    'layer/device.c',
+    'layer/event.c',
+    'layer/harvest.c',
+    'layer/image.c',
+    'layer/layer.c',
+    'layer/log.c',
+    'layer/memory.c',
+    'layer/queue.c',
+    'layer/svm.c',
+    'layer/table.c',
+    'layer/transfer.c',
+  ),
+  include_directories: '..',
+  dependencies: [
+    gio.partial_dependency(compile_args: true, includes: true),
+    opencl.partial_dependency(compile_args: true, includes: true),
+    dependency('threads'),
+    dependency('dl'),
+  ],
+  gnu_symbol_visibility: 'hidden',
+  link_args: '-Wl,-z,nodelete',
+)
+
+engine_sources += configure_file(
+  output: 'places.h',
+  configuration: {
+    'CAPTURE_LIBDIR': '"@0@"'.format(get_option('libdir')),
+    'CAPTURE_LOADER_FOLDER': '"@0@"'.format(opencl.get_variable(pkgconfig: 'libdir', default_value: '/usr/lib')),
+  },
+)
+engine_sources += files(
+  'capture.c',
+  'environment.c',
+  'program.c',
+  'tail.c',
+)

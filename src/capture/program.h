@@ -1,0 +1,16 @@
+/* The traced program's process. */
+#pragma once
+
+#include "capture/capture.h"
+
+typedef struct Program Program;
+
+/* `spec` must outlive it. */
+Program *program_start(const CaptureSpec *spec, GStrv environment, GError **error);
+void program_free(Program *program);
+
+/* Passes on its output, waiting this long for some, and ends it once cancelled. Returns whether it still runs. */
+gboolean program_watch(Program *program, int milliseconds, GCancellable *cancellable);
+int program_get_exit_code(const Program *program);
+/* The OpenCL loader that it has mapped at this moment, or NULL. */
+char *program_dup_loader(const Program *program);

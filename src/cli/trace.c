@@ -1,0 +1,103 @@
+#include "capture/capture.h"
+#include "cli/command.h"
+#include "formats/output.h"
+#include "support/arguments.h"
+#include "support/error.h"
+#include "support/units.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdatomic.h>
+
+/* As env and timeout have them, clear of the program's own codes. */
+#define EXIT_OWN_FAILURE 125
+#define EXIT_NOT_EXECUTABLE 126
+#define EXIT_NOT_FOUND 127
+/* The JSON is written as records come, so few need be kept. */
+#define KEPT_RECORDS 16384
+
+static const int relayed[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
+static _Atomic GPid relay_target;
+
+/* What comes from the terminal has already reached the program, which shares our process group. */
+static void relay(int number, siginfo_t *cause, void *context) {
+  int saved = errno;
+  GPid target = relay_target;
+  if (target && cause->si_code != SI_KERNEL && cause->si_pid != target)
+    kill(target, number);
+  errno = saved;
+}
+
+/* While the program runs, it alone decides what a signal means. */
+static void on_program(GPid program, gpointer data) {
+  static struct sigaction before[G_N_ELEMENTS(relayed)];
+  const struct sigaction relaying = {.sa_sigaction = relay, .sa_flags = SA_SIGINFO | SA_RESTART};
+  relay_target = program;
+  for (gsize i = 0; i < G_N_ELEMENTS(relayed); i++)
+    sigaction(relayed[i], program ? &relaying : &before[i], program ? &before[i] : NULL);
+  if (!program)
+    progress_start(data, "Writing the trace", 0);
+}
+
+static void on_warning(const char *text, gpointer data) {
+  command_say("riffle: warning: %s", text);
+}
+
+static void say_summary(const CaptureReport *report, const char *path) {
+  g_autofree char *quoted = g_shell_quote(path);
+  command_say("riffle: recorded %s call%s and %s command%s in %u process%s; next: riffle diagnose %s",
+              count_text(report->calls).text, report->calls == 1 ? "" : "s", count_text(report->commands).text,
+              report->commands == 1 ? "" : "s", report->processes, report->processes == 1 ? "" : "es", quoted);
+}
+
+static gboolean trace_program(Invocation *invocation, GError **error) {
+  g_autofree char *path = NULL;
+  gboolean quiet = FALSE;
+  const GOptionEntry entries[] = {
+      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "Where to write the trace", "TRACE.json"},
+      {"quiet", 0, 0, G_OPTION_ARG_NONE, &quiet, "No summary"},
+      {NULL}};
+  g_autoptr(GOptionContext) context = g_option_context_new("-o TRACE.json -- PROGRAM [ARG...]");
+  g_option_context_set_summary(context,
+                               "Records the OpenCL calls and commands of an unmodified program and its children.");
+  g_option_context_set_description(context, "Exits with the program's code, or with 125 for a failure of its own, 126 "
+                                            "for a program that\ncannot be run, and 127 for a missing one.\n");
+  g_option_context_add_main_entries(context, entries, NULL);
+  /* Options after the program's name are the program's. */
+  g_option_context_set_strict_posix(context, TRUE);
+  if (!arguments_parse(context, &invocation->arguments, error))
+    return FALSE;
+  const char *const *program = (const char *const *)invocation->arguments + 1;
+  if (!path || !program[0])
+    return fail(error, RIFFLE_ERROR_USAGE, "name %s: riffle trace -o TRACE.json -- PROGRAM [ARG...]",
+                path ? "the program to record" : "a file for the trace");
+  if (g_str_equal(path, "-"))
+    return fail(error, RIFFLE_ERROR_USAGE, "standard output is the program's; name a file for the trace");
+  if (!outputs_check_distinct((const char *[]){path, NULL}, program, error))
+    return FALSE;
+
+  CaptureSpec spec = {.arguments = program,
+                      .json_path = path,
+                      .on_program = on_program,
+                      .on_warning = on_warning,
+                      .data = quiet ? NULL : &invocation->progress};
+  CaptureReport report;
+  g_autoptr(Trace) trace = trace_new(KEPT_RECORDS);
+  if (!capture_run(&spec, trace, &report, invocation->cancellable, error))
+    return FALSE;
+  if (!quiet && report.calls > 0)
+    say_summary(&report, path);
+  invocation->exit_code = report.exit_code;
+  return TRUE;
+}
+
+gboolean command_trace(Invocation *invocation, GError **error) {
+  GError *cause = NULL;
+  if (trace_program(invocation, &cause))
+    return TRUE;
+  invocation->exit_code = EXIT_OWN_FAILURE;
+  if (cause->domain == G_SPAWN_ERROR && cause->code != G_SPAWN_ERROR_FORK)
+    invocation->exit_code = cause->code == G_SPAWN_ERROR_NOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
+  g_propagate_error(error, cause);
+  return FALSE;
+}
