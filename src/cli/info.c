@@ -51,10 +51,15 @@ static void print_text(const RiffleGallery *gallery, FILE *stream) {
   print_ids(gallery, stream);
 }
 
-gboolean command_info(Invocation *invocation, GError **error) {
-  gboolean json = FALSE;
-  const GOptionEntry entries[] = {{"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON", NULL}, {NULL}};
-  g_autoptr(RiffleOptions) options = riffle_options_new();
+/* Two options of the query change how a file is read, so they are offered too. */
+static gboolean parse_arguments(Invocation *invocation, RiffleOptions *options, gboolean *json, GError **error) {
+  g_autofree char *metric = NULL, *limit = NULL;
+  const GOptionEntry entries[] = {
+      {"json", 0, 0, G_OPTION_ARG_NONE, json, "Print JSON", NULL},
+      {"metric", 0, 0, G_OPTION_ARG_STRING, &metric, "Read integers as this metric would: as bits or as vectors", "M"},
+      {"limit", 0, 0, G_OPTION_ARG_STRING, &limit, "Only the first N records", "N"},
+      {NULL},
+  };
   g_autoptr(GOptionContext) context = g_option_context_new("FILE...");
   g_option_context_set_summary(context, "Says how a file is understood. Several files count as one gallery.");
   g_option_context_add_main_entries(context, entries, NULL);
@@ -63,7 +68,14 @@ gboolean command_info(Invocation *invocation, GError **error) {
     return FALSE;
   if (!invocation->arguments[1])
     return fail(error, RIFFLE_ERROR_USAGE, "name the file to describe: riffle info FILE");
+  return riffle_options_set(options, "metric", metric, error) && riffle_options_set(options, "limit", limit, error);
+}
 
+gboolean command_info(Invocation *invocation, GError **error) {
+  gboolean json = FALSE;
+  g_autoptr(RiffleOptions) options = riffle_options_new();
+  if (!parse_arguments(invocation, options, &json, error))
+    return FALSE;
   ReadOptions reading = options_for_gallery(options);
   g_autoptr(RiffleGallery) gallery =
       gallery_open((const char *const *)invocation->arguments + 1, &reading, invocation->cancellable, error);

@@ -16,6 +16,9 @@ static void test_info(void) {
                 "\"dimension\":12,\"has_ids\":true,");
   assert_prints("riffle info <(printf xx12345678) --skip-bytes 2 --record-bytes 4 --type float16", "2 of 2 x float16");
   assert_prints("gzip < a.fps | riffle info -", "1 of 12 bits");
+  write_npy("cut.npy", "|u1", FALSE, "9, 2", BYTES("abcde"));
+  assert_fails("riffle info cut.npy", 2, "--limit 2");
+  assert_prints("riffle info cut.npy --limit 2 --metric hamming", "2 of 16 bits");
   assert_fails("riffle info", 2, "name the file");
   assert_fails("riffle info absent.npy", 2, "absent.npy");
   assert_fails("riffle info a.fps > /dev/full", 1, "No space left");
