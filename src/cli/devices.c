@@ -6,6 +6,7 @@
 #include "support/json.h"
 #include "support/units.h"
 
+/* Each is listed without its `auto`, which every device has. */
 static const struct {
   const char *option, *key, *title;
 } lists[] = {
@@ -14,18 +15,6 @@ static const struct {
     {"update", "updates", "Updates"},
     {"kernel", "kernels", "Kernels"},
 };
-
-/* Without `auto`, which every device has. */
-static GStrv dup_supported(const char *option_name, const DeviceInfo *device) {
-  const Option *option = choices_find(&option_choices, option_name, NULL);
-  g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-  for (gsize i = 1; i < option->choices->count; i++) {
-    const Choice *row = choices_get(option->choices, i);
-    if (!option->why_lacking(row, device))
-      g_strv_builder_add(names, row->name);
-  }
-  return g_strv_builder_end(names);
-}
 
 static void describe(json_object *object, const DeviceInfo *device, gboolean is_default) {
   json_set_count(object, "index", device->index);
@@ -40,9 +29,9 @@ static void describe(json_object *object, const DeviceInfo *device, gboolean is_
   json_set_count(object, "largest_buffer_bytes", device->largest_buffer);
   json_set_boolean(object, "shares_host_memory", device->shares_host_memory);
   for (gsize i = 0; i < G_N_ELEMENTS(lists); i++) {
-    g_auto(GStrv) names = dup_supported(lists[i].option, device);
+    g_auto(GStrv) names = options_dup_supported(lists[i].option, device);
     json_object *array = json_add_array(object, lists[i].key);
-    for (gsize j = 0; names[j]; j++)
+    for (gsize j = 1; names[j]; j++)
       json_object_array_add(array, json_new_text(names[j]));
   }
 }
@@ -55,8 +44,8 @@ static void print_device(const DeviceInfo *device, gboolean is_default, FILE *st
   fprintf(stream, "   Memory     %s%s; one buffer holds up to %s\n", size_text(device->memory_bytes).text,
           device->shares_host_memory ? ", shared with the host" : "", size_text(device->largest_buffer).text);
   for (gsize i = 0; i < G_N_ELEMENTS(lists); i++) {
-    g_auto(GStrv) names = dup_supported(lists[i].option, device);
-    g_autofree char *joined = g_strjoinv(", ", names);
+    g_auto(GStrv) names = options_dup_supported(lists[i].option, device);
+    g_autofree char *joined = g_strjoinv(", ", names + 1);
     fprintf(stream, "   %-10s %s\n", lists[i].title, joined);
   }
 }

@@ -103,6 +103,18 @@ gboolean options_differ(const RiffleOptions *options, const RiffleOptions *other
   return FALSE;
 }
 
+GStrv options_dup_supported(const char *name, const DeviceInfo *device) {
+  const Option *option = choices_find(&option_choices, name, NULL);
+  g_return_val_if_fail(option && option->why_lacking, NULL);
+  g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+  for (gsize i = 0; i < option->choices->count; i++) {
+    const Choice *row = choices_get(option->choices, i);
+    if (!option->why_lacking(row, device))
+      g_strv_builder_add(names, row->name);
+  }
+  return g_strv_builder_end(names);
+}
+
 guint64 options_get_k(const RiffleOptions *options) {
   return options->k || options_get_text(options, "threshold") ? options->k : DEFAULT_K;
 }

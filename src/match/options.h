@@ -52,6 +52,9 @@ const char *options_get_text(const RiffleOptions *options, const char *name);
 /* Whether an option of at least this reach differs. */
 gboolean options_differ(const RiffleOptions *options, const RiffleOptions *other, OptionReach reach);
 
+/* The names in an option's table that a device can run, `auto` first. */
+GStrv options_dup_supported(const char *name, const DeviceInfo *device);
+
 /* Makes `context` parse a group's options into `options`, which must outlive it. */
 void options_add_group(RiffleOptions *options, OptionGroup group, GOptionContext *context);
 /* These borrow the options' strings. */

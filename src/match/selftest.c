@@ -44,16 +44,14 @@ static gboolean rows_read(gpointer data, guint64 first, guint64 count, void *int
   return TRUE;
 }
 
-/* Returns the number of values. */
-static gsize rows_widen(const Rows *rows, guint64 index, float *into) {
+static void rows_widen(const Rows *rows, guint64 index, float *into) {
   const guint8 *row = rows->bytes + index * rows->shape.record_bytes;
   if (rows->shape.type != ELEMENT_BITS) {
     elements_to_floats(rows->shape.type, row, into, rows->shape.dimension);
-    return rows->shape.dimension;
+    return;
   }
   for (gsize i = 0; i < 8 * rows->shape.record_bytes; i++)
     into[i] = (float)(row[i / 8] >> i % 8 & 1);
-  return 8 * rows->shape.record_bytes;
 }
 
 static double score_plainly(const Metric *metric, const float *record, const float *probe, gsize count) {
@@ -77,16 +75,20 @@ static void insert_best(double *best, double score) {
 }
 
 static void work_out(Answers *answers, const Rows *records, const Rows *probes) {
-  g_autofree float *record = g_new(float, 8 * records->shape.record_bytes);
-  g_autofree float *probe = g_new(float, 8 * records->shape.record_bytes);
+  gsize values = records->shape.type == ELEMENT_BITS ? 8 * records->shape.record_bytes : records->shape.dimension;
+  g_autofree float *record = g_new(float, values);
+  g_autofree float *widened = g_new(float, values *PROBES);
   for (guint64 p = 0; p < PROBES; p++) {
-    gsize count = rows_widen(probes, p, probe);
+    rows_widen(probes, p, widened + p * values);
     for (gsize rank = 0; rank < BEST; rank++)
       answers->best[p][rank] = INFINITY;
-    for (guint64 r = 0; r < answers->records; r++) {
-      rows_widen(records, r, record);
-      answers->scores[p * answers->records + r] = score_plainly(answers->scoring->metric, record, probe, count);
-      insert_best(answers->best[p], answers->scores[p * answers->records + r]);
+  }
+  for (guint64 r = 0; r < answers->records; r++) {
+    rows_widen(records, r, record);
+    for (guint64 p = 0; p < PROBES; p++) {
+      double score = score_plainly(answers->scoring->metric, record, widened + p * values, values);
+      answers->scores[p * answers->records + r] = score;
+      insert_best(answers->best[p], score);
     }
   }
 }
@@ -125,7 +127,7 @@ static gboolean search(Scanner *scanner, const ScanProgram *program, Rows *recor
 
 gboolean selftest_run(Scanner *scanner, const ScanProgram *program, GError **error) {
   const Scoring *scoring = &program->scoring;
-  guint64 count = CLAMP((128 * KIB / scoring->shape.dimension) | 1, BEST + 2, MOST_RECORDS);
+  guint64 count = CLAMP((40 * KIB / scoring->shape.dimension) | 1, BEST + 2, MOST_RECORDS);
   Rows records = rows_make(scoring->shape, count, 1);
   Shape probe_shape =
       scoring->metric->compares_bits ? scoring->shape : shape_of(scoring->probe_type, scoring->shape.dimension);

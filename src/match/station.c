@@ -35,14 +35,10 @@ gboolean station_check_options(const Station *station, const RiffleOptions *opti
     const char *why = row ? option->why_lacking(row, info) : NULL;
     if (!why)
       continue;
-    g_autoptr(GString) working = g_string_new(NULL);
-    for (gsize j = 0; j < option->choices->count; j++) {
-      const Choice *other = choices_get(option->choices, j);
-      if (!option->why_lacking(other, info))
-        g_string_append_printf(working, "%s%s", working->len ? ", " : "", other->name);
-    }
-    return fail(error, RIFFLE_ERROR_DEVICE, "%s lacks --%s %s: %s\nIt has %s", info->name, option->choice.name,
-                row->name, why, working->str);
+    g_auto(GStrv) names = options_dup_supported(option->choice.name, info);
+    g_autofree char *working = g_strjoinv(", ", names);
+    return fail(error, RIFFLE_ERROR_DEVICE, "%s lacks --%s %s: %s\nThese would work: %s", info->name,
+                option->choice.name, row->name, why, working);
   }
   return TRUE;
 }

@@ -24,7 +24,8 @@
  * No command starts before a flush. A wait that depends on a queue which nobody flushed is reported, and the card then
  * flushes that queue. New buffers and unmapped pointers hold SIMCARD_POISON, and a write to the latter is reported.
  * Pointers are not poisoned in USE_HOST_PTR memory, which is the program's own, or with a link rate, since that would
- * show in the timings. Images, rectangles, sub-buffers and SVM copies are not simulated, and are reported.
+ * show in the timings. Images, rectangles, sub-buffers and SVM copies, except from the host, are not simulated, and are
+ * reported.
  *
  * A call that is made to fail does nothing, except that:
  *   - a release still frees, and an unmap leaves its mapping open but no longer counted as a leak;

@@ -1,0 +1,1 @@
+tests += {'name': 'support-units', 'sources': files('units.c')}

@@ -14,7 +14,7 @@ static cl_int refuse(const char *name) {
   DO(clEnqueueReadBufferRect) DO(clEnqueueWriteBufferRect) DO(clEnqueueCopyBufferRect) \
   DO(clEnqueueTask) DO(clEnqueueNativeKernel) DO(clEnqueueMarker) \
   DO(clEnqueueBarrier) DO(clEnqueueWaitForEvents) DO(clEnqueueSVMFree) \
-  DO(clEnqueueSVMMemcpy) DO(clEnqueueSVMMemFill) DO(clSetKernelExecInfo) \
+  DO(clEnqueueSVMMemFill) DO(clSetKernelExecInfo) \
   DO(clSetMemObjectDestructorCallback)
 // clang-format on
 

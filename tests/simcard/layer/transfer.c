@@ -99,6 +99,27 @@ static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blockin
   return exchange((Request){queue, wait_count, waits, event}, DOWNLOAD, buffer, blocking, offset, size, host);
 }
 
+static cl_int write_svm(cl_command_queue queue, cl_bool blocking, void *to, const void *from, size_t size,
+                        cl_uint wait_count, const cl_event *waits, cl_event *event) {
+  CALL("clEnqueueSVMMemcpy");
+  TRY(fault);
+  Request request = {queue, wait_count, waits, event};
+  Buffer *buffer = svm_at(to);
+  if (!buffer)
+    return CL_INVALID_VALUE;
+  gsize offset = (gsize)((guint8 *)to - buffer->host);
+  g_autoptr(Command) command = NULL;
+  TRY(command_begin(request, CL_COMMAND_SVM_MEMCPY, &command));
+  TRY(buffer_check_range(buffer, offset, size));
+  TRY(command_use(command, buffer, TRUE));
+  Transfer *transfer = transfer_new(command, run_move, size);
+  TRY(use_host(command, transfer, from, FALSE));
+  transfer->to = buffer->device + offset;
+  transfer->from = from;
+  command->crossing[UPLOAD] = size;
+  return command_enqueue(command, request, blocking != CL_FALSE);
+}
+
 static cl_int copy_buffer(cl_command_queue queue, cl_mem from_handle, cl_mem to_handle, size_t from_offset,
                           size_t to_offset, size_t size, cl_uint wait_count, const cl_event *waits, cl_event *event) {
   CALL("clEnqueueCopyBuffer");
@@ -154,6 +175,7 @@ static cl_int migrate(cl_command_queue queue, cl_uint count, const cl_mem *handl
 void transfer_install(cl_icd_dispatch *table) {
   table->clEnqueueWriteBuffer = write_buffer;
   table->clEnqueueReadBuffer = read_buffer;
+  table->clEnqueueSVMMemcpy = write_svm;
   table->clEnqueueCopyBuffer = copy_buffer;
   table->clEnqueueFillBuffer = fill_buffer;
   table->clEnqueueMigrateMemObjects = migrate;
