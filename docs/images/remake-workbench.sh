@@ -36,7 +36,7 @@ wait_for_state Finished
 xdotool key ctrl+Return
 sleep 2
 wait_for_state Finished
-capture finished 1
+capture finished 4
 
 ADW_DEBUG_COLOR_SCHEME=prefer-light "$@" --run &
 wait_for_state Finished
