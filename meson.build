@@ -45,6 +45,7 @@ subdir('kernels')
 subdir('src')
 
 riffle = executable('riffle', cli_sources, dependencies: engine)
+alias_target('program', riffle, capture_layer)
 if adwaita.found()
   subdir('ui')
 endif

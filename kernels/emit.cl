@@ -30,7 +30,7 @@ typedef struct {
 } Scan;
 
 #define SCAN_PARAMETERS                                                                                                \
-  global const uchar *restrict chunk, ulong chunk_offset, ulong record_count, global const uchar *restrict inputs,    \
+  global const uchar *restrict chunk, ulong chunk_offset, ulong record_count, global const uchar *restrict inputs,     \
       ulong probes_offset, ulong probe_count, global Tally *tally, ulong tally_base, ulong capacity
 #define SCAN_FROM_PARAMETERS                                                                                           \
   {                                                                                                                    \
@@ -59,8 +59,4 @@ static __attribute__((noinline)) void append(volatile global Tally *tally, uint 
 INLINE void emit(const Scan *scan, long key, uint record, uint probe) {
   if (record < scan->record_count && probe < scan->probe_count && key <= scan->gates[probe].limit)
     append(scan->tally, scan->tally_base, scan->capacity, key, record, probe);
-}
-
-INLINE global const uchar *record_at(const Scan *scan, uint record) {
-  return scan->records + (ulong)min(record, scan->record_count - 1) * RECORD_BYTES;
 }

@@ -8,6 +8,7 @@
     <file>metric-l2.cl</file>
     <file>metric-tanimoto.cl</file>
     <file>pattern.cl</file>
+    <file>record.cl</file>
     <file>rows.cl</file>
     <file>scatter.cl</file>
     <file>type-bits.cl</file>
@@ -15,6 +16,8 @@
     <file>variant-cpu-bits.cl</file>
     <file>variant-cpu-rows.cl</file>
     <file>variant-portable.cl</file>
-    <file>variant-tensor-bits.cl</file>
+    <file>variant-tensor-exact.cl</file>
+    <file>variant-tensor-rough.cl</file>
+    <file>warp.cl</file>
   </gresource>
 </gresources>

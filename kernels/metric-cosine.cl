@@ -1,4 +1,4 @@
-/* A weight is a squared norm. The gate holds the bits of the probe's. */
+/* A weight is a squared norm. */
 #define WEIGHS_RECORDS 1
 
 INLINE Sum accumulate(Sum sum, Slab record, Slab probe) {
@@ -17,13 +17,22 @@ static __attribute__((noinline)) long cosine_key(float product, float record, fl
 }
 
 INLINE long key_of(Sum sum, Weight record, Gate gate) {
-  return cosine_key(total_of(sum), record, as_float((int)gate.weight));
+  return cosine_key(total_of(sum), record, probe_norm(gate));
 }
+
+/* A little below the lowest score that passes. */
+#define least_cosine(gate) (clamp(-limit_as_float(gate), -2.0f, 2.0f) - 1e-5f)
 
 /* Rejects only what is surely below the limit, so that NaN passes and is reported. */
 INLINE bool may_pass(Sum sum, Weight record, Gate gate) {
-  int bits = clamp(gate.limit, (long)-as_int(2.0f), (long)as_int(2.0f));
-  float least = bits < 0 ? as_float(-bits) : -as_float(bits);
-  float norms = sqrt(record) * sqrt(as_float((int)gate.weight));
-  return !((float)total_of(sum) < (least - 1e-5f) * norms) || !isfinite(norms);
+  float norms = sqrt(record) * sqrt(probe_norm(gate));
+  return !((float)total_of(sum) < least_cosine(gate) * norms) || !isnormal(norms);
+}
+
+/* For variants that estimate the inner product. */
+
+#define handicap_of(record, doubt) 0.0f
+
+INLINE float2 rough_sieve_of(Gate gate, Doubt doubt) {
+  return (float2)(0, (doubt.error + 2 * doubt.rounding - least_cosine(gate)) * sqrt(probe_norm(gate)));
 }

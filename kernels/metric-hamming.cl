@@ -12,20 +12,16 @@ INLINE bool may_pass(Sum differing, Weight record, Gate gate) {
 
 /* For variants that count the bits in common. A pair may pass only if the rank of its count reaches the sieve's x. */
 
-INLINE Sum sum_from_common(uint common, Weight record, Gate gate) {
-  return record + (uint)gate.weight - 2 * common;
+INLINE long key_of_count(int common, int record, Gate gate) {
+  return record + (int)gate.weight - 2 * common;
 }
 
-INLINE int count_start(Weight record) {
-  return -(int)(record / 2);
+INLINE int count_start(int record) {
+  return -(record >> 1);
 }
 
 INLINE int2 sieve_of(Gate gate) {
   return (int2)(((int)gate.weight - (int)gate.limit + 1) >> 1, 0);
-}
-
-INLINE int rank_of(int count, Weight record, int2 sieve) {
-  return count;
 }
 
 /* For variants that take eight probes at a time. A lane is negative where its pair may pass. */

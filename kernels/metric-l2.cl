@@ -13,3 +13,28 @@ INLINE long key_of(Sum sum, Weight record, Gate gate) {
 INLINE bool may_pass(Sum sum, Weight record, Gate gate) {
   return key_of(sum, record, gate) <= gate.limit;
 }
+
+/* For variants that have the exact inner product of bytes. A pair may pass only if its rank reaches the sieve's x. */
+
+INLINE long key_of_count(int product, int record, Gate gate) {
+  return record + probe_whole_norm(gate) - 2 * product;
+}
+
+INLINE int count_start(int record) {
+  return -(record >> 1);
+}
+
+INLINE int2 sieve_of(Gate gate) {
+  return (int2)((probe_whole_norm(gate) - limit_as_int(gate) + 1) >> 1, 0);
+}
+
+/* For variants that estimate it: the distance is |a|^2 + |b|^2 - 2 p. */
+
+INLINE float handicap_of(float record, Doubt doubt) {
+  return (1 - doubt.rounding) * record / 2;
+}
+
+INLINE float2 rough_sieve_of(Gate gate, Doubt doubt) {
+  return (float2)(handicap_of(probe_norm(gate), doubt) - limit_as_total(gate) / 2,
+                  doubt.error * sqrt(probe_norm(gate)));
+}

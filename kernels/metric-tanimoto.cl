@@ -18,11 +18,11 @@ INLINE bool may_pass(Sum common, Weight record, Gate gate) {
 
 #define RATIO_PLACES 14
 
-INLINE Sum sum_from_common(uint common, Weight record, Gate gate) {
-  return common;
+INLINE long key_of_count(int common, int record, Gate gate) {
+  return may_pass(common, record, gate) ? key_of(common, record, gate) : LONG_MAX;
 }
 
-INLINE int count_start(Weight record) {
+INLINE int count_start(int record) {
   return 0;
 }
 
@@ -32,9 +32,7 @@ INLINE int2 sieve_of(Gate gate) {
   return (int2)(ratio * (int)gate.weight, ratio);
 }
 
-INLINE int rank_of(int count, Weight record, int2 sieve) {
-  return (count << RATIO_PLACES) - sieve.y * (int)record;
-}
+#define rank_of(count, record, sieve) (((count) << RATIO_PLACES) - (sieve).y * (record))
 
 /* For variants that take eight probes at a time. A lane is negative where its pair may pass. */
 

@@ -1,6 +1,8 @@
 /* The exact scorer, on ROWS records and TILE probes at a time, for any type and metric. HELD keeps the records in
  * registers and the probes in local memory. */
 
+#define PROBE_SLABS (PROBE_BYTES / (uint)sizeof(Slab))
+
 typedef struct {
   uint first, stride;
   global const uchar *records[ROWS];
@@ -59,7 +61,7 @@ INLINE void rows_scan_tile(const Rows *rows, const Scan *scan, const ProbeBlock 
     Slab records[ROWS];
     EACH_ROW records[r] = slab_of(rows, r, s);
     EACH_PROBE {
-      Slab probe = block->slabs[probes[t] * SLABS + s];
+      Slab probe = block->slabs[probes[t] * PROBE_SLABS + s];
       EACH_ROW sums[r][t] = accumulate(sums[r][t], records[r], probe);
     }
   }
@@ -83,7 +85,7 @@ INLINE void rows_scan(const Rows *rows, const Scan *scan, const ProbeBlock *bloc
 
 #if !HELD
 INLINE ProbeBlock probes_in_place(const Scan *scan, uint first, uint most) {
-  return (ProbeBlock){(global const Slab *)scan->probes + first * SLABS, scan->gates + first, first,
+  return (ProbeBlock){(global const Slab *)scan->probes + first * PROBE_SLABS, scan->gates + first, first,
                       min(most, scan->probe_count - first)};
 }
 #endif

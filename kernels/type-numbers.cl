@@ -1,5 +1,6 @@
 /* Vectors, sixteen elements to a slab, each summed in its own lane. The order of every operation is fixed, so a score
- * does not depend on the variant. Probes come widened and padded to whole slabs. */
+ * does not depend on the variant. Probes come widened and padded to whole slabs, each followed by a
+ * narrow copy for tensor cores. */
 
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -35,8 +36,7 @@ INLINE Slab load_slab(global const uchar *record, uint slab) {
 #if DIMENSION % 16 != 0
   if (slab == SLABS - 1) {
     Lane lanes[16];
-    UNROLL for (uint i = 0; i < 16; i++)
-      lanes[i] = i < DIMENSION % 16 ? load_element(record, 16 * (SLABS - 1) + i) : 0;
+    UNROLL for (uint i = 0; i < 16; i++) lanes[i] = i < DIMENSION % 16 ? load_element(record, 16 * (SLABS - 1) + i) : 0;
     return vload16(0, lanes);
   }
 #endif
@@ -70,6 +70,31 @@ INLINE float fold(float16 lanes) {
 #define total_of_squares(sum) fold(sum)
 #define total_key(total) float_key(total)
 #endif
+
+/* A gate's weight is the probe's squared norm: as a float, and above that as an int where it fits one. */
+#define probe_norm(gate) as_float((int)(gate).weight)
+#define probe_whole_norm(gate) (int)((gate).weight >> 32)
+
+INLINE float limit_as_float(Gate gate) {
+  int bits = clamp(gate.limit, (long)-as_int(INFINITY), (long)as_int(INFINITY));
+  return bits < 0 ? -as_float(-bits) : as_float(bits);
+}
+
+INLINE int limit_as_int(Gate gate) {
+  return clamp(gate.limit, -(1L << 30), 1L << 30);
+}
+
+#if INTEGER_SUMS
+#define limit_as_total(gate) convert_float_rtp((gate).limit)
+#else
+#define limit_as_total(gate) limit_as_float(gate)
+#endif
+
+/* For variants that estimate the inner product p. Where p is wrong by at most `error` |a| |b|, and sums of squares by
+ * the factor `rounding`, a pair can pass only if p + sieve.y |a| - handicap >= sieve.x. */
+typedef struct {
+  float error, rounding;
+} Doubt;
 
 #define add_weight(sum, record) ((sum) + (record) * (record))
 #define weight_from(sum) ((float)total_of_squares(sum))

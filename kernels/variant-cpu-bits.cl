@@ -64,8 +64,8 @@ INLINE void eight_load(Eight *eight, const Scan *scan, uint first_probe) {
   eight->sieve = sieve8_of(vload8(0, limits), vload8(0, weights));
   EACH_WORD {
     ulong lanes[8];
-    UNROLL for (uint lane = 0; lane < 8; lane++)
-      lanes[lane] = probe_word(scan, min(first_probe + lane, scan->probe_count - 1), w);
+    UNROLL for (uint lane = 0; lane < 8; lane++) lanes[lane] =
+        probe_word(scan, min(first_probe + lane, scan->probe_count - 1), w);
     eight->words[w] = vload8(0, lanes);
   }
 }
@@ -90,8 +90,8 @@ INLINE void scan_eight_probes(const Scan *scan, uint first_probe, uint begin, ui
   for (; index + RUN <= end; index += RUN) {
     global const uchar *run = scan->records + (ulong)index * RECORD_BYTES;
     long8 excess = 0;
-    UNROLL for (uint i = 0; i < RUN; i++)
-      excess |= eight_excess(&eight, run + i * RECORD_BYTES, WEIGHS_RECORDS ? weights[index - begin + i] : 0);
+    UNROLL for (uint i = 0; i < RUN; i++) excess |=
+        eight_excess(&eight, run + i * RECORD_BYTES, WEIGHS_RECORDS ? weights[index - begin + i] : 0);
     long4 four = excess.lo | excess.hi;
     long2 two = four.lo | four.hi;
     if ((two.x | two.y) < 0) {

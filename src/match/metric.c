@@ -89,11 +89,18 @@ static double plain_cosine(const PairSums *sums) {
 }
 
 static const Metric metrics[] = {
-    {{"hamming", "Bits that differ"}, TRUE, 1, &integer_code, NULL, G_MAXUINT32, plain_distance},
-    {{"tanimoto", "Common bits over bits in either"}, TRUE, -1, &ratio_code, NULL, MOST_RATIO_BITS, plain_tanimoto},
-    {{"l2", "Squared Euclidean distance"}, FALSE, 1, &integer_code, &float_code, G_MAXUINT32, plain_distance},
-    {{"dot", "Inner product"}, FALSE, -1, &integer_code, &float_code, G_MAXUINT32, plain_dot},
-    {{"cosine", "Cosine similarity"}, FALSE, -1, &float_code, &float_code, G_MAXUINT32, plain_cosine},
+    {{"hamming", "Bits that differ"}, TRUE, 1, &integer_code, NULL, G_MAXUINT32, FALSE, plain_distance},
+    {{"tanimoto", "Common bits over bits in either"},
+     TRUE,
+     -1,
+     &ratio_code,
+     NULL,
+     MOST_RATIO_BITS,
+     FALSE,
+     plain_tanimoto},
+    {{"l2", "Squared Euclidean distance"}, FALSE, 1, &integer_code, &float_code, G_MAXUINT32, FALSE, plain_distance},
+    {{"dot", "Inner product"}, FALSE, -1, &integer_code, &float_code, G_MAXUINT32, FALSE, plain_dot},
+    {{"cosine", "Cosine similarity"}, FALSE, -1, &float_code, &float_code, G_MAXUINT32, TRUE, plain_cosine},
 };
 
 const Choices metric_choices = CHOICES("metric", metrics);
@@ -113,6 +120,10 @@ gboolean metric_check_shape(const Metric *metric, Shape shape, const char *name,
 Scoring scoring_of(const Metric *metric, Shape shape, ElementType probe_type) {
   gboolean integer_sums = !element_get(shape.type)->is_float && !element_get(probe_type)->is_float;
   return (Scoring){metric, shape, probe_type, integer_sums, integer_sums ? metric->integer_code : metric->float_code};
+}
+
+gboolean scoring_has_exact_products(const Scoring *scoring) {
+  return scoring->integer_sums && !scoring->metric->needs_roots && scoring->shape.record_bytes <= MOST_HELD_BYTES;
 }
 
 double scoring_score(const Scoring *scoring, Key key) {

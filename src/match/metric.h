@@ -4,6 +4,8 @@
 #include "formats/shape.h"
 #include "match/wire.h"
 
+#define MOST_HELD_BYTES 512
+
 typedef struct Scoring Scoring;
 
 typedef struct {
@@ -24,6 +26,7 @@ typedef struct {
   int direction; /* 1 where the lowest score is best, -1 where the highest is */
   const KeyCode *integer_code, *float_code;
   guint32 most_dimension;
+  gboolean needs_roots; /* so a whole inner product alone does not rank it */
   double (*plain_score)(const PairSums *sums);
 } Metric;
 
@@ -42,6 +45,8 @@ struct Scoring {
 /* `name` is the gallery's, for the message. */
 gboolean metric_check_shape(const Metric *metric, Shape shape, const char *name, GError **error);
 Scoring scoring_of(const Metric *metric, Shape shape, ElementType probe_type);
+/* Whether integer tensor cores can rank its pairs: the records are bits or bytes, and short enough to hold. */
+gboolean scoring_has_exact_products(const Scoring *scoring);
 double scoring_score(const Scoring *scoring, Key key);
 Key scoring_threshold_key(const Scoring *scoring, double threshold);
 /* The same limit, within the range that the metric's kernels take. */

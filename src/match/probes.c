@@ -14,9 +14,13 @@ typedef struct {
   const Feed *feed;
 } Loader;
 
+gsize probes_narrow_offset(Shape shape) {
+  return shape.type == ELEMENT_BITS ? 0 : round_up(shape.dimension, SLAB_LANES) * sizeof(float);
+}
+
 gsize probes_stride(Shape shape) {
   return shape.type == ELEMENT_BITS ? round_up(shape.record_bytes, BIT_SLAB_BYTES)
-                                    : round_up(shape.dimension, SLAB_LANES) * sizeof(float);
+                                    : probes_narrow_offset(shape) + round_up(shape.dimension, 32) * sizeof(guint16);
 }
 
 gsize probes_bytes_each(Shape shape) {
@@ -30,8 +34,14 @@ static gint64 count_bits(const guint64 *words, gsize count) {
   return bits;
 }
 
-/* In the kernels' order of operations, so that a vector's cosine with itself is exactly 1. */
-static float sum_squares(const float *values, gsize count, gboolean integer_sums) {
+static guint32 bits_of(float value) {
+  guint32 bits = 0;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+/* Summed in the kernels' order of operations, so that a vector's cosine with itself is exactly 1. */
+static gint64 weigh_numbers(const float *values, gsize count, gboolean integer_sums) {
   float lanes[SLAB_LANES] = {0};
   double exact = 0;
   for (gsize i = 0; i < count; i++) {
@@ -42,7 +52,12 @@ static float sum_squares(const float *values, gsize count, gboolean integer_sums
     for (gsize i = 0; i < half; i++)
       lanes[i] += lanes[i + half];
   }
-  return integer_sums ? (float)exact : lanes[0];
+  return integer_sums ? (gint64)MIN(exact, G_MAXINT32) << 32 | bits_of((float)exact) : bits_of(lanes[0]);
+}
+
+static void round_to_bfloat16(const float *values, gsize count, guint16 *into) {
+  for (gsize i = 0; i < count; i++)
+    into[i] = (guint16)((bits_of(values[i]) + 0x8000) >> 16);
 }
 
 static void pack_numbers(const Loader *loader, guint32 index, const guint8 *row) {
@@ -56,10 +71,12 @@ static void pack_numbers(const Loader *loader, guint32 index, const guint8 *row)
   if (probes->unscorable[index])
     memset(values, 0, probes->stride);
 
-  float norm = sum_squares(values, dimension, scoring->integer_sums);
-  gint32 bits = 0;
-  memcpy(&bits, &norm, sizeof bits);
-  probes->weights[index] = bits;
+  probes->weights[index] = weigh_numbers(values, dimension, scoring->integer_sums);
+  void *narrow = (guint8 *)values + probes_narrow_offset(scoring->shape);
+  if (scoring_has_exact_products(scoring))
+    memcpy(narrow, row, dimension);
+  else
+    round_to_bfloat16(values, dimension, narrow);
   for (gsize i = 0; i < dimension && scoring->integer_sums; i++)
     memcpy(&values[i], &(gint32){(gint32)values[i]}, sizeof(gint32));
 }

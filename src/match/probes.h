@@ -15,7 +15,9 @@ typedef struct {
   guint32 unscorable_count;
 } Probes;
 
+/* A probe of numbers is widened to 32 bits, and followed by a narrow copy for tensor cores: bytes, or bfloat16. */
 gsize probes_stride(Shape shape);
+gsize probes_narrow_offset(Shape shape);
 /* The host memory that one probe takes. */
 gsize probes_bytes_each(Shape shape);
 

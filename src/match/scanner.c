@@ -133,8 +133,11 @@ gboolean scanner_launch(Scanner *scanner, const ScanRequest *request, GError **e
                           {readback_get_target(slot->readback)},
                           {.number = slot->tally_base},
                           {.number = capacity}};
-  Launch launch = {arguments, G_N_ELEMENTS(arguments), divide_up(span->records, program->tiling.group_records),
-                   program->tiling.group_size, span->records * record_bytes};
+  guint group_probes = program->tiling.group_probes;
+  gsize groups = divide_up(span->records, program->tiling.group_records) *
+                 (group_probes ? divide_up(span->probes, group_probes) : 1);
+  Launch launch = {arguments, G_N_ELEMENTS(arguments), groups, program->tiling.group_size,
+                   span->records * record_bytes};
   Order order = {QUEUE_COMPUTE, request->label, TRAFFIC_SCAN, {chunk->ready, inputs}, slot->stamps};
   CommandId scan = enqueue_kernel(order, program->kernel, launch, error);
   return scan && start_fetch(slot, MIN(capacity, LEAST_FETCH + 2 * scanner->recent_count), scan, error);

@@ -108,7 +108,7 @@ gboolean station_place(Station *station, RiffleGallery *gallery, const RiffleOpt
   } while (g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY) && plan_can_step_down(&request));
 
   unplace(station);
-  gboolean refused = g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY);
+  gboolean refused = cause && g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY);
   g_autofree char *advice = refused ? plan_dup_refusal_advice(&request) : NULL;
   if (advice)
     return fail(error, RIFFLE_ERROR_MEMORY, "%s\n%s", cause->message, advice);

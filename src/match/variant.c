@@ -1,5 +1,6 @@
 #include "match/variant.h"
 
+#include "match/probes.h"
 #include "support/error.h"
 #include "support/units.h"
 
@@ -10,7 +11,7 @@ static guint bit_slabs(const Scoring *scoring) {
 }
 
 static const char *tile_portable(const DeviceInfo *device, const Scoring *scoring, Tiling *tiling) {
-  *tiling = (Tiling){"variant-portable.cl", .rows = 1, .tile = 4};
+  *tiling = (Tiling){{"variant-portable.cl"}, .rows = 1, .tile = 4};
   if (scoring->metric->compares_bits && bit_slabs(scoring) <= 8) {
     /* About 32 words of records in registers. */
     tiling->held = TRUE;
@@ -27,10 +28,16 @@ static const char *lacks_tensor(const DeviceInfo *device) {
 }
 
 static const char *tile_tensor(const DeviceInfo *device, const Scoring *scoring, Tiling *tiling) {
-  if (!scoring->metric->compares_bits || bit_slabs(scoring) > 16)
-    return "it takes only records of up to 4,096 bits";
-  *tiling = (Tiling){"variant-tensor-bits.cl", .group_size = 256, .rows = 1, .tile = 1, .held = TRUE};
-  tiling->stack = CLAMP(16 / bit_slabs(scoring), 1, 8);
+  if (scoring->metric->compares_bits && scoring->shape.record_bytes > MOST_HELD_BYTES)
+    return "it takes records of at most 4,096 bits";
+  *tiling =
+      (Tiling){{"warp.cl", "variant-tensor-rough.cl"}, 128, .group_probes = 128, .rows = 1, .tile = 1, .stack = 2};
+  if (scoring_has_exact_products(scoring)) {
+    tiling->files[1] = "variant-tensor-exact.cl";
+    tiling->group_size = 256;
+    tiling->group_probes = 0;
+    tiling->stack = CLAMP(16 / bit_slabs(scoring), 1, 8);
+  }
   tiling->group_records = tiling->group_size / 32 * 16 * tiling->stack;
   return NULL;
 }
@@ -41,7 +48,7 @@ static const char *lacks_cpu(const DeviceInfo *device) {
 
 static const char *tile_cpu(const DeviceInfo *device, const Scoring *scoring, Tiling *tiling) {
   gboolean side_by_side = scoring->metric->compares_bits && bit_slabs(scoring) <= 16;
-  *tiling = (Tiling){side_by_side ? "variant-cpu-bits.cl" : "variant-cpu-rows.cl", 1, .rows = 2, .tile = 4};
+  *tiling = (Tiling){{side_by_side ? "variant-cpu-bits.cl" : "variant-cpu-rows.cl"}, 1, .rows = 2, .tile = 4};
   guint64 records = CPU_SLICE_BYTES / scoring->shape.record_bytes / 64 * 64;
   tiling->group_records = (guint)CLAMP(records, 64, 2048);
   return NULL;
@@ -101,6 +108,11 @@ static char *dup_options(const DeviceInfo *device, const Scoring *scoring, const
                          tiling->group_size, tiling->group_records);
   g_string_append_printf(options, " -DROWS=%u -DTILE=%u -DSTACK=%u -DHELD=%d -DHAS_VPOPCNTQ=%d", tiling->rows,
                          tiling->tile, tiling->stack, tiling->held, has_vpopcntq(device));
+  g_string_append_printf(options, " -DGROUP_PROBES=%uU -DPROBE_BYTES=%zuU -DNARROW_OFFSET=%zu", tiling->group_probes,
+                         probes_stride(shape), probes_narrow_offset(shape));
+  if (tiling->stack > 0 && shape.type != ELEMENT_BITS)
+    g_string_append_printf(options, " -DRECORD_SIGN=%s -DPROBE_SIGN=%s", shape.type == ELEMENT_INT8 ? "s" : "u",
+                           scoring->probe_type == ELEMENT_INT8 ? "s" : "u");
   if (shape.type != ELEMENT_BITS) {
     g_string_append_printf(options, " -DDIMENSION=%u -DELEMENT=%s -DHALF_ELEMENTS=%d -DINTEGER_SUMS=%d%s",
                            shape.dimension, element_types[shape.type], shape.type == ELEMENT_FLOAT16,
@@ -120,7 +132,9 @@ gboolean scan_program_build(ScanProgram *program, Device *device, const Variant 
                 variant->choice.name, why);
   g_autofree char *metric_file = g_strdup_printf("metric-%s.cl", scoring->metric->choice.name);
   const char *type_file = scoring->metric->compares_bits ? "type-bits.cl" : "type-numbers.cl";
-  const char *files[] = {"emit.cl", type_file, metric_file, "rows.cl", program->tiling.file, NULL};
+  const char *files[] = {
+      "emit.cl", "record.cl", type_file, metric_file, "rows.cl", program->tiling.files[0], program->tiling.files[1],
+      NULL};
   g_autofree char *options = dup_options(info, scoring, &program->tiling);
   program->kernel = kernel_get(device, "scan", files, options, error);
   return program->kernel != NULL;

@@ -6,8 +6,9 @@
 
 /* How a variant cuts up a scan. */
 typedef struct {
-  const char *file;
+  const char *files[2];
   guint group_size, group_records;
+  guint group_probes; /* 0: a work-group takes them all */
   guint rows, tile, stack;
   gboolean held;
 } Tiling;

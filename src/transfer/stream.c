@@ -126,7 +126,7 @@ Chunk *stream_load(Stream *stream, guint64 index, GCancellable *cancellable, GEr
     chunk->region = blocks_find(&stream->blocks, offset, stream->feed.record_bytes);
   else if (!refill(stream, slot, cancellable, error))
     return NULL;
-  if (slot->landing && !move_to_landing(stream, slot, error))
+  if (segment->mode->route != ROUTE_IN_PLACE && !move_to_landing(stream, slot, error))
     return NULL;
   if (stream->change.updater && !patch_buffer(stream, stream->change.updater, stream->change.all, chunk->region.buffer,
                                               chunk->first, bytes_of(stream, chunk), &chunk->ready, error))

@@ -1,74 +1,82 @@
-/* NVIDIA's 1-bit tensor cores, sm_80 and later. One instruction counts the bits that each of 16 records has in common
- * with each of 8 probes, over a slab. A warp holds STACK such tiles of records while the probes go by.
+/* NVIDIA's integer tensor cores, sm_80 and later, on bits or bytes. One instruction gives the inner products of 16
+ * records with 8 probes over a step of 32 bytes. A warp holds STACK such tiles of records while the probes go by.
  *
- * Lane 4 q + p holds quarter p of a slab of records q and q + 8, and of probe q. It receives the counts of those
+ * Lane 4 q + p holds quarter p of a step of records q and q + 8, and of probe q. It receives the counts of those
  * records against probes 2 p and 2 p + 1. */
 
-#define STAGED_PROBES (SLABS <= 2 ? 512 / SLABS : 1024 / SLABS / 8 * 8)
+#define STEPS ((RECORD_BYTES + 31) / 32)
+#define STAGED_PROBES (STEPS <= 2 ? 512 / STEPS : 1024 / STEPS / 8 * 8)
 #define EACH_TILE UNROLL for (uint t = 0; t < STACK; t++)
+#define EACH_STEP UNROLL for (uint s = 0; s < STEPS; s++)
+
+#ifndef rank_of
+#define rank_of(count, record, sieve) (count)
+#endif
+
+#ifdef DIMENSION
+#define TEXT_(name) #name
+#define TEXT(name) TEXT_(name)
+#define MULTIPLY "mma.sync.aligned.m16n8k32.row.col.s32." TEXT(RECORD_SIGN) "8." TEXT(PROBE_SIGN) "8.s32 "
+
+INLINE int weigh_word(uint word) {
+  int sum;
+  __asm__("dp4a." TEXT(RECORD_SIGN) "32." TEXT(RECORD_SIGN) "32 %0, %1, %1, 0;" : "=r"(sum) : "r"(word));
+  return sum;
+}
+#else
+#define MULTIPLY "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc "
+#define weigh_word(word) popcount(word)
+#endif
 
 typedef struct {
   uint first; /* the lane's upper record in the first tile */
-  uint2 upper[STACK][SLABS], lower[STACK][SLABS];
-  Weight upper_weight[STACK], lower_weight[STACK];
+  uint2 upper[STACK][STEPS], lower[STACK][STEPS];
+  int upper_weight[STACK], lower_weight[STACK];
 } Stack;
 
-INLINE uint sum_over_quarters(uint value) {
-  UNROLL for (uint distance = 1; distance <= 2; distance++) {
-    uint other;
-    asm volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(other) : "r"(value), "r"(distance));
-    value += other;
-  }
-  return value;
+INLINE int weigh(const uint2 *quarters) {
+  int weight = 0;
+  EACH_STEP weight += weigh_word(quarters[s].x) + weigh_word(quarters[s].y);
+  weight += from_lane_xor(weight, 1);
+  return weight + from_lane_xor(weight, 2);
 }
 
-INLINE int4 count_common(uint2 upper, uint2 lower, uint2 probe, int4 start) {
+INLINE int4 multiply(uint2 upper, uint2 lower, uint2 probe, int4 start) {
   int a, b, c, d;
-  asm volatile("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc "
-               "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-               : "=r"(a), "=r"(b), "=r"(c), "=r"(d)
-               : "r"(upper.x), "r"(lower.x), "r"(upper.y), "r"(lower.y), "r"(probe.x), "r"(probe.y), "r"(start.x),
-                 "r"(start.y), "r"(start.z), "r"(start.w));
+  __asm__ volatile(MULTIPLY "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+                   : "=r"(a), "=r"(b), "=r"(c), "=r"(d)
+                   : "r"(upper.x), "r"(lower.x), "r"(upper.y), "r"(lower.y), "r"(probe.x), "r"(probe.y), "r"(start.x),
+                     "r"(start.y), "r"(start.z), "r"(start.w));
   return (int4)(a, b, c, d);
 }
 
 INLINE void stack_load(Stack *stack, const Scan *scan, uint lane) {
   stack->first = get_group_id(0) * GROUP_RECORDS + get_local_id(0) / 32 * 16 * STACK + lane / 4;
-  EACH_TILE EACH_SLAB {
+  EACH_TILE EACH_STEP {
     stack->upper[t][s] = load_pair(record_at(scan, stack->first + 16 * t), 4 * s + lane % 4);
     stack->lower[t][s] = load_pair(record_at(scan, stack->first + 16 * t + 8), 4 * s + lane % 4);
   }
   EACH_TILE {
-    uint both = 0;
-    EACH_SLAB {
-      uint2 counts = popcount(stack->upper[t][s]) + (popcount(stack->lower[t][s]) << 16);
-      both += counts.x + counts.y;
-    }
-    both = sum_over_quarters(both);
-    stack->upper_weight[t] = both & 0xffff;
-    stack->lower_weight[t] = both >> 16;
+    stack->upper_weight[t] = weigh(stack->upper[t]);
+    stack->lower_weight[t] = weigh(stack->lower[t]);
   }
 }
 
 /* Lays probes out so that a warp's lanes read neighbouring words. */
 INLINE void stage_probes(const Scan *scan, uint first, uint count, local uint2 *quarters, local int2 *sieves) {
-  global const uint2 *probes = (global const uint2 *)scan->probes + first * 4 * SLABS;
+  global const uchar *probes = scan->probes + first * PROBE_BYTES + NARROW_OFFSET;
   uint padded = (count + 7) / 8 * 8;
-  for (uint i = get_local_id(0); i < padded * 4 * SLABS; i += GROUP_SIZE) {
-    uint probe = i / (4 * SLABS), slab = i / 4 % SLABS;
-    quarters[(probe / 8 * SLABS + slab) * 32 + probe % 8 * 4 + i % 4] = probe < count ? probes[i] : (uint2)0;
+  for (uint i = get_local_id(0); i < padded * 4 * STEPS; i += GROUP_SIZE) {
+    uint probe = i / (32 * STEPS) * 8 + i / 4 % 8, step = i / 32 % STEPS;
+    quarters[i] = ((global const uint2 *)(probes + min(probe, count - 1) * PROBE_BYTES))[4 * step + i % 4];
   }
   for (uint i = get_local_id(0); i < padded; i += GROUP_SIZE)
     sieves[i] = i < count ? sieve_of(scan->gates[first + i]) : (int2)(INT_MAX, 0);
 }
 
-INLINE void offer(const Scan *scan, int count, Weight weight, int2 sieve, uint record, uint probe) {
-  if (rank_of(count, weight, sieve) < sieve.x)
-    return;
-  Gate gate = scan->gates[probe];
-  Sum sum = sum_from_common(count - count_start(weight), weight, gate);
-  if (may_pass(sum, weight, gate))
-    emit(scan, key_of(sum, weight, gate), record, probe);
+INLINE void offer(const Scan *scan, int count, int weight, int2 sieve, uint record, uint probe) {
+  if (rank_of(count, weight, sieve) >= sieve.x)
+    emit(scan, key_of_count(count - count_start(weight), weight, scan->gates[probe]), record, probe);
 }
 
 /* `probe` is the first of the lane's two. */
@@ -76,9 +84,9 @@ INLINE void scan_eight_probes(const Stack *stack, const Scan *scan, local const 
                               uint probe) {
   int4 counts[STACK];
   EACH_TILE counts[t] = (int4)((int2)count_start(stack->upper_weight[t]), (int2)count_start(stack->lower_weight[t]));
-  EACH_SLAB {
+  EACH_STEP {
     uint2 quarter = quarters[32 * s];
-    EACH_TILE counts[t] = count_common(stack->upper[t][s], stack->lower[t][s], quarter, counts[t]);
+    EACH_TILE counts[t] = multiply(stack->upper[t][s], stack->lower[t][s], quarter, counts[t]);
   }
   int left = INT_MIN, right = INT_MIN;
   EACH_TILE {
@@ -99,7 +107,7 @@ INLINE void scan_eight_probes(const Stack *stack, const Scan *scan, local const 
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void scan(SCAN_PARAMETERS) {
-  local uint2 quarters[STAGED_PROBES * 4 * SLABS];
+  local uint2 quarters[STAGED_PROBES * 4 * STEPS];
   local int4 sieves[STAGED_PROBES / 2];
   const Scan scan = SCAN_FROM_PARAMETERS;
   uint lane = get_local_id(0) % 32;
@@ -111,7 +119,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void scan(SCAN_PA
     stage_probes(&scan, first, count, quarters, (local int2 *)sieves);
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint i = 0; i < count; i += 8) {
-      scan_eight_probes(&stack, &scan, quarters + 4 * SLABS * i + lane, sieves[i / 2 + lane % 4],
+      scan_eight_probes(&stack, &scan, quarters + 4 * STEPS * i + lane, sieves[i / 2 + lane % 4],
                         first + i + 2 * (lane % 4));
     }
   }

@@ -1,0 +1,188 @@
+#!/usr/bin/env python3
+"""Times whole searches, and prints each beside its yardstick or peer from the same run.
+
+The yardsticks are bare programs that give a device's ceilings: link, pin, scan and bytes, built into one folder.
+The `order` and `floats` rows need PyTorch, and the `cpu` rows need faiss-cpu.
+"""
+
+import argparse
+import json
+import re
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import peers
+
+CPU_RECORDS = 1 << 24
+
+
+class Bench:
+    def __init__(self, riffle: Path, yardsticks: Path, folder: Path, gallery_bytes: int) -> None:
+        self.riffle, self.yardsticks, self.folder, self.gallery_bytes = riffle, yardsticks, folder, gallery_bytes
+        self.gallery = folder / "gallery.npy"
+        self.contents = ""
+        self.records = 0
+        self.stats: dict[str, Any] = {}
+        self.yardstick = cache(self.run_yardstick)
+
+    def run_yardstick(self, command: str) -> str:
+        return subprocess.check_output(f"./{command}".split(), cwd=self.yardsticks, text=True)
+
+    def ceiling(self, command: str, line: str, unit: str) -> float:
+        """The highest figure, times 1e9, on the yardstick's lines that match."""
+        lines = [text for text in self.yardstick(command).splitlines() if re.search(line, text)]
+        return 1e9 * max(float(figure) for text in lines for figure in re.findall(rf"([\d.]+) {unit}", text))
+
+    def call(self, *arguments: object) -> None:
+        done = subprocess.run([self.riffle, *map(str, arguments)], cwd=self.folder, capture_output=True, text=True)
+        if done.returncode != 0:
+            raise SystemExit(done.stderr)
+
+    def use_gallery(self, kind: str, width: int) -> None:
+        """Random bytes or floats are the same at any width, so only the header changes."""
+        row_bytes = width * (4 if kind == "float32" else 1)
+        self.records = self.gallery_bytes // row_bytes
+        if self.contents != kind:
+            self.gallery.unlink(missing_ok=True)
+            self.call("generate", self.gallery, "--records", self.gallery_bytes // 512, "--type", kind, "--dim",
+                      128 if kind == "float32" else 512)
+            self.contents = kind
+        peers.reshape(self.gallery, self.records, width)
+        self.kind, self.width = kind, width
+
+    def make_probes(self, count: int) -> Path:
+        self.call("generate", "probes.npy", "--records", count, "--type", self.kind, "--dim", self.width, "--seed", 7)
+        return self.folder / "probes.npy"
+
+    def seconds(self, probes: Path, options: str, passes: int = 3) -> float:
+        self.call("match", self.gallery, probes, "-o", "out.npy", "--stats", "stats.json", "--repeat", passes,
+                  *options.split())
+        self.stats = json.loads((self.folder / "stats.json").read_text())
+        return float(min(each["seconds"] for each in self.stats["passes"]))
+
+    def pair_rate(self, count: int, options: str, passes: int = 3) -> float:
+        seconds = self.seconds(self.make_probes(count), f"--transfer resident {options}", passes)
+        return float(self.stats["records"] * count / seconds)
+
+    def show(self, work: str, ours: float, unit: str, against: str, theirs: float, target: float) -> None:
+        verdict = "met" if ours >= target * theirs else "SHORT"
+        print(f"| {work} | {ours / 1e9:,.4g} {unit} | {against}: {theirs / 1e9:,.4g} | {ours / theirs:.2f} "
+              f"| {target:.3g} | {verdict} |", flush=True)
+
+
+def link_rows(bench: Bench) -> None:
+    bench.use_gallery("uint8", 32)
+    link = bench.ceiling("link quick", "write from mapped", "GB/s")
+    for count in (1, 1024, 2048):
+        pinned = bench.seconds(bench.make_probes(count), "--metric hamming --transfer pinned --device-memory 1G")
+        bench.show(f"Streamed, `pinned`, {count:,} probes", bench.gallery_bytes / pinned, "GB/s", "link", link, 0.95)
+    probes = bench.make_probes(256)
+    pinned = bench.seconds(probes, "--metric hamming --transfer pinned")
+    split = bench.seconds(probes, f"--metric hamming --transfer resident --device-memory {bench.gallery_bytes * 3 // 4}")
+    bench.show("`resident` with room for three quarters, 256 probes", bench.gallery_bytes / split, "GB/s", "`pinned`",
+               bench.gallery_bytes / pinned, 3)
+
+
+def start_rows(bench: Bench) -> None:
+    bench.use_gallery("uint8", 32)
+    allowed = 0.5 + 2 * bench.gallery_bytes / bench.ceiling("pin", "pread", "GB/s")
+    probes = bench.make_probes(1024)
+    bench.seconds(probes, "--metric hamming --limit 1000", 1)
+    begin = time.perf_counter()
+    bench.seconds(probes, "--metric hamming", 1)
+    seconds = time.perf_counter() - begin
+    bench.show(f"Start to exit, `auto`, 1,024 probes ({seconds:.2f} s)", bench.gallery_bytes / seconds, "GB/s",
+               f"0.5 s + 2 x pread ({allowed:.2f} s)", bench.gallery_bytes / allowed, 1)
+
+
+def tensor_ceiling(bench: Bench) -> float:
+    return bench.ceiling("scan scan.cl", "tensor", "G pairs/s")
+
+
+def bit_rows(bench: Bench) -> None:
+    bench.use_gallery("uint8", 32)
+    bench.show("1 probe", 32 * bench.pair_rate(1, "--metric hamming", 10), "GB/s", "memory",
+               bench.ceiling("scan scan.cl", "Q=8 ", "GB/s"), 0.85)
+    plain = bench.pair_rate(8192, "--metric hamming --kernel tensor", 2)
+    bench.show("8,192 probes, `tensor`", plain, "G pairs/s", "tensor", tensor_ceiling(bench), 0.75)
+    bench.show("The same, k = 1,000", bench.pair_rate(8192, "--metric hamming --kernel tensor -k 1000", 1), "G pairs/s",
+               "k = 10", plain, 0.5)
+    bench.show("8,192 probes, `portable`", bench.pair_rate(8192, "--metric hamming --kernel portable", 1), "G pairs/s",
+               "carry-save", bench.ceiling("scan scan.cl", "CSA", "G pairs/s"), 0.75)
+
+
+def order_rows(bench: Bench) -> None:
+    bench.use_gallery("uint8", 32)
+    plain = bench.pair_rate(8192, "--metric hamming", 1)
+    probes = bench.make_probes(8192)
+    peers.order_worst_to_best(bench.gallery, probes)
+    bench.contents = "ordered"
+    seconds = bench.seconds(probes, "--metric hamming --transfer resident", 2)
+    bench.show("8,192 probes, worst to best", bench.records * 8192 / seconds, "G pairs/s", "random order", plain, 0.5)
+
+
+def tanimoto_rows(bench: Bench) -> None:
+    for bits in (1024, 2048):
+        bench.use_gallery("uint8", bits // 8)
+        bench.show(f"Tanimoto, {bits:,} bits, 1,024 probes", bench.pair_rate(1024, "--metric tanimoto"), "G pairs/s",
+                   "tensor x 256 / bits", tensor_ceiling(bench) * 256 / bits, 0.6)
+
+
+def byte_rows(bench: Bench) -> None:
+    bench.use_gallery("uint8", 128)
+    bench.show("uint8 x 128, `l2`, 8,192 probes", bench.pair_rate(8192, "--metric l2", 2), "G pairs/s", "tensor",
+               bench.ceiling("bytes bytes.cl", "tensor", "G pairs/s"), 0.6)
+
+
+def float_rows(bench: Bench) -> None:
+    for dimension in (128, 768):
+        bench.use_gallery("float32", dimension)
+        for metric in ("l2", "dot"):
+            ours = bench.pair_rate(1024, f"--metric {metric}", 2)
+            theirs = peers.torch_pair_rate(bench.gallery, bench.folder / "probes.npy", metric)
+            bench.show(f"float32 x {dimension}, `{metric}`, 1,024 probes", ours, "G pairs/s", "PyTorch", theirs, 2)
+
+
+def cpu_rows(bench: Bench) -> None:
+    bench = Bench(bench.riffle, bench.yardsticks, bench.folder, 32 * CPU_RECORDS)
+    bench.use_gallery("uint8", 32)
+    for count, times in ((256, 3.0), (1, 1.5)):
+        ours = bench.pair_rate(count, "--metric hamming --device cpu", 5)
+        work = f"PoCL, {count} probe{'s' * (count > 1)}"
+        if count > 1:
+            bench.show(work, ours, "G pairs/s", "scan", bench.ceiling("scan scan.cl", "Q=256 ", "G pairs/s"), 0.8)
+        bench.show(work, ours, "G pairs/s", "FAISS", peers.faiss_pair_rate(bench.gallery, bench.folder / "probes.npy"),
+                   times)
+
+
+GPU_ROWS: dict[str, Callable[[Bench], None]] = {
+    "link": link_rows, "start": start_rows, "bits": bit_rows, "tanimoto": tanimoto_rows, "bytes": byte_rows,
+    "order": order_rows, "floats": float_rows,
+}
+ROWS = {**GPU_ROWS, "cpu": cpu_rows}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("yardsticks", type=Path)
+    parser.add_argument("rows", nargs="+", choices=["gpu", *ROWS], help="gpu means all but cpu")
+    parser.add_argument("--riffle", type=Path, default=Path(__file__).parent.parent / "build" / "riffle")
+    parser.add_argument("--gigabytes", type=float, default=32, help="the size of the GPU rows' galleries")
+    parser.add_argument("--folder", default="/dev/shm", help="where galleries are generated")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory(dir=arguments.folder) as folder:
+        bench = Bench(arguments.riffle.resolve(), arguments.yardsticks, Path(folder), int(arguments.gigabytes * 1e9))
+        print("| Work | Riffle | Against | Ratio | Target | |\n|---|---|---|---|---|---|")
+        for name in arguments.rows:
+            for rows in GPU_ROWS.values() if name == "gpu" else [ROWS[name]]:
+                rows(bench)
+        print(*bench.stats.get("devices", []))
+
+
+if __name__ == "__main__":
+    main()

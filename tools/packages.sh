@@ -1,0 +1,40 @@
+# shellcheck shell=bash disable=SC2034
+# The Debian and Ubuntu packages that Riffle needs, and how to get them.
+
+engine_packages=(gcc libc6-dev meson ninja-build pkg-config libglib2.0-dev ocl-icd-opencl-dev libjson-c-dev libcsv-dev
+  zlib1g-dev)
+window_packages=(libgtk-4-dev libadwaita-1-dev adwaita-icon-theme librsvg2-common fonts-dejavu-core)
+test_packages=(pocl-opencl-icd xvfb xauth xdotool bsdutils)
+lint_packages=(clang-format clang-tidy shellcheck git)
+
+# PoCL is wanted only where no other driver is installed.
+driver_package() {
+  compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null || echo pocl-opencl-icd
+}
+
+install_missing() {
+  local package missing=() answer as_root=()
+  if ! command -v apt-get >/dev/null; then
+    if ! command -v meson >/dev/null || ! pkg-config --exists gio-2.0 OpenCL json-c; then
+      echo "Install your system's equivalents of these Debian packages, then run this again: $*" >&2
+      exit 1
+    fi
+    return
+  fi
+  for package in "$@"; do
+    # shellcheck disable=SC2016
+    [[ -z $package || $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  echo "Riffle needs these packages: ${missing[*]}" >&2
+  if [[ -t 0 ]]; then
+    read -rp "Install them now? [Y/n] " answer
+    [[ ${answer,,} != n* ]] || exit 1
+  fi
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq >&2 </dev/null
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" \
+    >/dev/null </dev/null
+}
