@@ -10,13 +10,18 @@
 struct Kernel {
   Device *device;
   cl_program program;
-  cl_kernel handle;
+  const char *name;
+  /* One for buffers and one for SVM. NVIDIA's driver refuses to launch a kernel (-52) whose argument has gone
+   * from an SVM pointer, since freed, to a buffer. */
+  cl_kernel handles[2];
 };
 
 void kernel_free(gpointer data) {
   Kernel *kernel = data;
-  if (kernel->handle)
-    clReleaseKernel(kernel->handle);
+  for (gsize i = 0; i < G_N_ELEMENTS(kernel->handles); i++) {
+    if (kernel->handles[i])
+      clReleaseKernel(kernel->handles[i]);
+  }
   if (kernel->program)
     clReleaseProgram(kernel->program);
   g_free(kernel);
@@ -89,6 +94,14 @@ static gboolean build_from_source(Kernel *kernel, const char *source, const char
   return TRUE;
 }
 
+static cl_kernel get_handle(Kernel *kernel, gboolean for_svm, GError **error) {
+  cl_int status = CL_SUCCESS;
+  cl_kernel *handle = &kernel->handles[for_svm ? 1 : 0];
+  if (!*handle)
+    *handle = clCreateKernel(kernel->program, kernel->name, &status);
+  return call_check(kernel->device, "clCreateKernel", status, error) ? *handle : NULL;
+}
+
 Kernel *kernel_get(Device *device, const char *name, const char *const *files, const char *options, GError **error) {
   g_autofree char *file_list = g_strjoinv(" ", (GStrv)files);
   g_autofree char *key = g_strjoin("\n", name, file_list, options, NULL);
@@ -101,12 +114,10 @@ Kernel *kernel_get(Device *device, const char *name, const char *const *files, c
   g_autofree char *identity = g_strjoin("\n", info->name, info->version, info->driver, options, source, NULL);
   g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
   g_autoptr(Kernel) kernel = g_new0(Kernel, 1);
-  kernel->device = device;
+  *kernel = (Kernel){.device = device, .name = g_intern_string(name)};
   if (!build_from_cache(kernel, digest, options) && !build_from_source(kernel, source, digest, options, error))
     return NULL;
-  cl_int status = CL_SUCCESS;
-  kernel->handle = clCreateKernel(kernel->program, name, &status);
-  if (!call_check(device, "clCreateKernel", status, error))
+  if (!get_handle(kernel, FALSE, error))
     return NULL;
   g_hash_table_insert(device->kernels, g_steal_pointer(&key), kernel);
   return g_steal_pointer(&kernel);
@@ -121,8 +132,11 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, const Argument *argu
 }
 
 CommandId enqueue_kernel(Order order, Kernel *kernel, Launch launch, GError **error) {
+  cl_kernel handle = get_handle(kernel, launch.arguments[0].buffer->svm != NULL, error);
+  if (!handle)
+    return 0;
   for (guint i = 0; i < launch.argument_count; i++) {
-    if (!call_check(kernel->device, "clSetKernelArg", set_argument(kernel->handle, i, &launch.arguments[i]), error))
+    if (!call_check(kernel->device, "clSetKernelArg", set_argument(handle, i, &launch.arguments[i]), error))
       return 0;
   }
   Enqueuing it;
@@ -132,7 +146,7 @@ CommandId enqueue_kernel(Order order, Kernel *kernel, Launch launch, GError **er
   it.call.buffer = launch.arguments[0].buffer->id;
   it.call.memory = launch.arguments[0].buffer->memory;
   size_t items = launch.groups * launch.group_size;
-  cl_int status = clEnqueueNDRangeKernel(it.queue, kernel->handle, 1, NULL, &items, &launch.group_size, it.wait_count,
-                                         it.waits, &it.event);
+  cl_int status =
+      clEnqueueNDRangeKernel(it.queue, handle, 1, NULL, &items, &launch.group_size, it.wait_count, it.waits, &it.event);
   return enqueuing_end(kernel->device, &it, status, error);
 }
