@@ -9,7 +9,7 @@
 #define MOST_BYTES (64 * MIB)
 /* A transfer of this size or length is not slowed by a command's own cost. */
 #define AMPLE_BYTES (16 * MIB)
-#define AMPLE_SECONDS 0.008
+#define AMPLE_SECONDS 0.015
 
 typedef struct {
   Buffer *pinned, *remote;

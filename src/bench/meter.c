@@ -42,12 +42,17 @@ void meter_close(Meter *meter) {
   g_clear_pointer(&meter->wrong, buffer_free);
   device_close(meter->device);
   g_clear_pointer(&meter->report, bench_report_free);
+  g_clear_error(&meter->last_skip);
   g_free(meter);
 }
 
 guint64 meter_fit(const Meter *meter, guint64 most) {
   guint64 room = MIN(meter->limit.host, meter->limit.device - FLAG_BYTES) / 4;
   return (guint64)1 << (g_bit_storage(MIN(MIN(room, meter->info->largest_buffer), most)) - 1);
+}
+
+guint64 meter_pick_size(const Meter *meter, guint64 usual) {
+  return meter->spec.size ? MAX(meter->spec.size, MIB) : meter_fit(meter, usual);
 }
 
 void lap_start(Lap *lap) {
@@ -97,6 +102,13 @@ void meter_add(Meter *meter, BenchResult result) {
     meter->hooks.on_result(&result, meter->hooks.data);
 }
 
+void meter_answer(Meter *meter, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_ptr_array_add(meter->report->suites[meter->suite].answers, g_strdup_vprintf(format, arguments));
+  va_end(arguments);
+}
+
 static gboolean still_works(Meter *meter) {
   device_finish(meter->device, NULL);
   return enqueue_zero((Order){QUEUE_COMPUTE}, (Region){meter->wrong, 0}, FLAG_BYTES, NULL) &&
@@ -104,18 +116,25 @@ static gboolean still_works(Meter *meter) {
 }
 
 gboolean meter_skip(Meter *meter, const BenchResult *result, GError *cause, GError **error) {
-  if (!g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY) || !still_works(meter)) {
+  gboolean wrong = meter->met_wrong_data;
+  meter->met_wrong_data = FALSE;
+  if (!(wrong ? result != NULL : g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY)) || !still_works(meter)) {
     g_propagate_error(error, cause);
     return FALSE;
   }
+  if (wrong && meter->report->wrong_cases++ == 0)
+    meter_answer(meter, "WARNING: %s gave wrong data. Figures are shown only where the data was right.",
+                 result->method);
   /* The advice that ends the message is for a run that failed. */
   const char *advice = strrchr(cause->message, ';');
   int length = (int)(advice ? (gsize)(advice - cause->message) : strlen(cause->message));
   if (result)
-    g_ptr_array_add(
-        meter->report->suites[meter->suite].skipped,
-        g_strdup_printf("%s at %s: %.*s", result->method, size_text(result->bytes).text, length, cause->message));
-  g_error_free(cause);
+    g_ptr_array_add(meter->report->suites[meter->suite].skipped,
+                    g_strdup_printf("%s%s at %s: %.*s", result->method,
+                                    result->direction == BENCH_DOWNLOAD ? " download" : "",
+                                    size_text(result->bytes).text, length, cause->message));
+  g_clear_error(&meter->last_skip);
+  meter->last_skip = cause;
   return TRUE;
 }
 
@@ -125,7 +144,8 @@ gboolean meter_lacks(Meter *meter, const char *method, const char *why) {
   return why != NULL;
 }
 
-gboolean meter_fail_verification(const Meter *meter, const char *method, GError **error) {
+gboolean meter_fail_verification(Meter *meter, const char *method, GError **error) {
+  meter->met_wrong_data = TRUE;
   return fail(error, RIFFLE_ERROR_DEVICE, "%s gave wrong data by '%s'; check its driver, or pick another with --device",
               meter->info->name, method);
 }

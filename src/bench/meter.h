@@ -15,6 +15,8 @@ typedef struct {
   BenchSuite suite;
   Buffer *wrong; /* a flag on the device, which a kernel raises on finding a wrong byte */
   guint64 seeds;
+  gboolean met_wrong_data; /* in the case at hand */
+  GError *last_skip;
 } Meter;
 
 Meter *meter_open(const DeviceInfo *info, const BenchSpec *spec, const BenchHooks *hooks, GCancellable *cancellable,
@@ -24,6 +26,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Meter, meter_close)
 
 /* The largest power of two, up to `most`, of which any four buffers fit the budgets. */
 guint64 meter_fit(const Meter *meter, guint64 most);
+/* For a suite that tells nothing by tiny buffers: the size asked for, but at least 1 MiB, or else `usual` if it fits.
+ */
+guint64 meter_pick_size(const Meter *meter, guint64 usual);
 
 /* One run of what is being timed. It may stop and restart its clock. */
 typedef struct {
@@ -40,10 +45,12 @@ typedef gboolean (*LapFunc)(gpointer data, Lap *lap, GError **error);
 /* Runs `func` once to warm up and then several times, and sets the result's times. */
 gboolean meter_time(Meter *meter, LapFunc func, gpointer data, BenchResult *result, GError **error);
 void meter_add(Meter *meter, BenchResult result);
-/* Takes `cause`. Where it is a refusal of memory by a device that still works, notes that the case was skipped and
- * returns TRUE. Otherwise passes it on. */
+/* Adds a sentence to the suite's plain answer. */
+void meter_answer(Meter *meter, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Takes `cause`. Where it is wrong data or a refusal of memory, and the device still works, notes that the case was
+ * skipped and returns TRUE. Otherwise passes it on. A NULL result leaves no note. */
 gboolean meter_skip(Meter *meter, const BenchResult *result, GError *cause, GError **error);
 /* Notes a method that the device lacks, unless `why` is NULL. Returns whether it did. */
 gboolean meter_lacks(Meter *meter, const char *method, const char *why);
 /* Yields FALSE. */
-gboolean meter_fail_verification(const Meter *meter, const char *method, GError **error);
+gboolean meter_fail_verification(Meter *meter, const char *method, GError **error);

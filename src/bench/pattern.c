@@ -56,7 +56,7 @@ static gboolean check_piece(guint64 first, guint64 count, gpointer data, GError 
   return TRUE;
 }
 
-gboolean pattern_check(const Meter *meter, Pattern pattern, const void *bytes, GError **error) {
+gboolean pattern_check(Meter *meter, Pattern pattern, const void *bytes, GError **error) {
   Walk walk = {pattern.seed, (guint8 *)bytes};
   parallel_for(pattern.bytes, PIECE_BYTES, check_piece, &walk, NULL);
   return !walk.wrong || meter_fail_verification(meter, pattern.method, error);

@@ -12,7 +12,7 @@ Pattern pattern_new(Meter *meter, const char *method, guint64 bytes);
 
 /* On the host's cores. */
 void pattern_write(Pattern pattern, void *into);
-gboolean pattern_check(const Meter *meter, Pattern pattern, const void *bytes, GError **error);
+gboolean pattern_check(Meter *meter, Pattern pattern, const void *bytes, GError **error);
 
 /* By a kernel on the compute queue, or the one that `order` names. */
 CommandId pattern_enqueue_write(Meter *meter, Pattern pattern, Buffer *into, GError **error);

@@ -80,12 +80,17 @@ typedef struct {
 extern const Choices bench_suite_choices, bench_direction_choices, bench_path_choices, bench_question_choices,
     bench_verdict_choices;
 
+static inline const Choice *bench_choice(const Choices *choices, guint value) {
+  return choices_get(choices, value);
+}
+
 typedef struct {
   const char *device, *driver;
   gboolean shares_host_memory;
-  LinkRate link;   /* zeros where no suite needed it */
-  GArray *results; /* of BenchResult, in the order of their measuring */
-  GArray *facts;   /* of BenchFact */
+  LinkRate link;     /* zeros where no suite needed it */
+  guint wrong_cases; /* that were skipped because they gave wrong data */
+  GArray *results;   /* of BenchResult, in the order of their measuring */
+  GArray *facts;     /* of BenchFact */
   struct {
     GPtrArray *answers; /* sentences; none where the suite has not run */
     GPtrArray *skipped; /* what was not measured, and why */

@@ -17,6 +17,7 @@ gboolean command_trace(Invocation *invocation, GError **error);
 gboolean command_devices(Invocation *invocation, GError **error);
 gboolean command_info(Invocation *invocation, GError **error);
 gboolean command_generate(Invocation *invocation, GError **error);
+gboolean command_bench(Invocation *invocation, GError **error);
 
 /* Prints a line to standard error, clear of the progress bar. */
 void command_say(const char *format, ...) G_GNUC_PRINTF(1, 2);

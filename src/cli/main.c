@@ -27,6 +27,7 @@ static const Command commands[] = {
     {{"devices", "List OpenCL devices, and the modes and kernels that each supports"}, command_devices},
     {{"info", "Say how a file is understood"}, command_info},
     {{"generate", "Write a random gallery, with probes planted in it"}, command_generate},
+    {{"bench", "Measure a device: its link, readback, updates, memory and searches"}, command_bench},
     {{"trace", "Record an unmodified OpenCL program"}, command_trace},
 };
 

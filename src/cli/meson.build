@@ -1,4 +1,5 @@
 cli_sources = files(
+  'bench.c',
   'devices.c',
   'generate.c',
   'info.c',

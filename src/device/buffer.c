@@ -50,6 +50,13 @@ gboolean buffer_back_with_object(Buffer *buffer, cl_mem_flags flags, GError **er
   return call_end(buffer->device, &call, status, error);
 }
 
+gboolean buffer_back_with_borrowed(Buffer *buffer, guint8 *host, GError **error) {
+  buffer->heap = host;
+  gboolean wrapped = buffer_back_with_object(buffer, CL_MEM_USE_HOST_PTR, error);
+  buffer->heap = NULL;
+  return wrapped;
+}
+
 gboolean buffer_back_with_host_only_object(Buffer *buffer, GError **error) {
   Device *device = buffer->device;
   CreateBufferNV create = clGetExtensionFunctionAddressForPlatform(device->info.platform, "clCreateBufferNV");

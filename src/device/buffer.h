@@ -32,6 +32,8 @@ Buffer *buffer_reserve(Device *device, Memory memory, guint64 bytes, Charge char
 gboolean buffer_back_with_heap(Buffer *buffer, GError **error);
 /* Wraps the buffer's heap, if it has one. */
 gboolean buffer_back_with_object(Buffer *buffer, cl_mem_flags flags, GError **error);
+/* Wraps memory that the caller owns, and must keep for longer, with USE_HOST_PTR. */
+gboolean buffer_back_with_borrowed(Buffer *buffer, guint8 *host, GError **error);
 gboolean buffer_back_with_host_only_object(Buffer *buffer, GError **error);
 gboolean buffer_back_with_svm(Buffer *buffer, GError **error);
 /* Waits for the device first. */

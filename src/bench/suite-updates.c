@@ -1,0 +1,82 @@
+#include "bench/pattern.h"
+#include "bench/suites.h"
+#include "bench/sweep.h"
+#include "support/units.h"
+#include "transfer/updater.h"
+
+#include <string.h>
+
+#define TARGET_BYTES (16 * MIB)
+/* What the planner gives an updater where memory is no object. */
+#define STAGING_BYTES (4 * MIB)
+
+typedef struct {
+  Updater *updater;
+  Buffer *target;
+  const Patch *patches;
+  gsize count;
+} Batch;
+
+static gboolean run_batch(gpointer data, Lap *lap, GError **error) {
+  const Batch *batch = data;
+  lap_start(lap);
+  gboolean applied = updater_apply(batch->updater, batch->target, batch->patches, batch->count, error) &&
+                     device_finish(batch->target->device, error);
+  lap_stop(lap);
+  return applied;
+}
+
+static gboolean is_zero(const guint8 *bytes, guint64 length) {
+  return length == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, length - 1) == 0);
+}
+
+/* Every patch is in its place, and nothing between them has changed. */
+static gboolean check_target(Meter *meter, const Batch *batch, const char *method, GError **error) {
+  Buffer *target = batch->target;
+  g_autoptr(Buffer) copy = memory_allocate(meter->device, MEMORY_HEAP, target->bytes, error);
+  if (!copy ||
+      !enqueue_read((Order){QUEUE_READBACK}, buffer_host_side(copy, 0), (Region){target, 0}, target->bytes, error) ||
+      !device_finish(meter->device, error))
+    return FALSE;
+  gboolean right = TRUE;
+  guint64 checked = 0;
+  for (const Patch *patch = batch->patches; patch < batch->patches + batch->count && right; patch++) {
+    right = is_zero(copy->mapped + checked, patch->offset - checked) &&
+            memcmp(copy->mapped + patch->offset, patch->bytes, patch->length) == 0;
+    checked = patch->offset + patch->length;
+  }
+  return (right && is_zero(copy->mapped + checked, target->bytes - checked)) ||
+         meter_fail_verification(meter, method, error);
+}
+
+static gboolean measure(Meter *meter, const void *mode, BenchResult *result, GError **error) {
+  guint64 bytes = result->bytes * result->count;
+  guint64 target_bytes = MAX(meter_fit(meter, TARGET_BYTES), bytes);
+  g_autoptr(Buffer) source = memory_allocate(meter->device, MEMORY_HEAP, bytes, error);
+  g_autoptr(Buffer) target = source ? memory_allocate(meter->device, MEMORY_DEVICE, target_bytes, error) : NULL;
+  if (!target || !enqueue_zero((Order){QUEUE_UPLOAD}, (Region){target, 0}, target_bytes, error))
+    return FALSE;
+  pattern_write(pattern_new(meter, result->method, bytes), source->mapped);
+  /* Rows of one size, spread evenly over the buffer. */
+  guint64 stride = target_bytes / bytes * result->bytes;
+  g_autofree Patch *patches = g_new(Patch, result->count);
+  for (guint64 i = 0; i < result->count; i++)
+    patches[i] = (Patch){i * stride, result->bytes, source->mapped + i * result->bytes};
+
+  g_autoptr(Updater) updater = updater_new(meter->device, mode, MIN(STAGING_BYTES, meter_fit(meter, GIB) / 2));
+  Batch batch = {updater, target, patches, result->count};
+  return meter_time(meter, run_batch, &batch, result, error) && check_target(meter, &batch, result->method, error);
+}
+
+gboolean suite_updates(Meter *meter, GError **error) {
+  Sweep sweep = {"Measuring updates",
+                 "update",
+                 BENCH_UPLOAD,
+                 &update_choices,
+                 update_why_lacking,
+                 measure,
+                 .sizes = (const guint64[]){32, 256, 4 * KIB, 64 * KIB, 0} + (meter->spec.quick ? 1 : 0),
+                 .counts = (const guint64[]){1, 100, 10000, 0},
+                 .most_bytes = meter_fit(meter, TARGET_BYTES)};
+  return sweep_run(meter, &sweep, error);
+}

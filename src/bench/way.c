@@ -1,0 +1,218 @@
+#include "bench/way.h"
+
+#include "bench/pattern.h"
+#include "support/units.h"
+
+typedef enum {
+  STEP_MAP,
+  STEP_UNMAP,
+  STEP_MOVE,
+  STEP_COUNT
+} Step;
+
+/* One direction of a way. */
+typedef struct {
+  Meter *meter;
+  const Way *way;
+  gboolean uploads;
+  Buffer *near, *far; /* what the host touches, and the device buffer if that is another */
+  Buffer *heap;       /* which `near` wraps, if it is offset */
+  Pattern pattern;
+  guint64 stamps[STEP_COUNT][STAMP_COUNT];
+} Leg;
+
+typedef struct {
+  Leg legs[2];
+  guint leg_count;
+  guint64 count;
+} Journey;
+
+static void journey_clear(Journey *journey) {
+  for (guint i = 0; i < journey->leg_count; i++) {
+    g_clear_pointer(&journey->legs[i].far, buffer_free);
+    g_clear_pointer(&journey->legs[i].near, buffer_free);
+    g_clear_pointer(&journey->legs[i].heap, buffer_free);
+  }
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Journey, journey_clear)
+
+Buffer *way_wrap_heap(const Buffer *heap, guint64 offset, guint64 bytes, GError **error) {
+  Charge charge = {.device = memory_charge(MEMORY_USE_HOST, device_get_info(heap->device), bytes).device};
+  g_autoptr(Buffer) buffer = buffer_reserve(heap->device, MEMORY_USE_HOST, bytes, charge, error);
+  return buffer && buffer_back_with_borrowed(buffer, heap->heap + offset, error) ? g_steal_pointer(&buffer) : NULL;
+}
+
+static Order order_of(Leg *leg, Step step) {
+  return (Order){leg->uploads ? QUEUE_UPLOAD : QUEUE_READBACK, .stamps = leg->stamps[step]};
+}
+
+static HostSide host_side(const Leg *leg) {
+  return buffer_host_side(leg->near, leg->near->memory == MEMORY_HEAP ? leg->way->offset : 0);
+}
+
+/* The buffer that kernels use. */
+static Buffer *device_side(const Leg *leg) {
+  return leg->far ? leg->far : leg->near;
+}
+
+static gboolean allocate(Leg *leg, GError **error) {
+  const Way *way = leg->way;
+  Device *device = leg->meter->device;
+  Memory memory = memory_for(way->need, leg->meter->info);
+  guint64 bytes = leg->pattern.bytes, padded = bytes + (way->offset ? PAGE_BYTES : 0);
+  if (memory == MEMORY_USE_HOST && way->offset) {
+    leg->heap = memory_allocate(device, MEMORY_HEAP, padded, error);
+    leg->near = leg->heap ? way_wrap_heap(leg->heap, way->offset, bytes, error) : NULL;
+  } else {
+    leg->near = (way->move == MOVE_HOST_POINTER ? memory_allocate_mapped : memory_allocate_touched)(device, memory,
+                                                                                                    padded, error);
+  }
+  if (!leg->near || (way->move != MOVE_HOST_POINTER && way->move != MOVE_COPY))
+    return leg->near != NULL;
+  leg->far = memory_allocate_touched(device, MEMORY_DEVICE, bytes, error);
+  return leg->far != NULL;
+}
+
+static gboolean map_near(Leg *leg, cl_map_flags flags, GError **error) {
+  return buffer_map(order_of(leg, STEP_MAP), (Region){leg->near, 0}, leg->pattern.bytes, flags, error);
+}
+
+static gboolean unmap_near(Leg *leg, GError **error) {
+  return enqueue_unmap(order_of(leg, STEP_UNMAP), leg->near, error) != 0;
+}
+
+/* Gives the source new bytes, so that a driver cannot skip a copy of what it has already. */
+static gboolean renew_source(Leg *leg, GError **error) {
+  leg->pattern = pattern_new(leg->meter, leg->way->method, leg->pattern.bytes);
+  if (!leg->uploads)
+    return pattern_enqueue_write(leg->meter, leg->pattern, device_side(leg), error) &&
+           device_finish(leg->meter->device, error);
+  pattern_write(leg->pattern, host_side(leg).address);
+  return TRUE;
+}
+
+static gboolean prepare(Leg *leg, GError **error) {
+  if (!allocate(leg, error))
+    return FALSE;
+  if (leg->way->maps)
+    return TRUE;
+  if (leg->way->move == MOVE_HOST_POINTER)
+    return renew_source(leg, error);
+  return map_near(leg, CL_MAP_WRITE_INVALIDATE_REGION, error) && renew_source(leg, error) && unmap_near(leg, error);
+}
+
+static gboolean move(Leg *leg, GError **error) {
+  Order order = order_of(leg, STEP_MOVE);
+  Region near = {leg->near, 0}, far = {leg->far, 0};
+  guint64 bytes = leg->pattern.bytes;
+  switch (leg->way->move) {
+  case MOVE_HOST_POINTER:
+    return (leg->uploads ? enqueue_write(order, far, host_side(leg), bytes, error)
+                         : enqueue_read(order, host_side(leg), far, bytes, error)) != 0;
+  case MOVE_COPY:
+    return enqueue_copy(order, leg->uploads ? far : near, leg->uploads ? near : far, bytes, error) != 0;
+  case MOVE_KERNEL:
+    return pattern_enqueue_check(leg->meter, leg->pattern, leg->near, order, error) != 0;
+  default:
+    return TRUE;
+  }
+}
+
+static gboolean upload_by_map(Leg *leg, Lap *lap, GError **error) {
+  if (!map_near(leg, leg->way->maps, error))
+    return FALSE;
+  /* Filling persistent memory is itself the transfer. */
+  gboolean pauses = leg->near->memory != MEMORY_PERSISTENT || leg->way->move != MOVE_KERNEL;
+  if (pauses)
+    lap_stop(lap);
+  renew_source(leg, NULL);
+  if (pauses)
+    lap_start(lap);
+  return unmap_near(leg, error) && move(leg, error);
+}
+
+static gboolean download_by_map(Leg *leg, Lap *lap, GError **error) {
+  if (!device_finish(leg->meter->device, error))
+    return FALSE;
+  lap_stop(lap);
+  if (!renew_source(leg, error))
+    return FALSE;
+  lap_start(lap);
+  if (!move(leg, error) || !map_near(leg, leg->way->maps, error))
+    return FALSE;
+  lap_stop(lap);
+  if (!pattern_check(leg->meter, leg->pattern, leg->near->mapped, error))
+    return FALSE;
+  lap_start(lap);
+  return unmap_near(leg, error);
+}
+
+static gboolean transfer(Leg *leg, Lap *lap, GError **error) {
+  if (!leg->way->maps)
+    return move(leg, error);
+  return leg->uploads ? upload_by_map(leg, lap, error) : download_by_map(leg, lap, error);
+}
+
+static double seconds_after_queued(const guint64 *stamps, Stamp stamp) {
+  return (double)(gint64)(stamps[stamp] - stamps[STAMP_QUEUED]) / NS_PER_SECOND;
+}
+
+static BenchStamps longest_command(const Leg *leg, double in_calls) {
+  const Way *way = leg->way;
+  const char *moves[] = {NULL, leg->uploads ? "write" : "read", "copy", "kernel"};
+  /* A map that invalidates has nothing to move. */
+  const char *names[STEP_COUNT] = {way->maps & (CL_MAP_READ | CL_MAP_WRITE) ? "map" : NULL, way->maps ? "unmap" : NULL,
+                                   moves[way->move]};
+  BenchStamps longest = {0};
+  for (Step step = 0; step < STEP_COUNT; step++) {
+    const guint64 *stamps = leg->stamps[step];
+    BenchStamps each = {names[step], seconds_after_queued(stamps, STAMP_SUBMIT),
+                        seconds_after_queued(stamps, STAMP_START), seconds_after_queued(stamps, STAMP_END), in_calls};
+    if (each.command && stamps[STAMP_END] && (!longest.command || each.end - each.start > longest.end - longest.start))
+      longest = each;
+  }
+  return longest;
+}
+
+static gboolean run_journey(gpointer data, Lap *lap, GError **error) {
+  Journey *journey = data;
+  Meter *meter = journey->legs[0].meter;
+  lap_start(lap);
+  for (guint64 i = 0; i < journey->count * journey->leg_count; i++) {
+    if (g_cancellable_set_error_if_cancelled(meter->cancellable, error) ||
+        !transfer(&journey->legs[i % journey->leg_count], lap, error))
+      return FALSE;
+  }
+  double in_calls = lap->seconds + seconds_since(lap->started);
+  /* The queues are finished in turn, and the download must not wait for its turn to start. */
+  if ((journey->leg_count > 1 && !device_flush(meter->device, QUEUE_READBACK, error)) ||
+      !device_finish(meter->device, error))
+    return FALSE;
+  lap_stop(lap);
+  lap->stamps = longest_command(&journey->legs[0], in_calls);
+  return TRUE;
+}
+
+static gboolean check_arrival(Leg *leg, GError **error) {
+  if (leg->uploads)
+    return pattern_check_on_device(leg->meter, leg->pattern, device_side(leg), error);
+  return leg->way->maps || pattern_check(leg->meter, leg->pattern, host_side(leg).address, error);
+}
+
+gboolean way_time(Meter *meter, const Way *way, BenchResult *result, GError **error) {
+  result->method = way->method;
+  result->direction = way->direction;
+  g_auto(Journey) journey = {.leg_count = way->direction == BENCH_BOTH ? 2 : 1, .count = result->count};
+  for (guint i = 0; i < journey.leg_count; i++) {
+    gboolean uploads = i == 0 && way->direction != BENCH_DOWNLOAD;
+    journey.legs[i] = (Leg){meter, way, uploads, .pattern.bytes = result->bytes};
+    if (!prepare(&journey.legs[i], error))
+      return FALSE;
+  }
+  result->count *= journey.leg_count;
+  gboolean sound = meter_time(meter, run_journey, &journey, result, error);
+  for (guint i = 0; i < journey.leg_count && sound; i++)
+    sound = check_arrival(&journey.legs[i], error);
+  return sound;
+}
