@@ -51,3 +51,4 @@ if adwaita.found()
 endif
 
 subdir('tests')
+subdir('benchmarks')

@@ -17,6 +17,7 @@ tests = []
 subdir('simcard')
 subdir('support')
 subdir('trace')
+subdir('capture')
 subdir('formats')
 subdir('match')
 subdir('bench')

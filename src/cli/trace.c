@@ -8,6 +8,8 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 /* As env and timeout have them, clear of the program's own codes. */
 #define EXIT_OWN_FAILURE 125
@@ -15,6 +17,7 @@
 #define EXIT_NOT_FOUND 127
 /* The JSON is written as records come, so few need be kept. */
 #define KEPT_RECORDS 16384
+#define NICENESS 10
 
 static const int relayed[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
 static _Atomic GPid relay_target;
@@ -35,7 +38,10 @@ static void on_program(GPid program, gpointer data) {
   relay_target = program;
   for (gsize i = 0; i < G_N_ELEMENTS(relayed); i++)
     sigaction(relayed[i], program ? &relaying : &before[i], program ? &before[i] : NULL);
-  if (!program)
+  /* Writing JSON should not take a processor from the program that is being timed. */
+  if (program)
+    setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + NICENESS);
+  else
     progress_start(data, "Writing the trace", 0);
 }
 

@@ -1,0 +1,14 @@
+capture_subject = executable(
+  'capture-subject',
+  files('subject-memory.c', 'subject-order.c', 'subject.c'),
+  dependencies: [gio, opencl],
+)
+test_environment += {'RIFFLE_SUBJECT': capture_subject.full_path(), 'RIFFLE_LAYER': capture_layer.full_path()}
+
+foreach name : ['layer', 'launcher', 'command']
+  tests += {
+    'name': 'capture-' + name,
+    'sources': files(name + '.c', 'perfetto.c', 'recording.c'),
+    'depends': [capture_subject, simcard],
+  }
+endforeach
