@@ -50,5 +50,6 @@ if adwaita.found()
   subdir('ui')
 endif
 
+subdir('docs/examples')
 subdir('tests')
 subdir('benchmarks')

@@ -2,6 +2,7 @@ engine_sources = [kernel_resources]
 subdir('support')
 subdir('trace')
 subdir('capture')
+subdir('diagnose')
 subdir('formats')
 subdir('device')
 subdir('transfer')

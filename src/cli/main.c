@@ -24,6 +24,7 @@ typedef struct {
 
 static const Command commands[] = {
     {{"match", "Find each probe's best matches in a gallery, exactly"}, command_match},
+    {{"diagnose", "Say what limits a traced run, what each fault costs, and what to change"}, command_diagnose},
     {{"devices", "List OpenCL devices, and the modes and kernels that each supports"}, command_devices},
     {{"info", "Say how a file is understood"}, command_info},
     {{"generate", "Write a random gallery, with probes planted in it"}, command_generate},

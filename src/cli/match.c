@@ -1,10 +1,15 @@
 #include "cli/command.h"
+#include "cli/diagnose.h"
 #include "cli/terminal.h"
+#include "diagnose/report.h"
 #include "match/job.h"
 #include "match/values.h"
 #include "support/units.h"
 
 #include <unistd.h>
+
+/* Without --trace, the verdict rests on the last 9 MB of records: some 4,000 scans. */
+#define SUMMARY_RECORDS ((guint64)1 << 16)
 
 typedef struct {
   PlacementReport placement;
@@ -59,6 +64,22 @@ static void say_summary(const Summary *summary) {
               duration_text(placement->setup_seconds).text);
 }
 
+static void say_diagnosis(Trace *trace) {
+  g_autoptr(Profile) profile = profile_new(trace);
+  use_cached_links(profile);
+  g_autoptr(Diagnosis) diagnosis = diagnosis_new(profile);
+  g_autofree char *verdict = diagnosis_dup_verdict(diagnosis);
+  command_say("Verdict  %s", verdict);
+  /* A refusal that the run has survived costs it nothing, so it is told only where nothing else is. */
+  const Finding *finding = NULL;
+  for (guint i = 0; i < diagnosis->findings->len && (!finding || finding->is_incorrect); i++)
+    finding = diagnosis_get_finding(diagnosis, i);
+  if (!finding)
+    return;
+  g_autofree char *headline = diagnosis_dup_headline(diagnosis, finding);
+  command_say("Finding  %s %s", headline, finding->remedy);
+}
+
 static char *dup_tables_help(void) {
   GString *help = g_string_new("Sizes take 4096, 64K, 64MiB (binary) or 64MB (decimal).\n");
   for (gsize i = 0; i < option_choices.count; i++) {
@@ -87,7 +108,9 @@ gboolean command_match(Invocation *invocation, GError **error) {
   gboolean quiet = spec->options->quiet;
   gboolean shares_terminal = !spec->options->output && isatty(STDOUT_FILENO);
   Summary summary = {0};
-  JobHooks hooks = {.progress = quiet ? NULL : &invocation->progress,
+  g_autoptr(Trace) trace = quiet ? NULL : trace_new(spec->options->trace ? TRACE_DEFAULT_CAPACITY : SUMMARY_RECORDS);
+  JobHooks hooks = {.trace = trace,
+                    .progress = quiet ? NULL : &invocation->progress,
                     .prints_results = TRUE,
                     .data = &summary,
                     .on_warning = on_warning,
@@ -96,7 +119,9 @@ gboolean command_match(Invocation *invocation, GError **error) {
   g_autoptr(Job) job = job_new();
   if (!job_run(job, spec, &hooks, invocation->cancellable, error))
     return FALSE;
-  if (!quiet)
-    say_summary(&summary);
+  if (quiet)
+    return TRUE;
+  say_summary(&summary);
+  say_diagnosis(trace);
   return TRUE;
 }

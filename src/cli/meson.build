@@ -1,6 +1,7 @@
 cli_sources = files(
   'bench.c',
   'devices.c',
+  'diagnose.c',
   'generate.c',
   'info.c',
   'main.c',

@@ -1,0 +1,46 @@
+#include "cli/diagnose.h"
+
+#include "cli/command.h"
+#include "cli/terminal.h"
+#include "device/link-rate.h"
+#include "diagnose/report.h"
+#include "formats/output.h"
+#include "support/arguments.h"
+#include "support/error.h"
+
+void use_cached_links(Profile *profile) {
+  for (guint i = 0; i < profile_get_device_count(profile); i++) {
+    const char *name = profile_get_device_name(profile, i);
+    LinkRate rate;
+    if (name && link_rate_load(name, NULL, &rate))
+      profile_set_link(profile, i, rate.upload, rate.download);
+  }
+}
+
+gboolean command_diagnose(Invocation *invocation, GError **error) {
+  gboolean json = FALSE;
+  const GOptionEntry entries[] = {{"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON", NULL}, {NULL}};
+  g_autoptr(GOptionContext) context = g_option_context_new("TRACE.json");
+  g_option_context_set_summary(context, "Says what limits a run, what each fault costs, and what to change.\n"
+                                        "Reads the traces of 'riffle match --trace', 'riffle trace' and cliloader.");
+  g_option_context_add_main_entries(context, entries, NULL);
+  if (!arguments_parse(context, &invocation->arguments, error))
+    return FALSE;
+  if (g_strv_length(invocation->arguments) != 2)
+    return fail(error, RIFFLE_ERROR_USAGE, "name one trace: riffle diagnose TRACE.json");
+
+  g_autoptr(Profile) profile =
+      profile_read(invocation->arguments[1], &invocation->progress, invocation->cancellable, error);
+  if (!profile)
+    return FALSE;
+  use_cached_links(profile);
+  g_autoptr(Diagnosis) diagnosis = diagnosis_new(profile);
+  terminal_end_progress();
+  if (diagnosis->facts.was_cut)
+    command_say("riffle: warning: the trace ends in the middle of an event, which is left out");
+  g_autoptr(Output) output = output_open(NULL, error);
+  if (!output)
+    return FALSE;
+  (json ? diagnosis_print_json : diagnosis_print)(diagnosis, output_get_stream(output));
+  return output_commit(output, error);
+}

@@ -1,0 +1,68 @@
+#include "diagnose/diagnosis.h"
+
+#include "diagnose/rules.h"
+#include "diagnose/totals.h"
+
+static const Choice verdicts[VERDICT_COUNT] = {
+    [VERDICT_LINK] = {"link-bound", "transfers run"},
+    [VERDICT_KERNEL] = {"kernel-bound", "kernels run"},
+    [VERDICT_HOST] = {"host-bound", "the host works"},
+    [VERDICT_LATENCY] = {"latency-bound", "commands start and stop"},
+};
+
+const char *verdict_name(Verdict verdict) {
+  return verdicts[verdict].name;
+}
+
+const char *verdict_activity(Verdict verdict) {
+  return verdicts[verdict].summary;
+}
+
+double diagnosis_share(const Diagnosis *diagnosis, double seconds) {
+  return diagnosis->seconds > 0 ? MIN(seconds / diagnosis->seconds, 1) : 0;
+}
+
+static void apply_rule(const Rule *rule, const Ledger *ledger, Diagnosis *diagnosis) {
+  Unchecked unchecked = {rule->choice.name, rule->why_unsupported ? rule->why_unsupported(ledger->profile) : NULL};
+  Inquiry inquiry = {ledger,
+                     ledger->profile,
+                     {rule->choice.name, rule->choice.summary, rule->is_incorrect,
+                      .events = g_array_new(FALSE, FALSE, sizeof(guint64))}};
+  rule->inquire(&inquiry);
+  Finding *finding = &inquiry.finding;
+  if (finding->evidence &&
+      (rule->is_incorrect || diagnosis_share(diagnosis, finding->seconds_lost) >= LEAST_SHARE_LOST)) {
+    g_array_append_val(diagnosis->findings, *finding);
+    return;
+  }
+  finding_clear(finding);
+  if (unchecked.reason)
+    g_array_append_val(diagnosis->unchecked, unchecked);
+}
+
+static int compare_findings(gconstpointer first, gconstpointer second) {
+  const Finding *a = first, *b = second;
+  if (a->is_incorrect != b->is_incorrect)
+    return a->is_incorrect ? -1 : 1;
+  return (a->seconds_lost < b->seconds_lost) - (a->seconds_lost > b->seconds_lost);
+}
+
+Diagnosis *diagnosis_new(Profile *profile) {
+  Diagnosis *diagnosis = g_new(Diagnosis, 1);
+  *diagnosis = (Diagnosis){profile->facts, profile->is_own, .findings = g_array_new(FALSE, FALSE, sizeof(Finding)),
+                           .unchecked = g_array_new(FALSE, FALSE, sizeof(Unchecked))};
+  g_array_set_clear_func(diagnosis->findings, (GDestroyNotify)finding_clear);
+  g_autoptr(Ledger) ledger = ledger_new(profile);
+  totals_measure(ledger, diagnosis);
+  for (gsize i = 0; i < rule_choices.count; i++)
+    apply_rule(choices_get(&rule_choices, i), ledger, diagnosis);
+  g_array_sort(diagnosis->findings, compare_findings);
+  return diagnosis;
+}
+
+void diagnosis_free(Diagnosis *diagnosis) {
+  g_array_unref(diagnosis->findings);
+  g_array_unref(diagnosis->unchecked);
+  g_free(diagnosis->devices);
+  g_free(diagnosis);
+}

@@ -1,0 +1,57 @@
+/* What limits a run, what each fault costs, and what to change. */
+#pragma once
+
+#include "diagnose/finding.h"
+#include "diagnose/profile.h"
+
+/* Findings that cost less of the run than this are dropped. */
+#define LEAST_SHARE_LOST 0.05
+
+typedef enum {
+  VERDICT_LINK,
+  VERDICT_KERNEL,
+  VERDICT_HOST,
+  VERDICT_LATENCY,
+  VERDICT_COUNT
+} Verdict;
+
+/* "link-bound" */
+const char *verdict_name(Verdict verdict);
+/* What fills that part of the run: "transfers run". */
+const char *verdict_activity(Verdict verdict);
+
+typedef struct {
+  guint64 count, bytes;
+  double seconds;
+} TransferTotal;
+
+/* A rule that the trace cannot support. Both strings are static. */
+typedef struct {
+  const char *rule, *reason;
+} Unchecked;
+
+/* Plain data, which outlives its profile. */
+typedef struct {
+  TraceFacts facts;
+  gboolean is_own; /* a run of Riffle's engine, of which only the searches are judged */
+  char *devices;   /* their names */
+  guint64 commands;
+  double seconds;
+  Verdict verdict;
+  double busy_seconds[VERDICT_COUNT]; /* these may overlap; the longest gives the verdict */
+  double overlap; /* the share of the shorter of transfers and kernels that ran beside the other, or NAN */
+  TransferTotal transfers[TRAFFIC_COUNT][MEMORY_COUNT];
+  GArray *findings;  /* of Finding: faults of correctness, then the costliest */
+  GArray *unchecked; /* of Unchecked */
+} Diagnosis;
+
+Diagnosis *diagnosis_new(Profile *profile);
+void diagnosis_free(Diagnosis *diagnosis);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diagnosis, diagnosis_free)
+
+static inline const Finding *diagnosis_get_finding(const Diagnosis *diagnosis, guint index) {
+  return &g_array_index(diagnosis->findings, Finding, index);
+}
+
+/* A time as a share of the run, from 0 to 1. */
+double diagnosis_share(const Diagnosis *diagnosis, double seconds);

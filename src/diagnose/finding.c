@@ -1,0 +1,83 @@
+/* Builds a finding from operations. */
+#include "diagnose/rules.h"
+
+void finding_clear(Finding *finding) {
+  g_clear_pointer(&finding->evidence, g_free);
+  g_clear_pointer(&finding->remedy, g_free);
+  g_clear_pointer(&finding->events, g_array_unref);
+}
+
+void inquiry_note(Inquiry *inquiry, const Operation *operation, gint64 loss) {
+  Finding *finding = &inquiry->finding;
+  gboolean is_first = finding->events->len == 0;
+  gint64 begin = operation->call_begin;
+  /* A hidden copy goes on after its event. */
+  gint64 hidden = is_mapping(operation) && operation->has_command ? MAX(loss - command_time(operation), 0) : 0;
+  gint64 end = MAX(operation->call_end, operation->end + hidden);
+  g_array_append_val(finding->events, operation->id);
+  finding->seconds_lost += to_seconds((double)loss);
+  finding->begin = is_first ? begin : MIN(finding->begin, begin);
+  finding->end = is_first ? end : MAX(finding->end, end);
+  if (is_first || loss > inquiry->worst_loss) {
+    inquiry->worst_loss = loss;
+    finding->worst_begin = begin;
+    finding->worst_end = end;
+  }
+}
+
+gint64 operation_take(Operation *operation, gint64 wanted) {
+  gint64 of_overhead = CLAMP(wanted, 0, operation->overhead);
+  gint64 of_exposed = CLAMP(wanted - of_overhead, 0, operation->exposed);
+  operation->overhead -= of_overhead;
+  operation->exposed -= of_exposed;
+  operation->cured += of_exposed;
+  return of_overhead + of_exposed;
+}
+
+void inquiry_charge(Inquiry *inquiry, Operation *operation, gint64 wanted) {
+  inquiry_note(inquiry, operation, operation_take(operation, wanted));
+}
+
+void inquiry_set_evidence(Inquiry *inquiry, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  inquiry->finding.evidence = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+}
+
+void inquiry_add_option(Inquiry *inquiry, const char *name, const char *value) {
+  Finding *finding = &inquiry->finding;
+  for (guint i = 0; i < finding->option_count; i++) {
+    if (g_str_equal(finding->options[i].name, name))
+      return;
+  }
+  if (!inquiry->profile->is_own || finding->option_count == FINDING_MOST_OPTIONS)
+    return;
+  FindingOption *option = &finding->options[finding->option_count++];
+  option->name = name;
+  g_strlcpy(option->value, value, sizeof option->value);
+}
+
+void inquiry_set_remedy(Inquiry *inquiry, const char *remedy) {
+  Finding *finding = &inquiry->finding;
+  GString *text = g_string_new(finding->option_count > 0 ? "Run with" : remedy);
+  for (guint i = 0; i < finding->option_count; i++)
+    g_string_append_printf(text, " --%s %s", finding->options[i].name, finding->options[i].value);
+  finding->remedy = g_string_free(finding->option_count > 0 ? g_string_append_c(text, '.') : text, FALSE);
+}
+
+void sum_add(Sum *sum, const Operation *operation) {
+  sum->count++;
+  sum->bytes += operation->bytes;
+  sum->nanoseconds += (double)operation_time(operation);
+}
+
+double sum_rate(const Sum *sum) {
+  return (double)sum->bytes / to_seconds(MAX(sum->nanoseconds, 1));
+}
+
+char *sum_dup_text(const Sum *sum, const char *singular, const char *plural) {
+  return g_strdup_printf("%s %s of %s%s took %s (%s)", count_text(sum->count).text, sum->count == 1 ? singular : plural,
+                         size_text(sum->bytes / MAX(sum->count, 1)).text, sum->count == 1 ? "" : " on average",
+                         duration_text(to_seconds(sum->nanoseconds)).text, rate_text(sum_rate(sum), "B/s").text);
+}

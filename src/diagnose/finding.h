@@ -1,0 +1,27 @@
+/* What one rule found. */
+#pragma once
+
+#include <glib.h>
+
+#define FINDING_MOST_OPTIONS 2
+
+/* An option of `riffle match` by its long name, as `riffle_options_set` takes it. */
+typedef struct {
+  const char *name;
+  char value[32];
+} FindingOption;
+
+/* Times are nanoseconds from the trace's origin, as on its timeline. */
+typedef struct {
+  const char *rule, *title; /* static */
+  gboolean is_incorrect;    /* a fault of correctness, which loses no time */
+  double seconds_lost;
+  char *evidence, *remedy;
+  GArray *events;                /* the guint64 ids of the calls that show it */
+  gint64 begin, end;             /* of all those calls and their commands */
+  gint64 worst_begin, worst_end; /* of the costliest */
+  guint option_count;            /* above 0 where options cure a run of Riffle's own */
+  FindingOption options[FINDING_MOST_OPTIONS];
+} Finding;
+
+void finding_clear(Finding *finding);

@@ -1,0 +1,185 @@
+#include "diagnose/ledger.h"
+
+#include "diagnose/mappings.h"
+
+/* A shorter pause between calls is the cost of making the next: setting arguments, releasing events. */
+#define BRIEF_PAUSE (50 * NS_PER_MICROSECOND)
+
+static gboolean is_transfer(const Operation *operation) {
+  return is_mapping(operation) || crosses_link(operation);
+}
+
+static Span span_of_commands(const Profile *profile) {
+  Span span = {G_MAXINT64, G_MININT64};
+  gboolean awaited = TRUE;
+  FOR_EACH_OPERATION(operation, profile) {
+    gboolean counts = is_command(operation) && !operation->is_setup;
+    /* A wait that began after the last command had ended may still have met its hidden copy. */
+    if (counts || (operation->blocking && !awaited)) {
+      span.begin = MIN(span.begin, operation->call_begin);
+      span.end = MAX(span.end, MAX(operation->call_end, operation->end));
+      awaited = operation->blocking && operation->call_end >= span.end;
+    }
+  }
+  return span;
+}
+
+static GArray *dup_run(const Profile *profile) {
+  g_autoptr(GArray) whole = g_array_copy(profile->searches);
+  g_autoptr(GArray) left_out = spans_new();
+  if (whole->len == 0) {
+    Span span = span_of_commands(profile);
+    spans_add(whole, span.begin, span.end);
+  }
+  if (profile->facts.dropped_records && profile->operations->len > 0)
+    spans_add(left_out, G_MININT64, profile_get_operation(profile, 0)->call_begin);
+  FOR_EACH_OPERATION(operation, profile) {
+    if (operation->activity == ACTIVITY_BUILD)
+      spans_add(left_out, operation->call_begin, operation->call_end);
+  }
+  spans_settle(left_out);
+  return spans_dup_without(whole, left_out);
+}
+
+static int compare_starts(gconstpointer first, gconstpointer second) {
+  const Operation *a = *(Operation *const *)first, *b = *(Operation *const *)second;
+  return (a->begin > b->begin) - (a->begin < b->begin);
+}
+
+static void list_commands(Ledger *ledger) {
+  FOR_EACH_OPERATION(operation, ledger->profile) {
+    operation->exposed = operation->overhead = operation->cured = 0;
+    operation->in_run = spans_length_between(ledger->run, operation->call_begin, operation->call_end + 1) > 0;
+    if (operation->has_command)
+      g_ptr_array_add(ledger->commands, operation);
+  }
+  g_ptr_array_sort(ledger->commands, compare_starts);
+}
+
+/* A command of no length still parts the idle time before it from that after it. */
+static GArray *dup_busy(const Ledger *ledger, gboolean transfers) {
+  GArray *busy = spans_new();
+  for (guint i = 0; i < ledger->commands->len; i++) {
+    const Operation *command = ledger->commands->pdata[i];
+    if (is_transfer(command) == transfers)
+      spans_add(busy, command->begin, MAX(command->end, command->begin + 1));
+  }
+  spans_settle(busy);
+  return busy;
+}
+
+/* Another program's work is seen only as a pause between calls. One that ends with the device may be a poll, but one
+ * that outlasts the device was work throughout. */
+static void add_pause(Ledger *ledger, gint64 begin, gint64 end) {
+  gint64 tail = (end - begin) / 10;
+  if (spans_length_between(ledger->idle, end - tail, end) == tail) {
+    spans_add(ledger->host_work, begin, end);
+    return;
+  }
+  for (guint i = spans_find(ledger->idle, begin); i < ledger->idle->len && spans_get(ledger->idle, i)->begin < end; i++)
+    spans_add(ledger->host_work, MAX(begin, spans_get(ledger->idle, i)->begin),
+              MIN(end, spans_get(ledger->idle, i)->end));
+}
+
+static void find_host_work(Ledger *ledger) {
+  gint64 returned = ledger->run->len > 0 ? spans_get(ledger->run, 0)->begin : G_MAXINT64;
+  FOR_EACH_OPERATION(operation, ledger->profile) {
+    if (operation->call_begin - BRIEF_PAUSE > returned)
+      add_pause(ledger, returned, operation->call_begin);
+    returned = MAX(returned, operation->call_end);
+  }
+  spans_settle(ledger->host_work);
+}
+
+/* Among commands of one kind that overlap, the first to start has the time. */
+static void share_exposed(const Ledger *ledger, gboolean transfers, const GArray *unhidden, const GArray *other_kind) {
+  g_autoptr(GArray) open = spans_dup_without(unhidden, other_kind);
+  gint64 given = G_MININT64;
+  for (guint i = 0; i < ledger->commands->len; i++) {
+    Operation *command = ledger->commands->pdata[i];
+    if (is_transfer(command) != transfers)
+      continue;
+    command->exposed = spans_length_between(open, MAX(command->begin, given), command->end);
+    command->ran_alone = 2 * command->exposed >= command_time(command);
+    given = MAX(given, command->end);
+  }
+}
+
+typedef struct {
+  const Ledger *ledger;
+  guint next; /* the first command that has not started */
+  const Operation *last_blocking;
+} Sweep;
+
+/* Who keeps the host waiting in `call` while no command runs. */
+static Operation *find_culprit(Sweep *sweep, Operation *call, Span stall) {
+  GPtrArray *commands = sweep->ledger->commands;
+  while (sweep->next < commands->len && ((Operation *)commands->pdata[sweep->next])->begin < stall.end)
+    sweep->next++;
+  if (!call->blocking || (call->activity == ACTIVITY_MAP && !call->has_command))
+    return call;
+  Operation *previous = sweep->next > 0 ? commands->pdata[sweep->next - 1] : NULL;
+  Operation *next = sweep->next < commands->len ? commands->pdata[sweep->next] : NULL;
+  if (next && next->call_begin > call->call_begin)
+    next = NULL;
+  /* Drivers for processors compile a kernel at its first launch. */
+  if (next && next->first_launch && device_of(sweep->ledger->profile, next)->shares_host_memory)
+    return next;
+  if (previous && mapping_event_looks_free(previous) && (!sweep->last_blocking || previous > sweep->last_blocking))
+    return previous;
+  return next ? next : call;
+}
+
+static void share_stalls(Sweep *sweep, const GArray *stalls, Operation *call, Span held) {
+  for (guint i = spans_find(stalls, held.begin); i < stalls->len && spans_get(stalls, i)->begin < held.end; i++) {
+    Span idle = *spans_get(stalls, i);
+    Span stall = {MAX(idle.begin, held.begin), MIN(idle.end, held.end)};
+    if (stall.end > stall.begin)
+      find_culprit(sweep, call, stall)->overhead += stall.end - stall.begin;
+  }
+}
+
+static void share_overhead(const Ledger *ledger) {
+  g_autoptr(GArray) stalls = spans_dup_without(ledger->idle, ledger->host_work);
+  Sweep sweep = {ledger};
+  gint64 given = G_MININT64;
+  FOR_EACH_OPERATION(call, ledger->profile) {
+    if (!call->in_run)
+      continue;
+    call->overhead += spans_length_between(stalls, MAX(given, call->call_begin - BRIEF_PAUSE), call->call_begin);
+    share_stalls(&sweep, stalls, call, (Span){MAX(given, call->call_begin), call->call_end});
+    given = MAX(given, call->call_end);
+    if (call->blocking)
+      sweep.last_blocking = call;
+  }
+}
+
+Ledger *ledger_new(Profile *profile) {
+  mappings_pair(profile);
+  Ledger *ledger = g_new(Ledger, 1);
+  *ledger =
+      (Ledger){profile, dup_run(profile), .host_work = g_array_copy(profile->work), .commands = g_ptr_array_new()};
+  list_commands(ledger);
+  ledger->computing = dup_busy(ledger, FALSE);
+  g_autoptr(GArray) transferring = dup_busy(ledger, TRUE);
+  g_autoptr(GArray) not_computing = spans_dup_without(ledger->run, ledger->computing);
+  ledger->idle = spans_dup_without(not_computing, transferring);
+  g_clear_pointer(&not_computing, g_array_unref);
+  find_host_work(ledger);
+
+  g_autoptr(GArray) unhidden = spans_dup_without(ledger->run, ledger->host_work);
+  share_exposed(ledger, TRUE, unhidden, ledger->computing);
+  share_exposed(ledger, FALSE, unhidden, transferring);
+  share_overhead(ledger);
+  mappings_find_copies(profile);
+  return ledger;
+}
+
+void ledger_free(Ledger *ledger) {
+  g_array_unref(ledger->run);
+  g_array_unref(ledger->computing);
+  g_array_unref(ledger->host_work);
+  g_array_unref(ledger->idle);
+  g_ptr_array_unref(ledger->commands);
+  g_free(ledger);
+}

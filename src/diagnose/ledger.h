@@ -1,0 +1,18 @@
+/* Gives each instant of a run to one operation at most, so that no rule can count a second that another has. */
+#pragma once
+
+#include "diagnose/operation.h"
+
+typedef struct {
+  Profile *profile;
+  GArray *run;         /* spans: the searches of Riffle's own run; else first to last command, less the builds */
+  GArray *computing;   /* spans in which a kernel, fill or copy within the device runs */
+  GArray *host_work;   /* spans in which the host would keep the run going however fast the device were */
+  GArray *idle;        /* spans of the run in which no command runs */
+  GPtrArray *commands; /* the operations that have one, in the order of their starts */
+} Ledger;
+
+/* Sets each operation's `exposed`, `overhead`, `in_run` and `ran_alone`, and finds which maps copy. */
+Ledger *ledger_new(Profile *profile);
+void ledger_free(Ledger *ledger);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ledger, ledger_free)

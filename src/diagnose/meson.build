@@ -1,0 +1,16 @@
+engine_sources += files(
+  'diagnosis.c',
+  'finding.c',
+  'ledger.c',
+  'mappings.c',
+  'profile.c',
+  'report.c',
+  'rules-correctness.c',
+  'rules-memory.c',
+  'rules-overlap.c',
+  'rules-pace.c',
+  'rules.c',
+  'spans.c',
+  'totals.c',
+  'yardstick.c',
+)

@@ -1,0 +1,113 @@
+/* The inside of a profile. Times are nanoseconds from the trace's origin. */
+#pragma once
+
+#include "diagnose/profile.h"
+#include "diagnose/spans.h"
+#include "support/units.h"
+
+/* From this size on, a transfer's time depends on its bytes more than on the fixed cost of a command. */
+#define BULK_BYTES (256 * KIB)
+#define NS_PER_MICROSECOND ((gint64)1000)
+
+/* A call, with the command that it enqueued. */
+typedef struct {
+  guint64 id, buffer, bytes;
+  gint64 call_begin, call_end;
+  gint64 begin, end; /* of the command */
+  /* The ledger gives each instant of the run to one operation at most, and rules take their losses out of these. */
+  gint64 exposed;  /* the command ran, and nothing of another kind did */
+  gint64 overhead; /* the devices stood idle on its account */
+  gint64 cured;    /* what rules have taken from `exposed` */
+  guint32 queue;
+  guint32 device; /* an index of the profile's devices */
+  Activity activity : 6;
+  Memory memory : 5;
+  Traffic traffic : 3; /* a map or unmap has a direction only once it is seen to copy */
+  guint map_flags : 3;
+  guint blocking : 1, enqueued : 1, has_command : 1;
+  guint waits_for_more : 1; /* than the trace lists */
+  guint misaligned : 1;     /* its host pointer, or that of the buffer which it maps */
+  guint moves_chunk : 1;    /* of the gallery, in Riffle's own run */
+  guint first_launch : 1;   /* of its kernel */
+  guint is_setup : 1;       /* a map that pins or first touches a buffer, or its unmap */
+  guint in_run : 1;
+  guint ran_alone : 1; /* for half of its time or more */
+  guint32 map;         /* of an unmap: the index of its map, plus 1 */
+} Operation;
+
+typedef struct {
+  guint64 waiter, awaited; /* ids */
+} Dependency;
+
+typedef struct {
+  guint64 id;
+  const char *name;
+  gint32 status;
+} Failure;
+
+typedef struct {
+  double upload, download; /* bytes a second; 0 is unknown */
+} MeasuredLink;
+
+typedef struct {
+  guint32 process, number;
+  const char *name;
+  gboolean shares_host_memory;
+  MeasuredLink measured;
+} ProfiledDevice;
+
+struct Profile {
+  TraceFacts facts;
+  gboolean is_own;                   /* a run of Riffle's engine */
+  GArray *operations;                /* in the order of their calls */
+  GArray *dependencies;              /* in the order of their waiters' ids */
+  GArray *failures;                  /* in the order of their ids */
+  GArray *devices;                   /* of ProfiledDevice */
+  GArray *searches, *work, *staging; /* spans; staging is part of the work */
+};
+
+static inline Operation *profile_get_operation(const Profile *profile, guint index) {
+  return &g_array_index(profile->operations, Operation, index);
+}
+
+static inline const ProfiledDevice *device_of(const Profile *profile, const Operation *operation) {
+  return &g_array_index(profile->devices, ProfiledDevice, operation->device);
+}
+
+#define FOR_EACH_OPERATION(name, profile)                                                                              \
+  for (Operation *name = (Operation *)(profile)->operations->data; /* NOLINT(bugprone-macro-parentheses) */            \
+       (name) && (name) < profile_get_operation(profile, (profile)->operations->len); (name)++)
+
+static inline gboolean is_mapping(const Operation *operation) {
+  return operation->activity == ACTIVITY_MAP || operation->activity == ACTIVITY_UNMAP;
+}
+
+static inline gboolean is_host_transfer(const Operation *operation) {
+  return operation->activity == ACTIVITY_WRITE || operation->activity == ACTIVITY_READ;
+}
+
+static inline gboolean crosses_link(const Operation *operation) {
+  return operation->traffic == TRAFFIC_UPLOAD || operation->traffic == TRAFFIC_DOWNLOAD;
+}
+
+static inline gboolean is_bulk_transfer(const Operation *operation) {
+  return operation->in_run && crosses_link(operation) && operation->bytes >= BULK_BYTES;
+}
+
+/* A blocking map in cliloader's traces is a command of which only the call is seen. */
+static inline gboolean is_command(const Operation *operation) {
+  return operation->enqueued || operation->activity == ACTIVITY_MAP;
+}
+
+static inline gint64 command_time(const Operation *operation) {
+  return operation->end - operation->begin;
+}
+
+/* What it took by both clocks, less what rules have taken. */
+static inline gint64 operation_time(const Operation *operation) {
+  return command_time(operation) - operation->cured + operation->overhead;
+}
+
+static inline double to_seconds(double nanoseconds) {
+  return nanoseconds / NS_PER_SECOND;
+}

@@ -1,0 +1,184 @@
+#include "diagnose/operation.h"
+
+#include "support/error.h"
+
+typedef struct {
+  Profile *profile;
+  GHashTable *open_commands; /* id -> index + 1 */
+  GHashTable *kernels;       /* the labels seen */
+} Intake;
+
+static Intake intake_start(void) {
+  Profile *profile = g_new(Profile, 1);
+  *profile = (Profile){.operations = g_array_new(FALSE, FALSE, sizeof(Operation)),
+                       .dependencies = g_array_new(FALSE, FALSE, sizeof(Dependency)),
+                       .failures = g_array_new(FALSE, FALSE, sizeof(Failure)),
+                       .devices = g_array_new(FALSE, FALSE, sizeof(ProfiledDevice)),
+                       .searches = spans_new(),
+                       .work = spans_new(),
+                       .staging = spans_new()};
+  return (Intake){profile, g_hash_table_new(NULL, NULL), g_hash_table_new(g_str_hash, g_str_equal)};
+}
+
+void profile_free(Profile *profile) {
+  GArray *arrays[] = {profile->operations, profile->dependencies, profile->failures, profile->devices,
+                      profile->searches,   profile->work,         profile->staging};
+  for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
+    g_array_unref(arrays[i]);
+  g_free(profile);
+}
+
+static guint find_device(Profile *profile, const TraceRecord *record) {
+  for (guint i = profile->devices->len; i-- > 0;) {
+    const ProfiledDevice *device = &g_array_index(profile->devices, ProfiledDevice, i);
+    if (device->process == record->process && device->number == record->device)
+      return i;
+  }
+  ProfiledDevice device = {record->process, record->device};
+  g_array_append_val(profile->devices, device);
+  return profile->devices->len - 1;
+}
+
+static void note_failure(Profile *profile, const TraceRecord *call, gint32 status) {
+  Failure failure = {call->id, call->name, status};
+  if (status < 0)
+    g_array_append_val(profile->failures, failure);
+}
+
+static Traffic traffic_of(const TraceRecord *call) {
+  switch (call->activity) {
+  case ACTIVITY_WRITE:
+    return TRAFFIC_UPLOAD;
+  case ACTIVITY_READ:
+    return TRAFFIC_DOWNLOAD;
+  case ACTIVITY_KERNEL:
+    return TRAFFIC_SCAN;
+  default:
+    return call->traffic;
+  }
+}
+
+static void add_call(Intake *intake, const TraceEvent *event) {
+  Profile *profile = intake->profile;
+  const TraceRecord *call = event->record;
+  Operation operation = {.id = call->id,
+                         .buffer = call->buffer,
+                         .bytes = call->bytes,
+                         .call_begin = event->begin,
+                         .call_end = event->end,
+                         .begin = event->end,
+                         .end = event->end,
+                         .queue = call->queue,
+                         .device = find_device(profile, call),
+                         .activity = call->activity,
+                         .memory = call->memory,
+                         .traffic = call->status < 0 ? TRAFFIC_NONE : traffic_of(call),
+                         .blocking = call->blocking || call->activity == ACTIVITY_WAIT,
+                         .enqueued = call->enqueued,
+                         .waits_for_more = call->wait_count && call->waits[TRACE_MOST_WAITS - 1],
+                         .misaligned = record_get_pointer_class(call) == POINTER_MISALIGNED,
+                         .moves_chunk = g_strcmp0(call->label, "chunk") == 0 && call->activity != ACTIVITY_KERNEL};
+  operation.map_flags = is_mapping(&operation) ? call->flags : 0;
+  if (call->activity == ACTIVITY_KERNEL)
+    operation.first_launch = g_hash_table_add(intake->kernels, (gpointer)(call->label ? call->label : ""));
+  g_array_append_val(profile->operations, operation);
+  if (call->enqueued)
+    g_hash_table_insert(intake->open_commands, GSIZE_TO_POINTER(call->id), GUINT_TO_POINTER(profile->operations->len));
+  for (gsize i = 0; i < TRACE_MOST_WAITS && call->waits[i]; i++)
+    g_array_append_vals(profile->dependencies, &(Dependency){call->id, call->waits[i]}, 1);
+  note_failure(profile, call, call->status);
+}
+
+static void add_command(Intake *intake, const TraceEvent *event) {
+  gpointer place = NULL;
+  if (!g_hash_table_steal_extended(intake->open_commands, GSIZE_TO_POINTER(event->record->id), NULL, &place))
+    return;
+  Operation *operation = profile_get_operation(intake->profile, GPOINTER_TO_UINT(place) - 1);
+  operation->has_command = event->completion->status >= 0;
+  operation->begin = event->begin;
+  operation->end = event->end;
+  note_failure(intake->profile, event->record, event->completion->status);
+}
+
+static void on_event(const TraceEvent *event, gpointer data) {
+  Intake *intake = data;
+  Profile *profile = intake->profile;
+  const TraceRecord *record = event->record;
+  if (event->completion) {
+    add_command(intake, event);
+  } else if (record->kind == RECORD_CALL) {
+    add_call(intake, event);
+  } else if (record->kind == RECORD_DEVICE) {
+    guint index = find_device(profile, record);
+    ProfiledDevice *device = &g_array_index(profile->devices, ProfiledDevice, index);
+    device->name = record->name;
+    device->shares_host_memory = record->flags != 0;
+  } else if (record->kind == RECORD_WORK) {
+    spans_add(profile->work, event->begin, event->end);
+    if (record->activity == ACTIVITY_STAGE)
+      spans_add(profile->staging, event->begin, event->end);
+  } else if (record->kind == RECORD_PHASE) {
+    profile->is_own = TRUE;
+    if (g_str_equal(record->name, "search"))
+      spans_add(profile->searches, event->begin, event->end);
+  }
+}
+
+static int compare_calls(gconstpointer first, gconstpointer second) {
+  const Operation *a = first, *b = second;
+  return (a->call_begin > b->call_begin) - (a->call_begin < b->call_begin);
+}
+
+/* For Dependency and Failure, which start with an id. */
+static int compare_ids(gconstpointer first, gconstpointer second) {
+  guint64 a = *(const guint64 *)first, b = *(const guint64 *)second;
+  return (a > b) - (a < b);
+}
+
+static Profile *intake_finish(Intake *intake) {
+  Profile *profile = intake->profile;
+  g_hash_table_unref(intake->open_commands);
+  g_hash_table_unref(intake->kernels);
+  g_array_sort(profile->operations, compare_calls);
+  g_array_sort(profile->dependencies, compare_ids);
+  g_array_sort(profile->failures, compare_ids);
+  spans_settle(profile->searches);
+  spans_settle(profile->work);
+  spans_settle(profile->staging);
+  return profile;
+}
+
+Profile *profile_new(Trace *trace) {
+  Intake intake = intake_start();
+  intake.profile->facts = (TraceFacts){trace_get_program(trace), trace_get_dropped(trace)};
+  g_autoptr(TraceReader) reader = trace_reader_new(trace);
+  while (trace_reader_step(reader, on_event, &intake))
+    continue;
+  return intake_finish(&intake);
+}
+
+Profile *profile_read(const char *path, Progress *progress, GCancellable *cancellable, GError **error) {
+  Intake intake = intake_start();
+  gboolean read = trace_import(path, on_event, &intake, &intake.profile->facts, progress, cancellable, error);
+  g_autoptr(Profile) profile = intake_finish(&intake);
+  if (read && profile->operations->len == 0) {
+    g_autofree char *name = g_filename_display_name(path);
+    read = fail(error, RIFFLE_ERROR_INPUT,
+                "%s holds no OpenCL calls; record some with 'riffle trace', 'riffle match --trace' or "
+                "'cliloader -ccl -cdt -dv'",
+                name);
+  }
+  return read ? g_steal_pointer(&profile) : NULL;
+}
+
+guint profile_get_device_count(const Profile *profile) {
+  return profile->devices->len;
+}
+
+const char *profile_get_device_name(const Profile *profile, guint device) {
+  return g_array_index(profile->devices, ProfiledDevice, device).name;
+}
+
+void profile_set_link(Profile *profile, guint device, double upload, double download) {
+  g_array_index(profile->devices, ProfiledDevice, device).measured = (MeasuredLink){upload, download};
+}

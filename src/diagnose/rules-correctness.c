@@ -1,0 +1,204 @@
+/* The rules about faults that lose no time. They look at the whole trace, set-up included. */
+#include "diagnose/rules.h"
+
+/* For Dependency and Failure, which start with an id. The first that has `id`, or the length. */
+static guint find_first(GArray *array, guint64 id) {
+  gsize size = g_array_get_element_size(array);
+  guint low = 0, high = array->len;
+  while (low < high) {
+    guint middle = low + (high - low) / 2;
+    if (*(const guint64 *)(array->data + middle * size) < id)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+/* NULL where the status is no refusal of memory. */
+static const char *refusal_name(const Operation *operation, gint32 status) {
+  switch (status) {
+  case -4:
+    return "CL_MEM_OBJECT_ALLOCATION_FAILURE";
+  case -5: /* From a kernel or a wait, this is mostly a bad access. */
+    return operation->activity == ACTIVITY_ALLOCATE || operation->activity == ACTIVITY_MAP ? "CL_OUT_OF_RESOURCES"
+                                                                                           : NULL;
+  case -6:
+    return "CL_OUT_OF_HOST_MEMORY";
+  case -12:
+    return "CL_MAP_FAILURE";
+  case -61:
+    return operation->bytes > 0 ? "CL_INVALID_BUFFER_SIZE" : NULL;
+  default:
+    return NULL;
+  }
+}
+
+static const Failure *failure_of(const Profile *profile, const Operation *operation) {
+  guint index = find_first(profile->failures, operation->id);
+  const Failure *failure = index < profile->failures->len ? &g_array_index(profile->failures, Failure, index) : NULL;
+  return failure && failure->id == operation->id ? failure : NULL;
+}
+
+static void describe_exhaustion(Inquiry *inquiry, const Operation *refused) {
+  const Profile *profile = inquiry->profile;
+  Sum held[2] = {0}; /* on the device, then pinned */
+  for (const Operation *operation = profile_get_operation(profile, 0); operation < refused; operation++) {
+    Sum *sum = &held[memory_is_pinned(operation->memory)];
+    if (operation->device != refused->device || failure_of(profile, operation))
+      continue;
+    if (operation->activity == ACTIVITY_ALLOCATE) {
+      sum_add(sum, operation);
+    } else if (operation->activity == ACTIVITY_RELEASE && sum->count > 0) {
+      sum->count--;
+      sum->bytes -= MIN(sum->bytes, operation->bytes);
+    }
+  }
+  const Failure *failure = failure_of(profile, refused);
+  g_autofree char *size = g_strdup_printf(" of %s", size_text(refused->bytes).text);
+  g_autofree char *more =
+      g_strdup_printf(" In all, %s calls were refused.", count_text(inquiry->finding.events->len).text);
+  inquiry_set_evidence(inquiry,
+                       "%s%s failed with %s (%d). Held then: %s in %s device buffer%s, and %s in %s pinned%s.%s",
+                       failure->name, refused->bytes ? size : "", refusal_name(refused, failure->status),
+                       failure->status, size_text(held[0].bytes).text, count_text(held[0].count).text,
+                       held[0].count == 1 ? "" : "s", size_text(held[1].bytes).text, count_text(held[1].count).text,
+                       held[1].count > 0 ? ", which some drivers charge to device memory too" : "",
+                       inquiry->finding.events->len > 1 ? more : "");
+  inquiry_add_option(inquiry, "transfer", "staged");
+  inquiry_set_remedy(inquiry,
+                     held[1].bytes > held[0].bytes
+                         ? "Stream through a small ring of CL_MEM_ALLOC_HOST_PTR buffers in place of pinning "
+                           "everything. On NVIDIA, clCreateBufferNV with CL_MEM_LOCATION_HOST_NV pins without "
+                           "taking device memory."
+                         : "Call clReleaseMemObject on buffers that are done with, and stream the data through "
+                           "two buffers, each below CL_DEVICE_MAX_MEM_ALLOC_SIZE.");
+}
+
+void inquire_exhaustion(Inquiry *inquiry) {
+  const Operation *first = NULL;
+  FOR_EACH_OPERATION(operation, inquiry->profile) {
+    const Failure *failure = failure_of(inquiry->profile, operation);
+    if (!failure || !refusal_name(operation, failure->status))
+      continue;
+    first = first ? first : operation;
+    inquiry_note(inquiry, operation, 0);
+  }
+  if (first)
+    describe_exhaustion(inquiry, first);
+}
+
+typedef struct {
+  const Operation *waiter, *awaited;
+} Crossing;
+
+typedef struct {
+  const Operation *flushed_by; /* the last call that flushed it */
+  GQueue crossings;            /* its commands' waits on unflushed ones, oldest first */
+} QueueState;
+
+typedef struct {
+  Inquiry *inquiry;
+  GHashTable *awaited; /* id -> Operation */
+  GHashTable *queues;  /* queue -> QueueState */
+  const Operation *all_flushed_by;
+  Crossing first;
+} Flushes;
+
+static void queue_state_free(gpointer data) {
+  QueueState *state = data;
+  g_queue_clear_full(&state->crossings, g_free);
+  g_free(state);
+}
+
+static QueueState *queue_of(const Flushes *flushes, const Operation *operation) {
+  QueueState *state = g_hash_table_lookup(flushes->queues, GUINT_TO_POINTER(operation->queue));
+  if (!state) {
+    state = g_new0(QueueState, 1);
+    g_hash_table_insert(flushes->queues, GUINT_TO_POINTER(operation->queue), state);
+  }
+  return state;
+}
+
+static gboolean is_flushed(const Flushes *flushes, const Operation *command) {
+  const Operation *by = queue_of(flushes, command)->flushed_by;
+  return (by && by >= command) || (flushes->all_flushed_by && flushes->all_flushed_by >= command);
+}
+
+/* The flush may follow the enqueue that needs it, so long as it comes before the host depends on the waiter. */
+static void demand_through(Flushes *flushes, QueueState *queue, const Operation *last, gboolean only_finished) {
+  for (const Crossing *next; (next = g_queue_peek_head(&queue->crossings)) && next->waiter <= last;) {
+    g_autofree Crossing *crossing = g_queue_pop_head(&queue->crossings);
+    if (is_flushed(flushes, crossing->awaited) || (only_finished && !crossing->waiter->has_command))
+      continue;
+    flushes->first = flushes->first.waiter ? flushes->first : *crossing;
+    inquiry_note(flushes->inquiry, crossing->awaited, 0);
+    inquiry_note(flushes->inquiry, crossing->waiter, 0);
+  }
+}
+
+static void follow_call(Flushes *flushes, const Operation *call) {
+  GArray *dependencies = flushes->inquiry->profile->dependencies;
+  const Operation *awaited[TRACE_MOST_WAITS];
+  guint count = 0;
+  for (guint i = find_first(dependencies, call->id); i < dependencies->len && count < TRACE_MOST_WAITS; i++) {
+    const Dependency *dependency = &g_array_index(dependencies, Dependency, i);
+    if (dependency->waiter != call->id)
+      break;
+    awaited[count] = g_hash_table_lookup(flushes->awaited, GSIZE_TO_POINTER(dependency->awaited));
+    count += awaited[count] != NULL;
+  }
+  gboolean waits_for_events = call->activity == ACTIVITY_WAIT && count > 0;
+  if (waits_for_events && call->waits_for_more)
+    flushes->all_flushed_by = call;
+  for (guint i = 0; i < count; i++) {
+    if (waits_for_events)
+      queue_of(flushes, awaited[i])->flushed_by = call;
+    else if (awaited[i]->queue != call->queue && !is_flushed(flushes, awaited[i]))
+      g_queue_push_tail(&queue_of(flushes, call)->crossings,
+                        g_memdup2(&(Crossing){call, awaited[i]}, sizeof(Crossing)));
+  }
+  for (guint i = 0; i < count && waits_for_events; i++)
+    demand_through(flushes, queue_of(flushes, awaited[i]), awaited[i], FALSE);
+  if (!waits_for_events && (call->blocking || call->activity == ACTIVITY_FLUSH))
+    queue_of(flushes, call)->flushed_by = call;
+  if (!waits_for_events && call->blocking)
+    demand_through(flushes, queue_of(flushes, call), call, FALSE);
+}
+
+static GHashTable *dup_awaited(const Profile *profile) {
+  GHashTable *awaited = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < profile->dependencies->len; i++)
+    g_hash_table_insert(awaited, GSIZE_TO_POINTER(g_array_index(profile->dependencies, Dependency, i).awaited), NULL);
+  FOR_EACH_OPERATION(operation, profile) {
+    if (operation->enqueued && g_hash_table_contains(awaited, GSIZE_TO_POINTER(operation->id)))
+      g_hash_table_insert(awaited, GSIZE_TO_POINTER(operation->id), operation);
+  }
+  return awaited;
+}
+
+void inquire_missing_flush(Inquiry *inquiry) {
+  const Profile *profile = inquiry->profile;
+  if (profile->dependencies->len == 0)
+    return;
+  g_autoptr(GHashTable) awaited = dup_awaited(profile);
+  g_autoptr(GHashTable) queues = g_hash_table_new_full(NULL, NULL, NULL, queue_state_free);
+  Flushes flushes = {inquiry, awaited, queues};
+  FOR_EACH_OPERATION(call, profile) {
+    follow_call(&flushes, call);
+  }
+  /* A program may learn of a command's end by polling or from a callback, and never wait. */
+  g_autoptr(GList) states = g_hash_table_get_values(queues);
+  for (GList *link = states; link; link = link->next)
+    demand_through(&flushes, link->data, profile_get_operation(profile, profile->operations->len - 1), TRUE);
+  if (!flushes.first.waiter)
+    return;
+  guint count = inquiry->finding.events->len / 2;
+  inquiry_set_evidence(inquiry,
+                       "%s time%s a command waited on an event of another queue that nothing had flushed: first the %s "
+                       "on queue %u, for the %s on queue %u. A driver need never start that command.",
+                       count_text(count).text, count == 1 ? "" : "s", activity_name(flushes.first.waiter->activity),
+                       flushes.first.waiter->queue, activity_name(flushes.first.awaited->activity),
+                       flushes.first.awaited->queue);
+  inquiry_set_remedy(inquiry, "Call clFlush on the queue that makes the event before another queue waits on it.");
+}

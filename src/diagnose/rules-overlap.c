@@ -1,0 +1,111 @@
+/* The rule no-overlap. */
+#include "diagnose/rules.h"
+
+/* Fewer make no pipeline. */
+#define FEW_TURNS 3
+
+/* Bulk transfers, and the kernels that follow them. Times are those that nothing else hid. */
+typedef struct {
+  guint first, count; /* of the ledger's commands */
+  gint64 begin, end;
+  gint64 moving, computing, staging, overhead;
+  /* Of the commands' whole times, what ran alone less what did not. */
+  gint64 moving_alone, computing_alone;
+  gboolean has_kernel;
+} Turn;
+
+static void extend_turn(Turn *turn, const Operation *command) {
+  gint64 alone = command->ran_alone ? command_time(command) : -command_time(command);
+  turn->count++;
+  turn->end = MAX(turn->end, command->end);
+  turn->overhead += command->overhead;
+  if (is_bulk_transfer(command)) {
+    turn->moving += command->exposed;
+    turn->moving_alone += alone;
+  } else if (command->traffic == TRAFFIC_SCAN) {
+    turn->computing += command->exposed;
+    turn->computing_alone += alone;
+    turn->has_kernel = TRUE;
+  }
+}
+
+static void close_turn(const Inquiry *inquiry, Turn *turn, GArray *turns) {
+  if (turn->moving_alone <= 0 || turn->computing_alone <= 0)
+    return;
+  const GArray *staging = inquiry->profile->staging;
+  const Operation *first = inquiry->ledger->commands->pdata[turn->first];
+  /* On a processor, staging and kernels want the same cores. */
+  gboolean stages_apart = !device_of(inquiry->profile, first)->shares_host_memory;
+  for (guint i = spans_find(staging, turn->begin); stages_apart && i < staging->len; i++) {
+    const Span *span = spans_get(staging, i);
+    if (span->end > turn->end)
+      break;
+    turn->staging += spans_length_between(inquiry->ledger->idle, span->begin, span->end);
+  }
+  g_array_append_val(turns, *turn);
+}
+
+static GArray *dup_serial_turns(const Inquiry *inquiry) {
+  const GPtrArray *commands = inquiry->ledger->commands;
+  GArray *turns = g_array_new(FALSE, FALSE, sizeof(Turn));
+  Turn turn = {.begin = G_MININT64, .end = G_MININT64};
+  for (guint i = 0; i < commands->len; i++) {
+    const Operation *command = commands->pdata[i];
+    if (is_bulk_transfer(command) && turn.has_kernel) {
+      close_turn(inquiry, &turn, turns);
+      turn = (Turn){.first = i, .begin = turn.end, .end = turn.end};
+    }
+    extend_turn(&turn, command);
+  }
+  close_turn(inquiry, &turn, turns);
+  return turns;
+}
+
+/* In a pipeline a turn takes as long as its longest stage, which also hides the pauses between the others. */
+static gint64 turn_loss(const Turn *turn) {
+  gint64 hidden =
+      turn->moving + turn->computing + turn->staging - MAX(MAX(turn->moving, turn->computing), turn->staging);
+  return hidden + MIN(turn->overhead, 2 * hidden);
+}
+
+static void advise_more_buffers(Inquiry *inquiry, guint in_use, const Turn *total) {
+  gboolean has_three_stages = total->staging > 0 && total->staging < total->moving + total->computing;
+  g_autofree char *count = g_strdup_printf("%u", MAX(has_three_stages ? 3 : 2, MIN(in_use + 1, 8)));
+  inquiry_add_option(inquiry, "buffers", count);
+}
+
+void inquire_no_overlap(Inquiry *inquiry) {
+  g_autoptr(GArray) turns = dup_serial_turns(inquiry);
+  g_autoptr(GHashTable) buffers = g_hash_table_new(NULL, NULL);
+  guint searches = MAX(inquiry->profile->searches->len, 1);
+  if (turns->len < FEW_TURNS * searches)
+    return;
+  Turn total = {0};
+  for (guint i = 0; i < turns->len; i++) {
+    const Turn *turn = &g_array_index(turns, Turn, i);
+    gint64 loss = turn_loss(turn);
+    total.moving += turn->moving;
+    total.computing += turn->computing;
+    total.staging += turn->staging;
+    for (guint j = turn->first; j < turn->first + turn->count; j++) {
+      const Operation *command = inquiry->ledger->commands->pdata[j];
+      if (!is_bulk_transfer(command) && !(command->in_run && command->traffic == TRAFFIC_SCAN))
+        continue;
+      inquiry_note(inquiry, command, loss);
+      loss = 0;
+      if (command->moves_chunk)
+        g_hash_table_add(buffers, GSIZE_TO_POINTER(command->buffer));
+    }
+  }
+  /* A pipeline must still fill once. */
+  inquiry->finding.seconds_lost *= (double)(turns->len - searches) / turns->len;
+  g_autofree char *staging =
+      g_strdup_printf(", and staging for %s", duration_text(to_seconds((double)total.staging)).text);
+  inquiry_set_evidence(inquiry, "In %s turns, transfers ran alone for %s, kernels for %s%s.",
+                       count_text(turns->len).text, duration_text(to_seconds((double)total.moving)).text,
+                       duration_text(to_seconds((double)total.computing)).text, total.staging > 0 ? staging : "");
+  advise_more_buffers(inquiry, g_hash_table_size(buffers), &total);
+  inquiry_set_remedy(inquiry, "Where the chunks are independent, rotate two device buffers and give transfers a queue "
+                              "of their own: enqueue the next non-blocking clEnqueueWriteBuffer while the kernel runs, "
+                              "order the two with events, and clFlush both queues.");
+}

@@ -1,0 +1,202 @@
+/* The rules about how commands follow one another. */
+#include "diagnose/rules.h"
+
+/* Fewer are no habit. */
+#define MANY_COMMANDS 16
+#define FEW_REMAKES 3
+/* A transfer is small if the link would carry it in this time: it then spends as long again starting and stopping. */
+#define SMALL_TRANSFER_TIME (20 * NS_PER_MICROSECOND)
+#define SHORT_COMMAND (1000 * NS_PER_MICROSECOND)
+/* A longer stall has another cause, such as compiling a kernel. */
+#define LONGEST_STALL (2000 * NS_PER_MICROSECOND)
+/* What is left of a call that no longer blocks, or of an allocation's first use. */
+#define ENQUEUE_TIME (4 * NS_PER_MICROSECOND)
+#define MOST_COMMANDS_PER_WAIT 4
+
+/* In Riffle's own runs, each search must show the habit: a repeated search cannot be merged with the next. */
+static gboolean is_habit(const Inquiry *inquiry, guint64 count) {
+  return count >= (guint64)MANY_COMMANDS * MAX(inquiry->profile->searches->len, 1);
+}
+
+static void advise_larger_chunks(Inquiry *inquiry, const Operation *operation) {
+  inquiry_add_option(inquiry, "chunk", device_of(inquiry->profile, operation)->shares_host_memory ? "16M" : "64M");
+}
+
+typedef struct {
+  guint64 spare; /* released, and not yet made again */
+  guint64 remade;
+} Size;
+
+static Size *size_of(GHashTable *sizes, guint64 bytes) {
+  Size *size = g_hash_table_lookup(sizes, GSIZE_TO_POINTER(bytes));
+  if (!size) {
+    size = g_new0(Size, 1);
+    g_hash_table_insert(sizes, GSIZE_TO_POINTER(bytes), size);
+  }
+  return size;
+}
+
+static GHashTable *dup_sizes(const Profile *profile) {
+  GHashTable *sizes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+  FOR_EACH_OPERATION(operation, profile) {
+    if (!operation->in_run || (operation->activity != ACTIVITY_ALLOCATE && operation->activity != ACTIVITY_RELEASE))
+      continue;
+    Size *size = size_of(sizes, operation->bytes);
+    if (operation->activity == ACTIVITY_RELEASE) {
+      size->spare++;
+    } else if (size->spare > 0) {
+      size->spare--;
+      size->remade++;
+    }
+  }
+  return sizes;
+}
+
+/* Drivers allocate and pin lazily, so the first command after an allocation pays for part of it. */
+void inquire_churn(Inquiry *inquiry) {
+  g_autoptr(GHashTable) sizes = dup_sizes(inquiry->profile);
+  guint64 made = 0, bytes = 0;
+  gboolean is_fresh = FALSE;
+  FOR_EACH_OPERATION(operation, inquiry->profile) {
+    gboolean allocates = operation->activity == ACTIVITY_ALLOCATE;
+    if (!operation->in_run)
+      continue;
+    if ((allocates || operation->activity == ACTIVITY_RELEASE) && operation->bytes > 0 &&
+        size_of(sizes, operation->bytes)->remade >= FEW_REMAKES) {
+      inquiry_charge(inquiry, operation, operation->overhead);
+      made += allocates;
+      bytes += allocates ? operation->bytes : 0;
+      is_fresh |= allocates;
+    } else if (is_fresh && is_command(operation)) {
+      inquiry_charge(inquiry, operation,
+                     (operation->is_setup ? operation_time(operation) : operation->overhead) - ENQUEUE_TIME);
+      is_fresh = FALSE;
+    }
+  }
+  if (made == 0)
+    return;
+  inquiry_set_evidence(inquiry,
+                       "%s buffers of %s on average were made, in sizes that were released again and again. Making, "
+                       "first using and releasing one held the device up for %s.",
+                       count_text(made).text, size_text(bytes / made).text,
+                       duration_text(inquiry->finding.seconds_lost / (double)made).text);
+  inquiry_set_remedy(inquiry, "Call clCreateBuffer once, before the loop, and reuse the buffer; call "
+                              "clReleaseMemObject after it.");
+}
+
+/* The operations from one blocking call's return to the next's. */
+typedef struct {
+  Operation *first, *last;
+  guint commands;
+  gint64 running, enqueuing, overhead;
+  gint64 last_start;
+  gboolean is_other_fault;
+} Cycle;
+
+static gboolean is_launch_or_wait(const Operation *operation) {
+  return is_command(operation) || operation->activity == ACTIVITY_WAIT || operation->activity == ACTIVITY_FLUSH;
+}
+
+static void extend_cycle(Cycle *cycle, Operation *operation) {
+  cycle->first = cycle->first ? cycle->first : operation;
+  cycle->last = operation;
+  cycle->overhead += operation->overhead;
+  cycle->is_other_fault |= operation->moves_chunk || (is_mapping(operation) && crosses_link(operation));
+  if (operation->activity == ACTIVITY_WAIT || operation->activity == ACTIVITY_FLUSH)
+    return;
+  cycle->commands++;
+  cycle->running += command_time(operation);
+  cycle->enqueuing += operation->blocking ? ENQUEUE_TIME : operation->call_end - operation->call_begin;
+  cycle->last_start = cycle->commands == 1 ? operation->begin : MAX(cycle->last_start, operation->begin);
+}
+
+static gboolean is_short_cycle(const Inquiry *inquiry, const Cycle *cycle) {
+  /* Riffle waits for an older scan than its last, which small chunks still make costly. */
+  gboolean drains = cycle->last_start <= cycle->last->call_end || inquiry->profile->is_own;
+  return cycle->commands > 0 && cycle->commands <= MOST_COMMANDS_PER_WAIT && cycle->running <= SHORT_COMMAND &&
+         drains && !cycle->is_other_fault;
+}
+
+/* Without the wait, a cycle would take the longer of enqueuing its commands and running them. */
+static void charge_cycle(Inquiry *inquiry, const Cycle *cycle) {
+  gint64 wanted = MIN(cycle->overhead - MAX(cycle->enqueuing - cycle->running, 0), LONGEST_STALL), loss = 0;
+  for (Operation *operation = cycle->last + 1; operation-- > cycle->first;) {
+    if (operation->in_run && is_launch_or_wait(operation))
+      loss += operation_take(operation, MIN(wanted - loss, operation->overhead));
+  }
+  inquiry_note(inquiry, cycle->last, loss);
+}
+
+static Sum visit_short_cycles(Inquiry *inquiry, gboolean charges) {
+  Sum cycles = {0};
+  Cycle cycle = {0};
+  FOR_EACH_OPERATION(operation, inquiry->profile) {
+    if (!operation->in_run || !is_launch_or_wait(operation))
+      continue;
+    extend_cycle(&cycle, operation);
+    if (!operation->blocking)
+      continue;
+    if (is_short_cycle(inquiry, &cycle)) {
+      cycles.count++;
+      cycles.nanoseconds += (double)cycle.running;
+      if (charges) {
+        charge_cycle(inquiry, &cycle);
+        advise_larger_chunks(inquiry, operation);
+      }
+    }
+    cycle = (Cycle){0};
+  }
+  return cycles;
+}
+
+void inquire_sync(Inquiry *inquiry) {
+  if (!is_habit(inquiry, visit_short_cycles(inquiry, FALSE).count))
+    return;
+  Sum cycles = visit_short_cycles(inquiry, TRUE);
+  inquiry_set_evidence(inquiry, "The host waited %s times, on average for commands of %s, and each wait added %s.",
+                       count_text(cycles.count).text,
+                       duration_text(to_seconds(cycles.nanoseconds) / (double)cycles.count).text,
+                       duration_text(inquiry->finding.seconds_lost / (double)cycles.count).text);
+  inquiry_set_remedy(inquiry, "Enqueue the commands without waiting: pass CL_FALSE for blocking, drop the clFinish or "
+                              "clWaitForEvents in the loop, and wait once where the host needs a result. An in-order "
+                              "queue keeps the order.");
+}
+
+static gboolean is_small_transfer(const Inquiry *inquiry, const Operation *operation, Yardstick yardstick) {
+  gboolean moves = crosses_link(operation) || (is_mapping(operation) && !operation->is_setup);
+  return operation->in_run && moves && operation->bytes > 0 && (operation->moves_chunk || !inquiry->profile->is_own) &&
+         (operation->bytes < BULK_BYTES ||
+          (crosses_link(operation) && yardstick_time(yardstick, operation->bytes) < SMALL_TRANSFER_TIME));
+}
+
+void inquire_small_transfers(Inquiry *inquiry) {
+  g_autoptr(GArray) yardsticks = yardsticks_new(inquiry->profile);
+  Sum small = {0};
+  Yardstick used = {0};
+  FOR_EACH_OPERATION(operation, inquiry->profile) {
+    if (is_small_transfer(inquiry, operation, yardsticks_get(yardsticks, operation)))
+      sum_add(&small, operation);
+  }
+  if (!is_habit(inquiry, small.count))
+    return;
+  FOR_EACH_OPERATION(operation, inquiry->profile) {
+    Yardstick yardstick = yardsticks_get(yardsticks, operation);
+    if (is_small_transfer(inquiry, operation, yardstick)) {
+      /* A map and its unmap move the bytes once. */
+      gint64 needed = operation->activity == ACTIVITY_MAP ? 0 : yardstick_time(yardstick, operation->bytes);
+      inquiry_charge(inquiry, operation, MIN(operation_time(operation) - needed, LONGEST_STALL));
+      advise_larger_chunks(inquiry, operation);
+      used = yardstick;
+    } else if (operation->in_run && inquiry->profile->is_own) {
+      /* Each chunk brings its own launch, bounds, readback and wait. */
+      gint64 fixed = operation->traffic == TRAFFIC_SCAN ? operation->overhead : operation_time(operation);
+      inquiry->finding.seconds_lost += to_seconds((double)operation_take(operation, MIN(fixed, LONGEST_STALL)));
+    }
+  }
+  g_autofree char *text = sum_dup_text(&small, "", "transfers");
+  g_autofree char *against = yardstick_dup_text(used);
+  inquiry_set_evidence(inquiry, "%s, against %s.", text, against);
+  inquiry_set_remedy(inquiry, "Pack the pieces in one pinned buffer and move it with one clEnqueueWriteBuffer or "
+                              "clEnqueueReadBuffer; a kernel can scatter or gather them on the device. "
+                              "clEnqueueWriteBufferRect moves strided rows at once.");
+}

@@ -1,0 +1,69 @@
+#include "diagnose/rules.h"
+
+static const char *needs_pointers(const Profile *profile) {
+  return profile->facts.from_cliloader ? "the trace has no host pointers" : NULL;
+}
+
+static const char *needs_buffers(const Profile *profile) {
+  return profile->facts.from_cliloader ? "the trace does not tell buffers apart, or give their sizes" : NULL;
+}
+
+static const char *needs_statuses(const Profile *profile) {
+  return profile->facts.from_cliloader ? "the trace does not say which calls failed" : NULL;
+}
+
+static const char *needs_wait_lists(const Profile *profile) {
+  return profile->facts.from_cliloader ? "the trace has no wait lists" : NULL;
+}
+
+/* cliloader says only whether a device is a processor. */
+static const ProfiledDevice *find_unknown_card(const Profile *profile) {
+  for (guint i = 0; i < profile->devices->len && profile->facts.from_cliloader; i++) {
+    const ProfiledDevice *device = &g_array_index(profile->devices, ProfiledDevice, i);
+    if (!device->shares_host_memory)
+      return device;
+  }
+  return NULL;
+}
+
+static const char *needs_kind_of_device(const Profile *profile) {
+  return find_unknown_card(profile) ? "the trace does not say whether a GPU shares the host's memory" : NULL;
+}
+
+static const char *needs_kind_of_memory(const Profile *profile) {
+  const ProfiledDevice *card = find_unknown_card(profile);
+  return card && !(card->measured.upload > 0)
+             ? "the trace does not say which memory is pinned, and no measured link rate shows it; give --link"
+             : NULL;
+}
+
+static const char *needs_device_times(const Profile *profile) {
+  FOR_EACH_OPERATION(operation, profile) {
+    if (operation->has_command)
+      return NULL;
+  }
+  return "the trace has no device times";
+}
+
+static const Rule rules[] = {
+    {{"device-memory-exhausted", "The device ran out of memory"}, inquire_exhaustion, needs_statuses, TRUE},
+    {{"missing-flush", "A command waits on a queue that was not flushed"},
+     inquire_missing_flush,
+     needs_wait_lists,
+     TRUE},
+    {{"misaligned-host-pointer", "A misaligned host pointer rules out the fast path"},
+     inquire_misaligned,
+     needs_pointers},
+    {{"map-readback", "Maps for writing download the old contents first"}, inquire_map_readback},
+    {{"hidden-copy", "Maps or unmaps copy their bytes"}, inquire_hidden_copy},
+    {{"copy-on-shared-memory", "Data is copied within memory that the device shares"},
+     inquire_shared_copy,
+     needs_kind_of_device},
+    {{"buffer-churn", "Buffers are made and released in a loop"}, inquire_churn, needs_buffers},
+    {{"pageable-transfer", "Transfers use pageable memory"}, inquire_pageable, needs_kind_of_memory},
+    {{"sync-per-command", "The host waits after each short command"}, inquire_sync, needs_device_times},
+    {{"small-transfers", "Transfers are too small to fill the link"}, inquire_small_transfers, needs_device_times},
+    {{"no-overlap", "Transfers and kernels take turns"}, inquire_no_overlap, needs_device_times},
+};
+
+const Choices rule_choices = CHOICES("rule", rules);

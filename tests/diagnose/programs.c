@@ -1,0 +1,139 @@
+/* Real programs, recorded and diagnosed. They assert which findings come, never how long anything took. */
+#include "diagnose/diagnosis.h"
+#include "diagnose/rules.h"
+#include "harness.h"
+
+typedef struct {
+  const char *rule;
+  const char *card; /* the simulated card's settings, or NULL for the bare device */
+  const char *sizes;
+} Case;
+
+static const Case cases[] = {
+    {"pageable-transfer", "link=200M,pageable=20M", "1M 8 0"},
+    {"no-overlap", "link=40M", "1M 8 1e7"},
+    {"hidden-copy", "link=16M,hide_copy=1", "4M 3 0"},
+    {"map-readback", "link=40M", "1M 8 0"},
+    {"small-transfers", "link=1G", "256 2000 0"},
+    {"sync-per-command", "link=1G", "64 2000 1"},
+    {"buffer-churn", NULL, "48M 10 1"},
+    {"copy-on-shared-memory", NULL, "32M 8 0"},
+    {"misaligned-host-pointer", "pose=amd,link=1G", "128M 4 0"},
+    {"device-memory-exhausted", "memory=16M", "4M 8 0"},
+    {"missing-flush", NULL, "4K 3 1"},
+};
+
+static char *dup_environment(const char *card) {
+  return card ? g_strdup_printf("OPENCL_LAYERS=$RIFFLE_SIMCARD RIFFLE_SIMCARD_SETTINGS=%s", card) : g_strdup("");
+}
+
+static Diagnosis *diagnose_file(const char *path) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(Profile) profile = profile_read(path, NULL, NULL, &error);
+  g_assert_no_error(error);
+  return diagnosis_new(profile);
+}
+
+static Diagnosis *diagnose_program(const char *card, const char *command) {
+  g_autofree char *environment = dup_environment(card);
+  g_autoptr(Outcome) outcome = harness_shell("%s riffle trace -o trace.json -- %s", environment, command);
+  assert_outcome(outcome, 0, "");
+  return diagnose_file("trace.json");
+}
+
+static Diagnosis *diagnose_case(const Case *it, const char *form) {
+  g_autofree char *command = g_strdup_printf("\"$RIFFLE_FAULT_PROGRAM\" %s %s %s", it->rule, form, it->sizes);
+  return diagnose_program(it->card, command);
+}
+
+static const Finding *find(const Diagnosis *diagnosis, const char *rule) {
+  for (guint i = 0; i < diagnosis->findings->len; i++) {
+    if (g_str_equal(diagnosis_get_finding(diagnosis, i)->rule, rule))
+      return diagnosis_get_finding(diagnosis, i);
+  }
+  return NULL;
+}
+
+static void assert_top(const Diagnosis *diagnosis, const char *rule) {
+  g_assert_cmpstr(diagnosis->findings->len > 0 ? diagnosis_get_finding(diagnosis, 0)->rule : "nothing", ==, rule);
+}
+
+/* The twin goes first, so that the kernel is in the driver's cache for the faulty run. */
+static void test_fault_and_twin(gconstpointer data) {
+  const Case *it = data;
+  g_autoptr(Diagnosis) twin = diagnose_case(it, "cured");
+  g_assert_null(find(twin, it->rule));
+  g_autoptr(Diagnosis) faulty = diagnose_case(it, "faulty");
+  assert_top(faulty, it->rule);
+  double lost = 0;
+  for (guint i = 0; i < faulty->findings->len; i++)
+    lost += diagnosis_get_finding(faulty, i)->seconds_lost;
+  g_assert_cmpfloat(lost, <=, faulty->seconds);
+}
+
+static void test_every_rule_has_a_program(void) {
+  g_assert_cmpuint(G_N_ELEMENTS(cases), ==, rule_choices.count);
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+    g_assert_nonnull(choices_find(&rule_choices, cases[i].rule, NULL));
+}
+
+static void test_healthy_program(void) {
+  g_autoptr(Diagnosis) diagnosis = diagnose_case(&(Case){"no-overlap", "link=10M", "1M 8 1e6"}, "cured");
+  assert_top(diagnosis, "nothing");
+}
+
+/* The card holds four unmaps for a quarter of a second each, and their events report 2 ns. */
+static void test_hidden_second(void) {
+  g_autoptr(Diagnosis) diagnosis = diagnose_case(&cases[2], "faulty");
+  assert_top(diagnosis, "hidden-copy");
+  const Finding *finding = diagnosis_get_finding(diagnosis, 0);
+  assert_contains(finding->evidence, "only the host's clock shows the rest");
+  g_assert_cmpfloat(finding->seconds_lost, >, 0.5);
+}
+
+static void test_examples(void) {
+  const char *card = "link=100M,pageable=25M";
+  g_autoptr(Diagnosis) fast = diagnose_program(card, "\"$RIFFLE_EXAMPLES/fast\" 1 8 >fast.txt");
+  g_autoptr(Diagnosis) slow = diagnose_program(card, "\"$RIFFLE_EXAMPLES/slow\" 1 8 >slow.txt");
+  g_assert_nonnull(find(slow, "pageable-transfer"));
+  g_assert_null(find(fast, "pageable-transfer"));
+  g_autoptr(Outcome) same = harness_shell("grep -c checksum slow.txt && diff <(head -1 slow.txt) <(head -1 fast.txt)");
+  assert_outcome(same, 0, "");
+}
+
+static Outcome *match_on_card(const char *options) {
+  g_autofree char *environment = dup_environment("pose=nvidia,link=40M,pageable=10M");
+  Outcome *outcome =
+      harness_shell("[ -e g.npy ] || riffle generate g.npy --records 256K --probes p.npy --probe-count 1;"
+                    "%s riffle match g.npy p.npy --metric hamming --chunk 1M --trace match.json %s",
+                    environment, options);
+  assert_outcome(outcome, 0, "");
+  return outcome;
+}
+
+static void test_match_summary(void) {
+  g_autoptr(Outcome) pinned = match_on_card("--transfer pinned");
+  assert_contains(pinned->err, "\nVerdict  ");
+  g_autoptr(Diagnosis) healthy = diagnose_file("match.json");
+  g_assert_null(find(healthy, "pageable-transfer"));
+
+  g_autoptr(Outcome) pageable = match_on_card("--transfer pageable");
+  assert_contains(pageable->err, "\nFinding  pageable-transfer: ");
+  g_assert_true(g_str_has_suffix(pageable->err, "Run with --transfer pinned.\n"));
+  g_autoptr(Outcome) quiet = match_on_card("--transfer pageable --quiet");
+  g_assert_cmpstr(quiet->err, ==, "");
+}
+
+int main(int argc, char **argv) {
+  harness_init(&argc, &argv);
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *path = g_strconcat("/diagnose/programs/", cases[i].rule, NULL);
+    g_test_add_data_func(path, &cases[i], test_fault_and_twin);
+  }
+  g_test_add_func("/diagnose/programs/every-rule", test_every_rule_has_a_program);
+  g_test_add_func("/diagnose/programs/healthy", test_healthy_program);
+  g_test_add_func("/diagnose/programs/hidden-second", test_hidden_second);
+  g_test_add_func("/diagnose/programs/examples", test_examples);
+  g_test_add_func("/diagnose/programs/match-summary", test_match_summary);
+  return harness_run();
+}

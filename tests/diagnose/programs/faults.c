@@ -1,0 +1,196 @@
+/* For each rule, a small OpenCL program with that fault, and its cured twin. Prints the seconds that its loop took.
+ *
+ *   fault-program RULE faulty|cured BYTES ROUNDS STEPS */
+#include "fixture.h"
+
+#include "support/choices.h"
+#include "support/units.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define RING 3
+
+static void write_blocking(const Fixture *it, cl_mem buffer, const void *host, gsize bytes) {
+  CHECK(clEnqueueWriteBuffer(it->queue, buffer, CL_TRUE, 0, bytes, host, 0, NULL, NULL));
+}
+
+static void write_rounds(Fixture *it, gboolean pinned) {
+  g_autofree guint8 *heap = pinned ? NULL : dup_heap(it->bytes);
+  const guint8 *host = pinned ? fixture_pin(it, it->bytes) : heap;
+  cl_mem buffer = fixture_buffer(it, CL_MEM_READ_WRITE, it->bytes, NULL);
+  fixture_start(it);
+  for (guint i = 0; i < it->rounds; i++)
+    write_blocking(it, buffer, host, it->bytes);
+}
+
+static void map_rounds(Fixture *it, cl_map_flags flags) {
+  cl_mem buffer = fixture_buffer(it, CL_MEM_ALLOC_HOST_PTR, it->bytes, NULL);
+  fixture_touch(it, buffer, CL_MAP_WRITE_INVALIDATE_REGION);
+  fixture_start(it);
+  for (guint i = 0; i < it->rounds; i++)
+    fixture_touch(it, buffer, flags);
+}
+
+static void pageable_transfer(Fixture *it) {
+  write_rounds(it, it->cured);
+}
+
+static void hidden_copy(Fixture *it) {
+  if (it->cured)
+    write_rounds(it, TRUE);
+  else
+    map_rounds(it, CL_MAP_WRITE_INVALIDATE_REGION);
+}
+
+static void map_readback(Fixture *it) {
+  map_rounds(it, it->cured ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_WRITE);
+}
+
+static void copy_on_shared_memory(Fixture *it) {
+  if (it->cured)
+    map_rounds(it, CL_MAP_WRITE_INVALIDATE_REGION);
+  else
+    write_rounds(it, FALSE);
+}
+
+static void upload_and_launch(const Fixture *it, cl_command_queue uploads, cl_mem buffer, cl_event *scanned,
+                              gboolean flushes) {
+  cl_event uploaded = NULL;
+  CHECK(clEnqueueWriteBuffer(uploads, buffer, CL_FALSE, 0, it->bytes, it->pinned, *scanned != NULL,
+                             *scanned ? scanned : NULL, &uploaded));
+  if (flushes)
+    CHECK(clFlush(uploads));
+  g_clear_pointer(scanned, clReleaseEvent);
+  fixture_launch(it, buffer, &uploaded, scanned);
+  CHECK(clFlush(it->queue));
+  CHECK(clReleaseEvent(uploaded));
+}
+
+static void pipeline(Fixture *it, cl_command_queue uploads, gboolean flushes) {
+  cl_mem buffers[RING];
+  cl_event scanned[RING] = {NULL};
+  fixture_pin(it, it->bytes);
+  for (gsize i = 0; i < RING; i++)
+    buffers[i] = fixture_buffer(it, CL_MEM_READ_WRITE, it->bytes, NULL);
+  fixture_start(it);
+  for (guint i = 0; i < it->rounds; i++)
+    upload_and_launch(it, uploads, buffers[i % RING], &scanned[i % RING], flushes);
+  for (gsize i = 0; i < RING; i++)
+    g_clear_pointer(&scanned[i], clReleaseEvent);
+}
+
+static void no_overlap(Fixture *it) {
+  pipeline(it, it->cured ? it->other_queue : it->queue, TRUE);
+}
+
+static void missing_flush(Fixture *it) {
+  pipeline(it, it->other_queue, it->cured);
+}
+
+static void small_transfers(Fixture *it) {
+  gsize whole = it->bytes * it->rounds;
+  g_autofree guint8 *pieces = dup_heap(whole);
+  guint8 *packed = it->cured ? fixture_pin(it, whole) : NULL;
+  cl_mem buffer = fixture_buffer(it, CL_MEM_READ_WRITE, whole, NULL);
+  fixture_start(it);
+  for (gsize offset = 0; offset < whole; offset += it->bytes) {
+    if (packed)
+      memcpy(packed + offset, pieces + offset, it->bytes);
+    else
+      CHECK(clEnqueueWriteBuffer(it->queue, buffer, CL_FALSE, offset, it->bytes, pieces + offset, 0, NULL, NULL));
+  }
+  if (packed)
+    write_blocking(it, buffer, packed, whole);
+  CHECK(clFinish(it->queue));
+}
+
+static void sync_per_command(Fixture *it) {
+  cl_mem buffer = fixture_buffer(it, CL_MEM_READ_WRITE, it->bytes, NULL);
+  fixture_start(it);
+  for (guint i = 0; i < it->rounds; i++) {
+    fixture_launch(it, buffer, NULL, NULL);
+    if (!it->cured)
+      CHECK(clFinish(it->queue));
+  }
+}
+
+static void buffer_churn(Fixture *it) {
+  g_autofree guint8 *table = dup_heap(it->bytes);
+  cl_mem buffer = NULL;
+  fixture_start(it);
+  for (guint i = 0; i < it->rounds; i++) {
+    if (!buffer)
+      buffer = clCreateBuffer(it->context, CL_MEM_COPY_HOST_PTR, it->bytes, table, NULL);
+    fixture_launch(it, buffer, NULL, NULL);
+    CHECK(clFinish(it->queue));
+    if (!it->cured || i + 1 == it->rounds)
+      g_clear_pointer(&buffer, clReleaseMemObject);
+  }
+}
+
+/* Two buffers are carved from one block, the second behind a header. */
+static void misaligned_host_pointer(Fixture *it) {
+  g_autofree guint8 *block = dup_heap(2 * it->bytes);
+  guint8 *starts[] = {block, block + it->bytes + (it->cured ? 4096 : 16)};
+  cl_mem buffers[2];
+  for (gsize i = 0; i < 2; i++)
+    buffers[i] = clCreateBuffer(it->context, CL_MEM_USE_HOST_PTR, it->bytes, starts[i], NULL);
+  fixture_start(it);
+  for (guint i = 0; i < 2 * it->rounds; i++)
+    fixture_touch(it, buffers[i % 2], CL_MAP_WRITE);
+  for (gsize i = 0; i < 2; i++)
+    CHECK(clReleaseMemObject(buffers[i]));
+}
+
+/* Pins every chunk, until the driver refuses one; the twin uses one buffer again and again. */
+static void device_memory_exhausted(Fixture *it) {
+  cl_mem buffer = NULL;
+  fixture_start(it);
+  for (guint i = 0; i < it->rounds; i++) {
+    if (!buffer || !it->cured)
+      buffer = fixture_buffer(it, CL_MEM_ALLOC_HOST_PTR, it->bytes, NULL);
+    void *mapped = clEnqueueMapBuffer(it->queue, buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, it->bytes, 0, NULL,
+                                      NULL, NULL);
+    if (!mapped)
+      break;
+    CHECK(clEnqueueUnmapMemObject(it->queue, buffer, mapped, 0, NULL, NULL));
+  }
+}
+
+typedef struct {
+  Choice choice;
+  void (*run)(Fixture *fixture);
+  gboolean has_kernel;
+} Program;
+
+static const Program programs[] = {
+    {{"pageable-transfer"}, pageable_transfer},
+    {{"no-overlap"}, no_overlap, TRUE},
+    {{"hidden-copy"}, hidden_copy},
+    {{"map-readback"}, map_readback},
+    {{"small-transfers"}, small_transfers},
+    {{"sync-per-command"}, sync_per_command, TRUE},
+    {{"buffer-churn"}, buffer_churn, TRUE},
+    {{"copy-on-shared-memory"}, copy_on_shared_memory},
+    {{"misaligned-host-pointer"}, misaligned_host_pointer},
+    {{"device-memory-exhausted"}, device_memory_exhausted},
+    {{"missing-flush"}, missing_flush, TRUE},
+};
+
+int main(int argc, char **argv) {
+  static const Choices choices = CHOICES("rule", programs);
+  const Program *program = argc == 6 ? choices_find(&choices, argv[1], NULL) : NULL;
+  guint64 bytes = 0, rounds = 0, steps = 0;
+  if (!program || !parse_size(argv[3], &bytes, NULL) || !parse_count(argv[4], 1, G_MAXUINT32, &rounds, NULL) ||
+      !parse_count(argv[5], 0, G_MAXUINT32, &steps, NULL)) {
+    fputs("Usage: fault-program RULE faulty|cured BYTES ROUNDS STEPS\n", stderr);
+    return 2;
+  }
+  Fixture fixture = {g_str_equal(argv[2], "cured"), bytes, (guint)rounds, (cl_uint)steps};
+  fixture_open(&fixture, program->has_kernel);
+  program->run(&fixture);
+  fixture_stop(&fixture);
+  fixture_close(&fixture);
+  return 0;
+}

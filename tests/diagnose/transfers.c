@@ -1,0 +1,254 @@
+/* The arithmetic of the rules about transfers and pace, and of the verdict, on made-up runs. */
+#include "story.h"
+
+/* 1,000 microseconds at the link's rate. */
+#define CHUNK 10000000
+#define ROUNDS 10
+
+static Step write_of(Memory memory, gint64 run) {
+  return (Step){ACTIVITY_WRITE, memory, CHUNK, .buffer = 1, .address = 4096, .label = "chunk", .run = run};
+}
+
+static void take_turns(Story *story, Memory memory, gint64 staging, gint64 upload, gint64 kernel) {
+  for (int i = 0; i < ROUNDS; i++) {
+    if (staging)
+      story_stage(story, staging);
+    story_enqueue(story, write_of(memory, upload));
+    story_enqueue(story, (Step){ACTIVITY_KERNEL, .run = kernel});
+    story_finish(story, 0, 0);
+  }
+}
+
+static void overlap(Story *story, Memory memory, gint64 upload, gint64 kernel) {
+  for (int i = 0; i < ROUNDS; i++) {
+    guint64 uploaded = story_enqueue(story, write_of(memory, upload));
+    story_call(story, (Step){ACTIVITY_FLUSH});
+    story_enqueue(story, (Step){ACTIVITY_KERNEL, .queue = 1, .after = uploaded, .run = kernel});
+  }
+  story_finish(story, 1, 0);
+}
+
+static void test_healthy(void) {
+  const struct {
+    gint64 kernel;
+    Verdict verdict;
+  } runs[] = {{600, VERDICT_LINK}, {3000, VERDICT_KERNEL}};
+  for (gsize i = 0; i < G_N_ELEMENTS(runs); i++) {
+    g_auto(Story) story = story_start(FALSE);
+    overlap(&story, MEMORY_ALLOC_HOST, 1000, runs[i].kernel);
+    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    assert_findings(diagnosis, "");
+    g_assert_cmpint(diagnosis->verdict, ==, runs[i].verdict);
+    g_assert_cmpfloat_with_epsilon(diagnosis->overlap, 0.9, 1e-6);
+    TransferTotal total = diagnosis->transfers[TRAFFIC_UPLOAD][MEMORY_ALLOC_HOST];
+    g_assert_cmpuint(total.bytes, ==, (guint64)ROUNDS * CHUNK);
+    g_assert_cmpfloat_with_epsilon(total.seconds, 0.01, 1e-9);
+  }
+}
+
+static void test_two_faults_share_the_time(void) {
+  g_auto(Story) story = story_start(FALSE);
+  take_turns(&story, MEMORY_HEAP, 0, 5000, 2000);
+  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  assert_findings(diagnosis, "pageable-transfer no-overlap");
+  assert_lost(diagnosis, 0, ROUNDS * 3990);
+  /* Only what is left of each upload can be hidden, and not the first. */
+  assert_lost(diagnosis, 1, (ROUNDS - 1) * 1010);
+  const Finding *finding = diagnosis_get_finding(diagnosis, 0);
+  assert_contains(finding->evidence, "(2 GB/s), against the link's measured 10 GB/s");
+  assert_contains(finding->remedy, "CL_MEM_ALLOC_HOST_PTR");
+  g_assert_cmpuint(finding->option_count, ==, 0);
+  g_assert_cmpuint(finding->events->len, ==, ROUNDS);
+  g_assert_cmpuint(g_array_index(finding->events, guint64, 1), ==, 4);
+  g_assert_cmpint(finding->begin, ==, 0);
+  g_assert_cmpint(finding->end, ==, 68000000);
+}
+
+static void test_hidden_time_is_not_lost(void) {
+  g_auto(Story) story = story_start(FALSE);
+  overlap(&story, MEMORY_HEAP, 5000, 4000);
+  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  assert_findings(diagnosis, "pageable-transfer");
+  assert_lost(diagnosis, 0, 3990 + (ROUNDS - 1) * 1000);
+}
+
+static void test_assumed_rates(void) {
+  g_auto(Story) story = story_start(FALSE);
+  overlap(&story, MEMORY_HEAP, 5000, 1);
+  g_autoptr(Diagnosis) guessed = story_diagnose(&story, 0);
+  assert_contains(diagnosis_get_finding(guessed, 0)->evidence, "an assumed 25 GB/s");
+  assert_lost(guessed, 0, ROUNDS * 4590);
+  overlap(&story, MEMORY_VENDOR_PINNED, 2000, 1);
+  g_autoptr(Diagnosis) seen = story_diagnose(&story, 0);
+  assert_contains(diagnosis_get_finding(seen, 0)->evidence, "an assumed 5 GB/s, which pinned transfers reached");
+  g_autoptr(Diagnosis) slow_link = story_diagnose(&story, 2.5e9);
+  assert_findings(slow_link, "");
+}
+
+static void test_cheap_findings_are_dropped(void) {
+  for (gint64 kernel = 50; kernel <= 70; kernel += 20) {
+    g_auto(Story) story = story_start(FALSE);
+    take_turns(&story, MEMORY_ALLOC_HOST, 0, 1000, kernel);
+    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    assert_findings(diagnosis, kernel == 50 ? "" : "no-overlap");
+  }
+}
+
+static void test_one_upload_is_no_pipeline(void) {
+  g_auto(Story) story = story_start(FALSE);
+  story_enqueue(&story, write_of(MEMORY_ALLOC_HOST, 10000));
+  for (int i = 0; i < ROUNDS; i++) {
+    story_enqueue(&story, (Step){ACTIVITY_KERNEL, .run = 2000});
+    story_enqueue(&story, (Step){ACTIVITY_READ, MEMORY_HEAP, 4, .blocking = TRUE, .run = 2});
+  }
+  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  assert_findings(diagnosis, "");
+}
+
+static void test_own_run(void) {
+  g_auto(Story) story = story_start(FALSE);
+  story_call(&story, (Step){ACTIVITY_BUILD, .call = 900000});
+  take_turns(&story, MEMORY_HEAP, 0, 9000, 1);
+  story_phase(&story, "place", 0);
+  gint64 begin = story.now;
+  take_turns(&story, MEMORY_VENDOR_PINNED, 3000, 1000, 500);
+  story_phase(&story, "search", begin);
+  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  g_assert_cmpfloat_with_epsilon(diagnosis->seconds, 0.045, 1e-9);
+  g_assert_cmpint(diagnosis->verdict, ==, VERDICT_HOST);
+  assert_findings(diagnosis, "no-overlap");
+  assert_lost(diagnosis, 0, (ROUNDS - 1) * 1500);
+  const Finding *finding = diagnosis_get_finding(diagnosis, 0);
+  g_assert_cmpstr(finding->remedy, ==, "Run with --buffers 2.");
+  g_autoptr(RiffleOptions) options = riffle_options_new();
+  g_assert_true(riffle_options_set(options, finding->options[0].name, finding->options[0].value, NULL));
+}
+
+static void test_busy_host_hides_transfers(void) {
+  g_auto(Story) story = story_start(FALSE);
+  for (int i = 0; i < ROUNDS; i++) {
+    story_enqueue(&story, write_of(MEMORY_HEAP, 5000));
+    story.now += 8000;
+    story_finish(&story, 0, 0);
+  }
+  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  g_assert_cmpint(diagnosis->verdict, ==, VERDICT_HOST);
+  assert_findings(diagnosis, "");
+}
+
+static void test_small_transfers(void) {
+  g_auto(Story) story = story_start(FALSE);
+  for (int i = 0; i < 1000; i++)
+    story_enqueue(&story, (Step){ACTIVITY_WRITE, MEMORY_HEAP, 10000, .call = 3, .delay = 5, .run = 3});
+  story_finish(&story, 0, 0);
+  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  g_assert_cmpint(diagnosis->verdict, ==, VERDICT_LATENCY);
+  assert_findings(diagnosis, "small-transfers");
+  /* All but the millisecond that the bytes need. */
+  g_assert_cmpfloat_with_epsilon(diagnosis_get_finding(diagnosis, 0)->seconds_lost, diagnosis->seconds - 0.001, 1e-4);
+}
+
+static void test_sync_per_command(void) {
+  g_auto(Story) story = story_start(FALSE);
+  for (int i = 0; i < 100; i++) {
+    story_enqueue(&story, (Step){ACTIVITY_KERNEL, .call = 5, .delay = 6, .run = 2});
+    story_finish(&story, 0, 7);
+  }
+  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  g_assert_cmpint(diagnosis->verdict, ==, VERDICT_LATENCY);
+  assert_findings(diagnosis, "sync-per-command");
+  /* Each 20 microseconds would become the 5 of the call. */
+  assert_lost(diagnosis, 0, 100 * 15);
+}
+
+static void test_buffer_churn(void) {
+  for (guint64 growth = 0; growth <= 1; growth++) {
+    g_auto(Story) story = story_start(FALSE);
+    story_enqueue(&story, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .run = 1});
+    for (int i = 0; i < ROUNDS; i++) {
+      Step step = {ACTIVITY_ALLOCATE, MEMORY_DEVICE, CHUNK + growth * i, .buffer = story.ends->len, .call = 100};
+      story_call(&story, step);
+      story_enqueue(&story, (Step){ACTIVITY_KERNEL, .call = 304, .run = 2000});
+      story_finish(&story, 0, 0);
+      step.activity = ACTIVITY_RELEASE;
+      story_call(&story, step);
+    }
+    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    assert_findings(diagnosis, growth ? "" : "buffer-churn");
+    if (!growth)
+      assert_lost(diagnosis, 0, ROUNDS * 500 - 100);
+  }
+}
+
+static void test_copy_on_shared_memory(void) {
+  g_auto(Story) story = story_start(TRUE);
+  take_turns(&story, MEMORY_HEAP, 0, 5000, 2000);
+  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  assert_findings(diagnosis, "copy-on-shared-memory");
+  assert_lost(diagnosis, 0, ROUNDS * 5000);
+}
+
+static void test_misaligned_transfers(void) {
+  for (gint64 run = 1000; run <= 9000; run += 8000) {
+    g_auto(Story) story = story_start(FALSE);
+    for (int i = 0; i < ROUNDS; i++) {
+      story_enqueue(&story, (Step){ACTIVITY_READ, MEMORY_HEAP, CHUNK, .address = 4096, .blocking = TRUE, .run = 1000});
+      story_enqueue(&story, (Step){ACTIVITY_READ, MEMORY_HEAP, CHUNK, .address = 4112, .blocking = TRUE, .run = run});
+    }
+    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    assert_findings(diagnosis, run == 1000 ? "" : "misaligned-host-pointer");
+    if (run > 1000)
+      assert_lost(diagnosis, 0, ROUNDS * 8000);
+  }
+}
+
+static Step random_step(void) {
+  static const Activity activities[] = {ACTIVITY_WRITE, ACTIVITY_READ, ACTIVITY_MAP, ACTIVITY_UNMAP, ACTIVITY_KERNEL};
+  return (Step){activities[g_test_rand_int_range(0, G_N_ELEMENTS(activities))],
+                g_test_rand_int_range(0, MEMORY_COUNT),
+                (guint64)1 << g_test_rand_int_range(4, 25),
+                .buffer = g_test_rand_int_range(0, 3),
+                .flags = 1U << g_test_rand_int_range(0, 3),
+                .address = g_test_rand_int_range(4096, 4098),
+                .label = "chunk",
+                .queue = g_test_rand_int_range(0, STORY_QUEUES),
+                .blocking = g_test_rand_bit(),
+                .call = g_test_rand_int_range(0, 60),
+                .delay = g_test_rand_int_range(0, 60),
+                .run = g_test_rand_int_range(0, 2) << g_test_rand_int_range(0, 13),
+                .hidden = g_test_rand_int_range(0, 2) << g_test_rand_int_range(0, 11)};
+}
+
+/* `story_diagnose` checks the sum. */
+static void test_losses_never_exceed_the_run(void) {
+  guint findings = 0;
+  for (int i = 0; i < 300; i++) {
+    g_auto(Story) story = story_start(i % 3 == 0);
+    for (int j = 0; j < 200; j++)
+      story_enqueue(&story, random_step());
+    if (i % 2)
+      story_phase(&story, "search", story.now / 4);
+    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, 1e12);
+    findings += diagnosis->findings->len;
+  }
+  g_assert_cmpuint(findings, >, 300);
+}
+
+int main(int argc, char **argv) {
+  harness_init(&argc, &argv);
+  g_test_add_func("/diagnose/healthy", test_healthy);
+  g_test_add_func("/diagnose/two-faults-share-the-time", test_two_faults_share_the_time);
+  g_test_add_func("/diagnose/hidden-time-is-not-lost", test_hidden_time_is_not_lost);
+  g_test_add_func("/diagnose/assumed-rates", test_assumed_rates);
+  g_test_add_func("/diagnose/cheap-findings-are-dropped", test_cheap_findings_are_dropped);
+  g_test_add_func("/diagnose/one-upload-is-no-pipeline", test_one_upload_is_no_pipeline);
+  g_test_add_func("/diagnose/own-run", test_own_run);
+  g_test_add_func("/diagnose/busy-host-hides-transfers", test_busy_host_hides_transfers);
+  g_test_add_func("/diagnose/small-transfers", test_small_transfers);
+  g_test_add_func("/diagnose/sync-per-command", test_sync_per_command);
+  g_test_add_func("/diagnose/buffer-churn", test_buffer_churn);
+  g_test_add_func("/diagnose/copy-on-shared-memory", test_copy_on_shared_memory);
+  g_test_add_func("/diagnose/misaligned-transfers", test_misaligned_transfers);
+  g_test_add_func("/diagnose/losses-never-exceed-the-run", test_losses_never_exceed_the_run);
+  return harness_run();
+}
