@@ -69,15 +69,17 @@ static gboolean measure(Meter *meter, const void *mode, BenchResult *result, GEr
 }
 
 gboolean suite_readback(Meter *meter, GError **error) {
+  static const guint64 sizes[] = {4 * KIB, 64 * KIB, MIB, 16 * MIB, 64 * MIB, 256 * MIB, 0}, counts[] = {1, 100, 0};
+  guint64 most_bytes = meter_fit(meter, meter->spec.quick ? 64 * MIB : 256 * MIB);
   Sweep sweep = {"Measuring readback",
                  "result",
                  BENCH_DOWNLOAD,
                  &readback_choices,
                  readback_why_lacking,
                  measure,
-                 .sizes = (const guint64[]){4 * KIB, 64 * KIB, MIB, 16 * MIB, 64 * MIB, 256 * MIB, 0},
-                 .counts = (const guint64[]){1, 100, 0},
-                 .most_bytes = meter_fit(meter, meter->spec.quick ? 64 * MIB : 256 * MIB)};
+                 sizes,
+                 counts,
+                 most_bytes};
   if (!sweep_run(meter, &sweep, error))
     return FALSE;
   meter_answer(meter, "Here --readback auto is %s.", readback_resolve(NULL, meter->info, TRUE)->choice.name);

@@ -69,14 +69,15 @@ static gboolean measure(Meter *meter, const void *mode, BenchResult *result, GEr
 }
 
 gboolean suite_updates(Meter *meter, GError **error) {
-  Sweep sweep = {"Measuring updates",
-                 "update",
-                 BENCH_UPLOAD,
-                 &update_choices,
-                 update_why_lacking,
-                 measure,
-                 .sizes = (const guint64[]){32, 256, 4 * KIB, 64 * KIB, 0} + (meter->spec.quick ? 1 : 0),
-                 .counts = (const guint64[]){1, 100, 10000, 0},
+  static const guint64 sizes[] = {32, 256, 4 * KIB, 64 * KIB, 0}, counts[] = {1, 100, 10000, 0};
+  Sweep sweep = {.stage = "Measuring updates",
+                 .noun = "update",
+                 .direction = BENCH_UPLOAD,
+                 .modes = &update_choices,
+                 .why_lacking = update_why_lacking,
+                 .measure = measure,
+                 .sizes = meter->spec.quick ? sizes + 1 : sizes,
+                 .counts = counts,
                  .most_bytes = meter_fit(meter, TARGET_BYTES)};
   return sweep_run(meter, &sweep, error);
 }

@@ -102,44 +102,48 @@ static gboolean prepare(Leg *leg, GError **error) {
   return map_near(leg, CL_MAP_WRITE_INVALIDATE_REGION, error) && renew_source(leg, error) && unmap_near(leg, error);
 }
 
-static gboolean move(Leg *leg, GError **error) {
+static CommandId enqueue_move(Leg *leg, GError **error) {
   Order order = order_of(leg, STEP_MOVE);
   Region near = {leg->near, 0}, far = {leg->far, 0};
   guint64 bytes = leg->pattern.bytes;
-  switch (leg->way->move) {
-  case MOVE_HOST_POINTER:
-    return (leg->uploads ? enqueue_write(order, far, host_side(leg), bytes, error)
-                         : enqueue_read(order, host_side(leg), far, bytes, error)) != 0;
-  case MOVE_COPY:
-    return enqueue_copy(order, leg->uploads ? far : near, leg->uploads ? near : far, bytes, error) != 0;
-  case MOVE_KERNEL:
-    return pattern_enqueue_check(leg->meter, leg->pattern, leg->near, order, error) != 0;
-  default:
-    return TRUE;
-  }
+  if (leg->way->move == MOVE_KERNEL)
+    return pattern_enqueue_check(leg->meter, leg->pattern, leg->near, order, error);
+  if (leg->way->move == MOVE_COPY)
+    return enqueue_copy(order, leg->uploads ? far : near, leg->uploads ? near : far, bytes, error);
+  return leg->uploads ? enqueue_write(order, far, host_side(leg), bytes, error)
+                      : enqueue_read(order, host_side(leg), far, bytes, error);
 }
 
 static gboolean upload_by_map(Leg *leg, Lap *lap, GError **error) {
   if (!map_near(leg, leg->way->maps, error))
     return FALSE;
-  /* Filling persistent memory is itself the transfer. */
+  /* Filling persistent memory for a kernel is itself the transfer. */
   gboolean pauses = leg->near->memory != MEMORY_PERSISTENT || leg->way->move != MOVE_KERNEL;
   if (pauses)
     lap_stop(lap);
   renew_source(leg, NULL);
   if (pauses)
     lap_start(lap);
-  return unmap_near(leg, error) && move(leg, error);
+  return unmap_near(leg, error) && (leg->way->move == MOVE_NOTHING || enqueue_move(leg, error));
+}
+
+/* On NVIDIA, the map of a host-only buffer completes before the commands ahead of it, so the copy is waited for too. */
+static gboolean fetch(Leg *leg, GError **error) {
+  Device *device = leg->meter->device;
+  CommandId copy = leg->far ? enqueue_move(leg, error) : 0;
+  if (leg->far && !copy)
+    return FALSE;
+  CommandId map =
+      enqueue_map(order_of(leg, STEP_MAP), (Region){leg->near, 0}, leg->pattern.bytes, leg->way->maps, error);
+  return map && device_wait(device, copy, error) && device_wait(device, map, error);
 }
 
 static gboolean download_by_map(Leg *leg, Lap *lap, GError **error) {
-  if (!device_finish(leg->meter->device, error))
-    return FALSE;
   lap_stop(lap);
   if (!renew_source(leg, error))
     return FALSE;
   lap_start(lap);
-  if (!move(leg, error) || !map_near(leg, leg->way->maps, error))
+  if (!fetch(leg, error))
     return FALSE;
   lap_stop(lap);
   if (!pattern_check(leg->meter, leg->pattern, leg->near->mapped, error))
@@ -150,8 +154,9 @@ static gboolean download_by_map(Leg *leg, Lap *lap, GError **error) {
 
 static gboolean transfer(Leg *leg, Lap *lap, GError **error) {
   if (!leg->way->maps)
-    return move(leg, error);
-  return leg->uploads ? upload_by_map(leg, lap, error) : download_by_map(leg, lap, error);
+    return enqueue_move(leg, error) != 0;
+  /* The transfer before this one must not go on while the clock is stopped. */
+  return device_finish(leg->meter->device, error) && (leg->uploads ? upload_by_map : download_by_map)(leg, lap, error);
 }
 
 static double seconds_after_queued(const guint64 *stamps, Stamp stamp) {
@@ -169,7 +174,9 @@ static BenchStamps longest_command(const Leg *leg, double in_calls) {
     const guint64 *stamps = leg->stamps[step];
     BenchStamps each = {names[step], seconds_after_queued(stamps, STAMP_SUBMIT),
                         seconds_after_queued(stamps, STAMP_START), seconds_after_queued(stamps, STAMP_END), in_calls};
-    if (each.command && stamps[STAMP_END] && (!longest.command || each.end - each.start > longest.end - longest.start))
+    /* A driver may leave some stamps at zero where a command had nothing to do. */
+    gboolean stamped = stamps[STAMP_QUEUED] && stamps[STAMP_SUBMIT] && stamps[STAMP_START] && stamps[STAMP_END];
+    if (each.command && stamped && (!longest.command || each.end - each.start > longest.end - longest.start))
       longest = each;
   }
   return longest;
