@@ -29,7 +29,7 @@ const Choices readback_choices = CHOICES("readback mode", modes);
 struct Readback {
   const ReadbackMode *mode;
   Buffer *target, *landing;
-  CommandId fetch, unmap;
+  CommandId copy, fetch, unmap;
 };
 
 const char *readback_why_lacking(const void *mode, const DeviceInfo *device) {
@@ -78,7 +78,8 @@ static CommandId enqueue_fetch(Readback *readback, guint64 bytes, CommandId afte
   if (!readback->mode->maps)
     return enqueue_read(order, buffer_host_side(readback->landing, 0), target, bytes, error);
   if (readback->landing) {
-    if (!enqueue_copy(order, (Region){readback->landing, 0}, target, bytes, error))
+    readback->copy = enqueue_copy(order, (Region){readback->landing, 0}, target, bytes, error);
+    if (!readback->copy)
       return 0;
     order = (Order){QUEUE_READBACK, "results"};
   }
@@ -93,7 +94,10 @@ gboolean readback_start(Readback *readback, guint64 bytes, CommandId after, GErr
 }
 
 const void *readback_wait(Readback *readback, GError **error) {
-  return device_wait(readback->target->device, readback->fetch, error) ? seen_by_host(readback)->mapped : NULL;
+  Device *device = readback->target->device;
+  /* NVIDIA's driver completes a map of host-only memory without waiting for the copy before it in the queue. */
+  gboolean arrived = device_wait(device, readback->copy, error) && device_wait(device, readback->fetch, error);
+  return arrived ? seen_by_host(readback)->mapped : NULL;
 }
 
 gboolean readback_end(Readback *readback, GError **error) {
