@@ -21,22 +21,37 @@ typedef struct {
   uint candidates, unscored, padding[2];
 } Tally;
 
+/* A work-group's share of a scan: GROUP_RECORDS records from `first_record`, against `probe_count` probes. */
 typedef struct {
   global const uchar *records;
-  global const Gate *gates;
+  global const Gate *gates; /* from the group's first probe, as `probes` is */
   global const uchar *probes;
   volatile global Tally *tally;
-  uint record_count, probe_count, tally_base, capacity;
+  uint first_record, record_count, first_probe, probe_count, tally_base, capacity;
 } Scan;
 
 #define SCAN_PARAMETERS                                                                                                \
   global const uchar *restrict chunk, ulong chunk_offset, ulong record_count, global const uchar *restrict inputs,     \
-      ulong probes_offset, ulong probe_count, global Tally *tally, ulong tally_base, ulong capacity
+      ulong probes_offset, ulong probe_count, ulong group_probes, global Tally *tally, ulong tally_base, ulong capacity
 #define SCAN_FROM_PARAMETERS                                                                                           \
-  {                                                                                                                    \
-    chunk + chunk_offset, (global const Gate *)inputs, inputs + probes_offset, tally, record_count, probe_count,       \
-        tally_base, capacity                                                                                           \
-  }
+  scan_of_group(chunk, chunk_offset, record_count, inputs, probes_offset, probe_count, group_probes, tally,            \
+                tally_base, capacity)
+
+/* Neighbouring groups take the same records, which then come from cache. */
+INLINE Scan scan_of_group(SCAN_PARAMETERS) {
+  uint blocks = ((uint)probe_count + (uint)group_probes - 1) / (uint)group_probes;
+  uint first_probe = (uint)get_group_id(0) % blocks * (uint)group_probes;
+  return (Scan){chunk + chunk_offset,
+                (global const Gate *)inputs + first_probe,
+                inputs + probes_offset + first_probe * PROBE_BYTES,
+                tally,
+                (uint)get_group_id(0) / blocks * GROUP_RECORDS,
+                record_count,
+                first_probe,
+                min((uint)group_probes, (uint)probe_count - first_probe),
+                tally_base,
+                capacity};
+}
 
 /* Once the buffer is full the count stops a little past it, where it cannot wrap. The host then discards the scan. */
 INLINE bool is_overflowing(const Scan *scan) {
@@ -58,5 +73,5 @@ static __attribute__((noinline)) void append(volatile global Tally *tally, uint 
 /* Variants pad their tiles with records and probes that do not exist, which end here. */
 INLINE void emit(const Scan *scan, long key, uint record, uint probe) {
   if (record < scan->record_count && probe < scan->probe_count && key <= scan->gates[probe].limit)
-    append(scan->tally, scan->tally_base, scan->capacity, key, record, probe);
+    append(scan->tally, scan->tally_base, scan->capacity, key, record, scan->first_probe + probe);
 }

@@ -108,7 +108,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void scan(SCAN_PARAMETERS)
   const Scan scan = SCAN_FROM_PARAMETERS;
   if (is_overflowing(&scan))
     return;
-  uint begin = get_group_id(0) * GROUP_RECORDS, end = min(begin + GROUP_RECORDS, scan.record_count);
+  uint begin = scan.first_record, end = min(begin + GROUP_RECORDS, scan.record_count);
   Weight weights[WEIGHS_RECORDS ? GROUP_RECORDS : 1];
   for (uint index = begin; WEIGHS_RECORDS && scan.probe_count >= FEWEST_SIDE_BY_SIDE && index < end; index++)
     weights[index - begin] = weigh(record_at(&scan, index));

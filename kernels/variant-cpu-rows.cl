@@ -4,7 +4,7 @@
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void scan(SCAN_PARAMETERS) {
   const Scan scan = SCAN_FROM_PARAMETERS;
-  uint begin = get_group_id(0) * GROUP_RECORDS, end = min(begin + GROUP_RECORDS, scan.record_count);
+  uint begin = scan.first_record, end = min(begin + GROUP_RECORDS, scan.record_count);
   for (uint probe = 0; probe < scan.probe_count && !is_overflowing(&scan); probe += CACHED_PROBES) {
     ProbeBlock block = probes_in_place(&scan, probe, CACHED_PROBES);
     for (uint first = begin; first < end; first += ROWS) {

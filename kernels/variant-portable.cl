@@ -9,7 +9,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void scan(SCAN_PA
 #endif
   const Scan scan = SCAN_FROM_PARAMETERS;
   Rows rows;
-  rows_load(&rows, &scan, get_group_id(0) * GROUP_RECORDS + get_local_id(0), GROUP_SIZE);
+  rows_load(&rows, &scan, scan.first_record + get_local_id(0), GROUP_SIZE);
 #if HELD
   for (uint first = 0; first < scan.probe_count; first += STAGED_PROBES) {
     ProbeBlock block = {slabs, gates, first, min((uint)STAGED_PROBES, scan.probe_count - first)};

@@ -51,7 +51,7 @@ INLINE int4 multiply(uint2 upper, uint2 lower, uint2 probe, int4 start) {
 }
 
 INLINE void stack_load(Stack *stack, const Scan *scan, uint lane) {
-  stack->first = get_group_id(0) * GROUP_RECORDS + get_local_id(0) / 32 * 16 * STACK + lane / 4;
+  stack->first = scan->first_record + get_local_id(0) / 32 * 16 * STACK + lane / 4;
   EACH_TILE EACH_STEP {
     stack->upper[t][s] = load_pair(record_at(scan, stack->first + 16 * t), 4 * s + lane % 4);
     stack->lower[t][s] = load_pair(record_at(scan, stack->first + 16 * t + 8), 4 * s + lane % 4);

@@ -75,9 +75,8 @@ INLINE void estimate_step(Estimate *estimate, global const uchar *const *records
 
 #define STAGED_STEPS 4
 
-INLINE void estimate_all(Estimate *estimate, const Scan *scan, uint first_record, uint first_probe,
-                         local uint4 *staged) {
-  uint lane = get_local_id(0) % 32, columns = (scan->probe_count - first_probe + 7) / 8;
+INLINE void estimate_all(Estimate *estimate, const Scan *scan, uint first_record, local uint4 *staged) {
+  uint lane = get_local_id(0) % 32, columns = (scan->probe_count + 7) / 8;
   global const uchar *records[HALVES];
   EACH_HALF records[h] = record_at(scan, first_record + 8 * h);
   EACH_HALF estimate->norms[h] = 0;
@@ -86,8 +85,8 @@ INLINE void estimate_all(Estimate *estimate, const Scan *scan, uint first_record
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLL for (uint round = 0; round < STAGED_STEPS * COLUMNS * 32 / GROUP_SIZE; round++) {
       uint i = round * GROUP_SIZE + get_local_id(0), step = first + i / (32 * COLUMNS), probe = i / 4 % GROUP_PROBES;
-      global const uchar *row = scan->probes + (first_probe + probe) * PROBE_BYTES + NARROW_OFFSET;
-      bool exists = step < STEPS && first_probe + probe < scan->probe_count;
+      global const uchar *row = scan->probes + probe * PROBE_BYTES + NARROW_OFFSET;
+      bool exists = step < STEPS && probe < scan->probe_count;
       staged[i] = exists ? ((global const uint4 *)row)[4 * step + i % 4] : 0;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -141,22 +140,20 @@ INLINE float2 sieve_for(const Scan *scan, uint probe) {
   return is_moderate(probe_norm(gate)) ? rough_sieve_of(gate, DOUBT) : (float2)(-INFINITY, 0);
 }
 
-/* Neighbouring work-groups take the same records, which then come from cache. */
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void scan(SCAN_PARAMETERS) {
   local uint4 staged[STAGED_STEPS * COLUMNS * 32];
   local float4 sieves[GROUP_PROBES / 2];
   const Scan scan = SCAN_FROM_PARAMETERS;
-  uint blocks = (scan.probe_count + GROUP_PROBES - 1) / GROUP_PROBES, lane = get_local_id(0) % 32;
-  uint first_probe = (uint)get_group_id(0) % blocks * GROUP_PROBES;
-  uint record = (uint)get_group_id(0) / blocks * GROUP_RECORDS + get_local_id(0) / 32 * 16 * STACK + lane / 4;
+  uint lane = get_local_id(0) % 32;
+  uint record = scan.first_record + get_local_id(0) / 32 * 16 * STACK + lane / 4;
   for (uint i = get_local_id(0); i < GROUP_PROBES; i += GROUP_SIZE)
-    ((local float2 *)sieves)[i] = sieve_for(&scan, first_probe + i);
+    ((local float2 *)sieves)[i] = sieve_for(&scan, i);
 
   Estimate estimate;
-  estimate_all(&estimate, &scan, record, first_probe, staged);
+  estimate_all(&estimate, &scan, record, staged);
   uint4 masks = find_survivors(&estimate, sieves + lane % 4);
   for (; any(masks != 0); masks = (uint4)(masks.yzw, 0), record += 8) {
     if (masks.x)
-      score_exactly(scan, masks.x, record, first_probe + 2 * (lane % 4));
+      score_exactly(scan, masks.x, record, 2 * (lane % 4));
   }
 }

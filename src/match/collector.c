@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 #include "support/parallel.h"
+#include "support/random.h"
 #include "support/units.h"
 
 #include <stdlib.h>
@@ -16,7 +17,7 @@ typedef struct {
 
 typedef struct {
   Match bound; /* only a match that comes before this can be among the best */
-  guint64 size;
+  guint64 size, pruned_size;
 } Best;
 
 struct Collector {
@@ -25,21 +26,25 @@ struct Collector {
   guint32 probe_count;
   Best *best;
   guint64 depth;
-  Match *heaps; /* `depth` for each probe, worst on top once full */
-  Spill *spill; /* in place of heaps, where there is no k or it is too large for memory */
+  Match *pools; /* each probe's best k, among later arrivals and in no order */
+  Spill *spill; /* in place of pools, where there is no k or it is too large for memory */
 };
 
 static gboolean precedes(Match a, Match b) {
   return a.key < b.key || (a.key == b.key && a.record < b.record);
 }
 
+static guint64 pool_size(guint64 depth) {
+  return depth + depth / 2 + MIN(depth, 8);
+}
+
 static guint64 depth_for(const Query *query, guint64 records, guint64 memory_bytes) {
   guint64 depth = MIN(query->k, records);
-  return depth <= memory_bytes / 2 / sizeof(Match) ? depth : 0;
+  return pool_size(depth) <= memory_bytes / 2 / sizeof(Match) ? depth : 0;
 }
 
 guint64 collector_bytes_each(const Query *query, guint64 records, guint64 memory_bytes) {
-  return sizeof(Best) + depth_for(query, records, memory_bytes) * sizeof(Match);
+  return sizeof(Best) + pool_size(depth_for(query, records, memory_bytes)) * sizeof(Match);
 }
 
 Collector *collector_new(const Query *query, const Probes *probes, guint64 records, guint64 memory_bytes,
@@ -48,10 +53,10 @@ Collector *collector_new(const Query *query, const Probes *probes, guint64 recor
   *collector = (Collector){*query, probes->first, probes->count, .depth = depth_for(query, records, memory_bytes)};
   collector->best = g_try_new(Best, probes->count);
   if (collector->depth > 0)
-    collector->heaps = g_try_new(Match, collector->depth * probes->count);
+    collector->pools = g_try_new(Match, pool_size(collector->depth) * probes->count);
   else
     collector->spill = spill_new(memory_bytes / 2);
-  if (!collector->best || (!collector->heaps && !collector->spill)) {
+  if (!collector->best || (!collector->pools && !collector->spill)) {
     error_set(error, RIFFLE_ERROR_MEMORY, "there is no host memory for the matches; lower --host-memory or -k");
     return NULL;
   }
@@ -62,7 +67,7 @@ Collector *collector_new(const Query *query, const Probes *probes, guint64 recor
 
 void collector_free(Collector *collector) {
   g_free(collector->best);
-  g_free(collector->heaps);
+  g_free(collector->pools);
   g_clear_pointer(&collector->spill, spill_free);
   g_free(collector);
 }
@@ -81,30 +86,57 @@ Key collector_get_limit(const Collector *collector, guint32 probe, const Span *s
   return bound.record <= span->first_record ? bound.key - 1 : bound.key;
 }
 
-static void sink(Match *heap, guint64 size, guint64 hole, Match match) {
-  for (guint64 child = 2 * hole + 1; child < size; child = 2 * hole + 1) {
-    child += child + 1 < size && precedes(heap[child], heap[child + 1]);
-    if (!precedes(match, heap[child]))
-      break;
-    heap[hole] = heap[child];
-    hole = child;
+/* Puts the match of this rank in its place, with better ones before it. */
+static void select_rank(Match *matches, gint64 size, gint64 rank) {
+  for (gint64 low = 0, high = size - 1; low < high;) {
+    Match pivot = matches[low + (gint64)(random_at((guint64)low, (guint64)high) % (guint64)(high - low + 1))];
+    gint64 left = low, right = high;
+    while (left <= right) {
+      while (precedes(matches[left], pivot))
+        left++;
+      while (precedes(pivot, matches[right]))
+        right--;
+      if (left <= right) {
+        Match swapped = matches[left];
+        matches[left++] = matches[right];
+        matches[right--] = swapped;
+      }
+    }
+    low = rank > right ? left : low;
+    high = rank < left ? right : high;
   }
-  heap[hole] = match;
+}
+
+static Match *pool_of(const Collector *collector, guint64 probe) {
+  return collector->pools + probe * pool_size(collector->depth);
+}
+
+static void tighten(Best *best, Match bound) {
+  if (precedes(bound, best->bound))
+    best->bound = bound;
+}
+
+/* Keeps only the best k, the worst of which is a bound. */
+static void prune(Collector *collector, guint64 probe) {
+  Best *best = &collector->best[probe];
+  select_rank(pool_of(collector, probe), (gint64)best->size, (gint64)collector->depth - 1);
+  best->size = best->pruned_size = collector->depth;
+  tighten(best, pool_of(collector, probe)[collector->depth - 1]);
 }
 
 static void keep(Collector *collector, guint32 probe, Match match) {
-  Best *best = &collector->best[probe];
-  Match *heap = collector->heaps + probe * collector->depth;
-  if (best->size == collector->depth) {
-    sink(heap, best->size, 0, match);
-  } else {
-    heap[best->size++] = match;
-    if (best->size < collector->depth)
-      return;
-    for (guint64 i = best->size / 2; i-- > 0;)
-      sink(heap, best->size, i, heap[i]);
+  pool_of(collector, probe)[collector->best[probe].size++] = match;
+  if (collector->best[probe].size == pool_size(collector->depth))
+    prune(collector, probe);
+}
+
+/* Pruning takes time in proportion to k, so for a large k it waits until the bound is worth moving. */
+static void refresh_bounds(Collector *collector, guint64 first, guint64 count) {
+  for (guint64 probe = first; probe < first + count && collector->pools; probe++) {
+    const Best *best = &collector->best[probe];
+    if (best->size >= collector->depth && best->size - best->pruned_size > collector->depth / 8)
+      prune(collector, probe);
   }
-  best->bound = heap[0];
 }
 
 static gboolean is_wanted(const Collector *collector, guint32 probe, Match match) {
@@ -137,6 +169,7 @@ static gboolean add_for_probes(guint64 first, guint64 count, gpointer data, GErr
     else if (!spill_add(collector->spill, (ProbeMatch){match.key, match.record, probe}, error))
       return FALSE;
   }
+  refresh_bounds(collector, addition->span->first_probe + first, count);
   return TRUE;
 }
 
@@ -152,22 +185,22 @@ gboolean collector_add(Collector *collector, const Span *span, const Candidate *
 }
 
 void collector_tighten(Collector *collector, const Collector *sample) {
-  for (guint32 i = 0; i < collector->probe_count; i++) {
-    /* The sample numbers its records otherwise, so ties must still pass. */
-    Match bound = {sample->best[i].bound.key, G_MAXUINT64};
-    if (precedes(bound, collector->best[i].bound))
-      collector->best[i].bound = bound;
-  }
+  /* The sample numbers its records otherwise, so ties must still pass. */
+  for (guint32 i = 0; i < collector->probe_count; i++)
+    tighten(&collector->best[i], (Match){sample->best[i].bound.key, G_MAXUINT64});
 }
 
 static int compare_matches(const void *a, const void *b) {
   return precedes(*(const Match *)a, *(const Match *)b) ? -1 : precedes(*(const Match *)b, *(const Match *)a);
 }
 
-static gboolean sort_heaps(guint64 first, guint64 count, gpointer data, GError **error) {
+static gboolean sort_pools(guint64 first, guint64 count, gpointer data, GError **error) {
   Collector *collector = data;
-  for (guint64 probe = first; probe < first + count; probe++)
-    qsort(collector->heaps + probe * collector->depth, collector->best[probe].size, sizeof(Match), compare_matches);
+  for (guint64 probe = first; probe < first + count; probe++) {
+    if (collector->best[probe].size > collector->depth)
+      prune(collector, probe);
+    qsort(pool_of(collector, probe), collector->best[probe].size, sizeof(Match), compare_matches);
+  }
   return TRUE;
 }
 
@@ -187,11 +220,11 @@ gboolean collector_drain(Collector *collector, SpillFunc func, gpointer data, GE
   if (collector->spill)
     return spill_drain(collector->spill, pass_first_k, &(Cut){collector, func, data}, error);
   guint64 step = probes_a_thread(collector->probe_count, collector->probe_count * collector->depth);
-  parallel_for(collector->probe_count, step, sort_heaps, collector, NULL);
+  parallel_for(collector->probe_count, step, sort_pools, collector, NULL);
   for (guint32 probe = 0; probe < collector->probe_count; probe++) {
-    const Match *heap = collector->heaps + probe * collector->depth;
+    const Match *pool = pool_of(collector, probe);
     for (guint64 i = 0; i < collector->best[probe].size; i++) {
-      if (!func(&(ProbeMatch){heap[i].key, heap[i].record, probe}, data, error))
+      if (!func(&(ProbeMatch){pool[i].key, pool[i].record, probe}, data, error))
         return FALSE;
     }
   }

@@ -4,7 +4,7 @@
 #include "support/units.h"
 
 #define SEED_SHARE 64
-#define RUN_BYTES 1024
+#define RUN_BYTES 4096
 #define MOST_RUNS ((guint64)1 << 31)
 
 /* Short runs of records, evenly spaced, and visited in a scattered order so that their own order cannot flood. */

@@ -6,6 +6,8 @@
 #include <string.h>
 
 #define MOST_PROBES 8192
+#define PROBE_TILE 8
+#define GROUPS_A_COMPUTE_UNIT 16
 /* Kernels load probes as vectors of this many bytes. */
 #define PROBE_ALIGNMENT 64
 /* Fetched with the tally, so that one command usually brings a whole scan's result. */
@@ -112,6 +114,13 @@ static gboolean start_fetch(Slot *slot, guint32 candidates, CommandId after, GEr
   return readback_start(slot->readback, sizeof(Tally) + candidates * sizeof(Candidate), after, error);
 }
 
+/* A short scan is split over the probes too, or a few work-groups would emit all its candidates one by one. */
+static guint64 probes_a_group(const Scanner *scanner, const Tiling *tiling, guint64 record_groups, guint64 probes) {
+  guint64 groups = GROUPS_A_COMPUTE_UNIT * (guint64)MAX(device_get_info(scanner->device)->compute_units, 1);
+  guint64 share = round_up(divide_up(probes, divide_up(groups, record_groups)), PROBE_TILE);
+  return tiling->group_probes ? MIN(share, tiling->group_probes) : share;
+}
+
 gboolean scanner_launch(Scanner *scanner, const ScanRequest *request, GError **error) {
   Slot *slot = &scanner->slots[(scanner->oldest + scanner->running++) % SCAN_SLOTS];
   const Span *span = &request->span;
@@ -124,23 +133,23 @@ gboolean scanner_launch(Scanner *scanner, const ScanRequest *request, GError **e
 
   gsize record_bytes = program->scoring.shape.record_bytes;
   guint32 capacity = scanner_get_capacity(scanner);
+  guint64 record_groups = divide_up(span->records, program->tiling.group_records);
+  guint64 group_probes = probes_a_group(scanner, &program->tiling, record_groups, span->probes);
   Argument arguments[] = {{chunk->region.buffer},
                           {.number = chunk->region.offset + (span->first_record - chunk->first) * record_bytes},
                           {.number = span->records},
                           {slot->inputs},
                           {.number = probes_offset},
                           {.number = span->probes},
+                          {.number = group_probes},
                           {readback_get_target(slot->readback)},
                           {.number = slot->tally_base},
                           {.number = capacity}};
-  guint group_probes = program->tiling.group_probes;
-  gsize groups = divide_up(span->records, program->tiling.group_records) *
-                 (group_probes ? divide_up(span->probes, group_probes) : 1);
-  Launch launch = {arguments, G_N_ELEMENTS(arguments), groups, program->tiling.group_size,
-                   span->records * record_bytes};
+  Launch launch = {arguments, G_N_ELEMENTS(arguments), record_groups * divide_up(span->probes, group_probes),
+                   program->tiling.group_size, span->records * record_bytes};
   Order order = {QUEUE_COMPUTE, request->label, TRAFFIC_SCAN, {chunk->ready, inputs}, slot->stamps};
   CommandId scan = enqueue_kernel(order, program->kernel, launch, error);
-  return scan && start_fetch(slot, MIN(capacity, LEAST_FETCH + 2 * scanner->recent_count), scan, error);
+  return scan && start_fetch(slot, MIN(capacity, LEAST_FETCH + scanner->recent_count / 2 * 3), scan, error);
 }
 
 gboolean scanner_collect(Scanner *scanner, ScanResult *result, GError **error) {

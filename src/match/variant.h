@@ -8,7 +8,7 @@
 typedef struct {
   const char *files[2];
   guint group_size, group_records;
-  guint group_probes; /* 0: a work-group takes them all */
+  guint group_probes; /* the most; 0 for any number */
   guint rows, tile, stack;
   gboolean held;
 } Tiling;
