@@ -1,12 +1,9 @@
 /* The stretch of time that a chart shows, and how zooming and panning move it. */
 #pragma once
 
+#include "diagnose/spans.h"
 #include "model/run.h"
-
-/* Nanoseconds from the trace's origin. */
-typedef struct {
-  gint64 begin, end;
-} Span;
+#include "trace/timeline.h"
 
 static inline gint64 span_length(Span span) {
   return span.end - span.begin;

@@ -187,6 +187,10 @@ const Timeline *run_get_timeline(const Run *run) {
   return run->timeline;
 }
 
+Trace *run_get_trace(const Run *run) {
+  return run->trace;
+}
+
 const JobSpec *run_get_spec(const Run *run) {
   return run->spec;
 }

@@ -48,6 +48,7 @@ char *run_take_warning(Run *run);
 
 const RunFacts *run_get_facts(const Run *run);
 const Timeline *run_get_timeline(const Run *run);
+Trace *run_get_trace(const Run *run);
 const JobSpec *run_get_spec(const Run *run);
 Progress *run_get_progress(Run *run);
 gboolean run_is_until_stopped(const Run *run);

@@ -7,7 +7,9 @@
 
 struct _RunView {
   GtkBox parent;
+  Trace *trace; /* which the timeline holds */
   Totals *totals;
+  TraceView *trace_view;
   TimelineView *timeline;
   MatchTable *table;
   GtkLabel *match_count;
@@ -17,17 +19,18 @@ G_DEFINE_FINAL_TYPE(RunView, run_view, GTK_TYPE_BOX)
 
 static void run_view_init(RunView *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  self->timeline = trace_view_get_timeline(self->trace_view);
   gtk_widget_insert_action_group(GTK_WIDGET(self), "timeline", timeline_view_get_actions(self->timeline));
 }
 
 static void run_view_class_init(RunViewClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   g_type_ensure(totals_get_type());
-  g_type_ensure(timeline_view_get_type());
+  g_type_ensure(trace_view_get_type());
   g_type_ensure(match_table_get_type());
   gtk_widget_class_set_template_from_resource(widget, "/riffle/workbench/run-view.ui");
   gtk_widget_class_bind_template_child(widget, RunView, totals);
-  gtk_widget_class_bind_template_child(widget, RunView, timeline);
+  gtk_widget_class_bind_template_child(widget, RunView, trace_view);
   gtk_widget_class_bind_template_child(widget, RunView, table);
   gtk_widget_class_bind_template_child(widget, RunView, match_count);
 }
@@ -42,9 +45,19 @@ static char *dup_count_text(const MatchList *list) {
   return g_strdup_printf("%s found", count_text(list->total).text);
 }
 
+TraceView *run_view_get_trace_view(RunView *self) {
+  return self->trace_view;
+}
+
 void run_view_show(RunView *self, Run *run) {
   totals_show(self->totals, run);
-  timeline_view_show(self->timeline, run);
+  const RunFacts *facts = run_get_facts(run);
+  if (!self->trace || self->trace != run_get_trace(run))
+    trace_view_set_trace(self->trace_view, self->trace = run_get_trace(run));
+  timeline_view_set_lead(self->timeline, span_follow(facts));
+  timeline_view_set_ceiling(self->timeline, (LinkRate){facts->ceiling});
+  if (facts->state != RUN_ACTIVE)
+    trace_view_finish(self->trace_view, NULL);
 
   MatchList *matches = run_get_facts(run)->matches;
   if (matches != match_table_get_list(self->table)) {

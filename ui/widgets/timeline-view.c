@@ -1,6 +1,7 @@
 #include "widgets/timeline-view.h"
 
 #include "chart/chart.h"
+#include "trace-view/trace-model.h"
 
 #include <math.h>
 
@@ -10,7 +11,11 @@
 
 struct _TimelineView {
   GtkDrawingArea parent;
-  Run *run;
+  TraceModel *model;
+  TimelineView *tied;
+  gint64 origin;
+  Span lead;
+  LinkRate ceiling;
   GSimpleActionGroup *actions;
   gboolean follows;
   Span span; /* while it does not follow */
@@ -21,22 +26,34 @@ struct _TimelineView {
 
 G_DEFINE_FINAL_TYPE(TimelineView, timeline_view, GTK_TYPE_DRAWING_AREA)
 
+static Span shift(Span span, gint64 by) {
+  return (Span){span.begin + by, span.end + by};
+}
+
+static Span own_span(TimelineView *self, gboolean leads) {
+  const Timeline *timeline = timeline_view_get_timeline(self);
+  if (leads && span_length(self->lead) > 0)
+    return self->lead;
+  return timeline ? (Span){timeline_get_begin(timeline), timeline_get_end(timeline) + 1} : (Span){0, 1};
+}
+
+static Span joint_span(TimelineView *self, gboolean leads) {
+  Span span = own_span(self, leads);
+  Span other = self->tied ? shift(own_span(self->tied, leads), self->origin - self->tied->origin) : span;
+  return (Span){MIN(span.begin, other.begin), MAX(span.end, other.end)};
+}
+
 static Span shown_span(TimelineView *self) {
-  if (!self->follows)
-    return self->span;
-  Span span = span_follow(run_get_facts(self->run));
-  gint64 remembered = timeline_get_begin(run_get_timeline(self->run));
-  return (Span){CLAMP(remembered, span.begin, span.end - 1), span.end};
+  return self->follows ? joint_span(self, TRUE) : self->span;
 }
 
 static Span whole_span(TimelineView *self) {
-  gint64 begin = timeline_get_begin(run_get_timeline(self->run));
-  return (Span){begin, MAX(run_get_facts(self->run)->elapsed, begin + 1)};
+  return joint_span(self, FALSE);
 }
 
 static Chart current_chart(TimelineView *self) {
   Chart chart = {
-      .timeline = run_get_timeline(self->run), .span = shown_span(self), .ceiling = run_get_facts(self->run)->ceiling};
+      .timeline = timeline_view_get_timeline(self), .span = shown_span(self), .ceiling = self->ceiling.upload};
   chart_lay_out(&chart, gtk_widget_get_width(GTK_WIDGET(self)), gtk_widget_get_height(GTK_WIDGET(self)));
   return chart;
 }
@@ -51,6 +68,10 @@ static void set_follows(TimelineView *self, gboolean follows) {
 static void show_span(TimelineView *self, Span span) {
   self->span = span;
   set_follows(self, FALSE);
+  if (self->tied) {
+    self->tied->span = shift(span, self->tied->origin - self->origin);
+    set_follows(self->tied, FALSE);
+  }
 }
 
 static void zoom(TimelineView *self, double steps) {
@@ -65,7 +86,7 @@ static void pan(TimelineView *self, double steps) {
 
 static void draw(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gpointer unused) {
   TimelineView *self = RIFFLE_TIMELINE_VIEW(area);
-  if (!self->run)
+  if (!timeline_view_get_timeline(self))
     return;
   GdkRGBA ink;
   gtk_style_context_get_color(gtk_widget_get_style_context(GTK_WIDGET(self)), &ink);
@@ -167,6 +188,8 @@ static void timeline_view_init(TimelineView *self) {
   self->actions = g_simple_action_group_new();
   g_action_map_add_action_entries(G_ACTION_MAP(self->actions), entries, G_N_ELEMENTS(entries), self);
   self->pointer_x = NAN;
+  self->model = trace_model_new();
+  g_signal_connect_swapped(self->model, "grew", G_CALLBACK(gtk_widget_queue_draw), self);
   gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self), draw, NULL, NULL);
   gtk_widget_set_focusable(GTK_WIDGET(self), TRUE);
   add_controllers(self);
@@ -174,7 +197,8 @@ static void timeline_view_init(TimelineView *self) {
 
 static void finalize(GObject *object) {
   TimelineView *self = RIFFLE_TIMELINE_VIEW(object);
-  g_clear_pointer(&self->run, run_unref);
+  g_object_unref(self->model);
+  g_clear_weak_pointer(&self->tied);
   g_object_unref(self->actions);
   G_OBJECT_CLASS(timeline_view_parent_class)->finalize(object);
 }
@@ -185,16 +209,45 @@ static void timeline_view_class_init(TimelineViewClass *class) {
   gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
 }
 
-void timeline_view_show(TimelineView *self, Run *run) {
-  if (run != self->run) {
-    g_clear_pointer(&self->run, run_unref);
-    self->run = run_ref(run);
-    set_follows(self, TRUE);
-  }
-  /* A picture that is whole is not drawn again, since drawing takes time from a device that is the CPU. */
-  Span span = shown_span(self);
-  if (span.begin != self->drawn.begin || span.end != self->drawn.end || run_get_facts(run)->state != RUN_ACTIVE)
-    gtk_widget_queue_draw(GTK_WIDGET(self));
+void timeline_view_set_trace(TimelineView *self, Trace *trace) {
+  trace_model_set_trace(self->model, trace);
+  self->origin = 0;
+  self->lead = (Span){0};
+  self->ceiling = (LinkRate){0};
+  set_follows(self, TRUE);
+}
+
+void timeline_view_finish(TimelineView *self) {
+  trace_model_finish(self->model);
+}
+
+const Timeline *timeline_view_get_timeline(TimelineView *self) {
+  return trace_model_get_timeline(self->model);
+}
+
+void timeline_view_set_origin(TimelineView *self, gint64 origin) {
+  self->origin = origin;
+}
+
+void timeline_view_set_lead(TimelineView *self, Span lead) {
+  self->lead = lead;
+}
+
+void timeline_view_set_ceiling(TimelineView *self, LinkRate ceiling) {
+  self->ceiling = ceiling;
+}
+
+void timeline_view_tie(TimelineView *self, TimelineView *other) {
+  g_set_weak_pointer(&self->tied, other);
+  g_set_weak_pointer(&other->tied, self);
+}
+
+Span timeline_view_get_span(TimelineView *self) {
+  return shown_span(self);
+}
+
+void timeline_view_show_span(TimelineView *self, Span span) {
+  show_span(self, span);
 }
 
 GActionGroup *timeline_view_get_actions(TimelineView *self) {

@@ -1,0 +1,39 @@
+#include "trace-view/diagnose-task.h"
+
+#include "diagnose/operation.h"
+
+typedef struct {
+  Trace *trace;
+  TraceFacts facts;
+  LinkRate link;
+} Request;
+
+static void request_free(gpointer data) {
+  g_autofree Request *request = data;
+  trace_unref(request->trace);
+}
+
+static void diagnose_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
+  const Request *request = data;
+  g_autoptr(Profile) profile = profile_new(request->trace);
+  if (g_task_return_error_if_cancelled(task))
+    return;
+  /* A trace does not remember these of its file. */
+  profile->facts.from_cliloader = request->facts.from_cliloader;
+  profile->facts.was_cut = request->facts.was_cut;
+  for (guint i = 0; i < profile_get_device_count(profile); i++) {
+    const char *name = profile_get_device_name(profile, i);
+    LinkRate rate = request->link;
+    if (rate.upload > 0 || (name && link_rate_load(name, NULL, &rate)))
+      profile_set_link(profile, i, rate.upload, rate.download);
+  }
+  g_task_return_pointer(task, diagnosis_new(profile), (GDestroyNotify)diagnosis_free);
+}
+
+void diagnose_start(Trace *trace, const TraceFacts *facts, LinkRate link, gpointer source, GCancellable *cancellable,
+                    GAsyncReadyCallback callback) {
+  Request request = {trace_ref(trace), facts ? *facts : (TraceFacts){0}, link};
+  g_autoptr(GTask) task = g_task_new(source, cancellable, callback, NULL);
+  g_task_set_task_data(task, g_memdup2(&request, sizeof request), request_free);
+  g_task_run_in_thread(task, diagnose_in_thread);
+}

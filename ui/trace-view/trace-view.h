@@ -1,0 +1,43 @@
+/* Any trace, live or finished: its timeline, over the panes Findings, Events and Selection. It reads the trace a part
+ * of a frame at a time, and diagnoses it in another thread.
+ *
+ * Signals:
+ *   "diagnosed" (TraceView *)                 the diagnosis has come
+ *   "try-fix" (TraceView *, const Finding *)  the user wants a rerun with the finding's options. The finding lasts
+ * until the next trace is set */
+#pragma once
+
+#include "diagnose/diagnosis.h"
+#include "widgets/timeline-view.h"
+
+G_DECLARE_FINAL_TYPE(TraceView, trace_view, RIFFLE, TRACE_VIEW, GtkBox)
+
+/* Keeps a reference, and follows the trace as it grows. Clears the diagnosis, the selection and the trial. */
+void trace_view_set_trace(TraceView *self, Trace *trace);
+/* Says that the trace has stopped growing, which starts its diagnosis: for a stored trace, call it at once. `facts` are
+ * those of `trace_load`, else NULL. */
+void trace_view_finish(TraceView *self, const TraceFacts *facts);
+/* NULL until "diagnosed". */
+const Diagnosis *trace_view_get_diagnosis(TraceView *self);
+TimelineView *trace_view_get_timeline(TraceView *self);
+
+/* Adds a pane after Findings. The view's own are named "findings", "events" and "selection". */
+void trace_view_add_pane(TraceView *self, GtkWidget *pane, const char *name, const char *title);
+void trace_view_show_pane(TraceView *self, const char *name);
+
+/* Whether findings that options can cure have a Try Fix button. At first they have not. */
+void trace_view_set_can_fix(TraceView *self, gboolean can_fix);
+
+/* A remedy, tried. Times are those of one pass. */
+typedef struct {
+  const char *change; /* "--buffers 2" */
+  double before_seconds, predicted_seconds;
+  double measured_seconds; /* NAN while it runs */
+} FixTrial;
+
+/* Shows predicted against measured above the findings, and brings that pane forward. Copies `trial`; NULL hides it. */
+void trace_view_set_trial(TraceView *self, const FixTrial *trial);
+
+/* "export-png", "export-svg" and "export-findings", for menus outside the view, which has a menu of them itself. Each
+ * asks for a file, and reports how it went. */
+GActionGroup *trace_view_get_actions(TraceView *self);
