@@ -1,19 +1,13 @@
 #include "match/collector.h"
 
+#include "match/ranking.h"
 #include "support/error.h"
 #include "support/parallel.h"
-#include "support/random.h"
 #include "support/units.h"
 
-#include <stdlib.h>
-
 /* Fewer candidates or matches than this are not worth waking other threads for. */
-#define LEAST_TO_SHARE 16384
-
-typedef struct {
-  Key key;
-  guint64 record;
-} Match;
+#define LEAST_TO_SHARE 6000
+#define PICKED_AT_ONCE 512
 
 typedef struct {
   Match bound; /* only a match that comes before this can be among the best */
@@ -27,12 +21,9 @@ struct Collector {
   Best *best;
   guint64 depth;
   Match *pools; /* each probe's best k, among later arrivals and in no order */
+  GMutex lock;  /* devices' workers take turns */
   Spill *spill; /* in place of pools, where there is no k or it is too large for memory */
 };
-
-static gboolean precedes(Match a, Match b) {
-  return a.key < b.key || (a.key == b.key && a.record < b.record);
-}
 
 static guint64 pool_size(guint64 depth) {
   return depth + depth / 2 + MIN(depth, 8);
@@ -51,6 +42,7 @@ Collector *collector_new(const Query *query, const Probes *probes, guint64 recor
                          GError **error) {
   g_autoptr(Collector) collector = g_new(Collector, 1);
   *collector = (Collector){*query, probes->first, probes->count, .depth = depth_for(query, records, memory_bytes)};
+  g_mutex_init(&collector->lock);
   collector->best = g_try_new(Best, probes->count);
   if (collector->depth > 0)
     collector->pools = g_try_new(Match, pool_size(collector->depth) * probes->count);
@@ -66,6 +58,7 @@ Collector *collector_new(const Query *query, const Probes *probes, guint64 recor
 }
 
 void collector_free(Collector *collector) {
+  g_mutex_clear(&collector->lock);
   g_free(collector->best);
   g_free(collector->pools);
   g_clear_pointer(&collector->spill, spill_free);
@@ -80,30 +73,12 @@ guint64 collector_get_depth(const Collector *collector) {
   return collector->depth;
 }
 
-Key collector_get_limit(const Collector *collector, guint32 probe, const Span *span) {
-  Match bound = collector->best[probe].bound;
-  /* A later record loses a tie, so equal records cannot flood a scan. */
-  return bound.record <= span->first_record ? bound.key - 1 : bound.key;
-}
-
-/* Puts the match of this rank in its place, with better ones before it. */
-static void select_rank(Match *matches, gint64 size, gint64 rank) {
-  for (gint64 low = 0, high = size - 1; low < high;) {
-    Match pivot = matches[low + (gint64)(random_at((guint64)low, (guint64)high) % (guint64)(high - low + 1))];
-    gint64 left = low, right = high;
-    while (left <= right) {
-      while (precedes(matches[left], pivot))
-        left++;
-      while (precedes(pivot, matches[right]))
-        right--;
-      if (left <= right) {
-        Match swapped = matches[left];
-        matches[left++] = matches[right];
-        matches[right--] = swapped;
-      }
-    }
-    low = rank > right ? left : low;
-    high = rank < left ? right : high;
+void collector_get_limits(Collector *collector, const Span *span, Gate *gates) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collector->lock);
+  for (guint32 i = 0; i < span->probes; i++) {
+    Match bound = collector->best[span->first_probe + i].bound;
+    /* A later record loses a tie, so equal records cannot flood a scan. */
+    gates[i].limit = bound.key - (bound.record <= span->first_record);
   }
 }
 
@@ -112,21 +87,23 @@ static Match *pool_of(const Collector *collector, guint64 probe) {
 }
 
 static void tighten(Best *best, Match bound) {
-  if (precedes(bound, best->bound))
+  if (match_precedes(bound, best->bound))
     best->bound = bound;
 }
 
 /* Keeps only the best k, the worst of which is a bound. */
 static void prune(Collector *collector, guint64 probe) {
   Best *best = &collector->best[probe];
-  select_rank(pool_of(collector, probe), (gint64)best->size, (gint64)collector->depth - 1);
+  matches_select(pool_of(collector, probe), best->size, collector->depth - 1);
   best->size = best->pruned_size = collector->depth;
   tighten(best, pool_of(collector, probe)[collector->depth - 1]);
 }
 
 static void keep(Collector *collector, guint32 probe, Match match) {
-  pool_of(collector, probe)[collector->best[probe].size++] = match;
-  if (collector->best[probe].size == pool_size(collector->depth))
+  Best *best = &collector->best[probe];
+  pool_of(collector, probe)[best->size] = match;
+  best->size += match_precedes(match, best->bound);
+  if (best->size == pool_size(collector->depth))
     prune(collector, probe);
 }
 
@@ -134,16 +111,15 @@ static void keep(Collector *collector, guint32 probe, Match match) {
 static void refresh_bounds(Collector *collector, guint64 first, guint64 count) {
   for (guint64 probe = first; probe < first + count && collector->pools; probe++) {
     const Best *best = &collector->best[probe];
-    if (best->size >= collector->depth && best->size - best->pruned_size > collector->depth / 8)
+    if (best->size >= collector->depth && best->size - best->pruned_size > collector->depth / 4)
       prune(collector, probe);
   }
 }
 
-static gboolean is_wanted(const Collector *collector, guint32 probe, Match match) {
+/* Under --self: the probe itself, or a pair that is reported the other way round. */
+static gboolean is_own_pair(const Collector *collector, guint32 probe, guint64 record) {
   guint64 own_record = collector->first_probe + probe;
-  if (collector->query.self && (collector->query.k ? match.record == own_record : match.record <= own_record))
-    return FALSE;
-  return precedes(match, collector->best[probe].bound);
+  return collector->query.self && (collector->query.k ? record == own_record : record <= own_record);
 }
 
 typedef struct {
@@ -153,45 +129,54 @@ typedef struct {
   gsize count;
 } Addition;
 
+static gboolean add_one(const Addition *addition, const Candidate *candidate, GError **error) {
+  Collector *collector = addition->collector;
+  guint32 probe = addition->span->first_probe + candidate->probe;
+  Match match = {candidate->key, addition->span->first_record + candidate->record};
+  if (is_own_pair(collector, probe, match.record))
+    return TRUE;
+  if (collector->spill)
+    return spill_add(collector->spill, (ProbeMatch){match.key, match.record, probe}, error);
+  keep(collector, probe, match);
+  return TRUE;
+}
+
+/* Each thread looks at every candidate, and picks out its own probes' without a branch. */
 static gboolean add_for_probes(guint64 first, guint64 count, gpointer data, GError **error) {
   const Addition *addition = data;
-  Collector *collector = addition->collector;
-  for (gsize i = 0; i < addition->count; i++) {
-    const Candidate *candidate = &addition->candidates[i];
-    if (candidate->probe - first >= count)
-      continue;
-    guint32 probe = addition->span->first_probe + candidate->probe;
-    Match match = {candidate->key, addition->span->first_record + candidate->record};
-    if (!is_wanted(collector, probe, match))
-      continue;
-    if (!collector->spill)
-      keep(collector, probe, match);
-    else if (!spill_add(collector->spill, (ProbeMatch){match.key, match.record, probe}, error))
-      return FALSE;
+  const Candidate *picked[PICKED_AT_ONCE] = {NULL};
+  for (gsize begin = 0; begin < addition->count; begin += PICKED_AT_ONCE) {
+    gsize found = 0;
+    for (gsize i = begin; i < MIN(begin + PICKED_AT_ONCE, addition->count); i++) {
+      picked[found] = &addition->candidates[i];
+      found += addition->candidates[i].probe - first < count;
+    }
+    for (gsize i = 0; i < found; i++) {
+      if (!add_one(addition, picked[i], error))
+        return FALSE;
+    }
   }
-  refresh_bounds(collector, addition->span->first_probe + first, count);
+  refresh_bounds(addition->collector, addition->span->first_probe + first, count);
   return TRUE;
 }
 
 static guint64 probes_a_thread(guint32 probes, guint64 work) {
-  return divide_up(probes, CLAMP(work / LEAST_TO_SHARE, 1, g_get_num_processors()));
+  return divide_up(probes, CLAMP(work / LEAST_TO_SHARE, 1, parallel_threads()));
 }
 
 gboolean collector_add(Collector *collector, const Span *span, const Candidate *candidates, gsize count,
                        GError **error) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collector->lock);
   Addition addition = {collector, span, candidates, count};
   guint64 step = collector->spill ? span->probes : probes_a_thread(span->probes, count);
   return parallel_for(span->probes, step, add_for_probes, &addition, error);
 }
 
 void collector_tighten(Collector *collector, const Collector *sample) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collector->lock);
   /* The sample numbers its records otherwise, so ties must still pass. */
   for (guint32 i = 0; i < collector->probe_count; i++)
     tighten(&collector->best[i], (Match){sample->best[i].bound.key, G_MAXUINT64});
-}
-
-static int compare_matches(const void *a, const void *b) {
-  return precedes(*(const Match *)a, *(const Match *)b) ? -1 : precedes(*(const Match *)b, *(const Match *)a);
 }
 
 static gboolean sort_pools(guint64 first, guint64 count, gpointer data, GError **error) {
@@ -199,7 +184,7 @@ static gboolean sort_pools(guint64 first, guint64 count, gpointer data, GError *
   for (guint64 probe = first; probe < first + count; probe++) {
     if (collector->best[probe].size > collector->depth)
       prune(collector, probe);
-    qsort(pool_of(collector, probe), collector->best[probe].size, sizeof(Match), compare_matches);
+    matches_sort(pool_of(collector, probe), collector->best[probe].size);
   }
   return TRUE;
 }

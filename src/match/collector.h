@@ -1,4 +1,5 @@
-/* Owns the best matches of a run of probes, and the bounds that let the device pass over the rest. */
+/* Owns the best matches of a run of probes, and the bounds that let the device pass over the rest.
+ * Any number of threads may add to it. */
 #pragma once
 
 #include "match/probes.h"
@@ -34,8 +35,8 @@ typedef struct {
   guint32 first_probe, probes;
 } Span;
 
-/* The worst key with which a record of the span could still be among the probe's matches. */
-Key collector_get_limit(const Collector *collector, guint32 probe, const Span *span);
+/* For each of the span's probes, the worst key with which one of its records could still be a match. */
+void collector_get_limits(Collector *collector, const Span *span, Gate *gates);
 gboolean collector_add(Collector *collector, const Span *span, const Candidate *candidates, gsize count,
                        GError **error);
 /* Takes the bounds, and no matches, from a search of the same probes over some of the same records. */

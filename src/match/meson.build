@@ -12,6 +12,7 @@ engine_sources += files(
   'pace.c',
   'planner.c',
   'probes.c',
+  'ranking.c',
   'sample.c',
   'scanner.c',
   'search.c',

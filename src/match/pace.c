@@ -21,11 +21,10 @@ guint64 pace_allow(const Pace *pace, guint64 wanted) {
   guint64 unbounded =
       MAX(MIN(2 * pace->depth, pace->capacity / pace->probes), MIN(CHEAP_CANDIDATES, pace->capacity) / pace->probes);
   double matches = (double)pace->probes * (double)pace->depth;
-  double lead = MIN(MAX(3, CHEAP_CANDIDATES / matches), (double)pace->capacity / 2 / matches);
-  guint64 ahead = MAX(unbounded, (guint64)MIN(lead * (double)pace->seen, 0x1p62));
-  if (pace->flying == 0)
-    return MIN(wanted, ahead);
-  return pace->flying + wanted <= ahead ? wanted : 0;
+  double fitting = (double)pace->capacity / 2 / matches * (double)pace->seen;
+  double ahead = MAX(3, CHEAP_CANDIDATES / matches) * (double)pace->seen;
+  wanted = (guint64)MIN((double)wanted, MAX((double)unbounded, MIN(fitting, ahead)));
+  return pace->flying == 0 || (double)(pace->flying + wanted) <= MAX((double)unbounded, ahead) ? wanted : 0;
 }
 
 double pace_expect(const Pace *pace, guint64 records) {

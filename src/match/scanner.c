@@ -91,9 +91,10 @@ static CommandId send_inputs(Slot *slot, const ScanRequest *request, guint64 pro
   const Span *span = &request->span;
   const Probes *probes = request->probes;
   Gate *gates = (Gate *)slot->staging->mapped;
+  collector_get_limits(request->collector, span, gates);
   for (guint32 i = 0; i < span->probes; i++) {
-    Key limit = collector_get_limit(request->collector, span->first_probe + i, span);
-    gates[i] = (Gate){scoring_clamp_limit(&request->program->scoring, limit), probes->weights[span->first_probe + i]};
+    gates[i].limit = scoring_clamp_limit(&request->program->scoring, gates[i].limit);
+    gates[i].weight = probes->weights[span->first_probe + i];
   }
   guint64 bytes = span->probes * sizeof(Gate);
   if (slot->probes_serial != probes->serial || slot->first_probe != span->first_probe ||

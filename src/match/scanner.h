@@ -25,7 +25,7 @@ typedef struct {
   const char *label;
   const Chunk *chunk;
   const Probes *probes;
-  const Collector *collector;
+  Collector *collector;
   Span span;
 } ScanRequest;
 

@@ -13,6 +13,14 @@ typedef struct {
   GError *error;
 } Loop;
 
+guint parallel_threads(void) {
+  /* Asking is a system call. */
+  static gsize threads;
+  if (g_once_init_enter(&threads))
+    g_once_init_leave(&threads, g_get_num_processors());
+  return (guint)threads;
+}
+
 static void run_pieces(Loop *loop) {
   g_mutex_lock(&loop->lock);
   while (loop->next < loop->total && !loop->error) {
@@ -41,7 +49,7 @@ static void help(gpointer task, gpointer pool_data) {
 /* NULL where no thread can be started: the caller then does all the work. */
 static gpointer start_pool(gpointer unused) {
   g_autoptr(GError) error = NULL;
-  GThreadPool *pool = g_thread_pool_new(help, NULL, (int)g_get_num_processors(), TRUE, &error);
+  GThreadPool *pool = g_thread_pool_new(help, NULL, (int)parallel_threads(), TRUE, &error);
   if (error && pool)
     g_thread_pool_free(pool, TRUE, FALSE);
   return error ? NULL : pool;
@@ -53,7 +61,7 @@ gboolean parallel_for(guint64 total, guint64 step, RangeFunc func, gpointer data
   g_mutex_init(&loop.lock);
   g_cond_init(&loop.finished);
 
-  guint threads = (guint)MIN(divide_up(total, step), g_get_num_processors());
+  guint threads = (guint)MIN(divide_up(total, step), parallel_threads());
   GThreadPool *pool = threads > 1 ? g_once(&pool_once, start_pool, NULL) : NULL;
   guint helpers = pool ? threads - 1 : 0;
   loop.helpers = helpers;
