@@ -1,5 +1,6 @@
 #include "cli/diagnose.h"
 
+#include "bench/stored.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "device/link-rate.h"
@@ -19,7 +20,14 @@ void use_cached_links(Profile *profile) {
 
 gboolean command_diagnose(Invocation *invocation, GError **error) {
   gboolean json = FALSE;
-  const GOptionEntry entries[] = {{"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON", NULL}, {NULL}};
+  g_autofree char *link_path = NULL;
+  const GOptionEntry entries[] = {
+      {"link", 0, 0, G_OPTION_ARG_FILENAME, &link_path,
+       "Judge rates against this output of 'riffle bench link --json' (default: the device's cached rate)",
+       "BENCH.json"},
+      {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON", NULL},
+      {NULL},
+  };
   g_autoptr(GOptionContext) context = g_option_context_new("TRACE.json");
   g_option_context_set_summary(context, "Says what limits a run, what each fault costs, and what to change.\n"
                                         "Reads the traces of 'riffle match --trace', 'riffle trace' and cliloader.");
@@ -29,11 +37,16 @@ gboolean command_diagnose(Invocation *invocation, GError **error) {
   if (g_strv_length(invocation->arguments) != 2)
     return fail(error, RIFFLE_ERROR_USAGE, "name one trace: riffle diagnose TRACE.json");
 
+  LinkRate link = {0};
+  if (link_path && !bench_load_link_rate(link_path, &link, error))
+    return FALSE;
   g_autoptr(Profile) profile =
       profile_read(invocation->arguments[1], &invocation->progress, invocation->cancellable, error);
   if (!profile)
     return FALSE;
   use_cached_links(profile);
+  for (guint i = 0; link_path && i < profile_get_device_count(profile); i++)
+    profile_set_link(profile, i, link.upload, link.download);
   g_autoptr(Diagnosis) diagnosis = diagnosis_new(profile);
   terminal_end_progress();
   if (diagnosis->facts.was_cut)

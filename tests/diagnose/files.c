@@ -129,6 +129,15 @@ static void test_link_rates(void) {
   link_rate_store("Card (A)", "any", (LinkRate){4e9, 4e9});
   g_autoptr(json_object) cached = dup_report("t.json");
   g_assert_cmpfloat_with_epsilon(number_at(cached, "/findings/0/seconds_lost"), 0.75, 1e-4);
+
+  harness_write("bench.json",
+                "{\"format\": 1, \"device\": \"Card (A)\", \"results\": [], \"link\": "
+                "{\"upload_bytes_per_second\": 2e9, \"download_bytes_per_second\": 9e9}}",
+                -1);
+  g_autoptr(json_object) given = dup_report("t.json --link bench.json");
+  g_assert_cmpfloat_with_epsilon(number_at(given, "/findings/0/seconds_lost"), 0.5, 1e-4);
+  g_autoptr(Outcome) wrong = harness_shell("riffle diagnose t.json --link t.json");
+  assert_outcome(wrong, 2, "t.json");
 }
 
 static void test_accepted_forms(void) {
