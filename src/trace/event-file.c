@@ -2,15 +2,15 @@
 
 #include "support/error.h"
 #include "support/units.h"
+#include "trace/lookahead.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <string.h>
 #include <zlib.h>
 
-#define BLOCK_BYTES (256 * KIB)
+#define BLOCK_BYTES MIB
 #define LARGEST_EVENT_BYTES (16 * MIB)
-#define DEEPEST_NESTING 32
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct EventFile {
@@ -18,13 +18,15 @@ struct EventFile {
   gzFile stream;
   Progress *progress;
   json_tokener *tokener;
+  Lookahead *lookahead;
   json_object *value;
+  StoredEvent event;
   guint64 lines_before; /* the block */
   gint64 reported_bytes;
   gboolean in_object, after_event, was_cut;
   char *read_failure;
   const char *next, *end;
-  char block[BLOCK_BYTES];
+  char block[BLOCK_BYTES + 1]; /* a 0 follows `end` */
 };
 
 static guint64 count_lines(const char *from, const char *to) {
@@ -56,6 +58,8 @@ static gboolean has_bytes(EventFile *file) {
   }
   file->next = file->block;
   file->end = file->block + MAX(length, 0);
+  file->block[MAX(length, 0)] = '\0';
+  lookahead_parse(file->lookahead, file->block, file->end);
   gint64 offset = MAX(gzoffset(file->stream), file->reported_bytes);
   progress_advance(file->progress, offset - file->reported_bytes);
   file->reported_bytes = offset;
@@ -134,6 +138,7 @@ EventFile *event_file_open(const char *path, Progress *progress, GError **error)
   file->next = file->end = file->block;
   file->progress = progress;
   file->tokener = json_tokener_new_ex(DEEPEST_NESTING);
+  file->lookahead = lookahead_new();
   file->stream = gzopen(path, "rbe");
   if (!file->stream) {
     error_set(error, RIFFLE_ERROR_INPUT, "cannot open %s: %s", file->name, g_strerror(errno));
@@ -149,6 +154,7 @@ void event_file_free(EventFile *file) {
     gzclose(file->stream);
   json_object_put(file->value);
   json_tokener_free(file->tokener);
+  lookahead_free(file->lookahead);
   g_free(file->read_failure);
   g_free(file->name);
   g_free(file);
@@ -159,21 +165,25 @@ static gboolean check_end(EventFile *file, GError **error) {
   return clean || event_file_refuse(file, error, "the JSON is damaged: text follows the trace's closing bracket");
 }
 
-gboolean event_file_next(EventFile *file, json_object **event, GError **error) {
+gboolean event_file_next(EventFile *file, const StoredEvent **event, GError **error) {
   *event = NULL;
   gboolean separated = !file->after_event || take(file, ',');
   if (take(file, ']') || peek(file) == EOF)
     return check_end(file, error);
   if (!separated)
     return event_file_refuse(file, error, "the JSON is damaged: a comma or ']' must follow an event");
+  file->after_event = TRUE;
+  *event = lookahead_take(file->lookahead, &file->next);
+  if (*event)
+    return TRUE;
   if (!parse_value(file, error))
     return FALSE;
   if (file->was_cut)
     return check_end(file, error);
   if (!json_object_is_type(file->value, json_type_object))
     return event_file_refuse(file, error, "this JSON is not a trace: each event must be an object");
-  file->after_event = TRUE;
-  *event = file->value;
+  file->event = stored_event_from_json(file->value);
+  *event = &file->event;
   return TRUE;
 }
 

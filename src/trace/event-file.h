@@ -1,8 +1,8 @@
 /* The events of a Chrome trace file, one at a time, so that a file of any length takes little memory. */
 #pragma once
 
-#include "support/json.h"
 #include "support/progress.h"
+#include "trace/stored-event.h"
 
 typedef struct EventFile EventFile;
 
@@ -11,8 +11,8 @@ EventFile *event_file_open(const char *path, Progress *progress, GError **error)
 void event_file_free(EventFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EventFile, event_file_free)
 
-/* Sets `event` to an object that lasts until the next call, or to NULL at the end. */
-gboolean event_file_next(EventFile *file, json_object **event, GError **error);
+/* Sets `event` to one that lasts until the next call, or to NULL at the end. */
+gboolean event_file_next(EventFile *file, const StoredEvent **event, GError **error);
 /* Whether the file ended inside an event, as when its writer was killed. */
 gboolean event_file_was_cut(const EventFile *file);
 

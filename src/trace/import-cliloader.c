@@ -4,18 +4,27 @@
 
 #include <string.h>
 
+/* What a slice's name says. Most names come again and again, so each is read once. */
 typedef struct {
   const char *name, *label;
-  guint64 id, bytes; /* the id counts from 1 here, and is 0 where there is none */
+  guint64 bytes;
+  Activity activity;
+  guint flags;
+  gboolean blocking, is_call_name;
+} Meaning;
+
+typedef struct {
+  const Meaning *meaning;
+  guint64 id; /* from 1 here, and 0 where there is none */
   gint64 begin, end;
-  guint32 process, track;
-  Activity activity : 8;
-  guint flags : 8, blocking : 1, is_command : 1;
+  guint32 process;
+  guint32 track : 31, is_command : 1;
 } Entry;
 
 struct CliloaderImport {
   const EventSink *sink;
   GArray *entries;
+  GHashTable *meanings;  /* interned name -> Meaning */
   GHashTable *queues;    /* "pid/tid" -> queue */
   GArray *queue_devices; /* by queue - 1 */
   GPtrArray *devices;    /* names */
@@ -23,14 +32,18 @@ struct CliloaderImport {
 
 CliloaderImport *cliloader_import_new(const EventSink *sink) {
   CliloaderImport *import = g_new(CliloaderImport, 1);
-  *import = (CliloaderImport){sink, g_array_new(FALSE, FALSE, sizeof(Entry)),
+  *import = (CliloaderImport){sink,
+                              g_array_new(FALSE, FALSE, sizeof(Entry)),
+                              g_hash_table_new_full(NULL, NULL, NULL, g_free),
                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                              g_array_new(FALSE, TRUE, sizeof(guint32)), g_ptr_array_new()};
+                              g_array_new(FALSE, TRUE, sizeof(guint32)),
+                              g_ptr_array_new()};
   return import;
 }
 
 void cliloader_import_free(CliloaderImport *import) {
   g_array_unref(import->entries);
+  g_hash_table_unref(import->meanings);
   g_hash_table_unref(import->queues);
   g_array_unref(import->queue_devices);
   g_ptr_array_unref(import->devices);
@@ -38,11 +51,12 @@ void cliloader_import_free(CliloaderImport *import) {
 }
 
 static guint32 queue_of(CliloaderImport *import, const StoredEvent *event) {
-  g_autofree char *key = g_strdup_printf("%u/%s", event->process, json_object_get_string(event->track));
+  char key[64];
+  g_snprintf(key, sizeof key, "%u/%s", event->record.process, event->odd_track);
   guint32 queue = GPOINTER_TO_UINT(g_hash_table_lookup(import->queues, key));
   if (!queue) {
     queue = g_hash_table_size(import->queues) + 1;
-    g_hash_table_insert(import->queues, g_steal_pointer(&key), GUINT_TO_POINTER(queue));
+    g_hash_table_insert(import->queues, g_strdup(key), GUINT_TO_POINTER(queue));
     g_array_set_size(import->queue_devices, queue);
   }
   return queue;
@@ -54,7 +68,7 @@ static void import_queue(CliloaderImport *import, const StoredEvent *event, cons
   if (g_strv_length(parts) < 4)
     return;
   TraceRecord device = {.kind = RECORD_DEVICE,
-                        .process = event->process,
+                        .process = event->record.process,
                         .name = g_intern_string(parts[2]),
                         .flags = strstr(parts[3], "CPU") != NULL};
   if (!g_ptr_array_find(import->devices, device.name, &device.device)) {
@@ -66,20 +80,20 @@ static void import_queue(CliloaderImport *import, const StoredEvent *event, cons
   g_array_index(import->queue_devices, guint32, queue - 1) = device.device;
   g_autofree char *name = g_strdup_printf("Queue %u", queue);
   sink_record(import->sink, &(TraceRecord){.kind = RECORD_QUEUE,
-                                           .process = event->process,
+                                           .process = event->record.process,
                                            .device = device.device,
                                            .queue = queue,
                                            .name = g_intern_string(name),
                                            .flags = g_str_equal(parts[1], "OOQ") ? TRACE_QUEUE_OUT_OF_ORDER : 0});
 }
 
-void cliloader_import_metadata(CliloaderImport *import, const StoredEvent *event) {
-  const char *name = intern_text(member_text(event->arguments, "name"));
-  if (g_str_equal(event->name, "process_name")) {
-    import->sink->facts->program = name;
-    sink_record(import->sink, &(TraceRecord){.kind = RECORD_PROCESS, .process = event->process, .name = name});
-  } else if (g_str_equal(event->name, "thread_name") && event->track) {
-    import_queue(import, event, name);
+static void import_metadata(CliloaderImport *import, const StoredEvent *event) {
+  if (g_str_equal(event->record.name, "process_name")) {
+    import->sink->facts->program = event->given_name;
+    sink_record(import->sink,
+                &(TraceRecord){.kind = RECORD_PROCESS, .process = event->record.process, .name = event->given_name});
+  } else if (g_str_equal(event->record.name, "thread_name") && event->odd_track) {
+    import_queue(import, event, event->given_name);
   }
 }
 
@@ -111,40 +125,53 @@ static gboolean classify(const char *name, Activity *activity) {
   return FALSE;
 }
 
-static void read_detail(Entry *entry, const char *detail) {
+static void read_detail(Meaning *meaning, const char *detail) {
   if (g_str_has_suffix(detail, " bytes"))
-    entry->bytes = g_ascii_strtoull(detail, NULL, 10);
-  else if (entry->activity == ACTIVITY_KERNEL)
-    entry->label = entry->label ? entry->label : intern_text(detail);
+    meaning->bytes = g_ascii_strtoull(detail, NULL, 10);
+  else if (meaning->activity == ACTIVITY_KERNEL)
+    meaning->label = meaning->label ? meaning->label : g_intern_string(detail);
   else if (g_str_equal(detail, "blocking"))
-    entry->blocking = TRUE;
+    meaning->blocking = TRUE;
   else if (g_str_equal(detail, "WI"))
-    entry->flags = TRACE_MAP_INVALIDATE;
+    meaning->flags = TRACE_MAP_INVALIDATE;
   else if (g_str_equal(detail, "RW") || g_str_equal(detail, "W"))
-    entry->flags = TRACE_MAP_WRITE;
+    meaning->flags = TRACE_MAP_WRITE;
   else if (g_str_equal(detail, "R"))
-    entry->flags = TRACE_MAP_READ;
+    meaning->flags = TRACE_MAP_READ;
 }
 
-void cliloader_import_slice(CliloaderImport *import, const StoredEvent *event) {
-  Entry entry = {.begin = event->begin, .end = event->end, .process = event->process};
-  /* A queue's track is 1.1, a string, or below 0. */
-  entry.is_command =
-      event->track && (!json_object_is_type(event->track, json_type_int) || json_object_get_int(event->track) < 0);
-  Activity activity = ACTIVITY_OTHER;
-  gboolean is_call_name = classify(event->name, &activity);
-  if (!is_call_name && !entry.is_command)
-    return;
+static const Meaning *meaning_of(CliloaderImport *import, const char *text) {
+  Meaning *meaning = g_hash_table_lookup(import->meanings, text);
+  if (meaning)
+    return meaning;
+  meaning = g_new0(Meaning, 1);
+  g_hash_table_insert(import->meanings, (gpointer)text, meaning);
   /* A kernel's command goes by the kernel's name. */
-  entry.activity = is_call_name ? activity : ACTIVITY_KERNEL;
-  g_auto(GStrv) parts = g_strsplit_set(event->name, is_call_name ? "(;)" : " ", -1);
-  entry.name = is_call_name ? intern_text(parts[0]) : "clEnqueueNDRangeKernel";
-  for (gsize i = is_call_name; parts[i]; i++)
-    read_detail(&entry, g_strstrip(parts[i]));
-  entry.track = entry.is_command ? queue_of(import, event) : (guint32)json_object_get_uint64(event->track);
-  if (json_object_object_get(event->arguments, "id"))
-    entry.id = member_count(event->arguments, "id") + 1;
-  g_array_append_val(import->entries, entry);
+  meaning->activity = ACTIVITY_KERNEL;
+  meaning->is_call_name = classify(text, &meaning->activity);
+  g_auto(GStrv) parts = g_strsplit_set(text, meaning->is_call_name ? "(;)" : " ", -1);
+  meaning->name = meaning->is_call_name ? g_intern_string(parts[0]) : "clEnqueueNDRangeKernel";
+  for (gsize i = meaning->is_call_name; parts[i]; i++)
+    read_detail(meaning, g_strstrip(parts[i]));
+  return meaning;
+}
+
+void cliloader_import_event(CliloaderImport *import, const StoredEvent *event) {
+  if (event->type == STORED_METADATA) {
+    import_metadata(import, event);
+    return;
+  }
+  const TraceRecord *slice = &event->record;
+  /* A queue's track is 1.1, a string, or below 0. */
+  Entry entry = {meaning_of(import, slice->name),
+                 event->has_id ? slice->id + 1 : 0,
+                 slice->begin,
+                 slice->end,
+                 slice->process,
+                 event->odd_track ? queue_of(import, event) : slice->thread,
+                 event->odd_track != NULL};
+  if (entry.meaning->is_call_name || entry.is_command)
+    g_array_append_val(import->entries, entry);
 }
 
 static int compare_begins(gconstpointer first, gconstpointer second) {
@@ -162,21 +189,20 @@ static gboolean equal_ids(gconstpointer first, gconstpointer second) {
 }
 
 /* A blocking map may have no command, and so no size, but its unmap has both. Maps are closed oldest first. */
-static void size_maps(GArray *entries, GHashTable *commands) {
+static GHashTable *dup_unmaps(GArray *entries, GHashTable *commands) {
+  GHashTable *unmaps = g_hash_table_new(NULL, NULL); /* a map's call -> its unmap's command */
   GQueue open[TRACE_MAP_INVALIDATE + 1] = {0};
   for (guint i = 0; i < entries->len; i++) {
     Entry *call = &g_array_index(entries, Entry, i);
-    const Entry *command = call->is_command ? NULL : g_hash_table_lookup(commands, call);
-    if (command && command->bytes)
-      call->bytes = command->bytes;
-    if (!call->is_command && call->activity == ACTIVITY_MAP)
-      g_queue_push_tail(&open[call->flags], call);
-    Entry *map = !call->is_command && call->activity == ACTIVITY_UNMAP ? g_queue_pop_head(&open[call->flags]) : NULL;
-    if (map && !map->bytes)
-      map->bytes = call->bytes;
+    GQueue *maps = &open[call->meaning->flags];
+    if (!call->is_command && call->meaning->activity == ACTIVITY_MAP)
+      g_queue_push_tail(maps, call);
+    else if (!call->is_command && call->meaning->activity == ACTIVITY_UNMAP && maps->length > 0)
+      g_hash_table_insert(unmaps, g_queue_pop_head(maps), g_hash_table_lookup(commands, call));
   }
   for (gsize i = 0; i < G_N_ELEMENTS(open); i++)
     g_queue_clear(&open[i]);
+  return unmaps;
 }
 
 static Traffic traffic_of(Activity activity) {
@@ -186,21 +212,25 @@ static Traffic traffic_of(Activity activity) {
                                        : TRAFFIC_NONE;
 }
 
-static void emit(const CliloaderImport *import, const Entry *entry, const Entry *command, guint64 id) {
+static void emit(const CliloaderImport *import, const Entry *entry, const Entry *command, const Entry *unmap,
+                 guint64 id) {
+  const Meaning *meaning = entry->meaning;
+  const Entry *sized = command && command->meaning->bytes ? command : unmap ? unmap : entry;
+  guint32 queue = command ? command->track : unmap ? unmap->track : 0;
   TraceRecord call = {.kind = RECORD_CALL,
-                      .activity = entry->activity,
-                      .traffic = traffic_of(entry->activity),
-                      .blocking = entry->blocking || entry->activity == ACTIVITY_WAIT,
+                      .activity = meaning->activity,
+                      .traffic = traffic_of(meaning->activity),
+                      .blocking = meaning->blocking || meaning->activity == ACTIVITY_WAIT,
                       .enqueued = command != NULL,
                       .process = entry->process,
                       .thread = entry->is_command ? entry->process : entry->track,
-                      .device = command ? g_array_index(import->queue_devices, guint32, command->track - 1) : 0,
-                      .queue = command ? command->track : 0,
+                      .device = queue ? g_array_index(import->queue_devices, guint32, queue - 1) : 0,
+                      .queue = queue,
                       .id = id,
-                      .name = entry->name,
-                      .label = entry->label,
-                      .flags = entry->flags,
-                      .bytes = entry->bytes,
+                      .name = meaning->name,
+                      .label = meaning->label,
+                      .flags = meaning->flags,
+                      .bytes = sized->meaning->bytes,
                       .begin = entry->begin,
                       .end = entry->is_command ? entry->begin : entry->end};
   sink_record(import->sink, &call);
@@ -221,14 +251,14 @@ void cliloader_import_finish(CliloaderImport *import) {
     if (entry->is_command && entry->id)
       g_hash_table_add(commands, entry);
   }
-  size_maps(entries, commands);
+  g_autoptr(GHashTable) unmaps = dup_unmaps(entries, commands);
   guint64 id = 0;
   for (guint i = 0; i < entries->len; i++) {
     const Entry *entry = &g_array_index(entries, Entry, i);
     /* Without -ccl there are no calls, and each command stands for its own. */
     if (!entry->is_command)
-      emit(import, entry, g_hash_table_lookup(commands, entry), ++id);
+      emit(import, entry, g_hash_table_lookup(commands, entry), g_hash_table_lookup(unmaps, entry), ++id);
     else if (!has_calls || !entry->id)
-      emit(import, entry, entry, ++id);
+      emit(import, entry, entry, NULL, ++id);
   }
 }

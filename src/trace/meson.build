@@ -5,8 +5,10 @@ engine_sources += files(
   'import-riffle.c',
   'import.c',
   'lane.c',
+  'lookahead.c',
   'reader.c',
   'record.c',
   'store.c',
+  'stored-event.c',
   'timeline.c',
 )

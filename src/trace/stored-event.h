@@ -1,0 +1,27 @@
+/* One event of a trace file as plain data. Whatever it lacks is 0, and its strings are interned and valid UTF-8. */
+#pragma once
+
+#include "support/json.h"
+#include "trace/record.h"
+
+typedef enum {
+  STORED_IGNORED, /* flows and counters follow from the slices */
+  STORED_METADATA,
+  STORED_SLICE,        /* as Riffle writes it: the record's kind is its category */
+  STORED_OTHER_SLICE,  /* with only a name, times and perhaps an id */
+  STORED_BROKEN_SLICE, /* without sound times */
+} StoredType;
+
+typedef struct {
+  StoredType type;
+  TraceRecord record;
+  gboolean has_id;
+  const char *odd_track; /* the tid as text, where it is no whole number of 0 or more */
+  gint64 queued, submitted;
+  /* Of metadata. */
+  const char *given_name, *program;
+  guint64 format, dropped_records;
+} StoredEvent;
+
+/* Any thread may call it. */
+StoredEvent stored_event_from_json(json_object *object);
