@@ -2,8 +2,6 @@
 #include "diagnose/mappings.h"
 #include "diagnose/rules.h"
 
-/* What a transfer takes on a card, besides its bytes. */
-#define FIXED_TRANSFER_TIME (10 * NS_PER_MICROSECOND)
 /* A rate below this share of another is well under it. */
 #define WELL_UNDER 0.7
 #define ALL G_MAXINT64
@@ -90,7 +88,7 @@ void inquire_map_readback(Inquiry *inquiry) {
     if (!reads_back(operation))
       continue;
     sum_add(&maps, operation);
-    inquiry_charge(inquiry, operation, operation_time(operation) - FIXED_TRANSFER_TIME);
+    inquiry_charge(inquiry, operation, operation_time(operation) - FIXED_COMMAND_TIME);
   }
   if (maps.count == 0)
     return;
@@ -179,7 +177,7 @@ void inquire_pageable(Inquiry *inquiry) {
   Yardstick used = {0};
   FOR_EACH_OPERATION(operation, inquiry->profile) {
     Yardstick yardstick = yardsticks_get(yardsticks, operation);
-    gint64 pinned_time = FIXED_TRANSFER_TIME + yardstick_time(yardstick, operation->bytes);
+    gint64 pinned_time = FIXED_COMMAND_TIME + yardstick_time(yardstick, operation->bytes);
     if (!is_pageable(inquiry, operation, yardstick) ||
         (double)pinned_time >= WELL_UNDER * (double)operation_time(operation))
       continue;

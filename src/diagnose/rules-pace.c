@@ -5,7 +5,7 @@
 #define MANY_COMMANDS 16
 #define FEW_REMAKES 3
 /* A transfer is small if the link would carry it in this time: it then spends as long again starting and stopping. */
-#define SMALL_TRANSFER_TIME (20 * NS_PER_MICROSECOND)
+#define SMALL_TRANSFER_TIME (25 * NS_PER_MICROSECOND)
 #define SHORT_COMMAND (1000 * NS_PER_MICROSECOND)
 /* A longer stall has another cause, such as compiling a kernel. */
 #define LONGEST_STALL (2000 * NS_PER_MICROSECOND)
@@ -169,10 +169,18 @@ static gboolean is_small_transfer(const Inquiry *inquiry, const Operation *opera
           (crosses_link(operation) && yardstick_time(yardstick, operation->bytes) < SMALL_TRANSFER_TIME));
 }
 
+/* Each of Riffle's chunks brings its own bounds, launch, readback and wait. Its scan would hide behind a larger upload,
+ * for as long as the chunk's own bytes take. */
+static gint64 cost_of_chunking(const Operation *operation, gint64 upload) {
+  gboolean scans = operation->traffic == TRAFFIC_SCAN;
+  return MIN(scans ? operation->overhead + FIXED_COMMAND_TIME + upload : operation_time(operation), LONGEST_STALL);
+}
+
 void inquire_small_transfers(Inquiry *inquiry) {
   g_autoptr(GArray) yardsticks = yardsticks_new(inquiry->profile);
   Sum small = {0};
   Yardstick used = {0};
+  gint64 upload = 0;
   FOR_EACH_OPERATION(operation, inquiry->profile) {
     if (is_small_transfer(inquiry, operation, yardsticks_get(yardsticks, operation)))
       sum_add(&small, operation);
@@ -187,10 +195,11 @@ void inquire_small_transfers(Inquiry *inquiry) {
       inquiry_charge(inquiry, operation, MIN(operation_time(operation) - needed, LONGEST_STALL));
       advise_larger_chunks(inquiry, operation);
       used = yardstick;
+      upload = needed;
     } else if (operation->in_run && inquiry->profile->is_own) {
-      /* Each chunk brings its own launch, bounds, readback and wait. */
-      gint64 fixed = operation->traffic == TRAFFIC_SCAN ? operation->overhead : operation_time(operation);
-      inquiry->finding.seconds_lost += to_seconds((double)operation_take(operation, MIN(fixed, LONGEST_STALL)));
+
+      inquiry->finding.seconds_lost +=
+          to_seconds((double)operation_take(operation, cost_of_chunking(operation, upload)));
     }
   }
   g_autofree char *text = sum_dup_text(&small, "", "transfers");

@@ -5,6 +5,9 @@
 #include "diagnose/ledger.h"
 #include "support/choices.h"
 
+/* What a command takes on a card, whatever its size. */
+#define FIXED_COMMAND_TIME (10 * NS_PER_MICROSECOND)
+
 /* One rule's look at one run. */
 typedef struct {
   const Ledger *ledger;
