@@ -1,13 +1,14 @@
 /* Times tiny profiled commands, for benchmarks/capture-overhead. Prints a line for each way of issuing them: its name,
- * then the median nanoseconds a command on the wall clock and on the whole process's processor clock. */
+ * and the mean microseconds a command. With --stamps it also reads each event's four stamps, as any profiler must. */
 #include "device/opencl.h"
+#include "support/units.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
 
-#define ROUNDS 21
-#define ROUND_COMMANDS 2000
+/* Long enough to hold many of the layer's periods. */
+#define SECONDS 0.2
+#define WARM_UP_SECONDS 0.05
+#define MOST_BETWEEN_WAITS 100
 
 typedef struct {
   const char *name;
@@ -49,44 +50,39 @@ static void set_up(void) {
   check(clSetKernelArg(tiny, 0, sizeof buffer, &buffer));
 }
 
-static void run_round(const Workload *workload) {
+static void run_batch(const Workload *workload, gboolean reads_stamps) {
   static const char bytes[64];
   const size_t one = 1;
-  for (int i = 1; i <= ROUND_COMMANDS; i++) {
-    cl_event event = NULL;
-    check(workload->launches ? clEnqueueNDRangeKernel(queue, tiny, 1, NULL, &one, &one, 0, NULL, &event)
-                             : clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, sizeof bytes, bytes, 0, NULL, &event));
-    if (i % workload->between_waits == 0)
-      check(clFinish(queue));
-    check(clReleaseEvent(event));
+  cl_event events[MOST_BETWEEN_WAITS];
+  for (int i = 0; i < workload->between_waits; i++)
+    check(workload->launches
+              ? clEnqueueNDRangeKernel(queue, tiny, 1, NULL, &one, &one, 0, NULL, &events[i])
+              : clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, sizeof bytes, bytes, 0, NULL, &events[i]));
+  check(clFinish(queue));
+  for (int i = 0; i < workload->between_waits; i++) {
+    for (cl_profiling_info name = CL_PROFILING_COMMAND_QUEUED; reads_stamps && name <= CL_PROFILING_COMMAND_END; name++)
+      check(clGetEventProfilingInfo(events[i], name, sizeof(cl_ulong), &(cl_ulong){0}, NULL));
+    check(clReleaseEvent(events[i]));
   }
 }
 
-static double read_clock(clockid_t clock) {
-  struct timespec time;
-  clock_gettime(clock, &time);
-  return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
+static double time_commands(const Workload *workload, gboolean reads_stamps, double seconds) {
+  gint64 start = clock_now();
+  double commands = 0;
+  for (; seconds_since(start) < seconds; commands += workload->between_waits)
+    run_batch(workload, reads_stamps);
+  return seconds_since(start) * 1e6 / commands;
 }
 
-static int compare(const void *one, const void *other) {
-  return (*(const double *)one > *(const double *)other) - (*(const double *)one < *(const double *)other);
-}
-
-int main(void) {
-  const Workload workloads[] = {{"writes", FALSE, 100}, {"kernels", TRUE, 100}, {"kernel-and-wait", TRUE, 1}};
-  const clockid_t clocks[] = {CLOCK_MONOTONIC, CLOCK_PROCESS_CPUTIME_ID};
+int main(int argc, char **argv) {
+  const Workload workloads[] = {
+      {"writes", FALSE, MOST_BETWEEN_WAITS}, {"kernels", TRUE, MOST_BETWEEN_WAITS}, {"kernel-and-wait", TRUE, 1}};
+  gboolean reads_stamps = argc > 1 && g_str_equal(argv[1], "--stamps");
   set_up();
   for (gsize i = 0; i < G_N_ELEMENTS(workloads); i++) {
-    double spent[G_N_ELEMENTS(clocks)][ROUNDS];
-    for (int round = 0; round < ROUNDS; round++) {
-      double before[] = {read_clock(clocks[0]), read_clock(clocks[1])};
-      run_round(&workloads[i]);
-      for (gsize clock = 0; clock < G_N_ELEMENTS(clocks); clock++)
-        spent[clock][round] = (read_clock(clocks[clock]) - before[clock]) / ROUND_COMMANDS;
-    }
-    for (gsize clock = 0; clock < G_N_ELEMENTS(clocks); clock++)
-      qsort(spent[clock], ROUNDS, sizeof(double), compare);
-    printf("%s %.0f %.0f\n", workloads[i].name, spent[0][ROUNDS / 2], spent[1][ROUNDS / 2]);
+    run_batch(&workloads[i], reads_stamps);
+    time_commands(&workloads[i], reads_stamps, WARM_UP_SECONDS);
+    printf("%s %.3f\n", workloads[i].name, time_commands(&workloads[i], reads_stamps, SECONDS));
   }
   return 0;
 }

@@ -1,6 +1,7 @@
 #include "capture/capture.h"
 
 #include "capture/environment.h"
+#include "capture/loader.h"
 #include "capture/program.h"
 #include "capture/tail.h"
 #include "support/error.h"

@@ -10,7 +10,7 @@ typedef struct {
   const char *const *arguments;   /* NULL-terminated; the first is looked for on the environment's PATH */
   const char *folder;             /* to run in; NULL for ours */
   const char *const *environment; /* NULL for ours */
-  const char *json_path;          /* written as the program runs, with all that a small trace forgets; may be NULL */
+  const char *json_path;          /* written as the program runs, whole if the trace holds 8,192 records; or NULL */
 
   /* Standard output and error as they come, in no particular encoding. With this hook the program has no input and a
    * process group of its own. Without it, it shares our files and terminal. */

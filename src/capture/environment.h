@@ -11,5 +11,3 @@ typedef struct {
 /* Adds to `base`, or to our own where that is NULL. The layer's files, and links to the loader, go into `scratch`. */
 gboolean environment_prepare(Environment *environment, const char *const *base, const char *scratch, GError **error);
 void environment_clear(Environment *environment);
-
-gboolean loader_supports_layers(const char *path);

@@ -40,6 +40,7 @@ engine_sources += configure_file(
 engine_sources += files(
   'capture.c',
   'environment.c',
+  'loader.c',
   'program.c',
   'tail.c',
 )

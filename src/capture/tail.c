@@ -100,6 +100,11 @@ static gboolean source_open(Source *source) {
   return source->header != NULL;
 }
 
+/* Neither sign is sure alone: an id may be a zombie's or from another namespace, and a lock may linger. */
+static gboolean source_has_process(const Source *source) {
+  return kill(source->process, 0) == 0 || errno != ESRCH;
+}
+
 static gboolean source_is_locked(const Source *source) {
   return flock(source->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
@@ -183,7 +188,7 @@ static gboolean source_step(Tail *tail, Source *source) {
 }
 
 static gboolean source_has_ended(const Tail *tail, const Source *source) {
-  return tail->closed || (kill(source->process, 0) != 0 && errno == ESRCH && !source_is_locked(source));
+  return tail->closed || (!source_has_process(source) && !source_is_locked(source));
 }
 
 gboolean tail_step(Tail *tail) {
@@ -214,7 +219,7 @@ void tail_close(Tail *tail) {
   for (const GList *link = tail->sources.head; link; link = link->next) {
     Source *source = link->data;
     if (source_open(source)) {
-      tail->totals.running += source_is_locked(source);
+      tail->totals.running += source_has_process(source) && source_is_locked(source);
       source->limit = source->header->written;
     }
   }

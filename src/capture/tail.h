@@ -16,7 +16,7 @@ typedef struct {
 Tail *tail_new(const char *folder, Trace *trace);
 void tail_free(Tail *tail);
 
-/* Takes in up to a few thousand records, from the process whose turn it is. Returns FALSE if none had any. */
+/* Takes in up to 8,192 records, from the process whose turn it is. Returns FALSE if none had any. */
 gboolean tail_step(Tail *tail);
 /* From now on, reads only what has been written so far. */
 void tail_close(Tail *tail);

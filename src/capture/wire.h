@@ -13,7 +13,7 @@
 #define WIRE_MAGIC (0x52494601U + ((guint32)sizeof(TraceRecord) << 16))
 /* The header, then segments of entries. Both sizes are whole pages on any processor. */
 #define WIRE_HEADER_BYTES ((guint64)64 << 10)
-#define WIRE_SEGMENT_BYTES ((guint64)256 << 10)
+#define WIRE_SEGMENT_BYTES ((guint64)1 << 20)
 #define WIRE_LONGEST_TEXT 1024
 
 /* The process holds a lock on its file for as long as it can write. */

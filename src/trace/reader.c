@@ -47,9 +47,11 @@ static Clock *clock_of(TraceReader *reader, guint32 device) {
   return clock;
 }
 
-/* NULL where the call was dropped, or the driver gave no stamps. */
+/* NULL where the call was dropped, or the driver gave no stamps. For an unmap that moves nothing, NVIDIA leaves QUEUED
+ * and SUBMIT at 0 and repeats the rest from the command before. */
 static const TraceRecord *call_of(TraceReader *reader, const TraceRecord *completion) {
-  return completion->stamps[STAMP_END] ? g_hash_table_lookup(reader->open_calls, &completion->id) : NULL;
+  gboolean stamped = completion->stamps[STAMP_QUEUED] && completion->stamps[STAMP_END];
+  return stamped ? g_hash_table_lookup(reader->open_calls, &completion->id) : NULL;
 }
 
 static void note_bracket(TraceReader *reader, const TraceRecord *record) {
@@ -58,8 +60,7 @@ static void note_bracket(TraceReader *reader, const TraceRecord *record) {
     g_hash_table_replace(reader->open_calls, &copy->id, copy);
   }
   const TraceRecord *call = record->kind == RECORD_COMPLETION ? call_of(reader, record) : NULL;
-  /* NVIDIA leaves QUEUED and SUBMIT at 0 for a map that moves nothing. */
-  if (!call || !record->stamps[STAMP_QUEUED])
+  if (!call)
     return;
   Clock *clock = clock_of(reader, call->device);
   gint64 queued = (gint64)record->stamps[STAMP_QUEUED];
@@ -78,7 +79,7 @@ static void settle_clock(gpointer device, gpointer value, gpointer unused) {
   open_bracket(clock);
 }
 
-static void emit_failure(TraceReader *reader, const TraceRecord *completion, TraceEventFunc func, gpointer data) {
+static void emit_instant(TraceReader *reader, const TraceRecord *completion, TraceEventFunc func, gpointer data) {
   const TraceRecord *call = g_hash_table_lookup(reader->open_calls, &completion->id);
   if (!call)
     return;
@@ -93,13 +94,13 @@ static void emit_command(TraceReader *reader, const TraceRecord *completion, Tra
     const guint64 *stamps = completion->stamps;
     func(&(TraceEvent){.record = call,
                        .completion = completion,
-                       .queued = (gint64)stamps[stamps[STAMP_QUEUED] ? STAMP_QUEUED : STAMP_START] + shift,
+                       .queued = (gint64)stamps[STAMP_QUEUED] + shift,
                        .submitted = (gint64)stamps[stamps[STAMP_SUBMIT] ? STAMP_SUBMIT : STAMP_START] + shift,
                        .begin = (gint64)stamps[STAMP_START] + shift,
                        .end = (gint64)MAX(stamps[STAMP_START], stamps[STAMP_END]) + shift},
          data);
-  } else if (completion->status < 0) {
-    emit_failure(reader, completion, func, data);
+  } else if (completion->status < 0 || completion->stamps[STAMP_END]) {
+    emit_instant(reader, completion, func, data);
   }
   g_hash_table_remove(reader->open_calls, &completion->id);
 }

@@ -6,7 +6,7 @@
 typedef struct {
   const TraceRecord *record;
   /* Set where the event is the command that `record` enqueued, and not the call itself. A command that
-   * failed has no stamps, and stands as an instant at its call's end. */
+   * failed, or has only some stamps, stands as an instant at its call's end. */
   const TraceRecord *completion;
   /* Nanoseconds from the trace's origin. `queued` and `submitted` are a command's. */
   gint64 queued, submitted, begin, end;

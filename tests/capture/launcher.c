@@ -27,6 +27,26 @@ static void test_a_loader_that_ignores_layers_is_passed_over(void) {
   g_assert_cmpuint(recording->report.commands, ==, 3);
 }
 
+/* The same driver by two names counts once, and one that only the variable names is still found. */
+static void test_its_drivers_are_kept(void) {
+  write_loader_that_ignores_layers();
+  g_mkdir("no-vendors", 0777);
+  g_autoptr(Outcome) driver = harness_shell("tr -d '\\n' </etc/OpenCL/vendors/pocl.icd");
+  g_autofree char *line =
+      g_strdup_printf("LD_LIBRARY_PATH=toolkit OCL_ICD_FILENAMES=absent.so:%s OCL_ICD_VENDORS=no-vendors "
+                      "subject many 3",
+                      driver->out);
+  g_autoptr(Recording) named = record_cleanly(line);
+  g_assert_cmpuint(named->report.commands, ==, 3);
+
+  g_mkdir("vendors", 0777);
+  harness_write("vendors/one.icd", "/opt/liba.so.2.10\n", -1);
+  harness_write("vendors/two.icd", "libd.so\r\n", -1);
+  g_autoptr(Recording) listed = record("LD_LIBRARY_PATH=toolkit OCL_ICD_FILENAMES=libc.so.1:liba.so.2:libb.so "
+                                       "OCL_ICD_VENDORS=vendors sh -c 'cd $OCL_ICD_VENDORS; cat $(ls -U | grep icd$)'");
+  g_assert_cmpstr(listed->output->str, ==, "libc.so.1\nliba.so.2\nlibb.so\nlibd.so\n");
+}
+
 static void test_it_says_why_nothing_was_recorded(void) {
   write_loader_that_ignores_layers();
   g_autoptr(Recording) deaf = record("env LD_LIBRARY_PATH=toolkit subject killed 500");
@@ -49,8 +69,8 @@ static void test_a_long_run_loses_nothing(void) {
 }
 
 static void test_records_without_room_are_counted(void) {
-  g_autoptr(Recording) whole = record("subject many 5000");
-  g_autoptr(Recording) cut = record("bash -c 'ulimit -f 700; exec \"$0\" many 5000' subject");
+  g_autoptr(Recording) whole = record("subject many 9000");
+  g_autoptr(Recording) cut = record("bash -c 'ulimit -f 1500; exec \"$0\" many 9000' subject");
   g_assert_cmpint(cut->report.exit_code, ==, 0);
   assert_contains(cut->warnings->str, "records were lost");
   g_autofree char *json = harness_dup_contents(RECORDING_JSON);
@@ -126,6 +146,7 @@ static void test_cancelling_ends_a_live_run(gconstpointer stubborn) {
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   g_test_add_func("/launcher/a-loader-that-ignores-layers", test_a_loader_that_ignores_layers_is_passed_over);
+  g_test_add_func("/launcher/its-drivers-are-kept", test_its_drivers_are_kept);
   g_test_add_func("/launcher/it-says-why-nothing-was-recorded", test_it_says_why_nothing_was_recorded);
   g_test_add_func("/launcher/a-killed-program-keeps-its-commands", test_a_killed_program_keeps_its_commands);
   g_test_add_func("/launcher/a-long-run-loses-nothing", test_a_long_run_loses_nothing);

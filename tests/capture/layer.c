@@ -179,10 +179,19 @@ static void test_out_of_order(void) {
   g_assert_cmpuint(second->stamps[STAMP_END], <=, first->stamps[STAMP_START]);
 }
 
+static void test_stamps_are_the_drivers(void) {
+  g_autoptr(Recording) recording = record("subject held-back");
+  g_autoptr(GString) ends = g_string_new(NULL);
+  for (guint64 bytes = 1; bytes <= 3; bytes++)
+    g_string_append_printf(ends, "%" G_GUINT64_FORMAT "\n",
+                           find_completion(recording, find_call(recording, WRITE, bytes))->stamps[STAMP_END]);
+  g_assert_cmpstr(ends->str, ==, recording->output->str);
+}
+
 static void test_failures(void) {
   g_autoptr(Recording) recording = record("subject failures");
   g_assert_cmpint(recording->report.exit_code, ==, 0);
-  g_assert_cmpint(find_call(recording, "clCreateBuffer", G_MAXSIZE / 2)->status, ==, CL_INVALID_BUFFER_SIZE);
+  g_assert_cmpint(find_call(recording, "clCreateBuffer", 0)->status, ==, CL_INVALID_BUFFER_SIZE);
   const TraceRecord *refused = find_call(recording, WRITE, 4096);
   g_assert_true(refused->status == CL_INVALID_VALUE && !refused->enqueued);
   g_assert_cmpint(find_completion(recording, find_call(recording, WRITE, 1))->status, <, 0);
@@ -236,6 +245,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/layer/children-keep-both-layers", test_children_keep_both_layers);
   g_test_add_func("/layer/wait-lists", test_wait_lists);
   g_test_add_func("/layer/out-of-order", test_out_of_order);
+  g_test_add_func("/layer/stamps-are-the-drivers", test_stamps_are_the_drivers);
   g_test_add_func("/layer/failures", test_failures);
   g_test_add_func("/layer/callbacks-may-call-opencl", test_callbacks_may_call_opencl);
   g_test_add_func("/layer/profiling-stays-hidden", test_profiling_stays_hidden);

@@ -97,9 +97,27 @@ void run_out_of_order(void) {
   check(clReleaseCommandQueue(queue));
 }
 
+/* Prints the end of each command, some of which are held back for a few of the layer's periods. */
+void run_held_back(void) {
+  cl_command_queue queue = subject_new_queue(CL_QUEUE_PROFILING_ENABLE);
+  cl_event gate = clCreateUserEvent(subject.context, NULL);
+  cl_event events[3];
+  for (gsize i = 0; i < G_N_ELEMENTS(events); i++)
+    subject_write(queue, i + 1, i == 1, i == 1 ? &gate : NULL, &events[i]);
+  check(clFlush(queue));
+  g_usleep(G_USEC_PER_SEC / 10);
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  check(clFinish(queue));
+  for (gsize i = 0; i < G_N_ELEMENTS(events); i++) {
+    guint64 end = 0;
+    check(clGetEventProfilingInfo(events[i], CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));
+    printf("%" G_GUINT64_FORMAT "\n", end);
+  }
+}
+
 void run_failures(void) {
   cl_int status = CL_SUCCESS;
-  g_assert_null(clCreateBuffer(subject.context, 0, G_MAXSIZE / 2, NULL, &status));
+  g_assert_null(clCreateBuffer(subject.context, 0, 0, NULL, &status));
   g_assert_cmpint(status, ==, CL_INVALID_BUFFER_SIZE);
   status = clEnqueueWriteBuffer(subject.queue, subject.buffer, CL_TRUE, 1, BYTES, subject.heap, ALONE);
   g_assert_cmpint(status, ==, CL_INVALID_VALUE);

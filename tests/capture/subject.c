@@ -16,6 +16,7 @@ static const struct {
     {"children", run_children},     {"waits", run_waits},         {"out-of-order", run_out_of_order},
     {"failures", run_failures},     {"callbacks", run_callbacks}, {"queries", run_queries},
     {"unflushed", run_unflushed},   {"killed", run_killed},       {"unmap", run_unmap},
+    {"held-back", run_held_back},
 };
 
 cl_mem subject_new_buffer(cl_mem_flags flags, void *host) {

@@ -44,6 +44,7 @@ void run_threads(void);
 void run_children(void);
 void run_waits(void);
 void run_out_of_order(void);
+void run_held_back(void);
 void run_failures(void);
 void run_callbacks(void);
 void run_queries(void);

@@ -93,16 +93,16 @@ static void test_completions_without_a_call_or_stamps_are_left_out(void) {
   assert_placed_within(commands, 1, 0);
 }
 
-static void test_a_failed_command_is_an_instant(void) {
+static void test_a_command_is_an_instant(gconstpointer completion) {
   g_autoptr(Trace) trace = trace_new(TRACE_DEFAULT_CAPACITY);
-  ScriptedCommand failed = nth_command(2, EPOCH_CLOCK, 0);
-  script_call(trace, &failed);
-  trace_append(trace, &(TraceRecord){.kind = RECORD_COMPLETION, .id = 2, .status = -5});
+  ScriptedCommand command = nth_command(2, EPOCH_CLOCK, 0);
+  script_call(trace, &command);
+  trace_append(trace, completion);
   g_autoptr(TraceReader) reader = trace_reader_new(trace);
   g_autoptr(GArray) commands = read_commands(reader);
   g_assert_cmpuint(commands->len, ==, 1);
-  g_assert_cmpint(g_array_index(commands, Seen, 0).begin, ==, failed.called + CALL_NANOSECONDS);
-  g_assert_cmpint(g_array_index(commands, Seen, 0).end, ==, failed.called + CALL_NANOSECONDS);
+  g_assert_cmpint(g_array_index(commands, Seen, 0).begin, ==, command.called + CALL_NANOSECONDS);
+  g_assert_cmpint(g_array_index(commands, Seen, 0).end, ==, command.called + CALL_NANOSECONDS);
 }
 
 int main(int argc, char **argv) {
@@ -112,6 +112,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/reader/completions-come-late-and-in-any-order", test_completions_come_late_and_in_any_order);
   g_test_add_func("/reader/completions-without-a-call-or-stamps",
                   test_completions_without_a_call_or_stamps_are_left_out);
-  g_test_add_func("/reader/a-failed-command-is-an-instant", test_a_failed_command_is_an_instant);
+  const TraceRecord failed = {.kind = RECORD_COMPLETION, .id = 2, .status = -5};
+  const TraceRecord half_stamped = {.kind = RECORD_COMPLETION, .id = 2, .stamps = {0, 0, EPOCH_CLOCK, EPOCH_CLOCK + 9}};
+  g_test_add_data_func("/reader/a-failed-command-is-an-instant", &failed, test_a_command_is_an_instant);
+  g_test_add_data_func("/reader/a-half-stamped-command-is-an-instant", &half_stamped, test_a_command_is_an_instant);
   return g_test_run();
 }

@@ -5,57 +5,72 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
 
 #define PERIOD_NANOSECONDS 20000000
-/* How many running commands of an out-of-order queue a harvest looks past. The program pays for the first figure. */
-#define PATIENCE_AFTER_A_WAIT 2
-#define PATIENCE_ON_THE_TIMER 4096
+/* The most commands that the program's own threads look at in one period. It leaves a quiet program that ends abruptly
+ * with all its stamps, and a busy one undisturbed. */
+#define LOOKS_AFTER_WAITS 32
+/* How many unfinished commands a harvest looks past. */
+#define PATIENCE_IN_ORDER 8
+#define PATIENCE_OUT_OF_ORDER 4096
 
 /* Only its holder takes commands and queues off their lists, so it may keep pointers to them without the lock. */
 static pthread_mutex_t harvesting = PTHREAD_MUTEX_INITIALIZER;
-static gboolean timer_started, stopped;
+static guint64 looks_left = LOOKS_AFTER_WAITS;
+static atomic_bool timer_started, timer_runs, stopped;
 
-static gboolean get_stamp(cl_event event, Stamp stamp, guint64 *value) {
-  return next.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_QUEUED + stamp, sizeof *value, value, NULL) ==
-         CL_SUCCESS;
+/* NVIDIA answers with 0, and no error, for a command that is held back. */
+static guint64 get_stamp(cl_event event, Stamp stamp) {
+  guint64 value = 0;
+  cl_int status = next.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_QUEUED + stamp, sizeof value, &value, NULL);
+  return status == CL_SUCCESS ? value : 0;
 }
 
 static gboolean read_stamps(cl_event event, TraceRecord *completion) {
-  for (int stamp = STAMP_END; stamp >= 0; stamp--) {
-    if (!get_stamp(event, stamp, &completion->stamps[stamp])) {
-      completion->stamps[STAMP_END] = 0;
-      return FALSE;
-    }
-  }
-  return TRUE;
+  completion->stamps[STAMP_END] = get_stamp(event, STAMP_END);
+  for (Stamp stamp = 0; completion->stamps[STAMP_END] && stamp < STAMP_END; stamp++)
+    completion->stamps[stamp] = get_stamp(event, stamp);
+  return completion->stamps[STAMP_END] != 0;
 }
 
-/* A command that failed never gets stamps. Its status is asked for only once that can start no work: when it was
- * waited for, or the command behind it has run. */
-static gboolean read_outcome(cl_event event, gboolean awaited, const Pending *behind, TraceRecord *completion) {
-  guint64 end = 0;
-  if (read_stamps(event, completion))
+static gboolean is_overtaken(const Pending *command) {
+  for (int i = 0; i < PATIENCE_IN_ORDER; i++) {
+    layer_lock();
+    command = TAILQ_NEXT(command, link);
+    layer_unlock();
+    if (!command || get_stamp(command->event, STAMP_END))
+      return command != NULL;
+  }
+  return FALSE;
+}
+
+/* A command that fails or has nothing to do may never get stamps. Its status is asked for only once that can start no
+ * work: when it was waited for, or one behind it has run. */
+static gboolean read_outcome(const Queue *queue, const Pending *command, gboolean awaited, TraceRecord *completion) {
+  if (read_stamps(command->event, completion))
     return TRUE;
-  if (!awaited && !(behind && get_stamp(behind->event, STAMP_END, &end)))
+  if (!awaited && (queue->out_of_order || !is_overtaken(command)))
     return FALSE;
   cl_int status =
-      next.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(cl_int), &completion->status, NULL);
+      next.clGetEventInfo(command->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(cl_int), &completion->status, NULL);
   if (status == CL_SUCCESS && completion->status == CL_COMPLETE)
-    read_stamps(event, completion);
+    read_stamps(command->event, completion);
   return status == CL_SUCCESS && completion->status <= CL_COMPLETE;
 }
 
 /* Entered and left with the lock held. */
-static void harvest_queue(Queue *queue, guint patience) {
-  Pending *command = TAILQ_FIRST(&queue->pending);
-  while (command) {
+static void harvest_queue(Queue *queue, guint64 *looks) {
+  guint patience = queue->out_of_order ? PATIENCE_OUT_OF_ORDER : 0;
+  Pending *behind = NULL;
+  for (Pending *command = TAILQ_FIRST(&queue->pending); command && *looks > 0; command = behind, --*looks) {
     TraceRecord completion = {.kind = RECORD_COMPLETION, .id = command->id, .device = queue->device.number};
-    Pending *behind = TAILQ_NEXT(command, link);
     gboolean awaited = command->id <= queue->awaited;
+    behind = TAILQ_NEXT(command, link);
     layer_unlock();
-    gboolean ended = read_outcome(command->event, awaited, queue->out_of_order ? NULL : behind, &completion);
+    gboolean ended = read_outcome(queue, command, awaited, &completion);
     if (ended)
       next.clReleaseEvent(command->event);
     layer_lock();
@@ -63,18 +78,17 @@ static void harvest_queue(Queue *queue, guint patience) {
       log_append(&completion);
       TAILQ_REMOVE(&queue->pending, command, link);
       free(command);
-    } else if (!queue->out_of_order || patience-- == 0) {
-      return;
+    } else if (patience-- == 0) {
+      behind = NULL;
     }
-    command = behind;
   }
 }
 
-static void harvest(guint patience) {
+static void harvest(guint64 *looks) {
   layer_lock();
   Queue *older = NULL;
   for (Queue *queue = queue_get_newest(); queue; queue = older) {
-    harvest_queue(queue, patience);
+    harvest_queue(queue, looks);
     older = LIST_NEXT(queue, link);
     if (queue->references == 0 && TAILQ_EMPTY(&queue->pending)) {
       LIST_REMOVE(queue, link);
@@ -84,10 +98,17 @@ static void harvest(guint patience) {
   layer_unlock();
 }
 
+static void harvest_all(void) {
+  harvest(&(guint64){G_MAXUINT64});
+}
+
 void harvest_now(void) {
   if (pthread_mutex_trylock(&harvesting) != 0)
     return;
-  harvest(PATIENCE_AFTER_A_WAIT);
+  if (!timer_runs)
+    harvest_all();
+  else if (looks_left > 0)
+    harvest(&looks_left);
   pthread_mutex_unlock(&harvesting);
 }
 
@@ -108,18 +129,21 @@ void harvest_stop(void) {
   if (pthread_mutex_timedlock(&harvesting, &deadline) != 0)
     return;
   if (!stopped && layer_can_lock(&deadline))
-    harvest(G_MAXUINT);
+    harvest_all();
   stopped = TRUE;
+  timer_runs = FALSE;
   pthread_mutex_unlock(&harvesting);
 }
 
 static void *run_timer(void *unused) {
   for (gboolean running = TRUE; running;) {
     nanosleep(&(struct timespec){.tv_nsec = PERIOD_NANOSECONDS}, NULL);
+    log_prepare();
     pthread_mutex_lock(&harvesting);
     running = !stopped;
     if (running)
-      harvest(PATIENCE_ON_THE_TIMER);
+      harvest_all();
+    looks_left = LOOKS_AFTER_WAITS;
     pthread_mutex_unlock(&harvesting);
   }
   return NULL;
@@ -136,6 +160,7 @@ static void start_timer(void) {
   pthread_sigmask(SIG_SETMASK, &all, &before);
   pthread_t thread;
   if (pthread_create(&thread, NULL, run_timer, NULL) == 0) {
+    timer_runs = !stopped;
     pthread_setname_np(thread, "riffle-capture");
     pthread_detach(thread);
   }
@@ -157,5 +182,6 @@ gboolean harvest_expect(Queue *queue, cl_event event, guint64 id) {
 
 void harvest_forget(void) {
   pthread_mutex_init(&harvesting, NULL);
-  timer_started = FALSE;
+  timer_started = timer_runs = FALSE;
+  looks_left = LOOKS_AFTER_WAITS;
 }

@@ -1,5 +1,6 @@
 #include "capture/layer/log.h"
 
+#include "capture/layer/layer.h"
 #include "capture/wire.h"
 
 #include <errno.h>
@@ -15,6 +16,7 @@
 
 /* After a failure, this many records are lost between one try and the next. */
 #define RECORDS_BETWEEN_TRIES 1024
+#define PAGE_BYTES 4096
 
 static char folder[PATH_MAX - 32];
 static _Thread_local guint32 thread;
@@ -25,7 +27,7 @@ static struct {
   guint32 process;
   char path[PATH_MAX];
   WireHeader *header;
-  guint8 *segment;
+  guint8 *segment, *spare, *spent; /* being filled; next; still to be unmapped */
   guint64 segments, used;
   guint until_next_try;
 } file;
@@ -50,21 +52,49 @@ void log_count_lost(int cause) {
   file.header->lost++;
 }
 
-static gboolean add_segment(void) {
+static guint8 *map_segment(guint64 index) {
   int descriptor = open(file.path, O_RDWR | O_CLOEXEC);
   if (descriptor < 0)
-    return FALSE;
-  guint8 *segment =
-      map_new_range(descriptor, WIRE_HEADER_BYTES + file.segments * WIRE_SEGMENT_BYTES, WIRE_SEGMENT_BYTES);
+    return NULL;
+  guint8 *segment = map_new_range(descriptor, WIRE_HEADER_BYTES + index * WIRE_SEGMENT_BYTES, WIRE_SEGMENT_BYTES);
   close(descriptor);
+  return segment;
+}
+
+static void unmap_segment(guint8 *segment) {
+  if (segment)
+    munmap(segment, WIRE_SEGMENT_BYTES);
+}
+
+static gboolean add_segment(void) {
+  guint8 *segment = file.spare ? file.spare : map_segment(file.segments);
   if (!segment)
     return FALSE;
-  if (file.segment)
-    munmap(file.segment, WIRE_SEGMENT_BYTES);
+  unmap_segment(file.spent);
+  file.spent = file.segment;
   file.segment = segment;
+  file.spare = NULL;
   file.segments++;
   file.used = 0;
   return TRUE;
+}
+
+void log_prepare(void) {
+  layer_lock();
+  guint8 *spent = g_steal_pointer(&file.spent);
+  guint64 index = file.segments;
+  gboolean wanted = !file.spare && (index > 1 || file.used > WIRE_SEGMENT_BYTES / 8);
+  layer_unlock();
+  unmap_segment(spent);
+  guint8 *spare = wanted ? map_segment(index) : NULL;
+  /* A write that changes nothing, since the program may have got there first. */
+  for (guint64 at = 0; spare && at < WIRE_SEGMENT_BYTES; at += PAGE_BYTES)
+    atomic_compare_exchange_strong((_Atomic guint8 *)(spare + at), &(guint8){0}, 0);
+  layer_lock();
+  if (spare && file.segments == index)
+    file.spare = g_steal_pointer(&spare);
+  layer_unlock();
+  unmap_segment(spare);
 }
 
 static gboolean make_room(guint64 bytes) {

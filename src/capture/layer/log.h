@@ -5,6 +5,8 @@
 
 /* Makes the file at once, which tells the launcher that the layer was loaded. */
 void log_start(const char *folder);
+/* Without the lock. Readies the pages that come next, whose faults are dear in a virtual machine. */
+void log_prepare(void);
 
 /* Call these with the lock held. The record's process and thread are filled in. */
 void log_append(const TraceRecord *record);
