@@ -5,22 +5,23 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
 
 #define PERIOD_NANOSECONDS 20000000
-/* The most commands that the program's own threads look at in one period. It leaves a quiet program that ends abruptly
- * with all its stamps, and a busy one undisturbed. */
-#define LOOKS_AFTER_WAITS 32
 /* How many unfinished commands a harvest looks past. */
-#define PATIENCE_IN_ORDER 8
-#define PATIENCE_OUT_OF_ORDER 4096
+#define FEW_COMMANDS 8
+#define MANY_COMMANDS 4096
+
+typedef enum {
+  HARVEST_QUICK,   /* on the program's time */
+  HARVEST_OVERDUE, /* thorough, on the queues that have held a command since the timer's last turn */
+  HARVEST_LAST,
+} Harvest;
 
 /* Only its holder takes commands and queues off their lists, so it may keep pointers to them without the lock. */
 static pthread_mutex_t harvesting = PTHREAD_MUTEX_INITIALIZER;
-static guint64 looks_left = LOOKS_AFTER_WAITS;
-static atomic_bool timer_started, timer_runs, stopped;
+static gboolean timer_started, stopped;
 
 /* NVIDIA answers with 0, and no error, for a command that is held back. */
 static guint64 get_stamp(cl_event event, Stamp stamp) {
@@ -37,7 +38,7 @@ static gboolean read_stamps(cl_event event, TraceRecord *completion) {
 }
 
 static gboolean is_overtaken(const Pending *command) {
-  for (int i = 0; i < PATIENCE_IN_ORDER; i++) {
+  for (int i = 0; i < FEW_COMMANDS; i++) {
     layer_lock();
     command = TAILQ_NEXT(command, link);
     layer_unlock();
@@ -47,30 +48,29 @@ static gboolean is_overtaken(const Pending *command) {
   return FALSE;
 }
 
-/* A command that fails or has nothing to do may never get stamps. Its status is asked for only once that can start no
- * work: when it was waited for, or one behind it has run. */
-static gboolean read_outcome(const Queue *queue, const Pending *command, gboolean awaited, TraceRecord *completion) {
-  if (read_stamps(command->event, completion))
-    return TRUE;
-  if (!awaited && (queue->out_of_order || !is_overtaken(command)))
+/* Returns whether the command has ended. */
+static gboolean read_status(cl_event event, TraceRecord *completion) {
+  if (next.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(cl_int), &completion->status, NULL))
     return FALSE;
-  cl_int status =
-      next.clGetEventInfo(command->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(cl_int), &completion->status, NULL);
-  if (status == CL_SUCCESS && completion->status == CL_COMPLETE)
-    read_stamps(command->event, completion);
-  return status == CL_SUCCESS && completion->status <= CL_COMPLETE;
+  if (completion->status == CL_COMPLETE)
+    read_stamps(event, completion);
+  return completion->status <= CL_COMPLETE;
 }
 
 /* Entered and left with the lock held. */
-static void harvest_queue(Queue *queue, guint64 *looks) {
-  guint patience = queue->out_of_order ? PATIENCE_OUT_OF_ORDER : 0;
+static void harvest_queue(Queue *queue, gboolean thorough) {
+  guint patience = !queue->out_of_order ? 0 : thorough ? MANY_COMMANDS : FEW_COMMANDS;
   Pending *behind = NULL;
-  for (Pending *command = TAILQ_FIRST(&queue->pending); command && *looks > 0; command = behind, --*looks) {
+  for (Pending *command = TAILQ_FIRST(&queue->pending); command; command = behind) {
     TraceRecord completion = {.kind = RECORD_COMPLETION, .id = command->id, .device = queue->device.number};
     gboolean awaited = command->id <= queue->awaited;
     behind = TAILQ_NEXT(command, link);
     layer_unlock();
-    gboolean ended = read_outcome(queue, command, awaited, &completion);
+    /* A command that fails or has nothing to do may never get stamps. Its status is asked for only once that can
+     * start no work: when it was waited for, or one behind it has run. */
+    gboolean ended = read_stamps(command->event, &completion) ||
+                     ((awaited || (thorough && !queue->out_of_order && is_overtaken(command))) &&
+                      read_status(command->event, &completion));
     if (ended)
       next.clReleaseEvent(command->event);
     layer_lock();
@@ -79,16 +79,20 @@ static void harvest_queue(Queue *queue, guint64 *looks) {
       TAILQ_REMOVE(&queue->pending, command, link);
       free(command);
     } else if (patience-- == 0) {
-      behind = NULL;
+      return;
     }
   }
 }
 
-static void harvest(guint64 *looks) {
+static void harvest(Harvest kind) {
   layer_lock();
   Queue *older = NULL;
   for (Queue *queue = queue_get_newest(); queue; queue = older) {
-    harvest_queue(queue, looks);
+    const Pending *oldest = TAILQ_FIRST(&queue->pending);
+    if (oldest && (kind != HARVEST_OVERDUE || oldest->id <= queue->newest_at_last_turn))
+      harvest_queue(queue, kind != HARVEST_QUICK);
+    if (kind == HARVEST_OVERDUE)
+      queue->newest_at_last_turn = queue->newest;
     older = LIST_NEXT(queue, link);
     if (queue->references == 0 && TAILQ_EMPTY(&queue->pending)) {
       LIST_REMOVE(queue, link);
@@ -98,17 +102,10 @@ static void harvest(guint64 *looks) {
   layer_unlock();
 }
 
-static void harvest_all(void) {
-  harvest(&(guint64){G_MAXUINT64});
-}
-
 void harvest_now(void) {
   if (pthread_mutex_trylock(&harvesting) != 0)
     return;
-  if (!timer_runs)
-    harvest_all();
-  else if (looks_left > 0)
-    harvest(&looks_left);
+  harvest(HARVEST_QUICK);
   pthread_mutex_unlock(&harvesting);
 }
 
@@ -129,9 +126,8 @@ void harvest_stop(void) {
   if (pthread_mutex_timedlock(&harvesting, &deadline) != 0)
     return;
   if (!stopped && layer_can_lock(&deadline))
-    harvest_all();
+    harvest(HARVEST_LAST);
   stopped = TRUE;
-  timer_runs = FALSE;
   pthread_mutex_unlock(&harvesting);
 }
 
@@ -142,8 +138,7 @@ static void *run_timer(void *unused) {
     pthread_mutex_lock(&harvesting);
     running = !stopped;
     if (running)
-      harvest_all();
-    looks_left = LOOKS_AFTER_WAITS;
+      harvest(HARVEST_OVERDUE);
     pthread_mutex_unlock(&harvesting);
   }
   return NULL;
@@ -160,7 +155,6 @@ static void start_timer(void) {
   pthread_sigmask(SIG_SETMASK, &all, &before);
   pthread_t thread;
   if (pthread_create(&thread, NULL, run_timer, NULL) == 0) {
-    timer_runs = !stopped;
     pthread_setname_np(thread, "riffle-capture");
     pthread_detach(thread);
   }
@@ -177,11 +171,11 @@ gboolean harvest_expect(Queue *queue, cl_event event, guint64 id) {
   }
   *command = (Pending){.event = event, .id = id};
   TAILQ_INSERT_TAIL(&queue->pending, command, link);
+  queue->newest = MAX(queue->newest, id);
   return TRUE;
 }
 
 void harvest_forget(void) {
   pthread_mutex_init(&harvesting, NULL);
-  timer_started = timer_runs = FALSE;
-  looks_left = LOOKS_AFTER_WAITS;
+  timer_started = FALSE;
 }

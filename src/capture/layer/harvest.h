@@ -1,7 +1,8 @@
 /* Logs the stamps of commands that have ended: after each of the program's waits, on a timer, and at exit.
  *
  * It asks for stamps, and uses no callback: some drivers flush a queue when a callback is set or a status is asked
- * for, and some never call back for a command that failed. */
+ * for, and some never call back for a command that failed. The timer leaves the driver alone while the program's waits
+ * keep up, since commands on NVIDIA's were measured microseconds slower with a second thread calling it. */
 #pragma once
 
 #include "capture/layer/queue.h"

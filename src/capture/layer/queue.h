@@ -22,7 +22,8 @@ typedef struct Queue {
   guint references; /* the program's. At 0, the harvest frees it once it is empty */
   DeviceFacts device;
   gboolean out_of_order;
-  guint64 awaited; /* a wait has returned for this command, or a later one */
+  guint64 newest, newest_at_last_turn; /* of the harvest's timer */
+  guint64 awaited;                     /* a wait has returned for this command, or a later one */
   /* The program asked for no profiling, and must not learn of it from a query. */
   gboolean hides_profiling;
   cl_queue_properties asked[MOST_QUEUE_PROPERTIES];
