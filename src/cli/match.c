@@ -55,7 +55,10 @@ static void say_summary(const Summary *summary) {
   command_say("%s match%s for %s probe%s in %s records of %s, by %s", count_text(pass->matches).text,
               pass->matches == 1 ? "" : "es", count_text(pass->probes).text, pass->probes == 1 ? "" : "s",
               count_text(placement->records).text, shape, placement->metric);
-  command_say("Device   %s, %s kernel", placement->device, placement->kernel);
+  if (placement->device_count > 1)
+    command_say("Devices  %u: %s, %s kernel", placement->device_count, placement->device, placement->kernel);
+  else
+    command_say("Device   %s, %s kernel", placement->device, placement->kernel);
   say_transfer(placement);
   g_autofree char *best_of = g_strdup_printf(" (best of %s)", count_text(summary->passes).text);
   command_say("Search   %s%s: %s, %s, after %s of set-up", duration_text(seconds).text,

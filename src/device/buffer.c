@@ -46,7 +46,7 @@ gboolean buffer_back_with_object(Buffer *buffer, cl_mem_flags flags, GError **er
   call.host_address = (guintptr)buffer->heap;
   /* Intel's integrated devices copy a wrapped buffer unless it is whole cache lines. */
   call.bytes = buffer->heap ? round_up(buffer->bytes, 64) : buffer->bytes;
-  buffer->object = clCreateBuffer(buffer->device->context, call.flags, call.bytes, buffer->heap, &status);
+  buffer->object = clCreateBuffer(buffer->device->context->handle, call.flags, call.bytes, buffer->heap, &status);
   return call_end(buffer->device, &call, status, error);
 }
 
@@ -65,14 +65,14 @@ gboolean buffer_back_with_host_only_object(Buffer *buffer, GError **error) {
   call.flags = CL_MEM_READ_WRITE;
   if (create)
     buffer->object =
-        create(device->context, call.flags, NV_MEM_LOCATION_HOST | NV_MEM_PINNED, buffer->bytes, NULL, &status);
+        create(device->context->handle, call.flags, NV_MEM_LOCATION_HOST | NV_MEM_PINNED, buffer->bytes, NULL, &status);
   return call_end(device, &call, status, error);
 }
 
 gboolean buffer_back_with_svm(Buffer *buffer, GError **error) {
   TraceRecord call = buffer_call_begin(buffer, "clSVMAlloc", ACTIVITY_ALLOCATE);
   call.flags = CL_MEM_READ_WRITE;
-  buffer->svm = clSVMAlloc(buffer->device->context, call.flags, buffer->bytes, 0);
+  buffer->svm = clSVMAlloc(buffer->device->context->handle, call.flags, buffer->bytes, 0);
   call.host_address = (guintptr)buffer->svm;
   return call_end(buffer->device, &call, buffer->svm ? CL_SUCCESS : CL_MEM_OBJECT_ALLOCATION_FAILURE, error);
 }
@@ -93,7 +93,7 @@ void buffer_free(Buffer *buffer) {
   }
   if (buffer->svm) {
     TraceRecord call = buffer_call_begin(buffer, "clSVMFree", ACTIVITY_RELEASE);
-    clSVMFree(device->context, buffer->svm);
+    clSVMFree(device->context->handle, buffer->svm);
     call_end(device, &call, CL_SUCCESS, NULL);
   }
   if (buffer->heap)

@@ -19,9 +19,9 @@ TraceRecord call_begin(const Device *device, const char *name, Activity activity
 gboolean call_check(Device *device, const char *name, cl_int status, GError **error) {
   if (status == CL_SUCCESS)
     return TRUE;
-  g_mutex_lock(&device->notice_lock);
-  g_autofree char *notice = g_steal_pointer(&device->notice);
-  g_mutex_unlock(&device->notice_lock);
+  g_mutex_lock(&device->context->notice_lock);
+  g_autofree char *notice = g_steal_pointer(&device->context->notice);
+  g_mutex_unlock(&device->context->notice_lock);
   opencl_set_error(error, name, status, notice);
   return FALSE;
 }
@@ -34,17 +34,29 @@ gboolean call_end(Device *device, TraceRecord *call, cl_int status, GError **err
 }
 
 static void CL_CALLBACK on_notice(const char *text, const void *binary, size_t binary_bytes, void *data) {
-  Device *device = data;
-  g_mutex_lock(&device->notice_lock);
-  g_free(device->notice);
-  device->notice = g_strstrip(g_strdelimit(g_strdup(text), "\n", ' '));
-  g_mutex_unlock(&device->notice_lock);
+  Context *context = data;
+  g_mutex_lock(&context->notice_lock);
+  g_free(context->notice);
+  context->notice = g_strstrip(g_strdelimit(g_strdup(text), "\n", ' '));
+  g_mutex_unlock(&context->notice_lock);
+}
+
+static void context_clear(gpointer data) {
+  Context *context = data;
+  g_clear_pointer(&context->handle, clReleaseContext);
+  g_mutex_clear(&context->notice_lock);
+  g_free(context->notice);
+}
+
+guint32 queue_trace_id(const Device *device, QueueRole role) {
+  return device->info.index * QUEUE_COUNT + role + 1;
 }
 
 static void announce_queue(Device *device, QueueRole role) {
-  trace_append(
-      device->trace,
-      &(TraceRecord){.kind = RECORD_QUEUE, .device = device->info.index, .queue = role + 1, .name = queue_names[role]});
+  trace_append(device->trace, &(TraceRecord){.kind = RECORD_QUEUE,
+                                             .device = device->info.index,
+                                             .queue = queue_trace_id(device, role),
+                                             .name = queue_names[role]});
 }
 
 void device_set_trace(Device *device, Trace *trace) {
@@ -66,27 +78,43 @@ gboolean queue_open(Device *device, QueueRole role, GError **error) {
   cl_int status = CL_SUCCESS;
   TraceRecord call = call_begin(device, "clCreateCommandQueue", ACTIVITY_OTHER);
   device->queues[role].handle =
-      clCreateCommandQueue(device->context, device->info.id, CL_QUEUE_PROFILING_ENABLE, &status);
+      clCreateCommandQueue(device->context->handle, device->info.id, CL_QUEUE_PROFILING_ENABLE, &status);
   if (!call_end(device, &call, status, error))
     return FALSE;
   announce_queue(device, role);
   return TRUE;
 }
 
-Device *device_open(const DeviceInfo *info, Trace *trace, GError **error) {
+static gboolean open_context(Device *device, const DeviceInfo *const *infos, guint count, GError **error) {
+  cl_device_id ids[MOST_DEVICES];
+  cl_uint id_count = 0;
+  for (guint i = 0; i < count; i++) {
+    if (infos[i]->platform == device->info.platform)
+      ids[id_count++] = infos[i]->id;
+  }
+  device->context = g_atomic_rc_box_new0(Context);
+  g_mutex_init(&device->context->notice_lock);
+  cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)device->info.platform, 0};
+  cl_int status = CL_SUCCESS;
+  TraceRecord call = call_begin(device, "clCreateContext", ACTIVITY_OTHER);
+  device->context->handle = clCreateContext(properties, id_count, ids, on_notice, device->context, &status);
+  return call_end(device, &call, status, error);
+}
+
+/* `devices` holds those before `index`. */
+static Device *open_one(const DeviceInfo *const *infos, guint count, Device *const *devices, guint index, Trace *trace,
+                        GError **error) {
   g_autoptr(Device) device = g_new0(Device, 1);
-  device->info = *info;
+  device->info = *infos[index];
   device->budget.limit = (Charge){G_MAXUINT64, G_MAXUINT64};
   device->commands = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
   device->kernels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, kernel_free);
-  g_mutex_init(&device->notice_lock);
   device_set_trace(device, trace);
-
-  cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)info->platform, 0};
-  cl_int status = CL_SUCCESS;
-  TraceRecord call = call_begin(device, "clCreateContext", ACTIVITY_OTHER);
-  device->context = clCreateContext(properties, 1, &info->id, on_notice, device, &status);
-  if (!call_end(device, &call, status, error))
+  for (guint i = 0; i < index && !device->context; i++) {
+    if (infos[i]->platform == device->info.platform)
+      device->context = g_atomic_rc_box_acquire(devices[i]->context);
+  }
+  if (!device->context && !open_context(device, infos, count, error))
     return NULL;
   /* The queue for maps is opened by the modes that use it. */
   for (QueueRole role = 0; role < QUEUE_MAP; role++) {
@@ -94,6 +122,22 @@ Device *device_open(const DeviceInfo *info, Trace *trace, GError **error) {
       return NULL;
   }
   return g_steal_pointer(&device);
+}
+
+gboolean devices_open(const DeviceInfo *const *infos, guint count, Trace *trace, Device **devices, GError **error) {
+  for (guint i = 0; i < count; i++) {
+    devices[i] = open_one(infos, count, devices, i, trace, error);
+    if (devices[i])
+      continue;
+    while (i-- > 0)
+      device_close(devices[i]);
+    return FALSE;
+  }
+  return TRUE;
+}
+
+Device *device_open(const DeviceInfo *info, Trace *trace, GError **error) {
+  return open_one(&info, 1, NULL, 0, trace, error);
 }
 
 void device_close(Device *device) {
@@ -104,11 +148,8 @@ void device_close(Device *device) {
     if (device->queues[role].handle)
       clReleaseCommandQueue(device->queues[role].handle);
   }
-  if (device->context)
-    clReleaseContext(device->context);
+  g_atomic_rc_box_release_full(device->context, context_clear);
   g_clear_pointer(&device->trace, trace_unref);
-  g_mutex_clear(&device->notice_lock);
-  g_free(device->notice);
   g_free(device);
 }
 

@@ -8,6 +8,8 @@ typedef struct Device Device;
 
 /* `trace` may be NULL. The budget starts without limits. */
 Device *device_open(const DeviceInfo *info, Trace *trace, GError **error);
+/* Devices of one platform share a context, and so their pinned memory. Each may then be used from its own thread. */
+gboolean devices_open(const DeviceInfo *const *infos, guint count, Trace *trace, Device **devices, GError **error);
 /* Every buffer must have been freed. */
 void device_close(Device *device);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Device, device_close)

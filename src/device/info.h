@@ -3,6 +3,8 @@
 
 #include "device/opencl.h"
 
+#define MOST_DEVICES 32
+
 typedef enum {
   DEVICE_GPU,
   DEVICE_CPU,
@@ -32,5 +34,7 @@ const char *device_type_name(DeviceType type);
 
 /* An array of DeviceInfo, never empty: with no platform or device it fails, and says how to get one. */
 GArray *devices_list(GError **error);
-/* The device that `--device` names; for a NULL `wanted`, the best. */
+/* The DeviceInfo, borrowed, of each device that `--device` names; for a NULL `wanted`, of the best. */
+GPtrArray *devices_select_all(const GArray *devices, const char *wanted, GError **error);
+/* The same, where only one will do. */
 const DeviceInfo *devices_select(const GArray *devices, const char *wanted, GError **error);

@@ -69,24 +69,32 @@ static gboolean build_from_cache(Kernel *kernel, const char *digest, const char 
     return FALSE;
   gsize length = 0;
   const unsigned char *contents = g_bytes_get_data(binary, &length);
-  kernel->program =
-      clCreateProgramWithBinary(kernel->device->context, 1, &kernel->device->info.id, &length, &contents, NULL, NULL);
+  kernel->program = clCreateProgramWithBinary(kernel->device->context->handle, 1, &kernel->device->info.id, &length,
+                                              &contents, NULL, NULL);
   return kernel->program && build(kernel, "cached", options, NULL);
 }
 
+/* The program has a place for each device of the context, and was built for one. */
 static void store_binary(const Kernel *kernel, const char *digest) {
-  size_t length = 0;
-  if (clGetProgramInfo(kernel->program, CL_PROGRAM_BINARY_SIZES, sizeof length, &length, NULL) != CL_SUCCESS || !length)
+  size_t lengths[MOST_DEVICES] = {0}, returned = 0;
+  if (clGetProgramInfo(kernel->program, CL_PROGRAM_BINARY_SIZES, sizeof lengths, lengths, &returned) != CL_SUCCESS)
     return;
-  g_autofree unsigned char *binary = g_malloc(length);
-  if (clGetProgramInfo(kernel->program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS)
-    cache_store("kernels", digest, binary, length);
+  guint built = 0, place = 0;
+  for (guint i = 0; i < MOST_DEVICES; i++) {
+    built += lengths[i] > 0;
+    place = lengths[i] > 0 ? i : place;
+  }
+  unsigned char *binaries[MOST_DEVICES] = {NULL};
+  g_autofree unsigned char *binary = binaries[place] = g_malloc(lengths[place]);
+  gsize bytes = returned / sizeof *lengths * sizeof *binaries;
+  if (built == 1 && clGetProgramInfo(kernel->program, CL_PROGRAM_BINARIES, bytes, binaries, NULL) == CL_SUCCESS)
+    cache_store("kernels", digest, binary, lengths[place]);
 }
 
 static gboolean build_from_source(Kernel *kernel, const char *source, const char *digest, const char *options,
                                   GError **error) {
   cl_int status = CL_SUCCESS;
-  kernel->program = clCreateProgramWithSource(kernel->device->context, 1, &source, NULL, &status);
+  kernel->program = clCreateProgramWithSource(kernel->device->context->handle, 1, &source, NULL, &status);
   if (!call_check(kernel->device, "clCreateProgramWithSource", status, error) ||
       !build(kernel, "source", options, error))
     return FALSE;

@@ -9,16 +9,20 @@ typedef struct {
   CommandId flushed;
 } Queue;
 
+typedef struct {
+  cl_context handle;
+  GMutex notice_lock;
+  char *notice; /* the driver's latest explanation, which may come on any thread */
+} Context;
+
 struct Device {
   DeviceInfo info;
-  cl_context context;
+  Context *context;
   Queue queues[QUEUE_COUNT];
   GHashTable *commands; /* id -> Command, until it is known to be done */
   GHashTable *kernels;  /* name, files and options -> Kernel */
   Budget budget;
   Trace *trace;
-  GMutex notice_lock;
-  char *notice; /* the driver's latest explanation, which may come on any thread */
 };
 
 /* Bracket an OpenCL call. `call_end` records it and turns a bad status into an error. */
@@ -27,6 +31,8 @@ gboolean call_end(Device *device, TraceRecord *call, cl_int status, GError **err
 /* For the calls that are too slight to record. */
 gboolean call_check(Device *device, const char *name, cl_int status, GError **error);
 
+/* What a trace calls the queue. */
+guint32 queue_trace_id(const Device *device, QueueRole role);
 gboolean queue_open(Device *device, QueueRole role, GError **error);
 
 /* A command on its way into a queue. */

@@ -13,7 +13,7 @@ static Command *find_pending(Device *device, CommandId id) {
 
 static TraceRecord queue_call_begin(Device *device, QueueRole role, const char *name, Activity activity) {
   TraceRecord call = call_begin(device, name, activity);
-  call.queue = role + 1;
+  call.queue = queue_trace_id(device, role);
   call.blocking = activity == ACTIVITY_WAIT;
   return call;
 }

@@ -70,21 +70,28 @@ static gboolean choose_all(const GArray *devices, const char *wanted, gboolean *
   return TRUE;
 }
 
-const DeviceInfo *devices_select(const GArray *devices, const char *wanted, GError **error) {
-  if (!wanted || !*wanted)
-    return best_of_type(devices, NULL);
+GPtrArray *devices_select_all(const GArray *devices, const char *wanted, GError **error) {
   g_autofree gboolean *chosen = g_new0(gboolean, devices->len);
-  if (!choose_all(devices, wanted, chosen, error))
+  if (!wanted || !*wanted)
+    chosen[best_of_type(devices, NULL)->index] = TRUE;
+  else if (!choose_all(devices, wanted, chosen, error))
     return NULL;
-  const DeviceInfo *selected = NULL;
+  g_autoptr(GPtrArray) selected = g_ptr_array_new();
   for (guint i = 0; i < devices->len; i++) {
-    if (chosen[i] && selected) {
-      error_set(error, RIFFLE_ERROR_USAGE, "--device %s names several devices, and a run uses one; give its index",
-                wanted);
-      return NULL;
-    }
     if (chosen[i])
-      selected = device_at(devices, i);
+      g_ptr_array_add(selected, (gpointer)device_at(devices, i));
   }
-  return selected;
+  if (selected->len > MOST_DEVICES) {
+    error_set(error, RIFFLE_ERROR_USAGE, "--device %s names more than %d devices", wanted, MOST_DEVICES);
+    return NULL;
+  }
+  return g_steal_pointer(&selected);
+}
+
+const DeviceInfo *devices_select(const GArray *devices, const char *wanted, GError **error) {
+  g_autoptr(GPtrArray) selected = devices_select_all(devices, wanted, error);
+  if (selected && selected->len > 1)
+    error_set(error, RIFFLE_ERROR_USAGE, "--device %s names several devices, and this takes one; give its index",
+              wanted);
+  return selected && selected->len == 1 ? selected->pdata[0] : NULL;
 }

@@ -1,19 +1,18 @@
 #include "match/matcher.h"
 
 #include "match/search.h"
-#include "match/station.h"
 #include "support/error.h"
 #include "support/units.h"
 
 struct RiffleMatcher {
   MatcherHooks hooks;
-  Station *station;
+  Fleet *fleet;
   RiffleGallery *gallery; /* NULL until it is placed */
   RiffleOptions *options;
   guint64 passes;
   gboolean reused;
   double setup_seconds;
-  ScanProgram program; /* the latest */
+  Scoring scoring; /* the latest */
   PassReport pass;
 };
 
@@ -24,29 +23,28 @@ RiffleMatcher *riffle_matcher_new(void) {
 }
 
 void matcher_forget_gallery(RiffleMatcher *matcher) {
-  if (matcher->station)
-    g_clear_pointer(&matcher->station->placement, placement_free);
+  if (matcher->fleet)
+    fleet_unplace(matcher->fleet);
   g_clear_pointer(&matcher->gallery, riffle_gallery_unref);
-  matcher->program = (ScanProgram){0};
 }
 
-/* After a failure nothing on the device can be trusted. Yields FALSE. */
-static gboolean close_device(RiffleMatcher *matcher) {
+/* After a failure nothing on the devices can be trusted. Yields FALSE. */
+static gboolean close_devices(RiffleMatcher *matcher) {
   matcher_forget_gallery(matcher);
-  g_clear_pointer(&matcher->station, station_free);
+  g_clear_pointer(&matcher->fleet, fleet_free);
   return FALSE;
 }
 
 void riffle_matcher_free(RiffleMatcher *matcher) {
-  close_device(matcher);
+  close_devices(matcher);
   riffle_options_free(matcher->options);
   g_free(matcher);
 }
 
 void matcher_set_hooks(RiffleMatcher *matcher, const MatcherHooks *hooks) {
   matcher->hooks = hooks ? *hooks : (MatcherHooks){0};
-  if (matcher->station)
-    device_set_trace(matcher->station->device, matcher->hooks.trace);
+  if (matcher->fleet)
+    fleet_set_trace(matcher->fleet, matcher->hooks.trace);
 }
 
 static void warn(const RiffleMatcher *matcher, const char *text) {
@@ -67,7 +65,10 @@ static gboolean place_anew(RiffleMatcher *matcher, RiffleGallery *gallery, const
   matcher_forget_gallery(matcher);
   Filling filling = {.progress = matcher->hooks.progress, .cancellable = cancellable};
   matcher->passes = passes_to_plan_for(matcher, options);
-  if (!station_place(matcher->station, gallery, options, matcher->passes, filling, error))
+  guint64 records = riffle_gallery_get_records(gallery), shares = MAX(matcher->hooks.shares, 1);
+  guint64 share = matcher->hooks.share, each = records / shares, longer = records % shares;
+  Cargo cargo = {gallery, share * each + MIN(share, longer), each + (share < longer), matcher->passes};
+  if (!fleet_place(matcher->fleet, &cargo, options, filling, error))
     return FALSE;
   matcher->gallery = riffle_gallery_ref(gallery);
   return TRUE;
@@ -82,19 +83,19 @@ gboolean riffle_matcher_place(RiffleMatcher *matcher, RiffleGallery *gallery, co
   if (!metric || !metric_check_shape(metric, gallery_get_shape(gallery), gallery_get_name(gallery), error))
     return FALSE;
   if (g_strcmp0(asked->device, matcher->options->device) != 0)
-    close_device(matcher);
-  if (!matcher->station)
-    matcher->station = station_open(asked, matcher->hooks.trace, error);
-  if (!matcher->station)
+    close_devices(matcher);
+  if (!matcher->fleet)
+    matcher->fleet = fleet_open(asked, matcher->hooks.trace, error);
+  if (!matcher->fleet)
     return FALSE;
-  if (!station_check_options(matcher->station, asked, error))
-    return matcher->gallery ? FALSE : close_device(matcher);
+  if (!fleet_check_options(matcher->fleet, asked, error))
+    return matcher->gallery ? FALSE : close_devices(matcher);
 
   matcher->reused = gallery == matcher->gallery && !options_differ(asked, matcher->options, AFFECTS_PLACEMENT) &&
                     passes_to_plan_for(matcher, asked) <= matcher->passes;
-  if (matcher->reused ? !station_set_readback(matcher->station, asked->readback, error)
+  if (matcher->reused ? !fleet_set_readback(matcher->fleet, asked->readback, error)
                       : !place_anew(matcher, gallery, asked, cancellable, error))
-    return close_device(matcher);
+    return close_devices(matcher);
   riffle_options_free(matcher->options);
   matcher->options = g_steal_pointer(&asked);
   matcher->setup_seconds = seconds_since(begin);
@@ -107,13 +108,16 @@ static gboolean check_placed(const RiffleMatcher *matcher, GError **error) {
 
 /* `probes` has been paired with the gallery. */
 static gboolean choose_program(RiffleMatcher *matcher, const RiffleGallery *probes, GError **error) {
-  Scoring scoring = scoring_of(options_get_metric(matcher->options, matcher->gallery, NULL),
-                               gallery_get_shape(matcher->gallery), gallery_get_shape(probes).type);
-  g_autofree char *warning = NULL;
-  gboolean chosen =
-      station_get_program(matcher->station, matcher->options->kernel, &scoring, &matcher->program, &warning, error);
-  warn(matcher, warning);
-  return chosen || close_device(matcher);
+  matcher->scoring = scoring_of(options_get_metric(matcher->options, matcher->gallery, NULL),
+                                gallery_get_shape(matcher->gallery), gallery_get_shape(probes).type);
+  gboolean chosen = TRUE;
+  for (guint i = 0; i < matcher->fleet->count && chosen; i++) {
+    g_autofree char *warning = NULL;
+    chosen = station_choose_program(matcher->fleet->stations[i], matcher->options->kernel, &matcher->scoring, &warning,
+                                    error);
+    warn(matcher, warning);
+  }
+  return chosen || close_devices(matcher);
 }
 
 static RiffleGallery *pair_probes(RiffleMatcher *matcher, RiffleGallery *probes, GError **error) {
@@ -144,17 +148,16 @@ gboolean matcher_update(RiffleMatcher *matcher, const Updates *updates, GError *
   if (beyond->len > 0)
     return fail(error, RIFFLE_ERROR_USAGE, "an update lies past the gallery's %s bytes", count_text(bytes).text);
   gint64 begin = clock_now();
-  gboolean updated = placement_update(matcher->station->placement, updates, error);
+  gboolean updated = fleet_update(matcher->fleet, updates, error);
   matcher->setup_seconds += seconds_since(begin);
-  return updated || close_device(matcher);
+  return updated || close_devices(matcher);
 }
 
 static Query query_of(const RiffleMatcher *matcher, gboolean self) {
   const RiffleOptions *options = matcher->options;
   gboolean has_threshold = options_get_text(options, "threshold") != NULL;
   return (Query){options_get_k(options),
-                 has_threshold ? scoring_threshold_key(&matcher->program.scoring, options->threshold) : KEY_ANYTHING,
-                 self};
+                 has_threshold ? scoring_threshold_key(&matcher->scoring, options->threshold) : KEY_ANYTHING, self};
 }
 
 static void warn_of_unscored(const RiffleMatcher *matcher, const Search *search) {
@@ -173,29 +176,24 @@ gboolean riffle_matcher_search(RiffleMatcher *matcher, RiffleGallery *probes, Ri
   g_autoptr(RiffleGallery) paired = pair_probes(matcher, probes, error);
   if (!paired || !choose_program(matcher, paired, error))
     return FALSE;
-  Station *station = matcher->station;
   gboolean self = !probes || matcher->options->self;
-  Feed feed = self ? *placement_get_feed(station->placement) : feed_of_gallery(paired);
+  Feed feed = self ? *placement_get_feed(matcher->fleet->stations[0]->placement) : feed_of_gallery(paired);
   matcher->pass = (PassReport){.begin = begin, .probes = riffle_gallery_get_records(paired)};
-  Search search = {.work = {station->scanner, &matcher->program, "scan", .placement = station->placement,
-                            .progress = matcher->hooks.progress, .cancellable = cancellable, .report = &matcher->pass},
-                   .query = query_of(matcher, self),
-                   .probes = &feed,
-                   .probe_count = matcher->pass.probes,
-                   .recipient = {on_results, user_data, cancellable}};
+  Search search = {matcher->fleet,          query_of(matcher, self), &feed, {on_results, user_data, cancellable},
+                   matcher->hooks.progress, &matcher->pass};
   g_autoptr(GError) cause = NULL;
   gboolean searched = search_run(&search, &cause);
   matcher->pass.end = clock_now();
   matcher->pass.matches = search.recipient.matches;
   if (searched) {
     warn_of_unscored(matcher, &search);
-    return !matcher->pass.met_unscored || scanner_reset(station->scanner, error) || close_device(matcher);
+    return !matcher->pass.met_unscored || fleet_reset(matcher->fleet, error) || close_devices(matcher);
   }
 
   gboolean device_failed = g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_DEVICE) ||
                            g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY);
-  if (device_failed || !placement_reset(station->placement, NULL) || !scanner_reset(station->scanner, NULL))
-    close_device(matcher);
+  if (device_failed || !fleet_reset(matcher->fleet, NULL))
+    close_devices(matcher);
   if (cause)
     g_propagate_error(error, g_steal_pointer(&cause));
   else
@@ -204,33 +202,13 @@ gboolean riffle_matcher_search(RiffleMatcher *matcher, RiffleGallery *probes, Ri
 }
 
 PlacementReport matcher_get_placement(const RiffleMatcher *matcher) {
-  const Station *station = matcher->station;
-  const Arrangement *arrangement = &station->plan.arrangement;
-  const Segment *first = &arrangement->segments[0];
-  const Segment *last = &arrangement->segments[MAX(arrangement->segment_count, 1) - 1];
-  const DeviceInfo *info = device_get_info(station->device);
-  const Budget *budget = device_get_budget(station->device);
-  Shape shape = gallery_get_shape(matcher->gallery);
-  return (PlacementReport){.device = info->name,
-                           .transfer = station->plan.mode->choice.name,
-                           .rest_transfer =
-                               last->mode && last->mode != station->plan.mode ? last->mode->choice.name : NULL,
-                           .readback = station->readback->choice.name,
-                           .kernel = matcher->program.variant ? matcher->program.variant->choice.name : NULL,
-                           .metric = options_get_metric(matcher->options, matcher->gallery, NULL)->choice.name,
-                           .update = placement_get_update_name(station->placement),
-                           .reason = station->plan.reason,
-                           .shares_host_memory = info->shares_host_memory,
-                           .reused = matcher->reused,
-                           .shape = shape,
-                           .records = riffle_gallery_get_records(matcher->gallery),
-                           .resident_records = first->mode == transfer_mode_get(TRANSFER_RESIDENT) ? first->records : 0,
-                           .chunks = placement_get_chunks(station->placement),
-                           .chunk_bytes = last->chunk_records * shape.record_bytes,
-                           .buffers = last->buffers,
-                           .device_bytes_peak = budget->peak.device,
-                           .host_bytes_peak = budget->peak.host,
-                           .setup_seconds = matcher->setup_seconds};
+  PlacementReport report = {.metric = options_get_metric(matcher->options, matcher->gallery, NULL)->choice.name,
+                            .reused = matcher->reused,
+                            .shape = gallery_get_shape(matcher->gallery),
+                            .records = riffle_gallery_get_records(matcher->gallery),
+                            .setup_seconds = matcher->setup_seconds};
+  fleet_report(matcher->fleet, &report);
+  return report;
 }
 
 const PassReport *matcher_get_pass(const RiffleMatcher *matcher) {

@@ -13,7 +13,8 @@ typedef struct {
   Progress *progress;
   void (*on_warning)(const char *text, gpointer data);
   gpointer data;
-  guint64 passes; /* how many searches `auto` should plan for; 0: as --repeat says, or else many */
+  guint64 passes;      /* how many searches `auto` should plan for; 0: as --repeat says, or else many */
+  guint share, shares; /* where `shares` is not 0, places only that one of so many equal runs of the gallery */
 } MatcherHooks;
 
 /* The hooks must last until they are replaced. NULL removes them. */

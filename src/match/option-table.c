@@ -16,7 +16,7 @@ static const Option options[] = {
     {{"limit", "Only the gallery's first N records"}, 0, "N",
      OPTIONS_QUERY, VALUE_COUNT, AFFECTS_READING, AT(limit), 0, ANY_COUNT},
 
-    {{"device", "An index from 'riffle devices', cpu, gpu, or part of a name (default: the best GPU)"}, 0, "D",
+    {{"device", "An index from 'riffle devices', cpu, gpu, all, part of a name, or a list"}, 0, "D",
      OPTIONS_PIPELINE, VALUE_TEXT, AFFECTS_PLACEMENT, AT(device)},
     {{"transfer", "How chunks reach the kernel"}, 0, "MODE",
      OPTIONS_PIPELINE, VALUE_CHOICE, AFFECTS_PLACEMENT, AT(transfer), .choices = &transfer_choices,
@@ -31,7 +31,7 @@ static const Option options[] = {
      OPTIONS_PIPELINE, VALUE_SIZE, AFFECTS_PLACEMENT, AT(chunk)},
     {{"buffers", "Device buffers in rotation; one means no overlap (default 2)"}, 0, "N",
      OPTIONS_PIPELINE, VALUE_COUNT, AFFECTS_PLACEMENT, AT(buffers), 1, 64},
-    {{"device-memory", "The most that Riffle may hold on the device"}, 0, "SIZE",
+    {{"device-memory", "The most that Riffle may hold on each device"}, 0, "SIZE",
      OPTIONS_PIPELINE, VALUE_SIZE, AFFECTS_PLACEMENT, AT(device_memory)},
     {{"host-memory", "The most that Riffle may hold on the host"}, 0, "SIZE",
      OPTIONS_PIPELINE, VALUE_SIZE, AFFECTS_PLACEMENT, AT(host_memory)},

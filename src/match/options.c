@@ -115,6 +115,21 @@ GStrv options_dup_supported(const char *name, const DeviceInfo *device) {
   return g_strv_builder_end(names);
 }
 
+gboolean options_check_device(const RiffleOptions *options, const DeviceInfo *info, GError **error) {
+  for (gsize i = 0; i < option_choices.count; i++) {
+    const Option *option = choices_get(&option_choices, i);
+    const Choice *row = option->why_lacking ? G_STRUCT_MEMBER(const Choice *, options, option->offset) : NULL;
+    const char *why = row ? option->why_lacking(row, info) : NULL;
+    if (!why)
+      continue;
+    g_auto(GStrv) names = options_dup_supported(option->choice.name, info);
+    g_autofree char *working = g_strjoinv(", ", names);
+    return fail(error, RIFFLE_ERROR_DEVICE, "%s lacks --%s %s: %s\nThese would work: %s", info->name,
+                option->choice.name, row->name, why, working);
+  }
+  return TRUE;
+}
+
 guint64 options_get_k(const RiffleOptions *options) {
   return options->k || options_get_text(options, "threshold") ? options->k : DEFAULT_K;
 }

@@ -19,7 +19,7 @@ enum {
   REFUSALS_TO_UNPIN = 4
 };
 
-static gboolean is_auto(const PlanRequest *request) {
+gboolean plan_request_is_auto(const PlanRequest *request) {
   return !request->mode || request->mode == transfer_mode_get(TRANSFER_AUTO);
 }
 
@@ -27,10 +27,13 @@ static gboolean fits(Charge charge, Charge room) {
   return charge.host <= room.host && charge.device <= room.device;
 }
 
+guint64 plan_host_limit(const PlanRequest *request) {
+  return request->host_memory ? request->host_memory : request->machine_bytes / 8 * 7;
+}
+
 static Charge limit_of(const PlanRequest *request) {
   const DeviceInfo *device = request->device;
-  Charge limit = {request->host_memory ? request->host_memory : request->machine_bytes / 8 * 7,
-                  MIN(request->device_memory, device->memory_bytes)};
+  Charge limit = {plan_host_limit(request), MIN(request->device_memory, device->memory_bytes)};
   /* A card's driver needs some of it for itself. */
   if (!limit.device)
     limit.device = device->shares_host_memory ? MIN(device->memory_bytes, limit.host) : device->memory_bytes / 10 * 9;
@@ -43,13 +46,15 @@ static guint64 least_unit(const PlanRequest *request) {
 
 static Segment segment_of(const PlanRequest *request, const TransferMode *mode, guint64 first, guint64 records) {
   const DeviceInfo *device = request->device;
-  gboolean stays_put = mode->keeps && mode->route == ROUTE_IN_PLACE;
+  gboolean stays_put = transfer_stays_put(mode);
   guint64 usual = device->shares_host_memory                     ? SHARED_CHUNK_BYTES
                   : mode == transfer_mode_get(TRANSFER_RESIDENT) ? RESIDENT_CHUNK_BYTES
                                                                  : CARD_CHUNK_BYTES;
   guint64 bytes = request->chunk_bytes ? request->chunk_bytes : MIN(usual, device->largest_buffer);
   guint buffers = request->buffers ? (guint)request->buffers : stays_put ? SCAN_SLOTS : DEFAULT_BUFFERS;
-  return (Segment){mode, first, records, CLAMP(bytes / request->shape.record_bytes, 1, MAX(records, 1)), buffers};
+  return (Segment){mode,    first,
+                   records, CLAMP(bytes / request->shape.record_bytes, 1, MAX(records, 1)),
+                   buffers, .borrows = request->lender && mode->keeps && !stays_put};
 }
 
 static Charge charge_of(const PlanRequest *request, const Segment *segment) {
@@ -77,6 +82,7 @@ static gboolean fit_split(const PlanRequest *request, TransferId rest_mode, Char
   guint64 kept = (room.device - charge_of(request, &rest).device) / request->shape.record_bytes;
   if (request->chunk_bytes)
     kept -= kept % rest.chunk_records;
+  kept = MIN(kept, request->records - request->left_to_others);
   rest.first = kept;
   rest.records -= kept;
   if (!fit_segment(request, &rest, room))
@@ -86,20 +92,29 @@ static gboolean fit_split(const PlanRequest *request, TransferId rest_mode, Char
   return TRUE;
 }
 
-static gboolean fit_mode(const PlanRequest *request, const TransferMode *mode, Charge room, Arrangement *arrangement) {
-  Segment whole = segment_of(request, mode, 0, request->records);
-  if (mode != transfer_mode_get(TRANSFER_RESIDENT) || fits(charge_of(request, &whole), room)) {
-    if (!fit_segment(request, &whole, room))
-      return FALSE;
-    add_segment(arrangement, whole);
-    return TRUE;
+static gboolean may_pin_rest(const PlanRequest *request, Charge room) {
+  if (request->lender) {
+    const Arrangement *lent = &request->lender->arrangement;
+    return lent->segment_count > 0 &&
+           lent->segments[lent->segment_count - 1].mode == transfer_mode_get(TRANSFER_PINNED);
   }
-  gboolean worth_pinning = !is_auto(request) || (request->passes >= PASSES_WORTH_PINNING &&
-                                                 request->records * request->shape.record_bytes < room.host / 2);
-  gboolean may_pin_rest = request->refusals < REFUSALS_TO_STAGE_REST && worth_pinning &&
-                          !memory_charge(memory_for(NEED_PINNED, request->device), request->device, 1).device;
-  return (may_pin_rest && fit_split(request, TRANSFER_PINNED, room, arrangement)) ||
-         fit_split(request, TRANSFER_STAGED, room, arrangement);
+  gboolean pays = !plan_request_is_auto(request) || (request->passes >= PASSES_WORTH_PINNING &&
+                                                     request->records * request->shape.record_bytes < room.host / 2);
+  return pays && request->refusals < REFUSALS_TO_STAGE_REST &&
+         !memory_charge(memory_for(NEED_PINNED, request->device), request->device, 1).device;
+}
+
+static gboolean fit_mode(const PlanRequest *request, const TransferMode *mode, Charge room, Arrangement *arrangement) {
+  Segment whole =
+      segment_of(request, mode, 0, request->records - (transfer_stays_put(mode) ? request->left_to_others : 0));
+  if (mode == transfer_mode_get(TRANSFER_RESIDENT) &&
+      (request->left_to_others || !fits(charge_of(request, &whole), room)))
+    return (may_pin_rest(request, room) && fit_split(request, TRANSFER_PINNED, room, arrangement)) ||
+           fit_split(request, TRANSFER_STAGED, room, arrangement);
+  if (!fit_segment(request, &whole, room))
+    return FALSE;
+  add_segment(arrangement, whole);
+  return TRUE;
 }
 
 /* Gives the workspace a quarter of the budgets, and less if the gallery needs the room. */
@@ -165,9 +180,9 @@ static const char *charge_note(const PlanRequest *request, const TransferMode *m
 }
 
 static gboolean explain_misfit(const PlanRequest *request, Charge limit, GError **error) {
-  gboolean named = !is_auto(request) && request->mode != transfer_mode_get(TRANSFER_RESIDENT);
+  gboolean named = !plan_request_is_auto(request) && request->mode != transfer_mode_get(TRANSFER_RESIDENT);
   const TransferMode *mode =
-      named ? request->mode : transfer_mode_get(is_auto(request) ? TRANSFER_MAP : TRANSFER_STAGED);
+      named ? request->mode : transfer_mode_get(plan_request_is_auto(request) ? TRANSFER_MAP : TRANSFER_STAGED);
   Segment segment = segment_of(request, mode, 0, request->records);
   fit_segment(request, &segment, (Charge){0});
   Charge need = charge_of(request, &segment);
@@ -177,7 +192,7 @@ static gboolean explain_misfit(const PlanRequest *request, Charge limit, GError 
   const char *side = host ? "host" : "device";
   ShortText needed = size_text(host ? need.host : need.device), allowed = size_text(host ? limit.host : limit.device);
 
-  const TransferMode *other = is_auto(request) ? NULL : find_working_mode(request);
+  const TransferMode *other = plan_request_is_auto(request) ? NULL : find_working_mode(request);
   if (other)
     return fail(error, RIFFLE_ERROR_MEMORY,
                 "--transfer %s needs %s of %s memory, and may have %s%s; --transfer %s would work",
@@ -206,18 +221,18 @@ gboolean plan_make(const PlanRequest *request, Plan *plan, GError **error) {
   if (!check_request(request, error))
     return FALSE;
   *plan = (Plan){.limit = limit_of(request), .may_pin = request->refusals < REFUSALS_TO_UNPIN};
-  return (is_auto(request) ? try_auto(request, plan) : try_mode(request, request->mode, plan)) ||
+  return (plan_request_is_auto(request) ? try_auto(request, plan) : try_mode(request, request->mode, plan)) ||
          explain_misfit(request, plan->limit, error);
 }
 
 gboolean plan_can_step_down(const PlanRequest *request) {
   return request->refusals < MOST_REFUSALS &&
-         (is_auto(request) || request->mode == transfer_mode_get(TRANSFER_RESIDENT));
+         (plan_request_is_auto(request) || request->mode == transfer_mode_get(TRANSFER_RESIDENT));
 }
 
 char *plan_dup_refusal_advice(const PlanRequest *request) {
   const TransferMode *mode = request->mode;
-  if (is_auto(request) || mode == transfer_mode_get(TRANSFER_MAP))
+  if (plan_request_is_auto(request) || mode == transfer_mode_get(TRANSFER_MAP))
     return NULL;
   return g_strdup_printf("--transfer %s was refused its memory%s; --transfer %s needs less, and would work",
                          mode->choice.name, charge_note(request, mode), mode->keeps ? "staged" : "map");

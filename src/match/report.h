@@ -4,6 +4,9 @@
 #include "formats/shape.h"
 
 typedef struct {
+  const char *devices; /* their names, one a line */
+  guint device_count;
+  /* Where devices differ, each of these is several names joined by " + ". */
   const char *device;
   const char *transfer, *readback, *kernel, *metric;
   const char *rest_transfer; /* how `resident` streams what does not fit, or NULL */
@@ -28,3 +31,9 @@ typedef struct {
   guint64 seed_records;  /* sampled to tighten the bounds on a gallery in a bad order */
   gboolean met_unscored; /* some record's score was not finite */
 } PassReport;
+
+void report_add_device(PlacementReport *report, const char *name);
+/* Joins `name`, unless it is NULL or among them already. */
+void report_add_name(const char **names, const char *name);
+/* Adds the work that one device or process did. */
+void report_add_pass(PassReport *total, const PassReport *share);

@@ -16,8 +16,10 @@ typedef struct {
 gboolean sample_search(const Work *work, const Feed *feed, guint64 records, GError **error) {
   guint64 chunk_records = SAMPLE_UNITS * scanner_get_unit(work->scanner) / feed->record_bytes;
   Arrangement arrangement = {{{transfer_mode_get(TRANSFER_MAP), 0, records, chunk_records, .buffers = 2}},
-                             .segment_count = 1};
-  g_autoptr(Placement) placement = placement_new(scanner_get_device(work->scanner), &arrangement, feed, NULL, error);
+                             .segment_count = 1,
+                             .records = records};
+  g_autoptr(Placement) placement =
+      placement_new(scanner_get_device(work->scanner), &arrangement, feed, NULL, NULL, error);
   Work aside = *work;
   aside.placement = placement;
   aside.on_flood = NULL;
@@ -49,14 +51,15 @@ static gboolean are_coprime(guint64 a, guint64 b) {
 }
 
 static Seeds seeds_of(const Placement *placement) {
-  guint64 records = placement_get_records(placement);
+  const Arrangement *arrangement = placement_get_arrangement(placement);
+  guint64 records = arrangement->records;
   Seeds seeds = {placement_get_feed(placement)};
   /* A small gallery takes shorter runs, so as to have many. */
   seeds.run_records = MAX(MIN(RUN_BYTES / seeds.gallery->record_bytes, records / SEED_SHARE / 1024), 1);
   seeds.runs = CLAMP(records / SEED_SHARE / seeds.run_records, 1, MOST_RUNS);
   seeds.spacing = records / seeds.runs;
   /* The last run ends the gallery: a flood means that later records are better. */
-  seeds.first = records - seeds.run_records - (seeds.runs - 1) * seeds.spacing;
+  seeds.first = arrangement->first + records - seeds.run_records - (seeds.runs - 1) * seeds.spacing;
   seeds.stride = (guint64)((double)seeds.runs * 0.618) + 1;
   while (!are_coprime(seeds.stride, seeds.runs))
     seeds.stride++;

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "match/delivery.h"
-#include "match/worker.h"
+#include "match/fleet.h"
 
 typedef struct {
-  Work work; /* without probes or collector */
+  Fleet *fleet; /* placed, with its programs chosen */
   Query query;
   const Feed *probes;
-  guint64 probe_count;
   Recipient recipient;
+  Progress *progress;
+  PassReport *report;        /* gives the number of probes, and is added to */
   guint64 unscorable_probes; /* counted by the search */
 } Search;
 

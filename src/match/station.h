@@ -1,4 +1,4 @@
-/* A gallery placed on one device, with what it takes to scan it there. */
+/* One device's part of a placed gallery, with what it takes to scan it there. */
 #pragma once
 
 #include "match/planner.h"
@@ -11,23 +11,22 @@ typedef struct {
   Placement *placement;
   Scanner *scanner;
   const ReadbackMode *readback;
+  ScanProgram program;
   GHashTable *proven; /* the kernels that have passed their self-test */
   gboolean tuned_failed;
 } Station;
 
-/* Opens the device that the options name. */
-Station *station_open(const RiffleOptions *options, Trace *trace, GError **error);
+/* Takes the device. */
+Station *station_new(Device *device);
 void station_free(Station *station);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Station, station_free)
 
-/* Refuses a readback mode, update mode or kernel that the device lacks. */
-gboolean station_check_options(const Station *station, const RiffleOptions *options, GError **error);
-/* Replaces any earlier placement. The gallery must outlast it. Uses the filling's progress and cancellable. */
-gboolean station_place(Station *station, RiffleGallery *gallery, const RiffleOptions *options, guint64 passes,
-                       Filling filling, GError **error);
+/* The gallery, and any `lender`, must outlast the placement. Uses the filling's progress and cancellable. */
+gboolean station_place(Station *station, const Plan *plan, RiffleGallery *gallery, const RiffleOptions *options,
+                       Placement *lender, Filling filling, GError **error);
+void station_unplace(Station *station);
 gboolean station_set_readback(Station *station, const ReadbackMode *mode, GError **error);
-/* A program that has passed its self-test. `warning` is set where a tuned one has just given way to `portable`. */
-gboolean station_get_program(Station *station, const Variant *asked, const Scoring *scoring, ScanProgram *program,
-                             char **warning, GError **error);
+/* Sets `program` to one that has passed its self-test. `warning` is set where a tuned one has just given way. */
+gboolean station_choose_program(Station *station, const Variant *asked, const Scoring *scoring, char **warning,
+                                GError **error);
 
 Feed feed_of_gallery(RiffleGallery *gallery);

@@ -22,7 +22,10 @@ static void describe_pass(json_object *object, const PassReport *pass) {
 
 void stats_write(const PlacementReport *placement, const GArray *passes, FILE *stream) {
   g_autoptr(json_object) stats = json_new_document(STATS_FORMAT);
-  json_object_array_add(json_add_array(stats, "devices"), json_new_text(placement->device));
+  json_object *devices = json_add_array(stats, "devices");
+  g_auto(GStrv) names = g_strsplit(placement->devices, "\n", -1);
+  for (gsize i = 0; names[i]; i++)
+    json_object_array_add(devices, json_new_text(names[i]));
   json_set_text(stats, "transfer", placement->transfer);
   set_text_or_null(stats, "transfer_reason", placement->reason);
   set_text_or_null(stats, "rest_transfer", placement->rest_transfer);

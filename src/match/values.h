@@ -36,6 +36,8 @@ struct RiffleOptions {
   gboolean quiet;
 };
 
+/* Refuses a mode or kernel that the device lacks. */
+gboolean options_check_device(const RiffleOptions *options, const DeviceInfo *info, GError **error);
 /* The k of a search: 0 where it wants all that pass the threshold. */
 guint64 options_get_k(const RiffleOptions *options);
 /* The metric asked for, or else the gallery's own. */

@@ -21,7 +21,6 @@ typedef struct {
 typedef struct {
   const Work *work;
   Trace *trace;
-  guint64 next_chunk;
   guint32 batch_size, batch_count;
   Pace *paces;
   GQueue waiting, running; /* of Task */
@@ -66,11 +65,13 @@ static guint64 records_to_skip(const Worker *worker, const Span *span) {
   return MIN(first_useful - span->first_record, span->records);
 }
 
-static gboolean load(Worker *worker, GError **error) {
+static gboolean load(Worker *worker, Stream *stream, GError **error) {
   const Work *work = worker->work;
-  Chunk *chunk = placement_load(work->placement, worker->next_chunk++, work->cancellable, error);
-  if (!chunk)
+  Chunk *chunk = NULL;
+  if (!stream_load(stream, &chunk, work->cancellable, error))
     return FALSE;
+  if (!chunk)
+    return TRUE;
   work->report->uploaded_bytes += chunk->uploaded_bytes;
   work->report->scanned_bytes += chunk->records * work->program->scoring.shape.record_bytes;
   Loaded *loaded = g_new(Loaded, 1);
@@ -166,10 +167,11 @@ static gboolean step(Worker *worker, GError **error) {
   guint64 records = next && worker->running.length < SCAN_SLOTS ? pace_allow(next->pace, next->span.records) : 0;
   if (records > 0)
     return launch(worker, records, error);
-  if (worker->next_chunk < placement_get_chunks(work->placement) &&
-      placement_has_room(work->placement, worker->next_chunk))
-    return load(worker, error);
-  return collect(worker, error);
+  Stream *stream = placement_get_stream(work->placement);
+  if (stream && stream_has_room(stream))
+    return load(worker, stream, error);
+  /* Nothing runs where another device has just taken the last chunk. */
+  return worker->running.length == 0 || collect(worker, error);
 }
 
 gboolean worker_run(const Work *work, GError **error) {
@@ -186,7 +188,7 @@ gboolean worker_run(const Work *work, GError **error) {
         pace_start(worker.batch_size, depth, scanner_get_capacity(work->scanner),
                    work->program->scoring.shape.record_bytes, device_get_info(device)->type == DEVICE_GPU);
   }
-  while (worker.next_chunk < placement_get_chunks(work->placement) || worker.waiting.length || worker.running.length) {
+  while (placement_get_stream(work->placement) || worker.waiting.length || worker.running.length) {
     if (!step(&worker, error))
       return FALSE;
   }

@@ -54,6 +54,10 @@ const TransferMode *transfer_mode_get(TransferId id) {
   return &modes[id];
 }
 
+gboolean transfer_stays_put(const TransferMode *mode) {
+  return mode->keeps && mode->route == ROUTE_IN_PLACE;
+}
+
 const char *transfer_why_lacking(const void *mode, const DeviceInfo *device) {
   return need_why_lacking(((const TransferMode *)mode)->need, device);
 }

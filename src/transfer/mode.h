@@ -37,4 +37,6 @@ typedef struct {
 extern const Choices transfer_choices;
 
 const TransferMode *transfer_mode_get(TransferId id);
+/* Whether kernels read the gallery where it is kept, so that it belongs to one device. */
+gboolean transfer_stays_put(const TransferMode *mode);
 const char *transfer_why_lacking(const void *mode, const DeviceInfo *device);

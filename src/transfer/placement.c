@@ -10,8 +10,8 @@ struct Placement {
   const char *update_name;
 };
 
-Placement *placement_new(Device *device, const Arrangement *arrangement, const Feed *feed, const Filling *filling,
-                         GError **error) {
+Placement *placement_new(Device *device, const Arrangement *arrangement, const Feed *feed, Placement *lender,
+                         const Filling *filling, GError **error) {
   g_autoptr(Placement) placement = g_new(Placement, 1);
   *placement = (Placement){.device = device,
                            .arrangement = *arrangement,
@@ -20,7 +20,10 @@ Placement *placement_new(Device *device, const Arrangement *arrangement, const F
                            .updater = updater_new(device, arrangement->update, arrangement->update_bytes)};
   placement->feed.updates = placement->updates;
   for (guint i = 0; i < arrangement->segment_count; i++) {
-    placement->streams[i] = stream_new(device, &arrangement->segments[i], feed, filling, error);
+    const Segment *segment = &arrangement->segments[i];
+    Stream *shared =
+        lender && !transfer_stays_put(segment->mode) ? lender->streams[lender->arrangement.segment_count - 1] : NULL;
+    placement->streams[i] = stream_new(device, segment, feed, shared, filling, error);
     if (!placement->streams[i])
       return NULL;
   }
@@ -35,40 +38,25 @@ void placement_free(Placement *placement) {
   g_free(placement);
 }
 
-guint64 placement_get_records(const Placement *placement) {
-  guint64 records = 0;
-  for (guint i = 0; i < placement->arrangement.segment_count; i++)
-    records += placement->arrangement.segments[i].records;
-  return records;
-}
-
-guint64 placement_get_chunks(const Placement *placement) {
-  guint64 chunks = 0;
-  for (guint i = 0; i < placement->arrangement.segment_count; i++)
-    chunks += segment_chunks(&placement->arrangement.segments[i]);
-  return chunks;
+const Arrangement *placement_get_arrangement(const Placement *placement) {
+  return &placement->arrangement;
 }
 
 const Feed *placement_get_feed(const Placement *placement) {
   return &placement->feed;
 }
 
-/* Turns `index` into the stream's own. */
-static Stream *stream_of(const Placement *placement, guint64 *index) {
-  guint segment = 0;
-  while (segment + 1 < placement->arrangement.segment_count &&
-         *index >= segment_chunks(&placement->arrangement.segments[segment]))
-    *index -= segment_chunks(&placement->arrangement.segments[segment++]);
-  return placement->streams[segment];
+void placement_rewind(Placement *placement) {
+  for (guint i = 0; i < placement->arrangement.segment_count; i++)
+    stream_rewind(placement->streams[i]);
 }
 
-gboolean placement_has_room(const Placement *placement, guint64 index) {
-  return stream_has_room(stream_of(placement, &index));
-}
-
-Chunk *placement_load(Placement *placement, guint64 index, GCancellable *cancellable, GError **error) {
-  Stream *stream = stream_of(placement, &index);
-  return stream_load(stream, index, cancellable, error);
+Stream *placement_get_stream(const Placement *placement) {
+  for (guint i = 0; i < placement->arrangement.segment_count; i++) {
+    if (stream_has_more(placement->streams[i]))
+      return placement->streams[i];
+  }
+  return NULL;
 }
 
 gboolean placement_reset(Placement *placement, GError **error) {

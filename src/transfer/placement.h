@@ -10,23 +10,25 @@ typedef struct {
   guint segment_count;
   const UpdateMode *update;
   guint64 update_bytes;
+  guint64 first, records; /* what it covers together with other devices' */
 } Arrangement;
 
 typedef struct Placement Placement;
 
-Placement *placement_new(Device *device, const Arrangement *arrangement, const Feed *feed, const Filling *filling,
-                         GError **error);
+/* `lender` is NULL, or another device's placement with the same streamed records. It must outlast this one. */
+Placement *placement_new(Device *device, const Arrangement *arrangement, const Feed *feed, Placement *lender,
+                         const Filling *filling, GError **error);
 void placement_free(Placement *placement);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Placement, placement_free)
 
-guint64 placement_get_records(const Placement *placement);
-guint64 placement_get_chunks(const Placement *placement);
+const Arrangement *placement_get_arrangement(const Placement *placement);
 /* The records as updates have left them. */
 const Feed *placement_get_feed(const Placement *placement);
 
-/* Chunks are numbered in record order across the segments. */
-gboolean placement_has_room(const Placement *placement, guint64 index);
-Chunk *placement_load(Placement *placement, guint64 index, GCancellable *cancellable, GError **error);
+/* Starts a pass. */
+void placement_rewind(Placement *placement);
+/* The stream of the next chunk, or NULL once all have been taken. */
+Stream *placement_get_stream(const Placement *placement);
 /* Waits for the device and takes back every chunk, after a pass that ended early. */
 gboolean placement_reset(Placement *placement, GError **error);
 

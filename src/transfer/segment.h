@@ -7,7 +7,8 @@ typedef struct {
   const TransferMode *mode;
   guint64 first, records;
   guint64 chunk_records;
-  guint buffers; /* how many chunks may be loaded at once */
+  guint buffers;    /* how many chunks may be loaded at once */
+  gboolean borrows; /* another device's segment keeps the records */
 } Segment;
 
 guint64 segment_chunks(const Segment *segment);

@@ -1,5 +1,7 @@
 #include "transfer/stream.h"
 
+#include <stdatomic.h>
+
 typedef struct {
   Chunk chunk;
   Buffer *ring;    /* filled anew for each chunk, unless the mode keeps blocks */
@@ -10,7 +12,9 @@ struct Stream {
   Device *device;
   Segment segment;
   Feed feed;
-  Blocks blocks;
+  Stream *lender;        /* itself, if no other */
+  _Atomic guint64 taken; /* records of this pass; the lender's counts */
+  Blocks blocks;         /* the lender's, where the segment borrows */
   Slot *slots;
   guint slot_count;
   Change change; /* where it has an updater, each chunk is patched on the device as it arrives */
@@ -31,15 +35,17 @@ static gboolean allocate_slot(Stream *stream, Slot *slot, GError **error) {
   return mode->route == ROUTE_IN_PLACE || slot->landing;
 }
 
-Stream *stream_new(Device *device, const Segment *segment, const Feed *feed, const Filling *filling, GError **error) {
+Stream *stream_new(Device *device, const Segment *segment, const Feed *feed, Stream *lender, const Filling *filling,
+                   GError **error) {
   g_autoptr(Stream) stream = g_new(Stream, 1);
   *stream = (Stream){.device = device, .segment = *segment, .feed = *feed, .slot_count = segment_slots(segment)};
+  stream->lender = lender ? lender : stream;
   stream->slots = g_new0(Slot, stream->slot_count);
   for (guint i = 0; i < stream->slot_count; i++) {
     if (!allocate_slot(stream, &stream->slots[i], error))
       return NULL;
   }
-  if (segment->mode->keeps && !blocks_fill(&stream->blocks, device, segment, feed, filling, error))
+  if (segment->mode->keeps && !segment->borrows && !blocks_fill(&stream->blocks, device, segment, feed, filling, error))
     return NULL;
   return g_steal_pointer(&stream);
 }
@@ -60,6 +66,14 @@ static Slot *find_free_slot(const Stream *stream) {
       return &stream->slots[i];
   }
   return NULL;
+}
+
+void stream_rewind(Stream *stream) {
+  stream->taken = 0;
+}
+
+gboolean stream_has_more(const Stream *stream) {
+  return stream->lender->taken < stream->segment.records;
 }
 
 gboolean stream_has_room(const Stream *stream) {
@@ -114,24 +128,37 @@ static gboolean patch_buffer(Stream *stream, Updater *updater, const Updates *up
   return *last != 0;
 }
 
-Chunk *stream_load(Stream *stream, guint64 index, GCancellable *cancellable, GError **error) {
+/* Returns the number of records taken. No chunk lies across two of the lender's blocks. */
+static guint64 take_records(Stream *stream, guint64 *offset) {
   const Segment *segment = &stream->segment;
+  guint64 each = stream->lender->blocks.records_each, records = 0;
+  *offset = stream->lender->taken;
+  do {
+    records = MIN(segment->chunk_records, segment->records - *offset);
+    records = each ? MIN(records, each - *offset % each) : records;
+  } while (!atomic_compare_exchange_weak(&stream->lender->taken, offset, *offset + records));
+  return records;
+}
+
+gboolean stream_load(Stream *stream, Chunk **loaded, GCancellable *cancellable, GError **error) {
+  const Segment *segment = &stream->segment;
+  guint64 offset = 0, records = take_records(stream, &offset);
+  *loaded = NULL;
+  if (records == 0)
+    return TRUE;
   Slot *slot = find_free_slot(stream);
-  guint64 offset = index * segment->chunk_records;
-  Chunk *chunk = &slot->chunk;
-  *chunk = (Chunk){.first = segment->first + offset,
-                   .records = MIN(segment->chunk_records, segment->records - offset),
-                   .is_loaded = TRUE};
+  Chunk *chunk = *loaded = &slot->chunk;
+  *chunk = (Chunk){.first = segment->first + offset, .records = records, .is_loaded = TRUE};
   if (segment->mode->keeps)
-    chunk->region = blocks_find(&stream->blocks, offset, stream->feed.record_bytes);
+    chunk->region = blocks_find(&stream->lender->blocks, offset, stream->feed.record_bytes);
   else if (!refill(stream, slot, cancellable, error))
-    return NULL;
+    return FALSE;
   if (segment->mode->route != ROUTE_IN_PLACE && !move_to_landing(stream, slot, error))
-    return NULL;
+    return FALSE;
   if (stream->change.updater && !patch_buffer(stream, stream->change.updater, stream->change.all, chunk->region.buffer,
                                               chunk->first, bytes_of(stream, chunk), &chunk->ready, error))
-    return NULL;
-  return device_flush(stream->device, QUEUE_UPLOAD, error) ? chunk : NULL;
+    return FALSE;
+  return device_flush(stream->device, QUEUE_UPLOAD, error);
 }
 
 void chunk_release(Chunk *chunk) {
@@ -164,10 +191,10 @@ static gboolean patch_blocks(Stream *stream, const Change *change, GError **erro
 
 gboolean stream_update(Stream *stream, const Change *change, gboolean *used_updater, GError **error) {
   const TransferMode *mode = stream->segment.mode;
-  gboolean stays_put = mode->keeps && mode->route == ROUTE_IN_PLACE;
+  gboolean stays_put = transfer_stays_put(mode);
   *used_updater |= stays_put || !change->prefers_host;
   if (stays_put || (mode->keeps && change->prefers_host))
-    return patch_blocks(stream, change, error);
+    return stream->segment.borrows || patch_blocks(stream, change, error);
   if (change->prefers_host)
     stream->feed.updates = change->all;
   else

@@ -14,14 +14,19 @@ typedef struct {
 
 typedef struct Stream Stream;
 
-/* Allocates, and fills what the mode keeps. */
-Stream *stream_new(Device *device, const Segment *segment, const Feed *feed, const Filling *filling, GError **error);
+/* Allocates, and fills what the mode keeps. With a `lender`, which must outlast it, the two take chunks of the same
+ * records from one cursor, each on its own thread. */
+Stream *stream_new(Device *device, const Segment *segment, const Feed *feed, Stream *lender, const Filling *filling,
+                   GError **error);
 void stream_free(Stream *stream);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stream, stream_free)
 
+void stream_rewind(Stream *stream);
+gboolean stream_has_more(const Stream *stream);
 gboolean stream_has_room(const Stream *stream);
-/* Needs room. The chunk holds its buffer until it is released. */
-Chunk *stream_load(Stream *stream, guint64 index, GCancellable *cancellable, GError **error);
+/* Needs room. The next chunk, which holds its buffer until it is released, or NULL if another stream has taken the
+ * last. */
+gboolean stream_load(Stream *stream, Chunk **loaded, GCancellable *cancellable, GError **error);
 /* Once no command uses the chunk. */
 void chunk_release(Chunk *chunk);
 /* Takes back every chunk, after a pass that ended early. The device must be idle. */

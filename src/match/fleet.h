@@ -1,0 +1,36 @@
+/* The devices of a search, and one gallery placed across them. */
+#pragma once
+
+#include "match/report.h"
+#include "match/station.h"
+
+typedef struct {
+  Station *stations[MOST_DEVICES];
+  guint count;
+} Fleet;
+
+/* Opens the devices that the options name. */
+Fleet *fleet_open(const RiffleOptions *options, Trace *trace, GError **error);
+void fleet_free(Fleet *fleet);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fleet, fleet_free)
+
+void fleet_set_trace(Fleet *fleet, Trace *trace);
+/* Refuses a mode or kernel that one of the devices lacks. */
+gboolean fleet_check_options(const Fleet *fleet, const RiffleOptions *options, GError **error);
+
+/* Which records to place, and for how many passes. */
+typedef struct {
+  RiffleGallery *gallery; /* must outlast the placement */
+  guint64 first, records;
+  guint64 passes;
+} Cargo;
+
+/* Replaces any earlier placement. Uses the filling's progress and cancellable. */
+gboolean fleet_place(Fleet *fleet, const Cargo *cargo, const RiffleOptions *options, Filling filling, GError **error);
+void fleet_unplace(Fleet *fleet);
+gboolean fleet_set_readback(Fleet *fleet, const ReadbackMode *mode, GError **error);
+gboolean fleet_update(Fleet *fleet, const Updates *updates, GError **error);
+/* Makes every device fit for a new search, after one that ended early. */
+gboolean fleet_reset(Fleet *fleet, GError **error);
+/* Fills in what the devices know. */
+void fleet_report(const Fleet *fleet, PlacementReport *report);
