@@ -39,12 +39,17 @@ json_c = dependency('json-c', include_type: 'system')
 libcsv = cc.find_library('csv', has_headers: 'csv.h')
 zlib = dependency('zlib', include_type: 'system')
 libm = cc.find_library('m')
+mpi = dependency('ompi-c', required: get_option('mpi'), include_type: 'system')
 adwaita = dependency('libadwaita-1', version: '>= 1.2', required: get_option('workbench'), include_type: 'system')
 
 subdir('kernels')
 subdir('src')
 
-riffle = executable('riffle', cli_sources, dependencies: engine)
+commands = declare_dependency(link_with: static_library('commands', cli_sources, dependencies: engine))
+riffle = executable('riffle', 'src/cli/main.c', dependencies: [commands, engine])
+if mpi.found()
+  riffle_mpi = executable('riffle-mpi', 'src/cli/mpi.c', dependencies: [commands, engine, mpi])
+endif
 alias_target('program', riffle, capture_layer)
 if adwaita.found()
   subdir('ui')

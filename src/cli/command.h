@@ -1,6 +1,7 @@
 /* What the commands share. Each runs on the engine thread, while the main thread handles signals and draws progress. */
 #pragma once
 
+#include "match/team.h"
 #include "support/progress.h"
 
 #include <gio/gio.h>
@@ -10,6 +11,7 @@ typedef struct {
   GCancellable *cancellable;
   Progress progress; /* drawn on a terminal */
   int exit_code;     /* in place of the one that the outcome implies, where it is not 0 */
+  const Team *team;  /* NULL, unless this process is one of several */
 } Invocation;
 
 gboolean command_match(Invocation *invocation, GError **error);

@@ -108,15 +108,17 @@ gboolean command_match(Invocation *invocation, GError **error) {
   if (!job_spec_parse(spec, context, &invocation->arguments, error))
     return FALSE;
 
-  gboolean quiet = spec->options->quiet;
+  gboolean is_member = invocation->team && invocation->team->rank > 0;
+  gboolean quiet = spec->options->quiet || is_member;
   gboolean shares_terminal = !spec->options->output && isatty(STDOUT_FILENO);
   Summary summary = {0};
   g_autoptr(Trace) trace = quiet ? NULL : trace_new(spec->options->trace ? TRACE_DEFAULT_CAPACITY : SUMMARY_RECORDS);
   JobHooks hooks = {.trace = trace,
                     .progress = quiet ? NULL : &invocation->progress,
                     .prints_results = TRUE,
+                    .team = invocation->team,
                     .data = &summary,
-                    .on_warning = on_warning,
+                    .on_warning = is_member ? NULL : on_warning,
                     .on_results = shares_terminal ? end_progress : NULL,
                     .on_pass = on_pass};
   g_autoptr(Job) job = job_new();

@@ -4,8 +4,8 @@ cli_sources = files(
   'diagnose.c',
   'generate.c',
   'info.c',
-  'main.c',
   'match.c',
+  'process.c',
   'terminal.c',
   'trace.c',
 )

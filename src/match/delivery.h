@@ -1,4 +1,4 @@
-/* Hands a collector's matches to the caller, as batches of plain arrays. */
+/* Hands matches to the caller, as batches of plain arrays. */
 #pragma once
 
 #include "match/collector.h"
@@ -11,6 +11,14 @@ typedef struct {
   guint64 matches; /* delivered so far */
 } Recipient;
 
-/* Every probe is in some batch, even one with no match. */
+typedef struct Delivery Delivery;
+
+/* Free it with g_free. */
+Delivery *delivery_new(Recipient *recipient, guint64 first_probe);
+/* By probe, then rank. */
+gboolean delivery_add(Delivery *delivery, guint64 probe, gint64 record, double score, GError **error);
+/* Every probe up to the last is in some batch, even one with no match. */
+gboolean delivery_finish(Delivery *delivery, guint64 last_probe, GError **error);
+
 gboolean deliver(Collector *collector, const Probes *probes, const Scoring *scoring, Recipient *recipient,
                  GError **error);

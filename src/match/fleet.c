@@ -2,9 +2,22 @@
 
 #include "support/error.h"
 
-Fleet *fleet_open(const RiffleOptions *options, Trace *trace, GError **error) {
+static const DeviceInfo *take_turn(const GArray *listed, const DeviceInfo *best, guint turn) {
+  g_autoptr(GPtrArray) equals = g_ptr_array_new();
+  for (guint i = 0; i < listed->len; i++) {
+    DeviceInfo *info = &g_array_index(listed, DeviceInfo, i);
+    if (info->platform == best->platform && info->type == best->type &&
+        info->shares_host_memory == best->shares_host_memory)
+      g_ptr_array_add(equals, info);
+  }
+  return equals->pdata[turn % equals->len];
+}
+
+Fleet *fleet_open(const RiffleOptions *options, guint turn, Trace *trace, GError **error) {
   g_autoptr(GArray) listed = devices_list(error);
   g_autoptr(GPtrArray) chosen = listed ? devices_select_all(listed, options->device, error) : NULL;
+  if (chosen && !options->device && turn > 0)
+    chosen->pdata[0] = (gpointer)take_turn(listed, chosen->pdata[0], turn);
   Device *devices[MOST_DEVICES];
   if (!chosen || !devices_open((const DeviceInfo *const *)chosen->pdata, chosen->len, trace, devices, error))
     return NULL;

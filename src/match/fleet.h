@@ -9,8 +9,8 @@ typedef struct {
   guint count;
 } Fleet;
 
-/* Opens the devices that the options name. */
-Fleet *fleet_open(const RiffleOptions *options, Trace *trace, GError **error);
+/* Opens the devices that the options name. If they name none, a machine's processes take its best cards in turn. */
+Fleet *fleet_open(const RiffleOptions *options, guint turn, Trace *trace, GError **error);
 void fleet_free(Fleet *fleet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fleet, fleet_free)
 

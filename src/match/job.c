@@ -111,6 +111,8 @@ static gboolean check_outputs(const Run *run, GError **error) {
 
 static gboolean open_outputs(Run *run, GError **error) {
   const RiffleOptions *options = run->spec->options;
+  if (run->hooks->team && run->hooks->team->rank > 0)
+    return TRUE;
   gboolean lists = options->output || run->hooks->prints_results;
   if (lists || options->scores) {
     ResultsSpec spec = {options->output,
@@ -136,7 +138,7 @@ static gboolean place(Run *run, GError **error) {
   const RiffleOptions *options = run->spec->options;
   const JobHooks *hooks = run->hooks;
   guint64 passes = hooks->until_cancelled ? G_MAXUINT64 : MAX(options->repeat, 1);
-  matcher_set_hooks(matcher, &(MatcherHooks){run->trace, hooks->progress, warn, run, passes});
+  matcher_set_hooks(matcher, &(MatcherHooks){run->trace, hooks->progress, warn, run, passes, hooks->team});
   /* The files of updates may have changed, and an update cannot be taken back. */
   if (run->inputs.updates)
     matcher_forget_gallery(matcher);
@@ -163,20 +165,36 @@ static gboolean pass_on_results(guint64 first_probe, gsize probe_count, const gu
           hooks->on_results(first_probe, probe_count, offsets, records, scores, hooks->data, error));
 }
 
-static gboolean search_once(Run *run, GError **error) {
+static gboolean run_pass(Run *run, PassReport *pass, GError **error) {
   RiffleMatcher *matcher = run->job->matcher;
+  Recipient recipient = {run->passes->len == 0 ? pass_on_results : NULL, run, run->cancellable};
+  g_autoptr(Relay) relay = run->hooks->team ? relay_new(run->hooks->team, run->inputs.scoring.metric->direction,
+                                                        options_get_k(run->spec->options), recipient)
+                                            : NULL;
+  if (g_cancellable_set_error_if_cancelled(run->cancellable, error) ||
+      !riffle_matcher_search(matcher, run->inputs.probes, relay ? relay_results : recipient.func,
+                             relay ? (gpointer)relay : run, run->cancellable, error))
+    return FALSE;
+  run->placement = matcher_get_placement(matcher);
+  *pass = *matcher_get_pass(matcher);
+  if (relay && !relay_finish(relay, &run->placement, pass, error))
+    return FALSE;
+  if (pass->met_unscored && !matcher_get_pass(matcher)->met_unscored)
+    warn(UNSCORED_WARNING, run);
+  return TRUE;
+}
+
+static gboolean search_once(Run *run, GError **error) {
   gint64 begin = clock_now();
-  gboolean searched = !g_cancellable_set_error_if_cancelled(run->cancellable, error) &&
-                      riffle_matcher_search(matcher, run->inputs.probes, run->passes->len == 0 ? pass_on_results : NULL,
-                                            run, run->cancellable, error);
+  PassReport pass;
+  gboolean searched = run_pass(run, &pass, error);
   trace_phase(run->trace, "search", begin);
   if (!searched)
     return FALSE;
-  run->placement = matcher_get_placement(matcher);
   if (!run->hooks->until_cancelled || run->passes->len < MOST_PASSES_KEPT)
-    g_array_append_vals(run->passes, matcher_get_pass(matcher), 1);
+    g_array_append_val(run->passes, pass);
   if (run->hooks->on_pass)
-    run->hooks->on_pass(&run->placement, matcher_get_pass(matcher), run->hooks->data);
+    run->hooks->on_pass(&run->placement, &pass, run->hooks->data);
   return TRUE;
 }
 
@@ -204,6 +222,8 @@ static gboolean write_trace(Run *run, GError **error) {
 
 /* Everything is written out before any result takes its name, so that a full disk leaves none. */
 static gboolean finish_outputs(Run *run, GError **error) {
+  if (run->hooks->team && run->spec->options->trace && !team_gather_traces(run->hooks->team, run->trace, error))
+    return FALSE;
   if (run->stats_file)
     stats_write(&run->placement, run->passes, output_get_stream(run->stats_file));
   return (!run->results || results_finish(run->results, error)) &&

@@ -65,8 +65,9 @@ static gboolean place_anew(RiffleMatcher *matcher, RiffleGallery *gallery, const
   matcher_forget_gallery(matcher);
   Filling filling = {.progress = matcher->hooks.progress, .cancellable = cancellable};
   matcher->passes = passes_to_plan_for(matcher, options);
-  guint64 records = riffle_gallery_get_records(gallery), shares = MAX(matcher->hooks.shares, 1);
-  guint64 share = matcher->hooks.share, each = records / shares, longer = records % shares;
+  const Team *team = matcher->hooks.team;
+  guint64 records = riffle_gallery_get_records(gallery), shares = team ? team->size : 1;
+  guint64 share = team ? team->rank : 0, each = records / shares, longer = records % shares;
   Cargo cargo = {gallery, share * each + MIN(share, longer), each + (share < longer), matcher->passes};
   if (!fleet_place(matcher->fleet, &cargo, options, filling, error))
     return FALSE;
@@ -85,7 +86,8 @@ gboolean riffle_matcher_place(RiffleMatcher *matcher, RiffleGallery *gallery, co
   if (g_strcmp0(asked->device, matcher->options->device) != 0)
     close_devices(matcher);
   if (!matcher->fleet)
-    matcher->fleet = fleet_open(asked, matcher->hooks.trace, error);
+    matcher->fleet =
+        fleet_open(asked, matcher->hooks.team ? matcher->hooks.team->local_rank : 0, matcher->hooks.trace, error);
   if (!matcher->fleet)
     return FALSE;
   if (!fleet_check_options(matcher->fleet, asked, error))
@@ -167,7 +169,7 @@ static void warn_of_unscored(const RiffleMatcher *matcher, const Search *search)
     warn(matcher, text);
   }
   if (matcher->pass.met_unscored)
-    warn(matcher, "some records hold NaN or infinity, or values so large that a score overflows; they match nothing");
+    warn(matcher, UNSCORED_WARNING);
 }
 
 gboolean riffle_matcher_search(RiffleMatcher *matcher, RiffleGallery *probes, RiffleResultsFunc on_results,

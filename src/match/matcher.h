@@ -1,11 +1,14 @@
 /* What the matcher offers beyond riffle.h. */
 #pragma once
 
-#include "match/report.h"
+#include "match/team.h"
 #include "riffle.h"
 #include "support/progress.h"
 #include "trace/store.h"
 #include "transfer/updates.h"
+
+#define UNSCORED_WARNING                                                                                               \
+  "some records hold NaN or infinity, or values so large that a score overflows; they match nothing"
 
 /* Every member may be zero. */
 typedef struct {
@@ -13,8 +16,8 @@ typedef struct {
   Progress *progress;
   void (*on_warning)(const char *text, gpointer data);
   gpointer data;
-  guint64 passes;      /* how many searches `auto` should plan for; 0: as --repeat says, or else many */
-  guint share, shares; /* where `shares` is not 0, places only that one of so many equal runs of the gallery */
+  guint64 passes;   /* how many searches `auto` should plan for; 0: as --repeat says, or else many */
+  const Team *team; /* places only this rank's share of the gallery */
 } MatcherHooks;
 
 /* The hooks must last until they are replaced. NULL removes them. */

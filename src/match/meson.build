@@ -23,6 +23,8 @@ engine_sources += files(
   'spill.c',
   'station.c',
   'stats.c',
+  'team-gather.c',
+  'team-relay.c',
   'variant.c',
   'worker.c',
 )

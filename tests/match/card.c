@@ -1,19 +1,11 @@
 /* The engine on the simulated card, which shows the transfer bugs that PoCL hides. */
-#include "match/rig.h"
-#include "simcard.h"
+#include "match/rig-card.h"
 
 static const char *const poses[] = {"generic", "nvidia", "amd"};
 
 static void configure(const char *pose, const char *settings) {
   g_autofree char *all = g_strdup_printf("pose=%s,hold=2000,%s", pose, settings);
   simcard_configure(all);
-}
-
-static void assert_card_is_clean(void) {
-  g_autofree char *violations = simcard_dup_violations();
-  g_autofree char *live = simcard_dup_live();
-  g_assert_cmpstr(violations, ==, "");
-  g_assert_cmpstr(live, ==, "");
 }
 
 static void test_modes(gconstpointer pose) {

@@ -5,6 +5,6 @@ match_rig = declare_dependency(
 foreach name : ['planner', 'properties', 'queries', 'vectors']
   tests += {'name': 'match-' + name, 'sources': files(name + '.c'), 'dependencies': [match_rig]}
 endforeach
-foreach name : ['card', 'faults']
+foreach name : ['card', 'devices', 'faults']
   tests += {'name': 'match-' + name, 'sources': files(name + '.c'), 'dependencies': [match_rig, simcard_client]}
 endforeach

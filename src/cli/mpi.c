@@ -1,0 +1,81 @@
+/* riffle-mpi: `riffle match`, with a share of the gallery on each rank. */
+#include "cli/process.h"
+
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+  TAG_MESSAGE,
+  TAG_FAILURE
+};
+
+static Team team;
+static gboolean has_failed;
+
+static void send_tagged(const void *message, gsize length, int tag) {
+  MPI_Ssend(message, (int)length, MPI_BYTE, 0, tag, MPI_COMM_WORLD);
+}
+
+static void send_message(const void *message, gsize length) {
+  send_tagged(message, length, TAG_MESSAGE);
+}
+
+/* The first byte is the error's code. */
+static void send_failure(const GError *error) {
+  int code = error->domain == RIFFLE_ERROR ? error->code : RIFFLE_ERROR_DEVICE;
+  g_autofree char *message = g_strdup_printf("%c%s", '0' + code, error->message);
+  send_tagged(message, strlen(message) + 1, TAG_FAILURE);
+}
+
+static GBytes *receive(guint rank, GError **error) {
+  MPI_Status status;
+  int length = 0;
+  MPI_Probe((int)rank, MPI_ANY_TAG, MPI_COMM_WORLD, &status);
+  MPI_Get_count(&status, MPI_BYTE, &length);
+  g_autofree char *message = g_malloc((gsize)length + 1);
+  MPI_Recv(message, length, MPI_BYTE, (int)rank, status.MPI_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  if (status.MPI_TAG == TAG_MESSAGE)
+    return g_bytes_new_take(g_steal_pointer(&message), (gsize)length);
+  g_set_error(error, RIFFLE_ERROR, message[0] - '0', "rank %u: %s", rank, message + 1);
+  return NULL;
+}
+
+/* Only rank 0 reports a failure, once it has removed what it was writing. */
+static gboolean command_match_in_team(Invocation *invocation, GError **error) {
+  g_autoptr(GError) cause = NULL;
+  invocation->team = &team;
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (command_match(invocation, team.rank == 0 ? error : &cause))
+    return TRUE;
+  if (cause)
+    send_failure(cause);
+  has_failed = team.rank == 0;
+  return !has_failed;
+}
+
+/* A rank that leaves without this makes mpirun end the others, and pass on its exit code. */
+static void finalize(void) {
+  if (!has_failed)
+    MPI_Finalize();
+}
+
+int main(int argc, char **argv) {
+  static const Command commands[] = {
+      {{"match", "As riffle match, with a share of the gallery on each rank"}, command_match_in_team},
+  };
+  int threading = 0, rank = 0, size = 0, local_rank = 0;
+  MPI_Comm machine = MPI_COMM_NULL;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &threading);
+  atexit(finalize);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &machine);
+  MPI_Comm_rank(machine, &local_rank);
+  MPI_Comm_free(&machine);
+  team = (Team){(guint)rank, (guint)size, (guint)local_rank, send_message, receive};
+  if (rank > 0 && !freopen("/dev/null", "w", stdout))
+    return EXIT_FAILURE;
+  return process_run("riffle-mpi", &(Choices)CHOICES("command", commands), argc, argv);
+}
