@@ -1,9 +1,11 @@
 /* Times tiny profiled commands, for benchmarks/capture-overhead. Prints a line for each way of issuing them: its name,
- * and the mean microseconds a command. With --stamps it also reads each event's four stamps, as any profiler must. */
+ * and the mean microseconds a command, of wall time and of the process's processor time. With --stamps it also reads
+ * each event's four stamps, as any profiler must. */
 #include "device/opencl.h"
 #include "support/units.h"
 
 #include <stdio.h>
+#include <time.h>
 
 /* Long enough to hold many of the layer's periods. */
 #define SECONDS 0.2
@@ -66,12 +68,13 @@ static void run_batch(const Workload *workload, gboolean reads_stamps) {
   }
 }
 
-static double time_commands(const Workload *workload, gboolean reads_stamps, double seconds) {
+/* Returns how many commands it ran. */
+static double run_for(const Workload *workload, gboolean reads_stamps, double seconds) {
   gint64 start = clock_now();
   double commands = 0;
   for (; seconds_since(start) < seconds; commands += workload->between_waits)
     run_batch(workload, reads_stamps);
-  return seconds_since(start) * 1e6 / commands;
+  return commands;
 }
 
 int main(int argc, char **argv) {
@@ -81,8 +84,12 @@ int main(int argc, char **argv) {
   set_up();
   for (gsize i = 0; i < G_N_ELEMENTS(workloads); i++) {
     run_batch(&workloads[i], reads_stamps);
-    time_commands(&workloads[i], reads_stamps, WARM_UP_SECONDS);
-    printf("%s %.3f\n", workloads[i].name, time_commands(&workloads[i], reads_stamps, SECONDS));
+    run_for(&workloads[i], reads_stamps, WARM_UP_SECONDS);
+    gint64 start = clock_now();
+    clock_t busy_start = clock();
+    double millions = run_for(&workloads[i], reads_stamps, SECONDS) / 1e6;
+    printf("%s %.3f %.3f\n", workloads[i].name, seconds_since(start) / millions,
+           (double)(clock() - busy_start) / CLOCKS_PER_SEC / millions);
   }
   return 0;
 }

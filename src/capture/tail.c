@@ -22,7 +22,7 @@ typedef struct {
   guint64 position, limit, lost;
   gboolean damaged;
   guint64 first_id;
-  GArray *devices, *queues; /* their numbers in the trace, by those in the process */
+  GHashTable *devices, *queues; /* their numbers in the trace, by those in the process */
 } Source;
 
 struct Tail {
@@ -51,8 +51,8 @@ static void source_free(gpointer data) {
     munmap(source->header, sizeof *source->header);
     close(source->descriptor);
   }
-  g_array_unref(source->devices);
-  g_array_unref(source->queues);
+  g_hash_table_unref(source->devices);
+  g_hash_table_unref(source->queues);
   g_free(source->path);
   g_free(source);
 }
@@ -77,8 +77,8 @@ static void find_sources(Tail *tail) {
                        .process = (pid_t)g_ascii_strtoll(name, NULL, 10),
                        .limit = G_MAXUINT64,
                        .first_id = (guint64)tail->totals.processes++ << CALL_ID_BITS,
-                       .devices = g_array_new(FALSE, FALSE, sizeof(guint32)),
-                       .queues = g_array_new(FALSE, FALSE, sizeof(guint32))};
+                       .devices = g_hash_table_new(NULL, NULL),
+                       .queues = g_hash_table_new(NULL, NULL)};
     g_hash_table_add(tail->known, source->path);
     g_queue_push_tail(&tail->sources, source);
   }
@@ -109,17 +109,22 @@ static gboolean source_is_locked(const Source *source) {
   return flock(source->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
-static guint32 number_in_trace(const GArray *numbers, guint32 index) {
-  return index < numbers->len ? g_array_index(numbers, guint32, index) : 0;
+/* Both numbers count from 1. */
+static guint32 number_in_trace(GHashTable *numbers, guint32 in_process, guint32 *count) {
+  guint32 number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, GUINT_TO_POINTER(in_process)));
+  if (!number) {
+    number = ++*count;
+    g_hash_table_insert(numbers, GUINT_TO_POINTER(in_process), GUINT_TO_POINTER(number));
+  }
+  return number;
 }
 
 static void renumber(Tail *tail, Source *source, TraceRecord *record) {
-  if (record->kind == RECORD_DEVICE)
-    g_array_append_vals(source->devices, &(guint32){tail->device_count++}, 1);
-  if (record->kind == RECORD_QUEUE)
-    g_array_append_vals(source->queues, &(guint32){++tail->queue_count}, 1);
-  record->device = number_in_trace(source->devices, record->device);
-  record->queue = number_in_trace(source->queues, record->queue - 1);
+  /* A call that comes before its process has any device must not use up a number. */
+  if (record->kind == RECORD_DEVICE || g_hash_table_size(source->devices) > 0)
+    record->device = number_in_trace(source->devices, record->device + 1, &tail->device_count) - 1;
+  if (record->queue)
+    record->queue = number_in_trace(source->queues, record->queue, &tail->queue_count);
   guint64 *ids[] = {&record->id, &record->buffer, &record->other_buffer};
   for (gsize i = 0; i < G_N_ELEMENTS(ids); i++)
     *ids[i] += *ids[i] ? source->first_id : 0;

@@ -125,7 +125,7 @@ static void describe_call(json_object *arguments, const TraceRecord *call) {
   PointerClass class = record_get_pointer_class(call);
   if (class)
     json_set_text(arguments, "host_pointer", pointer_class_name(class));
-  json_set_boolean(arguments, "blocking", call->blocking);
+  json_set_boolean(arguments, "blocking", call->blocking != 0);
   if (call->enqueued)
     json_set_boolean(arguments, "enqueued", TRUE);
   set_if_known(arguments, "wait_count", call->wait_count);

@@ -98,6 +98,7 @@ void run_kernels(void) {
   check(clEnqueueTask(subject.queue, add_one, ALONE));
   check(clEnqueueMarkerWithWaitList(subject.queue, ALONE));
   check(clEnqueueBarrierWithWaitList(subject.queue, ALONE));
+  check(clEnqueueBarrier(subject.queue));
   check(clFlush(subject.queue));
   guint8 back[3];
   check(clEnqueueReadBuffer(subject.queue, subject.buffer, CL_TRUE, 0, 3, back, ALONE));

@@ -42,6 +42,7 @@ static void test_header_has_the_format_and_the_loss(void) {
   g_assert_cmpstr(text_at(events, "/0/name"), ==, "riffle_trace");
   g_assert_cmpstr(text_at(events, "/0/args/format"), ==, "1");
   g_assert_cmpstr(text_at(events, "/0/args/dropped_records"), ==, "3");
+  g_assert_cmpstr(text_at(events, "/0/args/producer"), ==, "engine");
 }
 
 static void test_a_flow_joins_a_call_to_its_command(void) {
@@ -88,11 +89,52 @@ static void test_names_stay_text(void) {
   g_assert_cmpstr(text_at(find_event(events, "/name", "riffle_device"), "/args/name"), ==, name);
 }
 
+static void test_overlapping_commands_of_an_out_of_order_queue_keep_their_times(void) {
+  g_autoptr(Trace) trace = trace_new(TRACE_DEFAULT_CAPACITY);
+  trace_append(trace, &(TraceRecord){.kind = RECORD_QUEUE, .queue = 1, .name = "Q", .flags = TRACE_QUEUE_OUT_OF_ORDER});
+  const gint64 times[][2] = {{1000, 5000}, {2000, 6000}, {7000, 8000}};
+  for (gsize i = 0; i < G_N_ELEMENTS(times); i++)
+    script_command(trace,
+                   (ScriptedCommand){i + 1, 0, 1, .begin = times[i][0], .end = times[i][1], .clock_at_start = 5});
+  g_autoptr(json_object) events = write_and_parse(trace);
+  const char *first_track = text_at(find_event(events, "/args/stamps/2", "1005"), "/tid");
+  json_object *second = find_event(events, "/args/stamps/2", "2005");
+  g_assert_cmpstr(text_at(second, "/ts"), ==, "2.000");
+  g_assert_cmpstr(text_at(second, "/tid"), !=, first_track);
+  g_assert_cmpstr(text_at(find_event(events, "/args/stamps/2", "7005"), "/tid"), ==, first_track);
+}
+
+static void test_counters_follow_the_memory_held(void) {
+  const TraceRecord calls[] = {
+      {.activity = ACTIVITY_ALLOCATE, .memory = MEMORY_DEVICE, .bytes = 100},
+      {.activity = ACTIVITY_ALLOCATE, .memory = MEMORY_ALLOC_HOST, .bytes = 7},
+      {.activity = ACTIVITY_ALLOCATE, .memory = MEMORY_DEVICE, .bytes = 1000, .status = -4},
+      {.activity = ACTIVITY_ALLOCATE, .memory = MEMORY_SVM, .bytes = 20},
+      {.activity = ACTIVITY_RELEASE, .memory = MEMORY_DEVICE, .bytes = 100},
+  };
+  g_autoptr(Trace) trace = trace_new(TRACE_DEFAULT_CAPACITY);
+  for (gsize i = 0; i < G_N_ELEMENTS(calls); i++) {
+    TraceRecord call = calls[i];
+    call.name = "call";
+    trace_append(trace, &call);
+  }
+  g_autoptr(json_object) events = write_and_parse(trace);
+  g_autoptr(GString) counters = g_string_new(NULL);
+  for (gsize i = 0; i < json_object_array_length(events); i++) {
+    json_object *event = json_object_array_get_idx(events, i);
+    if (g_str_equal(text_at(event, "/ph"), "C"))
+      g_string_append_printf(counters, "%s %s; ", text_at(event, "/name"), text_at(event, "/args/bytes"));
+  }
+  g_assert_cmpstr(counters->str, ==, "Device memory 100; Pinned memory 7; Device memory 120; Device memory 20; ");
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/chrome/header-has-the-format-and-the-loss", test_header_has_the_format_and_the_loss);
   g_test_add_func("/chrome/a-flow-joins-a-call-to-its-command", test_a_flow_joins_a_call_to_its_command);
   g_test_add_func("/chrome/slices-of-a-track-never-cross", test_slices_of_a_track_never_cross);
   g_test_add_func("/chrome/names-stay-text", test_names_stay_text);
+  g_test_add_func("/chrome/out-of-order-queue", test_overlapping_commands_of_an_out_of_order_queue_keep_their_times);
+  g_test_add_func("/chrome/counters-follow-the-memory-held", test_counters_follow_the_memory_held);
   return g_test_run();
 }

@@ -11,6 +11,7 @@ void command_begin(Command *it, const char *name, Activity activity, cl_command_
   layer_lock();
   it->queue = queue_find(queue);
   if (it->queue) {
+    it->queue->callers++;
     it->call.queue = it->queue->number;
     it->call.device = it->queue->device.number;
   }
@@ -30,6 +31,8 @@ cl_int command_end(Command *it, cl_bool blocking) {
     event_add(event, it->queue, it->call.id);
   it->call.enqueued = owned && harvest_expect(it->queue, event, it->call.id);
   log_append(&it->call);
+  if (it->queue)
+    it->queue->callers--;
   layer_unlock();
   if (owned && !it->call.enqueued)
     next.clReleaseEvent(event);

@@ -105,13 +105,15 @@ static cl_int old_marker(cl_command_queue queue, cl_event *event) {
 static cl_int old_barrier(cl_command_queue queue) {
   Command it;
   command_begin(&it, "clEnqueueBarrier", ACTIVITY_OTHER, queue, 0, NULL, NULL);
-  return call_end(&it.call, next.clEnqueueBarrier(queue));
+  call_returned(&it.call, next.clEnqueueBarrier(queue));
+  return command_end(&it, CL_FALSE);
 }
 
 static cl_int old_barrier_after(cl_command_queue queue, cl_uint wait_count, const cl_event *waits) {
   Command it;
   command_begin(&it, "clEnqueueWaitForEvents", ACTIVITY_OTHER, queue, wait_count, waits, NULL);
-  return call_end(&it.call, next.clEnqueueWaitForEvents(queue, wait_count, waits));
+  call_returned(&it.call, next.clEnqueueWaitForEvents(queue, wait_count, waits));
+  return command_end(&it, CL_FALSE);
 }
 
 void compute_install(cl_icd_dispatch *table) {

@@ -94,7 +94,7 @@ static void harvest(Harvest kind) {
     if (kind == HARVEST_OVERDUE)
       queue->newest_at_last_turn = queue->newest;
     older = LIST_NEXT(queue, link);
-    if (queue->references == 0 && TAILQ_EMPTY(&queue->pending)) {
+    if (queue->references == 0 && queue->callers == 0 && TAILQ_EMPTY(&queue->pending)) {
       LIST_REMOVE(queue, link);
       free(queue);
     }

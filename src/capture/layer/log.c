@@ -154,8 +154,8 @@ static void create_file(void) {
   write_entry(&(TraceRecord){.kind = RECORD_PROCESS, .name = program_invocation_short_name});
 }
 
-void log_start(const char *path) {
-  snprintf(folder, sizeof folder, "%s", path);
+void log_start(const char *folder_path) {
+  snprintf(folder, sizeof folder, "%s", folder_path);
   create_file();
 }
 

@@ -4,7 +4,7 @@
 #include "trace/record.h"
 
 /* Makes the file at once, which tells the launcher that the layer was loaded. */
-void log_start(const char *folder);
+void log_start(const char *folder_path);
 /* Without the lock. Readies the pages that come next, whose faults are dear in a virtual machine. */
 void log_prepare(void);
 

@@ -20,6 +20,7 @@ typedef struct Queue {
   TAILQ_HEAD(, Pending) pending;
   guint32 number;
   guint references; /* the program's. At 0, the harvest frees it once it is empty */
+  guint callers;    /* inside an enqueuing call, which keeps it too */
   DeviceFacts device;
   gboolean out_of_order;
   guint64 newest, newest_at_last_turn; /* of the harvest's timer */
