@@ -4,6 +4,9 @@
 
 /* How far apart two rates must be for the difference to mean something. */
 #define CLEARLY 1.3
+#define FAR_BEYOND 4
+#define AGREEMENT 0.1
+#define MOST_ATTEMPTS 5
 #define NO_LINK "the device shares the host's memory, so nothing has to cross a link"
 
 static const guint alignments[] = {PAGE_BYTES, 1024, 256, 64, 16};
@@ -12,13 +15,26 @@ static double link_rate(const Inquiry *inquiry) {
   return inquiry->meter->report->link.upload;
 }
 
+/* One fast run proves that nothing crossed, but slow runs prove something only where they agree. */
+static gboolean is_conclusive(const Inquiry *inquiry, const BenchResult *result) {
+  return (double)result->bytes / result->best_seconds > FAR_BEYOND * link_rate(inquiry) ||
+         result->spread_seconds < AGREEMENT * result->median_seconds;
+}
+
 /* Sets `rate` from the best run. */
 static gboolean try_way(Inquiry *inquiry, Way way, guint64 bytes, double *rate, GError **error) {
   way.need = inquiry->need;
   way.direction = BENCH_UPLOAD;
   BenchResult result = {.bytes = bytes, .count = 1};
-  if (!way_time(inquiry->meter, &way, &result, error))
-    return FALSE;
+  for (guint attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+    BenchResult latest = result;
+    if (!way_time(inquiry->meter, &way, &latest, error))
+      return FALSE;
+    if (attempt == 0 || latest.best_seconds < result.best_seconds)
+      result = latest;
+    if (is_conclusive(inquiry, &result))
+      break;
+  }
   g_autofree char *experiment = way.offset ? g_strdup_printf("%s+%u", way.method, way.offset) : g_strdup(way.method);
   *rate = inquiry_add(inquiry, experiment, result);
   return TRUE;

@@ -10,6 +10,7 @@
 /* A transfer of this size or length is not slowed by a command's own cost. */
 #define AMPLE_BYTES (16 * MIB)
 #define AMPLE_SECONDS 0.015
+#define MOST_HOST_DELAY 4
 
 typedef struct {
   Buffer *pinned, *remote;
@@ -21,11 +22,17 @@ static gboolean run_trip(gpointer data, Lap *lap, GError **error) {
   const Trip *trip = data;
   HostSide host = buffer_host_side(trip->pinned, 0);
   Region region = {trip->remote, 0};
+  guint64 stamps[STAMP_COUNT] = {0};
+  Order order = {trip->downloads ? QUEUE_READBACK : QUEUE_UPLOAD, .stamps = stamps};
   lap_start(lap);
-  CommandId moved = trip->downloads ? enqueue_read((Order){QUEUE_READBACK}, host, region, trip->bytes, error)
-                                    : enqueue_write((Order){QUEUE_UPLOAD}, region, host, trip->bytes, error);
+  CommandId moved = trip->downloads ? enqueue_read(order, host, region, trip->bytes, error)
+                                    : enqueue_write(order, region, host, trip->bytes, error);
   gboolean done = moved && device_finish(trip->remote->device, error);
   lap_stop(lap);
+  /* A busy host wakes late, which is no fault of the link. Stamps far from the host's time are not believed. */
+  double on_device = (double)(stamps[STAMP_END] - stamps[STAMP_START]) / NS_PER_SECOND;
+  if (on_device < lap->seconds && on_device > lap->seconds / MOST_HOST_DELAY)
+    lap->seconds = on_device;
   return done;
 }
 

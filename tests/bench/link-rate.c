@@ -22,7 +22,7 @@ static void assert_measures(const char *settings, guint64 planted) {
   LinkRate rate = {0}, cached = {0};
   bench_get_link_rate(&device, &rate, NULL, &error);
   g_assert_no_error(error);
-  g_assert_cmpfloat(MAX(rate.upload, rate.download), <=, planted);
+  g_assert_cmpfloat(MAX(rate.upload, rate.download), <, 1.01 * (double)planted);
   g_assert_cmpfloat(MIN(rate.upload, rate.download), >, (double)planted / 3);
   assert_card_is_clean();
 

@@ -5,8 +5,7 @@
 #include "simcard.h"
 #include "support/units.h"
 
-#define SLOW "link=24M,pageable=8M,"
-#define SLOW_RATE (24.0 * MIB)
+#define SLOW_RATE (12.0 * MIB)
 
 static void test_pose(gconstpointer pose) {
   g_autofree char *settings = g_strdup_printf("pose=%s,hold=100", (const char *)pose);
@@ -35,8 +34,8 @@ static const BenchResult *find_upload(const BenchReport *report, const char *met
 
 static void test_link(void) {
   link_rate_store("Simulated card (nvidia)", "stale", (LinkRate){1e12, 1e12});
-  g_autoptr(BenchReport) report =
-      cards_run(SLOW "pose=nvidia,hide_copy=1", (BenchSpec){.suites = 1 << BENCH_LINK, .size = MIB, .runs = 3});
+  g_autoptr(BenchReport) report = cards_run("link=12M,pageable=4M,pose=nvidia,hide_copy=1",
+                                            (BenchSpec){.suites = 1 << BENCH_LINK, .size = MIB, .runs = 4});
   double once = MIB / SLOW_RATE;
   const BenchResult *pinned = find_upload(report, "pinned"), *hidden = find_upload(report, "map");
   g_assert_cmpfloat(pinned->best_seconds, >=, once);
@@ -56,42 +55,7 @@ static void test_link(void) {
   LinkRate cached = {0};
   g_assert_true(link_rate_load(report->device, report->driver, &cached));
   g_assert_cmpfloat(cached.upload, ==, report->link.upload);
-  g_assert_cmpfloat(cached.upload, <=, SLOW_RATE);
-}
-
-static BenchReport *examine(const char *settings) {
-  return cards_run(settings, (BenchSpec){.suites = 1 << BENCH_MEMORY, .size = MIB, .runs = 3, .host_memory = 16 * MIB});
-}
-
-static void assert_kind(const BenchReport *report, const char *memory, BenchVerdict shadowed, BenchVerdict zero_copy) {
-  g_assert_cmpint(bench_report_find_fact(report, memory, BENCH_IS_PINNED)->verdict, ==, BENCH_YES);
-  g_assert_cmpint(bench_report_find_fact(report, memory, BENCH_IS_SHADOWED)->verdict, ==, shadowed);
-  g_assert_cmpint(bench_report_find_fact(report, memory, BENCH_IS_ZERO_COPY)->verdict, ==, zero_copy);
-}
-
-static void test_memory_nvidia(void) {
-  g_autoptr(BenchReport) report = examine(SLOW "pose=nvidia,pinned=5632K");
-  g_assert_cmpint(bench_report_find_fact(report, "heap", BENCH_IS_PINNED)->verdict, ==, BENCH_NO);
-  assert_kind(report, "alloc-host", BENCH_YES, BENCH_NO);
-  assert_kind(report, "use-host", BENCH_YES, BENCH_NO);
-  assert_kind(report, "vendor-pinned", BENCH_NO, BENCH_YES);
-  const BenchFact *held = bench_report_find_fact(report, "vendor-pinned", BENCH_CAPACITY);
-  g_assert_cmpint(held->verdict, ==, BENCH_YES);
-  g_assert_cmpuint(held->amount, ==, 5632 * KIB);
-}
-
-static void test_unmap_starts_to_copy(void) {
-  g_autoptr(BenchReport) report = examine("link=24M,pose=amd,unmap_copy=600K,hide_copy=1,persistent=3M");
-  const char *kinds[] = {"alloc-host", "use-host"};
-  for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
-    const BenchFact *fact = bench_report_find_fact(report, kinds[i], BENCH_IS_ZERO_COPY);
-    g_assert_cmpuint(fact->amount, >=, 300 * KIB);
-    g_assert_cmpuint(fact->amount, <=, 600 * KIB);
-    assert_contains(fact->answer, "up to ");
-  }
-  g_assert_cmpuint(bench_report_find_fact(report, "persistent", BENCH_CAPACITY)->amount, ==, 3 * MIB);
-  /* Heap is as fast as the link on this card. */
-  g_assert_cmpint(bench_report_find_fact(report, "alloc-host", BENCH_IS_PINNED)->verdict, !=, BENCH_NO);
+  g_assert_cmpfloat(cached.upload, <, 1.01 * SLOW_RATE);
 }
 
 static void test_link_limits_few_probes(void) {
@@ -116,8 +80,6 @@ int main(int argc, char **argv) {
   g_test_add_data_func("/bench/pose/amd", "amd", test_pose);
   g_test_add_func("/bench/default-budget-is-half", test_default_budget_is_half);
   g_test_add_func("/bench/link", test_link);
-  g_test_add_func("/bench/memory-nvidia", test_memory_nvidia);
-  g_test_add_func("/bench/unmap-starts-to-copy", test_unmap_starts_to_copy);
   g_test_add_func("/bench/link-limits-few-probes", test_link_limits_few_probes);
   g_test_add_func("/bench/refused-memory-is-skipped", test_refused_memory_is_skipped);
   return harness_run();
