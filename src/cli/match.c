@@ -72,7 +72,8 @@ static void say_diagnosis(Trace *trace) {
   use_cached_links(profile);
   g_autoptr(Diagnosis) diagnosis = diagnosis_new(profile);
   g_autofree char *verdict = diagnosis_dup_verdict(diagnosis);
-  command_say("Verdict  %s", verdict);
+  g_autofree char *part = g_strdup_printf(" (judged on the last %s)", duration_text(diagnosis->seconds).text);
+  command_say("Verdict  %s%s", verdict, diagnosis->facts.dropped_records ? part : "");
   /* A refusal that the run has survived costs it nothing, so it is told only where nothing else is. */
   const Finding *finding = NULL;
   for (guint i = 0; i < diagnosis->findings->len && (!finding || finding->is_incorrect); i++)

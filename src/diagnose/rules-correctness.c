@@ -65,7 +65,10 @@ static void describe_exhaustion(Inquiry *inquiry, const Operation *refused) {
                        held[0].count == 1 ? "" : "s", size_text(held[1].bytes).text, count_text(held[1].count).text,
                        held[1].count > 0 ? ", which some drivers charge to device memory too" : "",
                        inquiry->finding.events->len > 1 ? more : "");
-  inquiry_add_option(inquiry, "transfer", "staged");
+  if (held[1].bytes > held[0].bytes)
+    inquiry_add_option(inquiry, "transfer", "staged");
+  else
+    inquiry_add_option(inquiry, "device-memory", size_argument(round_up(held[0].bytes / 2 + 1, MIB)).text);
   inquiry_set_remedy(inquiry,
                      held[1].bytes > held[0].bytes
                          ? "Stream through a small ring of CL_MEM_ALLOC_HOST_PTR buffers in place of pinning "

@@ -149,8 +149,22 @@ static Sum visit_short_cycles(Inquiry *inquiry, gboolean charges) {
   return cycles;
 }
 
+/* Riffle also cuts scans short while its bounds are loose, and no option changes that. */
+static gboolean scans_are_whole_chunks(const Profile *profile) {
+  guint64 largest = 0, whole = 0, scans = 0;
+  FOR_EACH_OPERATION(operation, profile) {
+    if (!operation->in_run || operation->traffic != TRAFFIC_SCAN)
+      continue;
+    scans++;
+    whole = operation->bytes > largest ? 1 : whole + (operation->bytes == largest);
+    largest = MAX(largest, operation->bytes);
+  }
+  return 2 * whole > scans;
+}
+
 void inquire_sync(Inquiry *inquiry) {
-  if (!is_habit(inquiry, visit_short_cycles(inquiry, FALSE).count))
+  if ((inquiry->profile->is_own && !scans_are_whole_chunks(inquiry->profile)) ||
+      !is_habit(inquiry, visit_short_cycles(inquiry, FALSE).count))
     return;
   Sum cycles = visit_short_cycles(inquiry, TRUE);
   inquiry_set_evidence(inquiry, "The host waited %s times, on average for commands of %s, and each wait added %s.",

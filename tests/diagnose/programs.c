@@ -103,25 +103,32 @@ static void test_examples(void) {
 
 static Outcome *match_on_card(const char *options) {
   g_autofree char *environment = dup_environment("pose=nvidia,link=40M,pageable=10M");
-  Outcome *outcome =
-      harness_shell("[ -e g.npy ] || riffle generate g.npy --records 256K --probes p.npy --probe-count 1;"
-                    "%s riffle match g.npy p.npy --metric hamming --chunk 1M --trace match.json %s",
-                    environment, options);
+  Outcome *outcome = harness_shell("[ -e g.npy ] || riffle generate g.npy --records 256K --probes p.npy --probe-count "
+                                   "1; [ -e many.npy ] || riffle generate many.npy --records 512 --seed 1;"
+                                   "%s riffle match g.npy --metric hamming --chunk 1M --trace match.json %s",
+                                   environment, options);
   assert_outcome(outcome, 0, "");
   return outcome;
 }
 
 static void test_match_summary(void) {
-  g_autoptr(Outcome) pinned = match_on_card("--transfer pinned");
+  g_autoptr(Outcome) pinned = match_on_card("p.npy --transfer pinned");
   assert_contains(pinned->err, "\nVerdict  ");
   g_autoptr(Diagnosis) healthy = diagnose_file("match.json");
   g_assert_null(find(healthy, "pageable-transfer"));
 
-  g_autoptr(Outcome) pageable = match_on_card("--transfer pageable");
+  g_autoptr(Outcome) pageable = match_on_card("p.npy --transfer pageable");
   assert_contains(pageable->err, "\nFinding  pageable-transfer: ");
   g_assert_true(g_str_has_suffix(pageable->err, "Run with --transfer pinned.\n"));
-  g_autoptr(Outcome) quiet = match_on_card("--transfer pageable --quiet");
+  g_autoptr(Outcome) quiet = match_on_card("p.npy --transfer pageable --quiet");
   g_assert_cmpstr(quiet->err, ==, "");
+}
+
+static void test_match_with_one_buffer(void) {
+  g_autoptr(Outcome) warm = match_on_card("many.npy --transfer pinned --limit 1000");
+  g_autoptr(Outcome) outcome = match_on_card("many.npy --transfer pinned --buffers 1");
+  assert_contains(outcome->err, "\nFinding  no-overlap: ");
+  g_assert_true(g_str_has_suffix(outcome->err, "Run with --buffers 2.\n"));
 }
 
 int main(int argc, char **argv) {
@@ -135,5 +142,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/diagnose/programs/hidden-second", test_hidden_second);
   g_test_add_func("/diagnose/programs/examples", test_examples);
   g_test_add_func("/diagnose/programs/match-summary", test_match_summary);
+  g_test_add_func("/diagnose/programs/match-with-one-buffer", test_match_with_one_buffer);
   return harness_run();
 }

@@ -161,6 +161,35 @@ static void test_sync_per_command(void) {
   assert_lost(diagnosis, 0, 100 * 15);
 }
 
+static void test_own_short_scans(void) {
+  for (guint64 growth = 0; growth <= 1; growth++) {
+    g_auto(Story) story = story_start(FALSE);
+    for (guint64 i = 0; i < 100; i++) {
+      story_enqueue(&story, (Step){ACTIVITY_KERNEL, .bytes = 4096 + growth * i, .delay = 6, .run = 2});
+      story_finish(&story, 0, 7);
+    }
+    story_phase(&story, "search", 0);
+    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    assert_findings(diagnosis, growth ? "" : "sync-per-command");
+  }
+}
+
+static void test_own_small_chunks(void) {
+  g_auto(Story) story = story_start(FALSE);
+  for (int i = 0; i < 100; i++) {
+    story_enqueue(&story,
+                  (Step){ACTIVITY_WRITE, MEMORY_VENDOR_PINNED, 100000, .label = "chunk", .delay = 5, .run = 15});
+    story_enqueue(&story, (Step){ACTIVITY_KERNEL, .delay = 5, .run = 50});
+    story_enqueue(&story, (Step){ACTIVITY_READ, MEMORY_VENDOR_PINNED, 64, .blocking = TRUE, .delay = 5, .run = 2});
+  }
+  story_phase(&story, "search", 0);
+  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  assert_findings(diagnosis, "small-transfers");
+  /* Of each 82 microseconds there stay the upload's 10, and the 30 of the scan that these cannot hide. */
+  assert_lost(diagnosis, 0, 100 * 42);
+  g_assert_cmpstr(diagnosis_get_finding(diagnosis, 0)->remedy, ==, "Run with --chunk 64M.");
+}
+
 static void test_buffer_churn(void) {
   for (guint64 growth = 0; growth <= 1; growth++) {
     g_auto(Story) story = story_start(FALSE);
@@ -246,6 +275,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/diagnose/busy-host-hides-transfers", test_busy_host_hides_transfers);
   g_test_add_func("/diagnose/small-transfers", test_small_transfers);
   g_test_add_func("/diagnose/sync-per-command", test_sync_per_command);
+  g_test_add_func("/diagnose/own-short-scans", test_own_short_scans);
+  g_test_add_func("/diagnose/own-small-chunks", test_own_small_chunks);
   g_test_add_func("/diagnose/buffer-churn", test_buffer_churn);
   g_test_add_func("/diagnose/copy-on-shared-memory", test_copy_on_shared_memory);
   g_test_add_func("/diagnose/misaligned-transfers", test_misaligned_transfers);
