@@ -2,9 +2,6 @@
 
 #include "diagnose/mappings.h"
 
-/* A shorter pause between calls is the cost of making the next: setting arguments, releasing events. */
-#define BRIEF_PAUSE (50 * NS_PER_MICROSECOND)
-
 static gboolean is_transfer(const Operation *operation) {
   return is_mapping(operation) || crosses_link(operation);
 }

@@ -3,6 +3,9 @@
 
 #include "diagnose/operation.h"
 
+/* A shorter pause between calls is the cost of making the next: setting arguments, releasing events. */
+#define BRIEF_PAUSE (50 * NS_PER_MICROSECOND)
+
 typedef struct {
   Profile *profile;
   GArray *run;         /* spans: the searches of Riffle's own run; else first to last command, less the builds */

@@ -3,8 +3,6 @@
 
 /* Fewer make no pipeline. */
 #define FEW_TURNS 3
-/* Staging and uploading contend for the host's memory, so running them together saves only a fifth of the shorter. */
-#define STAGING_GAIN_DIVISOR 5
 
 /* Bulk transfers, and the kernels that follow them. Times are those that nothing else hid. */
 typedef struct {
@@ -65,13 +63,15 @@ static GArray *dup_serial_turns(const Inquiry *inquiry) {
 
 /* In a pipeline a turn takes as long as its longest stage, which also hides the pauses between the others. */
 static gint64 turn_loss(const Turn *turn) {
-  gint64 shared = MIN(turn->moving, turn->staging) / STAGING_GAIN_DIVISOR;
-  gint64 hidden = shared + MIN(turn->moving + turn->staging - shared, turn->computing);
+  gint64 longest = MAX(MAX(turn->moving, turn->computing), turn->staging);
+  gint64 hidden = turn->moving + turn->computing + turn->staging - longest;
   return hidden + MIN(turn->overhead, 2 * hidden);
 }
 
 static void advise_more_buffers(Inquiry *inquiry, guint in_use, const Turn *total) {
-  gboolean has_three_stages = total->staging > 0 && total->computing > total->staging / 2;
+  /* Two buffers keep two stages busy, which is enough where the longest outlasts the other two together. */
+  gint64 longest = MAX(MAX(total->moving, total->computing), total->staging);
+  gboolean has_three_stages = total->moving + total->computing + total->staging > 2 * longest;
   g_autofree char *count = g_strdup_printf("%u", MAX(has_three_stages ? 3 : 2, MIN(in_use + 1, 8)));
   inquiry_add_option(inquiry, "buffers", count);
 }

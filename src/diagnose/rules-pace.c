@@ -22,6 +22,11 @@ static void advise_larger_chunks(Inquiry *inquiry, const Operation *operation) {
   inquiry_add_option(inquiry, "chunk", device_of(inquiry->profile, operation)->shares_host_memory ? "16M" : "64M");
 }
 
+/* Riffle's engine always asks for profiled events, but another program may have them only while it is recorded. */
+static const char *recording_caveat(const Inquiry *inquiry) {
+  return inquiry->profile->is_own ? "" : " Recording itself can slow short commands, so an untraced run may lose less.";
+}
+
 typedef struct {
   guint64 spare; /* released, and not yet made again */
   guint64 remade;
@@ -97,7 +102,8 @@ static gboolean is_launch_or_wait(const Operation *operation) {
   return is_command(operation) || operation->activity == ACTIVITY_WAIT || operation->activity == ACTIVITY_FLUSH;
 }
 
-static void extend_cycle(Cycle *cycle, Operation *operation) {
+/* `pause` is the host's own time before the call, which stays as long as the call does. */
+static void extend_cycle(Cycle *cycle, Operation *operation, gint64 pause) {
   cycle->first = cycle->first ? cycle->first : operation;
   cycle->last = operation;
   cycle->overhead += operation->overhead;
@@ -107,6 +113,7 @@ static void extend_cycle(Cycle *cycle, Operation *operation) {
   cycle->commands++;
   cycle->running += command_time(operation);
   cycle->enqueuing += operation->blocking ? ENQUEUE_TIME : operation->call_end - operation->call_begin;
+  cycle->enqueuing += pause <= BRIEF_PAUSE ? MAX(pause, 0) : 0;
   cycle->last_start = cycle->commands == 1 ? operation->begin : MAX(cycle->last_start, operation->begin);
 }
 
@@ -133,7 +140,8 @@ static Sum visit_short_cycles(Inquiry *inquiry, gboolean charges) {
   FOR_EACH_OPERATION(operation, inquiry->profile) {
     if (!operation->in_run || !is_launch_or_wait(operation))
       continue;
-    extend_cycle(&cycle, operation);
+    gboolean is_first = operation == profile_get_operation(inquiry->profile, 0);
+    extend_cycle(&cycle, operation, is_first ? 0 : operation->call_begin - operation[-1].call_end);
     if (!operation->blocking)
       continue;
     if (is_short_cycle(inquiry, &cycle)) {
@@ -167,10 +175,10 @@ void inquire_sync(Inquiry *inquiry) {
       !is_habit(inquiry, visit_short_cycles(inquiry, FALSE).count))
     return;
   Sum cycles = visit_short_cycles(inquiry, TRUE);
-  inquiry_set_evidence(inquiry, "The host waited %s times, on average for commands of %s, and each wait added %s.",
-                       count_text(cycles.count).text,
-                       duration_text(to_seconds(cycles.nanoseconds) / (double)cycles.count).text,
-                       duration_text(inquiry->finding.seconds_lost / (double)cycles.count).text);
+  inquiry_set_evidence(
+      inquiry, "The host waited %s times, on average for commands of %s, and each wait added %s.%s",
+      count_text(cycles.count).text, duration_text(to_seconds(cycles.nanoseconds) / (double)cycles.count).text,
+      duration_text(inquiry->finding.seconds_lost / (double)cycles.count).text, recording_caveat(inquiry));
   inquiry_set_remedy(inquiry, "Enqueue the commands without waiting: pass CL_FALSE for blocking, drop the clFinish or "
                               "clWaitForEvents in the loop, and wait once where the host needs a result. An in-order "
                               "queue keeps the order.");
@@ -218,7 +226,7 @@ void inquire_small_transfers(Inquiry *inquiry) {
   }
   g_autofree char *text = sum_dup_text(&small, "", "transfers");
   g_autofree char *against = yardstick_dup_text(used);
-  inquiry_set_evidence(inquiry, "%s, against %s.", text, against);
+  inquiry_set_evidence(inquiry, "%s, against %s.%s", text, against, recording_caveat(inquiry));
   inquiry_set_remedy(inquiry, "Pack the pieces in one pinned buffer and move it with one clEnqueueWriteBuffer or "
                               "clEnqueueReadBuffer; a kernel can scatter or gather them on the device. "
                               "clEnqueueWriteBufferRect moves strided rows at once.");

@@ -117,7 +117,7 @@ static void test_own_run(void) {
   g_assert_cmpfloat_with_epsilon(diagnosis->seconds, 0.045, 1e-9);
   g_assert_cmpint(diagnosis->verdict, ==, VERDICT_HOST);
   assert_findings(diagnosis, "no-overlap");
-  assert_lost(diagnosis, 0, (ROUNDS - 1) * (500 + 1000 / 5.0));
+  assert_lost(diagnosis, 0, (ROUNDS - 1) * 1500);
   const Finding *finding = diagnosis_get_finding(diagnosis, 0);
   g_assert_cmpstr(finding->remedy, ==, "Run with --buffers 2.");
   g_autoptr(RiffleOptions) options = riffle_options_new();
