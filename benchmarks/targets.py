@@ -78,11 +78,11 @@ class Bench:
 def link_rows(bench: Bench) -> None:
     bench.use_gallery("uint8", 32)
     link = bench.ceiling("link quick", "write from mapped", "GB/s")
-    for count in (1, 1024, 2048):
+    for count in (2048, 1024, 1):
         pinned = bench.seconds(bench.make_probes(count), "--metric hamming --transfer pinned --device-memory 1G")
-        bench.show(f"Streamed, `pinned`, {count:,} probes", bench.gallery_bytes / pinned, "GB/s", "link", link, 0.95)
+        bench.show(f"Streamed, `pinned`, Q = {count:,}", bench.gallery_bytes / pinned, "GB/s", "link", link, 0.95)
+    # Against the pinned pass of one probe, which is the fastest.
     probes = bench.make_probes(256)
-    pinned = bench.seconds(probes, "--metric hamming --transfer pinned")
     split = bench.seconds(probes, f"--metric hamming --transfer resident --device-memory {bench.gallery_bytes * 3 // 4}")
     bench.show("`resident` with room for three quarters, 256 probes", bench.gallery_bytes / split, "GB/s", "`pinned`",
                bench.gallery_bytes / pinned, 3)
@@ -110,7 +110,7 @@ def bit_rows(bench: Bench) -> None:
                bench.ceiling("scan scan.cl", "Q=8 ", "GB/s"), 0.85)
     plain = bench.pair_rate(8192, "--metric hamming --kernel tensor", 2)
     bench.show("8,192 probes, `tensor`", plain, "G pairs/s", "tensor", tensor_ceiling(bench), 0.75)
-    bench.show("The same, k = 1,000", bench.pair_rate(8192, "--metric hamming --kernel tensor -k 1000", 1), "G pairs/s",
+    bench.show("The same, k = 1,000", bench.pair_rate(8192, "--metric hamming --kernel tensor -k 1000", 2), "G pairs/s",
                "k = 10", plain, 0.5)
     bench.show("8,192 probes, `portable`", bench.pair_rate(8192, "--metric hamming --kernel portable", 1), "G pairs/s",
                "carry-save", bench.ceiling("scan scan.cl", "CSA", "G pairs/s"), 0.75)
