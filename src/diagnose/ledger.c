@@ -2,6 +2,8 @@
 
 #include "diagnose/mappings.h"
 
+#define SHORTEST_BUILD (5000 * NS_PER_MICROSECOND)
+
 static gboolean is_transfer(const Operation *operation) {
   return is_mapping(operation) || crosses_link(operation);
 }
@@ -21,6 +23,23 @@ static Span span_of_commands(const Profile *profile) {
   return span;
 }
 
+/* Drivers for processors compile a kernel at its first launch. */
+static gboolean may_compile(const Profile *profile, const Operation *operation) {
+  return operation->first_launch && device_of(profile, operation)->shares_host_memory;
+}
+
+static void add_builds(const Profile *profile, GArray *builds) {
+  gint64 busy_until = G_MININT64;
+  FOR_EACH_OPERATION(operation, profile) {
+    gint64 ready = MAX(busy_until, operation->call_begin);
+    if (operation->activity == ACTIVITY_BUILD)
+      spans_add(builds, operation->call_begin, operation->call_end);
+    else if (may_compile(profile, operation) && operation->begin - ready > SHORTEST_BUILD)
+      spans_add(builds, ready, operation->begin);
+    busy_until = operation->has_command ? MAX(busy_until, operation->end) : busy_until;
+  }
+}
+
 static GArray *dup_run(const Profile *profile) {
   g_autoptr(GArray) whole = g_array_copy(profile->searches);
   g_autoptr(GArray) left_out = spans_new();
@@ -30,10 +49,7 @@ static GArray *dup_run(const Profile *profile) {
   }
   if (profile->facts.dropped_records && profile->operations->len > 0)
     spans_add(left_out, G_MININT64, profile_get_operation(profile, 0)->call_begin);
-  FOR_EACH_OPERATION(operation, profile) {
-    if (operation->activity == ACTIVITY_BUILD)
-      spans_add(left_out, operation->call_begin, operation->call_end);
-  }
+  add_builds(profile, left_out);
   spans_settle(left_out);
   return spans_dup_without(whole, left_out);
 }
@@ -46,7 +62,8 @@ static int compare_starts(gconstpointer first, gconstpointer second) {
 static void list_commands(Ledger *ledger) {
   FOR_EACH_OPERATION(operation, ledger->profile) {
     operation->exposed = operation->overhead = operation->cured = 0;
-    operation->in_run = spans_length_between(ledger->run, operation->call_begin, operation->call_end + 1) > 0;
+    gint64 end = MAX(operation->call_end, operation->end);
+    operation->in_run = spans_length_between(ledger->run, operation->call_begin, end + 1) > 0;
     if (operation->has_command)
       g_ptr_array_add(ledger->commands, operation);
   }
@@ -119,8 +136,7 @@ static Operation *find_culprit(Sweep *sweep, Operation *call, Span stall) {
   Operation *next = sweep->next < commands->len ? commands->pdata[sweep->next] : NULL;
   if (next && next->call_begin > call->call_begin)
     next = NULL;
-  /* Drivers for processors compile a kernel at its first launch. */
-  if (next && next->first_launch && device_of(sweep->ledger->profile, next)->shares_host_memory)
+  if (next && may_compile(sweep->ledger->profile, next))
     return next;
   if (previous && mapping_event_looks_free(previous) && (!sweep->last_blocking || previous > sweep->last_blocking))
     return previous;

@@ -51,7 +51,9 @@ static void follow(Pairing *pairing, Operation *operation, guint count) {
   } else if (operation->activity == ACTIVITY_MAP) {
     BufferState *state = state_of(pairing, operation->buffer);
     operation->misaligned = state->misaligned;
-    operation->is_setup = state->allocated_at > MAX(state->used_at, pairing->kernel_at);
+    /* A trace does not show a kernel's arguments, so any kernel may have filled the buffer. */
+    gboolean only_pins = memory_is_pinned(operation->memory) && operation->map_flags != TRACE_MAP_READ;
+    operation->is_setup = state->allocated_at > MAX(state->used_at, only_pins ? 0 : pairing->kernel_at);
     state->mapped_at = count;
   } else if (is_command(operation)) {
     BufferState *state = state_of(pairing, operation->buffer);

@@ -69,13 +69,14 @@ static void test_pinning_is_setup(void) {
   g_auto(Story) story = story_start(FALSE);
   Step mapping = {ACTIVITY_MAP,    MEMORY_ALLOC_HOST, BYTES,       allocate(&story, MEMORY_ALLOC_HOST, 0),
                   TRACE_MAP_WRITE, .blocking = TRUE,  .run = 80000};
+  story_enqueue(&story, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .run = 100});
   story_enqueue(&story, mapping);
   story_enqueue(&story, (Step){ACTIVITY_WRITE, MEMORY_ALLOC_HOST, BYTES, .blocking = TRUE, .run = 1700});
   mapping.activity = ACTIVITY_UNMAP;
   story_enqueue(&story, mapping);
   g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
   assert_findings(diagnosis, "");
-  g_assert_cmpfloat_with_epsilon(diagnosis->seconds, 0.0017, 1e-9);
+  g_assert_cmpfloat_with_epsilon(diagnosis->seconds, 0.0818, 1e-9);
 }
 
 /* A card that copies every wrapped buffer would copy an aligned one too. */

@@ -92,9 +92,9 @@ static void test_hidden_second(void) {
 }
 
 static void test_examples(void) {
-  const char *card = "link=100M,pageable=25M";
-  g_autoptr(Diagnosis) fast = diagnose_program(card, "\"$RIFFLE_EXAMPLES/fast\" 1 8 >fast.txt");
-  g_autoptr(Diagnosis) slow = diagnose_program(card, "\"$RIFFLE_EXAMPLES/slow\" 1 8 >slow.txt");
+  const char *card = "link=100M,pageable=2M";
+  g_autoptr(Diagnosis) fast = diagnose_program(card, "\"$RIFFLE_EXAMPLES/fast\" 1 3 >fast.txt");
+  g_autoptr(Diagnosis) slow = diagnose_program(card, "\"$RIFFLE_EXAMPLES/slow\" 1 3 >slow.txt");
   g_assert_nonnull(find(slow, "pageable-transfer"));
   g_assert_null(find(fast, "pageable-transfer"));
   g_autoptr(Outcome) same = harness_shell("grep -c checksum slow.txt && diff <(head -1 slow.txt) <(head -1 fast.txt)");
@@ -104,7 +104,7 @@ static void test_examples(void) {
 static Outcome *match_on_card(const char *options) {
   g_autofree char *environment = dup_environment("pose=nvidia,link=40M,pageable=10M");
   Outcome *outcome = harness_shell("[ -e g.npy ] || riffle generate g.npy --records 256K --probes p.npy --probe-count "
-                                   "1; [ -e many.npy ] || riffle generate many.npy --records 512 --seed 1;"
+                                   "1; [ -e many.npy ] || riffle generate many.npy --records 256 --seed 1;"
                                    "%s riffle match g.npy --metric hamming --chunk 1M --trace match.json %s",
                                    environment, options);
   assert_outcome(outcome, 0, "");

@@ -149,7 +149,9 @@ static void test_small_transfers(void) {
 }
 
 static void test_sync_per_command(void) {
-  g_auto(Story) story = story_start(FALSE);
+  g_auto(Story) story = story_start(TRUE);
+  /* The driver compiles the kernel, which is no part of the run. */
+  story_enqueue(&story, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .delay = 900000, .run = 2});
   for (int i = 0; i < 100; i++) {
     story_enqueue(&story, (Step){ACTIVITY_KERNEL, .call = 5, .delay = 6, .run = 2});
     story_finish(&story, 0, 7);
