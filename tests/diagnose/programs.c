@@ -96,7 +96,8 @@ static void test_examples(void) {
   g_autoptr(Diagnosis) fast = diagnose_program(card, "\"$RIFFLE_EXAMPLES/fast\" 1 3 >fast.txt");
   g_autoptr(Diagnosis) slow = diagnose_program(card, "\"$RIFFLE_EXAMPLES/slow\" 1 3 >slow.txt");
   g_assert_nonnull(find(slow, "pageable-transfer"));
-  g_assert_null(find(fast, "pageable-transfer"));
+  g_assert_cmpuint(fast->transfers[TRAFFIC_UPLOAD][MEMORY_ALLOC_HOST].count, ==, 3);
+  g_assert_null(find(fast, "missing-flush"));
   g_autoptr(Outcome) same = harness_shell("grep -c checksum slow.txt && diff <(head -1 slow.txt) <(head -1 fast.txt)");
   assert_outcome(same, 0, "");
 }
