@@ -1,0 +1,72 @@
+/* A captured trace, read back from its JSON. */
+#include "recording.h"
+#include "trace/import.h"
+
+static char *dup_summary(const TraceRecord *call) {
+  const guint64 numbers[] = {call->activity, call->memory,   call->traffic,          call->blocking, call->wait_count,
+                             call->status,   call->process,  call->thread,           call->device,   call->queue,
+                             call->flags,    call->buffer,   call->other_buffer,     call->bytes,    call->host_address,
+                             call->waits[0], call->waits[1], call->end - call->begin};
+  GString *summary = g_string_new(NULL);
+  g_string_printf(summary, "%s %s", call->name, call->label ? call->label : "");
+  for (gsize i = 0; i < G_N_ELEMENTS(numbers); i++)
+    g_string_append_printf(summary, " %" G_GUINT64_FORMAT, numbers[i]);
+  return g_string_free(summary, FALSE);
+}
+
+static void compare_with_recording(const TraceEvent *event, gpointer data) {
+  Recording *recording = data;
+  const TraceRecord *stored = event->record;
+  if (stored->kind != RECORD_CALL)
+    return;
+  if (event->completion) {
+    const TraceRecord *completion = find_completion(recording, stored);
+    g_assert_cmpmem(event->completion->stamps, sizeof stored->stamps, completion->stamps, sizeof stored->stamps);
+    g_assert_cmpint(event->completion->status, ==, completion->status);
+    recording->report.commands--;
+    return;
+  }
+  const TraceRecord *call = (const TraceRecord *)recording->records->data;
+  while (call->id != stored->id)
+    call++;
+  g_autofree char *expected = dup_summary(call);
+  g_autofree char *found = dup_summary(stored);
+  g_assert_cmpstr(found, ==, expected);
+  recording->report.calls--;
+}
+
+static void test_the_json_holds_every_record(void) {
+  const char *const lines[] = {"subject buffers",       "subject kernels",
+                               "subject failures",      "subject children",
+                               "simcard subject waits", "'POCL_DEVICES=pthread pthread' subject threads 5"};
+  for (gsize i = 0; i < G_N_ELEMENTS(lines); i++) {
+    g_autoptr(Recording) recording = record(lines[i]);
+    g_assert_cmpuint(recording->report.commands, >, 0);
+    TraceFacts facts;
+    g_assert_true(trace_import(RECORDING_JSON, compare_with_recording, recording, &facts, NULL, NULL, NULL));
+    g_assert_cmpuint(recording->report.calls, ==, 0);
+    g_assert_cmpuint(recording->report.commands, ==, 0);
+  }
+}
+
+static void add_uploaded_bytes(const TraceEvent *event, gpointer bytes) {
+  if (event->completion && event->record->traffic == TRAFFIC_UPLOAD && event->record->memory == MEMORY_VENDOR_PINNED)
+    *(guint64 *)bytes += event->record->bytes;
+}
+
+/* Recorded on an NVIDIA H200. */
+static void test_format_1_still_loads(void) {
+  g_autofree char *path = harness_dup_data("trace-format-1-captured.json");
+  guint64 bytes = 0;
+  TraceFacts facts;
+  g_assert_true(trace_import(path, add_uploaded_bytes, &bytes, &facts, NULL, NULL, NULL));
+  g_assert_cmpstr(facts.program, ==, "capture-subject host-only");
+  g_assert_cmpuint(bytes, ==, 4096 + 100);
+}
+
+int main(int argc, char **argv) {
+  harness_init(&argc, &argv);
+  g_test_add_func("/stored/the-json-holds-every-record", test_the_json_holds_every_record);
+  g_test_add_func("/stored/format-1-still-loads", test_format_1_still_loads);
+  return harness_run();
+}
