@@ -55,10 +55,8 @@ def torch_pair_rate(gallery: Path, probes: Path, metric: str) -> float:
         torch.cat(best, 1).topk(10).values.cpu()
 
     seconds = min(best_seconds(lambda: search(1 << power), 2) for power in (16, 18, 20))
-    pairs = len(records) * len(queries)
-    del records, halves
     torch.cuda.empty_cache()
-    return pairs / seconds
+    return len(records) * len(queries) / seconds
 
 
 def order_worst_to_best(gallery: Path, probes: Path) -> None:

@@ -11,8 +11,16 @@ subdir('bench')
 subdir('cli')
 
 engine_dependencies = [gio, opencl, json_c, libcsv, zlib, libm]
-engine = declare_dependency(
-  link_with: static_library('engine', engine_sources, dependencies: engine_dependencies),
-  include_directories: '.',
+engine_archive = static_library('engine', engine_sources, dependencies: engine_dependencies)
+engine = declare_dependency(link_with: engine_archive, include_directories: '.', dependencies: engine_dependencies)
+
+# The map is the list of exported symbols: it only ever grows.
+libriffle = shared_library(
+  'riffle',
+  link_whole: engine_archive,
   dependencies: engine_dependencies,
+  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'riffle.map', '-Wl,-z,nodelete'],
+  link_depends: 'riffle.map',
+  soversion: 0,
 )
+public_api = declare_dependency(link_with: libriffle, include_directories: '.', dependencies: gio)

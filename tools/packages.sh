@@ -4,7 +4,7 @@
 engine_packages=(gcc libc6-dev meson ninja-build pkg-config libglib2.0-dev ocl-icd-opencl-dev libjson-c-dev libcsv-dev
   zlib1g-dev)
 window_packages=(libgtk-4-dev libadwaita-1-dev adwaita-icon-theme librsvg2-common fonts-dejavu-core)
-test_packages=(pocl-opencl-icd xvfb xauth xdotool bsdutils libopenmpi-dev openmpi-bin)
+test_packages=(pocl-opencl-icd xvfb xauth xdotool bsdutils libopenmpi-dev openmpi-bin binutils python3-numpy)
 lint_packages=(clang-format clang-tidy shellcheck git)
 
 # PoCL is wanted only where no other driver is installed.

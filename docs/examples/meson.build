@@ -3,3 +3,5 @@ examples = []
 foreach name : ['slow', 'fast']
   examples += executable(name, name + '.c', 'example.c', dependencies: opencl)
 endforeach
+
+nearest_example = executable('nearest', 'nearest.c', dependencies: public_api)

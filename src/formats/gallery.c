@@ -177,16 +177,33 @@ RiffleGallery *gallery_new_memory(GBytes *rows, Shape shape) {
   return gallery;
 }
 
-RiffleGallery *riffle_gallery_new_bits(GBytes *rows, gsize record_bytes, GError **error) {
+static RiffleGallery *new_checked(GBytes *rows, ElementType type, gsize dimension, GError **error) {
+  gsize record_bytes = dimension <= 8 * MOST_RECORD_BYTES ? shape_of(type, (guint32)dimension).record_bytes : G_MAXSIZE;
   if (record_bytes == 0 || record_bytes > MOST_RECORD_BYTES)
-    error_set(error, RIFFLE_ERROR_USAGE, "a record must have from 1 to %s bytes, not %s",
-              count_text(MOST_RECORD_BYTES).text, count_text(record_bytes).text);
+    error_set(error, RIFFLE_ERROR_USAGE, "a record must have from 1 to %s bytes", count_text(MOST_RECORD_BYTES).text);
   else if (g_bytes_get_size(rows) % record_bytes != 0)
     error_set(error, RIFFLE_ERROR_USAGE, "%s bytes are not a whole number of records of %s bytes",
               count_text(g_bytes_get_size(rows)).text, count_text(record_bytes).text);
   else
-    return gallery_new_memory(rows, shape_of(ELEMENT_BITS, (guint32)record_bytes * 8));
+    return gallery_new_memory(rows, shape_of(type, (guint32)dimension));
   return NULL;
+}
+
+RiffleGallery *riffle_gallery_new_bits(GBytes *rows, gsize record_bytes, GError **error) {
+  return new_checked(rows, ELEMENT_BITS, 8 * MIN(record_bytes, MOST_RECORD_BYTES + 1), error);
+}
+
+RiffleGallery *riffle_gallery_new_vectors(GBytes *rows, const char *type, gsize dimension, GError **error) {
+  const Element *element = choices_find(&element_choices, type, error);
+  return element ? new_checked(rows, element_get_type(element), dimension, error) : NULL;
+}
+
+char *riffle_gallery_dup_id(const RiffleGallery *gallery, guint64 record) {
+  if (!gallery_has_ids(gallery) || record >= riffle_gallery_get_records(gallery))
+    return NULL;
+  GString *id = g_string_new(NULL);
+  gallery_read_id(gallery, record, id);
+  return g_string_free(id, FALSE);
 }
 
 RiffleGallery *gallery_new_paired(RiffleGallery *rows, const RiffleGallery *gallery, char **warning, GError **error) {

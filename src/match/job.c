@@ -185,11 +185,8 @@ static gboolean run_pass(Run *run, PassReport *pass, GError **error) {
 }
 
 static gboolean search_once(Run *run, GError **error) {
-  gint64 begin = clock_now();
   PassReport pass;
-  gboolean searched = run_pass(run, &pass, error);
-  trace_phase(run->trace, "search", begin);
-  if (!searched)
+  if (!run_pass(run, &pass, error))
     return FALSE;
   if (!run->hooks->until_cancelled || run->passes->len < MOST_PASSES_KEPT)
     g_array_append_val(run->passes, pass);

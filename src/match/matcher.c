@@ -37,14 +37,26 @@ static gboolean close_devices(RiffleMatcher *matcher) {
 
 void riffle_matcher_free(RiffleMatcher *matcher) {
   close_devices(matcher);
+  matcher_set_trace(matcher, NULL);
   riffle_options_free(matcher->options);
   g_free(matcher);
 }
 
-void matcher_set_hooks(RiffleMatcher *matcher, const MatcherHooks *hooks) {
-  matcher->hooks = hooks ? *hooks : (MatcherHooks){0};
+void matcher_set_trace(RiffleMatcher *matcher, Trace *trace) {
+  g_autoptr(Trace) earlier = matcher->hooks.trace;
+  matcher->hooks.trace = trace ? trace_ref(trace) : NULL;
   if (matcher->fleet)
-    fleet_set_trace(matcher->fleet, matcher->hooks.trace);
+    fleet_set_trace(matcher->fleet, trace);
+}
+
+void matcher_set_hooks(RiffleMatcher *matcher, const MatcherHooks *hooks) {
+  matcher_set_trace(matcher, hooks ? hooks->trace : NULL);
+  matcher->hooks = hooks ? *hooks : (MatcherHooks){0};
+}
+
+void riffle_matcher_on_warning(RiffleMatcher *matcher, RiffleWarningFunc on_warning, gpointer user_data) {
+  matcher->hooks.on_warning = on_warning;
+  matcher->hooks.data = user_data;
 }
 
 static void warn(const RiffleMatcher *matcher, const char *text) {
@@ -145,14 +157,25 @@ gboolean matcher_prepare(RiffleMatcher *matcher, RiffleGallery *probes, GError *
 gboolean matcher_update(RiffleMatcher *matcher, const Updates *updates, GError **error) {
   if (!check_placed(matcher, error))
     return FALSE;
-  guint64 bytes = riffle_gallery_get_records(matcher->gallery) * gallery_get_shape(matcher->gallery).record_bytes;
-  g_autoptr(GArray) beyond = updates_dup_patches(updates, bytes, G_MAXUINT64 - bytes);
-  if (beyond->len > 0)
-    return fail(error, RIFFLE_ERROR_USAGE, "an update lies past the gallery's %s bytes", count_text(bytes).text);
   gint64 begin = clock_now();
   gboolean updated = fleet_update(matcher->fleet, updates, error);
   matcher->setup_seconds += seconds_since(begin);
   return updated || close_devices(matcher);
+}
+
+gboolean riffle_matcher_update(RiffleMatcher *matcher, gsize count, const guint64 *offsets, const guint64 *lengths,
+                               const void *bytes, GError **error) {
+  if (!check_placed(matcher, error))
+    return FALSE;
+  guint64 size = riffle_gallery_get_records(matcher->gallery) * gallery_get_shape(matcher->gallery).record_bytes;
+  g_autoptr(Updates) updates = updates_new();
+  const guint8 *next = bytes;
+  for (gsize i = 0; i < count; next += lengths[i++]) {
+    if (offsets[i] > size || lengths[i] > size - offsets[i])
+      return fail(error, RIFFLE_ERROR_USAGE, "update %zu ends past the gallery's %s bytes", i, count_text(size).text);
+    updates_add(updates, offsets[i], next, lengths[i]);
+  }
+  return matcher_update(matcher, updates, error);
 }
 
 static Query query_of(const RiffleMatcher *matcher, gboolean self) {
@@ -186,6 +209,7 @@ gboolean riffle_matcher_search(RiffleMatcher *matcher, RiffleGallery *probes, Ri
   g_autoptr(GError) cause = NULL;
   gboolean searched = search_run(&search, &cause);
   matcher->pass.end = clock_now();
+  trace_phase(matcher->hooks.trace, "search", begin);
   matcher->pass.matches = search.recipient.matches;
   if (searched) {
     warn_of_unscored(matcher, &search);

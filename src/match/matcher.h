@@ -14,19 +14,20 @@
 typedef struct {
   Trace *trace;
   Progress *progress;
-  void (*on_warning)(const char *text, gpointer data);
+  RiffleWarningFunc on_warning;
   gpointer data;
   guint64 passes;   /* how many searches `auto` should plan for; 0: as --repeat says, or else many */
   const Team *team; /* places only this rank's share of the gallery */
 } MatcherHooks;
 
-/* The hooks must last until they are replaced. NULL removes them. */
+/* What the hooks point to, the trace aside, must last until they are replaced. NULL removes them. */
 void matcher_set_hooks(RiffleMatcher *matcher, const MatcherHooks *hooks);
+void matcher_set_trace(RiffleMatcher *matcher, Trace *trace);
 /* Makes the next `riffle_matcher_place` start anew. */
 void matcher_forget_gallery(RiffleMatcher *matcher);
 /* Builds and tests the kernel for these probes, which their first search would otherwise do. */
 gboolean matcher_prepare(RiffleMatcher *matcher, RiffleGallery *probes, GError **error);
-/* Changes the placed gallery's bytes, and never its file. */
+/* The updates must lie within the gallery. */
 gboolean matcher_update(RiffleMatcher *matcher, const Updates *updates, GError **error);
 
 /* These need a placed gallery. */

@@ -26,5 +26,6 @@ engine_sources += files(
   'team-gather.c',
   'team-relay.c',
   'variant.c',
+  'watch.c',
   'worker.c',
 )

@@ -1,0 +1,122 @@
+/* Memory, descriptors and device objects stay flat over many searches, updates and cancels. */
+#include "match/rig-card.h"
+
+#include <malloc.h>
+#include <string.h>
+
+#define RECORDS 300
+#define WARM_UP 1000
+#define OPERATIONS 10000
+
+typedef struct {
+  RiffleMatcher *matcher;
+  RiffleOptions *options;
+  Table *gallery, *expected, *probes;
+  GRand *random;
+  guint operations;
+} Soak;
+
+typedef struct {
+  gsize heap_bytes;
+  guint descriptors;
+  guint64 device_bytes;
+  guint buffers;
+} Usage;
+
+static Usage measure(void) {
+  SimcardState card = simcard_state();
+  Usage usage = {mallinfo2().uordblks, 0, card.device_bytes, card.live[SIMCARD_BUFFER]};
+  g_autoptr(GDir) descriptors = g_dir_open("/proc/self/fd", 0, NULL);
+  while (g_dir_read_name(descriptors))
+    usage.descriptors++;
+  g_assert_cmpuint(card.live[SIMCARD_EVENT], ==, 0);
+  return usage;
+}
+
+static void update(Soak *soak) {
+  guint64 length = (guint64)g_rand_int_range(soak->random, 1, 100);
+  guint64 offset = (guint64)g_rand_int_range(soak->random, 0, RECORDS * 32 - 100);
+  for (guint64 i = 0; i < length; i++)
+    soak->expected->bytes[offset + i] = (guint8)g_rand_int(soak->random);
+  g_assert_true(riffle_matcher_update(soak->matcher, 1, &offset, &length, soak->expected->bytes + offset, NULL));
+}
+
+static gboolean cancel(guint64 first_probe, gsize probe_count, const guint64 *offsets, const gint64 *records,
+                       const double *scores, gpointer cancellable, GError **error) {
+  g_cancellable_cancel(cancellable);
+  return !g_cancellable_set_error_if_cancelled(cancellable, error);
+}
+
+static void search_cancelled(Soak *soak) {
+  g_autoptr(GCancellable) cancellable = g_cancellable_new();
+  g_autoptr(GError) error = NULL;
+  if (g_rand_boolean(soak->random))
+    g_cancellable_cancel(cancellable);
+  riffle_matcher_search(soak->matcher, soak->probes->gallery, cancel, cancellable, cancellable, &error);
+  g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+}
+
+static void search(Soak *soak) {
+  g_autoptr(GArray) hits = rig_search(soak->matcher, soak->probes, NULL, NULL);
+  g_assert_nonnull(hits);
+  assert_hits(hits, soak->expected, soak->probes, soak->options);
+}
+
+static gpointer operate(gpointer data) {
+  static void (*const operations[])(Soak *) = {search, update, search_cancelled};
+  Soak *soak = data;
+  for (guint i = 0; i < soak->operations; i++)
+    operations[g_rand_int_range(soak->random, 0, G_N_ELEMENTS(operations))](soak);
+  return NULL;
+}
+
+static void operate_together(Soak *soaks, guint count, guint operations) {
+  g_autoptr(GPtrArray) threads = g_ptr_array_new_with_free_func((GDestroyNotify)(GCallback)g_thread_join);
+  for (guint i = 0; i < count; i++) {
+    soaks[i].operations = operations;
+    g_ptr_array_add(threads, g_thread_new("soak", operate, &soaks[i]));
+  }
+}
+
+static void test_soak(gconstpointer data) {
+  static const char *const words[] = {"transfer=resident device-memory=24K chunk=2K",
+                                      "transfer=staged device-memory=1M"};
+  guint count = GPOINTER_TO_UINT(data);
+  Soak soaks[2];
+  simcard_configure("pose=nvidia");
+  for (guint i = 0; i < count; i++) {
+    soaks[i] = (Soak){riffle_matcher_new(),
+                      rig_options(words[i]),
+                      table_new_random(BITS(256), RECORDS, i),
+                      table_new_random(BITS(256), RECORDS, i),
+                      table_new_random(BITS(256), 1, 9),
+                      g_rand_new_with_seed(i)};
+    g_assert_true(riffle_matcher_place(soaks[i].matcher, soaks[i].gallery->gallery, soaks[i].options, NULL, NULL));
+  }
+  operate_together(soaks, count, WARM_UP);
+  Usage before = measure();
+  operate_together(soaks, count, OPERATIONS / count);
+  Usage after = measure();
+  /* The smallest block, lost by one kind of operation each time, would come to 100 KB. */
+  g_assert_cmpuint(after.heap_bytes, <, before.heap_bytes + 90000);
+  g_assert_cmpuint(after.descriptors, ==, before.descriptors);
+  g_assert_cmpuint(after.device_bytes, ==, before.device_bytes);
+  g_assert_cmpuint(after.buffers, ==, before.buffers);
+  for (guint i = 0; i < count; i++) {
+    riffle_matcher_free(soaks[i].matcher);
+    riffle_options_free(soaks[i].options);
+    table_free(soaks[i].gallery);
+    table_free(soaks[i].expected);
+    table_free(soaks[i].probes);
+    g_rand_free(soaks[i].random);
+  }
+  assert_card_is_clean();
+}
+
+int main(int argc, char **argv) {
+  harness_init(&argc, &argv);
+  simcard_install();
+  g_test_add_data_func("/soak/one-matcher", GUINT_TO_POINTER(1), test_soak);
+  g_test_add_data_func("/soak/two-threads", GUINT_TO_POINTER(2), test_soak);
+  return harness_run();
+}
