@@ -10,24 +10,14 @@ toolkit = declare_dependency(
 )
 
 window_sources = files(
-  'chart/chart.c',
-  'chart/lane-row.c',
-  'chart/palette.c',
-  'chart/pen.c',
-  'chart/plot.c',
-  'chart/ruler.c',
-  'chart/span.c',
   'launch.c',
   'match-page.c',
   'model/demo.c',
   'model/engine-thread.c',
   'model/export.c',
   'model/match-list.c',
-  'model/match-model.c',
+  'model/row-model.c',
   'model/run.c',
-  'trace-view/diagnose-task.c',
-  'trace-view/trace-model.c',
-  'trace-view/trace-view.c',
   'widgets/choice-row.c',
   'widgets/file-chooser.c',
   'widgets/file-row.c',
@@ -41,6 +31,8 @@ window_sources = files(
   'widgets/totals.c',
   'workbench.c',
 )
+subdir('chart')
+subdir('trace-view')
 window_sources += gnome.compile_resources(
   'window-resources',
   'resources/resources.xml',

@@ -1,96 +1,124 @@
 #include "trace/lane.h"
 
-Lane *lane_new(const char *name) {
-  Lane *lane = g_new(Lane, 1);
-  lane->name = name;
-  lane->slices = g_array_new(FALSE, FALSE, sizeof(Slice));
-  return lane;
+/* Stamps jitter, so that neighbours seem to overlap by up to about this many nanoseconds. */
+#define LEAST_JITTER 8
+#define MOST_JITTER 1000
+
+Lane *lane_new(LaneKind kind, const char *name, const char *owner) {
+  return g_memdup2(&(Lane){kind, name, owner}, sizeof(Lane));
 }
 
 void lane_free(Lane *lane) {
-  g_array_unref(lane->slices);
+  for (guint i = 0; i < lane->row_count; i++)
+    g_array_unref(lane->rows[i]);
   g_free(lane);
 }
 
-static gint64 busy_through(const Slice *slice) {
-  return slice->busy_before + slice->end - slice->begin;
+static gint64 row_end(const GArray *row) {
+  return row->len > 0 ? row_get(row, row->len - 1)->end : G_MININT64;
+}
+
+static GArray *row_with_room(Lane *lane, const Slice *slice) {
+  gint64 jitter = CLAMP(slice_length(slice) / 2, LEAST_JITTER, MOST_JITTER);
+  guint earliest = 0;
+  for (guint i = 0; i < lane->row_count; i++) {
+    if (row_end(lane->rows[i]) <= slice->begin + jitter)
+      return lane->rows[i];
+    if (row_end(lane->rows[i]) < row_end(lane->rows[earliest]))
+      earliest = i;
+  }
+  return lane->row_count < LANE_MOST_ROWS ? (lane->rows[lane->row_count++] = row_new_empty()) : lane->rows[earliest];
 }
 
 void lane_append(Lane *lane, Slice slice) {
-  slice.busy_before = 0;
-  slice.bytes_before = 0;
-  if (lane->slices->len > 0) {
-    const Slice *last = lane_get(lane, lane->slices->len - 1);
-    slice.begin = MAX(slice.begin, last->end);
-    slice.busy_before = busy_through(last);
-    slice.bytes_before = last->bytes_before + last->bytes;
-  }
-  slice.end = MAX(slice.end, slice.begin + 1);
-  g_array_append_val(lane->slices, slice);
+  row_append(row_with_room(lane, &slice), slice);
 }
 
-guint lane_find(const Lane *lane, gint64 time) {
-  guint low = 0;
-  guint high = lane->slices->len;
-  while (low < high) {
-    guint middle = low + (high - low) / 2;
-    if (lane_get(lane, middle)->end > time)
-      high = middle;
-    else
-      low = middle + 1;
-  }
-  return low;
-}
-
-void lane_drop_before(Lane *lane, gint64 time) {
-  g_array_remove_range(lane->slices, 0, lane_find(lane, time));
-}
-
-/* The slice that holds or follows `time`, else the last; and how much of it has passed by then. */
-static const Slice *slice_at(const Lane *lane, gint64 time, gint64 *elapsed) {
-  const Slice *slice = lane_get(lane, MIN(lane_find(lane, time), lane->slices->len - 1));
-  *elapsed = CLAMP(time, slice->begin, slice->end) - slice->begin;
-  return slice;
-}
-
-static gint64 busy_until(const Lane *lane, gint64 time) {
-  gint64 elapsed = 0;
-  const Slice *slice = slice_at(lane, time, &elapsed);
-  return slice->busy_before + elapsed;
-}
-
-static double bytes_until(const Lane *lane, gint64 time) {
-  gint64 elapsed = 0;
-  const Slice *slice = slice_at(lane, time, &elapsed);
-  return (double)slice->bytes_before + (double)slice->bytes * (double)elapsed / (double)(slice->end - slice->begin);
+void lane_drop_before(Lane *lane, EventNumber first) {
+  for (guint i = 0; i < lane->row_count; i++)
+    row_drop_before(lane->rows[i], first);
 }
 
 gint64 lane_busy_between(const Lane *lane, gint64 from, gint64 to) {
-  return lane->slices->len > 0 ? busy_until(lane, to) - busy_until(lane, from) : 0;
+  gint64 busy = 0;
+  for (guint i = 0; i < lane->row_count; i++)
+    busy += row_busy_between(lane->rows[i], from, to);
+  return busy;
 }
 
 double lane_bytes_between(const Lane *lane, gint64 from, gint64 to) {
-  return lane->slices->len > 0 ? bytes_until(lane, to) - bytes_until(lane, from) : 0;
+  double bytes = 0;
+  for (guint i = 0; i < lane->row_count; i++)
+    bytes += row_bytes_between(lane->rows[i], from, to);
+  return bytes;
 }
 
-gint64 lane_overlap_between(const Lane *lane, const Lane *other, gint64 from, gint64 to) {
-  gint64 overlap = 0;
-  for (guint i = lane_find(lane, from); i < lane->slices->len && lane_get(lane, i)->begin < to; i++) {
-    const Slice *slice = lane_get(lane, i);
-    overlap += lane_busy_between(other, MAX(slice->begin, from), MIN(slice->end, to));
+guint64 lane_count_between(const Lane *lane, gint64 from, gint64 to) {
+  guint64 count = 0;
+  for (guint i = 0; i < lane->row_count; i++) {
+    const GArray *row = lane->rows[i];
+    guint last = row_find(row, to);
+    count += last - row_find(row, from) + (last < row->len && row_get(row, last)->begin < to);
   }
-  return overlap;
+  return count;
 }
 
-void lane_fold(const Lane *lane, gint64 from, gint64 to, gint64 resolution, GArray *folds) {
-  guint next = lane_find(lane, from);
-  while (next < lane->slices->len && lane_get(lane, next)->begin < to) {
-    const Slice *first = lane_get(lane, next);
-    /* Only slices that end within one resolution of the first's start join it, so none of them is long. */
-    guint past = MAX(lane_find(lane, first->begin + resolution - 1), next + 1);
-    const Slice *last = lane_get(lane, past - 1);
-    Fold fold = {next, past - next, first->begin, last->end, busy_through(last) - first->busy_before};
-    g_array_append_val(folds, fold);
-    next = past;
+typedef struct {
+  const Slice *next, *past;
+} Cursor;
+
+static Cursor *earliest_cursor(GArray *cursors) {
+  Cursor *earliest = NULL;
+  for (guint i = 0; i < cursors->len; i++) {
+    Cursor *cursor = &g_array_index(cursors, Cursor, i);
+    if (cursor->next < cursor->past && (!earliest || cursor->next->begin < earliest->next->begin))
+      earliest = cursor;
   }
+  return earliest;
+}
+
+gint64 lanes_cover_between(const Lane *const *lanes, guint count, gint64 from, gint64 to) {
+  g_autoptr(GArray) cursors = g_array_new(FALSE, FALSE, sizeof(Cursor));
+  for (guint i = 0; i < count; i++) {
+    for (guint j = 0; j < lanes[i]->row_count; j++) {
+      const GArray *row = lanes[i]->rows[j];
+      g_array_append_vals(cursors, &(Cursor){row_get(row, row_find(row, from)), row_get(row, row->len)}, 1);
+    }
+  }
+  gint64 covered = 0;
+  for (Cursor *cursor; (cursor = earliest_cursor(cursors)) && cursor->next->begin < to; cursor->next++) {
+    gint64 end = CLAMP(cursor->next->end, from, to);
+    covered += MAX(end - MAX(cursor->next->begin, from), 0);
+    from = end;
+  }
+  return covered;
+}
+
+EventNumber lane_find_nearest(const Lane *lane, gint64 time) {
+  EventNumber nearest = 0;
+  gint64 least = G_MAXINT64;
+  for (guint i = 0; i < lane->row_count; i++) {
+    const GArray *row = lane->rows[i];
+    guint after = row_find(row, time);
+    for (guint j = after - (after > 0); j <= after && j < row->len; j++) {
+      gint64 distance = MAX(row_get(row, j)->begin - time, time - row_get(row, j)->end);
+      if (distance < least) {
+        least = distance;
+        nearest = row_get(row, j)->event;
+      }
+    }
+  }
+  return nearest;
+}
+
+EventNumber lane_find_neighbour(const Lane *lane, EventNumber event, gboolean later) {
+  EventNumber best = 0;
+  for (guint i = 0; i < lane->row_count; i++) {
+    const GArray *row = lane->rows[i];
+    guint index = later ? row_find_event(row, event + 1) : row_find_event(row, event) - 1;
+    EventNumber found = index < row->len ? row_get(row, index)->event : 0;
+    if (found && (!best || (later ? found < best : found > best)))
+      best = found;
+  }
+  return best;
 }

@@ -1,89 +1,133 @@
 #include "trace/timeline.h"
 
-#include "trace/reader.h"
+#include "trace/lane-set.h"
 
 #include <math.h>
 
+typedef struct {
+  guint64 id;
+  EventNumber number;
+} OpenCall;
+
 struct Timeline {
   TraceReader *reader;
-  guint most_slices;
-  GPtrArray *lanes;
-  GHashTable *queue_lanes; /* queue -> Lane, borrowed */
-  Lane *phases;
+  guint most_events;
+  EventLog *log;
+  LaneSet set;
   Lane *traffic[TRAFFIC_COUNT];
+  Holdings *holdings;
+  GHashTable *open_calls; /* a set of OpenCall, by id, until their commands come */
   gint64 begin, end;
 };
 
-Timeline *timeline_new(Trace *trace, guint most_slices) {
+Timeline *timeline_new(Trace *trace, guint most_events) {
   Timeline *timeline = g_new0(Timeline, 1);
   timeline->reader = trace_reader_new(trace);
-  timeline->most_slices = most_slices;
-  timeline->lanes = g_ptr_array_new_with_free_func((GDestroyNotify)lane_free);
-  timeline->queue_lanes = g_hash_table_new(NULL, NULL);
-  g_ptr_array_add(timeline->lanes, lane_new("Host"));
-  timeline->phases = lane_new("Phase");
+  timeline->most_events = most_events;
+  timeline->log = event_log_new();
+  lane_set_init(&timeline->set);
   for (Traffic traffic = 0; traffic < TRAFFIC_COUNT; traffic++)
-    timeline->traffic[traffic] = lane_new(traffic_name(traffic));
+    timeline->traffic[traffic] = lane_new(LANE_TRAFFIC, traffic_name(traffic), NULL);
+  timeline->holdings = holdings_new();
+  timeline->open_calls = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
   return timeline;
 }
 
 void timeline_free(Timeline *timeline) {
   trace_reader_free(timeline->reader);
-  g_ptr_array_unref(timeline->lanes);
-  g_hash_table_unref(timeline->queue_lanes);
-  lane_free(timeline->phases);
+  event_log_free(timeline->log);
+  lane_set_clear(&timeline->set);
   for (Traffic traffic = 0; traffic < TRAFFIC_COUNT; traffic++)
     lane_free(timeline->traffic[traffic]);
+  holdings_free(timeline->holdings);
+  g_hash_table_unref(timeline->open_calls);
   g_free(timeline);
 }
 
-static void forget_before(Timeline *timeline, gint64 time) {
-  timeline->begin = time;
-  for (guint i = 0; i < timeline->lanes->len; i++)
-    lane_drop_before(timeline->lanes->pdata[i], time);
-  lane_drop_before(timeline->phases, time);
+static void forget_before(Timeline *timeline, EventNumber first) {
+  event_log_drop_before(timeline->log, first);
+  timeline->begin = MAX(timeline->begin, timeline_get_event(timeline, first)->begin);
+  for (guint i = 0; i < timeline->set.lanes->len; i++)
+    lane_drop_before(timeline->set.lanes->pdata[i], first);
   for (Traffic traffic = 0; traffic < TRAFFIC_COUNT; traffic++)
-    lane_drop_before(timeline->traffic[traffic], time);
+    lane_drop_before(timeline->traffic[traffic], first);
+  holdings_drop_before(timeline->holdings, timeline->begin);
 }
 
-static Lane *queue_lane(Timeline *timeline, guint32 queue, const char *name) {
-  Lane *lane = g_hash_table_lookup(timeline->queue_lanes, GUINT_TO_POINTER(queue));
-  if (!lane) {
-    lane = lane_new(name);
-    g_ptr_array_add(timeline->lanes, lane);
-    g_hash_table_insert(timeline->queue_lanes, GUINT_TO_POINTER(queue), lane);
+static Event describe(const TraceEvent *read) {
+  const TraceRecord *record = read->record;
+  Event event = {read->begin,
+                 read->end,
+                 record->name,
+                 record->label,
+                 record->id,
+                 record->bytes,
+                 .status = record->status,
+                 .activity = record->activity,
+                 .memory = record->memory,
+                 .traffic = record->traffic,
+                 .blocking = record->blocking,
+                 .wait_count = record->wait_count};
+  if (read->completion) {
+    event.kind = EVENT_COMMAND;
+    event.status = read->completion->status;
+    event.queued = read->queued;
+    event.submitted = read->submitted;
+  } else {
+    event.kind = record->kind == RECORD_CALL ? EVENT_CALL : record->kind == RECORD_WORK ? EVENT_WORK : EVENT_PHASE;
+    for (guint i = 0; i < TRACE_MOST_WAITS; i++)
+      event.waits[i] = record->waits[i];
   }
-  return lane;
+  return event;
 }
 
-static void add_slice(Timeline *timeline, Lane *lane, const TraceEvent *event) {
-  const TraceRecord *record = event->record;
-  lane_append(lane, (Slice){.begin = event->begin,
-                            .end = event->end,
-                            .name = record->name,
-                            .label = record->label,
-                            .bytes = record->bytes,
-                            .activity = record->activity,
-                            .memory = record->memory});
-  timeline->end = MAX(timeline->end, event->end);
-  if (lane->slices->len >= timeline->most_slices)
-    forget_before(timeline, lane_get(lane, lane->slices->len / 2)->begin);
+static void pair_up(Timeline *timeline, const TraceRecord *record, Event *event, EventNumber number) {
+  if (event->kind == EVENT_CALL && record->enqueued)
+    g_hash_table_add(timeline->open_calls, g_memdup2(&(OpenCall){event->id, number}, sizeof(OpenCall)));
+  const OpenCall *call = event->kind == EVENT_COMMAND ? g_hash_table_lookup(timeline->open_calls, &event->id) : NULL;
+  if (call) {
+    event->partner = call->number;
+    event_log_set_partner(timeline->log, call->number, number);
+    g_hash_table_remove(timeline->open_calls, &event->id);
+  }
 }
 
-static void on_event(const TraceEvent *event, gpointer data) {
+static void add_event(Timeline *timeline, const TraceEvent *read) {
+  static const LaneKind homes[] = {[EVENT_CALL] = LANE_THREAD,
+                                   [EVENT_COMMAND] = LANE_QUEUE,
+                                   [EVENT_WORK] = LANE_THREAD,
+                                   [EVENT_PHASE] = LANE_PHASES};
+  Event event = describe(read);
+  EventNumber number = event_log_get_next(timeline->log);
+  event.lane = lane_set_find(&timeline->set, homes[event.kind], read->record);
+  pair_up(timeline, read->record, &event, number);
+  event_log_append(timeline->log, &event);
+
+  Slice slice = {event.begin, event.end, event.bytes, number};
+  lane_append(timeline->set.lanes->pdata[event.lane], slice);
+  if (event.status < 0) {
+    guint failures = lane_set_find(&timeline->set, LANE_FAILURES, read->record);
+    lane_append(timeline->set.lanes->pdata[failures], slice);
+  } else if (event.kind == EVENT_COMMAND) {
+    lane_append(timeline->traffic[event.traffic], slice);
+  } else if (event.kind == EVENT_CALL) {
+    holdings_note(timeline->holdings, read);
+  }
+
+  EventNumber first = event_log_get_first(timeline->log);
+  if (first == 1)
+    timeline->begin = number == 1 ? event.begin : MIN(timeline->begin, event.begin);
+  timeline->end = number == 1 ? event.end : MAX(timeline->end, event.end);
+  if (number - first >= timeline->most_events)
+    forget_before(timeline, first + timeline->most_events / 4);
+}
+
+static void on_event(const TraceEvent *read, gpointer data) {
   Timeline *timeline = data;
-  const TraceRecord *record = event->record;
-  if (event->completion) {
-    add_slice(timeline, queue_lane(timeline, record->queue, "Queue"), event);
-    if (record->traffic)
-      add_slice(timeline, timeline->traffic[record->traffic], event);
-  } else if (record->kind == RECORD_QUEUE) {
-    queue_lane(timeline, record->queue, record->name);
-  } else if (record->kind == RECORD_PHASE) {
-    add_slice(timeline, timeline->phases, event);
-  } else if (!record_is_object(record)) {
-    add_slice(timeline, timeline->lanes->pdata[0], event);
-  }
+  if (record_is_object(read->record))
+    lane_set_name(&timeline->set, read->record);
+  else
+    add_event(timeline, read);
 }
 
 gboolean timeline_step(Timeline *timeline) {
@@ -91,19 +135,33 @@ gboolean timeline_step(Timeline *timeline) {
 }
 
 guint timeline_get_lane_count(const Timeline *timeline) {
-  return timeline->lanes->len;
+  return timeline->set.lanes->len;
 }
 
 const Lane *timeline_get_lane(const Timeline *timeline, guint index) {
-  return timeline->lanes->pdata[index];
+  return timeline->set.lanes->pdata[index];
 }
 
-const Lane *timeline_get_phases(const Timeline *timeline) {
-  return timeline->phases;
+gboolean timeline_has_other_owners(const Timeline *timeline, const Lane *lane) {
+  guint devices = timeline->set.devices->len;
+  guint processes = g_hash_table_size(timeline->set.owners) - devices;
+  return lane->owner && (lane->kind == LANE_QUEUE ? devices : processes) > 1;
 }
 
 const Lane *timeline_get_traffic(const Timeline *timeline, Traffic traffic) {
   return timeline->traffic[traffic];
+}
+
+const Holdings *timeline_get_holdings(const Timeline *timeline) {
+  return timeline->holdings;
+}
+
+const EventLog *timeline_get_log(const Timeline *timeline) {
+  return timeline->log;
+}
+
+const GPtrArray *timeline_get_devices(const Timeline *timeline) {
+  return timeline->set.devices;
 }
 
 gint64 timeline_get_begin(const Timeline *timeline) {
@@ -115,8 +173,14 @@ gint64 timeline_get_end(const Timeline *timeline) {
 }
 
 double timeline_overlap_between(const Timeline *timeline, gint64 from, gint64 to) {
-  const Lane *uploads = timeline->traffic[TRAFFIC_UPLOAD];
-  const Lane *scans = timeline->traffic[TRAFFIC_SCAN];
-  gint64 shorter = MIN(lane_busy_between(uploads, from, to), lane_busy_between(scans, from, to));
-  return shorter > 0 ? (double)lane_overlap_between(uploads, scans, from, to) / (double)shorter : NAN;
+  const Lane *both[] = {timeline->traffic[TRAFFIC_UPLOAD], timeline->traffic[TRAFFIC_SCAN]};
+  gint64 uploading = lanes_cover_between(&both[0], 1, from, to);
+  gint64 scanning = lanes_cover_between(&both[1], 1, from, to);
+  if (MIN(uploading, scanning) == 0)
+    return NAN;
+  return (double)(uploading + scanning - lanes_cover_between(both, 2, from, to)) / (double)MIN(uploading, scanning);
+}
+
+gint64 timeline_idle_between(const Timeline *timeline, gint64 from, gint64 to) {
+  return to - from - lanes_cover_between((const Lane *const *)timeline->traffic, TRAFFIC_COUNT, from, to);
 }

@@ -1,3 +1,3 @@
-foreach name : ['store', 'lane', 'reader', 'timeline', 'chrome']
+foreach name : ['store', 'row', 'reader', 'timeline', 'chrome']
   tests += {'name': 'trace-' + name, 'sources': files(name + '.c', 'script.c')}
 endforeach

@@ -5,82 +5,161 @@
 
 #include <math.h>
 
-#define NAMES_WIDTH 84
+#define NAMES_WIDTH 112
 #define MARGIN 12
-#define RULER_HEIGHT 24
-#define PHASES_HEIGHT 22
-#define LEGEND_HEIGHT 28
-#define STANDING_LANES 4
-#define TALLEST_LANE 56
-#define LANES_SHARE 0.58
+#define TOP_MARGIN 2
+#define OVERVIEW_HEIGHT 20
+#define RULER_HEIGHT 20
+#define LEGEND_HEIGHT 22
+#define LEAST_HEIGHT_FOR_LEGEND 240
+#define MOST_GROWTH 40 /* pixels for each unit of a strip's weight */
 #define SWATCH_SIZE 10
+#define SCROLLBAR_WIDTH 4
 #define HOVER_PADDING 8
+#define WIDEST_HOVER 520
 
-/* The host's lane and the pipeline's three always show; any other only where it has events. */
-static GPtrArray *list_shown_lanes(const Chart *chart) {
-  GPtrArray *lanes = g_ptr_array_new();
-  for (guint i = 0; i < timeline_get_lane_count(chart->timeline); i++) {
-    const Lane *lane = timeline_get_lane(chart->timeline, i);
-    if (i < STANDING_LANES || lane_busy_between(lane, chart->span.begin, chart->span.end) > 0)
-      g_ptr_array_add(lanes, (gpointer)lane);
+static void paint_heading(const Chart *chart, const Pen *pen, const Strip *strip) {
+  pen_set_ink(pen, 1);
+  pen_write_within(pen, strip->title, chart->left, band_middle(strip->band) + 1, 0, chart->width);
+}
+
+static const struct {
+  void (*lay_out)(const Chart *chart, Strip *strip);
+  void (*paint)(const Chart *chart, const Pen *pen, const Strip *strip);
+  char *(*dup_description)(const Chart *chart, const Strip *strip, double x, double y);
+} kinds[] = {
+    [STRIP_RATE] = {rate_lay_out, rate_paint, rate_dup_description},
+    [STRIP_MEMORY] = {memory_lay_out, memory_paint, memory_dup_description},
+    [STRIP_LANE] = {blocks_lay_out, blocks_paint, blocks_dup_description},
+    [STRIP_HEADING] = {NULL, paint_heading, NULL},
+};
+
+static gboolean is_in_view(const Chart *chart, const Strip *strip) {
+  return band_bottom(strip->band) > chart->body.top && strip->band.top < band_bottom(chart->body);
+}
+
+/* Each strip gets its least height, and of what is left a share by its weight. */
+static void place_strips(Chart *chart) {
+  double least = 0;
+  double weight = 0;
+  for (guint i = 0; i < chart->strips->len; i++) {
+    least += chart_get_strip(chart, i)->least_height;
+    weight += chart_get_strip(chart, i)->weight;
   }
-  return lanes;
+  chart->least_height = chart->body.top + least + LEGEND_HEIGHT;
+  chart->scroll = round(CLAMP(chart->scroll, 0, MAX(least - chart->body.height, 0)));
+  double growth = CLAMP((chart->body.height - least) / weight, 0, MOST_GROWTH);
+  for (guint i = 0; i < chart->strips->len; i++) {
+    Strip *strip = chart_get_strip(chart, i);
+    strip->band = (Band){chart->body.top - chart->scroll + chart->strips_height,
+                         strip->least_height + floor(strip->weight * growth)};
+    chart->strips_height += strip->band.height;
+  }
 }
 
 void chart_lay_out(Chart *chart, double width, double height) {
+  chart_clear(chart);
   chart->left = NAMES_WIDTH;
   chart->width = MAX(width - NAMES_WIDTH - MARGIN, 1);
-  g_autoptr(GPtrArray) lanes = list_shown_lanes(chart);
-  double shared = MAX(height - MARGIN - RULER_HEIGHT - PHASES_HEIGHT - LEGEND_HEIGHT, 0);
-  double lane_height = floor(MIN(shared * LANES_SHARE / lanes->len, TALLEST_LANE));
-  chart->plot = (Band){MARGIN, shared - lanes->len * lane_height};
-  chart->ruler = (Band){chart->plot.top + chart->plot.height, RULER_HEIGHT};
-  chart->phases = (Band){chart->ruler.top + RULER_HEIGHT, PHASES_HEIGHT};
-  chart->first_lane = (Band){chart->phases.top + PHASES_HEIGHT, lane_height};
-  chart->legend = (Band){chart_lane_band(chart, lanes->len).top, LEGEND_HEIGHT};
+  double legend_height = height < LEAST_HEIGHT_FOR_LEGEND ? 0 : LEGEND_HEIGHT;
+  chart->overview = (Band){TOP_MARGIN, OVERVIEW_HEIGHT};
+  chart->ruler = (Band){band_bottom(chart->overview), RULER_HEIGHT};
+  chart->body = (Band){band_bottom(chart->ruler), MAX(height - band_bottom(chart->ruler) - legend_height, 0)};
+  chart->strips = strips_list(chart);
+  chart->strips_height = 0;
+  place_strips(chart);
+  chart->body.height = MIN(chart->body.height, chart->strips_height);
+  chart->legend = (Band){band_bottom(chart->body), legend_height};
+  overview_lay_out(chart);
+  for (guint i = 0; i < chart->strips->len; i++) {
+    Strip *strip = chart_get_strip(chart, i);
+    if (is_in_view(chart, strip) && kinds[strip->kind].lay_out)
+      kinds[strip->kind].lay_out(chart, strip);
+  }
+}
+
+void chart_clear(Chart *chart) {
+  for (guint i = 0; chart->strips && i < chart->strips->len; i++) {
+    g_clear_pointer(&chart_get_strip(chart, i)->blocks, g_array_unref);
+    g_clear_pointer(&chart_get_strip(chart, i)->samples, g_array_unref);
+    g_clear_pointer(&chart_get_strip(chart, i)->smooth, g_array_unref);
+  }
+  g_clear_pointer(&chart->strips, g_array_unref);
+  for (Traffic traffic = 0; traffic < TRAFFIC_COUNT; traffic++)
+    g_clear_pointer(&chart->activity[traffic], g_array_unref);
 }
 
 static void paint_legend(const Chart *chart, const Pen *pen) {
   gsize count = 0;
   const Swatch *swatches = palette_list(&count);
   double x = chart->left;
-  double y = chart->legend.top + chart->legend.height / 2;
+  double y = band_middle(chart->legend);
   for (gsize i = 0; i < count; i++) {
     pen_set_colour(pen, &swatches[i].fill, 1);
     pen_fill(pen, x, y - SWATCH_SIZE / 2.0, SWATCH_SIZE, SWATCH_SIZE);
     pen_set_ink(pen, INK_DIM);
-    pen_write(pen, swatches[i].name, x + SWATCH_SIZE * 1.5, y, 0);
-    x += pen_measure(pen, swatches[i].name) + SWATCH_SIZE * 3;
+    pen_write(pen, swatches[i].name, x + SWATCH_SIZE * 1.4, y, 0);
+    x += pen_measure(pen, swatches[i].name) + SWATCH_SIZE * 2.6;
   }
+}
+
+static void paint_strips(const Chart *chart, const Pen *pen) {
+  cairo_save(pen->cairo);
+  pen_clip(pen, 0, chart->body.top, chart->left + chart->width, chart->body.height);
+  for (guint i = 0; i < chart->strips->len; i++) {
+    const Strip *strip = chart_get_strip(chart, i);
+    if (!is_in_view(chart, strip))
+      continue;
+    kinds[strip->kind].paint(chart, pen, strip);
+    pen_set_ink(pen, strip->kind == STRIP_LANE ? 1 : INK_DIM);
+    if (strip->kind != STRIP_HEADING)
+      pen_write_within(pen, strip->title, chart->left - NAME_GAP, band_middle(strip->band), 1, chart->left - NAME_GAP);
+  }
+  pen_clip(pen, chart->left, chart->body.top, chart->width, chart->body.height);
+  marks_paint_event(chart, pen);
+  cairo_restore(pen->cairo);
 }
 
 void chart_paint(const Chart *chart, const Pen *pen) {
+  overview_paint(chart, pen);
   ruler_paint(chart, pen);
-  plot_paint(chart, pen);
-  lane_row_paint(chart, pen, timeline_get_phases(chart->timeline), chart->phases);
-  g_autoptr(GPtrArray) lanes = list_shown_lanes(chart);
-  for (guint i = 0; i < lanes->len; i++)
-    lane_row_paint(chart, pen, lanes->pdata[i], chart_lane_band(chart, i));
-  paint_legend(chart, pen);
+  paint_strips(chart, pen);
+  marks_paint_range(chart, pen);
+  if (chart->legend.height > 0)
+    paint_legend(chart, pen);
+  double shown = chart->body.height / chart->strips_height;
+  pen_set_ink(pen, shown < 1 ? 0.4 : 0);
+  pen_fill(pen, chart->left + chart->width + SCROLLBAR_WIDTH, chart->body.top + chart->scroll * shown, SCROLLBAR_WIDTH,
+           chart->body.height * shown);
 }
 
-static gboolean band_holds(Band band, double y) {
-  return y >= band.top && y < band.top + band.height;
+static const Strip *strip_at(const Chart *chart, double x, double y) {
+  if (x < chart->left || x > chart->left + chart->width || !band_holds(chart->body, y))
+    return NULL;
+  for (guint i = 0; i < chart->strips->len; i++) {
+    if (band_holds(chart_get_strip(chart, i)->band, y))
+      return chart_get_strip(chart, i);
+  }
+  return NULL;
+}
+
+const Strip *chart_find_strip(const Chart *chart, const Lane *lane) {
+  for (guint i = 0; i < chart->strips->len; i++) {
+    if (chart_get_strip(chart, i)->lane == lane)
+      return chart_get_strip(chart, i);
+  }
+  return NULL;
+}
+
+EventNumber chart_find_event(const Chart *chart, double x, double y) {
+  const Strip *strip = strip_at(chart, x, y);
+  const Block *block = strip && strip->blocks ? blocks_find(strip, x, y) : NULL;
+  return block ? block->longest : 0;
 }
 
 char *chart_dup_description(const Chart *chart, double x, double y) {
-  if (x < chart->left || x > chart->left + chart->width)
-    return NULL;
-  if (band_holds(chart->plot, y))
-    return plot_dup_description(chart, x);
-  if (band_holds(chart->phases, y))
-    return lane_row_dup_description(chart, timeline_get_phases(chart->timeline), x);
-  g_autoptr(GPtrArray) lanes = list_shown_lanes(chart);
-  for (guint i = 0; i < lanes->len; i++) {
-    if (band_holds(chart_lane_band(chart, i), y))
-      return lane_row_dup_description(chart, lanes->pdata[i], x);
-  }
-  return NULL;
+  const Strip *strip = strip_at(chart, x, y);
+  return strip && kinds[strip->kind].dup_description ? kinds[strip->kind].dup_description(chart, strip, x, y) : NULL;
 }
 
 void chart_paint_hover(const Chart *chart, const Pen *pen, double x, double y) {
@@ -88,16 +167,17 @@ void chart_paint_hover(const Chart *chart, const Pen *pen, double x, double y) {
   if (!text)
     return;
   pen_set_ink(pen, INK_DIM);
-  pen_fill(pen, x, chart->plot.top, 1, chart->legend.top - chart->plot.top);
+  pen_fill(pen, x, chart->body.top, 1, chart->body.height);
 
-  double width = pen_measure(pen, text) + 2 * HOVER_PADDING;
+  double text_width = MIN(pen_measure(pen, text), WIDEST_HOVER);
+  double width = text_width + 2 * HOVER_PADDING;
   int height = 0;
   pango_layout_get_pixel_size(pen->text, NULL, &height);
   height += 2 * HOVER_PADDING;
-  double left = x + MARGIN + width < chart->left + chart->width ? x + MARGIN : x - MARGIN - width;
+  double left = x + MARGIN + width < chart->left + chart->width ? x + MARGIN : MAX(x - MARGIN - width, 0);
   double top = y - MARGIN > height ? y - MARGIN - height : y + MARGIN;
   pen_set_colour(pen, &(GdkRGBA){0.08F, 0.08F, 0.1F, 1}, 0.94);
   pen_fill(pen, left, top, width, height);
   pen_set_colour(pen, &(GdkRGBA){1, 1, 1, 1}, 1);
-  pen_write(pen, text, left + HOVER_PADDING, top + height / 2.0, 0);
+  pen_write_within(pen, text, left + HOVER_PADDING, top + height / 2.0, 0, text_width);
 }

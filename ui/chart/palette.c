@@ -6,18 +6,20 @@ enum {
   KERNEL,
   READ,
   MAP,
+  UPDATE,
   MERGE,
   SET_UP,
   WAIT,
   SWATCH_COUNT
 };
 
-/* Okabe and Ito's colours, which stay apart for colour-blind eyes, on light and on dark. */
+/* Okabe and Ito's colours and a violet, which stay apart for colour-blind eyes, on light and on dark. */
 static const Swatch swatches[SWATCH_COUNT] = {
-    [STAGE] = {"Stage", {0.337F, 0.706F, 0.914F, 1}, FALSE}, [WRITE] = {"Write, copy", {0, 0.447F, 0.698F, 1}, TRUE},
-    [KERNEL] = {"Kernel", {0.902F, 0.624F, 0, 1}, FALSE},    [READ] = {"Read", {0, 0.620F, 0.451F, 1}, TRUE},
-    [MAP] = {"Map", {0.800F, 0.475F, 0.655F, 1}, FALSE},     [MERGE] = {"Merge", {0.941F, 0.894F, 0.259F, 1}, FALSE},
-    [SET_UP] = {"Set-up", {0.835F, 0.369F, 0, 1}, TRUE},     [WAIT] = {"Wait, other", {0.70F, 0.70F, 0.72F, 1}, FALSE},
+    [STAGE] = {"Stage", {0.337F, 0.706F, 0.914F, 1}, FALSE},   [WRITE] = {"Write, copy", {0, 0.447F, 0.698F, 1}, TRUE},
+    [KERNEL] = {"Kernel", {0.902F, 0.624F, 0, 1}, FALSE},      [READ] = {"Readback", {0, 0.620F, 0.451F, 1}, TRUE},
+    [MAP] = {"Map", {0.800F, 0.475F, 0.655F, 1}, FALSE},       [MERGE] = {"Merge", {0.941F, 0.894F, 0.259F, 1}, FALSE},
+    [UPDATE] = {"Update", {0.494F, 0.318F, 0.851F, 1}, TRUE},  [SET_UP] = {"Set-up", {0.835F, 0.369F, 0, 1}, TRUE},
+    [WAIT] = {"Wait, other", {0.70F, 0.70F, 0.72F, 1}, FALSE},
 };
 
 const Swatch *palette_get(Activity activity) {
@@ -43,6 +45,28 @@ const Swatch *palette_get(Activity activity) {
   default:
     return &swatches[WAIT];
   }
+}
+
+const Swatch *palette_get_traffic(Traffic traffic) {
+  return &swatches[traffic == TRAFFIC_UPLOAD ? WRITE : traffic == TRAFFIC_DOWNLOAD ? READ : KERNEL];
+}
+
+static gboolean is_for(const Event *event, const char *purpose) {
+  return g_strcmp0(event->kind == EVENT_WORK ? event->name : event->label, purpose) == 0;
+}
+
+const Swatch *palette_get_event(const Event *event) {
+  static const Swatch failure = {"Failed", {0.878F, 0.106F, 0.141F, 1}, TRUE};
+  const Swatch *plain = palette_get(event->activity);
+  if (event->status < 0)
+    return &failure;
+  if (plain == &swatches[WAIT] || plain == &swatches[MERGE] || plain == &swatches[SET_UP])
+    return plain;
+  if (is_for(event, "update") || is_for(event, "scatter") || is_for(event, "pack"))
+    return &swatches[UPDATE];
+  if (is_for(event, "results") || (event->activity == ACTIVITY_COPY && event->traffic == TRAFFIC_DOWNLOAD))
+    return &swatches[READ];
+  return plain;
 }
 
 const Swatch *palette_list(gsize *count) {

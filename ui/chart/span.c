@@ -24,6 +24,15 @@ Span span_pan(Span span, double share, Span limits) {
   return span_within(span.begin + llround(share * (double)span_length(span)), span_length(span), limits);
 }
 
+Span span_join(Span span, Span other) {
+  return (Span){MIN(span.begin, other.begin), MAX(span.end, other.end)};
+}
+
+Span span_resize(Span span, gint64 length, Span limits) {
+  length = MAX(MIN(length, span_length(limits)), SHORTEST_SPAN);
+  return span_within(span.begin + (span_length(span) - length) / 2, length, limits);
+}
+
 Span span_follow(const RunFacts *facts) {
   if (facts->passes == 0)
     return (Span){facts->placed_at, MAX(facts->elapsed, facts->placed_at + SHORTEST_SPAN)};

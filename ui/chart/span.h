@@ -9,10 +9,19 @@ static inline gint64 span_length(Span span) {
   return span.end - span.begin;
 }
 
+static inline Span span_shift(Span span, gint64 by) {
+  return (Span){span.begin + by, span.end + by};
+}
+
 /* A `factor` above 1 zooms in. What lies at `anchor`, from 0 at the left to 1 at the right, stays there. */
 Span span_zoom(Span span, double factor, double anchor, Span limits);
 /* Moves later by a share of the span's length. */
 Span span_pan(Span span, double share, Span limits);
+
+/* The least span that holds both. */
+Span span_join(Span span, Span other);
+/* Of `length`, with the same middle. */
+Span span_resize(Span span, gint64 length, Span limits);
 
 /* What to show of a run until the user moves: its live edge, or its latest pass. */
 Span span_follow(const RunFacts *facts);

@@ -1,5 +1,6 @@
 #include "trace-view/diagnose-task.h"
 
+#include "chart/numbers.h"
 #include "diagnose/operation.h"
 
 typedef struct {
@@ -23,17 +24,24 @@ static void diagnose_in_thread(GTask *task, gpointer source, gpointer data, GCan
   profile->facts.was_cut = request->facts.was_cut;
   for (guint i = 0; i < profile_get_device_count(profile); i++) {
     const char *name = profile_get_device_name(profile, i);
-    LinkRate rate = request->link;
-    if (rate.upload > 0 || (name && link_rate_load(name, NULL, &rate)))
-      profile_set_link(profile, i, rate.upload, rate.download);
+    LinkRate cached = {0};
+    if (name)
+      link_rate_load(name, NULL, &cached);
+    LinkRate given = profile_get_device_count(profile) == 1 ? request->link : (LinkRate){0};
+    if (given.upload > 0 || cached.upload > 0)
+      profile_set_link(profile, i, given.upload > 0 ? given.upload : cached.upload,
+                       given.download > 0 ? given.download : cached.download);
   }
-  g_task_return_pointer(task, diagnosis_new(profile), (GDestroyNotify)diagnosis_free);
+  Diagnosis *diagnosis = diagnosis_new(profile);
+  for (guint i = 0; i < diagnosis->findings->len; i++)
+    g_array_sort(diagnosis_get_finding(diagnosis, i)->events, compare_numbers);
+  g_task_return_pointer(task, diagnosis, (GDestroyNotify)diagnosis_free);
 }
 
-void diagnose_start(Trace *trace, const TraceFacts *facts, LinkRate link, gpointer source, GCancellable *cancellable,
-                    GAsyncReadyCallback callback) {
+void diagnose_start(Trace *trace, const TraceFacts *facts, LinkRate link, GCancellable *cancellable,
+                    GAsyncReadyCallback callback, gpointer data) {
   Request request = {trace_ref(trace), facts ? *facts : (TraceFacts){0}, link};
-  g_autoptr(GTask) task = g_task_new(source, cancellable, callback, NULL);
+  g_autoptr(GTask) task = g_task_new(NULL, cancellable, callback, data);
   g_task_set_task_data(task, g_memdup2(&request, sizeof request), request_free);
   g_task_run_in_thread(task, diagnose_in_thread);
 }

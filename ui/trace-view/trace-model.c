@@ -9,6 +9,7 @@ struct _TraceModel {
   GObject parent;
   Trace *trace;
   Timeline *timeline;
+  Selection selection;
   gboolean is_live;
   guint reader; /* set until the trace is complete */
 };
@@ -36,10 +37,26 @@ static void read_some(gpointer data) {
   g_signal_emit_by_name(self, "grew");
 }
 
+static void free_in_thread(GTask *task, gpointer source, gpointer timeline, GCancellable *cancellable) {
+  timeline_free(timeline);
+  g_task_return_boolean(task, TRUE);
+}
+
+static void clear_selection(TraceModel *self) {
+  g_clear_pointer(&self->selection.evidence, g_array_unref);
+  self->selection = (Selection){0};
+}
+
+/* Giving back hundreds of megabytes would take several frames. */
 static void forget_trace(TraceModel *self) {
+  clear_selection(self);
   g_clear_handle_id(&self->reader, g_source_remove);
-  g_clear_pointer(&self->timeline, timeline_free);
   g_clear_pointer(&self->trace, trace_unref);
+  if (!self->timeline)
+    return;
+  g_autoptr(GTask) task = g_task_new(NULL, NULL, NULL, NULL);
+  g_task_set_task_data(task, g_steal_pointer(&self->timeline), NULL);
+  g_task_run_in_thread(task, free_in_thread);
 }
 
 static void finalize(GObject *object) {
@@ -49,7 +66,9 @@ static void finalize(GObject *object) {
 
 static void trace_model_class_init(TraceModelClass *class) {
   G_OBJECT_CLASS(class)->finalize = finalize;
-  g_signal_new("grew", trace_model_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  static const char *const signals[] = {"replaced", "grew", "selected"};
+  for (gsize i = 0; i < G_N_ELEMENTS(signals); i++)
+    g_signal_new(signals[i], trace_model_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void trace_model_init(TraceModel *self) {}
@@ -65,9 +84,13 @@ void trace_model_set_trace(TraceModel *self, Trace *trace) {
   self->timeline = timeline_new(trace, TRACE_DEFAULT_CAPACITY);
   self->is_live = TRUE;
   read_after(self, 0);
+  g_signal_emit_by_name(self, "replaced");
+  g_signal_emit_by_name(self, "selected");
 }
 
 void trace_model_finish(TraceModel *self) {
+  if (!self->is_live)
+    return;
   self->is_live = FALSE;
   read_after(self, 0);
 }
@@ -86,4 +109,36 @@ gboolean trace_model_is_live(TraceModel *self) {
 
 gboolean trace_model_is_complete(TraceModel *self) {
   return self->trace && !self->reader;
+}
+
+static void find_awaited(TraceModel *self) {
+  const Event *event = trace_model_get_selected(self);
+  if (!event)
+    return;
+  const EventLog *log = timeline_get_log(self->timeline);
+  EventNumber number = event->kind == EVENT_COMMAND ? event->partner : self->selection.event;
+  const Event *call = event_log_get(log, number);
+  for (guint i = 0; call && i < TRACE_MOST_WAITS; i++)
+    self->selection.awaited[i] = call->waits[i] ? event_log_find_id(log, call->waits[i], number) : 0;
+}
+
+void trace_model_select(TraceModel *self, EventNumber event, Span range) {
+  clear_selection(self);
+  self->selection = (Selection){event, .range = range};
+  find_awaited(self);
+  g_signal_emit_by_name(self, "selected");
+}
+
+void trace_model_show_evidence(TraceModel *self, GArray *ids) {
+  clear_selection(self);
+  self->selection.evidence = g_array_ref(ids);
+  g_signal_emit_by_name(self, "selected");
+}
+
+const Selection *trace_model_get_selection(TraceModel *self) {
+  return &self->selection;
+}
+
+const Event *trace_model_get_selected(TraceModel *self) {
+  return self->timeline ? timeline_get_event(self->timeline, self->selection.event) : NULL;
 }

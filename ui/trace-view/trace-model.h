@@ -1,7 +1,9 @@
-/* A trace as the window reads it. Emits "grew" when it has taken in records, and once more when it is complete. */
+/* A trace as the window reads it, and what is selected in it.
+ *
+ * Signals: "replaced", when a trace is set; "grew", after each reading, the last of which completes it; "selected". */
 #pragma once
 
-#include "trace/timeline.h"
+#include "chart/chart.h"
 
 #include <gio/gio.h>
 
@@ -18,3 +20,11 @@ const Timeline *trace_model_get_timeline(TraceModel *self);
 gboolean trace_model_is_live(TraceModel *self);
 /* Whether the trace has stopped growing, and has all been read. */
 gboolean trace_model_is_complete(TraceModel *self);
+
+/* Either may be 0 or empty. Ends the showing of evidence. */
+void trace_model_select(TraceModel *self, EventNumber event, Span range);
+/* Keeps a reference to `ids`, which are sorted, and selects nothing else. */
+void trace_model_show_evidence(TraceModel *self, GArray *ids);
+const Selection *trace_model_get_selection(TraceModel *self);
+/* NULL where no event is selected, or it has been forgotten. */
+const Event *trace_model_get_selected(TraceModel *self);

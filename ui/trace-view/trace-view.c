@@ -1,61 +1,198 @@
 #include "trace-view/trace-view.h"
 
 #include "trace-view/diagnose-task.h"
+#include "trace-view/events-pane.h"
+#include "trace-view/findings-pane.h"
+#include "trace-view/selection-pane.h"
+#include "trace-view/trace-export.h"
+#include "widgets/file-chooser.h"
+
+/* How many times as long as a finding's worst event the span that shows it is. */
+#define EVIDENCE_CONTEXT 12
+#define EVIDENCE_MARGIN 2
 
 struct _TraceView {
   GtkBox parent;
+  AdwToastOverlay *toasts;
   TimelineView *timeline;
+  GtkButton *follow;
+  GtkLabel *verdict;
   GtkStack *panes;
+  FindingsPane *findings;
+  EventsPane *events;
+  SelectionPane *selection;
+
   GSimpleActionGroup *actions;
-  Trace *trace;
-  GCancellable *diagnosing;
+  GCancellable *diagnosing; /* set once the trace has finished */
   Diagnosis *diagnosis;
+  gboolean can_fix;
+  FixTrial trial; /* its `change` is interned, or NULL where there is none */
 };
 
 G_DEFINE_FINAL_TYPE(TraceView, trace_view, GTK_TYPE_BOX)
 
-static void forget_trace(TraceView *self) {
-  g_cancellable_cancel(self->diagnosing);
-  g_clear_object(&self->diagnosing);
-  g_clear_pointer(&self->diagnosis, diagnosis_free);
-  g_clear_pointer(&self->trace, trace_unref);
+static void enable(TraceView *self, const char *name, gboolean enabled) {
+  g_simple_action_set_enabled(G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self->actions), name)), enabled);
+}
+
+static void show_diagnosis(TraceView *self) {
+  const Diagnosis *diagnosis = self->diagnosis;
+  guint count = diagnosis ? diagnosis->findings->len : 0;
+  g_autofree char *verdict = diagnosis ? findings_dup_verdict(diagnosis) : g_strdup("");
+  g_autofree char *title = count ? g_strdup_printf("Findings (%u)", count) : g_strdup("Findings");
+  gtk_label_set_text(self->verdict, verdict);
+  g_object_set(gtk_stack_get_page(self->panes, GTK_WIDGET(self->findings)), "title", title, "needs-attention",
+               count > 0, NULL);
+  findings_pane_show(self->findings, diagnosis, self->diagnosing ? "Diagnosing…" : "Findings come when the run ends.",
+                     self->can_fix);
+  gboolean has_trace = timeline_view_get_timeline(self->timeline) != NULL;
+  enable(self, "export-png", has_trace);
+  enable(self, "export-svg", has_trace);
+  enable(self, "export-findings", diagnosis != NULL);
+}
+
+static void on_exported(GObject *view, GAsyncResult *result, gpointer unused) {
+  TraceView *self = RIFFLE_TRACE_VIEW(view);
+  g_autoptr(GError) error = NULL;
+  GtkRoot *window = gtk_widget_get_root(GTK_WIDGET(self));
+  if (g_task_propagate_boolean(G_TASK(result), &error)) {
+    adw_toast_overlay_add_toast(self->toasts, adw_toast_new("Exported"));
+  } else if (window && gtk_widget_get_mapped(GTK_WIDGET(window))) {
+    g_autofree char *message = g_utf8_make_valid(error->message, -1);
+    GtkWidget *dialog = adw_message_dialog_new(GTK_WINDOW(window), "Cannot Export", message);
+    adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", "_Close");
+    gtk_window_present(GTK_WINDOW(dialog));
+  }
+  g_application_release(g_application_get_default());
+}
+
+/* Closing the window lets the file finish. */
+static TraceView *hold_for_export(GtkWidget *view) {
+  g_application_hold(g_application_get_default());
+  return RIFFLE_TRACE_VIEW(view);
+}
+
+static void on_png_chosen(GtkWidget *view, const char *const *paths) {
+  export_picture(hold_for_export(view)->timeline, PICTURE_PNG, paths[0], view, on_exported);
+}
+
+static void on_svg_chosen(GtkWidget *view, const char *const *paths) {
+  export_picture(hold_for_export(view)->timeline, PICTURE_SVG, paths[0], view, on_exported);
+}
+
+static void on_markdown_chosen(GtkWidget *view, const char *const *paths) {
+  if (!RIFFLE_TRACE_VIEW(view)->diagnosis)
+    return;
+  TraceView *self = hold_for_export(view);
+  g_autofree char *markdown = findings_dup_markdown(self->diagnosis, self->trial.change ? &self->trial : NULL);
+  export_text(markdown, paths[0], view, on_exported);
+}
+
+static void on_export(GSimpleAction *action, GVariant *unused, gpointer self) {
+  const char *name = g_action_get_name(G_ACTION(action));
+  if (g_str_equal(name, "export-png"))
+    files_choose(self, "Export the Timeline as PNG", CHOOSE_TO_SAVE, "timeline.png", on_png_chosen);
+  else if (g_str_equal(name, "export-svg"))
+    files_choose(self, "Export the Timeline as SVG", CHOOSE_TO_SAVE, "timeline.svg", on_svg_chosen);
+  else
+    files_choose(self, "Export the Findings as Markdown", CHOOSE_TO_SAVE, "findings.md", on_markdown_chosen);
+}
+
+/* The worst event among enough of its kind to see the pattern, and no more than the evidence covers. */
+static void on_show_finding(GSimpleAction *action, GVariant *index, gpointer data) {
+  TraceView *self = data;
+  const Finding *finding = diagnosis_get_finding(self->diagnosis, g_variant_get_uint32(index));
+  Span all = {finding->begin, finding->end};
+  Span worst = {finding->worst_begin, finding->worst_end};
+  Span limits =
+      span_join(all, span_resize(worst, span_length(worst) * EVIDENCE_MARGIN, timeline_view_get_whole(self->timeline)));
+  timeline_view_show_span(self->timeline, span_resize(worst, span_length(worst) * EVIDENCE_CONTEXT, limits));
+  trace_model_show_evidence(timeline_view_get_model(self->timeline), finding->events);
+}
+
+static void on_try_fix(GSimpleAction *action, GVariant *index, gpointer data) {
+  TraceView *self = data;
+  g_signal_emit_by_name(self, "try-fix", diagnosis_get_finding(self->diagnosis, g_variant_get_uint32(index)));
+}
+
+/* The table shows the selection too, so it may stay. */
+static void on_picked(TraceView *self) {
+  if (gtk_stack_get_visible_child(self->panes) != GTK_WIDGET(self->events))
+    trace_view_show_pane(self, "selection");
 }
 
 static void trace_view_init(TraceView *self) {
-  gtk_orientable_set_orientation(GTK_ORIENTABLE(self), GTK_ORIENTATION_VERTICAL);
+  static const GActionEntry entries[] = {{"export-png", on_export},
+                                         {"export-svg", on_export},
+                                         {"export-findings", on_export},
+                                         {"show-finding", on_show_finding, "u"},
+                                         {"try-fix", on_try_fix, "u"}};
+  gtk_widget_init_template(GTK_WIDGET(self));
   self->actions = g_simple_action_group_new();
-  self->timeline = g_object_new(timeline_view_get_type(), "vexpand", TRUE, NULL);
-  self->panes = GTK_STACK(gtk_stack_new());
-  gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->timeline));
-  gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->panes));
+  g_action_map_add_action_entries(G_ACTION_MAP(self->actions), entries, G_N_ELEMENTS(entries), self);
+  gtk_widget_insert_action_group(GTK_WIDGET(self), "trace", G_ACTION_GROUP(self->actions));
+  gtk_widget_insert_action_group(GTK_WIDGET(self), "timeline", timeline_view_get_actions(self->timeline));
+  events_pane_attach(self->events, self->timeline);
+  selection_pane_attach(self->selection, self->timeline);
+  g_signal_connect_swapped(self->timeline, "picked", G_CALLBACK(on_picked), self);
+  show_diagnosis(self);
+}
+
+static void forget_diagnosis(TraceView *self) {
+  g_cancellable_cancel(self->diagnosing);
+  g_clear_object(&self->diagnosing);
+  g_clear_pointer(&self->diagnosis, diagnosis_free);
 }
 
 static void finalize(GObject *object) {
-  forget_trace(RIFFLE_TRACE_VIEW(object));
+  forget_diagnosis(RIFFLE_TRACE_VIEW(object));
   g_object_unref(RIFFLE_TRACE_VIEW(object)->actions);
   G_OBJECT_CLASS(trace_view_parent_class)->finalize(object);
 }
 
 static void trace_view_class_init(TraceViewClass *class) {
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->finalize = finalize;
   g_signal_new("diagnosed", trace_view_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   g_signal_new("try-fix", trace_view_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                G_TYPE_POINTER);
+  GType parts[] = {timeline_view_get_type(), findings_pane_get_type(), events_pane_get_type(),
+                   selection_pane_get_type()};
+  for (gsize i = 0; i < G_N_ELEMENTS(parts); i++)
+    g_type_ensure(parts[i]);
+  gtk_widget_class_set_css_name(widget, "traceview");
+  gtk_widget_class_set_template_from_resource(widget, "/riffle/workbench/trace-view.ui");
+  gtk_widget_class_bind_template_child(widget, TraceView, toasts);
+  gtk_widget_class_bind_template_child(widget, TraceView, timeline);
+  gtk_widget_class_bind_template_child(widget, TraceView, follow);
+  gtk_widget_class_bind_template_child(widget, TraceView, verdict);
+  gtk_widget_class_bind_template_child(widget, TraceView, panes);
+  gtk_widget_class_bind_template_child(widget, TraceView, findings);
+  gtk_widget_class_bind_template_child(widget, TraceView, events);
+  gtk_widget_class_bind_template_child(widget, TraceView, selection);
+
+  g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
+  gtk_css_provider_load_from_resource(style, "/riffle/workbench/trace-view.css");
+  gtk_style_context_add_provider_for_display(gdk_display_get_default(), GTK_STYLE_PROVIDER(style),
+                                             GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
 }
 
 void trace_view_set_trace(TraceView *self, Trace *trace) {
-  trace_ref(trace);
-  forget_trace(self);
-  self->trace = trace;
+  forget_diagnosis(self);
   timeline_view_set_trace(self->timeline, trace);
+  trace_view_set_trial(self, NULL);
+  show_diagnosis(self);
 }
 
-static void on_diagnosed(GObject *view, GAsyncResult *result, gpointer unused) {
+/* The view may be gone, but then it has cancelled the task. */
+static void on_diagnosed(GObject *unused, GAsyncResult *result, gpointer data) {
   Diagnosis *diagnosis = g_task_propagate_pointer(G_TASK(result), NULL);
   if (!diagnosis)
     return;
-  RIFFLE_TRACE_VIEW(view)->diagnosis = diagnosis;
-  g_signal_emit_by_name(view, "diagnosed");
+  TraceView *self = data;
+  self->diagnosis = diagnosis;
+  show_diagnosis(self);
+  g_signal_emit_by_name(self, "diagnosed");
 }
 
 void trace_view_finish(TraceView *self, const TraceFacts *facts) {
@@ -63,7 +200,9 @@ void trace_view_finish(TraceView *self, const TraceFacts *facts) {
     return;
   timeline_view_finish(self->timeline);
   self->diagnosing = g_cancellable_new();
-  diagnose_start(self->trace, facts, (LinkRate){0}, self, self->diagnosing, on_diagnosed);
+  diagnose_start(trace_model_get_trace(timeline_view_get_model(self->timeline)), facts,
+                 timeline_view_get_ceiling(self->timeline), self->diagnosing, on_diagnosed, self);
+  show_diagnosis(self);
 }
 
 const Diagnosis *trace_view_get_diagnosis(TraceView *self) {
@@ -74,19 +213,38 @@ TimelineView *trace_view_get_timeline(TraceView *self) {
   return self->timeline;
 }
 
+void trace_view_set_follow_label(TraceView *self, const char *label) {
+  gtk_button_set_label(self->follow, label);
+}
+
+/* A stack only appends, so the panes that follow are taken out and put back. */
 void trace_view_add_pane(TraceView *self, GtkWidget *pane, const char *name, const char *title) {
   gtk_stack_add_titled(self->panes, pane, name, title);
+  GtkWidget *later[] = {GTK_WIDGET(self->events), GTK_WIDGET(self->selection)};
+  for (gsize i = 0; i < G_N_ELEMENTS(later); i++) {
+    g_autoptr(GtkWidget) moved = g_object_ref(later[i]);
+    g_autoptr(GtkStackPage) page = g_object_ref(gtk_stack_get_page(self->panes, moved));
+    gtk_stack_remove(self->panes, moved);
+    gtk_stack_add_titled(self->panes, moved, gtk_stack_page_get_name(page), gtk_stack_page_get_title(page));
+  }
 }
 
 void trace_view_show_pane(TraceView *self, const char *name) {
-  if (gtk_stack_get_child_by_name(self->panes, name))
-    gtk_stack_set_visible_child_name(self->panes, name);
+  gtk_stack_set_visible_child_name(self->panes, name);
 }
 
-/* There is no pane of findings yet for these two to act on. */
-void trace_view_set_can_fix(TraceView *self, gboolean can_fix) {}
+void trace_view_set_can_fix(TraceView *self, gboolean can_fix) {
+  self->can_fix = can_fix;
+  show_diagnosis(self);
+}
 
-void trace_view_set_trial(TraceView *self, const FixTrial *trial) {}
+void trace_view_set_trial(TraceView *self, const FixTrial *trial) {
+  self->trial = trial ? *trial : (FixTrial){0};
+  self->trial.change = g_intern_string(self->trial.change);
+  findings_pane_show_trial(self->findings, trial);
+  if (trial)
+    trace_view_show_pane(self, "findings");
+}
 
 GActionGroup *trace_view_get_actions(TraceView *self) {
   return G_ACTION_GROUP(self->actions);

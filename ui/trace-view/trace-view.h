@@ -7,7 +7,7 @@
  * until the next trace is set */
 #pragma once
 
-#include "diagnose/diagnosis.h"
+#include "trace-view/findings-text.h"
 #include "widgets/timeline-view.h"
 
 G_DECLARE_FINAL_TYPE(TraceView, trace_view, RIFFLE, TRACE_VIEW, GtkBox)
@@ -20,6 +20,8 @@ void trace_view_finish(TraceView *self, const TraceFacts *facts);
 /* NULL until "diagnosed". */
 const Diagnosis *trace_view_get_diagnosis(TraceView *self);
 TimelineView *trace_view_get_timeline(TraceView *self);
+/* Names the button that follows the timeline's lead. */
+void trace_view_set_follow_label(TraceView *self, const char *label);
 
 /* Adds a pane after Findings. The view's own are named "findings", "events" and "selection". */
 void trace_view_add_pane(TraceView *self, GtkWidget *pane, const char *name, const char *title);
@@ -27,13 +29,6 @@ void trace_view_show_pane(TraceView *self, const char *name);
 
 /* Whether findings that options can cure have a Try Fix button. At first they have not. */
 void trace_view_set_can_fix(TraceView *self, gboolean can_fix);
-
-/* A remedy, tried. Times are those of one pass. */
-typedef struct {
-  const char *change; /* "--buffers 2" */
-  double before_seconds, predicted_seconds;
-  double measured_seconds; /* NAN while it runs */
-} FixTrial;
 
 /* Shows predicted against measured above the findings, and brings that pane forward. Copies `trial`; NULL hides it. */
 void trace_view_set_trial(TraceView *self, const FixTrial *trial);

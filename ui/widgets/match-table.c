@@ -1,6 +1,6 @@
 #include "widgets/match-table.h"
 
-#include "model/match-model.h"
+#include "model/row-model.h"
 
 #define NUMBER_WIDTH 120
 
@@ -16,13 +16,14 @@ typedef enum {
 
 typedef struct {
   ColumnKind kind;
-  MatchModel *model;
+  MatchTable *table;
   GtkColumnViewColumn *view;
 } Column;
 
 struct _MatchTable {
   AdwBin parent;
-  MatchModel *model; /* the view's */
+  MatchList *list;
+  RowModel *model; /* the view's */
   Column columns[COLUMN_COUNT];
 };
 
@@ -62,8 +63,7 @@ static void on_setup(const Column *column, GtkListItem *item) {
 }
 
 static void on_bind(const Column *column, GtkListItem *item) {
-  g_autofree char *text =
-      dup_cell_text(match_model_get_list(column->model), gtk_list_item_get_position(item), column->kind);
+  g_autofree char *text = dup_cell_text(column->table->list, gtk_list_item_get_position(item), column->kind);
   gtk_inscription_set_text(GTK_INSCRIPTION(gtk_list_item_get_child(item)), text);
 }
 
@@ -79,14 +79,14 @@ static void add_column(MatchTable *self, GtkColumnView *view, ColumnKind kind) {
   g_signal_connect_swapped(factory, "setup", G_CALLBACK(on_setup), column);
   g_signal_connect_swapped(factory, "bind", G_CALLBACK(on_bind), column);
   g_autoptr(GtkColumnViewColumn) added = gtk_column_view_column_new(titles[kind], factory);
-  *column = (Column){kind, self->model, added};
+  *column = (Column){kind, self, added};
   g_object_set(added, "resizable", TRUE, "visible", kind < COLUMN_PROBE_ID, NULL);
   set_fills(column, kind >= COLUMN_SCORE);
   gtk_column_view_append_column(view, added);
 }
 
 static void match_table_init(MatchTable *self) {
-  self->model = match_model_new();
+  self->model = row_model_new();
   GtkWidget *view = gtk_column_view_new(GTK_SELECTION_MODEL(gtk_no_selection_new(G_LIST_MODEL(self->model))));
   gtk_widget_add_css_class(view, "data-table");
   gtk_widget_add_css_class(view, "numeric");
@@ -96,10 +96,19 @@ static void match_table_init(MatchTable *self) {
   adw_bin_set_child(ADW_BIN(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", view, NULL));
 }
 
-static void match_table_class_init(MatchTableClass *class) {}
+static void finalize(GObject *object) {
+  g_clear_pointer(&RIFFLE_MATCH_TABLE(object)->list, match_list_unref);
+  G_OBJECT_CLASS(match_table_parent_class)->finalize(object);
+}
+
+static void match_table_class_init(MatchTableClass *class) {
+  G_OBJECT_CLASS(class)->finalize = finalize;
+}
 
 void match_table_set_list(MatchTable *self, MatchList *list) {
-  match_model_set_list(self->model, NULL);
+  row_model_reset(self->model, 0);
+  g_autoptr(MatchList) old = self->list;
+  self->list = list ? match_list_ref(list) : NULL;
   if (!list)
     return;
   gboolean has_probe_ids = gallery_has_ids(list->probes);
@@ -107,9 +116,9 @@ void match_table_set_list(MatchTable *self, MatchList *list) {
   gtk_column_view_column_set_visible(self->columns[COLUMN_PROBE_ID].view, has_probe_ids);
   gtk_column_view_column_set_visible(self->columns[COLUMN_RECORD_ID].view, has_record_ids);
   set_fills(&self->columns[COLUMN_SCORE], !has_probe_ids && !has_record_ids);
-  match_model_set_list(self->model, list);
+  row_model_reset(self->model, list->rows->len);
 }
 
 MatchList *match_table_get_list(MatchTable *self) {
-  return match_model_get_list(self->model);
+  return self->list;
 }

@@ -11,6 +11,7 @@ struct _RunView {
   Totals *totals;
   TraceView *trace_view;
   TimelineView *timeline;
+  GtkWidget *matches;
   MatchTable *table;
   GtkLabel *match_count;
 };
@@ -20,7 +21,9 @@ G_DEFINE_FINAL_TYPE(RunView, run_view, GTK_TYPE_BOX)
 static void run_view_init(RunView *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   self->timeline = trace_view_get_timeline(self->trace_view);
-  gtk_widget_insert_action_group(GTK_WIDGET(self), "timeline", timeline_view_get_actions(self->timeline));
+  trace_view_set_follow_label(self->trace_view, "Latest Pass");
+  trace_view_add_pane(self->trace_view, self->matches, "matches", "Matches");
+  trace_view_show_pane(self->trace_view, "matches");
 }
 
 static void run_view_class_init(RunViewClass *class) {
@@ -32,6 +35,7 @@ static void run_view_class_init(RunViewClass *class) {
   gtk_widget_class_bind_template_child(widget, RunView, totals);
   gtk_widget_class_bind_template_child(widget, RunView, trace_view);
   gtk_widget_class_bind_template_child(widget, RunView, table);
+  gtk_widget_class_bind_template_child(widget, RunView, matches);
   gtk_widget_class_bind_template_child(widget, RunView, match_count);
 }
 

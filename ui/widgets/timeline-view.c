@@ -1,198 +1,239 @@
-#include "widgets/timeline-view.h"
+#include "trace-view/timeline-private.h"
 
-#include "chart/chart.h"
-#include "trace-view/trace-model.h"
+#include "chart/words.h"
 
 #include <math.h>
 
 #define ZOOM_STEP 1.5
 #define PAN_STEP 0.1
 #define FONT_SCALE 0.85
-
-struct _TimelineView {
-  GtkDrawingArea parent;
-  TraceModel *model;
-  TimelineView *tied;
-  gint64 origin;
-  Span lead;
-  LinkRate ceiling;
-  GSimpleActionGroup *actions;
-  gboolean follows;
-  Span span; /* while it does not follow */
-  Span span_at_drag;
-  Span drawn;                  /* the part of the last picture that the trace had reached */
-  double pointer_x, pointer_y; /* NAN while the pointer is elsewhere */
-};
+#define LIVE_EDGE_LENGTH (2 * NS_PER_SECOND)
+#define OVERVIEW_INTERVAL (NS_PER_SECOND / 2)
+#define NARROWEST_REVEALED 4 /* pixels */
+#define REVEAL_FACTOR 10
 
 G_DEFINE_FINAL_TYPE(TimelineView, timeline_view, GTK_TYPE_DRAWING_AREA)
 
-static Span shift(Span span, gint64 by) {
-  return (Span){span.begin + by, span.end + by};
-}
-
-static Span own_span(TimelineView *self, gboolean leads) {
+static Span own_whole(TimelineView *self) {
   const Timeline *timeline = timeline_view_get_timeline(self);
-  if (leads && span_length(self->lead) > 0)
-    return self->lead;
-  return timeline ? (Span){timeline_get_begin(timeline), timeline_get_end(timeline) + 1} : (Span){0, 1};
+  gint64 begin = timeline ? timeline_get_begin(timeline) : 0;
+  gint64 end = timeline ? timeline_get_end(timeline) : 0;
+  return (Span){begin, MAX(MAX(end, self->lead.end), begin + 1)};
 }
 
-static Span joint_span(TimelineView *self, gboolean leads) {
-  Span span = own_span(self, leads);
-  Span other = self->tied ? shift(own_span(self->tied, leads), self->origin - self->tied->origin) : span;
-  return (Span){MIN(span.begin, other.begin), MAX(span.end, other.end)};
+static Span own_lead(TimelineView *self) {
+  Span whole = own_whole(self);
+  if (span_length(self->lead) > 0)
+    return (Span){CLAMP(whole.begin, self->lead.begin, self->lead.end - 1), self->lead.end};
+  return trace_model_is_live(self->model) ? (Span){MAX(whole.begin, whole.end - LIVE_EDGE_LENGTH), whole.end} : whole;
 }
 
-static Span shown_span(TimelineView *self) {
-  return self->follows ? joint_span(self, TRUE) : self->span;
+static Span joined_with_tied(TimelineView *self, Span (*own)(TimelineView *)) {
+  if (!self->tied || !timeline_view_get_timeline(self->tied))
+    return own(self);
+  return span_join(own(self), span_shift(own(self->tied), self->origin - self->tied->origin));
 }
 
-static Span whole_span(TimelineView *self) {
-  return joint_span(self, FALSE);
+Span timeline_view_get_whole(TimelineView *self) {
+  return joined_with_tied(self, own_whole);
 }
 
-static Chart current_chart(TimelineView *self) {
-  Chart chart = {
-      .timeline = timeline_view_get_timeline(self), .span = shown_span(self), .ceiling = self->ceiling.upload};
-  chart_lay_out(&chart, gtk_widget_get_width(GTK_WIDGET(self)), gtk_widget_get_height(GTK_WIDGET(self)));
-  return chart;
+Span timeline_view_get_span(TimelineView *self) {
+  return self->follows ? joined_with_tied(self, own_lead) : self->span;
 }
 
-static void set_follows(TimelineView *self, gboolean follows) {
+static void redraw(TimelineView *self) {
+  gtk_widget_queue_draw(GTK_WIDGET(self));
+  if (self->tied)
+    gtk_widget_queue_draw(GTK_WIDGET(self->tied));
+}
+
+static void set_own_place(TimelineView *self, Span span, gboolean follows) {
+  self->span = span;
   self->follows = follows;
   GAction *action = g_action_map_lookup_action(G_ACTION_MAP(self->actions), "follow");
   g_simple_action_set_state(G_SIMPLE_ACTION(action), g_variant_new_boolean(follows));
-  gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-static void show_span(TimelineView *self, Span span) {
-  self->span = span;
-  set_follows(self, FALSE);
-  if (self->tied) {
-    self->tied->span = shift(span, self->tied->origin - self->origin);
-    set_follows(self->tied, FALSE);
+static void set_place(TimelineView *self, Span span, gboolean follows) {
+  set_own_place(self, span, follows);
+  if (self->tied)
+    set_own_place(self->tied, span_shift(span, self->tied->origin - self->origin), follows);
+  redraw(self);
+}
+
+void timeline_view_show_span(TimelineView *self, Span span) {
+  set_place(self, (Span){span.begin, MAX(span.end, span.begin + 1)}, FALSE);
+}
+
+void timeline_view_follow(TimelineView *self, gboolean follows) {
+  set_place(self, timeline_view_get_span(self), follows);
+}
+
+/* The plots add up the devices, so the ceiling does too, if each has one. */
+static void look_up_ceiling(TimelineView *self) {
+  const GPtrArray *devices = timeline_get_devices(timeline_view_get_timeline(self));
+  if (devices->len == self->devices_looked_up)
+    return;
+  self->devices_looked_up = devices->len;
+  self->cached_ceiling = (LinkRate){0};
+  LinkRate sum = {0};
+  for (guint i = 0; i < devices->len; i++) {
+    const TraceRecord *device = devices->pdata[i];
+    LinkRate rate;
+    /* With shared memory there is no link, and chunks that fit a cache would beat the rate of a large copy. */
+    if (!device->name || device->flags || !link_rate_load(device->name, NULL, &rate))
+      return;
+    sum = (LinkRate){sum.upload + rate.upload, sum.download + rate.download};
   }
+  self->cached_ceiling = sum;
 }
 
-static void zoom(TimelineView *self, double steps) {
-  Chart chart = current_chart(self);
-  double anchor = isnan(self->pointer_x) ? 0.5 : CLAMP((self->pointer_x - chart.left) / chart.width, 0, 1);
-  show_span(self, span_zoom(chart.span, pow(ZOOM_STEP, steps), anchor, whole_span(self)));
+static LinkRate shown_ceiling(TimelineView *self) {
+  LinkRate given = self->devices_looked_up > 1 ? (LinkRate){0} : self->ceiling;
+  return (LinkRate){given.upload > 0 ? given.upload : self->cached_ceiling.upload,
+                    given.download > 0 ? given.download : self->cached_ceiling.download};
 }
 
-static void pan(TimelineView *self, double steps) {
-  show_span(self, span_pan(shown_span(self), steps * PAN_STEP, whole_span(self)));
+Chart timeline_view_lay_out(TimelineView *self) {
+  Chart chart = {timeline_view_get_timeline(self),
+                 timeline_view_get_span(self),
+                 timeline_view_get_whole(self),
+                 self->origin,
+                 shown_ceiling(self),
+                 *trace_model_get_selection(self->model),
+                 self->scroll};
+  if (self->drag.kind == DRAG_RANGE && self->drag.has_moved)
+    chart.selection.range = self->drag.range;
+  chart_lay_out(&chart, gtk_widget_get_width(GTK_WIDGET(self)), gtk_widget_get_height(GTK_WIDGET(self)));
+  self->scroll = chart.scroll;
+  return chart;
+}
+
+Pen timeline_view_make_pen(TimelineView *self, cairo_t *cairo) {
+  Pen pen = {cairo, gtk_widget_create_pango_layout(GTK_WIDGET(self), NULL)};
+  GtkStyleContext *style = gtk_widget_get_style_context(GTK_WIDGET(self));
+  gtk_style_context_get_color(style, &pen.ink);
+  gtk_style_context_lookup_color(style, "view_bg_color", &pen.paper);
+  g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+  pango_attr_list_insert(attributes, pango_attr_scale_new(FONT_SCALE));
+  pango_attr_list_insert(attributes, pango_attr_font_features_new("tnum"));
+  pango_layout_set_attributes(pen.text, attributes);
+  return pen;
+}
+
+static Span reached_span(TimelineView *self) {
+  Span span = timeline_view_get_span(self);
+  return (Span){span.begin, MIN(span.end, timeline_get_end(timeline_view_get_timeline(self)))};
 }
 
 static void draw(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gpointer unused) {
   TimelineView *self = RIFFLE_TIMELINE_VIEW(area);
-  if (!timeline_view_get_timeline(self))
+  const Timeline *timeline = timeline_view_get_timeline(self);
+  g_auto(Pen) pen = timeline_view_make_pen(self, cairo);
+  if (!timeline || timeline_get_lane_count(timeline) == 0) {
+    pen_set_ink(&pen, INK_DIM);
+    pen_write(&pen, trace_model_is_complete(self->model) ? "No events" : "No events yet", width / 2.0, height / 2.0,
+              0.5);
     return;
-  GdkRGBA ink;
-  gtk_style_context_get_color(gtk_widget_get_style_context(GTK_WIDGET(self)), &ink);
-  g_autoptr(PangoLayout) text = gtk_widget_create_pango_layout(GTK_WIDGET(self), NULL);
-  g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
-  pango_attr_list_insert(attributes, pango_attr_scale_new(FONT_SCALE));
-  pango_attr_list_insert(attributes, pango_attr_font_features_new("tnum"));
-  pango_layout_set_attributes(text, attributes);
-  Chart chart = current_chart(self);
-  Pen pen = {cairo, text, ink};
+  }
+  g_auto(Chart) chart = timeline_view_lay_out(self);
   chart_paint(&chart, &pen);
-  if (!isnan(self->pointer_x))
+  if (!isnan(self->pointer_x) && !self->drag.has_moved)
     chart_paint_hover(&chart, &pen, self->pointer_x, self->pointer_y);
-  self->drawn = (Span){chart.span.begin, MIN(chart.span.end, timeline_get_end(chart.timeline))};
+  self->drawn = reached_span(self);
+  self->drawn_at = clock_now();
 }
 
-static void on_motion(TimelineView *self, double x, double y) {
-  self->pointer_x = x;
-  self->pointer_y = y;
-  gtk_widget_queue_draw(GTK_WIDGET(self));
+/* Drawing takes time from a device that is the CPU, so a picture that is whole is drawn again only now and then. */
+static void on_grew(TimelineView *self) {
+  look_up_ceiling(self);
+  Span span = reached_span(self);
+  if (span.begin != self->drawn.begin || span.end != self->drawn.end || trace_model_is_complete(self->model) ||
+      clock_now() - self->drawn_at > OVERVIEW_INTERVAL)
+    redraw(self);
 }
 
-static void on_leave(TimelineView *self) {
-  on_motion(self, NAN, NAN);
+/* A screen reader hears what is selected. */
+static void on_selected(TimelineView *self) {
+  const Event *event = trace_model_get_selected(self->model);
+  g_autofree char *summary = event ? event_dup_summary(event, self->origin) : g_strdup("Arrow keys select events");
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, summary, -1);
+  redraw(self);
 }
 
-static gboolean on_scroll(TimelineView *self, double right, double down, GtkEventController *controller) {
-  if (gtk_event_controller_get_current_event_state(controller) & GDK_CONTROL_MASK)
-    zoom(self, -down);
-  else
-    pan(self, right + down);
-  return TRUE;
+void timeline_view_zoom(TimelineView *self, double steps) {
+  g_auto(Chart) chart = timeline_view_lay_out(self);
+  const Event *event = trace_model_get_selected(self->model);
+  double x = !isnan(self->pointer_x) ? self->pointer_x
+             : event                 ? chart_x_of(&chart, event->begin)
+                                     : chart.left + chart.width / 2;
+  double anchor = CLAMP((x - chart.left) / chart.width, 0, 1);
+  timeline_view_show_span(self, span_zoom(chart.span, pow(ZOOM_STEP, steps), anchor, chart.whole));
 }
 
-static void on_drag_begin(TimelineView *self) {
-  gtk_widget_grab_focus(GTK_WIDGET(self));
-  self->span_at_drag = shown_span(self);
+void timeline_view_pan(TimelineView *self, double steps) {
+  timeline_view_show_span(self,
+                          span_pan(timeline_view_get_span(self), steps * PAN_STEP, timeline_view_get_whole(self)));
 }
 
-static void on_drag_update(TimelineView *self, double right, double down) {
-  if (right != 0)
-    show_span(self, span_pan(self->span_at_drag, -right / current_chart(self).width, whole_span(self)));
+void timeline_view_pick(TimelineView *self, EventNumber event, Span range) {
+  gboolean is_something = event || span_length(range) > 0;
+  if (is_something && trace_model_is_live(self->model))
+    timeline_view_follow(self, FALSE);
+  trace_model_select(self->model, event, range);
+  if (is_something)
+    g_signal_emit_by_name(self, "picked");
 }
 
-static void on_zoom_in(GSimpleAction *action, GVariant *unused, gpointer self) {
-  zoom(self, 1);
+void timeline_view_reveal(TimelineView *self, gboolean may_zoom) {
+  const Event *event = trace_model_get_selected(self->model);
+  if (!event)
+    return;
+  g_auto(Chart) chart = timeline_view_lay_out(self);
+  Span own = {event->begin, event->end};
+  if (may_zoom && chart_x_of(&chart, own.end) - chart_x_of(&chart, own.begin) < NARROWEST_REVEALED)
+    timeline_view_show_span(self, span_resize(own, span_length(own) * REVEAL_FACTOR, chart.whole));
+  else if (own.end <= chart.span.begin || own.begin >= chart.span.end)
+    timeline_view_show_span(self, span_resize(own, span_length(chart.span), chart.whole));
+  chart.span = timeline_view_get_span(self);
+  chart_lay_out(&chart, gtk_widget_get_width(GTK_WIDGET(self)), gtk_widget_get_height(GTK_WIDGET(self)));
+  const Strip *strip = chart_find_strip(&chart, timeline_get_lane(chart.timeline, event->lane));
+  if (strip)
+    self->scroll +=
+        MIN(strip->band.top - chart.body.top, 0) + MAX(band_bottom(strip->band) - band_bottom(chart.body), 0);
+  redraw(self);
 }
 
-static void on_zoom_out(GSimpleAction *action, GVariant *unused, gpointer self) {
-  zoom(self, -1);
+static void on_zoom(GSimpleAction *action, GVariant *unused, gpointer self) {
+  if (timeline_view_get_timeline(self))
+    timeline_view_zoom(self, g_str_equal(g_action_get_name(G_ACTION(action)), "zoom-in") ? 1 : -1);
 }
 
 static void on_fit(GSimpleAction *action, GVariant *unused, gpointer self) {
-  show_span(self, whole_span(self));
+  timeline_view_show_span(self, timeline_view_get_whole(self));
 }
 
-static void on_follow(GSimpleAction *action, GVariant *state, gpointer data) {
-  TimelineView *self = data;
-  self->span = shown_span(self);
-  set_follows(self, g_variant_get_boolean(state));
-}
-
-static gboolean on_key(TimelineView *self, guint key, guint code, GdkModifierType modifiers) {
-  if (modifiers & (GDK_CONTROL_MASK | GDK_ALT_MASK))
-    return FALSE;
-  key = gdk_keyval_to_lower(key);
-  if (key == GDK_KEY_w || key == GDK_KEY_s)
-    zoom(self, key == GDK_KEY_w ? 1 : -1);
-  else if (key == GDK_KEY_a || key == GDK_KEY_d)
-    pan(self, key == GDK_KEY_d ? 1 : -1);
-  else if (key == GDK_KEY_f)
-    show_span(self, whole_span(self));
-  else if (key == GDK_KEY_l)
-    set_follows(self, TRUE);
-  else
-    return FALSE;
-  return TRUE;
-}
-
-static void add_controllers(TimelineView *self) {
-  GtkEventController *motion = gtk_event_controller_motion_new();
-  g_signal_connect_swapped(motion, "motion", G_CALLBACK(on_motion), self);
-  g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), self);
-  GtkEventController *scroll = gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES);
-  g_signal_connect_swapped(scroll, "scroll", G_CALLBACK(on_scroll), self);
-  GtkEventController *drag = GTK_EVENT_CONTROLLER(gtk_gesture_drag_new());
-  g_signal_connect_swapped(drag, "drag-begin", G_CALLBACK(on_drag_begin), self);
-  g_signal_connect_swapped(drag, "drag-update", G_CALLBACK(on_drag_update), self);
-  GtkEventController *keys = gtk_event_controller_key_new();
-  g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key), self);
-  GtkEventController *controllers[] = {motion, scroll, drag, keys};
-  for (gsize i = 0; i < G_N_ELEMENTS(controllers); i++)
-    gtk_widget_add_controller(GTK_WIDGET(self), controllers[i]);
+static void on_follow(GSimpleAction *action, GVariant *state, gpointer self) {
+  timeline_view_follow(self, g_variant_get_boolean(state));
 }
 
 static void timeline_view_init(TimelineView *self) {
   static const GActionEntry entries[] = {
-      {"zoom-in", on_zoom_in}, {"zoom-out", on_zoom_out}, {"fit", on_fit}, {"follow", NULL, NULL, "true", on_follow}};
+      {"zoom-in", on_zoom}, {"zoom-out", on_zoom}, {"fit", on_fit}, {"follow", NULL, NULL, "true", on_follow}};
   self->actions = g_simple_action_group_new();
   g_action_map_add_action_entries(G_ACTION_MAP(self->actions), entries, G_N_ELEMENTS(entries), self);
+  self->follows = TRUE;
   self->pointer_x = NAN;
   self->model = trace_model_new();
-  g_signal_connect_swapped(self->model, "grew", G_CALLBACK(gtk_widget_queue_draw), self);
+  g_signal_connect_object(self->model, "grew", G_CALLBACK(on_grew), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(self->model, "selected", G_CALLBACK(on_selected), self, G_CONNECT_SWAPPED);
   gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self), draw, NULL, NULL);
   gtk_widget_set_focusable(GTK_WIDGET(self), TRUE);
-  add_controllers(self);
+  gtk_widget_add_css_class(GTK_WIDGET(self), "view");
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL, "Timeline", -1);
+  timeline_pointer_attach(self);
+  timeline_keys_attach(self);
 }
 
 static void finalize(GObject *object) {
@@ -205,16 +246,19 @@ static void finalize(GObject *object) {
 
 static void timeline_view_class_init(TimelineViewClass *class) {
   G_OBJECT_CLASS(class)->finalize = finalize;
+  g_signal_new("picked", timeline_view_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(class), "timeline");
   gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
 }
 
 void timeline_view_set_trace(TimelineView *self, Trace *trace) {
-  trace_model_set_trace(self->model, trace);
   self->origin = 0;
   self->lead = (Span){0};
-  self->ceiling = (LinkRate){0};
-  set_follows(self, TRUE);
+  self->ceiling = self->cached_ceiling = (LinkRate){0};
+  self->devices_looked_up = 0;
+  self->drag.kind = DRAG_NONE;
+  trace_model_set_trace(self->model, trace);
+  timeline_view_follow(self, TRUE);
 }
 
 void timeline_view_finish(TimelineView *self) {
@@ -225,29 +269,36 @@ const Timeline *timeline_view_get_timeline(TimelineView *self) {
   return trace_model_get_timeline(self->model);
 }
 
-void timeline_view_set_origin(TimelineView *self, gint64 origin) {
-  self->origin = origin;
+TraceModel *timeline_view_get_model(TimelineView *self) {
+  return self->model;
 }
 
+void timeline_view_set_origin(TimelineView *self, gint64 origin) {
+  self->origin = origin;
+  timeline_view_follow(self, self->follows);
+}
+
+/* While the trace is being read, its growth redraws the view. */
 void timeline_view_set_lead(TimelineView *self, Span lead) {
   self->lead = lead;
+  if (trace_model_is_complete(self->model))
+    redraw(self);
 }
 
 void timeline_view_set_ceiling(TimelineView *self, LinkRate ceiling) {
   self->ceiling = ceiling;
+  if (trace_model_is_complete(self->model))
+    redraw(self);
+}
+
+LinkRate timeline_view_get_ceiling(TimelineView *self) {
+  return self->ceiling;
 }
 
 void timeline_view_tie(TimelineView *self, TimelineView *other) {
   g_set_weak_pointer(&self->tied, other);
   g_set_weak_pointer(&other->tied, self);
-}
-
-Span timeline_view_get_span(TimelineView *self) {
-  return shown_span(self);
-}
-
-void timeline_view_show_span(TimelineView *self, Span span) {
-  show_span(self, span);
+  timeline_view_follow(self, self->follows);
 }
 
 GActionGroup *timeline_view_get_actions(TimelineView *self) {

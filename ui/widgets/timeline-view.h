@@ -1,9 +1,8 @@
 /* A trace's chart alone, with zoom, pan, hover and selection. It follows the trace until the user moves. Times are
- * nanoseconds from the trace's origin. */
+ * nanoseconds from the trace's origin. Emits "picked" when the user selects something in it. */
 #pragma once
 
-#include "chart/span.h"
-#include "device/link-rate.h"
+#include "trace-view/trace-model.h"
 
 #include <adwaita.h>
 
@@ -22,11 +21,24 @@ void timeline_view_set_origin(TimelineView *self, gint64 origin);
 void timeline_view_set_lead(TimelineView *self, Span lead);
 /* The link's measured rates. Without them it takes those that are cached for the trace's devices. */
 void timeline_view_set_ceiling(TimelineView *self, LinkRate ceiling);
+/* What was set. */
+LinkRate timeline_view_get_ceiling(TimelineView *self);
 /* Puts two views on one axis, with their origins in line, whatever traces they show later. Moving either moves both,
  * and following shows both leads. Neither keeps the other alive. */
 void timeline_view_tie(TimelineView *self, TimelineView *other);
 
+/* All that there is to see, a tied view's trace included. */
+Span timeline_view_get_whole(TimelineView *self);
 Span timeline_view_get_span(TimelineView *self);
 void timeline_view_show_span(TimelineView *self, Span span);
 /* Actions "zoom-in", "zoom-out", "fit" and "follow", for buttons outside the view. */
 GActionGroup *timeline_view_get_actions(TimelineView *self);
+
+/* It holds the selection, and lasts as long as the view. */
+TraceModel *timeline_view_get_model(TimelineView *self);
+/* Brings the selected event into view. */
+void timeline_view_reveal(TimelineView *self, gboolean may_zoom);
+/* The chart as the view would draw it now, and a pen in its style, both for the caller to clear. The first needs a
+ * trace. */
+Chart timeline_view_lay_out(TimelineView *self);
+Pen timeline_view_make_pen(TimelineView *self, cairo_t *cairo);

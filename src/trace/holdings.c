@@ -1,0 +1,72 @@
+#include "trace/holdings.h"
+
+#include "trace/row.h"
+
+typedef struct {
+  guint64 id, bytes;
+  Pool pool;
+} Held;
+
+struct Holdings {
+  GHashTable *buffers; /* a set of Held, by id */
+  guint64 bytes[POOL_COUNT];
+  GArray *levels[POOL_COUNT]; /* rows of instants, each with the bytes that were held from then on */
+};
+
+Holdings *holdings_new(void) {
+  Holdings *holdings = g_new0(Holdings, 1);
+  holdings->buffers = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+  for (Pool pool = 0; pool < POOL_COUNT; pool++)
+    holdings->levels[pool] = row_new_empty();
+  return holdings;
+}
+
+void holdings_free(Holdings *holdings) {
+  g_hash_table_unref(holdings->buffers);
+  for (Pool pool = 0; pool < POOL_COUNT; pool++)
+    g_array_unref(holdings->levels[pool]);
+  g_free(holdings);
+}
+
+static void set_level(Holdings *holdings, Pool pool, guint64 bytes, gint64 time) {
+  holdings->bytes[pool] = bytes;
+  row_append(holdings->levels[pool], (Slice){time - 1, time, bytes});
+}
+
+void holdings_note(Holdings *holdings, const TraceEvent *call) {
+  const TraceRecord *record = call->record;
+  gboolean is_sub_buffer = record->buffer && record->buffer != record->id;
+  if (record->status != 0)
+    return;
+  if (record->activity == ACTIVITY_ALLOCATE && record->bytes && !is_sub_buffer && record->memory != MEMORY_HEAP) {
+    Held held = {record->id, record->bytes, memory_is_pinned(record->memory) ? POOL_PINNED : POOL_DEVICE};
+    g_hash_table_add(holdings->buffers, g_memdup2(&held, sizeof held));
+    set_level(holdings, held.pool, holdings->bytes[held.pool] + held.bytes, call->end);
+  }
+  const Held *freed =
+      record->activity == ACTIVITY_RELEASE ? g_hash_table_lookup(holdings->buffers, &record->buffer) : NULL;
+  if (freed) {
+    set_level(holdings, freed->pool, holdings->bytes[freed->pool] - freed->bytes, call->end);
+    g_hash_table_remove(holdings->buffers, &record->buffer);
+  }
+}
+
+void holdings_drop_before(Holdings *holdings, gint64 time) {
+  for (Pool pool = 0; pool < POOL_COUNT; pool++) {
+    guint later = row_find(holdings->levels[pool], time);
+    g_array_remove_range(holdings->levels[pool], 0, later - (later > 0));
+  }
+}
+
+gboolean holdings_is_used(const Holdings *holdings, Pool pool) {
+  return holdings->levels[pool]->len > 0;
+}
+
+guint64 holdings_peak_between(const Holdings *holdings, Pool pool, gint64 from, gint64 to) {
+  const GArray *levels = holdings->levels[pool];
+  guint later = row_find(levels, from);
+  guint64 peak = 0;
+  for (guint i = later - (later > 0); i < levels->len && row_get(levels, i)->end < to; i++)
+    peak = MAX(peak, row_get(levels, i)->bytes);
+  return peak;
+}

@@ -1,0 +1,44 @@
+/* Slices in order that never overlap, with running sums so that any range costs a search. A row is a GArray of them. */
+#pragma once
+
+#include "trace/event-log.h"
+
+typedef struct {
+  gint64 begin, end; /* nanoseconds from the trace's origin */
+  guint64 bytes;
+  EventNumber event; /* rises along the row */
+  /* Set by `row_append`. */
+  gint64 busy_before;
+  guint64 bytes_before;
+  guint longer; /* how far back the nearest longer slice lies, or 0 */
+} Slice;
+
+GArray *row_new_empty(void);
+/* A slice that begins inside its predecessor is cut to follow it. */
+void row_append(GArray *row, Slice slice);
+void row_drop_before(GArray *row, EventNumber first);
+
+static inline const Slice *row_get(const GArray *row, guint index) {
+  return &g_array_index(row, Slice, index);
+}
+
+static inline gint64 slice_length(const Slice *slice) {
+  return slice->end - slice->begin;
+}
+
+/* The index of the first slice that ends after `time`, or the row's length. */
+guint row_find(const GArray *row, gint64 time);
+/* The index of the first slice of this event or a later one, or the row's length. */
+guint row_find_event(const GArray *row, EventNumber event);
+gint64 row_busy_between(const GArray *row, gint64 from, gint64 to);
+/* A slice that is partly inside counts in proportion. */
+double row_bytes_between(const GArray *row, gint64 from, gint64 to);
+
+/* One slice, or a run of slices too short to draw apart. */
+typedef struct {
+  guint first, count, longest;
+  gint64 begin, end, busy;
+} Fold;
+
+/* Appends to `folds` what to draw for a range. A slice of `resolution` or longer always stands alone. */
+void row_fold(const GArray *row, gint64 from, gint64 to, gint64 resolution, GArray *folds);

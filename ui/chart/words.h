@@ -1,0 +1,24 @@
+/* Times and events in words, the same in the chart and in the panes. */
+#pragma once
+
+#include "support/units.h"
+#include "trace/timeline.h"
+
+ShortText length_text(gint64 nanoseconds);
+/* With the digits that tell it from a time `precision` nanoseconds away: "4.102 35 s". */
+ShortText instant_text(gint64 time, gint64 precision);
+/* Empty where nothing moved or no time passed. */
+ShortText byte_rate_text(double bytes, gint64 nanoseconds);
+
+/* Its name, and its process or device where the trace has several. */
+char *lane_dup_title(const Timeline *timeline, const Lane *lane);
+
+/* "Call", "Command"... */
+const char *event_kind_name(EventKind kind);
+const char *event_get_name(const Event *event);
+/* "clEnqueueWriteBuffer: chunk" */
+char *event_dup_title(const Event *event);
+/* Bytes a second, or 0 where it moves none: a call that only enqueues, or a map that copies nothing. */
+double event_get_rate(const Event *event);
+/* A few lines: its title, time, bytes, rate and memory. */
+char *event_dup_summary(const Event *event, gint64 origin);

@@ -1,0 +1,10 @@
+/* A number of rows as a GListModel. Its items are blank: a table finds a row's data by its position. */
+#pragma once
+
+#include <gio/gio.h>
+
+G_DECLARE_FINAL_TYPE(RowModel, row_model, RIFFLE, ROW_MODEL, GObject)
+
+RowModel *row_model_new(void);
+/* Replaces every row. */
+void row_model_reset(RowModel *self, guint count);

@@ -1,0 +1,104 @@
+#include "trace-view/findings-pane.h"
+
+#include "support/units.h"
+#include "widgets/labels.h"
+
+#include <math.h>
+
+struct _FindingsPane {
+  AdwBin parent;
+  AdwBin *trial, *list;
+};
+
+G_DEFINE_FINAL_TYPE(FindingsPane, findings_pane, ADW_TYPE_BIN)
+
+static GtkWidget *button_new(const char *label, const char *action, guint index, const char *name) {
+  GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "label", label, "valign", GTK_ALIGN_CENTER, "action-name", action,
+                                   "action-target", g_variant_new_uint32(index), "tooltip-text", name, NULL);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, name, -1);
+  return button;
+}
+
+static GtkWidget *card_new(const Diagnosis *diagnosis, guint index, gboolean can_fix) {
+  const Finding *finding = diagnosis_get_finding(diagnosis, index);
+  g_autofree char *cost = finding_dup_cost(diagnosis, finding);
+  GtkBox *heading = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 10));
+  gtk_box_append(heading, label_new(cost, finding->is_incorrect ? "heading error" : "heading warning numeric"));
+  gtk_box_append(heading, label_new_wrapping(finding->title, "heading"));
+  gtk_box_append(heading, label_new(finding->rule, "caption dim-label"));
+  g_autofree char *show = g_strconcat("Zoom to the evidence of ", finding->rule, NULL);
+  if (finding->events->len > 0)
+    gtk_box_append(heading, button_new("Show", "trace.show-finding", index, show));
+  if (can_fix && finding->option_count > 0) {
+    g_autofree char *change = finding_dup_change(finding);
+    g_autofree char *name = g_strconcat("Run again with ", change, NULL);
+    GtkWidget *button = button_new("Try Fix", "trace.try-fix", index, name);
+    gtk_widget_add_css_class(button, "suggested-action");
+    gtk_box_append(heading, button);
+  }
+  g_autofree char *remedy = g_strconcat("Remedy: ", finding->remedy, NULL);
+  GtkWidget *card = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 2, "css-classes",
+                                 (const char *[]){"card", NULL}, NULL);
+  gtk_box_append(GTK_BOX(card), GTK_WIDGET(heading));
+  gtk_box_append(GTK_BOX(card), label_new_wrapping(finding->evidence, "evidence"));
+  gtk_box_append(GTK_BOX(card), label_new_wrapping(remedy, "evidence"));
+  return card;
+}
+
+void findings_pane_show(FindingsPane *self, const Diagnosis *diagnosis, const char *excuse, gboolean can_fix) {
+  GtkBox *list = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 8));
+  adw_bin_set_child(self->list, GTK_WIDGET(list));
+  if (!diagnosis) {
+    gtk_box_append(list, label_new_wrapping(excuse, "dim-label"));
+    return;
+  }
+  if (diagnosis->findings->len == 0) {
+    g_autofree char *text = findings_dup_none();
+    gtk_box_append(list, label_new_wrapping(text, "heading"));
+  }
+  for (guint i = 0; i < diagnosis->findings->len; i++)
+    gtk_box_append(list, card_new(diagnosis, i, can_fix));
+  g_auto(GStrv) notes = findings_dup_notes(diagnosis);
+  for (GStrv note = notes; *note; note++)
+    gtk_box_append(list, label_new_wrapping(*note, "caption dim-label"));
+}
+
+static void add_trial_bar(GtkGrid *grid, int column, const char *name, double seconds, double longest) {
+  g_autofree char *text = g_strjoin(" ", name, isnan(seconds) ? "…" : duration_text(seconds).text, NULL);
+  GtkWidget *bar =
+      g_object_new(GTK_TYPE_PROGRESS_BAR, "fraction", isnan(seconds) ? 0 : seconds / longest, "hexpand", TRUE, NULL);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(bar), GTK_ACCESSIBLE_PROPERTY_LABEL, text, -1);
+  gtk_grid_attach(grid, label_new(text, "numeric evidence"), column, 1, 1, 1);
+  gtk_grid_attach(grid, bar, column, 2, 1, 1);
+}
+
+void findings_pane_show_trial(FindingsPane *self, const FixTrial *trial) {
+  gtk_widget_set_visible(GTK_WIDGET(self->trial), trial != NULL);
+  if (!trial)
+    return;
+  GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 18, "row-spacing", 3, "column-homogeneous", TRUE,
+                               "css-classes", (const char *[]){"card", "trial", NULL}, NULL);
+  g_autofree char *outcome = trial_dup_outcome(trial);
+  gtk_grid_attach(grid, label_new_wrapping(outcome, "heading"), 0, 0, 3, 1);
+  double longest = fmax(fmax(trial->before_seconds, trial->predicted_seconds), trial->measured_seconds);
+  add_trial_bar(grid, 0, "Before", trial->before_seconds, longest);
+  add_trial_bar(grid, 1, "Predicted", trial->predicted_seconds, longest);
+  add_trial_bar(grid, 2, "Measured", trial->measured_seconds, longest);
+  adw_bin_set_child(self->trial, GTK_WIDGET(grid));
+}
+
+static void findings_pane_init(FindingsPane *self) {
+  self->trial = g_object_new(ADW_TYPE_BIN, "visible", FALSE, NULL);
+  self->list = ADW_BIN(adw_bin_new());
+  GtkWidget *page = gtk_box_new(GTK_ORIENTATION_VERTICAL, 8);
+  gtk_widget_add_css_class(page, "pane-page");
+  gtk_box_append(GTK_BOX(page), GTK_WIDGET(self->trial));
+  gtk_box_append(GTK_BOX(page), GTK_WIDGET(self->list));
+  GtkWidget *viewport = g_object_new(GTK_TYPE_VIEWPORT, "child", page, "scroll-to-focus", TRUE, NULL);
+  adw_bin_set_child(ADW_BIN(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", viewport, "hscrollbar-policy",
+                                                GTK_POLICY_NEVER, NULL));
+}
+
+static void findings_pane_class_init(FindingsPaneClass *class) {
+  gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(class), "findingspane");
+}

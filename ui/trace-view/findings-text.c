@@ -1,0 +1,131 @@
+#include "trace-view/findings-text.h"
+
+#include "diagnose/report.h"
+#include "support/units.h"
+
+#include <math.h>
+#include <string.h>
+
+/* One pass differs from the next by about this much. */
+#define LEAST_TELLING_RATIO 1.05
+
+static long percent(const Diagnosis *diagnosis, double seconds) {
+  return lround(100 * diagnosis_share(diagnosis, seconds));
+}
+
+char *findings_dup_verdict(const Diagnosis *diagnosis) {
+  char *verdict = diagnosis_dup_verdict(diagnosis);
+  verdict[0] = g_ascii_toupper(verdict[0]);
+  return verdict;
+}
+
+char *findings_dup_none(void) {
+  return g_strdup_printf("No findings: no fault costs %ld%% of the run", lround(100 * LEAST_SHARE_LOST));
+}
+
+static void add_note(GStrvBuilder *notes, char *note) {
+  g_autofree char *taken = note;
+  g_autofree char *valid = g_utf8_make_valid(taken, -1);
+  g_strv_builder_add(notes, valid);
+}
+
+GStrv findings_dup_notes(const Diagnosis *diagnosis) {
+  g_autoptr(GStrvBuilder) notes = g_strv_builder_new();
+  const double *busy = diagnosis->busy_seconds;
+  add_note(notes,
+           g_strdup_printf("Judged %s and %s commands%s%s, %s. Busy: transfers %ld%%, kernels %ld%%, host %ld%%, "
+                           "latency %ld%%.",
+                           duration_text(diagnosis->seconds).text, count_text(diagnosis->commands).text,
+                           *diagnosis->devices ? " on " : "", diagnosis->devices,
+                           diagnosis->is_own ? "without set-up" : "without builds",
+                           percent(diagnosis, busy[VERDICT_LINK]), percent(diagnosis, busy[VERDICT_KERNEL]),
+                           percent(diagnosis, busy[VERDICT_HOST]), percent(diagnosis, busy[VERDICT_LATENCY])));
+  if (diagnosis->facts.dropped_records)
+    add_note(notes, g_strdup_printf("%s records were dropped from the trace, and are not judged.",
+                                    count_text(diagnosis->facts.dropped_records).text));
+  if (diagnosis->facts.was_cut)
+    g_strv_builder_add(notes, "The file ends in the middle of an event, which is left out.");
+  for (guint i = 0; i < diagnosis->unchecked->len; i++) {
+    const Unchecked *unchecked = &g_array_index(diagnosis->unchecked, Unchecked, i);
+    add_note(notes, g_strdup_printf("Not checked for %s: %s.", unchecked->rule, unchecked->reason));
+  }
+  return g_strv_builder_end(notes);
+}
+
+char *finding_dup_cost(const Diagnosis *diagnosis, const Finding *finding) {
+  if (finding->is_incorrect)
+    return g_strdup("Incorrect");
+  return g_strdup_printf("%s lost, %ld%%", duration_text(finding->seconds_lost).text,
+                         percent(diagnosis, finding->seconds_lost));
+}
+
+char *finding_dup_change(const Finding *finding) {
+  GString *text = g_string_new(NULL);
+  for (guint i = 0; i < finding->option_count; i++)
+    g_string_append_printf(text, "%s--%s %s", i ? " " : "", finding->options[i].name, finding->options[i].value);
+  return g_string_free(text, FALSE);
+}
+
+char *trial_dup_outcome(const FixTrial *trial) {
+  if (isnan(trial->measured_seconds))
+    return g_strdup_printf("Trying %s…", trial->change);
+  double ratio = trial->before_seconds / trial->measured_seconds;
+  if (fmax(ratio, 1 / ratio) < LEAST_TELLING_RATIO)
+    return g_strdup_printf("With %s, a pass takes about as long as before", trial->change);
+  char times[G_ASCII_DTOSTR_BUF_SIZE];
+  g_ascii_formatd(times, sizeof times, "%.2f", fmax(ratio, 1 / ratio));
+  return g_strdup_printf("With %s, a pass %s %s times as %s", trial->change, ratio > 1 ? "is" : "takes", times,
+                         ratio > 1 ? "fast" : "long");
+}
+
+/* One line: `markup` as it is, then `text` as text. */
+static void append_line(GString *markdown, const char *markup, const char *text) {
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  g_string_append(markdown, markup);
+  for (const char *next = valid; *next; next++) {
+    if (strchr("\\`*_[]<>&|~$#@!", *next))
+      g_string_append_c(markdown, '\\');
+    g_string_append_c(markdown, g_ascii_iscntrl(*next) ? ' ' : *next);
+  }
+  g_string_append(markdown, "\n\n");
+}
+
+/* Nothing is markup in an indented block. */
+static void append_code(GString *markdown, const char *text) {
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  g_string_append_printf(markdown, "    %s\n\n", g_strdelimit(valid, "\r\n", ' '));
+}
+
+static void append_finding(GString *markdown, const Diagnosis *diagnosis, guint index) {
+  const Finding *finding = diagnosis_get_finding(diagnosis, index);
+  g_autofree char *cost = finding_dup_cost(diagnosis, finding);
+  g_autofree char *heading = g_strdup_printf("%u. %s (%s): %s", index + 1, finding->title, finding->rule, cost);
+  append_line(markdown, "## ", heading);
+  append_line(markdown, "**Evidence:** ", finding->evidence);
+  append_line(markdown, "**Remedy:** ", finding->remedy);
+}
+
+char *findings_dup_markdown(const Diagnosis *diagnosis, const FixTrial *trial) {
+  GString *markdown = g_string_new(NULL);
+  g_autofree char *verdict = findings_dup_verdict(diagnosis);
+  append_line(markdown, "# ", verdict);
+  if (diagnosis->facts.program)
+    append_code(markdown, diagnosis->facts.program);
+  g_auto(GStrv) notes = findings_dup_notes(diagnosis);
+  for (GStrv note = notes; *note; note++)
+    append_line(markdown, "", *note);
+  g_autofree char *none = findings_dup_none();
+  if (diagnosis->findings->len == 0)
+    append_line(markdown, "## ", none);
+  for (guint i = 0; i < diagnosis->findings->len; i++)
+    append_finding(markdown, diagnosis, i);
+  if (trial && !isnan(trial->measured_seconds)) {
+    g_autofree char *outcome = trial_dup_outcome(trial);
+    append_line(markdown, "## ", outcome);
+    g_string_append_printf(markdown, "| Before | Predicted | Measured |\n|---|---|---|\n| %s | %s | %s |\n\n",
+                           duration_text(trial->before_seconds).text, duration_text(trial->predicted_seconds).text,
+                           duration_text(trial->measured_seconds).text);
+  }
+  g_string_append(markdown, "Diagnosed by Riffle " RIFFLE_VERSION ".\n");
+  return g_string_free(markdown, FALSE);
+}

@@ -1,0 +1,27 @@
+/* A diagnosis in words, for its pane and as Markdown. */
+#pragma once
+
+#include "diagnose/diagnosis.h"
+
+/* A remedy, tried. Times are those of one pass. */
+typedef struct {
+  const char *change; /* "--buffers 2" */
+  double before_seconds, predicted_seconds;
+  double measured_seconds; /* NAN while it runs */
+} FixTrial;
+
+/* "Link-bound: transfers run for 97% of the time" */
+char *findings_dup_verdict(const Diagnosis *diagnosis);
+/* What stands in place of findings where there is none. */
+char *findings_dup_none(void);
+/* Sentences on what was judged, and what could not be. */
+GStrv findings_dup_notes(const Diagnosis *diagnosis);
+/* "210 ms lost, 26%" */
+char *finding_dup_cost(const Diagnosis *diagnosis, const Finding *finding);
+/* Its options as `riffle match` takes them. */
+char *finding_dup_change(const Finding *finding);
+/* "With --buffers 2, a pass is 1.4 times as fast" */
+char *trial_dup_outcome(const FixTrial *trial);
+
+/* For a bug report. `trial` may be NULL. */
+char *findings_dup_markdown(const Diagnosis *diagnosis, const FixTrial *trial);

@@ -1,0 +1,208 @@
+#include "trace-view/selection-pane.h"
+
+#include "chart/words.h"
+#include "device/opencl.h"
+#include "trace-view/stamp-bar.h"
+#include "widgets/labels.h"
+
+#include <math.h>
+
+struct _SelectionPane {
+  AdwBin parent;
+  TimelineView *timeline;
+  TraceModel *model;
+  GtkScrolledWindow *scroller;
+  gboolean is_stale;
+  /* Of what is being built. */
+  GtkBox *page, *figures, *links;
+};
+
+G_DEFINE_FINAL_TYPE(SelectionPane, selection_pane, ADW_TYPE_BIN)
+
+static GtkBox *append_box(GtkBox *parent, GtkOrientation orientation, int spacing) {
+  GtkWidget *box = gtk_box_new(orientation, spacing);
+  gtk_box_append(parent, box);
+  return GTK_BOX(box);
+}
+
+static void append_line(GtkBox *box, const char *text, const char *classes) {
+  GtkWidget *label = label_new(text, classes);
+  gtk_label_set_ellipsize(GTK_LABEL(label), PANGO_ELLIPSIZE_END);
+  gtk_box_append(box, label);
+}
+
+static void start_page(SelectionPane *self, const char *title, const char *subtitle) {
+  GtkBox *heading = append_box(self->page, GTK_ORIENTATION_HORIZONTAL, 12);
+  append_line(heading, title, "heading");
+  append_line(heading, subtitle, "dim-label numeric");
+  self->figures = append_box(self->page, GTK_ORIENTATION_HORIZONTAL, 28);
+}
+
+/* An empty value is left out. */
+static void add_figure(SelectionPane *self, const char *name, const char *value) {
+  if (!*value)
+    return;
+  GtkBox *tile = append_box(self->figures, GTK_ORIENTATION_VERTICAL, 0);
+  append_line(tile, value, "numeric");
+  append_line(tile, name, "caption dim-label");
+}
+
+static void add_link(SelectionPane *self, const char *relation, EventNumber number) {
+  const Timeline *timeline = trace_model_get_timeline(self->model);
+  const Event *event = timeline_get_event(timeline, number);
+  if (!event)
+    return;
+  g_autofree char *title = event_dup_title(event);
+  g_autofree char *text =
+      g_strdup_printf("%s %s, on %s", relation, title, timeline_get_lane(timeline, event->lane)->name);
+  GtkWidget *label = label_new(text, "caption");
+  gtk_label_set_ellipsize(GTK_LABEL(label), PANGO_ELLIPSIZE_MIDDLE);
+  GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "child", label, "has-frame", FALSE, "halign", GTK_ALIGN_START,
+                                   "action-name", "selection.go", "action-target", g_variant_new_uint64(number), NULL);
+  gtk_widget_add_css_class(button, "accent");
+  gtk_box_append(self->links, button);
+}
+
+/* The command that still held an in-order queue when this one joined it, or 0. */
+static EventNumber find_ahead(const Timeline *timeline, EventNumber number) {
+  const Event *command = timeline_get_event(timeline, number);
+  const Lane *lane = timeline_get_lane(timeline, command->lane);
+  EventNumber before = lane->out_of_order ? 0 : lane_find_neighbour(lane, number, FALSE);
+  return before && timeline_get_event(timeline, before)->end > command->queued ? before : 0;
+}
+
+static void add_links(SelectionPane *self, const Event *event, EventNumber command) {
+  const Selection *selection = trace_model_get_selection(self->model);
+  add_link(self, event->kind == EVENT_COMMAND ? "Enqueued by" : "Enqueued", event->partner);
+  guint shown = 0;
+  for (guint i = 0; i < TRACE_MOST_WAITS; i++) {
+    add_link(self, "Waited for", selection->awaited[i]);
+    shown += selection->awaited[i] != 0;
+  }
+  if (command)
+    add_link(self, "Queued behind", find_ahead(trace_model_get_timeline(self->model), command));
+  if (event->wait_count > shown) {
+    g_autofree char *text = g_strdup_printf("Its wait list had %u events in all", event->wait_count);
+    append_line(self->links, text, "caption dim-label");
+  }
+}
+
+static void show_event(SelectionPane *self, const Event *event) {
+  const Timeline *timeline = trace_model_get_timeline(self->model);
+  g_autofree char *title = event_dup_title(event);
+  g_autofree char *lane = lane_dup_title(timeline, timeline_get_lane(timeline, event->lane));
+  g_autofree char *subtitle = g_strdup_printf("%s on %s", event_kind_name(event->kind), lane);
+  start_page(self, title, subtitle);
+  add_figure(self, "Failed", event->status < 0 ? opencl_status_name(event->status) : "");
+  add_figure(self, "Start", instant_text(event->begin, 1).text);
+  add_figure(self, "Duration", length_text(event->end - event->begin).text);
+  add_figure(self, "Bytes", event->bytes ? size_text(event->bytes).text : "");
+  add_figure(self, "Rate", event_get_rate(event) > 0 ? rate_text(event_get_rate(event), "B/s").text : "");
+  add_figure(self, "Memory", event->memory ? memory_name(event->memory) : "");
+  add_figure(self, "Call", event->blocking ? "blocking" : "");
+
+  gboolean is_command = event->kind == EVENT_COMMAND;
+  EventNumber own = trace_model_get_selection(self->model)->event;
+  EventNumber command = is_command ? own : event->partner;
+  GtkBox *columns = append_box(self->page, GTK_ORIENTATION_HORIZONTAL, 24);
+  gtk_box_set_homogeneous(columns, TRUE);
+  if (command)
+    gtk_box_append(columns, stamp_bar_new(is_command ? timeline_get_event(timeline, event->partner) : event,
+                                          timeline_get_event(timeline, command)));
+  self->links = append_box(columns, GTK_ORIENTATION_VERTICAL, 0);
+  add_links(self, event, command);
+}
+
+static void add_traffic(SelectionPane *self, const char *name, Traffic traffic, Span range) {
+  const Lane *lane = timeline_get_traffic(trace_model_get_timeline(self->model), traffic);
+  double bytes = lane_bytes_between(lane, range.begin, range.end);
+  g_autofree char *text =
+      g_strjoin(" at ", size_text((guint64)llround(bytes)).text, byte_rate_text(bytes, span_length(range)).text, NULL);
+  add_figure(self, name, bytes > 0 ? text : "Nothing");
+}
+
+static void add_share(SelectionPane *self, const char *name, gint64 time, Span range) {
+  g_autofree char *text =
+      g_strdup_printf("%s, %.0f%%", length_text(time).text, 100.0 * (double)time / (double)span_length(range));
+  add_figure(self, name, text);
+}
+
+static void show_range(SelectionPane *self, Span range) {
+  static const char *const busy_names[TRAFFIC_COUNT] = {NULL, "Uploading", "Downloading", "In kernels"};
+  const Timeline *timeline = trace_model_get_timeline(self->model);
+  gint64 precision = span_length(range) / 100;
+  g_autofree char *title = g_strdup_printf("A range of %s", length_text(span_length(range)).text);
+  g_autofree char *subtitle = g_strdup_printf("From %s to %s", instant_text(range.begin, precision).text,
+                                              instant_text(range.end, precision).text);
+  start_page(self, title, subtitle);
+  add_traffic(self, "To device", TRAFFIC_UPLOAD, range);
+  add_traffic(self, "To host", TRAFFIC_DOWNLOAD, range);
+  double overlap = timeline_overlap_between(timeline, range.begin, range.end);
+  g_autofree char *share = isnan(overlap) ? g_strdup("–") : g_strdup_printf("%.0f%%", 100 * overlap);
+  add_figure(self, "Overlap", share);
+  add_share(self, "Idle: no command ran", timeline_idle_between(timeline, range.begin, range.end), range);
+
+  self->figures = append_box(self->page, GTK_ORIENTATION_HORIZONTAL, 28);
+  guint64 commands = 0;
+  for (Traffic traffic = 0; traffic < TRAFFIC_COUNT; traffic++) {
+    const Lane *lane = timeline_get_traffic(timeline, traffic);
+    commands += lane_count_between(lane, range.begin, range.end);
+    if (busy_names[traffic])
+      add_share(self, busy_names[traffic], lanes_cover_between(&lane, 1, range.begin, range.end), range);
+  }
+  add_figure(self, "Commands", count_text(commands).text);
+}
+
+/* A hidden pane waits until it is shown, since a long range takes a while to add up. */
+static void refresh(SelectionPane *self) {
+  self->is_stale = !gtk_widget_get_mapped(GTK_WIDGET(self));
+  if (self->is_stale)
+    return;
+  self->page = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 6));
+  gtk_widget_add_css_class(GTK_WIDGET(self->page), "pane-page");
+  const Event *event = trace_model_get_selected(self->model);
+  Span range = trace_model_get_selection(self->model)->range;
+  if (event)
+    show_event(self, event);
+  else if (span_length(range) > 0)
+    show_range(self, range);
+  else
+    gtk_box_append(self->page,
+                   label_new_wrapping("Click an event for its call, its stamps and what it waited for. Drag "
+                                      "along the ruler, or with Shift, for a range’s figures.",
+                                      "dim-label"));
+  gtk_scrolled_window_set_child(self->scroller, GTK_WIDGET(self->page));
+}
+
+static void on_go(GtkWidget *pane, const char *action, GVariant *number) {
+  SelectionPane *self = RIFFLE_SELECTION_PANE(pane);
+  EventNumber event = g_variant_get_uint64(number);
+  /* The button is about to go. */
+  gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
+  trace_model_select(self->model, event, (Span){0});
+  timeline_view_reveal(self->timeline, FALSE);
+}
+
+static void map(GtkWidget *widget) {
+  GTK_WIDGET_CLASS(selection_pane_parent_class)->map(widget);
+  if (RIFFLE_SELECTION_PANE(widget)->is_stale)
+    refresh(RIFFLE_SELECTION_PANE(widget));
+}
+
+static void selection_pane_init(SelectionPane *self) {
+  self->scroller = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER, NULL);
+  self->is_stale = TRUE;
+  adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->scroller));
+}
+
+static void selection_pane_class_init(SelectionPaneClass *class) {
+  GTK_WIDGET_CLASS(class)->map = map;
+  gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(class), "selectionpane");
+  gtk_widget_class_install_action(GTK_WIDGET_CLASS(class), "selection.go", "t", on_go);
+}
+
+void selection_pane_attach(SelectionPane *self, TimelineView *timeline) {
+  self->timeline = timeline;
+  self->model = timeline_view_get_model(timeline);
+  g_signal_connect_object(self->model, "selected", G_CALLBACK(refresh), self, G_CONNECT_SWAPPED);
+}

@@ -1,0 +1,112 @@
+/* What keys do to a timeline view. */
+#include "trace-view/timeline-private.h"
+
+#define SELECTION_MARGIN 1.2
+
+static void go_to(TimelineView *self, EventNumber event) {
+  if (!event)
+    return;
+  timeline_view_pick(self, event, (Span){0});
+  timeline_view_reveal(self, FALSE);
+}
+
+/* To the nearest event of the next lane down, or up. With nothing selected, it starts in the middle of the view. */
+static void step_across(TimelineView *self, int step) {
+  g_auto(Chart) chart = timeline_view_lay_out(self);
+  const Event *event = trace_model_get_selected(self->model);
+  const Strip *own = event ? chart_find_strip(&chart, timeline_get_lane(chart.timeline, event->lane)) : NULL;
+  Span around = event ? (Span){MAX(event->begin, chart.span.begin), MIN(event->end, chart.span.end)} : chart.span;
+  guint first = own ? (guint)(own - chart_get_strip(&chart, 0) + step) : step > 0 ? 0 : chart.strips->len - 1;
+  for (guint i = first; i < chart.strips->len; i += step) {
+    const Strip *strip = chart_get_strip(&chart, i);
+    gboolean is_home = strip->kind == STRIP_LANE && strip->lane->kind != LANE_FAILURES;
+    EventNumber nearest = is_home ? lane_find_nearest(strip->lane, around.begin + span_length(around) / 2) : 0;
+    if (nearest) {
+      go_to(self, nearest);
+      return;
+    }
+  }
+}
+
+static void step_along(TimelineView *self, int step) {
+  const Event *event = trace_model_get_selected(self->model);
+  if (event)
+    go_to(self, lane_find_neighbour(timeline_get_lane(timeline_view_get_timeline(self), event->lane),
+                                    trace_model_get_selection(self->model)->event, step > 0));
+  else
+    step_across(self, 1);
+}
+
+static void zoom(TimelineView *self, int step) {
+  timeline_view_zoom(self, step);
+}
+
+static void pan(TimelineView *self, int step) {
+  timeline_view_pan(self, step);
+}
+
+static void fit(TimelineView *self, int unused) {
+  timeline_view_show_span(self, timeline_view_get_whole(self));
+}
+
+static void follow(TimelineView *self, int unused) {
+  timeline_view_follow(self, TRUE);
+}
+
+static void measure_view(TimelineView *self, int unused) {
+  timeline_view_pick(self, 0, timeline_view_get_span(self));
+}
+
+static void zoom_to_selection(TimelineView *self, int unused) {
+  const Event *event = trace_model_get_selected(self->model);
+  Span span = event ? (Span){event->begin, event->end} : trace_model_get_selection(self->model)->range;
+  if (event || span_length(span) > 0)
+    timeline_view_show_span(
+        self, span_resize(span, (gint64)((double)span_length(span) * SELECTION_MARGIN), timeline_view_get_whole(self)));
+}
+
+static void go_to_partner(TimelineView *self, int unused) {
+  const Event *event = trace_model_get_selected(self->model);
+  go_to(self, event ? event->partner : 0);
+}
+
+static const struct {
+  guint key;
+  void (*act)(TimelineView *self, int step);
+  int step;
+} bindings[] = {
+    {GDK_KEY_w, zoom, 1},
+    {GDK_KEY_s, zoom, -1},
+    {GDK_KEY_a, pan, -1},
+    {GDK_KEY_d, pan, 1},
+    {GDK_KEY_f, fit},
+    {GDK_KEY_l, follow},
+    {GDK_KEY_m, measure_view},
+    {GDK_KEY_z, zoom_to_selection},
+    {GDK_KEY_c, go_to_partner},
+    {GDK_KEY_Left, step_along, -1},
+    {GDK_KEY_Right, step_along, 1},
+    {GDK_KEY_Up, step_across, -1},
+    {GDK_KEY_Down, step_across, 1},
+};
+
+static gboolean on_key(TimelineView *self, guint key, guint code, GdkModifierType modifiers) {
+  if (modifiers & (GDK_CONTROL_MASK | GDK_ALT_MASK) || !timeline_view_get_timeline(self))
+    return FALSE;
+  /* Escape goes on to the window, where it stops a run. */
+  if (key == GDK_KEY_Escape)
+    timeline_view_pick(self, 0, (Span){0});
+  for (gsize i = 0; i < G_N_ELEMENTS(bindings); i++) {
+    if (bindings[i].key == gdk_keyval_to_lower(key)) {
+      bindings[i].act(self, bindings[i].step);
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+void timeline_keys_attach(TimelineView *self) {
+  GtkEventController *keys = gtk_event_controller_key_new();
+  g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key), self);
+  gtk_widget_add_controller(GTK_WIDGET(self), keys);
+}
