@@ -2,7 +2,7 @@
 #pragma once
 
 #include "match/options.h"
-#include "match/team.h"
+#include "match/report.h"
 #include "support/progress.h"
 #include "trace/store.h"
 
@@ -27,7 +27,7 @@ typedef struct {
   Progress *progress;
   gboolean prints_results;  /* to standard output, where there is no -o */
   gboolean until_cancelled; /* searches again and again; a cancel after the first pass is then a success */
-  const Team *team;         /* this process is one of several, and only rank 0 writes */
+  const struct Team *team;  /* this process is one of several, and only rank 0 writes */
   gpointer data;
   void (*on_warning)(const char *text, gpointer data);
   void (*on_opened)(RiffleGallery *gallery, RiffleGallery *probes, gboolean integer_scores, gpointer data);

@@ -5,7 +5,7 @@
 #include "match/report.h"
 
 /* How messages travel to rank 0, in order. The processes must run the same build, and start the job together. */
-typedef struct {
+typedef struct Team {
   guint rank, size;
   guint local_rank; /* among those on this machine */
   /* Returns once rank 0 is receiving it. */

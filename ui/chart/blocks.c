@@ -56,7 +56,7 @@ void blocks_lay_out(const Chart *chart, Strip *strip) {
   }
 }
 
-const Block *blocks_find(const Strip *strip, double x, double y) {
+const Block *blocks_find_near(const Strip *strip, double x, double y) {
   const Block *nearest = NULL;
   double least = FOLD_PIXELS;
   for (guint i = 0; i < strip->blocks->len; i++) {
@@ -74,7 +74,7 @@ const Block *blocks_find(const Strip *strip, double x, double y) {
 }
 
 char *blocks_dup_description(const Chart *chart, const Strip *strip, double x, double y) {
-  const Block *block = blocks_find(strip, x, y);
+  const Block *block = blocks_find_near(strip, x, y);
   if (!block)
     return NULL;
   g_autofree char *summary = event_dup_summary(timeline_get_event(chart->timeline, block->longest), chart->origin);

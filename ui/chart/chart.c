@@ -153,7 +153,7 @@ const Strip *chart_find_strip(const Chart *chart, const Lane *lane) {
 
 EventNumber chart_find_event(const Chart *chart, double x, double y) {
   const Strip *strip = strip_at(chart, x, y);
-  const Block *block = strip && strip->blocks ? blocks_find(strip, x, y) : NULL;
+  const Block *block = strip && strip->blocks ? blocks_find_near(strip, x, y) : NULL;
   return block ? block->longest : 0;
 }
 

@@ -27,7 +27,7 @@ void blocks_lay_out(const Chart *chart, Strip *strip);
 void blocks_paint(const Chart *chart, const Pen *pen, const Strip *strip);
 char *blocks_dup_description(const Chart *chart, const Strip *strip, double x, double y);
 /* The block at a point or beside it, or NULL. */
-const Block *blocks_find(const Strip *strip, double x, double y);
+const Block *blocks_find_near(const Strip *strip, double x, double y);
 
 /* The selected event's outline and arrows, which scroll with the strips. */
 void marks_paint_event(const Chart *chart, const Pen *pen);

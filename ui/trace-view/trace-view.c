@@ -220,12 +220,11 @@ void trace_view_set_follow_label(TraceView *self, const char *label) {
 /* A stack only appends, so the panes that follow are taken out and put back. */
 void trace_view_add_pane(TraceView *self, GtkWidget *pane, const char *name, const char *title) {
   gtk_stack_add_titled(self->panes, pane, name, title);
-  GtkWidget *later[] = {GTK_WIDGET(self->events), GTK_WIDGET(self->selection)};
+  static const char *const later[][2] = {{"events", "Events"}, {"selection", "Selection"}};
   for (gsize i = 0; i < G_N_ELEMENTS(later); i++) {
-    g_autoptr(GtkWidget) moved = g_object_ref(later[i]);
-    g_autoptr(GtkStackPage) page = g_object_ref(gtk_stack_get_page(self->panes, moved));
+    g_autoptr(GtkWidget) moved = g_object_ref(gtk_stack_get_child_by_name(self->panes, later[i][0]));
     gtk_stack_remove(self->panes, moved);
-    gtk_stack_add_titled(self->panes, moved, gtk_stack_page_get_name(page), gtk_stack_page_get_title(page));
+    gtk_stack_add_titled(self->panes, moved, later[i][0], later[i][1]);
   }
 }
 
