@@ -52,7 +52,7 @@ static const Option options[] = {
      OPTIONS_READING, VALUE_COUNT, AFFECTS_READING, AT(skip_bytes), 0, ANY_COUNT},
     {{"column", "The column of hashes: a header name, or a number from 1"}, 0, "C",
      OPTIONS_READING, VALUE_TEXT, AFFECTS_READING, AT(column)},
-    {{"id-column", "The column of ids: a header name, or a number from 1"}, 0, "C",
+    {{"id-column", "The column of ids: a header name, a number from 1, or none"}, 0, "C",
      OPTIONS_READING, VALUE_TEXT, AFFECTS_READING, AT(id_column)},
     {{"record-ids", "Labels for the gallery's rows, one a line"}, 0, "FILE",
      OPTIONS_READING, VALUE_PATH, AFFECTS_READING, AT(record_ids)},
