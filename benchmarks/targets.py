@@ -160,17 +160,27 @@ def cpu_rows(bench: Bench) -> None:
                    times)
 
 
+def scaling_rows(bench: Bench) -> None:
+    """Ten times the work may take eleven times as long."""
+    bench = Bench(bench.riffle, bench.yardsticks, bench.folder, 32 * CPU_RECORDS)
+    bench.use_gallery("uint8", 32)
+    tenth = f"--metric hamming --limit {CPU_RECORDS // 10}"
+    base = bench.pair_rate(256, tenth, 5)
+    for work, ours in (("records", bench.pair_rate(256, "--metric hamming", 5)), ("probes", bench.pair_rate(2560, tenth, 5))):
+        bench.show(f"Ten times the {work}", ours, "G pairs/s", "a tenth", base, 10 / 11)
+
+
 GPU_ROWS: dict[str, Callable[[Bench], None]] = {
     "link": link_rows, "start": start_rows, "bits": bit_rows, "tanimoto": tanimoto_rows, "bytes": byte_rows,
     "order": order_rows, "floats": float_rows,
 }
-ROWS = {**GPU_ROWS, "cpu": cpu_rows}
+ROWS = {**GPU_ROWS, "cpu": cpu_rows, "scaling": scaling_rows}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("yardsticks", type=Path)
-    parser.add_argument("rows", nargs="+", choices=["gpu", *ROWS], help="gpu means all but cpu")
+    parser.add_argument("rows", nargs="+", choices=["gpu", *ROWS], help="gpu means all but cpu and scaling")
     parser.add_argument("--riffle", type=Path, default=Path(__file__).parent.parent / "build" / "riffle")
     parser.add_argument("--gigabytes", type=float, default=32, help="the size of the GPU rows' galleries")
     parser.add_argument("--folder", default="/dev/shm", help="where galleries are generated")

@@ -43,6 +43,7 @@ static void relocate(Plan *plans, guint count, guint64 first, guint64 records, g
 
 gboolean plan_fleet(const PlanRequest *request, guint64 first, const DeviceInfo *const *devices, guint count,
                     Plan *plans, GError **error) {
+  g_return_val_if_fail(count > 0, FALSE);
   guint keepers = 0;
   for (guint i = 0; i < count; i++)
     keepers += is_keeper(request, devices[i]);

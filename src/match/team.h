@@ -22,8 +22,9 @@ Relay *relay_new(const Team *team, int direction, guint64 k, Recipient recipient
 void relay_free(Relay *relay);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Relay, relay_free)
 
+/* A RiffleResultsFunc whose data is the Relay. */
 gboolean relay_results(guint64 first_probe, gsize probe_count, const guint64 *offsets, const gint64 *records,
-                       const double *scores, gpointer relay, GError **error);
+                       const double *scores, gpointer data, GError **error);
 /* On rank 0, the reports then stand for the whole team. */
 gboolean relay_finish(Relay *relay, PlacementReport *placement, PassReport *pass, GError **error);
 
