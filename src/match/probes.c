@@ -66,12 +66,15 @@ static void pack_numbers(const Loader *loader, guint32 index, const guint8 *row)
   gsize dimension = scoring->shape.dimension;
   float *values = (float *)(probes->packed + index * probes->stride);
   elements_to_floats(scoring->probe_type, row, values, dimension);
+  gint64 weight = weigh_numbers(values, dimension, scoring->integer_sums);
+  /* A cosine divides by the norm, so that must not overflow either. */
+  probes->unscorable[index] = scoring->metric->needs_roots && weight == bits_of(INFINITY);
   for (gsize i = 0; i < dimension; i++)
     probes->unscorable[index] |= !isfinite(values[i]);
   if (probes->unscorable[index])
     memset(values, 0, probes->stride);
 
-  probes->weights[index] = weigh_numbers(values, dimension, scoring->integer_sums);
+  probes->weights[index] = probes->unscorable[index] ? 0 : weight;
   void *narrow = (guint8 *)values + probes_narrow_offset(scoring->shape);
   if (scoring_has_exact_products(scoring))
     memcpy(narrow, row, dimension);

@@ -11,7 +11,7 @@ typedef struct {
   gsize stride;
   guint8 *packed;
   gint64 *weights;
-  gboolean *unscorable; /* it holds NaN or infinity, and is packed as zeros */
+  gboolean *unscorable; /* it holds NaN or infinity, or its cosine needs a norm that overflows; packed as zeros */
   guint32 unscorable_count;
 } Probes;
 

@@ -90,6 +90,12 @@ static void test_self_sees_updates(void) {
                 "probe\trank\trecord\tscore\n0\t1\t2\t0\n");
 }
 
+static void test_cosine_of_a_huge_probe(void) {
+  assert_output("printf '%s\\n' 1,0,0 1,1,0 >g.csv; printf '%s\\n' 1e20,0.5,0 3,0,0 >p.csv; "
+                "riffle match g.csv p.csv --format table --metric cosine -k 1",
+                "probe\trank\trecord\tscore\n1\t1\t0\t1\n");
+}
+
 static void test_several_files(void) {
   assert_output("riffle match probes.npy gallery.npy probes.npy --probes probes.npy --metric hamming --threshold 0 | "
                 "tail -n 2",
@@ -142,6 +148,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/match/progress-on-a-terminal", test_progress_on_a_terminal);
   g_test_add_func("/match/updates", test_updates);
   g_test_add_func("/match/self-sees-updates", test_self_sees_updates);
+  g_test_add_func("/match/cosine-of-a-huge-probe", test_cosine_of_a_huge_probe);
   g_test_add_func("/match/several-files", test_several_files);
   g_test_add_func("/match/record-above-32-bits", test_record_above_32_bits);
   g_test_add_func("/match/damaged-kernel-cache", test_damaged_kernel_cache);
