@@ -69,6 +69,11 @@ int main(int argc, char **argv) {
   MPI_Comm machine = MPI_COMM_NULL;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &threading);
   atexit(finalize);
+  /* The search, and so its messages, run on a thread of their own. */
+  if (threading < MPI_THREAD_SERIALIZED) {
+    command_say("riffle: this MPI library takes calls from the main thread only; use one built with thread support");
+    return EXIT_FAILURE;
+  }
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &machine);

@@ -89,7 +89,9 @@ static gboolean open_inputs(Run *run, GError **error) {
     job->gallery = riffle_gallery_ref(run->inputs.gallery);
     job->spec = job_spec_copy(run->spec);
   }
-  if (!opened)
+  const Team *team = run->hooks->team;
+  if (!opened || (team && !team_check_inputs(team, riffle_gallery_get_records(job->gallery),
+                                             riffle_gallery_get_records(run->inputs.probes), error)))
     return FALSE;
   g_ptr_array_foreach(run->inputs.warnings, (GFunc)(GCallback)warn, run);
   if (run->hooks->on_opened)

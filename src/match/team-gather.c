@@ -1,6 +1,9 @@
 /* Brings the ranks' reports and traces to rank 0. A message is a struct's bytes, then the text of its strings. */
 #include "match/team.h"
 
+#include "support/error.h"
+#include "support/units.h"
+
 #include <string.h>
 
 #define BATCH_RECORDS 4096
@@ -14,6 +17,24 @@ typedef struct {
   PlacementReport placement;
   PassReport pass;
 } Reports;
+
+gboolean team_check_inputs(const Team *team, guint64 records, guint64 probes, GError **error) {
+  if (team->rank > 0)
+    team->send((const guint64[]){records, probes}, 2 * sizeof(guint64));
+  for (guint rank = 1; rank < team->size && team->rank == 0; rank++) {
+    g_autoptr(GBytes) message = team->receive(rank, error);
+    if (!message)
+      return FALSE;
+    const guint64 *counts = g_bytes_get_data(message, NULL);
+    if (counts[0] != records || counts[1] != probes)
+      return fail(error, RIFFLE_ERROR_INPUT,
+                  "rank %u read %s records and %s probes, but rank 0 read %s and %s; give every rank the same files, "
+                  "and no pipe or standard input",
+                  rank, count_text(counts[0]).text, count_text(counts[1]).text, count_text(records).text,
+                  count_text(probes).text);
+  }
+  return TRUE;
+}
 
 static void append_text(GByteArray *message, const char *text) {
   g_byte_array_append(message, (const guint8 *)(text ? text : ""), (guint)(text ? strlen(text) : 0) + 1);

@@ -14,6 +14,9 @@ typedef struct Team {
   GBytes *(*receive)(guint rank, GError **error);
 } Team;
 
+/* Fails on rank 0 unless every rank has read as many records and probes. */
+gboolean team_check_inputs(const Team *team, guint64 records, guint64 probes, GError **error);
+
 /* One pass's matches on their way. Every rank gives its own to `relay_results`. */
 typedef struct Relay Relay;
 

@@ -60,6 +60,14 @@ static void test_failure_on_one_rank(void) {
   g_assert_cmpstr(outcome->out, ==, "earlier\n");
 }
 
+/* Only rank 0 is given standard input. */
+static void test_ranks_read_otherwise(void) {
+  g_autoptr(Outcome) outcome = harness_shell("printf '%%s\\n' 00ff00ff00ff00fe 00ff00ff00ff00ff >h.txt; " MPIRUN
+                                             "-n 2 riffle-mpi match h.txt - <h.txt");
+  assert_outcome(outcome, 2, "rank 1 read 2 records and 0 probes, but rank 0 read 2 and 2");
+  g_assert_cmpstr(outcome->out, ==, "");
+}
+
 static void test_failure_on_all(void) {
   g_autoptr(Outcome) outcome = harness_shell(MPIRUN "-n 3 riffle-mpi match gone.npy probes.npy");
   assert_outcome(outcome, 2, "gone.npy");
@@ -77,6 +85,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/mpi/fewer-records-than-ranks", test_fewer_records_than_ranks);
   g_test_add_func("/mpi/stats-and-trace", test_stats_and_trace);
   g_test_add_func("/mpi/failure-on-one-rank", test_failure_on_one_rank);
+  g_test_add_func("/mpi/ranks-read-otherwise", test_ranks_read_otherwise);
   g_test_add_func("/mpi/failure-on-all", test_failure_on_all);
   return harness_run();
 }
