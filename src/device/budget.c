@@ -3,20 +3,49 @@
 #include "support/error.h"
 #include "support/units.h"
 
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-guint64 host_memory_bytes(void) {
-  guint64 bytes = (guint64)sysconf(_SC_PHYS_PAGES) * (guint64)sysconf(_SC_PAGESIZE);
-  struct rlimit address_space;
-  if (getrlimit(RLIMIT_AS, &address_space) == 0)
-    bytes = MIN(bytes, address_space.rlim_cur);
+guint64 control_group_limit(const char *root, const char *group) {
+  g_auto(GStrv) names = g_strsplit(group, "/", -1);
+  g_autoptr(GString) folder = g_string_new(root);
+  guint64 least = G_MAXUINT64;
+  for (gsize i = 0; names[i]; i++) {
+    g_string_append_printf(folder, "/%s", names[i]);
+    g_autofree char *path = g_build_filename(folder->str, "memory.max", NULL), *text = NULL;
+    guint64 limit = 0;
+    if (g_file_get_contents(path, &text, NULL, NULL) &&
+        g_ascii_string_to_unsigned(g_strstrip(text), 10, 1, G_MAXUINT64, &limit, NULL))
+      least = MIN(least, limit);
+  }
+  return least;
+}
+
+static char *dup_control_group(void) {
   g_autofree char *text = NULL;
-  guint64 group_limit = 0;
-  if (g_file_get_contents("/sys/fs/cgroup/memory.max", &text, NULL, NULL) &&
-      g_ascii_string_to_unsigned(g_strstrip(text), 10, 1, G_MAXUINT64, &group_limit, NULL))
-    bytes = MIN(bytes, group_limit);
-  return bytes;
+  const char *line = g_file_get_contents("/proc/self/cgroup", &text, NULL, NULL) ? strstr(text, "0::/") : NULL;
+  const char *group = line ? strchr(line, '/') : "/";
+  return g_strndup(group, strcspn(group, "\n"));
+}
+
+guint64 address_space_limit(void) {
+  struct rlimit limit;
+  return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? limit.rlim_cur : G_MAXUINT64;
+}
+
+guint64 address_space_left(void) {
+  g_autofree char *text = NULL;
+  guint64 pages = g_file_get_contents("/proc/self/statm", &text, NULL, NULL) ? g_ascii_strtoull(text, NULL, 10) : 0;
+  guint64 limit = address_space_limit();
+  return limit - MIN(limit, pages * (guint64)sysconf(_SC_PAGESIZE));
+}
+
+guint64 host_memory_bytes(void) {
+  g_autofree char *group = dup_control_group();
+  guint64 bytes = (guint64)sysconf(_SC_PHYS_PAGES) * (guint64)sysconf(_SC_PAGESIZE);
+  guint64 group_bytes = control_group_limit("/sys/fs/cgroup", group), address_bytes = address_space_limit();
+  return MIN(bytes, MIN(group_bytes, address_bytes));
 }
 
 static gboolean check_side(const char *side, guint64 held, guint64 more, guint64 limit, GError **error) {

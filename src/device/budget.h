@@ -13,6 +13,11 @@ typedef struct {
 
 /* The machine's memory, or less where a control group or `ulimit -v` says so. */
 guint64 host_memory_bytes(void);
+/* The least `memory.max` of a group, such as "/jobs/7", and of those above it; else G_MAXUINT64. */
+guint64 control_group_limit(const char *root, const char *group);
+/* What `ulimit -v` allows, or G_MAXUINT64, and how much of that is not yet mapped. */
+guint64 address_space_limit(void);
+guint64 address_space_left(void);
 
 /* Fails, and changes nothing, where a limit would be passed. */
 gboolean budget_take(Budget *budget, Charge charge, GError **error);

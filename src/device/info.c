@@ -1,5 +1,6 @@
 #include "device/info.h"
 
+#include "device/budget.h"
 #include "support/error.h"
 
 #include <string.h>
@@ -89,6 +90,11 @@ static cl_int describe_device(DeviceInfo *info) {
   return query.status;
 }
 
+/* Such a driver, Mesa's Clover for one, may have no entry at all for a call of OpenCL 1.2. */
+static gboolean is_too_old(const DeviceInfo *info) {
+  return g_str_has_prefix(info->version, "OpenCL 1.0") || g_str_has_prefix(info->version, "OpenCL 1.1");
+}
+
 static gboolean list_platform(cl_platform_id platform, GArray *devices, GError **error) {
   char name[256] = "";
   clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
@@ -103,7 +109,7 @@ static gboolean list_platform(cl_platform_id platform, GArray *devices, GError *
   for (cl_uint i = 0; i < count && status == CL_SUCCESS; i++) {
     DeviceInfo info = {.index = devices->len, .platform = platform, .id = ids[i], .platform_name = intern(name)};
     status = describe_device(&info);
-    if (status == CL_SUCCESS)
+    if (status == CL_SUCCESS && !is_too_old(&info))
       g_array_append_val(devices, info);
   }
   if (status != CL_SUCCESS)
@@ -133,8 +139,10 @@ GArray *devices_list(GError **error) {
     g_propagate_error(error, g_steal_pointer(&cause));
   else
     error_set(error, RIFFLE_ERROR_DEVICE,
-              "no OpenCL %s was found; install your GPU's OpenCL driver, or pocl-opencl-icd to run on the processor",
-              count > 0 ? "device" : "platform");
+              "no OpenCL %s was found; %sinstall your GPU's OpenCL driver, or pocl-opencl-icd to run on the processor",
+              count > 0 ? "device of version 1.2 or later" : "platform",
+              address_space_limit() < G_MAXUINT64 ? "raise 'ulimit -v', which may keep a driver from loading, or "
+                                                  : "");
   return NULL;
 }
 

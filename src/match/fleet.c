@@ -76,6 +76,13 @@ static gboolean follow_plans(Fleet *fleet, const Plan *plans, const Cargo *cargo
   return TRUE;
 }
 
+/* Under `ulimit -v` the driver has taken its part already. Its compiler, threads and buffers need half of the rest. */
+static guint64 machine_bytes_for(const RiffleGallery *gallery) {
+  guint64 installed = host_memory_bytes(),
+          mappable = gallery_get_held_bytes(gallery) / 7 * 8 + address_space_left() / 2;
+  return MIN(installed, mappable);
+}
+
 gboolean fleet_place(Fleet *fleet, const Cargo *cargo, const RiffleOptions *options, Filling filling, GError **error) {
   const DeviceInfo *devices[MOST_DEVICES] = {NULL};
   for (guint i = 0; i < fleet->count; i++)
@@ -83,7 +90,7 @@ gboolean fleet_place(Fleet *fleet, const Cargo *cargo, const RiffleOptions *opti
   PlanRequest request = {.device = devices[0],
                          .shape = gallery_get_shape(cargo->gallery),
                          .records = cargo->records,
-                         .machine_bytes = host_memory_bytes(),
+                         .machine_bytes = machine_bytes_for(cargo->gallery),
                          .held_bytes = gallery_get_held_bytes(cargo->gallery),
                          .passes = cargo->passes,
                          .mode = options->transfer,

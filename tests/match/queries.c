@@ -1,4 +1,5 @@
 /* Every kind of query, and the sizes at which other matchers give up. */
+#include "device/budget.h"
 #include "match/rig.h"
 
 #include <string.h>
@@ -116,6 +117,16 @@ static void test_budgets(void) {
   g_assert_cmpuint(matcher_get_pass(matcher)->uploaded_bytes, ==, (gallery->count - placement.resident_records) * 32);
 }
 
+static void test_control_group(void) {
+  g_assert_cmpint(g_mkdir_with_parents("groups/jobs/7/step", 0700), ==, 0);
+  harness_write("groups/jobs/memory.max", "9000\n", -1);
+  harness_write("groups/jobs/7/memory.max", "5000\n", -1);
+  harness_write("groups/jobs/7/step/memory.max", "max\n", -1);
+  g_assert_cmpuint(control_group_limit("groups", "/jobs/7/step"), ==, 5000);
+  g_assert_cmpuint(control_group_limit("groups", "/"), ==, G_MAXUINT64);
+  g_assert_cmpuint(control_group_limit("groups/jobs", "/"), ==, 9000);
+}
+
 static gboolean refuse(guint64 first_probe, gsize probe_count, const guint64 *offsets, const gint64 *records,
                        const double *scores, gpointer data, GError **error) {
   return FALSE;
@@ -158,6 +169,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/queries/identical-records", test_identical_records);
   g_test_add_func("/queries/seeds", test_seeds);
   g_test_add_func("/queries/budgets", test_budgets);
+  g_test_add_func("/queries/control-group", test_control_group);
   g_test_add_func("/queries/cancel-then-search", test_cancel_then_search);
   return harness_run();
 }
