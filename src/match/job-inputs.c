@@ -77,6 +77,10 @@ static gboolean read_updates(Inputs *inputs, const RiffleOptions *options, GCanc
   g_autoptr(RiffleGallery) rows =
       as_numbers.format ? gallery_open((const char *[]){options->update_rows, NULL}, &as_numbers, cancellable, error)
                         : NULL;
+  /* A file that describes itself is read as what it is, whatever format is asked for. */
+  if (rows && !g_str_equal(gallery_get_format(rows), as_numbers.format->name))
+    return fail(error, RIFFLE_ERROR_INPUT, "%s is in the %s format; --update-rows takes text, a row number a line",
+                gallery_get_name(rows), gallery_get_format(rows));
   ReadOptions reading = options_for_probes(options);
   reading.ids_path = NULL;
   g_autoptr(RiffleGallery) records =

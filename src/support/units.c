@@ -41,12 +41,12 @@ static gboolean parse_amount(const char *text, double *amount) {
   double number = g_ascii_strtod(trimmed, &suffix);
   double scale = suffix_scale(g_strchug(suffix));
   *amount = number * scale;
-  return scale > 0 && *amount <= LARGEST_AMOUNT;
+  return scale > 0;
 }
 
 gboolean parse_size(const char *text, guint64 *bytes, GError **error) {
   double amount = 0;
-  if (!parse_amount(text, &amount) || amount < 1)
+  if (!parse_amount(text, &amount) || amount < 1 || amount > LARGEST_AMOUNT)
     return fail(error, RIFFLE_ERROR_USAGE, "'%s' is not a size above zero; write it like 4096, 64K, 64M, 2G or 64MB",
                 text);
   *bytes = (guint64)round(amount);
@@ -55,9 +55,10 @@ gboolean parse_size(const char *text, guint64 *bytes, GError **error) {
 
 gboolean parse_count(const char *text, guint64 least, guint64 most, guint64 *count, GError **error) {
   double amount = 0;
-  if (!parse_amount(text, &amount) || amount != floor(amount) || (guint64)amount < least)
+  if (!parse_amount(text, &amount) || amount != floor(amount) || amount < (double)least)
     return fail(error, RIFFLE_ERROR_USAGE, "'%s' is not a whole number of %s or more", text, count_text(least).text);
-  if ((guint64)amount > most)
+  most = MIN(most, (guint64)LARGEST_AMOUNT);
+  if (amount > (double)most)
     return fail(error, RIFFLE_ERROR_USAGE, "%s is above the limit of %s", text, count_text(most).text);
   *count = (guint64)amount;
   return TRUE;

@@ -14,6 +14,8 @@ typedef struct {
 static const Failure failures[] = {
     {"no-platform", "mkdir -p none; OCL_ICD_VENDORS=none " MATCH, 1, "no OpenCL platform was found; install"},
     {"no-platform-to-list", "mkdir -p none; OCL_ICD_VENDORS=none riffle devices", 1, "no OpenCL platform"},
+    {"no-platform-under-a-limit", "mkdir -p none; ulimit -v 1000000000000; OCL_ICD_VENDORS=none " MATCH, 1,
+     "raise 'ulimit -v'"},
     {"missing-file", "riffle match gone.npy probes.npy -o out.tsv", 2, "gone.npy"},
     {"cut-off-file", "head -c 5000 gallery.npy >cut.npy; riffle match cut.npy probes.npy --metric hamming", 2,
      "cut.npy"},
@@ -28,6 +30,7 @@ static const Failure failures[] = {
     {"unknown-option", MATCH "--fast", 2, "--fast"},
     {"unknown-command", "riffle mtach", 2, "choose from match"},
     {"zero-k", MATCH "-k 0", 2, "-k"},
+    {"huge-k", MATCH "-k 9223372036854775807", 2, "above the limit"},
     {"decimal-comma", MATCH "--threshold 0,7", 2, "decimal point"},
     {"chunk-below-a-record", MATCH "--chunk 31", 2, "smaller than one record"},
     {"device-budget", MATCH "--device-memory 1K", 1, "raise --device-memory"},
@@ -45,6 +48,7 @@ static const Failure failures[] = {
     {"no-room-to-spill", "TMPDIR=none/such " MATCH "--threshold 256 --host-memory 256K", 1, "set TMPDIR"},
     {"rows-without-records", MATCH "--update-rows rows.txt", 2, "give both"},
     {"update-count", "echo 1 >rows.txt; " MATCH "--update-rows rows.txt --update-records probes.npy", 2, "as many"},
+    {"update-rows-not-text", MATCH "--update-rows probes.npy --update-records probes.npy", 2, "takes text"},
     {"update-past-end", "seq 9990 10009 >rows.txt; " MATCH "--update-rows rows.txt --update-records probes.npy", 2,
      "names row 10000"},
 };
