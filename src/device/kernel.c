@@ -4,8 +4,12 @@
 #include "device/private.h"
 #include "kernel-resources.h"
 #include "support/error.h"
+#include "support/units.h"
 
 #include <string.h>
+
+/* With much less address space than this, the compiler of PoCL ends the process. */
+#define COMPILER_BYTES (384 * MIB)
 
 struct Kernel {
   Device *device;
@@ -93,6 +97,10 @@ static void store_binary(const Kernel *kernel, const char *digest) {
 
 static gboolean build_from_source(Kernel *kernel, const char *source, const char *digest, const char *options,
                                   GError **error) {
+  if (address_space_left() < COMPILER_BYTES)
+    return fail(error, RIFFLE_ERROR_MEMORY,
+                "less than %s of address space is left to compile a kernel; raise 'ulimit -v'",
+                size_text(COMPILER_BYTES).text);
   cl_int status = CL_SUCCESS;
   kernel->program = clCreateProgramWithSource(kernel->device->context->handle, 1, &source, NULL, &status);
   if (!call_check(kernel->device, "clCreateProgramWithSource", status, error) ||
