@@ -5,7 +5,7 @@
 /* Records between tests for a survivor. */
 #define RUN 8
 
-#if HAS_VPOPCNTQ
+#if HAS_VPOPCNTQ && defined(__AVX512F__)
 #define FEWEST_SIDE_BY_SIDE 2
 /* PoCL compiles for a processor that lacks this instruction, even on one that has it. */
 #define count_lanes(lanes)                                                                                             \

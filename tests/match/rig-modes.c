@@ -103,6 +103,20 @@ void check_transfer_modes(void) {
   }
 }
 
+/* On NVIDIA, waiting for the map behind a copy is not enough. */
+static void assert_copies_awaited(Trace *trace) {
+  g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
+  TracePosition position = {0};
+  TraceRecord record;
+  while (trace_read(trace, &position, &record, 1)) {
+    if (record.kind == RECORD_CALL && record.activity == ACTIVITY_COPY)
+      g_hash_table_add(copies, GSIZE_TO_POINTER(record.id));
+    else if (record.kind == RECORD_CALL && record.activity == ACTIVITY_WAIT)
+      g_hash_table_remove(copies, GSIZE_TO_POINTER(record.waits[0]));
+  }
+  g_assert_cmpuint(g_hash_table_size(copies), ==, 0);
+}
+
 void check_readback_modes(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
   g_autoptr(Table) gallery = table_new_random(BITS(256), RECORDS, 3);
@@ -112,6 +126,7 @@ void check_readback_modes(void) {
     g_autoptr(Trace) trace = start_trace(matcher, gallery, probes);
     rig_check(matcher, gallery, probes, "readback=%s transfer=pageable chunk=4K device-memory=1M", modes[i]);
     assert_signs(trace, readback_signs, modes[i]);
+    assert_copies_awaited(trace);
     /* More candidates than the first fetch brings, and than the buffer holds. */
     rig_check(matcher, gallery, probes, "readback=%s threshold=256 device-memory=1M", modes[i]);
     g_assert_cmpuint(matcher_get_pass(matcher)->repeated_scans, >, 0);
