@@ -5,3 +5,7 @@ benchmark(
   depends: capture_layer,
   timeout: 600,
 )
+
+if adwaita.found()
+  benchmark('timeline', executable('timeline', 'timeline.c', dependencies: [desk, harness]), timeout: 600)
+endif

@@ -9,3 +9,4 @@ foreach name : ['chart', 'match-list', 'journeys', 'failures', 'program']
   tests += {'name': 'ui-' + name, 'sources': files(name + '.c'), 'dependencies': [desk], 'depends': [workbench]}
 endforeach
 tests += {'name': 'ui-card', 'sources': files('card.c', '../bench/cards.c'), 'dependencies': [desk, simcard_client]}
+tests += {'name': 'ui-trace-view', 'sources': files('trace-view.c'), 'dependencies': [desk]}

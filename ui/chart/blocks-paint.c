@@ -22,20 +22,26 @@ static gboolean is_faded(const Chart *chart, const Event *event) {
   return ids && ids->len > 0 && !bsearch(&event->id, ids->data, ids->len, sizeof(guint64), compare_numbers);
 }
 
-/* Writes the fullest caption that fits. */
-static void write_caption(const Pen *pen, const Event *event, const Block *block) {
-  const char *brief = event->label                   ? event->label
-                      : event->kind == EVENT_COMMAND ? activity_name(event->activity)
-                                                     : event_get_name(event);
+static const char *brief_name(const Event *event) {
   if (event->activity == ACTIVITY_WAIT)
-    brief = "wait";
+    return "wait";
+  if (event->label)
+    return event->label;
+  return event->kind == EVENT_COMMAND && event->activity ? activity_name(event->activity) : event_get_name(event);
+}
+
+/* Writes the fullest caption that fits. "map results" and "copy chunk" tell the engine's modes apart. */
+static void write_caption(const Pen *pen, const Event *event, const Block *block) {
+  const char *brief = brief_name(event);
+  gboolean has_verb = event->label && event->activity >= ACTIVITY_WRITE && event->activity <= ACTIVITY_UNMAP;
   ShortText length = length_text(event->end - event->begin);
   g_autofree char *title = event_dup_title(event);
+  g_autofree char *phrase = has_verb ? g_strjoin(" ", activity_name(event->activity), brief, NULL) : g_strdup(brief);
   g_autofree char *full = g_strjoin("  ", title, length.text, NULL);
-  g_autofree char *timed = g_strjoin("  ", brief, length.text, NULL);
-  const char *captions[] = {full, timed, brief};
+  g_autofree char *timed = g_strjoin("  ", phrase, length.text, NULL);
+  const char *captions[] = {full, timed, phrase, brief};
   double room = block->width - 2 * TEXT_PADDING;
-  for (gsize i = room < NARROWEST_CUT_CAPTION ? 2 : 0; i < G_N_ELEMENTS(captions); i++) {
+  for (gsize i = room < NARROWEST_CUT_CAPTION ? 3 : 0; i < G_N_ELEMENTS(captions); i++) {
     if (pen_measure(pen, captions[i]) <= room || (captions[i] == brief && room >= NARROWEST_CUT_CAPTION)) {
       pen_write_within(pen, captions[i], block->x + TEXT_PADDING, band_middle(block->band), 0, room);
       return;

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#define OFF_CHART 2000
+#define OFF_CHART 12
 #define NARROWEST_OUTLINE 4
 #define ARROW_HEAD 7
 #define ARROW_SPREAD 0.45

@@ -34,8 +34,9 @@ RowModel *row_model_new(void) {
   return g_object_new(row_model_get_type(), NULL);
 }
 
-void row_model_reset(RowModel *self, guint count) {
-  guint removed = self->count;
+void row_model_resize(RowModel *self, guint count) {
+  guint kept = MIN(self->count, count);
+  guint removed = self->count - kept;
   self->count = count;
-  g_list_model_items_changed(G_LIST_MODEL(self), 0, removed, count);
+  g_list_model_items_changed(G_LIST_MODEL(self), kept, removed, count - kept);
 }

@@ -6,5 +6,5 @@
 G_DECLARE_FINAL_TYPE(RowModel, row_model, RIFFLE, ROW_MODEL, GObject)
 
 RowModel *row_model_new(void);
-/* Replaces every row. */
-void row_model_reset(RowModel *self, guint count);
+/* Adds or removes rows at the end. */
+void row_model_resize(RowModel *self, guint count);

@@ -2,6 +2,9 @@
 
 #include "model/row-model.h"
 
+#define ROWS_WITH_WIDGETS 200
+#define ROWS_A_FRAME 40
+
 typedef struct {
   EventTable *table;
   Field field;
@@ -15,7 +18,10 @@ struct _EventTable {
   GtkSingleSelection *selection;
   GtkColumnView *view;
   Column columns[FIELD_COUNT];
-  Field asked; /* the column whose sorter was called last */
+  Field asked;       /* the column whose sorter was called last */
+  GHashTable *cells; /* each bound GtkListItem -> its Column */
+  guint filler;
+  EventNumber wanted; /* to be chosen once the table is filled */
   gboolean is_choosing;
 };
 
@@ -24,10 +30,9 @@ G_DEFINE_FINAL_TYPE(EventTable, event_table, ADW_TYPE_BIN)
 static const struct {
   const char *title;
   int width; /* 0 takes the rest */
-  gboolean is_number;
 } looks[FIELD_COUNT] = {
-    [FIELD_START] = {"Start", 150, TRUE}, [FIELD_DURATION] = {"Duration", 90, TRUE}, [FIELD_LANE] = {"Lane", 130},
-    [FIELD_NAME] = {"Name", 0},           [FIELD_BYTES] = {"Bytes", 90, TRUE},       [FIELD_RATE] = {"Rate", 100, TRUE},
+    [FIELD_START] = {"Start", 140},   [FIELD_DURATION] = {"Duration", 90}, [FIELD_LANE] = {"Lane", 130},
+    [FIELD_NAME] = {"Name", 0},       [FIELD_BYTES] = {"Bytes", 90},       [FIELD_RATE] = {"Rate", 100},
     [FIELD_MEMORY] = {"Memory", 120},
 };
 
@@ -36,14 +41,23 @@ const char *event_table_get_title(Field field) {
 }
 
 static void on_setup(const Column *column, GtkListItem *item) {
-  gtk_list_item_set_child(item,
-                          g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END,
-                                       "xalign", looks[column->field].is_number ? 1.0 : 0.0, NULL));
+  gtk_list_item_set_child(
+      item, g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL));
 }
 
-static void on_bind(const Column *column, GtkListItem *item) {
+static void write_cell(gpointer item, gpointer data, gpointer unused) {
+  const Column *column = data;
   g_autofree char *text = event_query_dup_text(column->table->query, gtk_list_item_get_position(item), column->field);
   gtk_inscription_set_text(GTK_INSCRIPTION(gtk_list_item_get_child(item)), text);
+}
+
+static void on_bind(Column *column, GtkListItem *item) {
+  g_hash_table_insert(column->table->cells, item, column);
+  write_cell(item, column, NULL);
+}
+
+static void on_unbind(const Column *column, GtkListItem *item) {
+  g_hash_table_remove(column->table->cells, item);
 }
 
 /* GTK 4.8 does not say which column it sorts by, so each column's sorter only owns up when it is asked. */
@@ -70,7 +84,8 @@ void event_table_sort(EventTable *self, Field field) {
 static void add_column(EventTable *self, Field field) {
   Column *column = &self->columns[field];
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
-  g_object_connect(factory, "swapped-signal::setup", on_setup, column, "swapped-signal::bind", on_bind, column, NULL);
+  g_object_connect(factory, "swapped-signal::setup", on_setup, column, "swapped-signal::bind", on_bind, column,
+                   "swapped-signal::unbind", on_unbind, column, NULL);
   g_autoptr(GtkColumnViewColumn) added = gtk_column_view_column_new(looks[field].title, factory);
   g_autoptr(GtkCustomSorter) sorter = gtk_custom_sorter_new(own_up, column, NULL);
   *column = (Column){self, field, added};
@@ -91,6 +106,7 @@ static void on_row_selected(EventTable *self) {
 }
 
 static void event_table_init(EventTable *self) {
+  self->cells = g_hash_table_new(NULL, NULL);
   self->model = row_model_new();
   self->selection = gtk_single_selection_new(G_LIST_MODEL(self->model));
   g_object_set(self->selection, "autoselect", FALSE, "can-unselect", TRUE, NULL);
@@ -108,6 +124,7 @@ static void event_table_init(EventTable *self) {
 
 static void finalize(GObject *object) {
   g_clear_pointer(&RIFFLE_EVENT_TABLE(object)->query, event_query_free);
+  g_hash_table_unref(RIFFLE_EVENT_TABLE(object)->cells);
   G_OBJECT_CLASS(event_table_parent_class)->finalize(object);
 }
 
@@ -117,13 +134,44 @@ static void event_table_class_init(EventTableClass *class) {
   g_signal_new("chosen", event_table_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
+static void select_row(EventTable *self, guint row) {
+  self->is_choosing = TRUE;
+  gtk_single_selection_set_selected(self->selection, row);
+  self->is_choosing = FALSE;
+}
+
+static void scroll_to(EventTable *self, guint row) {
+  gtk_widget_activate_action(gtk_widget_get_last_child(GTK_WIDGET(self->view)), "list.scroll-to-item", "u", row);
+}
+
+static guint count_rows(EventTable *self) {
+  return self->query ? event_query_get_count(self->query) : 0;
+}
+
+/* Making widgets for all of GTK's rows at once would stall a frame, so an empty table fills in steps. */
+static gboolean fill(GtkWidget *widget, GdkFrameClock *clock, gpointer unused) {
+  EventTable *self = RIFFLE_EVENT_TABLE(widget);
+  guint shown = g_list_model_get_n_items(G_LIST_MODEL(self->model));
+  guint next = shown < ROWS_WITH_WIDGETS ? MIN(shown + ROWS_A_FRAME, count_rows(self)) : count_rows(self);
+  row_model_resize(self->model, next);
+  if (next < count_rows(self))
+    return G_SOURCE_CONTINUE;
+  self->filler = 0;
+  event_table_choose(self, self->wanted);
+  return G_SOURCE_REMOVE;
+}
+
+/* The rows keep their widgets, and only their text changes. */
 void event_table_take_query(EventTable *self, EventQuery *query) {
-  /* GTK would look for a selected item among all the new ones. */
   event_table_choose(self, 0);
-  row_model_reset(self->model, 0);
-  g_clear_pointer(&self->query, event_query_free);
+  g_autoptr(EventQuery) old = self->query;
   self->query = query;
-  row_model_reset(self->model, query ? event_query_get_count(query) : 0);
+  row_model_resize(self->model, MIN(count_rows(self), g_list_model_get_n_items(G_LIST_MODEL(self->model))));
+  if (g_list_model_get_n_items(G_LIST_MODEL(self->model)) > 0)
+    scroll_to(self, 0);
+  g_hash_table_foreach(self->cells, write_cell, NULL);
+  if (!self->filler)
+    self->filler = gtk_widget_add_tick_callback(GTK_WIDGET(self), fill, NULL, NULL);
 }
 
 EventNumber event_table_get_chosen(EventTable *self) {
@@ -132,12 +180,11 @@ EventNumber event_table_get_chosen(EventTable *self) {
 }
 
 void event_table_choose(EventTable *self, EventNumber event) {
-  guint row = self->query ? event_query_find_row(self->query, event) : GTK_INVALID_LIST_POSITION;
-  self->is_choosing = TRUE;
-  gtk_single_selection_set_selected(self->selection, row);
-  self->is_choosing = FALSE;
+  self->wanted = event;
+  guint row = self->query && !self->filler ? event_query_find_row(self->query, event) : GTK_INVALID_LIST_POSITION;
+  select_row(self, row);
   if (row != GTK_INVALID_LIST_POSITION)
-    gtk_widget_activate_action(gtk_widget_get_last_child(GTK_WIDGET(self->view)), "list.scroll-to-item", "u", row);
+    scroll_to(self, row);
 }
 
 gboolean event_table_is_at_top(EventTable *self) {

@@ -106,7 +106,7 @@ static void match_table_class_init(MatchTableClass *class) {
 }
 
 void match_table_set_list(MatchTable *self, MatchList *list) {
-  row_model_reset(self->model, 0);
+  row_model_resize(self->model, 0);
   g_autoptr(MatchList) old = self->list;
   self->list = list ? match_list_ref(list) : NULL;
   if (!list)
@@ -116,7 +116,7 @@ void match_table_set_list(MatchTable *self, MatchList *list) {
   gtk_column_view_column_set_visible(self->columns[COLUMN_PROBE_ID].view, has_probe_ids);
   gtk_column_view_column_set_visible(self->columns[COLUMN_RECORD_ID].view, has_record_ids);
   set_fills(&self->columns[COLUMN_SCORE], !has_probe_ids && !has_record_ids);
-  row_model_reset(self->model, list->rows->len);
+  row_model_resize(self->model, list->rows->len);
 }
 
 MatchList *match_table_get_list(MatchTable *self) {
