@@ -65,7 +65,7 @@ int main(int argc, char **argv) {
   static const Command commands[] = {
       {{"match", "As riffle match, with a share of the gallery on each rank"}, command_match_in_team},
   };
-  int threading = 0, rank = 0, size = 0, local_rank = 0;
+  int threading = 0, rank = 0, size = 0, local_rank = 0, local_size = 0;
   MPI_Comm machine = MPI_COMM_NULL;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &threading);
   atexit(finalize);
@@ -78,8 +78,9 @@ int main(int argc, char **argv) {
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &machine);
   MPI_Comm_rank(machine, &local_rank);
+  MPI_Comm_size(machine, &local_size);
   MPI_Comm_free(&machine);
-  team = (Team){(guint)rank, (guint)size, (guint)local_rank, send_message, receive};
+  team = (Team){(guint)rank, (guint)size, (guint)local_rank, (guint)local_size, send_message, receive};
   if (rank > 0 && !freopen("/dev/null", "w", stdout))
     return EXIT_FAILURE;
   return process_run("riffle-mpi", &(Choices)CHOICES("command", commands), argc, argv);

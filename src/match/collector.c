@@ -73,7 +73,7 @@ guint64 collector_get_depth(const Collector *collector) {
   return collector->depth;
 }
 
-void collector_get_limits(Collector *collector, const Span *span, Gate *gates) {
+void collector_get_limits(Collector *collector, const PairRange *span, Gate *gates) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collector->lock);
   for (guint32 i = 0; i < span->probes; i++) {
     Match bound = collector->best[span->first_probe + i].bound;
@@ -124,7 +124,7 @@ static gboolean is_own_pair(const Collector *collector, guint32 probe, guint64 r
 
 typedef struct {
   Collector *collector;
-  const Span *span;
+  const PairRange *span;
   const Candidate *candidates;
   gsize count;
 } Addition;
@@ -164,7 +164,7 @@ static guint64 probes_a_thread(guint32 probes, guint64 work) {
   return divide_up(probes, CLAMP(work / LEAST_TO_SHARE, 1, parallel_threads()));
 }
 
-gboolean collector_add(Collector *collector, const Span *span, const Candidate *candidates, gsize count,
+gboolean collector_add(Collector *collector, const PairRange *span, const Candidate *candidates, gsize count,
                        GError **error) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collector->lock);
   Addition addition = {collector, span, candidates, count};

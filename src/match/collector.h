@@ -33,11 +33,11 @@ guint64 collector_get_depth(const Collector *collector);
 typedef struct {
   guint64 first_record, records;
   guint32 first_probe, probes;
-} Span;
+} PairRange;
 
 /* For each of the span's probes, the worst key with which one of its records could still be a match. */
-void collector_get_limits(Collector *collector, const Span *span, Gate *gates);
-gboolean collector_add(Collector *collector, const Span *span, const Candidate *candidates, gsize count,
+void collector_get_limits(Collector *collector, const PairRange *span, Gate *gates);
+gboolean collector_add(Collector *collector, const PairRange *span, const Candidate *candidates, gsize count,
                        GError **error);
 /* Takes the bounds, and no matches, from a search of the same probes over some of the same records. */
 void collector_tighten(Collector *collector, const Collector *sample);

@@ -90,7 +90,7 @@ gboolean fleet_place(Fleet *fleet, const Cargo *cargo, const RiffleOptions *opti
   PlanRequest request = {.device = devices[0],
                          .shape = gallery_get_shape(cargo->gallery),
                          .records = cargo->records,
-                         .machine_bytes = machine_bytes_for(cargo->gallery),
+                         .machine_bytes = machine_bytes_for(cargo->gallery) / cargo->processes,
                          .held_bytes = gallery_get_held_bytes(cargo->gallery),
                          .passes = cargo->passes,
                          .mode = options->transfer,

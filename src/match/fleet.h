@@ -23,6 +23,7 @@ typedef struct {
   RiffleGallery *gallery; /* must outlast the placement */
   guint64 first, records;
   guint64 passes;
+  guint processes; /* that share this machine's memory */
 } Cargo;
 
 /* Replaces any earlier placement. Uses the filling's progress and cancellable. */

@@ -80,7 +80,8 @@ static gboolean place_anew(RiffleMatcher *matcher, RiffleGallery *gallery, const
   const Team *team = matcher->hooks.team;
   guint64 records = riffle_gallery_get_records(gallery), shares = team ? team->size : 1;
   guint64 share = team ? team->rank : 0, each = records / shares, longer = records % shares;
-  Cargo cargo = {gallery, share * each + MIN(share, longer), each + (share < longer), matcher->passes};
+  Cargo cargo = {gallery, share * each + MIN(share, longer), each + (share < longer), matcher->passes,
+                 team ? team->local_size : 1};
   if (!fleet_place(matcher->fleet, &cargo, options, filling, error))
     return FALSE;
   matcher->gallery = riffle_gallery_ref(gallery);
@@ -187,8 +188,9 @@ static Query query_of(const RiffleMatcher *matcher, gboolean self) {
 
 static void warn_of_unscored(const RiffleMatcher *matcher, const Search *search) {
   if (search->unscorable_probes > 0) {
-    g_autofree char *text = g_strdup_printf("probes that hold NaN or infinity match nothing; there are %s",
-                                            count_text(search->unscorable_probes).text);
+    g_autofree char *text =
+        g_strdup_printf("probes that hold NaN or infinity, or whose norm overflows, match nothing; there are %s",
+                        count_text(search->unscorable_probes).text);
     warn(matcher, text);
   }
   if (matcher->pass.met_unscored)

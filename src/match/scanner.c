@@ -88,7 +88,7 @@ gboolean scanner_reset(Scanner *scanner, GError **error) {
 /* One write carries the gates and, unless the slot has them already, the probes. It goes on the upload queue, since a
  * copy engine drains one queue before it turns to another, and the scan would wait for the next chunk's upload too. */
 static CommandId send_inputs(Slot *slot, const ScanRequest *request, guint64 probes_offset, GError **error) {
-  const Span *span = &request->span;
+  const PairRange *span = &request->span;
   const Probes *probes = request->probes;
   Gate *gates = (Gate *)slot->staging->mapped;
   collector_get_limits(request->collector, span, gates);
@@ -124,7 +124,7 @@ static guint64 probes_a_group(const Scanner *scanner, const Tiling *tiling, guin
 
 gboolean scanner_launch(Scanner *scanner, const ScanRequest *request, GError **error) {
   Slot *slot = &scanner->slots[(scanner->oldest + scanner->running++) % SCAN_SLOTS];
-  const Span *span = &request->span;
+  const PairRange *span = &request->span;
   const Chunk *chunk = request->chunk;
   const ScanProgram *program = request->program;
   guint64 probes_offset = round_up(span->probes * sizeof(Gate), PROBE_ALIGNMENT);

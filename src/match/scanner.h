@@ -26,7 +26,7 @@ typedef struct {
   const Chunk *chunk;
   const Probes *probes;
   Collector *collector;
-  Span span;
+  PairRange span;
 } ScanRequest;
 
 /* Needs fewer than SCAN_SLOTS running. */

@@ -7,7 +7,7 @@
 /* How messages travel to rank 0, in order. The processes must run the same build, and start the job together. */
 typedef struct Team {
   guint rank, size;
-  guint local_rank; /* among those on this machine */
+  guint local_rank, local_size; /* among those on this machine */
   /* Returns once rank 0 is receiving it. */
   void (*send)(const void *message, gsize length);
   /* Fails with that rank's error, if it has failed. */

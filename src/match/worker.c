@@ -13,7 +13,7 @@ typedef struct {
 /* Part of a chunk against one batch of probes. */
 typedef struct {
   Loaded *loaded;
-  Span span;
+  PairRange span;
   Pace *pace;
   double expected; /* candidates */
 } Task;
@@ -45,20 +45,20 @@ static void worker_clear(Worker *worker) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Worker, worker_clear)
 
-static Task *task_new(Loaded *loaded, Span span, Pace *pace) {
+static Task *task_new(Loaded *loaded, PairRange span, Pace *pace) {
   Task *task = g_new(Task, 1);
   *task = (Task){loaded, span, pace};
   loaded->tasks++;
   return task;
 }
 
-static Span span_of_batch(const Worker *worker, const Chunk *chunk, guint32 batch) {
+static PairRange span_of_batch(const Worker *worker, const Chunk *chunk, guint32 batch) {
   guint32 first = batch * worker->batch_size;
-  return (Span){chunk->first, chunk->records, first, MIN(worker->batch_size, worker->work->probes->count - first)};
+  return (PairRange){chunk->first, chunk->records, first, MIN(worker->batch_size, worker->work->probes->count - first)};
 }
 
 /* Where each pair is wanted once, records up to the batch's first probe can match none of it. */
-static guint64 records_to_skip(const Worker *worker, const Span *span) {
+static guint64 records_to_skip(const Worker *worker, const PairRange *span) {
   guint64 first_useful = worker->work->probes->first + span->first_probe + 1;
   if (!query_wants_pairs(collector_get_query(worker->work->collector)) || first_useful <= span->first_record)
     return 0;
@@ -77,7 +77,7 @@ static gboolean load(Worker *worker, Stream *stream, GError **error) {
   Loaded *loaded = g_new(Loaded, 1);
   *loaded = (Loaded){chunk};
   for (guint32 batch = 0; batch < worker->batch_count; batch++) {
-    Span span = span_of_batch(worker, chunk, batch);
+    PairRange span = span_of_batch(worker, chunk, batch);
     guint64 skipped = records_to_skip(worker, &span);
     span.first_record += skipped;
     span.records -= skipped;

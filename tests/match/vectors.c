@@ -110,7 +110,7 @@ static void test_not_finite(void) {
     rig_check_kernels(matcher, gallery, probes, "metric=%s k=5000", metrics[i]);
     g_string_truncate(warnings, 0);
     rig_check(matcher, gallery, probes, "metric=%s", metrics[i]);
-    assert_contains(warnings->str, "probes that hold NaN or infinity match nothing; there are 2");
+    assert_contains(warnings->str, "or whose norm overflows, match nothing; there are 2");
     assert_contains(warnings->str, "some records hold NaN or infinity");
     g_string_truncate(warnings, 0);
     rig_check(matcher, clean, probes, "metric=%s", metrics[i]);

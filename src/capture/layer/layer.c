@@ -121,6 +121,8 @@ EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, 
 EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
                           const cl_icd_dispatch **layer_dispatch_ret) {
   static atomic_flag installed = ATOMIC_FLAG_INIT;
+  if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret)
+    return CL_INVALID_VALUE;
   const char *folder = getenv(WIRE_FOLDER_VARIABLE);
   *num_entries_ret = MIN(num_entries, sizeof table / sizeof(void *));
   *layer_dispatch_ret = &table;
