@@ -46,15 +46,16 @@ subdir('kernels')
 subdir('src')
 
 commands = declare_dependency(link_with: static_library('commands', cli_sources, dependencies: engine))
-riffle = executable('riffle', 'src/cli/main.c', dependencies: [commands, engine])
+riffle = executable('riffle', 'src/cli/main.c', dependencies: [commands, engine], install: true)
 if mpi.found()
-  riffle_mpi = executable('riffle-mpi', 'src/cli/mpi.c', dependencies: [commands, engine, mpi])
+  riffle_mpi = executable('riffle-mpi', 'src/cli/mpi.c', dependencies: [commands, engine, mpi], install: true)
 endif
 alias_target('program', riffle, capture_layer)
 if adwaita.found()
   subdir('ui')
 endif
 
+subdir('data')
 subdir('docs/examples')
 subdir('tests')
 subdir('benchmarks')

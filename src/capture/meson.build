@@ -28,6 +28,8 @@ capture_layer = shared_library(
   ],
   gnu_symbol_visibility: 'hidden',
   link_args: '-Wl,-z,nodelete',
+  install: true,
+  install_dir: get_option('libdir') / 'riffle',
 )
 
 engine_sources += configure_file(

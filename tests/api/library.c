@@ -29,6 +29,26 @@ static void test_python_example(void) {
   assert_prints("LD_LIBRARY_PATH=$RIFFLE_BUILD/src $RIFFLE_SOURCE/docs/examples/nearest.py", "[   7 4242]\n");
 }
 
+static void test_installed(void) {
+  assert_prints("meson install -C $RIFFLE_BUILD --no-rebuild --quiet --destdir $PWD/root; "
+                "program=$(find $PWD/root -path '*/bin/riffle'); folder=$(dirname $(find $PWD/root -name riffle.pc)); "
+                "prefix=${program%/bin/riffle}; "
+                "cc $RIFFLE_SOURCE/docs/examples/nearest.c -o nearest $(PKG_CONFIG_PATH=$folder pkg-config --cflags "
+                "--libs riffle) "
+                "-I$prefix/include -L$folder/.. -Wl,-rpath,$folder/..; "
+                "$program generate g.npy --records 50 >/dev/null; "
+                "$program trace -o trace.json -- ./nearest g.npy g.npy hamming | tail -n 1; grep -q NDRange trace.json",
+                "49 49 0\n");
+}
+
+static void test_completion(void) {
+  assert_prints(". $RIFFLE_SOURCE/data/riffle.bash; "
+                "try() { COMP_WORDS=(riffle \"$@\") COMP_CWORD=$#; _riffle riffle \"${COMP_WORDS[-1]}\" "
+                "\"${COMP_WORDS[-2]}\"; echo \"${COMPREPLY[*]}\"; }; "
+                "try ma; try match --thr; try match --transfer p",
+                "match\n--threshold\npageable pinned persistent\n");
+}
+
 static void test_ids(void) {
   harness_write("hashes.csv", "name,hash\nfirst,00ff00ff00ff00ff\nsecond,0f0f0f0f0f0f0f0f\n", -1);
   g_autoptr(RiffleGallery) gallery = riffle_gallery_open((const char *[]){"hashes.csv", NULL}, NULL, NULL);
@@ -88,6 +108,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/library/symbols", test_symbols);
   g_test_add_func("/library/c-example", test_c_example);
   g_test_add_func("/library/python-example", test_python_example);
+  g_test_add_func("/library/installed", test_installed);
+  g_test_add_func("/library/completion", test_completion);
   g_test_add_func("/library/ids", test_ids);
   g_test_add_func("/library/update-and-watch", test_update_and_watch);
   return harness_run();
