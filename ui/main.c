@@ -1,3 +1,4 @@
+#include "application.h"
 #include "workbench.h"
 
 #include <glib-unix.h>
@@ -8,13 +9,13 @@
 
 typedef struct {
   const Launch *launch;
-  EngineThread *engine;
+  Session *session;
 } Start;
 
 static int caught_signal;
 
 static void on_activate(GtkApplication *application, const Start *start) {
-  workbench_open(application, start->engine, start->launch);
+  workbench_open(application, start->session, start->launch);
 }
 
 /* The same signal again, with no handler left, ends the process at once. */
@@ -30,10 +31,9 @@ static int show_window(const Launch *launch) {
   static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
   for (gsize i = 0; i < G_N_ELEMENTS(signals); i++)
     g_unix_signal_add(signals[i], on_signal, GINT_TO_POINTER(signals[i]));
-  g_autoptr(GtkApplication) application = workbench_application_new();
-  /* Freed after the window has gone, so that a cancelled run unwinds and leaves no partial file. */
-  g_autoptr(EngineThread) engine = engine_thread_new();
-  g_signal_connect(application, "activate", G_CALLBACK(on_activate), (&(Start){launch, engine}));
+  g_autoptr(GtkApplication) application = application_new();
+  g_autoptr(Session) session = session_new();
+  g_signal_connect(application, "activate", G_CALLBACK(on_activate), (&(Start){launch, session}));
   int status = g_application_run(G_APPLICATION(application), 0, NULL);
   gdk_display_flush(gdk_display_get_default());
   return caught_signal ? EXIT_SIGNAL + caught_signal : status;

@@ -10,14 +10,40 @@ toolkit = declare_dependency(
 )
 
 window_sources = files(
+  'appearance.c',
+  'application.c',
+  'compare/differences.c',
+  'compare/ranking.c',
+  'compare/side-by-side.c',
   'launch.c',
-  'match-page.c',
+  'link/answers.c',
+  'link/curves.c',
+  'link/rate-chart.c',
+  'link/rate-view.c',
+  'menus.c',
+  'model/command-line.c',
+  'model/comparison.c',
   'model/demo.c',
   'model/engine-thread.c',
+  'model/examples.c',
   'model/export.c',
+  'model/fix.c',
+  'model/loading.c',
   'model/match-list.c',
+  'model/recording.c',
   'model/row-model.c',
   'model/run.c',
+  'model/session.c',
+  'model/settings.c',
+  'model/survey.c',
+  'model/task.c',
+  'model/tracing.c',
+  'pages/compare-page.c',
+  'pages/link-page.c',
+  'pages/match-page.c',
+  'pages/page-save.c',
+  'pages/page.c',
+  'pages/trace-page.c',
   'widgets/choice-row.c',
   'widgets/file-chooser.c',
   'widgets/file-row.c',
@@ -26,9 +52,12 @@ window_sources = files(
   'widgets/match-table.c',
   'widgets/notices.c',
   'widgets/option-row.c',
+  'widgets/program-panel.c',
   'widgets/run-view.c',
+  'widgets/status-line.c',
   'widgets/timeline-view.c',
   'widgets/totals.c',
+  'widgets/welcome.c',
   'workbench.c',
 )
 subdir('chart')
@@ -38,6 +67,12 @@ window_sources += gnome.compile_resources(
   'resources/resources.xml',
   source_dir: 'resources',
   c_name: 'window',
+)
+window_sources += gnome.compile_resources(
+  'example-resources',
+  '../data/examples/examples.gresource.xml',
+  source_dir: '../data/examples',
+  c_name: 'examples',
 )
 
 # Linked whole, since no symbol refers to the resources.

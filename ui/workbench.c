@@ -1,72 +1,290 @@
 #include "workbench.h"
 
-#include "match-page.h"
-#include "widgets/totals.h"
+#include "appearance.h"
+#include "menus.h"
+#include "model/loading.h"
+#include "pages/compare-page.h"
+#include "pages/link-page.h"
+#include "pages/match-page.h"
+#include "pages/trace-page.h"
+#include "support/error.h"
+
+#define DEVICE_KEY "device"
+
+enum {
+  MATCH,
+  LINK,
+  COMPARE,
+  TRACE,
+  PAGE_COUNT
+};
 
 struct _Workbench {
   AdwApplicationWindow parent;
-  MatchPage *match_page;
+  AdwViewStack *stack;
+  AdwToastOverlay *toasts;
   GtkStack *run_buttons;
+  AdwButtonContent *start_label;
+  GtkButton *cancel_button;
+  GtkPopover *open_popover;
+  GMenu *examples_menu, *recent_menu, *save_menu;
+
+  Session *session;
+  Page *pages[PAGE_COUNT];
 };
 
 G_DEFINE_FINAL_TYPE(Workbench, workbench, ADW_TYPE_APPLICATION_WINDOW)
 
-/* The window's title carries the state, for a long run behind other windows. */
-static void on_page_changed(Workbench *self) {
-  Run *run = match_page_get_run(self->match_page);
-  gboolean active = run && run_get_facts(run)->state == RUN_ACTIVE;
-  gtk_stack_set_visible_child_name(self->run_buttons, !active ? "run" : run_is_until_stopped(run) ? "stop" : "cancel");
-  g_autofree char *title = run ? g_strdup_printf("%s – Riffle", run_state_title(run)) : g_strdup("Riffle");
-  gtk_window_set_title(GTK_WINDOW(self), title);
+static Page *get_front(Workbench *self) {
+  return RIFFLE_PAGE(adw_view_stack_get_visible_child(self->stack));
 }
 
-static void on_about(GtkWidget *window, const char *action, GVariant *unused) {
-  adw_show_about_window(GTK_WINDOW(window), "application-name", "Riffle", "application-icon", "edit-find-symbolic",
-                        "version", RIFFLE_VERSION, "comments",
-                        "Exact nearest-neighbour matching on OpenCL devices, with every transfer on a live timeline.",
-                        NULL);
+static JobPanel *get_panel(Workbench *self) {
+  return match_page_get_panel(RIFFLE_MATCH_PAGE(self->pages[MATCH]));
+}
+
+static gboolean matches_until_stopped(Workbench *self) {
+  Page *page = self->pages[MATCH];
+  return page_is_busy(page) && run_is_until_stopped(match_page_get_run(RIFFLE_MATCH_PAGE(page)));
+}
+
+static void enable(Workbench *self, const char *name, gboolean enabled) {
+  g_simple_action_set_enabled(G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), name)), enabled);
+}
+
+/* The title carries the state, for a long run behind other windows; a dot marks each busy page behind this one. */
+static void show_state(Workbench *self) {
+  Page *front = get_front(self), *titled = front;
+  for (guint i = 0; i < PAGE_COUNT; i++) {
+    gboolean is_busy = page_is_busy(self->pages[i]);
+    adw_view_stack_page_set_needs_attention(adw_view_stack_get_page(self->stack, GTK_WIDGET(self->pages[i])),
+                                            is_busy && self->pages[i] != front);
+    titled = is_busy && !page_is_busy(titled) ? self->pages[i] : titled;
+  }
+  Task *task = page_get_task(titled);
+  g_autofree char *title = task ? g_strdup_printf("%s – Riffle", task_get_title(task, page_get_state(titled))) : NULL;
+  gtk_window_set_title(GTK_WINDOW(self), title ? title : "Riffle");
+}
+
+static void on_changed(Workbench *self) {
+  Page *page = get_front(self);
+  PageAbilities abilities = page_get_kind(page)->get_abilities(page);
+  gboolean is_busy = page_is_busy(page), is_match = page == self->pages[MATCH];
+  enable(self, "run", abilities.runs && !is_busy);
+  enable(self, "cancel", is_busy);
+  enable(self, "save", abilities.saves);
+  enable(self, "copy-command", abilities.has_command);
+  /* What is stopped keeps its results. */
+  gboolean stops = is_match ? matches_until_stopped(self) : page == self->pages[TRACE];
+  gtk_button_set_label(self->cancel_button, stops ? "Stop" : "Cancel");
+  adw_button_content_set_label(self->start_label, page_get_kind(page)->verb);
+  gtk_stack_set_visible_child_name(self->run_buttons, is_busy ? "cancel" : is_match ? "run" : "start");
+  show_state(self);
+}
+
+static void on_page_switched(Workbench *self) {
+  if (!self->session)
+    return;
+  const PageKind *kind = page_get_kind(get_front(self));
+  g_menu_remove_all(self->save_menu);
+  if (kind->save)
+    g_menu_append(self->save_menu, kind->save_label, "win.save");
+  on_changed(self);
+}
+
+/* A run until stopped would never give up its turn. */
+static void on_needs_device(Workbench *self, Page *page) {
+  if (page != self->pages[MATCH] && matches_until_stopped(self))
+    page_cancel(self->pages[MATCH]);
+}
+
+static void on_toast(Workbench *self, const char *text) {
+  g_autofree char *markup = g_markup_escape_text(text, -1);
+  adw_toast_overlay_add_toast(self->toasts, adw_toast_new(markup));
+}
+
+static void on_paired(Workbench *self, Recording *first, Recording *second) {
+  compare_page_show_pair(RIFFLE_COMPARE_PAGE(self->pages[COMPARE]), first, second);
+}
+
+static void on_run(GSimpleAction *action, GVariant *unused, gpointer self) {
+  page_get_kind(get_front(self))->run(get_front(self));
+}
+
+static void on_cancel(GSimpleAction *action, GVariant *unused, gpointer self) {
+  page_cancel(get_front(self));
+}
+
+static void on_save(GSimpleAction *action, GVariant *unused, gpointer self) {
+  page_get_kind(get_front(self))->save(get_front(self));
+}
+
+static void on_copy_command(GSimpleAction *action, GVariant *unused, gpointer self) {
+  g_autoptr(GError) error = NULL;
+  g_autofree char *line = page_get_kind(get_front(self))->dup_command(get_front(self), &error);
+  if (line && !g_utf8_validate(line, -1, NULL))
+    error_set(&error, RIFFLE_ERROR_USAGE,
+              "a file’s name is not UTF-8, which is all that the clipboard holds; rename it");
+  if (error) {
+    page_refuse(get_front(self), error);
+    return;
+  }
+  gdk_clipboard_set_text(gtk_widget_get_clipboard(self), line);
+  on_toast(self, "Command line copied");
+}
+
+static void on_show_page(GSimpleAction *action, GVariant *index, gpointer self) {
+  page_present(RIFFLE_WORKBENCH(self)->pages[g_variant_get_int32(index)]);
+}
+
+static void show_launch(Workbench *self, const Launch *launch) {
+  if (launch->traces) {
+    trace_page_open(RIFFLE_TRACE_PAGE(self->pages[TRACE]), (const char *const *)launch->traces);
+    return;
+  }
+  job_panel_set_spec(get_panel(self), launch->spec);
+  page_present(self->pages[MATCH]);
+  if (launch->runs || launch->is_demo)
+    gtk_widget_activate_action(GTK_WIDGET(self), launch->runs ? "win.run" : "match.run-until-stopped", NULL);
+}
+
+static void on_open_recent(GSimpleAction *action, GVariant *line, gpointer self) {
+  g_auto(Launch) launch = {0};
+  if (launch_parse_line(&launch, g_variant_get_bytestring(line), NULL))
+    show_launch(self, &launch);
+}
+
+static void on_open_menu_shown(Workbench *self) {
+  menu_fill_recent(self->recent_menu, self->session->settings);
+  enable(self, "clear-recent", g_menu_model_get_n_items(G_MENU_MODEL(self->recent_menu)) > 0);
+}
+
+/* GTK leaves the focus in a submenu that has closed, where no key reaches the window. */
+static void on_open_menu_hidden(Workbench *self) {
+  GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(self)), *menu = GTK_WIDGET(self->open_popover);
+  if (focus && gtk_widget_is_ancestor(focus, menu) && !gtk_widget_get_visible(menu))
+    gtk_widget_grab_focus(gtk_widget_get_parent(menu));
+}
+
+static void on_clear_recent(GSimpleAction *action, GVariant *unused, gpointer self) {
+  settings_clear_recent(RIFFLE_WORKBENCH(self)->session->settings);
+}
+
+static void on_dropped(GtkWidget *window, const char *const *paths) {
+  Workbench *self = RIFFLE_WORKBENCH(window);
+  if (paths_are_traces(paths) || get_front(self) == self->pages[TRACE]) {
+    trace_page_open(RIFFLE_TRACE_PAGE(self->pages[TRACE]), paths);
+  } else {
+    job_panel_take_files(get_panel(self), paths);
+    page_present(self->pages[MATCH]);
+  }
+}
+
+static void on_about(GSimpleAction *action, GVariant *unused, gpointer self) {
+  adw_show_about_window(
+      self, "application-name", "Riffle", "application-icon", "edit-find-symbolic", "version", RIFFLE_VERSION,
+      "comments", "Exact nearest-neighbour matching on OpenCL devices, with every transfer on a live timeline.", NULL);
+}
+
+static void on_devices_listed(GObject *source, GAsyncResult *result, gpointer data) {
+  g_autoptr(Workbench) self = data;
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GArray) devices = g_task_propagate_pointer(G_TASK(result), &error);
+  if (!self->session)
+    return;
+  if (devices)
+    job_panel_set_devices(get_panel(self), devices);
+  else if (!page_get_task(self->pages[MATCH])) /* a run says the same */
+    notices_add_error(page_get_notices(self->pages[MATCH]), error);
 }
 
 static void workbench_init(Workbench *self) {
+  static const GActionEntry entries[] = {{"run", on_run},
+                                         {"cancel", on_cancel},
+                                         {"save", on_save},
+                                         {"copy-command", on_copy_command},
+                                         {"page", on_show_page, "i"},
+                                         {"open-recent", on_open_recent, "ay"},
+                                         {"clear-recent", on_clear_recent},
+                                         {"about", on_about}};
   gtk_widget_init_template(GTK_WIDGET(self));
-  gtk_widget_insert_action_group(GTK_WIDGET(self), "match", match_page_get_actions(self->match_page));
-  g_signal_connect_object(self->match_page, "changed", G_CALLBACK(on_page_changed), self, G_CONNECT_SWAPPED);
+  g_action_map_add_action_entries(G_ACTION_MAP(self), entries, G_N_ELEMENTS(entries), self);
+  menu_fill_examples(self->examples_menu);
+  files_accept_drops(GTK_WIDGET(self), on_dropped);
+  g_signal_connect_swapped(self->stack, "notify::visible-child", G_CALLBACK(on_page_switched), self);
+  g_signal_connect_swapped(self->open_popover, "show", G_CALLBACK(on_open_menu_shown), self);
+  g_signal_connect_data(self->open_popover, "hide", G_CALLBACK(on_open_menu_hidden), self, NULL,
+                        G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+}
+
+/* Work in the background may keep the window alive after it has closed. */
+static void unrealize(GtkWidget *widget) {
+  Workbench *self = RIFFLE_WORKBENCH(widget);
+  appearance_remember(GTK_WINDOW(self), self->session->settings);
+  const char *device = job_panel_get_device(get_panel(self));
+  settings_set_text(self->session->settings, DEVICE_KEY, device ? device : "");
+  for (guint i = 0; i < PAGE_COUNT; i++) {
+    g_signal_handlers_disconnect_by_data(self->pages[i], self);
+    page_close(self->pages[i]);
+  }
+  self->session = NULL;
+  GTK_WIDGET_CLASS(workbench_parent_class)->unrealize(widget);
 }
 
 static void workbench_class_init(WorkbenchClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
-  g_type_ensure(match_page_get_type());
+  widget->unrealize = unrealize;
   gtk_widget_class_set_template_from_resource(widget, "/riffle/workbench/workbench.ui");
-  gtk_widget_class_bind_template_child(widget, Workbench, match_page);
+  gtk_widget_class_bind_template_child(widget, Workbench, stack);
+  gtk_widget_class_bind_template_child(widget, Workbench, toasts);
   gtk_widget_class_bind_template_child(widget, Workbench, run_buttons);
-  gtk_widget_class_install_action(widget, "window.about", NULL, on_about);
+  gtk_widget_class_bind_template_child(widget, Workbench, start_label);
+  gtk_widget_class_bind_template_child(widget, Workbench, cancel_button);
+  gtk_widget_class_bind_template_child(widget, Workbench, open_popover);
+  gtk_widget_class_bind_template_child(widget, Workbench, examples_menu);
+  gtk_widget_class_bind_template_child(widget, Workbench, recent_menu);
+  gtk_widget_class_bind_template_child(widget, Workbench, save_menu);
   /* A binding, unlike an accelerator, lets an open list or menu have the key first. */
-  gtk_widget_class_add_binding_action(widget, GDK_KEY_Escape, 0, "match.cancel", NULL);
+  gtk_widget_class_add_binding_action(widget, GDK_KEY_Escape, 0, "win.cancel", NULL);
 }
 
-GtkApplication *workbench_application_new(void) {
-  static const char *const shortcuts[][4] = {
-      {"match.run", "<Control>Return", "<Control>KP_Enter"},
-      {"match.run-until-stopped", "<Control><Shift>Return"},
-      {"match.open-gallery", "<Control>o"},
-      {"match.open-probes", "<Control><Shift>o"},
-      {"match.export", "<Control>e"},
-      {"window.close", "<Control>q", "<Control>w"},
-  };
-  /* libadwaita finds style.css, and GTK the shortcuts window, under the base path. */
-  GtkApplication *application = g_object_new(ADW_TYPE_APPLICATION, "flags", G_APPLICATION_NON_UNIQUE,
-                                             "resource-base-path", "/riffle/workbench", NULL);
-  for (gsize i = 0; i < G_N_ELEMENTS(shortcuts); i++)
-    gtk_application_set_accels_for_action(application, shortcuts[i][0], &shortcuts[i][1]);
-  return application;
+static void add_pages(Workbench *self, Session *session) {
+  self->pages[MATCH] = match_page_new(session);
+  self->pages[LINK] = link_page_new(session, get_panel(self));
+  self->pages[COMPARE] = compare_page_new(session, get_panel(self));
+  self->pages[TRACE] = trace_page_new(session);
+  for (guint i = 0; i < PAGE_COUNT; i++) {
+    Page *page = self->pages[i];
+    const PageKind *kind = page_get_kind(page);
+    adw_view_stack_add_titled_with_icon(self->stack, GTK_WIDGET(page), kind->title, kind->title, kind->icon);
+    g_object_connect(page, "swapped-signal::changed", on_changed, self, "swapped-signal::needs-device", on_needs_device,
+                     self, "swapped-signal::toast", on_toast, self, "swapped-signal::paired", on_paired, self, NULL);
+  }
+  gtk_widget_insert_action_group(GTK_WIDGET(self), "match",
+                                 match_page_get_actions(RIFFLE_MATCH_PAGE(self->pages[MATCH])));
+  gtk_widget_insert_action_group(GTK_WIDGET(self), "tracer",
+                                 trace_page_get_actions(RIFFLE_TRACE_PAGE(self->pages[TRACE])));
+  self->session = session;
+  on_page_switched(self);
 }
 
-GtkWindow *workbench_open(GtkApplication *application, EngineThread *engine, const Launch *launch) {
+GtkWindow *workbench_open(GtkApplication *application, Session *session, const Launch *launch) {
   Workbench *self = g_object_new(workbench_get_type(), "application", application, NULL);
-  match_page_set_engine(self->match_page, engine);
-  match_page_set_spec(self->match_page, launch->spec);
-  if (launch->runs || launch->is_demo)
-    gtk_widget_activate_action(GTK_WIDGET(self), launch->runs ? "match.run" : "match.run-until-stopped", NULL);
+  appearance_restore(GTK_WINDOW(self), session->settings);
+  add_pages(self, session);
+  engine_thread_list_devices(session->engine, on_devices_listed, g_object_ref(self));
+  /* Arguments mean what they mean to `riffle match`, whatever was used last. */
+  g_autofree char *device = settings_dup_text(session->settings, DEVICE_KEY);
+  if (launch->is_bare)
+    job_panel_set_option(get_panel(self), "device", *device ? device : NULL);
+  else
+    show_launch(self, launch);
+  if (session->settings_problem)
+    notices_add_warning(page_get_notices(get_front(self)), session->settings_problem->message);
   gtk_window_present(GTK_WINDOW(self));
   return GTK_WINDOW(self);
+}
+
+Page *workbench_get_page(Workbench *self, const char *title) {
+  return RIFFLE_PAGE(adw_view_stack_get_child_by_name(self->stack, title));
 }

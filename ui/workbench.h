@@ -1,14 +1,11 @@
-/* The window: a header bar over a stack of pages, which share one engine thread. */
+/* The window: a header bar, whose button and menus act on the page in front, over a stack of pages. */
 #pragma once
 
 #include "launch.h"
-#include "model/engine-thread.h"
-
-#include <adwaita.h>
+#include "pages/page.h"
 
 G_DECLARE_FINAL_TYPE(Workbench, workbench, RIFFLE, WORKBENCH, AdwApplicationWindow)
 
-/* The application that a window needs, with its style and shortcuts. */
-GtkApplication *workbench_application_new(void);
-/* `engine` must outlive the window. */
-GtkWindow *workbench_open(GtkApplication *application, EngineThread *engine, const Launch *launch);
+/* `session` must outlive the window. */
+GtkWindow *workbench_open(GtkApplication *application, Session *session, const Launch *launch);
+Page *workbench_get_page(Workbench *self, const char *title);

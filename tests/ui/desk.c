@@ -1,19 +1,20 @@
 #include "desk.h"
 
-#include "match-page.h"
+#include "application.h"
+#include "pages/match-page.h"
 #include "workbench.h"
 
 #include <gdk/x11/gdkx.h>
 
-#define EMPTY_SPOT "400 20"
+#define EMPTY_SPOT "200 20"
 
 static GtkApplication *application;
-static EngineThread *engine;
+static Session *session;
 static GtkWindow *window;
 
 void desk_start(void) {
   screen_start();
-  application = workbench_application_new();
+  application = application_new();
   g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
   g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
 }
@@ -40,24 +41,22 @@ static void give_focus(GtkWindow *target) {
 }
 
 void desk_open(const char *arguments) {
-  g_autofree char *line = g_strconcat("riffle-workbench ", arguments, NULL);
-  g_auto(GStrv) words = g_strsplit(g_strchomp(line), " ", -1);
   g_autoptr(GError) error = NULL;
   g_auto(Launch) launch = {0};
-  launch_parse(&launch, (const char *const *)words, &error);
+  launch_parse_line(&launch, arguments, &error);
   g_assert_no_error(error);
-  engine = engine_thread_new();
-  window = workbench_open(application, engine, &launch);
+  session = session_new();
+  window = workbench_open(application, session, &launch);
   give_focus(window);
 }
 
 void desk_close(void) {
   gtk_window_destroy(g_steal_pointer(&window));
-  g_clear_pointer(&engine, engine_thread_free);
+  g_clear_pointer(&session, session_free);
   settle();
 }
 
-static GPtrArray *list_shown(GType type) {
+GPtrArray *desk_list_shown(GType type) {
   GPtrArray *found = g_ptr_array_new();
   g_autoptr(GPtrArray) stack = g_ptr_array_new();
   g_ptr_array_add(stack, window);
@@ -74,16 +73,20 @@ static GPtrArray *list_shown(GType type) {
 }
 
 GtkWidget *desk_find_type(GType type) {
-  g_autoptr(GPtrArray) found = list_shown(type);
+  g_autoptr(GPtrArray) found = desk_list_shown(type);
   return found->len > 0 ? found->pdata[0] : NULL;
 }
 
+Page *desk_get_page(const char *title) {
+  return workbench_get_page(RIFFLE_WORKBENCH(window), title);
+}
+
 Run *desk_get_run(void) {
-  return match_page_get_run(RIFFLE_MATCH_PAGE(desk_find_type(match_page_get_type())));
+  return match_page_get_run(RIFFLE_MATCH_PAGE(desk_get_page("Match")));
 }
 
 GtkWidget *desk_find(const char *pattern) {
-  g_autoptr(GPtrArray) labels = list_shown(GTK_TYPE_LABEL);
+  g_autoptr(GPtrArray) labels = desk_list_shown(GTK_TYPE_LABEL);
   for (guint i = 0; i < labels->len; i++) {
     if (g_pattern_match_simple(pattern, gtk_label_get_text(labels->pdata[i])))
       return labels->pdata[i];
@@ -99,7 +102,7 @@ GtkWidget *desk_wait_for(const char *pattern) {
 
 char *desk_dup_table(void) {
   wait_until(desk_find_type(GTK_TYPE_INSCRIPTION));
-  g_autoptr(GPtrArray) cells = list_shown(GTK_TYPE_INSCRIPTION);
+  g_autoptr(GPtrArray) cells = desk_list_shown(GTK_TYPE_INSCRIPTION);
   GString *text = g_string_new(NULL);
   GtkWidget *last_row = NULL;
   for (guint i = 0; i < cells->len; i++) {
@@ -145,10 +148,13 @@ void desk_click(const char *pattern) {
 }
 
 void desk_fill(const char *title, const char *text) {
-  GtkWidget *row = gtk_widget_get_ancestor(desk_wait_for(title), ADW_TYPE_ACTION_ROW);
-  GtkWidget *entry = adw_action_row_get_activatable_widget(ADW_ACTION_ROW(row));
+  GtkWidget *label = desk_wait_for(title);
+  GtkWidget *row = gtk_widget_get_ancestor(label, ADW_TYPE_ACTION_ROW);
+  GtkWidget *entry = row ? adw_action_row_get_activatable_widget(ADW_ACTION_ROW(row))
+                         : gtk_label_get_mnemonic_widget(GTK_LABEL(label));
+  g_autofree char *quoted = g_shell_quote(text);
   gtk_widget_grab_focus(entry);
-  g_free(xdotool("key ctrl+a BackSpace type '%s'", text));
+  g_free(xdotool("key ctrl+a BackSpace type -- %s", quoted));
   wait_until(g_str_equal(gtk_editable_get_text(GTK_EDITABLE(entry)), text));
 }
 
@@ -201,6 +207,31 @@ void desk_drop(const char *pattern, const char *names) {
   gboolean accepted = FALSE;
   g_signal_emit_by_name(drop_target_of(widget), "drop", &value, 0.0, 0.0, &accepted);
   g_assert_true(accepted);
+}
+
+void desk_switch_to(const char *title) {
+  desk_click(title);
+  wait_until(gtk_widget_get_mapped(GTK_WIDGET(desk_get_page(title))));
+}
+
+gpointer desk_await_task(const char *title, RunState state) {
+  Page *page = desk_get_page(title);
+  wait_until(page_get_task(page) && !page_is_busy(page));
+  if (state == RUN_FINISHED)
+    g_assert_no_error(page_get_task(page)->error);
+  g_assert_cmpint(page_get_state(page), ==, state);
+  return page_get_task(page);
+}
+
+char *desk_dup_command(void) {
+  GdkClipboard *clipboard = gtk_widget_get_clipboard(GTK_WIDGET(window));
+  gdk_clipboard_set_content(clipboard, NULL);
+  desk_press("ctrl+shift+c");
+  wait_until(gdk_clipboard_get_content(clipboard));
+  g_auto(GValue) text = G_VALUE_INIT;
+  g_assert_true(
+      gdk_content_provider_get_value(gdk_clipboard_get_content(clipboard), g_value_init(&text, G_TYPE_STRING), NULL));
+  return g_value_dup_string(&text);
 }
 
 void desk_expect(RunState state) {

@@ -4,20 +4,21 @@
 #include "screen.h"
 
 #include "model/run.h"
-
-#include <adwaita.h>
+#include "pages/page.h"
 
 /* Call after `harness_init`. */
 void desk_start(void);
 /* Opens the window as `riffle-workbench` would with these arguments. */
 void desk_open(const char *arguments);
 void desk_close(void);
+Page *desk_get_page(const char *title);
 Run *desk_get_run(void);
 
 /* The shown label whose whole text matches a glob, or NULL. */
 GtkWidget *desk_find(const char *pattern);
 GtkWidget *desk_wait_for(const char *pattern);
 GtkWidget *desk_find_type(GType type);
+GPtrArray *desk_list_shown(GType type);
 /* The table's shown rows, as TSV with a newline before and after each. */
 char *desk_dup_table(void);
 
@@ -25,13 +26,19 @@ char *desk_dup_table(void);
 void desk_press(const char *keys);
 void desk_click_widget(GtkWidget *widget);
 void desk_click(const char *pattern);
-/* Types into the entry of the row with this title. */
+/* Types into the entry of the row with this title, or the one under this label. */
 void desk_fill(const char *title, const char *text);
 /* Answers the file chooser that is opening. */
 void desk_choose(const char *name);
 /* Hands files to the drop target nearest to a label, as GTK does when a drag ends there. */
 void desk_drop(const char *pattern, const char *names);
 
+void desk_switch_to(const char *title);
+/* Presses Ctrl+Shift+C, and reads the clipboard. */
+char *desk_dup_command(void);
+
+/* Waits for a page's task to end, checks how, and returns it. */
+gpointer desk_await_task(const char *title, RunState state);
 /* Waits for the run to end, and checks how. */
 void desk_expect(RunState state);
 /* Presses Ctrl+Return first. */

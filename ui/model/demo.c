@@ -34,11 +34,16 @@ void demo_fill_spec(JobSpec *spec) {
   spec->probes = dup_path(PROBES_NAME);
 }
 
+gboolean demo_is_read_by(const JobSpec *spec) {
+  g_autofree char *gallery = dup_path(GALLERY_NAME);
+  return spec->galleries && g_strv_contains((const char *const *)spec->galleries, gallery);
+}
+
 gboolean demo_prepare(const JobSpec *spec, Progress *progress, GCancellable *cancellable, GError **error) {
   g_autofree char *gallery = dup_path(GALLERY_NAME);
   g_autofree char *probes = dup_path(PROBES_NAME);
   g_autofree char *truth = dup_path(TRUTH_NAME);
-  if (!spec->galleries || !g_strv_contains((const char *const *)spec->galleries, gallery))
+  if (!demo_is_read_by(spec))
     return TRUE;
   if (g_file_test(gallery, G_FILE_TEST_EXISTS) && g_file_test(probes, G_FILE_TEST_EXISTS))
     return TRUE;

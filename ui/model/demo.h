@@ -5,5 +5,6 @@
 
 /* Names the demo's files, and sets its options where `spec` has the defaults. */
 void demo_fill_spec(JobSpec *spec);
+gboolean demo_is_read_by(const JobSpec *spec);
 /* Generates the files if `spec` reads them and they are missing. Blocks. */
 gboolean demo_prepare(const JobSpec *spec, Progress *progress, GCancellable *cancellable, GError **error);

@@ -11,7 +11,6 @@
 typedef struct {
   MatchList *list;
   JobSpec *spec;
-  char *path;
 } Export;
 
 /* Probes with no match are passed on too, since some formats have a row for each. */
@@ -54,30 +53,20 @@ gboolean export_matches(const MatchList *list, const char *path, GError **error)
   return results_finish(results, error) && results_commit(results, error);
 }
 
-static gboolean check_not_an_input(const JobSpec *spec, const char *path, GError **error) {
-  g_auto(GStrv) inputs = inputs_dup_paths(spec);
-  return outputs_check_distinct((const char *[]){path, NULL}, (const char *const *)inputs, error);
+gpointer export_new(Run *run) {
+  Export export = {match_list_ref(run_get_facts(run)->matches), job_spec_copy(run_get_spec(run))};
+  return g_memdup2(&export, sizeof export);
 }
 
-static void export_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
-  const Export *export = data;
-  GError *error = NULL;
-  if (check_not_an_input(export->spec, export->path, &error) && export_matches(export->list, export->path, &error))
-    g_task_return_boolean(task, TRUE);
-  else
-    g_task_return_error(task, error);
+gboolean export_write(gpointer export, const char *path, GError **error) {
+  const Export *self = export;
+  g_auto(GStrv) inputs = inputs_dup_paths(self->spec);
+  return outputs_check_distinct((const char *[]){path, NULL}, (const char *const *)inputs, error) &&
+         export_matches(self->list, path, error);
 }
 
-static void export_free(gpointer data) {
-  g_autofree Export *export = data;
-  match_list_unref(export->list);
-  job_spec_free(export->spec);
-  g_free(export->path);
-}
-
-void export_start(Run *run, const char *path, gpointer source, GAsyncReadyCallback callback, gpointer data) {
-  Export export = {match_list_ref(run_get_facts(run)->matches), job_spec_copy(run_get_spec(run)), g_strdup(path)};
-  g_autoptr(GTask) task = g_task_new(source, NULL, callback, data);
-  g_task_set_task_data(task, g_memdup2(&export, sizeof export), export_free);
-  g_task_run_in_thread(task, export_in_thread);
+void export_free(gpointer export) {
+  g_autofree Export *self = export;
+  match_list_unref(self->list);
+  job_spec_free(self->spec);
 }

@@ -1,9 +1,13 @@
-/* Writes a run's matches to a file, as `riffle match -o` would, away from the main thread. */
+/* Writes a run's matches to a file, as `riffle match -o` would. */
 #pragma once
 
 #include "model/run.h"
 
 /* Refuses a list that does not hold every match. Blocks. */
 gboolean export_matches(const MatchList *list, const char *path, GError **error);
-/* The run must have matches. The callback gets a GTask that returns a boolean. */
-void export_start(Run *run, const char *path, gpointer source, GAsyncReadyCallback callback, gpointer data);
+
+/* What it takes to export from another thread. The run must have matches. */
+gpointer export_new(Run *run);
+/* Also refuses a path that the run reads. Blocks. */
+gboolean export_write(gpointer export, const char *path, GError **error);
+void export_free(gpointer export);

@@ -3,7 +3,6 @@
 #include "bench/link.h"
 #include "match/values.h"
 #include "model/demo.h"
-#include "support/error.h"
 #include "support/units.h"
 
 #define MOST_MATCHES 10000000
@@ -12,12 +11,10 @@
 #define PASS_HOLD_TIME (NS_PER_SECOND / 3)
 
 struct Run {
+  Task task;
   JobSpec *spec;
   gboolean until_stopped;
   Trace *trace;
-  Progress progress;
-  GCancellable *cancellable;
-  GAsyncQueue *warnings;
 
   /* The engine thread's. */
   MatchList *matches;
@@ -30,45 +27,8 @@ struct Run {
   Timeline *timeline;
 };
 
-Run *run_new(const JobSpec *spec, gboolean until_stopped) {
-  Run *run = g_atomic_rc_box_new0(Run);
-  run->spec = job_spec_copy(spec);
-  run->until_stopped = until_stopped;
-  run->trace = trace_new(TRACE_DEFAULT_CAPACITY);
-  run->cancellable = g_cancellable_new();
-  run->warnings = g_async_queue_new_full(g_free);
-  g_mutex_init(&run->lock);
-  run->timeline = timeline_new(run->trace, MOST_SLICES);
-  return run;
-}
-
-Run *run_ref(Run *run) {
-  return g_atomic_rc_box_acquire(run);
-}
-
-static void run_clear(gpointer data) {
-  Run *run = data;
-  job_spec_free(run->spec);
-  trace_unref(run->trace);
-  g_object_unref(run->cancellable);
-  g_async_queue_unref(run->warnings);
-  g_clear_pointer(&run->matches, match_list_unref);
-  g_mutex_clear(&run->lock);
-  g_clear_error(&run->latest.error);
-  timeline_free(run->timeline);
-}
-
-void run_unref(Run *run) {
-  g_atomic_rc_box_release_full(run, run_clear);
-}
-
 static gint64 run_now(const Run *run) {
   return clock_now() - trace_get_origin(run->trace);
-}
-
-static void on_warning(const char *text, gpointer data) {
-  Run *run = data;
-  g_async_queue_push(run->warnings, g_utf8_make_valid(text, -1));
 }
 
 static void on_opened(RiffleGallery *gallery, RiffleGallery *probes, gboolean integer_scores, gpointer data) {
@@ -103,6 +63,7 @@ static void on_pass(const PlacementReport *placement, const PassReport *pass, gp
   run->latest.pass.begin -= trace_get_origin(run->trace);
   run->latest.pass.end -= trace_get_origin(run->trace);
   run->latest.passes++;
+  run->latest.search_seconds += (double)(pass->end - pass->begin) / NS_PER_SECOND;
   run->latest.matches = run->matches;
   g_mutex_unlock(&run->lock);
 }
@@ -115,51 +76,81 @@ static void find_ceiling(Run *run) {
   /* With shared memory there is no link, and chunks that fit a cache would beat the rate of a large copy. */
   if (!device || device->shares_host_memory)
     return;
-  progress_start(&run->progress, "Measuring the link", 0);
+  progress_start(&run->task.progress, "Measuring the link", 0);
   /* Measuring takes memory that a budget may not allow. */
   gboolean has_budget = options_get_text(options, "device-memory") || options_get_text(options, "host-memory");
   LinkRate rate = {0};
   gboolean known = has_budget ? link_rate_load(device->name, device->driver, &rate)
-                              : bench_get_link_rate(device, &rate, run->cancellable, NULL);
+                              : bench_get_link_rate(device, &rate, run->task.cancellable, NULL);
   g_mutex_lock(&run->lock);
   run->latest.ceiling = known ? rate.upload : 0;
   g_mutex_unlock(&run->lock);
 }
 
-void run_execute(Run *run, Job *job) {
+static gboolean execute(Task *task, Job *job, GError **error) {
+  Run *run = (Run *)task;
   find_ceiling(run);
   JobHooks hooks = {.trace = run->trace,
-                    .progress = &run->progress,
+                    .progress = &run->task.progress,
                     .until_cancelled = run->until_stopped,
                     .data = run,
-                    .on_warning = on_warning,
+                    .on_warning = task_warn,
                     .on_opened = on_opened,
                     .on_placed = on_placed,
                     .on_results = on_results,
                     .on_pass = on_pass};
-  g_autoptr(GError) error = NULL;
-  gboolean finished = demo_prepare(run->spec, &run->progress, run->cancellable, &error) &&
-                      job_run(job, run->spec, &hooks, run->cancellable, &error);
+  gboolean finished = demo_prepare(run->spec, &run->task.progress, run->task.cancellable, error) &&
+                      job_run(job, run->spec, &hooks, run->task.cancellable, error);
   g_mutex_lock(&run->lock);
-  run->latest.state = finished ? RUN_FINISHED : error_is_cancelled(error) ? RUN_CANCELLED : RUN_FAILED;
-  run->latest.error = g_steal_pointer(&error);
   run->latest.elapsed = run_now(run);
   g_mutex_unlock(&run->lock);
+  return finished;
 }
 
-void run_cancel(Run *run) {
-  g_cancellable_cancel(run->cancellable);
+static void clear(Task *task) {
+  Run *run = (Run *)task;
+  job_spec_free(run->spec);
+  trace_unref(run->trace);
+  g_clear_pointer(&run->matches, match_list_unref);
+  g_mutex_clear(&run->lock);
+  timeline_free(run->timeline);
+}
+
+Run *run_new(const JobSpec *spec, gboolean until_stopped) {
+  static const TaskKind kind = {sizeof(Run), TASK_USES_GALLERY, "Matching", execute, clear};
+  Run *run = task_new(&kind);
+  run->spec = job_spec_copy(spec);
+  run->until_stopped = until_stopped;
+  run->trace = trace_new(TRACE_DEFAULT_CAPACITY);
+  g_mutex_init(&run->lock);
+  run->timeline = timeline_new(run->trace, MOST_SLICES);
+  return run;
+}
+
+Run *run_ref(Run *run) {
+  return task_ref(run);
+}
+
+void run_unref(Run *run) {
+  task_unref(run);
+}
+
+Task *run_get_task(Run *run) {
+  return &run->task;
 }
 
 gboolean run_is_cancelling(Run *run) {
-  return run->facts.state == RUN_ACTIVE && g_cancellable_is_cancelled(run->cancellable);
+  return run->facts.state == RUN_ACTIVE && g_cancellable_is_cancelled(run->task.cancellable);
 }
 
 void run_poll(Run *run) {
   PassReport held = run->facts.pass;
+  RunState state = run->task.state;
   g_mutex_lock(&run->lock);
   run->facts = run->latest;
   g_mutex_unlock(&run->lock);
+  run->facts.state = state;
+  run->facts.error = state == RUN_FAILED ? run->task.error : NULL;
   if (run->facts.state == RUN_ACTIVE) {
     run->facts.elapsed = run_now(run);
     if (held.end && run->facts.pass.end - held.end < PASS_HOLD_TIME)
@@ -173,10 +164,6 @@ void run_poll(Run *run) {
       return;
     }
   }
-}
-
-char *run_take_warning(Run *run) {
-  return g_async_queue_try_pop(run->warnings);
 }
 
 const RunFacts *run_get_facts(const Run *run) {
@@ -196,7 +183,7 @@ const JobSpec *run_get_spec(const Run *run) {
 }
 
 Progress *run_get_progress(Run *run) {
-  return &run->progress;
+  return &run->task.progress;
 }
 
 gboolean run_is_until_stopped(const Run *run) {

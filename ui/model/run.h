@@ -1,16 +1,9 @@
 /* One run of a job. The engine thread executes it, and never waits for the main thread, which polls it. */
 #pragma once
 
-#include "match/job.h"
 #include "model/match-list.h"
+#include "model/task.h"
 #include "trace/timeline.h"
-
-typedef enum {
-  RUN_ACTIVE,
-  RUN_FINISHED,
-  RUN_CANCELLED,
-  RUN_FAILED,
-} RunState;
 
 /* What was known at the last poll. Pointers are NULL until then, and last as long as the run. Times count from the
  * trace's origin, as the timeline's do. */
@@ -22,7 +15,8 @@ typedef struct {
   PlacementReport placement;
   gint64 placed_at; /* 0 until the gallery is placed */
   guint64 passes;
-  PassReport pass; /* the latest; while passes race by, one is held long enough to be read */
+  PassReport pass;       /* the latest; while passes race by, one is held long enough to be read */
+  double search_seconds; /* of all passes */
   MatchList *matches;
   gint64 elapsed;
 } RunFacts;
@@ -35,16 +29,11 @@ Run *run_ref(Run *run);
 void run_unref(Run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_unref)
 
-/* For the engine thread. Blocks. */
-void run_execute(Run *run, Job *job);
-
-/* The rest is for the main thread. */
-void run_cancel(Run *run);
+/* What the engine thread is given. The rest is for the main thread. */
+Task *run_get_task(Run *run);
 gboolean run_is_cancelling(Run *run);
 /* Brings the facts and the timeline up to date, within a part of a frame. A run ends only once its trace is read. */
 void run_poll(Run *run);
-/* The oldest warning not yet taken, or NULL. */
-char *run_take_warning(Run *run);
 
 const RunFacts *run_get_facts(const Run *run);
 const Timeline *run_get_timeline(const Run *run);

@@ -2,7 +2,7 @@
 <gresources>
   <gresource prefix="/riffle/workbench">
     <file alias="gtk/help-overlay.ui">shortcuts.ui</file>
-    <file>match-page.ui</file>
+    <file>pages.css</file>
     <file>run-view.ui</file>
     <file>style.css</file>
     <file>workbench.ui</file>

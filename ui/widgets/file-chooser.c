@@ -33,7 +33,9 @@ static void on_response(GtkNativeDialog *chooser, int response, const Receiver *
 }
 
 void files_choose(GtkWidget *owner, const char *title, ChooseMode mode, const char *suggested_name, PathsFunc func) {
-  GtkFileChooserAction action = mode == CHOOSE_TO_SAVE ? GTK_FILE_CHOOSER_ACTION_SAVE : GTK_FILE_CHOOSER_ACTION_OPEN;
+  GtkFileChooserAction action = mode == CHOOSE_TO_SAVE  ? GTK_FILE_CHOOSER_ACTION_SAVE
+                                : mode == CHOOSE_FOLDER ? GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER
+                                                        : GTK_FILE_CHOOSER_ACTION_OPEN;
   GtkFileChooserNative *chooser =
       gtk_file_chooser_native_new(title, GTK_WINDOW(gtk_widget_get_root(owner)), action, NULL, NULL);
   gtk_file_chooser_set_select_multiple(GTK_FILE_CHOOSER(chooser), mode == CHOOSE_SEVERAL);

@@ -7,6 +7,7 @@ typedef enum {
   CHOOSE_ONE,
   CHOOSE_SEVERAL,
   CHOOSE_TO_SAVE,
+  CHOOSE_FOLDER,
 } ChooseMode;
 
 /* `paths` is NULL-terminated, and never empty. */

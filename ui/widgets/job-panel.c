@@ -1,7 +1,9 @@
 #include "widgets/job-panel.h"
 
+#include "model/demo.h"
 #include "support/units.h"
 #include "widgets/choice-row.h"
+#include "widgets/labels.h"
 #include "widgets/option-row.h"
 
 /* The options in plain view, in order, each with what an empty entry means. The rest fold away under their groups. */
@@ -24,6 +26,8 @@ struct _JobPanel {
   FileRow *gallery, *probes;
   GArray *rows; /* of OptionRow */
   GArray *devices;
+  GtkWidget *picker; /* on another page, or NULL */
+  GBinding *picking;
 };
 
 G_DEFINE_FINAL_TYPE(JobPanel, job_panel, ADW_TYPE_BIN)
@@ -106,9 +110,7 @@ static void job_panel_init(JobPanel *self) {
   }
   g_signal_connect_swapped(find_row(self, "self")->control, "notify::active", G_CALLBACK(on_files_changed), self);
   g_signal_connect_swapped(find_row(self, "device")->control, "notify::selected", G_CALLBACK(on_device_changed), self);
-  GtkWidget *viewport = g_object_new(GTK_TYPE_VIEWPORT, "child", column, "scroll-to-focus", TRUE, NULL);
-  adw_bin_set_child(ADW_BIN(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", viewport, "hscrollbar-policy",
-                                                GTK_POLICY_NEVER, NULL));
+  adw_bin_set_child(ADW_BIN(self), scroller_new(column));
 }
 
 static void finalize(GObject *object) {
@@ -128,13 +130,8 @@ void job_panel_set_spec(JobPanel *self, const JobSpec *spec) {
   file_row_set_paths(self->gallery, (const char *const *)spec->galleries);
   file_row_set_path(self->probes, spec->probes);
   for (guint i = 0; i < self->rows->len; i++) {
-    const OptionRow *row = row_at(self, i);
-    const char *text = options_get_text(spec->options, row->option->choice.name);
-    option_row_set_text(row, text);
-    /* No setting takes effect unseen. */
-    GtkWidget *fold = gtk_widget_get_ancestor(row->widget, ADW_TYPE_EXPANDER_ROW);
-    if (text && fold)
-      adw_expander_row_set_expanded(ADW_EXPANDER_ROW(fold), TRUE);
+    const char *name = row_at(self, i)->option->choice.name;
+    job_panel_set_option(self, name, options_get_text(spec->options, name));
   }
 }
 
@@ -151,15 +148,52 @@ JobSpec *job_panel_dup_spec(JobPanel *self, GError **error) {
   return g_steal_pointer(&spec);
 }
 
+static void tie_picker(JobPanel *self) {
+  if (self->picker)
+    self->picking = g_object_bind_property(find_row(self, "device")->control, "selected", self->picker, "selected",
+                                           G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
+}
+
 void job_panel_set_devices(JobPanel *self, GArray *devices) {
+  /* The two share a list, and learn of its changes one after the other. */
+  g_clear_pointer(&self->picking, g_binding_unbind);
   g_clear_pointer(&self->devices, g_array_unref);
   self->devices = g_array_ref(devices);
   option_row_list_devices(find_row(self, "device"), devices);
+  tie_picker(self);
   on_device_changed(self);
 }
 
 const char *job_panel_get_device(JobPanel *self) {
   return choice_row_get_value(RIFFLE_CHOICE_ROW(find_row(self, "device")->control));
+}
+
+void job_panel_set_option(JobPanel *self, const char *name, const char *text) {
+  const OptionRow *row = find_row(self, name);
+  option_row_set_text(row, text);
+  /* No setting takes effect unseen. */
+  GtkWidget *fold = gtk_widget_get_ancestor(row->widget, ADW_TYPE_EXPANDER_ROW);
+  if (text && fold)
+    adw_expander_row_set_expanded(ADW_EXPANDER_ROW(fold), TRUE);
+}
+
+void job_panel_set_demo(JobPanel *self) {
+  g_autoptr(JobSpec) spec = job_spec_new();
+  riffle_options_set(spec->options, "device", job_panel_get_device(self), NULL);
+  demo_fill_spec(spec);
+  job_panel_set_spec(self, spec);
+}
+
+GtkWidget *job_panel_new_device_picker(JobPanel *self) {
+  GtkWidget *row = find_row(self, "device")->control;
+  GtkWidget *picker = gtk_drop_down_new(g_object_ref(adw_combo_row_get_model(ADW_COMBO_ROW(row))), NULL);
+  self->picker = picker;
+  tie_picker(self);
+  g_object_bind_property(row, "subtitle", picker, "tooltip-text", G_BINDING_SYNC_CREATE);
+  GtkWidget *label =
+      g_object_new(GTK_TYPE_LABEL, "label", "_Device", "use-underline", TRUE, "mnemonic-widget", picker, NULL);
+  widget_set_accessible_name(picker, "Device");
+  return box_new(GTK_ORIENTATION_HORIZONTAL, 6, label, picker, NULL);
 }
 
 FileRow *job_panel_get_gallery(JobPanel *self) {

@@ -9,11 +9,17 @@
 G_DECLARE_FINAL_TYPE(JobPanel, job_panel, RIFFLE, JOB_PANEL, AdwBin)
 
 void job_panel_set_spec(JobPanel *self, const JobSpec *spec);
+/* NULL is the default. */
+void job_panel_set_option(JobPanel *self, const char *name, const char *text);
 /* Fails where a row holds a value that its option refuses. */
 JobSpec *job_panel_dup_spec(JobPanel *self, GError **error);
 /* Keeps a reference to the array of DeviceInfo. */
 void job_panel_set_devices(JobPanel *self, GArray *devices);
 const char *job_panel_get_device(JobPanel *self);
+/* The one list for another page, which follows the row of the device and changes it. */
+GtkWidget *job_panel_new_device_picker(JobPanel *self);
+/* Sets up the demo on the chosen device. */
+void job_panel_set_demo(JobPanel *self);
 
 FileRow *job_panel_get_gallery(JobPanel *self);
 FileRow *job_panel_get_probes(JobPanel *self);

@@ -14,6 +14,43 @@ GtkWidget *label_new_wrapping(const char *text, const char *classes) {
 GtkWidget *icon_button_new(const char *icon, const char *name) {
   GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "icon-name", icon, "tooltip-text", name, "has-frame", FALSE,
                                    "valign", GTK_ALIGN_CENTER, NULL);
-  gtk_accessible_update_property(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+  widget_set_accessible_name(button, name);
   return button;
+}
+
+GtkWidget *label_new_shrinking(const char *text, const char *classes) {
+  GtkWidget *label = label_new(text, classes);
+  g_object_set(label, "ellipsize", PANGO_ELLIPSIZE_END, "hexpand", TRUE, NULL);
+  return label;
+}
+
+void widget_set_accessible_name(GtkWidget *widget, const char *name) {
+  gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+}
+
+GtkWidget *box_new(GtkOrientation orientation, int spacing, ...) {
+  GtkWidget *box = gtk_box_new(orientation, spacing);
+  va_list children;
+  va_start(children, spacing);
+  for (GtkWidget *child = NULL; (child = va_arg(children, GtkWidget *));)
+    gtk_box_append(GTK_BOX(box), child);
+  va_end(children);
+  return box;
+}
+
+GtkWidget *scroller_new(GtkWidget *child) {
+  GtkWidget *viewport = g_object_new(GTK_TYPE_VIEWPORT, "child", child, "scroll-to-focus", TRUE, NULL);
+  return g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", viewport, "hscrollbar-policy", GTK_POLICY_NEVER, NULL);
+}
+
+GtkWidget *side_pane_new(GtkWidget *child, int width) {
+  GtkWidget *pane = scroller_new(child);
+  g_object_set(pane, "width-request", width, "hexpand", FALSE, "css-classes", (const char *[]){"side-pane", NULL},
+               NULL);
+  return pane;
+}
+
+void box_clear(GtkBox *box) {
+  for (GtkWidget *child = NULL; (child = gtk_widget_get_first_child(GTK_WIDGET(box)));)
+    gtk_box_remove(box, child);
 }

@@ -7,3 +7,14 @@ GtkWidget *label_new(const char *text, const char *classes);
 GtkWidget *label_new_wrapping(const char *text, const char *classes);
 /* A flat button whose tooltip is its accessible name too. */
 GtkWidget *icon_button_new(const char *icon, const char *name);
+/* Takes the room that there is, and ends in an ellipsis where that is too little. */
+GtkWidget *label_new_shrinking(const char *text, const char *classes);
+
+void widget_set_accessible_name(GtkWidget *widget, const char *name);
+/* The children end with NULL. */
+GtkWidget *box_new(GtkOrientation orientation, int spacing, ...) G_GNUC_NULL_TERMINATED;
+/* Scrolls up and down, and follows the focus. */
+GtkWidget *scroller_new(GtkWidget *child);
+/* A scroller of fixed width, for the far side of a page. */
+GtkWidget *side_pane_new(GtkWidget *child, int width);
+void box_clear(GtkBox *box);

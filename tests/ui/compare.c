@@ -1,0 +1,156 @@
+/* The Compare page. */
+#include "desk.h"
+
+#include "model/comparison.h"
+#include "support/units.h"
+#include "widgets/timeline-view.h"
+
+#define INPUTS "gallery.npy probes.npy --metric hamming --device cpu"
+
+static const Trial *find_trial(const Comparison *comparison, const char *value) {
+  for (guint i = 0; i < comparison->done; i++) {
+    if (g_str_equal(comparison->trials[i].value, value))
+      return &comparison->trials[i];
+  }
+  g_error("there is no trial of %s", value);
+}
+
+/* The trials in the order of their rows. */
+static GPtrArray *list_ranked(const Comparison *comparison) {
+  g_autoptr(GPtrArray) labels = desk_list_shown(GTK_TYPE_LABEL);
+  GPtrArray *ranked = g_ptr_array_new();
+  for (guint i = 0; i < labels->len; i++) {
+    GtkWidget *label = labels->pdata[i];
+    if (gtk_widget_has_css_class(label, "heading") && !gtk_widget_has_css_class(label, "numeric"))
+      g_ptr_array_add(ranked, (gpointer)find_trial(comparison, gtk_label_get_text(GTK_LABEL(label))));
+  }
+  return ranked;
+}
+
+static void assert_every_mode_is_ranked(const Comparison *comparison) {
+  g_autoptr(GArray) devices = devices_list(NULL);
+  g_auto(GStrv) modes = options_dup_supported("transfer", devices_select(devices, "cpu", NULL));
+  for (GStrv mode = modes + 1; *mode; mode++) {
+    const Trial *trial = find_trial(comparison, *mode);
+    g_assert_no_error(trial->error);
+    g_assert_cmpstr(trial->placement.transfer, ==, *mode);
+    g_assert_false(trial->placement.reused || trial->disagrees);
+    g_assert_nonnull(desk_find(duration_text(trial->placement.setup_seconds).text));
+  }
+  g_autoptr(GPtrArray) ranked = list_ranked(comparison);
+  g_assert_cmpuint(ranked->len, ==, g_strv_length(modes) - 1);
+  for (guint i = 1; i < ranked->len; i++)
+    g_assert_cmpfloat(trial_get_seconds(ranked->pdata[i - 1]), <=, trial_get_seconds(ranked->pdata[i]));
+}
+
+static void assert_timelines_move_together(void) {
+  g_autoptr(GPtrArray) views = desk_list_shown(timeline_view_get_type());
+  g_assert_cmpuint(views->len, ==, 2);
+  gint64 whole = span_length(timeline_view_get_span(views->pdata[0]));
+  g_assert_cmpint(span_length(timeline_view_get_span(views->pdata[1])), ==, whole);
+  gtk_widget_grab_focus(views->pdata[0]);
+  desk_press("w");
+  wait_until(span_length(timeline_view_get_span(views->pdata[1])) < whole);
+}
+
+/* Whatever the machine's speed, a cancel then comes before the end. */
+static void cancel_after_a_trial(void) {
+  const Comparison *comparison = (Comparison *)page_get_task(desk_get_page("Compare"));
+  wait_until(comparison->done > 0);
+  desk_press("Escape");
+}
+
+static void test_compare_cancel_and_run_again(void) {
+  make_inputs(1000000);
+  harness_write("kept.tsv", "earlier", -1);
+  desk_open(INPUTS " --chunk 64K -o kept.tsv");
+  desk_switch_to("Compare");
+  desk_press("ctrl+Return");
+  wait_until(page_is_busy(desk_get_page("Compare")));
+  cancel_after_a_trial();
+  const Comparison *comparison = desk_await_task("Compare", RUN_CANCELLED);
+  g_assert_cmpuint(comparison->done, <, comparison->planned);
+  g_assert_nonnull(desk_find("* were run*"));
+  g_assert_nonnull(desk_find("fastest"));
+
+  make_inputs(20000);
+  desk_press("ctrl+Return");
+  wait_until(page_get_state(desk_get_page("Compare")) != RUN_CANCELLED);
+  comparison = desk_await_task("Compare", RUN_FINISHED);
+  g_assert_nonnull(desk_find("All 20,000 records*"));
+  assert_every_mode_is_ranked(comparison);
+  g_autofree char *kept = harness_dup_contents("kept.tsv");
+  g_assert_cmpstr(kept, ==, "earlier");
+
+  g_autoptr(GPtrArray) ranked = list_ranked(comparison);
+  const Trial *fastest = ranked->pdata[0], *third = ranked->pdata[2];
+  desk_click(third->value);
+  g_autofree char *first_title = g_strconcat("Compared: gallery.npy --transfer ", third->value, NULL);
+  g_autofree char *second_title = g_strconcat("Compared: gallery.npy --transfer ", fastest->value, NULL);
+  desk_wait_for(first_title);
+  desk_wait_for(second_title);
+  desk_wait_for("Change");
+  assert_timelines_move_together();
+
+  desk_click("Use the Fastest");
+  desk_switch_to("Match");
+  desk_run(RUN_FINISHED);
+  g_assert_cmpstr(run_get_facts(desk_get_run())->placement.transfer, ==, fastest->value);
+  desk_close();
+}
+
+static void test_chunk_sizes_stop_an_endless_run_and_show_a_failure(void) {
+  make_inputs(140000);
+  desk_open(INPUTS " --transfer staged --device-memory 6M");
+  desk_press("ctrl+shift+Return");
+  desk_wait_for("200 found");
+  desk_switch_to("Compare");
+  desk_click("Transfer modes");
+  desk_click("Chunk sizes");
+  desk_press("ctrl+Return");
+  const Comparison *comparison = desk_await_task("Compare", RUN_FINISHED);
+  desk_await_task("Match", RUN_FINISHED);
+  g_assert_cmpuint(find_trial(comparison, "64K")->placement.chunk_bytes, ==, 64 * KIB);
+  g_assert_cmpuint(find_trial(comparison, "256K")->placement.chunk_bytes, ==, 256 * KIB);
+  g_autoptr(GPtrArray) ranked = list_ranked(comparison);
+  const Trial *last = ranked->pdata[ranked->len - 1];
+  g_assert_error(last->error, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY);
+  g_assert_nonnull(desk_find(last->error->message));
+  desk_close();
+}
+
+static void test_a_missing_file_fails_the_comparison(void) {
+  desk_open("absent.npy probes.npy");
+  desk_switch_to("Compare");
+  desk_press("ctrl+Return");
+  desk_await_task("Compare", RUN_FAILED);
+  desk_wait_for("*absent.npy*No such file*");
+  desk_close();
+}
+
+static void test_a_big_gallery_is_cut_short(void) {
+  make_inputs(20000);
+  g_autoptr(JobSpec) spec = job_spec_new();
+  spec->galleries = g_strsplit("gallery.npy", " ", -1);
+  spec->probes = g_strdup("probes.npy");
+  riffle_options_set(spec->options, "metric", "hamming", NULL);
+  Comparison *comparison = comparison_new(spec, "buffers");
+  g_autoptr(Task) task = &comparison->task;
+  comparison->most_bytes = 64 * KIB;
+  g_autoptr(Job) job = job_new();
+  task_execute(task, job);
+  g_assert_no_error(task->error);
+  g_assert_cmpuint(comparison->all_records, ==, 20000);
+  g_assert_cmpuint(comparison->records, ==, 2048);
+  g_assert_cmpuint(find_trial(comparison, "4")->placement.records, ==, 2048);
+}
+
+int main(int argc, char **argv) {
+  harness_init(&argc, &argv);
+  desk_start();
+  g_test_add_func("/compare/compare-cancel-and-run-again", test_compare_cancel_and_run_again);
+  g_test_add_func("/compare/chunk-sizes", test_chunk_sizes_stop_an_endless_run_and_show_a_failure);
+  g_test_add_func("/compare/missing-file", test_a_missing_file_fails_the_comparison);
+  g_test_add_func("/compare/a-big-gallery-is-cut-short", test_a_big_gallery_is_cut_short);
+  return harness_run();
+}

@@ -1,0 +1,42 @@
+#include "appearance.h"
+
+#define STYLE_KEY "style"
+#define USUAL_WIDTH 1280
+#define USUAL_HEIGHT 720
+#define LARGEST_SIDE 8192
+
+static void on_style(GSimpleAction *action, GVariant *name, gpointer settings) {
+  const char *style = g_variant_get_string(name, NULL);
+  AdwColorScheme scheme = g_str_equal(style, "dark")    ? ADW_COLOR_SCHEME_FORCE_DARK
+                          : g_str_equal(style, "light") ? ADW_COLOR_SCHEME_FORCE_LIGHT
+                                                        : ADW_COLOR_SCHEME_DEFAULT;
+  adw_style_manager_set_color_scheme(adw_style_manager_get_default(), scheme);
+  g_simple_action_set_state(action, name);
+  settings_set_text(settings, STYLE_KEY, style);
+}
+
+static int get_side(Settings *settings, const char *key, int usual) {
+  int side = settings_get_number(settings, key, usual);
+  return side > 0 && side <= LARGEST_SIDE ? side : usual;
+}
+
+void appearance_restore(GtkWindow *window, Settings *settings) {
+  static const GActionEntry entries[] = {{"style", NULL, "s", "'system'", on_style}};
+  g_action_map_add_action_entries(G_ACTION_MAP(window), entries, G_N_ELEMENTS(entries), settings);
+  g_autofree char *style = settings_dup_text(settings, STYLE_KEY);
+  gboolean is_forced = g_str_equal(style, "dark") || g_str_equal(style, "light");
+  g_action_group_change_action_state(G_ACTION_GROUP(window), "style",
+                                     g_variant_new_string(is_forced ? style : "system"));
+  gtk_window_set_default_size(window, get_side(settings, "width", USUAL_WIDTH),
+                              get_side(settings, "height", USUAL_HEIGHT));
+  if (settings_get_number(settings, "maximized", FALSE))
+    gtk_window_maximize(window);
+}
+
+void appearance_remember(GtkWindow *window, Settings *settings) {
+  int width = 0, height = 0;
+  gtk_window_get_default_size(window, &width, &height);
+  settings_set_number(settings, "width", width);
+  settings_set_number(settings, "height", height);
+  settings_set_number(settings, "maximized", gtk_window_is_maximized(window));
+}

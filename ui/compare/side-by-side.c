@@ -1,0 +1,151 @@
+#include "compare/side-by-side.h"
+
+#include "compare/differences.h"
+#include "widgets/labels.h"
+#include "widgets/timeline-view.h"
+#include "widgets/welcome.h"
+
+#define DIFFERENCES_WIDTH 380
+
+typedef struct {
+  GtkDropDown *picker;
+  TimelineView *timeline;
+  Recording *shown;
+} Side;
+
+struct _SideBySide {
+  AdwBin parent;
+  GListStore *shelf;
+  GtkStack *views;
+  Side sides[2];
+  GtkBox *differences;
+};
+
+G_DEFINE_FINAL_TYPE(SideBySide, side_by_side, ADW_TYPE_BIN)
+
+static void show_studies(SideBySide *self) {
+  const Recording *first = self->sides[0].shown, *second = self->sides[1].shown;
+  box_clear(self->differences);
+  if (!first || !second || !first->diagnosis || !second->diagnosis) {
+    gtk_box_append(self->differences, label_new("Comparing…", "dim-label"));
+    return;
+  }
+  for (const Side *side = self->sides; side < self->sides + 2; side++) {
+    timeline_view_set_origin(side->timeline, side->shown->lead.begin);
+    timeline_view_set_lead(side->timeline, side->shown->lead);
+  }
+  g_action_group_activate_action(timeline_view_get_actions(self->sides[0].timeline), "follow", NULL);
+  gtk_box_append(self->differences, differences_new(first, second));
+}
+
+static gboolean show_side(SideBySide *self, Side *side) {
+  Recording *recording = gtk_drop_down_get_selected_item(side->picker);
+  if (!recording || !g_set_object(&side->shown, recording))
+    return FALSE;
+  timeline_view_set_trace(side->timeline, recording->trace);
+  timeline_view_set_ceiling(side->timeline, recording->link);
+  timeline_view_finish(side->timeline);
+  if (!recording->diagnosis)
+    g_signal_connect_object(recording, "studied", G_CALLBACK(show_studies), self, G_CONNECT_SWAPPED);
+  recording_study(recording);
+  return TRUE;
+}
+
+/* Reading a trace takes time, so none is read until it can be seen. */
+static void show_chosen(SideBySide *self) {
+  if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
+    return;
+  gboolean first_changed = show_side(self, &self->sides[0]);
+  if (show_side(self, &self->sides[1]) || first_changed)
+    show_studies(self);
+}
+
+static void on_shelf_changed(SideBySide *self) {
+  gboolean has_two = g_list_model_get_n_items(G_LIST_MODEL(self->shelf)) >= 2;
+  gboolean is_watched = gtk_widget_get_mapped(GTK_WIDGET(self->sides[0].picker));
+  gtk_stack_set_visible_child_name(self->views, has_two ? "two" : "none");
+  if (!has_two || is_watched)
+    return;
+  gtk_drop_down_set_selected(self->sides[0].picker, 1);
+  gtk_drop_down_set_selected(self->sides[1].picker, 0);
+}
+
+static void on_setup(GtkListItemFactory *factory, GtkListItem *item, gpointer shrinks) {
+  gtk_list_item_set_child(item, shrinks ? label_new_shrinking("", "") : label_new("", ""));
+}
+
+static void on_bind(GtkListItemFactory *factory, GtkListItem *item) {
+  gtk_label_set_text(GTK_LABEL(gtk_list_item_get_child(item)), RIFFLE_RECORDING(gtk_list_item_get_item(item))->title);
+}
+
+static GtkListItemFactory *factory_new(gboolean shrinks) {
+  GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
+  g_signal_connect(factory, "setup", G_CALLBACK(on_setup), GINT_TO_POINTER(shrinks));
+  g_signal_connect(factory, "bind", G_CALLBACK(on_bind), NULL);
+  return factory;
+}
+
+static GtkWidget *side_new(SideBySide *self, Side *side, const char *letter) {
+  g_autoptr(GtkListItemFactory) chosen = factory_new(TRUE);
+  g_autoptr(GtkListItemFactory) listed = factory_new(FALSE);
+  side->picker = g_object_new(GTK_TYPE_DROP_DOWN, "model", self->shelf, "factory", chosen, "list-factory", listed,
+                              "hexpand", TRUE, NULL);
+  g_autofree char *name = g_strdup_printf("Run or trace %s", letter);
+  widget_set_accessible_name(GTK_WIDGET(side->picker), name);
+  g_signal_connect_swapped(side->picker, "notify::selected-item", G_CALLBACK(show_chosen), self);
+  side->timeline = g_object_new(timeline_view_get_type(), "vexpand", TRUE, NULL);
+  GtkWidget *header = box_new(GTK_ORIENTATION_HORIZONTAL, 12, label_new(letter, "title-4"), side->picker, NULL);
+  gtk_widget_add_css_class(header, "pane-header");
+  return box_new(GTK_ORIENTATION_VERTICAL, 0, header, side->timeline, NULL);
+}
+
+static void side_by_side_init(SideBySide *self) {
+  g_signal_connect_after(self, "map", G_CALLBACK(show_chosen), NULL);
+}
+
+static void finalize(GObject *object) {
+  SideBySide *self = RIFFLE_SIDE_BY_SIDE(object);
+  g_clear_object(&self->sides[0].shown);
+  g_clear_object(&self->sides[1].shown);
+  G_OBJECT_CLASS(side_by_side_parent_class)->finalize(object);
+}
+
+static void side_by_side_class_init(SideBySideClass *class) {
+  G_OBJECT_CLASS(class)->finalize = finalize;
+  gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(class), "sidebyside");
+}
+
+SideBySide *side_by_side_new(GListStore *shelf) {
+  SideBySide *self = g_object_new(side_by_side_get_type(), NULL);
+  self->shelf = shelf;
+  GtkWidget *timelines = box_new(GTK_ORIENTATION_VERTICAL, 0, side_new(self, &self->sides[0], "A"),
+                                 side_new(self, &self->sides[1], "B"), NULL);
+  gtk_box_set_homogeneous(GTK_BOX(timelines), TRUE);
+  timeline_view_tie(self->sides[0].timeline, self->sides[1].timeline);
+  self->differences = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 0));
+  GtkWidget *welcome = welcome_new("view-dual-symbolic", "Set Two Runs Side by Side",
+                                   "Every run that ends and every trace that you open or record can be picked here, "
+                                   "once there are two.");
+  welcome_add_button(welcome, "Open _Traces…", "tracer.open");
+  self->views = GTK_STACK(gtk_stack_new());
+  gtk_stack_add_named(self->views, welcome, "none");
+  gtk_stack_add_named(self->views,
+                      box_new(GTK_ORIENTATION_HORIZONTAL, 0, timelines,
+                              side_pane_new(GTK_WIDGET(self->differences), DIFFERENCES_WIDTH), NULL),
+                      "two");
+  adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->views));
+  g_signal_connect_object(shelf, "items-changed", G_CALLBACK(on_shelf_changed), self,
+                          G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+  return self;
+}
+
+void side_by_side_choose(SideBySide *self, Recording *first, Recording *second) {
+  Recording *chosen[] = {first, second};
+  /* Shelving the second may push the first off, where that is old. */
+  for (guint i = 0; i < 3; i++)
+    recording_shelve(chosen[i % 2], self->shelf);
+  for (guint i = 0, place = 0; i < 2; i++) {
+    if (g_list_store_find(self->shelf, chosen[i], &place))
+      gtk_drop_down_set_selected(self->sides[i].picker, place);
+  }
+}

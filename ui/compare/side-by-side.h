@@ -1,0 +1,13 @@
+/* Any two recordings of a shelf, one above the other on one time axis, with their differences. */
+#pragma once
+
+#include "model/recording.h"
+
+#include <adwaita.h>
+
+G_DECLARE_FINAL_TYPE(SideBySide, side_by_side, RIFFLE, SIDE_BY_SIDE, AdwBin)
+
+/* Until two are chosen, it shows the newest two. */
+SideBySide *side_by_side_new(GListStore *shelf);
+/* Shelves them where they are not. */
+void side_by_side_choose(SideBySide *self, Recording *first, Recording *second);

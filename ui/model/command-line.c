@@ -1,0 +1,60 @@
+#include "model/command-line.h"
+
+#define PLAIN_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./:,+@"
+
+void command_line_append(GString *line, const char *word) {
+  gboolean is_plain = *word && !word[strspn(word, PLAIN_CHARACTERS)];
+  g_autofree char *quoted = is_plain ? g_strdup(word) : g_shell_quote(word);
+  g_string_append_printf(line, "%s%s", line->len > 0 ? " " : "", quoted);
+}
+
+static void append_path(GString *line, const char *path) {
+  g_autofree char *folder = g_get_current_dir();
+  gboolean stays = g_path_is_absolute(path) || g_str_equal(path, "-");
+  g_autofree char *absolute = stays ? g_strdup(path) : g_build_filename(folder, path, NULL);
+  command_line_append(line, absolute);
+}
+
+static void append_option(GString *line, const Option *option, const RiffleOptions *options) {
+  const char *text = options_get_text(options, option->choice.name);
+  if (!text || (option->kind == VALUE_FLAG && !g_str_equal(text, "true")))
+    return;
+  g_autofree char *flag = g_strconcat(option->choice.name[1] ? "--" : "-", option->choice.name, NULL);
+  command_line_append(line, flag);
+  if (option->kind == VALUE_PATH)
+    append_path(line, text);
+  else if (option->kind != VALUE_FLAG)
+    command_line_append(line, text);
+}
+
+void command_line_append_job(GString *line, const JobSpec *spec) {
+  guint count = spec->galleries ? g_strv_length(spec->galleries) : 0;
+  for (guint i = 0; i < count; i++)
+    append_path(line, spec->galleries[i]);
+  if (spec->probes && count != 1)
+    command_line_append(line, "--probes");
+  if (spec->probes)
+    append_path(line, spec->probes);
+  for (gsize i = 0; i < option_choices.count; i++)
+    append_option(line, choices_get(&option_choices, i), spec->options);
+}
+
+char *command_line_dup_pipeline(const JobSpec *spec) {
+  g_autoptr(GString) line = g_string_new(NULL);
+  for (gsize i = 0; i < option_choices.count; i++) {
+    const Option *option = choices_get(&option_choices, i);
+    if (option->group == OPTIONS_PIPELINE && option->kind != VALUE_PATH)
+      append_option(line, option, spec->options);
+  }
+  return g_utf8_make_valid(line->str, -1);
+}
+
+JobSpec *job_spec_copy_without_outputs(const JobSpec *spec) {
+  JobSpec *copy = job_spec_copy(spec);
+  for (gsize i = 0; i < option_choices.count; i++) {
+    const Option *option = choices_get(&option_choices, i);
+    if (option->group == OPTIONS_OUTPUT)
+      riffle_options_set(copy->options, option->choice.name, NULL, NULL);
+  }
+  return copy;
+}

@@ -1,0 +1,95 @@
+#include "model/recording.h"
+
+#include "trace-view/diagnose-task.h"
+
+#define MOST_SHELVED 40
+#define MOST_SHELVED_RECORDS (2 * TRACE_DEFAULT_CAPACITY)
+
+G_DEFINE_FINAL_TYPE(Recording, recording, G_TYPE_OBJECT)
+
+static void recording_init(Recording *self) {}
+
+static void finalize(GObject *object) {
+  Recording *self = RIFFLE_RECORDING(object);
+  g_free(self->title);
+  trace_unref(self->trace);
+  g_clear_pointer(&self->diagnosis, diagnosis_free);
+  G_OBJECT_CLASS(recording_parent_class)->finalize(object);
+}
+
+static void recording_class_init(RecordingClass *class) {
+  G_OBJECT_CLASS(class)->finalize = finalize;
+  g_signal_new("studied", recording_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+}
+
+Recording *recording_new(const char *title, Trace *trace) {
+  Recording *self = g_object_new(recording_get_type(), NULL);
+  self->title = g_utf8_make_valid(title, -1);
+  self->trace = trace_ref(trace);
+  return self;
+}
+
+typedef struct {
+  GArray *passes; /* of Span */
+  Span commands;
+} Extent;
+
+static void note_event(const TraceEvent *event, gpointer data) {
+  Extent *extent = data;
+  Span *all = &extent->commands;
+  if (event->completion)
+    *all = (Span){all->end ? MIN(all->begin, event->queued) : event->queued, MAX(all->end, event->end)};
+  else if (event->record->kind == RECORD_PHASE && g_strcmp0(event->record->name, "search") == 0)
+    g_array_append_vals(extent->passes, &(Span){event->begin, event->end}, 1);
+}
+
+static int compare_lengths(gconstpointer a, gconstpointer b) {
+  gint64 first = span_length(*(const Span *)a), second = span_length(*(const Span *)b);
+  return (first > second) - (first < second);
+}
+
+static void find_lead(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
+  Recording *self = source;
+  g_autoptr(GArray) passes = g_array_new(FALSE, FALSE, sizeof(Span));
+  Extent extent = {passes};
+  g_autoptr(TraceReader) reader = trace_reader_new(self->trace);
+  while (trace_reader_step(reader, note_event, &extent))
+    continue;
+  g_array_sort(passes, compare_lengths);
+  self->passes = passes->len;
+  self->lead = passes->len > 0 ? g_array_index(passes, Span, passes->len / 2) : extent.commands;
+  g_task_return_boolean(task, TRUE);
+}
+
+static void on_diagnosed(GObject *source, GAsyncResult *result, gpointer data) {
+  g_autoptr(Recording) self = data;
+  self->diagnosis = g_task_propagate_pointer(G_TASK(result), NULL);
+  g_signal_emit_by_name(self, "studied");
+}
+
+static void on_lead_found(GObject *object, GAsyncResult *result, gpointer unused) {
+  Recording *self = RIFFLE_RECORDING(object);
+  diagnose_start(self->trace, &self->facts, self->link, NULL, on_diagnosed, g_object_ref(self));
+}
+
+void recording_study(Recording *self) {
+  if (self->is_being_studied)
+    return;
+  self->is_being_studied = TRUE;
+  g_autoptr(GTask) task = g_task_new(self, NULL, on_lead_found, NULL);
+  g_task_run_in_thread(task, find_lead);
+}
+
+void recording_shelve(Recording *self, GListStore *shelf) {
+  if (g_list_store_find(shelf, self, NULL))
+    return;
+  g_list_store_insert(shelf, 0, self);
+  guint count = g_list_model_get_n_items(G_LIST_MODEL(shelf)), kept = 0;
+  for (guint64 records = 0; kept < MIN(count, MOST_SHELVED); kept++) {
+    g_autoptr(Recording) each = g_list_model_get_item(G_LIST_MODEL(shelf), kept);
+    records += MIN(trace_get_length(each->trace), TRACE_DEFAULT_CAPACITY);
+    if (records > MOST_SHELVED_RECORDS)
+      break;
+  }
+  g_list_store_splice(shelf, kept, count - kept, NULL, 0);
+}

@@ -1,0 +1,30 @@
+/* A finished trace with a name, which can be set beside another. Emits "studied". */
+#pragma once
+
+#include "chart/span.h"
+#include "device/link-rate.h"
+#include "diagnose/diagnosis.h"
+
+G_DECLARE_FINAL_TYPE(Recording, recording, RIFFLE, RECORDING, GObject)
+
+struct _Recording {
+  GObject parent;
+  char *title;
+  Trace *trace;
+  TraceFacts facts;
+  LinkRate link; /* zeros where the cached rates serve */
+
+  /* These are set by its study. */
+  gboolean is_being_studied;
+  Diagnosis *diagnosis;
+  Span lead;    /* the median pass of a run of Riffle's own; else from the first command to the last */
+  guint passes; /* 0 where it has none */
+};
+
+/* Copies the title, and keeps a reference to the trace. */
+Recording *recording_new(const char *title, Trace *trace);
+/* Starts to diagnose it in the background, the first time that it is called. */
+void recording_study(Recording *self);
+
+/* Puts it first in a store of recordings, and forgets the oldest where they are many or large. */
+void recording_shelve(Recording *self, GListStore *shelf);

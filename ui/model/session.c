@@ -1,0 +1,36 @@
+#include "model/session.h"
+
+#include "model/command-line.h"
+#include "model/recording.h"
+
+Session *session_new(void) {
+  Session *session = g_new0(Session, 1);
+  session->engine = engine_thread_new();
+  session->settings = settings_load(&session->settings_problem);
+  session->shelf = g_list_store_new(recording_get_type());
+  return session;
+}
+
+void session_free(Session *session) {
+  settings_free(session->settings);
+  engine_thread_free(session->engine);
+  g_clear_error(&session->settings_problem);
+  g_object_unref(session->shelf);
+  g_free(session);
+}
+
+void session_remember_job(Session *session, const JobSpec *spec) {
+  g_autoptr(RiffleOptions) none = riffle_options_new();
+  g_autoptr(GString) files = g_string_new(NULL);
+  command_line_append_job(files, &(JobSpec){spec->galleries, spec->probes, none});
+  g_autoptr(JobSpec) kept = job_spec_copy_without_outputs(spec);
+  g_autoptr(GString) line = g_string_new(NULL);
+  command_line_append_job(line, kept);
+  settings_add_recent(session->settings, files->str, line->str);
+}
+
+void session_remember_trace(Session *session, const char *path) {
+  g_autoptr(JobSpec) spec = job_spec_new();
+  spec->galleries = g_strdupv((char *[]){(char *)path, NULL});
+  session_remember_job(session, spec);
+}

@@ -1,0 +1,30 @@
+/* The task that runs `riffle bench`, and hands over each figure and answer as it comes. */
+#pragma once
+
+#include "bench/bench.h"
+#include "model/task.h"
+
+/* What one suite found. */
+typedef struct {
+  BenchSuite suite;
+  GStrv answers, skipped;
+  GArray *facts; /* of BenchFact */
+  LinkRate link; /* zeros where there is no link, or no suite has needed it yet */
+} SuiteNotes;
+
+void suite_notes_free(SuiteNotes *notes);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SuiteNotes, suite_notes_free)
+
+typedef struct {
+  Task task;
+  char *device; /* as --device names it */
+  BenchSpec spec;
+  _Atomic(const char *) device_name; /* NULL until it is found */
+  GAsyncQueue *results;              /* of BenchResult, to be freed */
+  GAsyncQueue *notes;                /* of SuiteNotes */
+  BenchReport *report;               /* once it has finished */
+} Survey;
+
+/* Of the link, readback, updates and memory. A NULL `device` is the best. */
+Survey *survey_new(const char *device, gboolean quick);
+char *survey_dup_command(const Survey *survey);

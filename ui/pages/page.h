@@ -1,0 +1,60 @@
+/* What the window's pages have in common: a frame, notices, and one task at a time, which the page polls.
+ *
+ * Signals:
+ *   "changed" (Page *)                            its state has, or what it can do
+ *   "needs-device" (Page *)                       it is starting a task on the engine thread
+ *   "toast" (Page *, const char *)
+ *   "paired" (Page *, Recording *, Recording *)   the user wants these side by side */
+#pragma once
+
+#include "model/session.h"
+#include "widgets/notices.h"
+
+G_DECLARE_DERIVABLE_TYPE(Page, page, RIFFLE, PAGE, GtkBox)
+
+typedef struct {
+  gboolean runs, saves, has_command;
+} PageAbilities;
+
+/* `save` and `dup_command` are NULL on a page that is never able to. */
+typedef struct {
+  const char *title, *icon;
+  const char *verb;       /* on the button that runs it */
+  const char *save_label; /* in the main menu */
+
+  PageAbilities (*get_abilities)(Page *page);
+  void (*run)(Page *page);
+  /* Shows the task, which was in `state` a moment ago. Returns the state that the page has caught up with. */
+  RunState (*show)(Page *page, Task *task, RunState state);
+  void (*save)(Page *page);
+  char *(*dup_command)(Page *page, GError **error);
+} PageKind;
+
+struct _PageClass {
+  GtkBoxClass parent;
+  const PageKind *kind;
+};
+
+/* Once, after the page is made. Only `results` may not be NULL. */
+void page_assemble(Page *self, Session *session, GtkWidget *sidebar, GtkWidget *heading, GtkWidget *welcome,
+                   GtkWidget *results);
+const PageKind *page_get_kind(Page *self);
+Session *page_get_session(Page *self);
+Notices *page_get_notices(Page *self);
+/* Says why nothing could start, in place of earlier notices. */
+void page_refuse(Page *self, const GError *error);
+/* Else the welcome. */
+void page_show_results(Page *self, gboolean has_results);
+/* Brings the page to the front of the window. */
+void page_present(Page *self);
+void page_notify(Page *self);
+
+/* Takes the task over, in place of the one before, which it cancels. */
+void page_start(Page *self, Task *task);
+/* The latest task, or NULL. */
+Task *page_get_task(Page *self);
+RunState page_get_state(Page *self);
+gboolean page_is_busy(Page *self);
+void page_cancel(Page *self);
+/* For when the window goes: cancels the task, and shows no more of it. */
+void page_close(Page *self);

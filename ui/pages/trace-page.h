@@ -1,0 +1,12 @@
+/* The Trace page: records another program live, and opens stored traces and the examples. */
+#pragma once
+
+#include "pages/page.h"
+
+G_DECLARE_FINAL_TYPE(TracePage, trace_page, RIFFLE, TRACE_PAGE, Page)
+
+Page *trace_page_new(Session *session);
+/* Shows the last. Of several, the first two go side by side. */
+void trace_page_open(TracePage *self, const char *const *paths);
+/* "open", "program", and "example", which takes a name and whether it is the cured run. */
+GActionGroup *trace_page_get_actions(TracePage *self);
