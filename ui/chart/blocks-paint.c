@@ -11,7 +11,7 @@
 #define NARROWEST_CUT_CAPTION 60
 #define LOWEST_CAPTION 12
 #define WIDEST_GAP_IN_RUN 4
-#define PALEST_BLOCK 0.4
+#define PALEST_BLOCK 0.5
 #define RECEDING 0.4
 #define FADED 0.25
 #define TEXT_PADDING 4
@@ -34,15 +34,16 @@ static const char *brief_name(const Event *event) {
 static void write_caption(const Pen *pen, const Event *event, const Block *block) {
   const char *brief = brief_name(event);
   gboolean has_verb = event->label && event->activity >= ACTIVITY_WRITE && event->activity <= ACTIVITY_UNMAP;
+  gboolean is_plain = !event->label && event->activity && event->kind == EVENT_CALL;
   ShortText length = length_text(event->end - event->begin);
   g_autofree char *title = event_dup_title(event);
   g_autofree char *phrase = has_verb ? g_strjoin(" ", activity_name(event->activity), brief, NULL) : g_strdup(brief);
   g_autofree char *full = g_strjoin("  ", title, length.text, NULL);
   g_autofree char *timed = g_strjoin("  ", phrase, length.text, NULL);
-  const char *captions[] = {full, timed, phrase, brief};
+  const char *captions[] = {full, timed, phrase, brief, is_plain ? activity_name(event->activity) : brief};
   double room = block->width - 2 * TEXT_PADDING;
   for (gsize i = room < NARROWEST_CUT_CAPTION ? 3 : 0; i < G_N_ELEMENTS(captions); i++) {
-    if (pen_measure(pen, captions[i]) <= room || (captions[i] == brief && room >= NARROWEST_CUT_CAPTION)) {
+    if (pen_measure(pen, captions[i]) <= room || (i + 1 == G_N_ELEMENTS(captions) && room >= NARROWEST_CUT_CAPTION)) {
       pen_write_within(pen, captions[i], block->x + TEXT_PADDING, band_middle(block->band), 0, room);
       return;
     }

@@ -14,10 +14,8 @@
 /* Zoomed far out, even an outlier is narrower than a pixel, so the fold that holds it is marked. */
 static void mark_outliers(Block *blocks, guint count) {
   g_autoptr(GArray) lengths = g_array_new(FALSE, FALSE, sizeof(gint64));
-  for (guint i = 0; i < count; i++) {
-    if (blocks[i].fold.count > 1)
-      g_array_append_val(lengths, blocks[i].longest_length);
-  }
+  for (guint i = 0; i < count; i++)
+    g_array_append_val(lengths, blocks[i].longest_length);
   if (lengths->len < LEAST_FOLDS_TO_COMPARE)
     return;
   g_array_sort(lengths, compare_numbers);

@@ -176,7 +176,7 @@ void chart_paint_hover(const Chart *chart, const Pen *pen, double x, double y) {
   height += 2 * HOVER_PADDING;
   double left = x + MARGIN + width < chart->left + chart->width ? x + MARGIN : MAX(x - MARGIN - width, 0);
   double top = y - MARGIN > height ? y - MARGIN - height : y + MARGIN;
-  pen_set_colour(pen, &(GdkRGBA){0.08F, 0.08F, 0.1F, 1}, 0.94);
+  pen_set_colour(pen, &(GdkRGBA){0.08F, 0.08F, 0.1F, 1}, 1);
   pen_fill(pen, left, top, width, height);
   pen_set_colour(pen, &(GdkRGBA){1, 1, 1, 1}, 1);
   pen_write_within(pen, text, left + HOVER_PADDING, top + height / 2.0, 0, text_width);

@@ -18,6 +18,12 @@ static double measure_rate(const Chart *chart, const Strip *strip, gint64 from, 
   return lane_bytes_between(strip->lane, from, to) * NS_PER_SECOND / (double)(to - from);
 }
 
+/* The time before the first transfer is left out, or the line would start to climb ahead of it. */
+static double measure_average(const Chart *chart, const Strip *strip, gint64 from, gint64 to) {
+  const Event *first = timeline_get_event(chart->timeline, lane_find_neighbour(strip->lane, 0, TRUE));
+  return first && first->begin < from + (to - from) / 2 ? measure_rate(chart, strip, MAX(from, first->begin), to) : 0;
+}
+
 static double measure_memory(const Chart *chart, const Strip *strip, gint64 from, gint64 to) {
   return (double)holdings_peak_between(timeline_get_holdings(chart->timeline), (Pool)strip->subject, from, to);
 }
@@ -43,7 +49,7 @@ static GArray *sample(const Chart *chart, Strip *strip, Measure measure, double 
 
 void rate_lay_out(const Chart *chart, Strip *strip) {
   strip->samples = sample(chart, strip, measure_rate, BIN_PIXELS);
-  strip->smooth = sample(chart, strip, measure_rate, AVERAGE_PIXELS);
+  strip->smooth = sample(chart, strip, measure_average, AVERAGE_PIXELS);
 }
 
 void memory_lay_out(const Chart *chart, Strip *strip) {
@@ -81,19 +87,21 @@ static void write_level(const Pen *pen, const Strip *strip, const char *text, do
   pen_write_tag(pen, text, x, CLAMP(y, strip->band.top + TAG_REACH, band_bottom(strip->band) - TAG_REACH), align);
 }
 
+static double ceiling_of(const Chart *chart, const Strip *strip) {
+  return strip->subject == TRAFFIC_UPLOAD ? chart->ceiling.upload : chart->ceiling.download;
+}
+
 static void paint_scale(const Chart *chart, const Pen *pen, const Strip *strip, double top) {
   double step = round_step(top * MIN(LEAST_GRID_GAP / strip->band.height, 0.4));
   int stride = strip->band.height * step / top < LEAST_GRID_GAP / 2.0 ? 2 : 1;
   for (int i = (int)(top / step); i > 0; i -= stride) {
     double y = y_of(strip, i * step / top);
+    if (ceiling_of(chart, strip) > 0 && fabs(y - y_of(strip, ceiling_of(chart, strip) / top)) < 2 * TAG_REACH)
+      continue;
     pen_set_ink(pen, INK_GRID);
     pen_fill(pen, chart->left, y, chart->width, 1);
     write_level(pen, strip, rate_text(i * step, "B/s").text, chart->left, y, 0);
   }
-}
-
-static double ceiling_of(const Chart *chart, const Strip *strip) {
-  return strip->subject == TRAFFIC_UPLOAD ? chart->ceiling.upload : chart->ceiling.download;
 }
 
 static void paint_ceiling(const Chart *chart, const Pen *pen, const Strip *strip, double top) {
@@ -139,7 +147,7 @@ char *rate_dup_description(const Chart *chart, const Strip *strip, double x, dou
   if (ceiling_of(chart, strip) > 0)
     g_string_append_printf(text, ", %.0f%% of the ceiling", 100 * rate / ceiling_of(chart, strip));
   g_string_append_printf(text, "\nMoving average, the line: %s",
-                         rate_text(measure_around(chart, strip, measure_rate, x, AVERAGE_PIXELS), "B/s").text);
+                         rate_text(measure_around(chart, strip, measure_average, x, AVERAGE_PIXELS), "B/s").text);
   return g_string_free(text, FALSE);
 }
 

@@ -59,31 +59,31 @@ void findings_pane_show(FindingsPane *self, const Diagnosis *diagnosis, const ch
   for (guint i = 0; i < diagnosis->findings->len; i++)
     gtk_box_append(list, card_new(diagnosis, i, can_fix));
   g_auto(GStrv) notes = findings_dup_notes(diagnosis);
-  for (GStrv note = notes; *note; note++)
-    gtk_box_append(list, label_new_wrapping(*note, "caption dim-label"));
+  g_autofree char *small_print = g_strjoinv(" ", notes);
+  gtk_box_append(list, label_new_wrapping(small_print, "caption dim-label"));
 }
 
-static void add_trial_bar(GtkGrid *grid, int column, const char *name, double seconds, double longest) {
+static void add_trial_bar(GtkGrid *grid, int row, const char *name, double seconds, double longest) {
   g_autofree char *text = g_strjoin(" ", name, isnan(seconds) ? "…" : duration_text(seconds).text, NULL);
-  GtkWidget *bar =
-      g_object_new(GTK_TYPE_PROGRESS_BAR, "fraction", isnan(seconds) ? 0 : seconds / longest, "hexpand", TRUE, NULL);
+  GtkWidget *bar = g_object_new(GTK_TYPE_PROGRESS_BAR, "fraction", isnan(seconds) ? 0 : seconds / longest, "hexpand",
+                                TRUE, "valign", GTK_ALIGN_CENTER, NULL);
   gtk_accessible_update_property(GTK_ACCESSIBLE(bar), GTK_ACCESSIBLE_PROPERTY_LABEL, text, -1);
-  gtk_grid_attach(grid, label_new(text, "numeric evidence"), column, 1, 1, 1);
-  gtk_grid_attach(grid, bar, column, 2, 1, 1);
+  gtk_grid_attach(grid, label_new(text, "numeric evidence"), 0, row, 1, 1);
+  gtk_grid_attach(grid, bar, 1, row, 1, 1);
 }
 
 void findings_pane_show_trial(FindingsPane *self, const FixTrial *trial) {
   gtk_widget_set_visible(GTK_WIDGET(self->trial), trial != NULL);
   if (!trial)
     return;
-  GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 18, "row-spacing", 3, "column-homogeneous", TRUE,
-                               "css-classes", (const char *[]){"card", "trial", NULL}, NULL);
+  GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 18, "row-spacing", 1, "css-classes",
+                               (const char *[]){"card", "trial", NULL}, NULL);
   g_autofree char *outcome = trial_dup_outcome(trial);
-  gtk_grid_attach(grid, label_new_wrapping(outcome, "heading"), 0, 0, 3, 1);
+  gtk_grid_attach(grid, label_new_wrapping(outcome, "heading"), 0, 0, 2, 1);
   double longest = fmax(fmax(trial->before_seconds, trial->predicted_seconds), trial->measured_seconds);
-  add_trial_bar(grid, 0, "Before", trial->before_seconds, longest);
-  add_trial_bar(grid, 1, "Predicted", trial->predicted_seconds, longest);
-  add_trial_bar(grid, 2, "Measured", trial->measured_seconds, longest);
+  add_trial_bar(grid, 1, "Before", trial->before_seconds, longest);
+  add_trial_bar(grid, 2, "Predicted", trial->predicted_seconds, longest);
+  add_trial_bar(grid, 3, "Measured", trial->measured_seconds, longest);
   adw_bin_set_child(self->trial, GTK_WIDGET(grid));
 }
 
