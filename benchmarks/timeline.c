@@ -5,11 +5,13 @@
 #include "support/units.h"
 #include "trace-view/event-table.h"
 #include "trace-view/trace-view.h"
+#include "widgets/match-table.h"
 
 #include <time.h>
 
 #define CHUNKS 200000 /* of five events each */
 #define CHUNK_NANOSECONDS 30000
+#define MATCHES 1000000
 #define FRAMES 100
 #define MOST_LAYOUT_MS 8
 #define MOST_STALL_MS 100
@@ -127,6 +129,28 @@ static void sort(gpointer view) {
   event_table_sort(table, FIELD_DURATION);
 }
 
+static MatchTable *matches;
+
+static MatchTable *full_match_table(void) {
+  g_autoptr(GBytes) rows = g_bytes_new_take(g_malloc0(MATCHES), MATCHES);
+  g_autoptr(RiffleGallery) gallery = riffle_gallery_new_bits(rows, 1, NULL);
+  g_autoptr(MatchList) list = match_list_new(gallery, gallery, TRUE, 1, MATCHES);
+  for (gint64 probe = 0; probe < MATCHES; probe++)
+    match_list_append(list, (guint64)probe, 1, (guint64[]){0, 1}, &probe, (double[]){0});
+  MatchTable *full = g_object_new(match_table_get_type(), NULL);
+  match_table_set_list(full, list);
+  return full;
+}
+
+static void list_matches(gpointer view) {
+  trace_view_show_pane(view, "matches");
+}
+
+static void scroll_matches(gpointer view) {
+  GtkAdjustment *place = gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(adw_bin_get_child(ADW_BIN(matches))));
+  gtk_adjustment_set_value(place, gtk_adjustment_get_upper(place) / 2);
+}
+
 static gint is_recorded;
 
 static gpointer record(gpointer trace) {
@@ -166,6 +190,8 @@ int main(void) {
   for (gint64 chunk = 0; chunk < CHUNKS; chunk++)
     script_chunk(stored, chunk);
   TraceView *view = g_object_new(trace_view_get_type(), NULL);
+  matches = full_match_table();
+  trace_view_add_pane(view, GTK_WIDGET(matches), "matches", "Matches");
   show(view);
 
   g_print("%-22s %9s %9s %9s\n", "Longest stall, ms", "own", "wall", "stage");
@@ -175,6 +201,8 @@ int main(void) {
   time_stage(view, "jump in the table", jump, has_selected_row);
   time_stage(view, "sort the table", sort, has_selected_row);
   time_stage(view, "take them live", go_live, has_ended);
+  time_stage(view, "list the matches", list_matches, NULL);
+  time_stage(view, "jump in the matches", scroll_matches, NULL);
 
   TimelineView *timeline = trace_view_get_timeline(view);
   g_print("\n%-22s %9s %9s %9s\n", "A frame, ms", "layout", "slowest", "paint");
