@@ -42,6 +42,7 @@ static void on_opened(RiffleGallery *gallery, RiffleGallery *probes, gboolean in
 
 static void on_placed(const PlacementReport *placement, gpointer data) {
   Run *run = data;
+  run->task.title = "Matching";
   g_mutex_lock(&run->lock);
   run->latest.placement = *placement;
   run->latest.placed_at = run_now(run);
@@ -117,7 +118,7 @@ static void clear(Task *task) {
 }
 
 Run *run_new(const JobSpec *spec, gboolean until_stopped) {
-  static const TaskKind kind = {sizeof(Run), TASK_USES_GALLERY, "Matching", execute, clear};
+  static const TaskKind kind = {sizeof(Run), TASK_USES_GALLERY, "Setting Up", execute, clear};
   Run *run = task_new(&kind);
   run->spec = job_spec_copy(spec);
   run->until_stopped = until_stopped;
@@ -137,10 +138,6 @@ void run_unref(Run *run) {
 
 Task *run_get_task(Run *run) {
   return &run->task;
-}
-
-gboolean run_is_cancelling(Run *run) {
-  return run->facts.state == RUN_ACTIVE && g_cancellable_is_cancelled(run->task.cancellable);
 }
 
 void run_poll(Run *run) {

@@ -31,7 +31,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_unref)
 
 /* What the engine thread is given. The rest is for the main thread. */
 Task *run_get_task(Run *run);
-gboolean run_is_cancelling(Run *run);
 /* Brings the facts and the timeline up to date, within a part of a frame. A run ends only once its trace is read. */
 void run_poll(Run *run);
 

@@ -5,6 +5,7 @@
 gpointer task_new(const TaskKind *kind) {
   Task *task = g_atomic_rc_box_alloc0(kind->size);
   task->kind = kind;
+  task->title = kind->title;
   task->cancellable = g_cancellable_new();
   task->warnings = g_async_queue_new_full(g_free);
   progress_start(&task->progress, "Waiting its turn", 0);
@@ -54,5 +55,5 @@ const char *task_get_title(Task *task, RunState state) {
       [RUN_FINISHED] = "Finished", [RUN_CANCELLED] = "Cancelled", [RUN_FAILED] = "Failed"};
   if (state != RUN_ACTIVE)
     return ends[state];
-  return g_cancellable_is_cancelled(task->cancellable) ? "Stopping" : task->kind->title;
+  return g_cancellable_is_cancelled(task->cancellable) ? "Stopping" : task->title;
 }

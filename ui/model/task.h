@@ -21,13 +21,14 @@ typedef struct Task Task;
 typedef struct {
   gsize size;
   TaskNeed need;
-  const char *title; /* while it is active: "Matching" */
+  const char *title; /* while it is active: "Measuring" */
   gboolean (*execute)(Task *task, Job *job, GError **error);
   void (*clear)(Task *task);
 } TaskKind;
 
 struct Task {
   const TaskKind *kind;
+  _Atomic(const char *) title; /* at first its kind's */
   Progress progress;
   GCancellable *cancellable;
   GAsyncQueue *warnings;

@@ -92,7 +92,7 @@ static RunState show(Page *page, Task *task, RunState state) {
   run_view_show(self->run_view, run);
   if (facts->state != RUN_ACTIVE)
     end_run(self, run);
-  if (facts->matches != before.matches)
+  if (facts->matches != before.matches || facts->placed_at != before.placed_at)
     page_notify(page);
   return facts->state;
 }

@@ -77,12 +77,6 @@ static void set_text(GtkLabel *label, const char *text) {
     gtk_label_set_text(label, text);
 }
 
-const char *run_state_title(Run *run) {
-  static const char *const titles[] = {
-      [RUN_ACTIVE] = "Matching", [RUN_FINISHED] = "Finished", [RUN_CANCELLED] = "Cancelled", [RUN_FAILED] = "Failed"};
-  return run_is_cancelling(run) ? "Stopping" : titles[run_get_facts(run)->state];
-}
-
 static char *dup_detail(Run *run) {
   const RunFacts *facts = run_get_facts(run);
   const char *stage = run_get_progress(run)->stage;
@@ -138,7 +132,7 @@ void totals_show(Totals *self, Run *run) {
   const RunFacts *facts = run_get_facts(run);
   g_autofree char *detail = dup_detail(run);
   g_autofree char *plan = facts->placed_at ? dup_plan(&facts->placement) : g_strdup("");
-  set_text(self->state, run_state_title(run));
+  set_text(self->state, task_get_title(run_get_task(run), facts->state));
   set_text(self->detail, detail);
   set_text(self->plan, plan);
   if (self->figures_of != facts->pass.end || facts->state != RUN_ACTIVE)

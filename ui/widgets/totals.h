@@ -8,5 +8,3 @@
 G_DECLARE_FINAL_TYPE(Totals, totals, RIFFLE, TOTALS, GtkBox)
 
 void totals_show(Totals *self, Run *run);
-/* "Matching", "Finished"... */
-const char *run_state_title(Run *run);
