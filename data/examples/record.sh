@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Records the workbench's example traces on the best device, and writes them and their list beside this script.
 # Needs riffle, and `slow` and `fast` of docs/examples, on the PATH.
-# Usage: [PROBES=N] [PROGRAM_MIB=N] record.sh [RECORDS]     The defaults suit an H100.
+# Usage: [PROBES=N] [PROGRAM_MIB=N] record.sh [RECORDS]     The defaults suit a large card.
 set -euo pipefail
 
 folder=$(cd "$(dirname "$0")" && pwd)

@@ -51,9 +51,10 @@ run_page() {
 for picture in "$@"; do
   case $picture in
   running)
-    open light "${job[@]}" --transfer pinned --repeat 10 --run
+    open light "${job[@]}" --transfer pinned --repeat 12 --run
     wait_for_title Matching
-    sleep 2
+    # Zooms in until chunks show one by one.
+    xdotool sleep 3.2 mousemove 1053 147 click --repeat 12 --delay 40 1
     capture
     wait_for_title Finished
     ;;
@@ -76,7 +77,8 @@ for picture in "$@"; do
     ;;
   side-by-side)
     open dark "$images"/../../data/examples/turns-{slow,cured}.json.gz
-    wait_for_title Finished
+    wait_for_title Riffle
+    sleep 1
     capture
     ;;
   *)

@@ -92,6 +92,7 @@ static void test_compare_cancel_and_run_again(void) {
   desk_wait_for("Change");
   assert_timelines_move_together();
 
+  desk_click("Ranking");
   desk_click("Use the Fastest");
   desk_switch_to("Match");
   desk_run(RUN_FINISHED);

@@ -184,6 +184,47 @@ static void test_moving_the_timeline_stops_following(void) {
   desk_close();
 }
 
+static gboolean has_name(GtkWidget *control) {
+  g_autoptr(GPtrArray) labels = desk_list_shown(GTK_TYPE_LABEL);
+  for (guint i = 0; i < labels->len; i++) {
+    if (GTK_IS_BUTTON(control) && gtk_widget_is_ancestor(labels->pdata[i], control))
+      return TRUE;
+  }
+  return gtk_test_accessible_has_property(GTK_ACCESSIBLE(control), GTK_ACCESSIBLE_PROPERTY_LABEL) ||
+         gtk_test_accessible_has_relation(GTK_ACCESSIBLE(control), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
+}
+
+/* The toolkit's compound widgets name their own parts. */
+static gboolean is_a_part(GtkWidget *control) {
+  GtkWidget *parent = gtk_widget_get_parent(control);
+  return GTK_IS_MENU_BUTTON(parent) || GTK_IS_DROP_DOWN(parent) || GTK_IS_WINDOW_CONTROLS(parent);
+}
+
+static void test_every_page_fits_and_names_its_controls(void) {
+  make_inputs(5000);
+  desk_open(INPUTS " --run");
+  desk_expect(RUN_FINISHED);
+  static const char *const pages[][2] = {
+      {"alt+1", "Match"}, {"alt+2", "Link"}, {"alt+3", "Compare"}, {"alt+4", "Trace"}};
+  const GType types[] = {GTK_TYPE_BUTTON, GTK_TYPE_ENTRY, GTK_TYPE_DROP_DOWN, GTK_TYPE_TEXT_VIEW};
+  for (gsize i = 0; i < G_N_ELEMENTS(pages); i++) {
+    desk_press(pages[i][0]);
+    GtkWidget *page = GTK_WIDGET(desk_get_page(pages[i][1]));
+    wait_until(gtk_widget_get_mapped(page));
+    GtkRequisition least;
+    gtk_widget_get_preferred_size(GTK_WIDGET(gtk_widget_get_root(page)), &least, NULL);
+    g_assert_true(least.width <= 1280 && least.height <= 720);
+    for (gsize type = 0; type < G_N_ELEMENTS(types); type++) {
+      g_autoptr(GPtrArray) controls = desk_list_shown(types[type]);
+      for (guint j = 0; j < controls->len; j++) {
+        if (!is_a_part(controls->pdata[j]) && !has_name(controls->pdata[j]))
+          g_error("a %s on the %s page has no name", G_OBJECT_TYPE_NAME(controls->pdata[j]), pages[i][1]);
+      }
+    }
+  }
+  desk_close();
+}
+
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   desk_start();
@@ -195,5 +236,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/window/a-warning-shows-until-the-next-run", test_a_warning_shows_until_the_next_run);
   g_test_add_func("/window/a-million-matches-scroll", test_a_million_matches_scroll);
   g_test_add_func("/window/moving-the-timeline-stops-following", test_moving_the_timeline_stops_following);
+  g_test_add_func("/window/every-page-fits-and-names-its-controls", test_every_page_fits_and_names_its_controls);
   return harness_run();
 }

@@ -1,6 +1,7 @@
 /* The Trace page: recording another program, and stored traces. */
 #include "desk.h"
 
+#include "model/loading.h"
 #include "model/tracing.h"
 #include "trace-view/trace-view.h"
 
@@ -146,6 +147,28 @@ static void test_an_example_opens_beside_its_cure(void) {
   desk_close();
 }
 
+static void test_each_example_shows_its_fault_and_then_none(void) {
+  static const char *const faults[][2] = {{"heap", "pageable-transfer"},
+                                          {"turns", "no-overlap"},
+                                          {"chunks", "small-transfers"},
+                                          {"program", "pageable-transfer"}};
+  for (gsize i = 0; i < G_N_ELEMENTS(faults); i++) {
+    Loading *loading = loading_new_example(faults[i][0]);
+    g_autoptr(Task) task = &loading->task;
+    task_execute(task, NULL);
+    g_assert_no_error(task->error);
+    Recording *slow = loading->recordings->pdata[0], *cured = loading->recordings->pdata[1];
+    recording_study(slow);
+    recording_study(cured);
+    wait_until(slow->diagnosis && cured->diagnosis);
+    g_assert_cmpuint(slow->diagnosis->findings->len, >, 0);
+    g_assert_cmpstr(diagnosis_get_finding(slow->diagnosis, 0)->rule, ==, faults[i][1]);
+    g_assert_cmpuint(cured->diagnosis->findings->len, ==, 0);
+    g_assert_cmpint(span_length(cured->lead), <, span_length(slow->lead));
+    assert_contains(slow->title, slow->diagnosis->devices);
+  }
+}
+
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   desk_start();
@@ -155,5 +178,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/traces/closing-ends-the-program", test_closing_ends_a_program_that_floods_its_output);
   g_test_add_func("/traces/saved-named-and-dropped", test_a_runs_trace_is_saved_named_and_dropped);
   g_test_add_func("/traces/an-example-opens-beside-its-cure", test_an_example_opens_beside_its_cure);
+  g_test_add_func("/traces/each-example-shows-its-fault", test_each_example_shows_its_fault_and_then_none);
   return harness_run();
 }

@@ -75,17 +75,34 @@ static char *dup_detail(const Comparison *comparison, guint done, RunState state
   return g_string_free(text, FALSE);
 }
 
+/* The heading is the ranking's, unless that is out of sight and at rest. */
+static void show_heading(ComparePage *self, RunState state) {
+  Comparison *comparison = get_comparison(self);
+  gboolean ranks = state == RUN_ACTIVE || gtk_stack_get_visible_child(self->views) == GTK_WIDGET(self->ranking_views);
+  g_autofree char *detail = comparison ? dup_detail(comparison, self->recordings->len, state) : NULL;
+  if (!ranks)
+    status_line_set(self->status, "Two Runs or Traces", "On one time axis: zooming or panning either moves both");
+  else if (comparison)
+    status_line_show_task(self->status, &comparison->task, state, detail);
+  else
+    status_line_set(self->status, "Compare", "Nothing ranked yet");
+  gtk_widget_set_visible(GTK_WIDGET(self->option), ranks);
+  gtk_widget_set_visible(self->use_fastest, ranks && state != RUN_ACTIVE && ranking_get_trial(self->ranking, 0) >= 0);
+}
+
+static void on_view_switched(ComparePage *self) {
+  show_heading(self, page_get_state(RIFFLE_PAGE(self)));
+}
+
 static RunState show(Page *page, Task *task, RunState state) {
   ComparePage *self = RIFFLE_COMPARE_PAGE(page);
   Comparison *comparison = (Comparison *)task;
   guint done = comparison->done;
   ranking_show(self->ranking, comparison, done);
   shelve_trials(self, comparison, done);
-  g_autofree char *detail = dup_detail(comparison, done, state);
-  status_line_show_task(self->status, task, state, detail);
-  gtk_stack_set_visible_child(self->ranking_views,
-                              state == RUN_ACTIVE || done > 0 ? GTK_WIDGET(self->ranking) : self->welcome);
-  gtk_widget_set_visible(self->use_fastest, state != RUN_ACTIVE && ranking_get_trial(self->ranking, 0) >= 0);
+  show_heading(self, state);
+  gboolean has_rows = state == RUN_ACTIVE || done > 0;
+  gtk_stack_set_visible_child(self->ranking_views, has_rows ? GTK_WIDGET(self->ranking) : self->welcome);
   return state;
 }
 
@@ -134,7 +151,6 @@ static void unref_recording(gpointer recording) {
 static void compare_page_init(ComparePage *self) {
   self->recordings = g_ptr_array_new_with_free_func(unref_recording);
   self->status = status_line_new();
-  status_line_set(self->status, "Compare", "Nothing ranked yet");
   GtkStringList *options = gtk_string_list_new(NULL);
   for (gsize i = 0; i < comparison_choices.count; i++)
     gtk_string_list_append(options, ((const Choice *)choices_get(&comparison_choices, i))->summary);
@@ -182,6 +198,8 @@ Page *compare_page_new(Session *session, JobPanel *panel) {
     gtk_drop_down_set_selected(self->option, (guint)(option - (const Choice *)comparison_choices.rows));
   page_assemble(RIFFLE_PAGE(self), session, NULL, GTK_WIDGET(self->status), NULL, GTK_WIDGET(self->views));
   g_signal_connect_object(panel, "files-changed", G_CALLBACK(on_files_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(self->views, "notify::visible-child", G_CALLBACK(on_view_switched), self, G_CONNECT_SWAPPED);
+  on_view_switched(self);
   on_files_changed(self);
   return RIFFLE_PAGE(self);
 }
