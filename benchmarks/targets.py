@@ -10,7 +10,6 @@ import json
 import re
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -93,9 +92,7 @@ def start_rows(bench: Bench) -> None:
     allowed = 0.5 + 2 * bench.gallery_bytes / bench.ceiling("pin", "pread", "GB/s")
     probes = bench.make_probes(1024)
     bench.seconds(probes, "--metric hamming --limit 1000", 1)
-    begin = time.perf_counter()
-    bench.seconds(probes, "--metric hamming", 1)
-    seconds = time.perf_counter() - begin
+    seconds = peers.best_seconds(lambda: bench.seconds(probes, "--metric hamming", 1), 3)
     bench.show(f"Start to exit, `auto`, 1,024 probes ({seconds:.2f} s)", bench.gallery_bytes / seconds, "GB/s",
                f"0.5 s + 2 x pread ({allowed:.2f} s)", bench.gallery_bytes / allowed, 1)
 

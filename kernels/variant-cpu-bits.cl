@@ -83,7 +83,9 @@ static __attribute__((noinline)) void rescan(Scan scan, uint first_probe, uchar 
   }
 }
 
-INLINE void scan_eight_probes(const Scan *scan, uint first_probe, uint begin, uint end, const Weight *weights) {
+/* Not inlined: PoCL 5 crashes on assembly in a kernel's own body. */
+static __attribute__((noinline)) void scan_eight_probes(const Scan *scan, uint first_probe, uint begin, uint end,
+                                                        const Weight *weights) {
   Eight eight;
   eight_load(&eight, scan, first_probe);
   uint index = begin;

@@ -109,6 +109,7 @@ static gboolean move_to_landing(Stream *stream, Slot *slot, GError **error) {
   Chunk *chunk = &slot->chunk;
   Order order = {QUEUE_UPLOAD, "chunk", chunk->uploaded_bytes ? TRAFFIC_NONE : TRAFFIC_UPLOAD};
   Region from = chunk->region;
+  g_assert(from.buffer);
   chunk->region = (Region){slot->landing, 0};
   chunk->uploaded_bytes = bytes_of(stream, chunk);
   chunk->ready = stream->segment.mode->route == ROUTE_COPY
@@ -147,6 +148,7 @@ gboolean stream_load(Stream *stream, Chunk **loaded, GCancellable *cancellable, 
   if (records == 0)
     return TRUE;
   Slot *slot = find_free_slot(stream);
+  g_assert(slot);
   Chunk *chunk = *loaded = &slot->chunk;
   *chunk = (Chunk){.first = segment->first + offset, .records = records, .is_loaded = TRUE};
   if (segment->mode->keeps)

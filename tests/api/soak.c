@@ -78,10 +78,10 @@ static void operate_together(Soak *soaks, guint count, guint operations) {
   }
 }
 
-static void test_soak(gconstpointer data) {
+static void test_soak(gconstpointer on_two_threads) {
   static const char *const words[] = {"transfer=resident device-memory=24K chunk=2K",
                                       "transfer=staged device-memory=1M"};
-  guint count = GPOINTER_TO_UINT(data);
+  guint count = on_two_threads ? 2 : 1;
   Soak soaks[2];
   simcard_configure("pose=nvidia");
   for (guint i = 0; i < count; i++) {
@@ -116,7 +116,7 @@ static void test_soak(gconstpointer data) {
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   simcard_install();
-  g_test_add_data_func("/soak/one-matcher", GUINT_TO_POINTER(1), test_soak);
-  g_test_add_data_func("/soak/two-threads", GUINT_TO_POINTER(2), test_soak);
+  g_test_add_data_func("/soak/one-matcher", NULL, test_soak);
+  g_test_add_data_func("/soak/two-threads", "two", test_soak);
   return harness_run();
 }
