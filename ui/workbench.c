@@ -31,6 +31,7 @@ struct _Workbench {
 
   Session *session;
   Page *pages[PAGE_COUNT];
+  gboolean restores_device; /* arguments mean what they mean to `riffle match`, whatever was used last */
 };
 
 G_DEFINE_FINAL_TYPE(Workbench, workbench, ADW_TYPE_APPLICATION_WINDOW)
@@ -186,6 +187,16 @@ static void on_about(GSimpleAction *action, GVariant *unused, gpointer self) {
       "comments", "Exact nearest-neighbour matching on OpenCL devices, with every transfer on a live timeline.", NULL);
 }
 
+/* The device of last time may have gone. */
+static void show_devices(Workbench *self, GArray *devices) {
+  JobPanel *panel = get_panel(self);
+  job_panel_set_devices(panel, devices);
+  g_autofree char *last = settings_dup_text(self->session->settings, DEVICE_KEY);
+  gboolean is_untouched = self->restores_device && !job_panel_has_gallery(panel) && !job_panel_get_device(panel);
+  if (is_untouched && *last && devices_select(devices, last, NULL))
+    job_panel_set_option(panel, "device", last);
+}
+
 static void on_devices_listed(GObject *source, GAsyncResult *result, gpointer data) {
   g_autoptr(Workbench) self = data;
   g_autoptr(GError) error = NULL;
@@ -193,7 +204,7 @@ static void on_devices_listed(GObject *source, GAsyncResult *result, gpointer da
   if (!self->session)
     return;
   if (devices)
-    job_panel_set_devices(get_panel(self), devices);
+    show_devices(self, devices);
   else if (!page_get_task(self->pages[MATCH])) /* a run says the same */
     notices_add_error(page_get_notices(self->pages[MATCH]), error);
 }
@@ -222,7 +233,8 @@ static void unrealize(GtkWidget *widget) {
   Workbench *self = RIFFLE_WORKBENCH(widget);
   appearance_remember(GTK_WINDOW(self), self->session->settings);
   const char *device = job_panel_get_device(get_panel(self));
-  settings_set_text(self->session->settings, DEVICE_KEY, device ? device : "");
+  if (device || self->restores_device)
+    settings_set_text(self->session->settings, DEVICE_KEY, device ? device : "");
   for (guint i = 0; i < PAGE_COUNT; i++) {
     g_signal_handlers_disconnect_by_data(self->pages[i], self);
     page_close(self->pages[i]);
@@ -273,12 +285,8 @@ GtkWindow *workbench_open(GtkApplication *application, Session *session, const L
   appearance_restore(GTK_WINDOW(self), session->settings);
   add_pages(self, session);
   engine_thread_list_devices(session->engine, on_devices_listed, g_object_ref(self));
-  /* Arguments mean what they mean to `riffle match`, whatever was used last. */
-  g_autofree char *device = settings_dup_text(session->settings, DEVICE_KEY);
-  if (launch->is_bare)
-    job_panel_set_option(get_panel(self), "device", *device ? device : NULL);
-  else
-    show_launch(self, launch);
+  self->restores_device = launch->is_bare;
+  show_launch(self, launch);
   if (session->settings_problem)
     notices_add_warning(page_get_notices(get_front(self)), session->settings_problem->message);
   gtk_window_present(GTK_WINDOW(self));

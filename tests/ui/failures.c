@@ -15,7 +15,7 @@ static void shell(const char *line) {
 static void expect_failure(RiffleError code, const char *pattern) {
   desk_expect(RUN_FAILED);
   g_assert_error(run_get_facts(desk_get_run())->error, RIFFLE_ERROR, (int)code);
-  g_assert_nonnull(desk_find("Failed"));
+  g_assert_nonnull(desk_find("Failed*"));
   g_assert_cmpstr(gtk_label_get_text(GTK_LABEL(desk_wait_for(pattern))), ==,
                   run_get_facts(desk_get_run())->error->message);
 }

@@ -31,7 +31,7 @@ static void test_format_1_is_read(void) {
   g_assert_true(adw_style_manager_get_dark(adw_style_manager_get_default()));
   g_assert_cmpint(gdk_surface_get_width(gtk_native_get_surface(gtk_widget_get_native(GTK_WIDGET(get_panel())))), ==,
                   1100);
-  g_assert_cmpstr(job_panel_get_device(get_panel()), ==, "cpu");
+  wait_until(g_strcmp0(job_panel_get_device(get_panel()), "cpu") == 0);
   desk_press("alt+2");
   g_autofree char *bench = desk_dup_command();
   g_assert_cmpstr(bench, ==, "riffle bench link readback updates memory --device cpu");
@@ -83,6 +83,15 @@ static void test_a_run_is_copied_and_remembered(void) {
   g_assert_null(strstr(stored, "probes.npy"));
 }
 
+static void test_a_device_that_has_gone_is_forgotten(void) {
+  start_with("[workbench]\nformat=1\ndevice=unplugged\n");
+  desk_open("");
+  g_autoptr(GArray) devices = devices_list(NULL);
+  desk_wait_for(devices_select(devices, NULL, NULL)->name);
+  g_assert_null(job_panel_get_device(get_panel()));
+  desk_close();
+}
+
 static void test_a_file_that_cannot_be_used_is_left_alone(gconstpointer contents) {
   start_with(contents);
   desk_open("");
@@ -98,6 +107,7 @@ int main(int argc, char **argv) {
   desk_start();
   g_test_add_func("/settings/format-1-is-read", test_format_1_is_read);
   g_test_add_func("/settings/a-run-is-copied-and-remembered", test_a_run_is_copied_and_remembered);
+  g_test_add_func("/settings/a-device-that-has-gone", test_a_device_that_has_gone_is_forgotten);
   g_test_add_data_func("/settings/a-later-format", "[workbench]\nformat=2\nstyle=dark\n",
                        test_a_file_that_cannot_be_used_is_left_alone);
   g_test_add_data_func("/settings/a-damaged-file", "[workbench]\nstyle=dark\nrubbish\n",

@@ -64,13 +64,17 @@ static GtkWidget *figure_new(const char *text, const char *classes) {
   return label;
 }
 
-static GtkWidget *name_new(const Trial *trial) {
+static char *dup_plan(const Trial *trial) {
   const PlacementReport *used = &trial->placement;
-  g_autofree char *plan =
-      trial->error       ? g_strdup("Failed")
-      : trial->disagrees ? g_strdup("Gave other matches than the first")
-                         : g_strdup_printf("%s, %u × %s, %s on the device", used->transfer, used->buffers,
-                                           size_text(used->chunk_bytes).text, size_text(used->device_bytes_peak).text);
+  if (trial->error || trial->disagrees)
+    return g_strdup(trial->error ? "Failed" : "Gave other matches than the first");
+  gboolean names_mode = g_str_equal(trial->value, used->transfer);
+  return g_strdup_printf("%s%s%u × %s, %s on the device", names_mode ? "" : used->transfer, names_mode ? "" : ", ",
+                         used->buffers, size_text(used->chunk_bytes).text, size_text(used->device_bytes_peak).text);
+}
+
+static GtkWidget *name_new(const Trial *trial) {
+  g_autofree char *plan = dup_plan(trial);
   GtkWidget *detail =
       label_new_shrinking(plan, trial->error || trial->disagrees ? "caption error" : "caption dim-label");
   gtk_label_set_max_width_chars(GTK_LABEL(detail), 1);

@@ -24,6 +24,7 @@ static gboolean execute(Task *task, Job *job, GError **error) {
                                             : load_file(task, loading->paths[i], error);
     if (!recording)
       return FALSE;
+    recording_find_lead(recording);
     g_ptr_array_add(loading->recordings, recording);
   }
   return TRUE;

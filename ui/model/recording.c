@@ -48,8 +48,9 @@ static int compare_lengths(gconstpointer a, gconstpointer b) {
   return (first > second) - (first < second);
 }
 
-static void find_lead(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
-  Recording *self = source;
+void recording_find_lead(Recording *self) {
+  if (self->has_lead)
+    return;
   g_autoptr(GArray) passes = g_array_new(FALSE, FALSE, sizeof(Span));
   Extent extent = {passes};
   g_autoptr(TraceReader) reader = trace_reader_new(self->trace);
@@ -58,6 +59,11 @@ static void find_lead(GTask *task, gpointer source, gpointer data, GCancellable 
   g_array_sort(passes, compare_lengths);
   self->passes = passes->len;
   self->lead = passes->len > 0 ? g_array_index(passes, Span, passes->len / 2) : extent.commands;
+  self->has_lead = TRUE;
+}
+
+static void find_lead(GTask *task, gpointer self, gpointer data, GCancellable *cancellable) {
+  recording_find_lead(self);
   g_task_return_boolean(task, TRUE);
 }
 

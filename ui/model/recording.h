@@ -14,16 +14,17 @@ struct _Recording {
   TraceFacts facts;
   LinkRate link; /* zeros where the cached rates serve */
 
-  /* These are set by its study. */
-  gboolean is_being_studied;
-  Diagnosis *diagnosis;
-  Span lead;    /* the median pass of a run of Riffle's own; else from the first command to the last */
-  guint passes; /* 0 where it has none */
+  gboolean is_being_studied, has_lead;
+  Diagnosis *diagnosis; /* NULL until it is studied */
+  Span lead;            /* the median pass of a run of Riffle's own; else from the first command to the last */
+  guint passes;         /* 0 where it has none */
 };
 
 /* Copies the title, and keeps a reference to the trace. */
 Recording *recording_new(const char *title, Trace *trace);
-/* Starts to diagnose it in the background, the first time that it is called. */
+/* Sets `lead` and `passes`, unless it has them. Blocks. */
+void recording_find_lead(Recording *self);
+/* Starts to find its lead and diagnose it in the background, the first time that it is called. */
 void recording_study(Recording *self);
 
 /* Puts it first in a store of recordings, and forgets the oldest where they are many or large. */

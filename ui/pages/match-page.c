@@ -45,8 +45,12 @@ static void on_changed(MatchPage *self) {
        "Open _Probes…", "match.open-probes"},
       {"Ready to Match", "Pick a device and a transfer mode, or leave them to Riffle. Ctrl+Return runs.", "_Run",
        "win.run"},
+      {"Failed to Start", "Put right what the message above names, and run again.", "_Run", "win.run"},
   };
-  gsize step = !job_panel_has_gallery(self->panel) ? 0 : !job_panel_has_probes(self->panel) ? 1 : 2;
+  gsize step = !job_panel_has_gallery(self->panel)               ? 0
+               : !job_panel_has_probes(self->panel)              ? 1
+               : page_get_state(RIFFLE_PAGE(self)) == RUN_FAILED ? 3
+                                                                 : 2;
   g_object_set(self->welcome, "title", steps[step].title, "description", steps[step].description, NULL);
   g_object_set(self->next_step, "label", steps[step].button, "action-name", steps[step].action, NULL);
 
@@ -69,6 +73,10 @@ static void end_run(MatchPage *self, Run *run) {
     show_trial(self, run_get_pass_seconds(run));
   else
     trace_view_set_trial(run_view_get_trace_view(self->run_view), NULL);
+  /* Where the driver refused something, the timeline shows what. */
+  if (facts->error && !facts->placed_at && !g_error_matches(facts->error, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY) &&
+      !g_error_matches(facts->error, RIFFLE_ERROR, RIFFLE_ERROR_DEVICE))
+    page_show_results(RIFFLE_PAGE(self), FALSE);
   if (facts->passes == 0)
     return;
   g_autofree char *options = command_line_dup_pipeline(run_get_spec(run));

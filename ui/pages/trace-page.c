@@ -47,8 +47,8 @@ static char *dup_size_text(Trace *trace) {
   ShortText records = count_text(trace_get_length(trace));
   guint64 dropped = trace_get_dropped(trace);
   if (dropped > 0)
-    return g_strdup_printf("%s records; %s are left out", records.text, count_text(dropped).text);
-  return g_strdup_printf("%s records", records.text);
+    return g_strdup_printf("%s trace records; %s are left out", records.text, count_text(dropped).text);
+  return g_strdup_printf("%s trace records", records.text);
 }
 
 static void show_recording_status(TracePage *self) {
@@ -76,6 +76,10 @@ static void show_loaded(TracePage *self, Loading *loading) {
   set_recording(self, g_object_ref(shown), loading->example ? loading->recordings : NULL);
   trace_view_set_trace(self->view, shown->trace);
   timeline_view_set_ceiling(trace_view_get_timeline(self->view), shown->link);
+  /* Set-up would dwarf the searches. */
+  if (shown->passes > 0)
+    timeline_view_set_lead(trace_view_get_timeline(self->view), shown->lead);
+  trace_view_set_follow_label(self->view, shown->passes > 0 ? "Median Pass" : "Follow");
   trace_view_finish(self->view, &shown->facts);
   gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->sidebar_toggle), FALSE);
   page_show_results(RIFFLE_PAGE(self), TRUE);
@@ -152,6 +156,7 @@ static void run(Page *page) {
   program_panel_clear_output(self->program);
   set_recording(self, NULL, NULL);
   trace_view_set_trace(self->view, tracing->trace);
+  trace_view_set_follow_label(self->view, "Follow");
   page_start(page, &tracing->task);
 }
 
