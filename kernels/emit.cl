@@ -32,7 +32,8 @@ typedef struct {
 
 #define SCAN_PARAMETERS                                                                                                \
   global const uchar *restrict chunk, ulong chunk_offset, ulong record_count, global const uchar *restrict inputs,     \
-      ulong probes_offset, ulong probe_count, ulong group_probes, global Tally *tally, ulong tally_base, ulong capacity
+      ulong probes_offset, ulong probe_count, ulong group_probes, global Tally *tally, ulong tally_base,               \
+      ulong capacity
 #define SCAN_FROM_PARAMETERS                                                                                           \
   scan_of_group(chunk, chunk_offset, record_count, inputs, probes_offset, probe_count, group_probes, tally,            \
                 tally_base, capacity)

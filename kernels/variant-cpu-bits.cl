@@ -6,6 +6,7 @@
 #define RUN 8
 
 #if HAS_VPOPCNTQ && defined(__AVX512F__)
+#define USES_PLANES 0
 #define FEWEST_SIDE_BY_SIDE 2
 /* PoCL compiles for a processor that lacks this instruction, even on one that has it. */
 #define count_lanes(lanes)                                                                                             \
@@ -15,6 +16,11 @@
     counts_;                                                                                                           \
   })
 #else
+#if defined(__AVX2__) && !WEIGHS_RECORDS && RECORD_BYTES <= 48
+#define USES_PLANES 1
+#else
+#define USES_PLANES 0
+#endif
 #define FEWEST_SIDE_BY_SIDE 6
 #define count_lanes(lanes) popcount(lanes)
 #endif
@@ -106,11 +112,74 @@ static __attribute__((noinline)) void scan_eight_probes(const Scan *scan, uint f
     rescan(*scan, first_probe, 0xff, index, end);
 }
 
+#if USES_PLANES
+/* Hamming without a vector popcount. Records are laid out as planes of nibbles, so that one byte shuffle looks up 32
+ * records' distances to a nibble of the probe. Sums wrap at 256, which can only let more through to the exact scan. */
+
+#define PLANE_VECTORS 8
+#define PLANE_RECORDS (32 * PLANE_VECTORS)
+#define FEWEST_FOR_PLANES 24
+#define EACH_VECTOR UNROLL for (uint v = 0; v < PLANE_VECTORS; v++)
+
+typedef uchar Bytes __attribute__((ext_vector_type(32)));
+typedef char ByteOperand __attribute__((vector_size(32)));
+
+#define as_operand(bytes) __builtin_astype(bytes, ByteOperand)
+#define look_up(table, nibbles) __builtin_astype(__builtin_ia32_pshufb256(table, nibbles), Bytes)
+
+INLINE void scan_planes(const Scan *scan, const Bytes *planes, const Bytes *tables, uint probe, uint begin, uint end) {
+  global const uchar *bytes = scan->probes + probe * PROBE_BYTES;
+  Bytes sums[PLANE_VECTORS];
+  EACH_VECTOR sums[v] = 0;
+  _Pragma("unroll 1") for (uint b = 0; b < RECORD_BYTES; b++) {
+    ByteOperand low = as_operand(tables[bytes[b] & 15]), high = as_operand(tables[bytes[b] >> 4]);
+    EACH_VECTOR {
+      sums[v] += look_up(low, as_operand(planes[2 * b * PLANE_VECTORS + v])) +
+                 look_up(high, as_operand(planes[(2 * b + 1) * PLANE_VECTORS + v]));
+    }
+  }
+  Bytes limit = (uchar)clamp(scan->gates[probe].limit, 0L, 255L);
+  EACH_VECTOR {
+    for (uint mask = __builtin_ia32_pmovmskb256(as_operand(sums[v] <= limit)); mask; mask &= mask - 1) {
+      uint index = begin + 32 * v + 31 - clz(mask & -mask);
+      rescan(*scan, probe, 1, index, min(index + 1, end));
+    }
+  }
+}
+
+static __attribute__((noinline)) void scan_by_planes(const Scan *scan, uint begin, uint end) {
+  Bytes tables[16], planes[2 * RECORD_BYTES * PLANE_VECTORS];
+  for (uint i = 0; i < 16 * 32; i++)
+    ((uchar *)tables)[i] = popcount((i / 32 ^ i) & 15);
+  for (; begin < end; begin += PLANE_RECORDS) {
+    for (uint r = 0; r < PLANE_RECORDS; r++) {
+      global const uchar *record = record_at(scan, begin + r);
+      UNROLL for (uint b = 0; b < RECORD_BYTES; b++) ((uchar *)planes)[2 * b * PLANE_RECORDS + r] = record[b];
+    }
+    for (uint b = 0; b < RECORD_BYTES; b++) {
+      Bytes *low = planes + 2 * b * PLANE_VECTORS, *high = low + PLANE_VECTORS;
+      EACH_VECTOR {
+        high[v] = low[v] >> (uchar)4;
+        low[v] &= (uchar)15;
+      }
+    }
+    for (uint probe = 0; probe < scan->probe_count; probe++)
+      scan_planes(scan, planes, tables, probe, begin, end);
+  }
+}
+#endif
+
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void scan(SCAN_PARAMETERS) {
   const Scan scan = SCAN_FROM_PARAMETERS;
   if (is_overflowing(&scan))
     return;
   uint begin = scan.first_record, end = min(begin + GROUP_RECORDS, scan.record_count);
+#if USES_PLANES
+  if (scan.probe_count >= FEWEST_FOR_PLANES) {
+    scan_by_planes(&scan, begin, end);
+    return;
+  }
+#endif
   Weight weights[WEIGHS_RECORDS ? GROUP_RECORDS : 1];
   for (uint index = begin; WEIGHS_RECORDS && scan.probe_count >= FEWEST_SIDE_BY_SIDE && index < end; index++)
     weights[index - begin] = weigh(record_at(&scan, index));

@@ -81,6 +81,31 @@ static void test_many_tiles(void) {
   }
 }
 
+/* PoCL can compile for an older processor, which takes other paths through the cpu kernel. */
+static void test_without_avx512(void) {
+  if (!g_test_subprocess()) {
+    g_test_trap_subprocess(NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
+    g_test_trap_assert_passed();
+    return;
+  }
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) {
+    g_setenv("POCL_KERNELLIB_NAME", "avx2", TRUE);
+    g_setenv("POCL_LLVM_CPU_NAME", "haswell", TRUE);
+  }
+#endif
+  g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+  static const guint32 narrow[] = {24, 256, 384, 1024};
+  for (gsize i = 0; i < G_N_ELEMENTS(narrow); i++) {
+    g_autoptr(Table) gallery = table_new_random(BITS(narrow[i]), 1500, 1);
+    g_autoptr(Table) probes = table_new_random(BITS(narrow[i]), 1100, 2);
+    for (gsize byte = 0; byte < gallery->shape.record_bytes; byte++)
+      table_row(gallery, 1499)[byte] = (guint8)~table_row(probes, 0)[byte];
+    rig_check(matcher, gallery, probes, "device=cpu kernel=cpu k=%d metric=%s", i == 1 ? 300 : 5,
+              i == 3 ? "tanimoto" : "hamming");
+  }
+}
+
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   for (gsize i = 0; i < G_N_ELEMENTS(widths); i++) {
@@ -89,6 +114,7 @@ int main(int argc, char **argv) {
   }
   g_test_add_func("/properties/corners-in-every-mode", test_corners_in_every_mode);
   g_test_add_func("/properties/many-tiles", test_many_tiles);
+  g_test_add_func("/properties/without-avx512", test_without_avx512);
   g_test_add_func("/properties/transfer-modes", check_transfer_modes);
   g_test_add_func("/properties/readback-modes", check_readback_modes);
   g_test_add_func("/properties/update-modes", check_update_modes);
