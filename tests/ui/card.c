@@ -93,7 +93,7 @@ static void test_link_is_measured_after_a_cancel(void) {
 
   desk_press("ctrl+s");
   desk_choose("bench.json");
-  desk_wait_for("Figures saved");
+  desk_wait_for_toast("Figures saved");
   g_autoptr(BenchReport) saved = bench_report_load("bench.json", NULL);
   g_assert_cmpuint(saved->results->len, ==, survey->report->results->len);
   g_autofree char *command = desk_dup_command();

@@ -11,6 +11,7 @@
 static GtkApplication *application;
 static Session *session;
 static GtkWindow *window;
+static char *last_toast;
 
 void desk_start(void) {
   screen_start();
@@ -40,6 +41,11 @@ static void give_focus(GtkWindow *target) {
   wait_until(gtk_window_is_active(target));
 }
 
+static void on_toast(Page *page, const char *text) {
+  g_free(last_toast);
+  last_toast = g_strdup(text);
+}
+
 void desk_open(const char *arguments) {
   g_autoptr(GError) error = NULL;
   g_auto(Launch) launch = {0};
@@ -47,6 +53,10 @@ void desk_open(const char *arguments) {
   g_assert_no_error(error);
   session = session_new();
   window = workbench_open(application, session, &launch);
+  g_clear_pointer(&last_toast, g_free);
+  static const char *const titles[] = {"Match", "Link", "Compare", "Trace"};
+  for (gsize i = 0; i < G_N_ELEMENTS(titles); i++)
+    g_signal_connect(desk_get_page(titles[i]), "toast", G_CALLBACK(on_toast), NULL);
   give_focus(window);
 }
 
@@ -98,6 +108,10 @@ GtkWidget *desk_wait_for(const char *pattern) {
   g_test_message("waiting for '%s'", pattern);
   wait_until(desk_find(pattern));
   return desk_find(pattern);
+}
+
+void desk_wait_for_toast(const char *text) {
+  wait_until(g_strcmp0(last_toast, text) == 0);
 }
 
 char *desk_dup_table(void) {

@@ -17,6 +17,8 @@ Run *desk_get_run(void);
 /* The shown label whose whole text matches a glob, or NULL. */
 GtkWidget *desk_find(const char *pattern);
 GtkWidget *desk_wait_for(const char *pattern);
+/* On a busy machine a page's toast may have come and gone. */
+void desk_wait_for_toast(const char *text);
 GtkWidget *desk_find_type(GType type);
 GPtrArray *desk_list_shown(GType type);
 /* The table's shown rows, as TSV with a newline before and after each. */

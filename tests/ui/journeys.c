@@ -82,7 +82,7 @@ static void test_choose_run_and_export(void) {
   desk_wait_for("*exported.xlsx*.tsv*");
   desk_press("ctrl+e");
   desk_choose("exported.npy");
-  desk_wait_for("Matches exported");
+  desk_wait_for_toast("Matches exported");
   assert_same_as_riffle("exported.npy", INPUTS " -k 3");
   desk_close();
 }

@@ -65,7 +65,7 @@ static void test_record_save_and_reopen(void) {
 
   desk_click("Save…");
   desk_choose("saved.json");
-  desk_wait_for("Trace saved");
+  desk_wait_for_toast("Trace saved");
   desk_close();
 
   desk_open("");
@@ -115,7 +115,7 @@ static void test_a_runs_trace_is_saved_named_and_dropped(void) {
   desk_await_task("Match", RUN_FINISHED);
   desk_press("ctrl+s");
   desk_choose("own.json");
-  desk_wait_for("Trace saved");
+  desk_wait_for_toast("Trace saved");
   desk_close();
 
   desk_open("own.json --run");
