@@ -81,4 +81,4 @@ window = declare_dependency(
   dependencies: toolkit,
 )
 
-workbench = executable('riffle-workbench', 'main.c', dependencies: window)
+workbench = executable('riffle-workbench', 'main.c', dependencies: window, install: true)
