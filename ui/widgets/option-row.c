@@ -131,5 +131,7 @@ void option_row_list_devices(const OptionRow *row, const GArray *devices) {
     ChoiceItem item = {g_intern_string(index), g_intern_string(title), g_intern_string(summary)};
     g_array_append_val(items, item);
   }
+  if (devices && devices->len > 1)
+    g_array_append_vals(items, &(ChoiceItem){"all", "all", "Every device; chunks go to whichever is free"}, 1);
   choice_row_set_items(RIFFLE_CHOICE_ROW(row->control), items);
 }
