@@ -14,7 +14,8 @@ struct Settings {
   GThreadPool *writer; /* NULL where the file must stay as it is */
 };
 
-/* Private, since a traced program's environment may hold secrets. A failure costs only the memory of this session. */
+/* Private, since a traced program's environment may hold secrets. A failure costs only what would have been remembered.
+ */
 static void write_file(gpointer item, gpointer path) {
   g_autofree char *contents = item;
   g_autofree char *folder = g_path_get_dirname(path);
