@@ -139,7 +139,8 @@ GArray *devices_list(GError **error) {
     g_propagate_error(error, g_steal_pointer(&cause));
   else
     error_set(error, RIFFLE_ERROR_DEVICE,
-              "no OpenCL %s was found; %sinstall your GPU's OpenCL driver, or pocl-opencl-icd to run on the processor",
+              "no OpenCL %s was found; %sinstall your GPU's OpenCL driver, or pocl-opencl-icd to run on the processor, "
+              "and start Riffle again",
               count > 0 ? "device of version 1.2 or later" : "platform",
               address_space_limit() < G_MAXUINT64 ? "raise 'ulimit -v', which may keep a driver from loading, or "
                                                   : "");

@@ -38,7 +38,7 @@ static void enable(TraceView *self, const char *name, gboolean enabled) {
 static void show_diagnosis(TraceView *self) {
   const Diagnosis *diagnosis = self->diagnosis;
   guint count = diagnosis ? diagnosis->findings->len : 0;
-  g_autofree char *verdict = diagnosis ? findings_dup_verdict(diagnosis) : g_strdup("");
+  g_autofree char *verdict = diagnosis && diagnosis->commands > 0 ? findings_dup_verdict(diagnosis) : g_strdup("");
   g_autofree char *title = count ? g_strdup_printf("Findings (%u)", count) : g_strdup("Findings");
   gtk_label_set_text(self->verdict, verdict);
   g_object_set(gtk_stack_get_page(self->panes, GTK_WIDGET(self->findings)), "title", title, "needs-attention",
