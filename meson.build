@@ -51,11 +51,14 @@ if mpi.found()
   riffle_mpi = executable('riffle-mpi', 'src/cli/mpi.c', dependencies: [commands, engine, mpi], install: true)
 endif
 alias_target('program', riffle, capture_layer)
+subdir('data')
 if adwaita.found()
   subdir('ui')
 endif
 
-subdir('data')
-subdir('docs/examples')
-subdir('tests')
-subdir('benchmarks')
+if get_option('tests')
+  subdir('docs/examples')
+  subdir('tests')
+  subdir('tests/install')
+  subdir('benchmarks')
+endif

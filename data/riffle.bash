@@ -1,25 +1,37 @@
 # shellcheck shell=bash
 # Completes from the programs' own --help, so that it never falls behind them.
 
+# Commands and suites are listed after two spaces, with two more before their description.
+_riffle_names() {
+  awk '/^  [a-z]+   *[A-Z]/ { print $1 } /^Help Options/ { exit }'
+}
+
 _riffle_words() {
-  local program=$1 command=$2 previous=$3 current=$4 help
-  if [[ -z $command ]]; then
-    "$program" --help | awk '/^  [a-z]/ { print $1 }'
-    return
-  fi
-  help=$("$program" "$command" --help 2>/dev/null)
-  if [[ $current == -* ]]; then
-    grep -oE -- '^ +(-., )?--[a-z-]+' <<<"$help" | grep -oE -- '--[a-z-]+'
-  elif [[ $previous == --* ]]; then
+  local option=$1 current=$2 help
+  shift 2
+  help=$(LC_ALL=C "$@" --help 2>/dev/null)
+  if [[ $current == -* && $help != *'Help Options'* ]]; then
+    echo --help --version
+  elif [[ $current == -* ]]; then
+    grep -oE -- '^ +(-., )?--[a-z-]+' <<<"$help" | tr -d ,
+  elif [[ $option == -* ]] && grep -E -- "^ +(-., )?${option}[=,]" <<<"$help" | grep -q =; then
     # An option that picks from a table ends its line with the table's names.
-    grep -E -- "^ +(-., )?$previous=" <<<"$help" | grep -oE ': [a-z0-9-]+(, [a-z0-9-]+)+$' | tr -d ':,'
+    grep -E -- "^ +(-., )?$option=" <<<"$help" | grep -oE ': [a-z0-9-]+(, [a-z0-9-]+)+$' | tr -d ':,'
+  else
+    _riffle_names <<<"$help"
   fi
 }
 
 _riffle() {
-  local program=$1 current=$2 previous=$3 command=
-  ((COMP_CWORD > 1)) && command=${COMP_WORDS[1]}
-  mapfile -t COMPREPLY < <(compgen -W "$(_riffle_words "$program" "$command" "$previous" "$current")" -- "$current")
+  local command=("${1/#\~\//$HOME/}") current=$2 option=$3 word
+  # Bash splits --metric=l2 at the sign.
+  [[ $option == = ]] && option=${COMP_WORDS[COMP_CWORD - 2]}
+  [[ $current == = ]] && current=
+  for word in "${COMP_WORDS[@]:0:COMP_CWORD}"; do
+    [[ $word == -- ]] && return
+  done
+  [[ $1 != *-workbench ]] && ((COMP_CWORD > 1)) && command+=("${COMP_WORDS[1]}")
+  mapfile -t COMPREPLY < <(compgen -W "$(_riffle_words "$option" "$current" "${command[@]}")" -- "$current")
 }
 
-complete -o default -F _riffle riffle
+complete -o default -F _riffle riffle riffle-mpi riffle-workbench

@@ -4,7 +4,9 @@
 engine_packages=(gcc libc6-dev meson ninja-build pkg-config libglib2.0-dev ocl-icd-opencl-dev libjson-c-dev libcsv-dev
   zlib1g-dev)
 window_packages=(libgtk-4-dev libadwaita-1-dev adwaita-icon-theme librsvg2-common fonts-dejavu-core)
-test_packages=(pocl-opencl-icd xvfb xauth xdotool bsdutils libopenmpi-dev openmpi-bin binutils python3-numpy)
+test_packages=(pocl-opencl-icd xvfb xauth xdotool bsdutils libopenmpi-dev openmpi-bin binutils python3-numpy
+  desktop-file-utils appstream)
+packaging_packages=(build-essential debhelper libopenmpi-dev)
 lint_packages=(clang-format clang-tidy shellcheck git)
 
 # PoCL is wanted only where no other driver is installed.
@@ -29,6 +31,11 @@ install_missing() {
   ((${#missing[@]} > 0)) || return 0
 
   echo "Riffle needs these packages: ${missing[*]}" >&2
+  if ((EUID != 0)) && ! command -v sudo >/dev/null; then
+    echo "There is no sudo here. Run this as root, then try again:" >&2
+    echo "  apt-get update && apt-get install --no-install-recommends ${missing[*]}" >&2
+    exit 1
+  fi
   if [[ -t 0 ]]; then
     read -rp "Install them now? [Y/n] " answer
     [[ ${answer,,} != n* ]] || exit 1

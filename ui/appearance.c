@@ -1,9 +1,6 @@
 #include "appearance.h"
 
 #define STYLE_KEY "style"
-#define USUAL_WIDTH 1280
-#define USUAL_HEIGHT 720
-#define LARGEST_SIDE 8192
 
 static void on_style(GSimpleAction *action, GVariant *name, gpointer settings) {
   const char *style = g_variant_get_string(name, NULL);
@@ -15,20 +12,13 @@ static void on_style(GSimpleAction *action, GVariant *name, gpointer settings) {
   settings_set_text(settings, STYLE_KEY, style);
 }
 
-static int get_side(Settings *settings, const char *key, int usual) {
-  int side = settings_get_number(settings, key, usual);
-  return side > 0 && side <= LARGEST_SIDE ? side : usual;
-}
-
 void appearance_restore(GtkWindow *window, Settings *settings) {
   static const GActionEntry entries[] = {{"style", NULL, "s", "'system'", on_style}};
   g_action_map_add_action_entries(G_ACTION_MAP(window), entries, G_N_ELEMENTS(entries), settings);
   g_autofree char *style = settings_dup_text(settings, STYLE_KEY);
-  gboolean is_forced = g_str_equal(style, "dark") || g_str_equal(style, "light");
-  g_action_group_change_action_state(G_ACTION_GROUP(window), "style",
-                                     g_variant_new_string(is_forced ? style : "system"));
-  gtk_window_set_default_size(window, get_side(settings, "width", USUAL_WIDTH),
-                              get_side(settings, "height", USUAL_HEIGHT));
+  g_action_group_change_action_state(G_ACTION_GROUP(window), "style", g_variant_new_string(*style ? style : "system"));
+  gtk_window_set_default_size(window, settings_get_number(settings, "width", -1),
+                              settings_get_number(settings, "height", -1));
   if (settings_get_number(settings, "maximized", FALSE))
     gtk_window_maximize(window);
 }

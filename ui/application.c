@@ -17,9 +17,9 @@ GtkApplication *application_new(void) {
       {"win.page(3)", "<Alt>4"},
       {"window.close", "<Control>q", "<Control>w"},
   };
-  /* libadwaita finds style.css, and GTK the shortcuts window, under the base path. */
-  GtkApplication *application = g_object_new(ADW_TYPE_APPLICATION, "flags", G_APPLICATION_NON_UNIQUE,
-                                             "resource-base-path", "/riffle/workbench", NULL);
+  /* libadwaita finds style.css, and GTK the icons and the shortcuts window, under the base path. */
+  GtkApplication *application = g_object_new(ADW_TYPE_APPLICATION, "application-id", APPLICATION_ID, "flags",
+                                             G_APPLICATION_NON_UNIQUE, "resource-base-path", "/riffle/workbench", NULL);
   for (gsize i = 0; i < G_N_ELEMENTS(shortcuts); i++)
     gtk_application_set_accels_for_action(application, shortcuts[i][0], &shortcuts[i][1]);
   return application;

@@ -18,8 +18,10 @@ static void take_traces(Launch *launch) {
   g_clear_pointer(&spec->probes, g_free);
 }
 
-gboolean launch_parse(Launch *launch, const char *const *arguments, GError **error) {
+static gboolean parse_options(Launch *launch, const char *const *arguments, GError **error) {
+  gboolean opens = FALSE;
   const GOptionEntry entries[] = {
+      {"open", 0, 0, G_OPTION_ARG_NONE, &opens, "Take all that follows as files that were dropped on the window"},
       {"run", 0, 0, G_OPTION_ARG_NONE, &launch->runs, "Run once as soon as the window opens"},
       {"demo", 0, 0, G_OPTION_ARG_NONE, &launch->is_demo,
        "Match a generated gallery until stopped, or once with --run"},
@@ -30,10 +32,10 @@ gboolean launch_parse(Launch *launch, const char *const *arguments, GError **err
       context, "Runs 'riffle match' in a window, with a live timeline. Or opens a trace, or two side by side.");
   g_option_context_add_main_entries(context, entries, NULL);
   g_auto(GStrv) remaining = g_strdupv((GStrv)arguments);
-  launch->spec = job_spec_new();
-  launch->is_bare = !arguments[1];
   if (!job_spec_parse(launch->spec, context, &remaining, error))
     return FALSE;
+  if (opens)
+    return fail(error, RIFFLE_ERROR_USAGE, "--open comes first, and only files may follow it");
 
   const JobSpec *spec = launch->spec;
   gboolean has_gallery = spec->galleries && spec->galleries[0];
@@ -49,6 +51,17 @@ gboolean launch_parse(Launch *launch, const char *const *arguments, GError **err
   return TRUE;
 }
 
+gboolean launch_parse(Launch *launch, const char *const *arguments, GError **error) {
+  launch->spec = job_spec_new();
+  if (g_strcmp0(arguments[1], "--open") != 0) {
+    launch->is_bare = !arguments[1];
+    return parse_options(launch, arguments, error);
+  }
+  launch->is_bare = !arguments[2];
+  launch->opened = launch->is_bare ? NULL : g_strdupv((GStrv)arguments + 2);
+  return TRUE;
+}
+
 gboolean launch_parse_line(Launch *launch, const char *line, GError **error) {
   g_autofree char *whole = g_strconcat("riffle-workbench ", line, NULL);
   g_auto(GStrv) arguments = NULL;
@@ -58,5 +71,6 @@ gboolean launch_parse_line(Launch *launch, const char *line, GError **error) {
 
 void launch_clear(Launch *launch) {
   g_clear_pointer(&launch->traces, g_strfreev);
+  g_clear_pointer(&launch->opened, g_strfreev);
   g_clear_pointer(&launch->spec, job_spec_free);
 }

@@ -6,7 +6,8 @@
 typedef struct {
   JobSpec *spec;
   GStrv traces;     /* or NULL; they stand in place of the spec's files */
-  gboolean is_bare; /* there is no argument */
+  GStrv opened;     /* or NULL; a file manager's files, of any kind and number */
+  gboolean is_bare; /* there is no file and no option */
   gboolean runs, is_demo, prints_version;
 } Launch;
 

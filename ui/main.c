@@ -33,9 +33,13 @@ static int show_window(const Launch *launch) {
     g_unix_signal_add(signals[i], on_signal, GINT_TO_POINTER(signals[i]));
   g_autoptr(GtkApplication) application = application_new();
   g_autoptr(Session) session = session_new();
-  g_signal_connect(application, "activate", G_CALLBACK(on_activate), (&(Start){launch, session}));
+  Start start = {launch, session};
+  g_signal_connect(application, "activate", G_CALLBACK(on_activate), &start);
   int status = g_application_run(G_APPLICATION(application), 0, NULL);
-  gdk_display_flush(gdk_display_get_default());
+  /* The window should go now, though the session may take a while to end. */
+  GdkDisplay *display = gdk_display_get_default();
+  if (display)
+    gdk_display_flush(display);
   return caught_signal ? EXIT_SIGNAL + caught_signal : status;
 }
 

@@ -2,6 +2,8 @@ toolkit = declare_dependency(
   dependencies: [engine, adwaita],
   include_directories: '.',
   compile_args: [
+    '-DAPPLICATION_ID="@0@"'.format(application_id),
+    '-DSCHEMA_FOLDER="@0@"'.format(schema_folder),
     '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
     '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
     '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
@@ -62,6 +64,7 @@ window_sources = files(
 )
 subdir('chart')
 subdir('trace-view')
+window_sources += [icon_resources, compiled_schema]
 window_sources += gnome.compile_resources(
   'window-resources',
   'resources/resources.xml',

@@ -183,8 +183,8 @@ static void on_dropped(GtkWidget *window, const char *const *paths) {
 
 static void on_about(GSimpleAction *action, GVariant *unused, gpointer self) {
   adw_show_about_window(
-      self, "application-name", "Riffle", "application-icon", "edit-find-symbolic", "version", RIFFLE_VERSION,
-      "comments", "Exact nearest-neighbour matching on OpenCL devices, with every transfer on a live timeline.", NULL);
+      self, "application-name", "Riffle", "application-icon", APPLICATION_ID, "version", RIFFLE_VERSION, "comments",
+      "Exact nearest-neighbour matching on OpenCL devices, with every transfer on a live timeline.", NULL);
 }
 
 /* The device of last time may have gone. */
@@ -281,12 +281,14 @@ static void add_pages(Workbench *self, Session *session) {
 }
 
 GtkWindow *workbench_open(GtkApplication *application, Session *session, const Launch *launch) {
-  Workbench *self = g_object_new(workbench_get_type(), "application", application, NULL);
+  Workbench *self = g_object_new(workbench_get_type(), "application", application, "icon-name", APPLICATION_ID, NULL);
   appearance_restore(GTK_WINDOW(self), session->settings);
   add_pages(self, session);
   engine_thread_list_devices(session->engine, on_devices_listed, g_object_ref(self));
   self->restores_device = launch->is_bare;
   show_launch(self, launch);
+  if (launch->opened)
+    on_dropped(GTK_WIDGET(self), (const char *const *)launch->opened);
   if (session->settings_problem)
     notices_add_warning(page_get_notices(get_front(self)), session->settings_problem->message);
   gtk_window_present(GTK_WINDOW(self));

@@ -11,11 +11,15 @@ static gboolean focus_window(const char *state) {
 }
 
 /* Returns once the window's title shows `state`. */
-static GSubprocess *start(const char *arguments, const char *state) {
-  g_autofree char *line = g_strconcat("exec \"$RIFFLE_WORKBENCH\" ", arguments, NULL);
+static GSubprocess *start_program(const char *program, const char *arguments, const char *state) {
+  g_autofree char *line = g_strjoin(" ", "exec", program, arguments, NULL);
   GSubprocess *process = g_subprocess_new(G_SUBPROCESS_FLAGS_NONE, NULL, "sh", "-c", line, NULL);
   wait_until(!g_subprocess_get_identifier(process) || focus_window(state));
   return process;
+}
+
+static GSubprocess *start(const char *arguments, const char *state) {
+  return start_program("\"$RIFFLE_WORKBENCH\"", arguments, state);
 }
 
 static void assert_exits(GSubprocess *process, int status) {
@@ -63,6 +67,31 @@ static void test_ending_in_mid_run_damages_no_file(gconstpointer signal_number) 
   g_assert_cmpstr(outcome->out, ==, "kept.tsv\nearlier");
 }
 
+/* Returns the size of the window that a copy of the program opens, as xdotool prints it. */
+static char *dup_geometry_of_copy(void) {
+  g_autoptr(Outcome) copied =
+      harness_shell("rm -rf riffle; mkdir -p 'a prefix/bin' && cp \"$RIFFLE_WORKBENCH\" 'a prefix/bin/'");
+  assert_outcome(copied, 0, "");
+  g_autoptr(GSubprocess) process = start_program("'a prefix/bin/riffle-workbench'", INPUTS " --run", "Finished");
+  char *geometry = xdotool("getwindowfocus getwindowgeometry");
+  quit(process);
+  return geometry;
+}
+
+static void test_a_lone_copy_runs(void) {
+  g_autofree char *geometry = dup_geometry_of_copy();
+  assert_contains(geometry, "Geometry");
+}
+
+static void test_the_schema_of_the_prefix_is_used(void) {
+  g_autoptr(Outcome) outcome = harness_shell(
+      "mkdir -p 'a prefix/" SCHEMA_FOLDER "' && cd \"$_\" && cp \"$RIFFLE_SOURCE\"/data/desktop/*.gschema.xml . && "
+      "printf '[" APPLICATION_ID "]\\nwidth=1111\\n' >site.gschema.override && glib-compile-schemas --strict .");
+  assert_outcome(outcome, 0, "");
+  g_autofree char *geometry = dup_geometry_of_copy();
+  assert_contains(geometry, "1111x");
+}
+
 static void test_without_a_display(void) {
   static const struct {
     const char *arguments;
@@ -74,6 +103,7 @@ static void test_without_a_display(void) {
       {"--transfer sideways", 2, "staged"},
       {"--run gallery.npy", 2, "--run needs"},
       {"--demo gallery.npy", 2, "--demo brings"},
+      {"--run --open gallery.npy", 2, "--open comes first"},
       {"--demo", 1, "cannot open a display"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -91,6 +121,8 @@ int main(int argc, char **argv) {
   g_test_add_data_func("/program/closing-damages-no-file", NULL, test_ending_in_mid_run_damages_no_file);
   g_test_add_data_func("/program/interrupt-damages-no-file", GINT_TO_POINTER(SIGINT),
                        test_ending_in_mid_run_damages_no_file);
+  g_test_add_func("/program/a-lone-copy-runs", test_a_lone_copy_runs);
+  g_test_add_func("/program/the-schema-of-the-prefix-is-used", test_the_schema_of_the_prefix_is_used);
   g_test_add_func("/program/without-a-display", test_without_a_display);
   return harness_run();
 }

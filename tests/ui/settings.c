@@ -23,8 +23,8 @@ static void open_recent(const char *label) {
   desk_click(label);
 }
 
-static void test_format_1_is_read(void) {
-  g_autofree char *path = harness_dup_data("workbench-1.ini");
+static void test_a_sample_is_read(gconstpointer name) {
+  g_autofree char *path = harness_dup_data(name);
   g_autofree char *sample = harness_dup_contents(path);
   start_with(sample);
   desk_open("");
@@ -102,13 +102,92 @@ static void test_a_file_that_cannot_be_used_is_left_alone(gconstpointer contents
   g_assert_cmpstr(stored, ==, contents);
 }
 
+static Settings *load(void) {
+  g_autoptr(GError) problem = NULL;
+  Settings *settings = settings_load(&problem);
+  g_assert_no_error(problem);
+  return settings;
+}
+
+static void assert_text(Settings *settings, const char *key, const char *expected) {
+  g_autofree char *text = settings_dup_text(settings, key);
+  g_assert_cmpstr(text, ==, expected);
+}
+
+static void test_any_bytes_are_kept_privately(void) {
+  g_autoptr(GString) bytes = g_string_new(" \\n\\1");
+  for (int byte = 1; byte < 256; byte++)
+    g_string_append_c(bytes, (char)byte);
+  start_with("");
+  Settings *first = load();
+  settings_set_text(first, "trace-environment", bytes->str);
+  for (int i = 0; i < 10; i++)
+    settings_add_recent(first, bytes->str + i, bytes->str + i);
+  settings_free(first);
+
+  g_autoptr(Settings) second = load();
+  assert_text(second, "trace-environment", bytes->str);
+  g_auto(GStrv) recent = settings_dup_recent(second);
+  g_assert_cmpuint(g_strv_length(recent), ==, 8);
+  g_assert_cmpstr(recent[0], ==, bytes->str + 9);
+  g_autoptr(Outcome) outcome = harness_shell("stat -c %%a " SETTINGS "; grep format= " SETTINGS);
+  g_assert_cmpstr(outcome->out, ==, "600\nformat=2\n");
+}
+
+static void test_format_1_keeps_its_quotes(void) {
+  start_with("[workbench]\nformat=1\ntrace-command=\"my program\" %5Cn\ntrace-folder='a'\n");
+  g_autoptr(Settings) settings = load();
+  assert_text(settings, "trace-command", "\"my program\" \\n");
+  assert_text(settings, "trace-folder", "'a'");
+}
+
+static void test_the_schema_bounds_values(void) {
+  start_with("[workbench]\nformat=2\nstyle='purple'\nwidth=100000\nheight=600\nlink-quick=7\n");
+  Settings *first = load();
+  assert_text(first, "style", "system");
+  g_assert_cmpint(settings_get_number(first, "width", 0), ==, 1280);
+  g_assert_cmpint(settings_get_number(first, "link-quick", FALSE), ==, TRUE);
+  settings_set_number(first, "height", 100000);
+  settings_free(first);
+  g_autoptr(Settings) second = load();
+  g_assert_cmpint(settings_get_number(second, "height", 0), ==, 600);
+}
+
+static void test_a_file_damaged_later_is_left_alone(void) {
+  start_with("");
+  Settings *settings = load();
+  start_with("rubbish");
+  settings_set_text(settings, "style", "dark");
+  settings_free(settings);
+  g_autofree char *stored = harness_dup_contents(SETTINGS);
+  g_assert_cmpstr(stored, ==, "rubbish");
+}
+
+static void test_a_file_manager_opens_files(void) {
+  start_with("");
+  desk_open("--open /data/a.npy '/data/b c.npy' /data/d.npy");
+  job_panel_take_files(get_panel(), (const char *[]){"/data/probes.npy", NULL});
+  g_autoptr(JobSpec) spec = job_panel_dup_spec(get_panel(), NULL);
+  g_assert_cmpstrv(spec->galleries, ((const char *[]){"/data/a.npy", "/data/b c.npy", "/data/d.npy", NULL}));
+  desk_close();
+  desk_open("--open /data/trace.json");
+  desk_wait_for("*/data/trace.json*No such file*");
+  desk_close();
+}
+
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   desk_start();
-  g_test_add_func("/settings/format-1-is-read", test_format_1_is_read);
+  g_test_add_data_func("/settings/format-1-is-read", "workbench-1.ini", test_a_sample_is_read);
+  g_test_add_data_func("/settings/format-2-is-read", "workbench-2.ini", test_a_sample_is_read);
+  g_test_add_func("/settings/any-bytes-are-kept-privately", test_any_bytes_are_kept_privately);
+  g_test_add_func("/settings/format-1-keeps-its-quotes", test_format_1_keeps_its_quotes);
+  g_test_add_func("/settings/the-schema-bounds-values", test_the_schema_bounds_values);
+  g_test_add_func("/settings/a-file-damaged-later", test_a_file_damaged_later_is_left_alone);
+  g_test_add_func("/settings/a-file-manager-opens-files", test_a_file_manager_opens_files);
   g_test_add_func("/settings/a-run-is-copied-and-remembered", test_a_run_is_copied_and_remembered);
   g_test_add_func("/settings/a-device-that-has-gone", test_a_device_that_has_gone_is_forgotten);
-  g_test_add_data_func("/settings/a-later-format", "[workbench]\nformat=2\nstyle=dark\n",
+  g_test_add_data_func("/settings/a-later-format", "[workbench]\nformat=3\nstyle=dark\n",
                        test_a_file_that_cannot_be_used_is_left_alone);
   g_test_add_data_func("/settings/a-damaged-file", "[workbench]\nstyle=dark\nrubbish\n",
                        test_a_file_that_cannot_be_used_is_left_alone);

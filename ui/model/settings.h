@@ -1,19 +1,22 @@
-/* What the window remembers, in riffle/workbench.ini under the user's configuration folder. For the main thread. */
+/* What the window remembers: the keys of its GSettings schema, kept in riffle/workbench.ini under the user's
+ * configuration folder, so that they need neither dconf nor D-Bus. For the main thread. */
 #pragma once
 
 #include <glib.h>
 
-#define SETTINGS_FORMAT 1
+#define SETTINGS_FORMAT 2
 
 typedef struct Settings Settings;
 
-/* Never fails. A file that is damaged, or is a later release's, sets `problem`, and is neither used nor replaced. */
+/* Never fails. A file that is damaged, or is a later release's, sets `problem`, and is neither used nor replaced. So
+ * does a missing schema. */
 Settings *settings_load(GError **problem);
 /* Waits until every change is written. */
 void settings_free(Settings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
 
-/* Any bytes may be stored. A missing text is empty. Changes are written in the background. */
+/* A key of type "ay" holds any bytes, and a boolean reads as a number. Changes are written in the background, if the
+ * schema allows them. With no schema, a text starts empty and a number as `fallback`. */
 char *settings_dup_text(Settings *settings, const char *key);
 void settings_set_text(Settings *settings, const char *key, const char *text);
 int settings_get_number(Settings *settings, const char *key, int fallback);

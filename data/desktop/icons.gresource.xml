@@ -1,0 +1,7 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/riffle/workbench/icons/scalable/apps">
+    <file>local.riffle.Workbench.svg</file>
+    <file>local.riffle.Workbench-symbolic.svg</file>
+  </gresource>
+</gresources>
