@@ -183,7 +183,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/settings/any-bytes-are-kept-privately", test_any_bytes_are_kept_privately);
   g_test_add_func("/settings/format-1-keeps-its-quotes", test_format_1_keeps_its_quotes);
   g_test_add_func("/settings/the-schema-bounds-values", test_the_schema_bounds_values);
-  g_test_add_func("/settings/a-file-damaged-later", test_a_file_damaged_later_is_left_alone);
   g_test_add_func("/settings/a-file-manager-opens-files", test_a_file_manager_opens_files);
   g_test_add_func("/settings/a-run-is-copied-and-remembered", test_a_run_is_copied_and_remembered);
   g_test_add_func("/settings/a-device-that-has-gone", test_a_device_that_has_gone_is_forgotten);
@@ -191,5 +190,6 @@ int main(int argc, char **argv) {
                        test_a_file_that_cannot_be_used_is_left_alone);
   g_test_add_data_func("/settings/a-damaged-file", "[workbench]\nstyle=dark\nrubbish\n",
                        test_a_file_that_cannot_be_used_is_left_alone);
+  g_test_add_func("/settings/a-file-damaged-later", test_a_file_damaged_later_is_left_alone);
   return harness_run();
 }
