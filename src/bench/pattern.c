@@ -68,7 +68,7 @@ static CommandId launch(Meter *meter, gboolean checks, Pattern pattern, Buffer *
   if (!kernel)
     return 0;
   Argument arguments[] = {{buffer}, {.number = pattern.bytes}, {.number = pattern.seed}, {meter->wrong}};
-  gsize group_size = MIN(GROUP_SIZE, meter->info->largest_group);
+  gsize group_size = MIN(GROUP_SIZE, kernel_get_largest_group(kernel));
   gsize groups = divide_up(pattern.bytes, WORD_BYTES * group_size);
   return enqueue_kernel(order, kernel, (Launch){arguments, checks ? 4 : 3, groups, group_size, pattern.bytes}, error);
 }

@@ -29,9 +29,10 @@ static TraceRecord buffer_call_begin(Buffer *buffer, const char *name, Activity 
 gboolean buffer_back_with_heap(Buffer *buffer, GError **error) {
   /* Whole pages, which is the alignment that zero-copy wants. */
   void *heap = mmap(NULL, buffer->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  int cause = errno;
   if (heap == MAP_FAILED)
     return fail(error, RIFFLE_ERROR_MEMORY, "cannot allocate %s of host memory: %s; lower --host-memory or --chunk",
-                size_text(buffer->bytes).text, g_strerror(errno));
+                size_text(buffer->bytes).text, g_strerror(cause));
   madvise(heap, buffer->bytes, MADV_HUGEPAGE);
   buffer->heap = heap;
   if (buffer->memory == MEMORY_HEAP)
@@ -44,8 +45,7 @@ gboolean buffer_back_with_object(Buffer *buffer, cl_mem_flags flags, GError **er
   TraceRecord call = buffer_call_begin(buffer, "clCreateBuffer", ACTIVITY_ALLOCATE);
   call.flags = CL_MEM_READ_WRITE | flags;
   call.host_address = (guintptr)buffer->heap;
-  /* Intel's integrated devices copy a wrapped buffer unless it is whole cache lines. */
-  call.bytes = buffer->heap ? round_up(buffer->bytes, 64) : buffer->bytes;
+  call.bytes = buffer->heap ? round_up(buffer->bytes, WRAPPED_GRAIN) : buffer->bytes;
   buffer->object = clCreateBuffer(buffer->device->context->handle, call.flags, call.bytes, buffer->heap, &status);
   return call_end(buffer->device, &call, status, error);
 }

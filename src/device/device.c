@@ -6,6 +6,11 @@
 
 static const char *const queue_names[QUEUE_COUNT] = {"Upload", "Compute", "Readback", "Map"};
 
+/* A driver may call back until it has deleted a context, which can be later than its release. The lock guards this
+ * list of the contexts that still listen, and their notices. */
+static GSList *listening;
+static GMutex notice_lock;
+
 TraceRecord call_begin(const Device *device, const char *name, Activity activity) {
   static _Atomic guint64 calls;
   return (TraceRecord){.kind = RECORD_CALL,
@@ -19,9 +24,9 @@ TraceRecord call_begin(const Device *device, const char *name, Activity activity
 gboolean call_check(Device *device, const char *name, cl_int status, GError **error) {
   if (status == CL_SUCCESS)
     return TRUE;
-  g_mutex_lock(&device->context->notice_lock);
+  g_mutex_lock(&notice_lock);
   g_autofree char *notice = g_steal_pointer(&device->context->notice);
-  g_mutex_unlock(&device->context->notice_lock);
+  g_mutex_unlock(&notice_lock);
   opencl_set_error(error, name, status, notice);
   return FALSE;
 }
@@ -35,16 +40,18 @@ gboolean call_end(Device *device, TraceRecord *call, cl_int status, GError **err
 
 static void CL_CALLBACK on_notice(const char *text, const void *binary, size_t binary_bytes, void *data) {
   Context *context = data;
-  g_mutex_lock(&context->notice_lock);
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&notice_lock);
+  if (!g_slist_find(listening, context))
+    return;
   g_free(context->notice);
   context->notice = g_strstrip(g_strdelimit(g_strdup(text), "\n", ' '));
-  g_mutex_unlock(&context->notice_lock);
 }
 
 static void context_clear(gpointer data) {
   Context *context = data;
   g_clear_pointer(&context->handle, clReleaseContext);
-  g_mutex_clear(&context->notice_lock);
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&notice_lock);
+  listening = g_slist_remove(listening, context);
   g_free(context->notice);
 }
 
@@ -93,7 +100,9 @@ static gboolean open_context(Device *device, const DeviceInfo *const *infos, gui
       ids[id_count++] = infos[i]->id;
   }
   device->context = g_atomic_rc_box_new0(Context);
-  g_mutex_init(&device->context->notice_lock);
+  g_mutex_lock(&notice_lock);
+  listening = g_slist_prepend(listening, device->context);
+  g_mutex_unlock(&notice_lock);
   cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)device->info.platform, 0};
   cl_int status = CL_SUCCESS;
   TraceRecord call = call_begin(device, "clCreateContext", ACTIVITY_OTHER);

@@ -2,17 +2,21 @@
 
 #include "device/budget.h"
 #include "support/error.h"
+#include "support/units.h"
 
 #include <string.h>
 
 #define VENDOR_AMD 0x1002
+/* What the portable kernel takes. An embedded profile need have only 1 KiB. */
+#define LEAST_LOCAL_BYTES (12 * KIB)
 
-/* What no query tells. Other vendors' cards are assumed to copy *_HOST_PTR buffers, as NVIDIA's and Intel's do. */
+/* What no query tells. Other cards are assumed to copy *_HOST_PTR buffers, as NVIDIA's and Intel's do. */
 static const struct {
   guint vendor_id;
+  const char *extension_prefix; /* tells the vendor's own driver from Mesa's */
   gboolean has_persistent_memory, host_buffers_stay_on_host;
 } quirks[] = {
-    {VENDOR_AMD, .has_persistent_memory = TRUE, .host_buffers_stay_on_host = TRUE},
+    {VENDOR_AMD, "cl_amd_", .has_persistent_memory = TRUE, .host_buffers_stay_on_host = TRUE},
 };
 
 /* Remembers the first failure, so that a run of queries needs one check. */
@@ -65,56 +69,99 @@ static void query_features(Query *query, DeviceInfo *info) {
 
   info->pinning_charges_device = !info->shares_host_memory;
   for (gsize i = 0; i < G_N_ELEMENTS(quirks); i++) {
-    if (quirks[i].vendor_id == info->vendor_id && info->type == DEVICE_GPU) {
+    if (quirks[i].vendor_id == info->vendor_id && info->type == DEVICE_GPU &&
+        strstr(extensions, quirks[i].extension_prefix)) {
       info->has_persistent_memory = quirks[i].has_persistent_memory;
       info->pinning_charges_device &= !quirks[i].host_buffers_stay_on_host;
     }
   }
 }
 
-static cl_int describe_device(DeviceInfo *info) {
+/* A one-dimensional group has two limits. */
+static gsize query_largest_group(Query *query) {
+  size_t total = 0;
+  query_value(query, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof total, &total);
+  guint32 dimensions = query_uint(query, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS);
+  g_autofree size_t *sides = g_new0(size_t, dimensions + 1);
+  query_value(query, CL_DEVICE_MAX_WORK_ITEM_SIZES, dimensions * sizeof *sides, sides);
+  return MIN(total, sides[0]);
+}
+
+/* OpenCL 2.0 dropped this query, though drivers still answer it. */
+static gboolean query_unified_memory(Query *query) {
+  Query aside = *query;
+  gboolean unified = query_uint(&aside, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
+  if (aside.status != CL_INVALID_VALUE)
+    *query = aside;
+  return unified;
+}
+
+static void query_capacities(Query *query, DeviceInfo *info) {
+  info->driver = query_text(query, CL_DRIVER_VERSION);
+  guint64 type = query_ulong(query, CL_DEVICE_TYPE);
+  info->type = type & CL_DEVICE_TYPE_GPU ? DEVICE_GPU : type & CL_DEVICE_TYPE_CPU ? DEVICE_CPU : DEVICE_OTHER;
+  info->vendor_id = query_uint(query, CL_DEVICE_VENDOR_ID);
+  info->compute_units = query_uint(query, CL_DEVICE_MAX_COMPUTE_UNITS);
+  info->memory_bytes = query_ulong(query, CL_DEVICE_GLOBAL_MEM_SIZE);
+  info->largest_buffer = query_ulong(query, CL_DEVICE_MAX_MEM_ALLOC_SIZE) / WRAPPED_GRAIN * WRAPPED_GRAIN;
+  info->largest_group = query_largest_group(query);
+  info->shares_host_memory = query_unified_memory(query) || info->type == DEVICE_CPU;
+}
+
+/* NULL where the device can run the kernels, and give exact results. */
+static const char *query_why_unfit(Query *query, const DeviceInfo *info) {
+  const cl_device_fp_config ieee = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
+  /* Such a driver, Mesa's Clover for one, may have no entry at all for a call of OpenCL 1.2. */
+  if (g_str_has_prefix(info->version, "OpenCL 1.0") || g_str_has_prefix(info->version, "OpenCL 1.1"))
+    return "its OpenCL is older than 1.2";
+  if (!query_uint(query, CL_DEVICE_AVAILABLE))
+    return "its driver says that it is not available";
+  if (!query_uint(query, CL_DEVICE_COMPILER_AVAILABLE))
+    return "its driver has no compiler";
+  if (!query_uint(query, CL_DEVICE_ENDIAN_LITTLE))
+    return "it is big-endian";
+  if (!g_str_equal(query_text(query, CL_DEVICE_PROFILE), "FULL_PROFILE") &&
+      !strstr(query_text(query, CL_DEVICE_EXTENSIONS), "cles_khr_int64"))
+    return "it has no 64-bit integers";
+  if ((query_ulong(query, CL_DEVICE_SINGLE_FP_CONFIG) & ieee) != ieee)
+    return "its floats do not follow IEEE 754";
+  return info->local_bytes < LEAST_LOCAL_BYTES ? "it has too little local memory" : NULL;
+}
+
+static gboolean describe_device(DeviceInfo *info, GError **error) {
   Query query = {info->id, CL_SUCCESS};
   info->name = query_text(&query, CL_DEVICE_NAME);
   info->version = query_text(&query, CL_DEVICE_VERSION);
-  info->driver = query_text(&query, CL_DRIVER_VERSION);
-  guint64 type = query_ulong(&query, CL_DEVICE_TYPE);
-  info->type = type & CL_DEVICE_TYPE_GPU ? DEVICE_GPU : type & CL_DEVICE_TYPE_CPU ? DEVICE_CPU : DEVICE_OTHER;
-  info->vendor_id = query_uint(&query, CL_DEVICE_VENDOR_ID);
-  info->compute_units = query_uint(&query, CL_DEVICE_MAX_COMPUTE_UNITS);
-  info->memory_bytes = query_ulong(&query, CL_DEVICE_GLOBAL_MEM_SIZE);
-  info->largest_buffer = query_ulong(&query, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   info->local_bytes = query_ulong(&query, CL_DEVICE_LOCAL_MEM_SIZE);
-  query_value(&query, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof info->largest_group, &info->largest_group);
-  info->shares_host_memory = query_uint(&query, CL_DEVICE_HOST_UNIFIED_MEMORY) || info->type == DEVICE_CPU;
+  const char *why = query_why_unfit(&query, info);
+  if (why && query.status == CL_SUCCESS)
+    return fail(error, RIFFLE_ERROR_DEVICE, "%s cannot run Riffle: %s; install pocl-opencl-icd to run on the processor",
+                info->name, why);
+  query_capacities(&query, info);
   query_features(&query, info);
-  return query.status;
+  if (query.status != CL_SUCCESS)
+    opencl_set_error(error, "clGetDeviceInfo", query.status, NULL);
+  return query.status == CL_SUCCESS;
 }
 
-/* Such a driver, Mesa's Clover for one, may have no entry at all for a call of OpenCL 1.2. */
-static gboolean is_too_old(const DeviceInfo *info) {
-  return g_str_has_prefix(info->version, "OpenCL 1.0") || g_str_has_prefix(info->version, "OpenCL 1.1");
-}
-
-static gboolean list_platform(cl_platform_id platform, GArray *devices, GError **error) {
+/* One broken driver or device must not hide the others. The first failure is left in `cause`. */
+static void list_platform(cl_platform_id platform, GArray *devices, GError **cause) {
   char name[256] = "";
   clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
   cl_uint count = 0;
   cl_int status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, NULL, &count);
   if (status == CL_DEVICE_NOT_FOUND)
-    return TRUE;
+    return;
   g_autofree cl_device_id *ids = g_new0(cl_device_id, count + 1);
   if (status == CL_SUCCESS && count > 0)
     status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids, NULL);
-  const char *call = status == CL_SUCCESS ? "clGetDeviceInfo" : "clGetDeviceIDs";
+  if (status != CL_SUCCESS)
+    opencl_set_error(*cause ? NULL : cause, "clGetDeviceIDs", status, NULL);
   for (cl_uint i = 0; i < count && status == CL_SUCCESS; i++) {
     DeviceInfo info = {.index = devices->len, .platform = platform, .id = ids[i], .platform_name = intern(name)};
-    status = describe_device(&info);
-    if (status == CL_SUCCESS && !is_too_old(&info))
+    if (describe_device(&info, *cause ? NULL : cause))
       g_array_append_val(devices, info);
   }
-  if (status != CL_SUCCESS)
-    opencl_set_error(error, call, status, NULL);
-  return status == CL_SUCCESS;
 }
 
 GArray *devices_list(GError **error) {
@@ -129,10 +176,9 @@ GArray *devices_list(GError **error) {
     return NULL;
   }
   g_autoptr(GArray) devices = g_array_new(FALSE, FALSE, sizeof(DeviceInfo));
-  /* One broken driver must not hide the others' devices. */
   g_autoptr(GError) cause = NULL;
   for (cl_uint i = 0; i < MIN(count, G_N_ELEMENTS(platforms)); i++)
-    list_platform(platforms[i], devices, cause ? NULL : &cause);
+    list_platform(platforms[i], devices, &cause);
   if (devices->len > 0)
     return g_steal_pointer(&devices);
   if (cause)
@@ -141,7 +187,7 @@ GArray *devices_list(GError **error) {
     error_set(error, RIFFLE_ERROR_DEVICE,
               "no OpenCL %s was found; %sinstall your GPU's OpenCL driver, or pocl-opencl-icd to run on the processor, "
               "and start Riffle again",
-              count > 0 ? "device of version 1.2 or later" : "platform",
+              count > 0 ? "device" : "platform",
               address_space_limit() < G_MAXUINT64 ? "raise 'ulimit -v', which may keep a driver from loading, or "
                                                   : "");
   return NULL;

@@ -4,6 +4,8 @@
 #include "device/opencl.h"
 
 #define MOST_DEVICES 32
+/* Intel's integrated devices copy a USE_HOST_PTR buffer unless it is whole cache lines. */
+#define WRAPPED_GRAIN 64
 
 typedef enum {
   DEVICE_GPU,
@@ -32,7 +34,7 @@ typedef struct {
 
 const char *device_type_name(DeviceType type);
 
-/* An array of DeviceInfo, never empty: with no platform or device it fails, and says how to get one. */
+/* An array of DeviceInfo, never empty: with no device that can run Riffle it fails, and says how to get one. */
 GArray *devices_list(GError **error);
 /* The DeviceInfo, borrowed, of each device that `--device` names; for a NULL `wanted`, of the best. */
 GPtrArray *devices_select_all(const GArray *devices, const char *wanted, GError **error);

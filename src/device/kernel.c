@@ -15,6 +15,7 @@ struct Kernel {
   Device *device;
   cl_program program;
   const char *name;
+  gsize largest_group;
   /* One for buffers and one for SVM. NVIDIA's driver refuses to launch a kernel (-52) whose argument has gone
    * from an SVM pointer, since freed, to a buffer. */
   cl_kernel handles[2];
@@ -118,6 +119,15 @@ static cl_kernel get_handle(Kernel *kernel, gboolean for_svm, GError **error) {
   return call_check(kernel->device, "clCreateKernel", status, error) ? *handle : NULL;
 }
 
+static gboolean query_largest_group(Kernel *kernel, GError **error) {
+  const DeviceInfo *info = &kernel->device->info;
+  size_t items = 0;
+  cl_int status =
+      clGetKernelWorkGroupInfo(kernel->handles[0], info->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof items, &items, NULL);
+  kernel->largest_group = MIN(items, info->largest_group);
+  return call_check(kernel->device, "clGetKernelWorkGroupInfo", status, error);
+}
+
 Kernel *kernel_get(Device *device, const char *name, const char *const *files, const char *options, GError **error) {
   g_autofree char *file_list = g_strjoinv(" ", (GStrv)files);
   g_autofree char *key = g_strjoin("\n", name, file_list, options, NULL);
@@ -133,10 +143,14 @@ Kernel *kernel_get(Device *device, const char *name, const char *const *files, c
   *kernel = (Kernel){.device = device, .name = g_intern_string(name)};
   if (!build_from_cache(kernel, digest, options) && !build_from_source(kernel, source, digest, options, error))
     return NULL;
-  if (!get_handle(kernel, FALSE, error))
+  if (!get_handle(kernel, FALSE, error) || !query_largest_group(kernel, error))
     return NULL;
   g_hash_table_insert(device->kernels, g_steal_pointer(&key), kernel);
   return g_steal_pointer(&kernel);
+}
+
+gsize kernel_get_largest_group(const Kernel *kernel) {
+  return kernel->largest_group;
 }
 
 static cl_int set_argument(cl_kernel kernel, cl_uint index, const Argument *argument) {

@@ -7,6 +7,8 @@ typedef struct Kernel Kernel;
 
 /* The kernel `name` from the NULL-terminated `files`, joined in order. The device owns it, and builds it only once. */
 Kernel *kernel_get(Device *device, const char *name, const char *const *files, const char *options, GError **error);
+/* Less than the device's, where the kernel needs many registers. */
+gsize kernel_get_largest_group(const Kernel *kernel);
 
 /* A buffer, or else a ulong. */
 typedef struct {

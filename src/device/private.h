@@ -11,7 +11,6 @@ typedef struct {
 
 typedef struct {
   cl_context handle;
-  GMutex notice_lock;
   char *notice; /* the driver's latest explanation, which may come on any thread */
 } Context;
 

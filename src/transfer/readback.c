@@ -72,8 +72,15 @@ static Buffer *seen_by_host(Readback *readback) {
   return readback->landing ? readback->landing : readback->target;
 }
 
+/* A map moves nothing unless the card holds a copy of the buffer. */
+static Traffic fetch_traffic(const Readback *readback) {
+  const Buffer *target = readback->target;
+  gboolean on_card = !device_get_info(target->device)->shares_host_memory && target->charge.device > 0;
+  return readback->landing || on_card ? TRAFFIC_DOWNLOAD : TRAFFIC_NONE;
+}
+
 static CommandId enqueue_fetch(Readback *readback, guint64 bytes, CommandId after, GError **error) {
-  Order order = {QUEUE_READBACK, "results", TRAFFIC_DOWNLOAD, {after, readback->unmap}};
+  Order order = {QUEUE_READBACK, "results", fetch_traffic(readback), {after, readback->unmap}};
   Region target = {readback->target, 0};
   if (!readback->mode->maps)
     return enqueue_read(order, buffer_host_side(readback->landing, 0), target, bytes, error);

@@ -123,7 +123,7 @@ static CommandId scatter(Updater *updater, Buffer *target, const Patch *patches,
       return 0;
     launch.arguments = arguments;
     launch.argument_count = G_N_ELEMENTS(arguments);
-    launch.group_size = MIN(SCATTER_GROUP, device_get_info(updater->device)->largest_group);
+    launch.group_size = MIN(SCATTER_GROUP, kernel_get_largest_group(kernel));
     last = enqueue_kernel((Order){QUEUE_UPLOAD, "scatter"}, kernel, launch, error);
   } while (last && cursor.next != cursor.end);
   return last;

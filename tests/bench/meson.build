@@ -1,3 +1,3 @@
-foreach name : ['faults', 'link-rate', 'memory', 'simulated', 'stored', 'suites']
+foreach name : ['faults', 'limits', 'link-rate', 'memory', 'simulated', 'stored', 'suites']
   tests += {'name': 'bench-' + name, 'sources': files(name + '.c', 'cards.c'), 'dependencies': [simcard_client]}
 endforeach

@@ -4,7 +4,8 @@
  * functions below. Each broken rule, and any leak at exit, is a line on standard error that starts with "simcard:".
  *
  *   pose=generic     *_HOST_PTR buffers take device memory too (the default)
- *   pose=nvidia      the same, with cl_nv_create_buffer, whose host-only buffers take none
+ *   pose=nvidia      the same, with cl_nv_create_buffer, whose host-only buffers take none. A wait for the map of one
+ *                    does not wait for a copy just before it
  *   pose=amd         *_HOST_PTR buffers stay on the host; persistent memory; a refused map is CL_MAP_FAILURE, not -4
  *   memory=SIZE      each device's memory (1G); a buffer holds at most a quarter, and is charged at first use or map
  *   pinned=SIZE      the most that can be pinned (no limit)
@@ -17,6 +18,9 @@
  *   pageable=SIZE    bytes a second to and from memory that is not pinned (as link)
  *   hold=MS          a flushed command waits this long for the host to need it (0). A long hold makes a missing wait
  *                    or event give wrong bytes every time, and delays no host that waits or polls
+ *   kernel_group=N   no kernel takes a larger work-group, whatever the device's own limit
+ *   zero_query=N     the first device answers this clGetDeviceInfo query with zeros
+ *   refused_query=N  or refuses it
  *   fail=N           the Nth call fails
  *   fail_for_good=N  so does every later one
  *   fail_status=N    with this status (-5)

@@ -143,6 +143,19 @@ static void test_svm(void) {
   assert_violation("clSVMFree: commands that use the allocation have not finished");
 }
 
+static void test_host_only_map_overtakes_a_copy(void) {
+  cl_mem from = rig_buffer_of(7), to = rig_host_only_buffer(SMALL);
+  cl_event mapped = NULL;
+  assert_cl(clEnqueueCopyBuffer(rig.queue, from, to, 0, 0, SMALL, 0, NULL, NULL));
+  guint8 *host = clEnqueueMapBuffer(rig.queue, to, CL_FALSE, CL_MAP_READ, 0, SMALL, 0, NULL, &mapped, NULL);
+  assert_cl(clWaitForEvents(1, &mapped));
+  assert_bytes(host, SIMCARD_POISON);
+  assert_cl(clFinish(rig.queue));
+  assert_bytes(host, 7);
+  assert_cl(clReleaseEvent(mapped));
+  rig_unmap(to, host);
+}
+
 int main(int argc, char **argv) {
   simcard_install();
   harness_init(&argc, &argv);
@@ -153,6 +166,8 @@ int main(int argc, char **argv) {
   rig_add("/simcard/mapping/mapped-buffer-is-refused", "", test_mapped_buffer_is_refused);
   rig_add("/simcard/mapping/use-that-overtakes-an-unmap", "", test_use_that_overtakes_an_unmap);
   rig_add("/simcard/mapping/write-from-a-mapped-pointer", "pose=nvidia", test_write_from_a_mapped_pointer);
+  rig_add("/simcard/mapping/host-only-map-overtakes-a-copy", "pose=nvidia,hold=600000",
+          test_host_only_map_overtakes_a_copy);
   rig_add("/simcard/mapping/bad-maps", "", test_bad_maps);
   rig_add("/simcard/mapping/svm", "", test_svm);
   return harness_run();

@@ -77,6 +77,12 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t r
   TRY(fault);
   Reply reply = {room, value, size};
   const Pose *pose = &poses[card.settings.pose];
+  if (name == card.settings.refused_query && device_index(device) == 0)
+    return CL_INVALID_VALUE;
+  if (name == card.settings.zero_query && value && device_index(device) == 0) {
+    memset(value, 0, room);
+    return CL_SUCCESS;
+  }
   switch (name) {
   case CL_DEVICE_NAME:
     return reply_text(reply, g_strdup_printf("Simulated card (%s)", pose->name));
@@ -87,7 +93,7 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t r
   case CL_DRIVER_VERSION:
     return reply_driver(reply, device);
   case CL_DEVICE_EXTENSIONS:
-    return reply_extended(reply, device, name, card.settings.pose == POSE_NVIDIA ? " cl_nv_create_buffer" : "");
+    return reply_extended(reply, device, name, pose->extensions);
   case CL_DEVICE_TYPE:
     return REPLY(reply, cl_device_type, CL_DEVICE_TYPE_GPU);
   case CL_DEVICE_HOST_UNIFIED_MEMORY:

@@ -6,6 +6,17 @@
 #define STAMP_OFFSET_NS (1700000000 * NS_PER_SECOND)
 #define LEAST_FUTILE_POLLS 10
 
+/* NVIDIA's driver does not hold a map of host-only memory behind a copy that stands before it in the queue. */
+static gboolean overtakes_a_copy(const Command *map) {
+  if (card.settings.pose != POSE_NVIDIA || map->type != CL_COMMAND_MAP_BUFFER || map->status <= CL_COMPLETE)
+    return FALSE;
+  const Buffer *buffer = g_array_index(map->uses, Use, 0).buffer;
+  const GList *link = g_queue_find(&map->queue->commands, map);
+  const Command *before = link->prev ? link->prev->data : NULL;
+  return buffer->pinned && !buffer->takes_device_memory && map->waits->len == 0 && before &&
+         before->type == CL_COMMAND_COPY_BUFFER && before->status > CL_COMPLETE;
+}
+
 static cl_int wait_for_events(cl_uint count, const cl_event *events) {
   CALL("clWaitForEvents");
   if (count == 0 || !events)
@@ -22,7 +33,7 @@ static cl_int wait_for_events(cl_uint count, const cl_event *events) {
   TRY(fault);
   cl_int status = CL_SUCCESS;
   for (guint i = 0; i < commands->len; i++)
-    if (command_await(commands->pdata[i]) != CL_COMPLETE)
+    if (!overtakes_a_copy(commands->pdata[i]) && command_await(commands->pdata[i]) != CL_COMPLETE)
       status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
   return status;
 }

@@ -160,6 +160,8 @@ static cl_int take_sizes(Launch *launch, const size_t *offset, const size_t *ite
       return violation(CL_INVALID_GLOBAL_WORK_SIZE, "OpenCL 1.2 has no empty launch");
     if (group && (group[i] == 0 || items[i] % group[i] != 0))
       return violation(CL_INVALID_WORK_GROUP_SIZE, "groups of %zu do not make up %zu items", group[i], items[i]);
+    if (group && card.settings.kernel_group && group[i] > card.settings.kernel_group)
+      return violation(CL_INVALID_WORK_GROUP_SIZE, "a group of %zu is more than the kernel allows", group[i]);
     launch->offset[i] = offset ? offset[i] : 0;
     launch->items[i] = items[i];
     launch->group[i] = group ? group[i] : 0;
@@ -194,6 +196,8 @@ static cl_int get_info(cl_kernel handle, cl_kernel_info name, size_t room, void 
 static cl_int get_group_info(cl_kernel handle, cl_device_id device, cl_kernel_work_group_info name, size_t room,
                              void *value, size_t *size) {
   TRY(call_count("clGetKernelWorkGroupInfo"));
+  if (name == CL_KERNEL_WORK_GROUP_SIZE && card.settings.kernel_group)
+    return REPLY(((Reply){room, value, size}), size_t, card.settings.kernel_group);
   return card.real.clGetKernelWorkGroupInfo(handle, device, name, room, value, size);
 }
 

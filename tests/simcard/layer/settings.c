@@ -10,9 +10,9 @@
 #define POSE_DECIDES (G_MAXUINT64 - 1)
 
 const Pose poses[] = {
-    [POSE_GENERIC] = {"generic", "Riffle", 0x51ca},
-    [POSE_NVIDIA] = {"nvidia", "NVIDIA Corporation", 0x10de},
-    [POSE_AMD] = {"amd", "Advanced Micro Devices, Inc.", 0x1002},
+    [POSE_GENERIC] = {"generic", "Riffle", 0x51ca, ""},
+    [POSE_NVIDIA] = {"nvidia", "NVIDIA Corporation", 0x10de, " cl_nv_create_buffer"},
+    [POSE_AMD] = {"amd", "Advanced Micro Devices, Inc.", 0x1002, " cl_amd_media_ops"},
 };
 
 #define AMOUNT(key)                                                                                                    \
@@ -22,8 +22,9 @@ static const struct {
   const char *key;
   gsize offset;
 } amounts[] = {
-    AMOUNT(memory),   AMOUNT(pinned), AMOUNT(persistent), AMOUNT(unmap_copy),    AMOUNT(hide_copy),
-    AMOUNT(pageable), AMOUNT(hold),   AMOUNT(fail),       AMOUNT(fail_for_good),
+    AMOUNT(memory),        AMOUNT(pinned),       AMOUNT(persistent), AMOUNT(unmap_copy),
+    AMOUNT(hide_copy),     AMOUNT(pageable),     AMOUNT(hold),       AMOUNT(fail),
+    AMOUNT(fail_for_good), AMOUNT(kernel_group), AMOUNT(zero_query), AMOUNT(refused_query),
 };
 
 static gboolean parse_amount(const char *text, guint64 *amount) {

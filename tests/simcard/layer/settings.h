@@ -13,6 +13,7 @@ typedef enum {
 typedef struct {
   const char *name, *vendor;
   guint32 vendor_id;
+  const char *extensions;
 } Pose;
 
 extern const Pose poses[];
@@ -22,6 +23,7 @@ typedef struct {
   PoseId pose;
   guint64 memory, pinned, persistent, unmap_copy, hide_copy;
   guint64 link[MOST_DEVICES], pageable, hold;
+  guint64 kernel_group, zero_query, refused_query;
   guint64 fail, fail_for_good;
   int fail_status;
 } Settings;
