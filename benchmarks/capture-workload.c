@@ -43,7 +43,11 @@ static cl_device_id pick_device(void) {
 static void set_up(void) {
   const char *source = "kernel void tiny(global int *value) { *value = 1; }";
   cl_device_id device = pick_device();
-  cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+  cl_context_properties on_platform[] = {CL_CONTEXT_PLATFORM, 0, 0};
+  check(clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &on_platform[1], NULL));
+  cl_int status = CL_SUCCESS;
+  cl_context context = clCreateContext(on_platform, 1, &device, NULL, NULL, &status);
+  check(status);
   queue = clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, NULL);
   buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, 64, NULL, NULL);
   cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);

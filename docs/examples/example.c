@@ -50,13 +50,18 @@ Example example_open(int argc, char **argv) {
   }
   Example example = {(size_t)mebibytes << 20, (unsigned)chunks, pick_device()};
   cl_int status = CL_SUCCESS;
-  example.context = clCreateContext(NULL, 1, &example.device, NULL, NULL, &status);
+  cl_platform_id platform = NULL;
+  check(clGetDeviceInfo(example.device, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL));
+  cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
+  example.context = clCreateContext(properties, 1, &example.device, NULL, NULL, &status);
   check(status);
   example.queue = clCreateCommandQueue(example.context, example.device, 0, &status);
   check(status);
-  cl_program program = clCreateProgramWithSource(example.context, 1, &source, NULL, NULL);
+  cl_program program = clCreateProgramWithSource(example.context, 1, &source, NULL, &status);
+  check(status);
   check(clBuildProgram(program, 1, &example.device, "", NULL, NULL));
-  example.kernel = clCreateKernel(program, "hash", NULL);
+  example.kernel = clCreateKernel(program, "hash", &status);
+  check(status);
   check(clReleaseProgram(program));
   example.sums = example_buffer(&example, CL_MEM_READ_WRITE, SUMS * sizeof(cl_uint));
   return example;

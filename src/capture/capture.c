@@ -3,7 +3,9 @@
 #include "capture/environment.h"
 #include "capture/loader.h"
 #include "capture/program.h"
+#include "capture/scratch.h"
 #include "capture/tail.h"
+#include "capture/wire.h"
 #include "support/error.h"
 #include "support/units.h"
 #include "trace/chrome.h"
@@ -21,7 +23,7 @@
 typedef struct {
   const CaptureSpec *spec;
   Trace *trace;
-  char *scratch;
+  Scratch scratch;
   Environment environment;
   Program *program;
   Tail *tail;
@@ -33,15 +35,6 @@ typedef struct {
   ChromeWriter *writer;
 } Capture;
 
-static void remove_folder(const char *path) {
-  g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-  for (const char *name; folder && (name = g_dir_read_name(folder));) {
-    g_autofree char *inside = g_build_filename(path, name, NULL);
-    g_unlink(inside);
-  }
-  g_rmdir(path);
-}
-
 static void capture_clear(Capture *capture) {
   if (capture->json)
     fclose(capture->json);
@@ -49,10 +42,8 @@ static void capture_clear(Capture *capture) {
     g_unlink(capture->spec->json_path);
   g_clear_pointer(&capture->tail, tail_free);
   g_clear_pointer(&capture->program, program_free);
-  if (capture->scratch)
-    remove_folder(capture->scratch);
+  scratch_clear(&capture->scratch);
   environment_clear(&capture->environment);
-  g_free(capture->scratch);
   g_free(capture->loader_seen);
   g_free(capture->json_buffer);
 }
@@ -100,20 +91,17 @@ static gboolean finish_json(Capture *capture, GError **error) {
 
 static gboolean start(Capture *capture, GError **error) {
   const CaptureSpec *spec = capture->spec;
-  g_autoptr(GError) cause = NULL;
-  g_autofree char *scratch = g_dir_make_tmp("riffle-trace-XXXXXX", &cause);
-  if (!scratch)
-    return fail(error, RIFFLE_ERROR_OUTPUT, "%s; set TMPDIR to a folder that can be written", cause->message);
-  capture->scratch = g_canonicalize_filename(scratch, NULL);
-  if (!environment_prepare(&capture->environment, spec->environment, capture->scratch, error) ||
+  if (!scratch_make(&capture->scratch, error) ||
+      !environment_prepare(&capture->environment, spec->environment, capture->scratch.path, error) ||
       (spec->json_path && !open_json(capture, error)))
     return FALSE;
   capture->program = program_start(spec, capture->environment.variables, error);
   if (!capture->program)
     return FALSE;
+  scratch_set_program(&capture->scratch, program_get_id(capture->program));
   g_autofree char *command_line = g_strjoinv(" ", (GStrv)spec->arguments);
   trace_set_program(capture->trace, command_line);
-  capture->tail = tail_new(capture->scratch, capture->trace);
+  capture->tail = tail_new(capture->scratch.path, capture->trace);
   if (capture->json)
     start_json(capture);
   return TRUE;
@@ -164,7 +152,10 @@ static void explain_gaps(const Capture *capture, const TailTotals *totals) {
   if (totals->unreadable > 0)
     warn(capture, "%u of the processes could not leave records in %s; free some space, or set TMPDIR",
          totals->unreadable, scratch);
-  if (totals->lost > 0)
+  if (totals->lost > 0 && totals->failure == WIRE_BEHIND)
+    warn(capture, "%s records were lost: they came faster than they could be written; trace a shorter run",
+         count_text(totals->lost).text);
+  else if (totals->lost > 0)
     warn(capture, "%s records were lost on their way to %s: %s; free some space, or set TMPDIR",
          count_text(totals->lost).text, scratch, g_strerror(totals->failure));
   if (totals->running > 0)

@@ -4,17 +4,19 @@
 #include "capture/places.h"
 #include "capture/wire.h"
 #include "support/error.h"
+#include "support/units.h"
 
 #include <string.h>
 
 #define LAYER_FILE "libriffle-capture.so"
+#define ROOM_BYTES GIB
 
 static char *dup_layer_path(GError **error) {
   /* From the running program's folder: installed, bundled, then in the build tree. */
   const char *const places[] = {"../" CAPTURE_LIBDIR "/riffle", "../" CAPTURE_LIBDIR, "../lib", "src/capture",
                                 "../src/capture"};
   g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-  g_autofree char *home = g_path_get_dirname(program ? program : ".");
+  g_autofree char *home = g_path_get_dirname(program ? program : "/");
   for (gsize i = 0; i < G_N_ELEMENTS(places); i++) {
     g_autofree char *place = g_canonicalize_filename(places[i], home);
     g_autofree char *path = g_build_filename(place, LAYER_FILE, NULL);
@@ -55,6 +57,8 @@ gboolean environment_prepare(Environment *environment, const char *const *base, 
   environment->variables = base ? g_strdupv((GStrv)base) : g_get_environ();
   add_layer(environment, layer);
   set(environment, WIRE_FOLDER_VARIABLE, scratch);
+  g_autofree char *room = g_strdup_printf("%" G_GUINT64_FORMAT, (guint64)ROOM_BYTES);
+  set(environment, WIRE_ROOM_VARIABLE, room);
   environment->has_loader = loader_put_first(&environment->variables, scratch);
   return TRUE;
 }

@@ -44,5 +44,6 @@ engine_sources += files(
   'environment.c',
   'loader.c',
   'program.c',
+  'scratch.c',
   'tail.c',
 )

@@ -41,9 +41,10 @@ static void announce(const Program *program, GPid id) {
 }
 
 static void explain_failure(const CaptureSpec *spec, const GError *cause, GError **error) {
+  g_autofree char *name = g_filename_display_name(spec->arguments[0]);
   if (g_error_matches(cause, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT))
     g_set_error(error, cause->domain, cause->code, "cannot find the program %s; check its name, or give its path",
-                spec->arguments[0]);
+                name);
   else
     g_propagate_error(error, g_error_copy(cause));
 }
@@ -122,6 +123,10 @@ gboolean program_watch(Program *program, int milliseconds, GCancellable *cancell
   program->exit_code = end.si_status + (end.si_code == CLD_KILLED || end.si_code == CLD_DUMPED ? EXIT_SIGNAL : 0);
   pass_output(program, 0);
   return FALSE;
+}
+
+GPid program_get_id(const Program *program) {
+  return program->id;
 }
 
 int program_get_exit_code(const Program *program) {

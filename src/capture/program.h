@@ -11,6 +11,7 @@ void program_free(Program *program);
 
 /* Passes on its output, waiting this long for some, and ends it once cancelled. Returns whether it still runs. */
 gboolean program_watch(Program *program, int milliseconds, GCancellable *cancellable);
+GPid program_get_id(const Program *program);
 int program_get_exit_code(const Program *program);
 /* The OpenCL loader that it has mapped at this moment, or NULL. */
 char *program_dup_loader(const Program *program);

@@ -3,6 +3,8 @@
 #include "perfetto.h"
 
 #include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 
 #define SUBJECT "\"$RIFFLE_SUBJECT\""
 #define UNTIL(condition) "until " condition "; do sleep 0.05; done; "
@@ -76,6 +78,26 @@ static void test_a_killed_launcher_leaves_a_readable_trace(void) {
   assert_fit_for_perfetto("cut.json");
 }
 
+static void assert_folders_after_a_run(const char *count) {
+  g_autoptr(Outcome) outcome = harness_shell("TMPDIR=left riffle trace -o t.json true; ls left | wc -l");
+  g_assert_cmpstr(outcome->out, ==, count);
+}
+
+/* The folder stays while the program lives, and one of the user's own stays for good. */
+static void test_a_later_run_removes_an_abandoned_folder(void) {
+  g_assert_no_errno(prctl(PR_SET_CHILD_SUBREAPER, 1));
+  g_autoptr(Outcome) killed =
+      harness_shell("mkdir -p left/riffle-trace-theirs; TMPDIR=left riffle trace -o t.json sleep 600 &>/dev/null & " //
+                    UNTIL("readlink left/*/program") "kill -KILL $!; wait $!");
+  pid_t program = (pid_t)g_ascii_strtoll(killed->out, NULL, 10);
+  g_assert_cmpint(program, >, 1);
+  assert_folders_after_a_run("2\n");
+  g_assert_no_errno(kill(program, SIGKILL));
+  g_assert_cmpint(waitpid(program, NULL, 0), ==, program);
+  g_assert_no_errno(prctl(PR_SET_CHILD_SUBREAPER, 0));
+  assert_folders_after_a_run("1\n");
+}
+
 static void test_the_layer_is_found_beside_the_program(void) {
   g_autoptr(Outcome) without = harness_shell("mkdir -p 'my prefix'/{bin,lib}; cp \"$RIFFLE_PROGRAM\" 'my prefix/bin'; "
                                              "'my prefix/bin/riffle' trace -o t.json true");
@@ -116,6 +138,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/trace-command/signal-settings", test_the_program_keeps_its_signal_settings);
   g_test_add_func("/trace-command/signals-are-passed-on", test_signals_are_passed_on);
   g_test_add_func("/trace-command/a-killed-launcher", test_a_killed_launcher_leaves_a_readable_trace);
+  g_test_add_func("/trace-command/an-abandoned-folder", test_a_later_run_removes_an_abandoned_folder);
   g_test_add_func("/trace-command/the-layer-is-found-beside-the-program", test_the_layer_is_found_beside_the_program);
   g_test_add_func("/trace-command/a-trace-inside-a-trace", test_a_trace_inside_a_trace);
   g_test_add_func("/trace-command/a-match-is-unchanged", test_a_match_is_unchanged);

@@ -1,4 +1,5 @@
 /* The launcher as a library: loaders, losses, endings, and what the window needs. */
+#include "capture/wire.h"
 #include "recording.h"
 
 #include <dlfcn.h>
@@ -82,6 +83,16 @@ static void test_records_without_room_are_counted(void) {
   assert_contains(none->warnings->str, "1 of the processes could not leave records");
 }
 
+/* The launcher frees a segment only once the next is begun, so with room for one it is always behind. */
+static void test_the_log_keeps_within_its_room(void) {
+  g_autoptr(Recording) usual = record("sh -c 'echo $" WIRE_ROOM_VARIABLE "'");
+  g_assert_cmpstr(usual->output->str, ==, "1073741824\n");
+  g_autoptr(Recording) cut = record("env " WIRE_ROOM_VARIABLE "=1500000 subject many 9000");
+  g_assert_cmpint(cut->report.exit_code, ==, 0);
+  g_assert_cmpuint(cut->records->len, <=, WIRE_SEGMENT_BYTES / sizeof(WireEntry));
+  assert_contains(cut->warnings->str, "records were lost: they came faster");
+}
+
 static void test_a_process_left_running_is_named(void) {
   g_unlink(RECORDING_JSON);
   g_autoptr(Recording) recording =
@@ -151,6 +162,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/launcher/a-killed-program-keeps-its-commands", test_a_killed_program_keeps_its_commands);
   g_test_add_func("/launcher/a-long-run-loses-nothing", test_a_long_run_loses_nothing);
   g_test_add_func("/launcher/records-without-room-are-counted", test_records_without_room_are_counted);
+  g_test_add_func("/launcher/the-log-keeps-within-its-room", test_the_log_keeps_within_its_room);
   g_test_add_func("/launcher/a-process-left-running-is-named", test_a_process_left_running_is_named);
   g_test_add_func("/launcher/folder-environment-and-output", test_folder_environment_and_output);
   g_test_add_data_func("/launcher/cancelling-ends-a-live-run", NULL, test_cancelling_ends_a_live_run);

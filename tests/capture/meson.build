@@ -5,7 +5,7 @@ capture_subject = executable(
 )
 test_environment += {'RIFFLE_SUBJECT': capture_subject.full_path(), 'RIFFLE_LAYER': capture_layer.full_path()}
 
-foreach name : ['layer', 'launcher', 'command', 'stored']
+foreach name : ['layer', 'launcher', 'command', 'dispatch', 'stored']
   tests += {
     'name': 'capture-' + name,
     'sources': files(name + '.c', 'perfetto.c', 'recording.c'),

@@ -12,6 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The layer makes calls of its own from OpenCL 1.0, whose entries end with this one. */
+#define LEAST_ENTRIES (offsetof(cl_icd_dispatch, clGetExtensionFunctionAddress) / sizeof(void *) + 1)
 #define EXPORT __attribute__((visibility("default")))
 
 /* Newer than Debian's headers. */
@@ -85,9 +87,9 @@ static void restore_layer_list(void) {
 }
 
 /* Commands may still be waiting for their stamps when the program closes the loader. */
-static void keep_loader_open(void) {
+static void keep_loader_open(const void *caller) {
   Dl_info loader;
-  if (dladdr(next.clGetPlatformIDs, &loader))
+  if (dladdr(caller, &loader))
     dlopen(loader.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
@@ -104,7 +106,6 @@ static void install(const cl_icd_dispatch *target, cl_uint entries) {
   svm_install(&table);
   pthread_atfork(layer_lock, layer_unlock, start_afresh_in_child);
   restore_layer_list();
-  keep_loader_open();
 }
 
 EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
@@ -118,25 +119,34 @@ EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, 
   return CL_INVALID_VALUE;
 }
 
-EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
-                          const cl_icd_dispatch **layer_dispatch_ret) {
+static cl_int start(cl_uint entries, const cl_icd_dispatch *target, cl_uint *entries_out,
+                    const cl_icd_dispatch **table_out, const void *caller) {
   static atomic_flag installed = ATOMIC_FLAG_INIT;
-  if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret)
+  static _Atomic cl_uint served = sizeof table / sizeof(void *);
+  if (entries < LEAST_ENTRIES || !target || !entries_out || !table_out)
     return CL_INVALID_VALUE;
   const char *folder = getenv(WIRE_FOLDER_VARIABLE);
-  *num_entries_ret = MIN(num_entries, sizeof table / sizeof(void *));
-  *layer_dispatch_ret = &table;
-  /* A process may hold two loaders. Objects carry their driver, so the first loader's table serves both. */
+  /* A process may hold two loaders. Objects carry their driver, so the first loader's table serves both, as far as it
+   * goes. */
   if (folder && !atomic_flag_test_and_set(&installed)) {
+    served = MIN(entries, served);
     log_start(folder);
-    install(target_dispatch, *num_entries_ret);
+    install(target, served);
+    keep_loader_open(caller);
   }
+  *entries_out = MIN(entries, served);
+  *table_out = &table;
   return CL_SUCCESS;
+}
+
+EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
+                          const cl_icd_dispatch **layer_dispatch_ret) {
+  return start(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret, __builtin_return_address(0));
 }
 
 cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
                                  const cl_icd_dispatch **layer_dispatch_ret, const cl_ulong *properties) {
-  return clInitLayer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+  return start(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret, __builtin_return_address(0));
 }
 
 cl_int clDeinitLayer(void) {

@@ -12,13 +12,16 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* After a failure, this many records are lost between one try and the next. */
 #define RECORDS_BETWEEN_TRIES 1024
 #define PAGE_BYTES 4096
+#define STAT_BLOCK_BYTES 512
 
 static char folder[PATH_MAX - 32];
+static guint64 room = G_MAXUINT64;
 static _Thread_local guint32 thread;
 
 /* No descriptor stays open, since programs close those that they do not know. */
@@ -37,7 +40,9 @@ static struct {
 static void *map_new_range(int descriptor, guint64 offset, guint64 bytes) {
   struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(RLIMIT_FSIZE, &limit);
-  errno = offset + bytes > limit.rlim_cur ? EFBIG : posix_fallocate(descriptor, (off_t)offset, (off_t)bytes);
+  do
+    errno = offset + bytes > limit.rlim_cur ? EFBIG : posix_fallocate(descriptor, (off_t)offset, (off_t)bytes);
+  while (errno == EINTR);
   void *range = errno ? MAP_FAILED : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, (off_t)offset);
   if (range == MAP_FAILED)
     return NULL;
@@ -52,11 +57,20 @@ void log_count_lost(int cause) {
   file.header->lost++;
 }
 
+/* The launcher frees what it has read, but it may be slower than the program, or dead. Sets errno. */
+static gboolean has_room(int descriptor) {
+  struct stat status = {0};
+  fstat(descriptor, &status);
+  errno = WIRE_BEHIND;
+  return (guint64)status.st_blocks * STAT_BLOCK_BYTES + WIRE_SEGMENT_BYTES <= room;
+}
+
 static guint8 *map_segment(guint64 index) {
   int descriptor = open(file.path, O_RDWR | O_CLOEXEC);
   if (descriptor < 0)
     return NULL;
-  guint8 *segment = map_new_range(descriptor, WIRE_HEADER_BYTES + index * WIRE_SEGMENT_BYTES, WIRE_SEGMENT_BYTES);
+  guint64 offset = WIRE_HEADER_BYTES + index * WIRE_SEGMENT_BYTES;
+  guint8 *segment = has_room(descriptor) ? map_new_range(descriptor, offset, WIRE_SEGMENT_BYTES) : NULL;
   close(descriptor);
   return segment;
 }
@@ -156,6 +170,9 @@ static void create_file(void) {
 
 void log_start(const char *folder_path) {
   snprintf(folder, sizeof folder, "%s", folder_path);
+  const char *room_text = getenv(WIRE_ROOM_VARIABLE);
+  if (room_text)
+    room = strtoull(room_text, NULL, 10);
   create_file();
 }
 

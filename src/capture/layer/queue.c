@@ -109,9 +109,9 @@ static cl_int get_info(cl_command_queue handle, cl_command_queue_info name, size
                        size_t *bytes_out) {
   layer_lock();
   const Queue *queue = queue_find(handle);
-  layer_unlock();
   gboolean hides = queue && queue->hides_profiling;
-  if (hides && name == CL_QUEUE_PROPERTIES_ARRAY) {
+  layer_unlock();
+  if (queue && name == CL_QUEUE_PROPERTIES_ARRAY) {
     /* A driver older than 3.0 refuses the query. */
     size_t bytes = 0;
     cl_int status = next.clGetCommandQueueInfo(handle, name, 0, NULL, &bytes);
@@ -120,6 +120,25 @@ static cl_int get_info(cl_command_queue handle, cl_command_queue_info name, size
   cl_int status = next.clGetCommandQueueInfo(handle, name, room, value, bytes_out);
   if (hides && name == CL_QUEUE_PROPERTIES && status == CL_SUCCESS && value)
     *(cl_command_queue_properties *)value &= ~(cl_command_queue_properties)CL_QUEUE_PROFILING_ENABLE;
+  return status;
+}
+
+/* OpenCL 1.0 lets a program turn profiling on and off. For the driver it stays on. */
+static cl_int set_property(cl_command_queue handle, cl_command_queue_properties bits, cl_bool enable,
+                           cl_command_queue_properties *before) {
+  const cl_command_queue_properties profiling = CL_QUEUE_PROFILING_ENABLE;
+  layer_lock();
+  Queue *queue = queue_find(handle);
+  layer_unlock();
+  cl_int status = next.clSetCommandQueueProperty(handle, queue && !enable ? bits & ~profiling : bits, enable, before);
+  if (!queue || status != CL_SUCCESS)
+    return status;
+  layer_lock();
+  if (before && queue->hides_profiling)
+    *before &= ~profiling;
+  if (bits & profiling)
+    queue->hides_profiling = !enable;
+  layer_unlock();
   return status;
 }
 
@@ -179,6 +198,7 @@ void queue_install(cl_icd_dispatch *table) {
   table->clCreateCommandQueue = create;
   table->clCreateCommandQueueWithProperties = create_with_properties;
   table->clGetCommandQueueInfo = get_info;
+  table->clSetCommandQueueProperty = set_property;
   table->clFlush = flush;
   table->clFinish = finish;
   table->clRetainCommandQueue = retain;
