@@ -12,7 +12,7 @@ enum {
 };
 
 static Team team;
-static gboolean has_failed;
+static GCancellable *cancellable;
 
 static void send_tagged(const void *message, gsize length, int tag) {
   MPI_Ssend(message, (int)length, MPI_BYTE, 0, tag, MPI_COMM_WORLD);
@@ -31,8 +31,13 @@ static void send_failure(const GError *error) {
 
 static GBytes *receive(guint rank, GError **error) {
   MPI_Status status;
-  int length = 0;
-  MPI_Probe((int)rank, MPI_ANY_TAG, MPI_COMM_WORLD, &status);
+  int arrived = 0, length = 0;
+  /* When a rank dies, mpirun gives rank 0 only a moment to remove what it was writing. */
+  while (!arrived) {
+    if (g_cancellable_set_error_if_cancelled(cancellable, error))
+      return NULL;
+    MPI_Iprobe((int)rank, MPI_ANY_TAG, MPI_COMM_WORLD, &arrived, &status);
+  }
   MPI_Get_count(&status, MPI_BYTE, &length);
   g_autofree char *message = g_malloc((gsize)length + 1);
   MPI_Recv(message, length, MPI_BYTE, (int)rank, status.MPI_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
@@ -46,19 +51,18 @@ static GBytes *receive(guint rank, GError **error) {
 static gboolean command_match_in_team(Invocation *invocation, GError **error) {
   g_autoptr(GError) cause = NULL;
   invocation->team = &team;
+  cancellable = invocation->cancellable;
   MPI_Barrier(MPI_COMM_WORLD);
   if (command_match(invocation, team.rank == 0 ? error : &cause))
     return TRUE;
   if (cause)
     send_failure(cause);
-  has_failed = team.rank == 0;
-  return !has_failed;
+  return team.rank > 0;
 }
 
-/* A rank that leaves without this makes mpirun end the others, and pass on its exit code. */
+/* At exit, since --help leaves that way. */
 static void finalize(void) {
-  if (!has_failed)
-    MPI_Finalize();
+  MPI_Finalize();
 }
 
 int main(int argc, char **argv) {
@@ -81,7 +85,13 @@ int main(int argc, char **argv) {
   MPI_Comm_size(machine, &local_size);
   MPI_Comm_free(&machine);
   team = (Team){(guint)rank, (guint)size, (guint)local_rank, (guint)local_size, send_message, receive};
-  if (rank > 0 && !freopen("/dev/null", "w", stdout))
-    return EXIT_FAILURE;
-  return process_run("riffle-mpi", &(Choices)CHOICES("command", commands), argc, argv);
+  int status = rank > 0 && !freopen("/dev/null", "w", stdout)
+                   ? EXIT_FAILURE
+                   : process_run("riffle-mpi", &(Choices)CHOICES("command", commands), argc, argv);
+  /* The others may be waiting for this rank, and would never come to MPI_Finalize. */
+  if (status != EXIT_SUCCESS && size > 1) {
+    fflush(stdout);
+    MPI_Abort(MPI_COMM_WORLD, status);
+  }
+  return status;
 }

@@ -10,7 +10,7 @@ typedef struct Team {
   guint local_rank, local_size; /* among those on this machine */
   /* Returns once rank 0 is receiving it. */
   void (*send)(const void *message, gsize length);
-  /* Fails with that rank's error, if it has failed. */
+  /* Fails with that rank's error, if it has failed, or once the job is cancelled. */
   GBytes *(*receive)(guint rank, GError **error);
 } Team;
 

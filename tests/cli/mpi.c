@@ -75,6 +75,19 @@ static void test_failure_on_all(void) {
   g_assert_cmpstr(outcome->out, ==, "");
 }
 
+/* Rank 1 is stopped, so rank 0 comes to wait for a message that never arrives. */
+static void test_a_signal_ends_the_wait_for_a_rank(void) {
+  harness_write("rank.sh",
+                "echo $$ >pid$1; exec riffle-mpi match " FILES "--repeat 1000000 -o lost/out.tsv --trace lost/t.json",
+                -1);
+  g_autoptr(Outcome) outcome =
+      harness_shell("mkdir lost; " MPIRUN "-n 1 sh rank.sh 0 : -n 1 sh rank.sh 1 & "
+                    "until [[ $(ls -A lost) ]] || ! kill -0 $!; do sleep 0.05; done; "
+                    "kill -STOP $(<pid1); sleep 1; kill $(<pid0); wait $!; status=$?; ls -A lost; exit $status");
+  assert_outcome(outcome, 143, "interrupted");
+  g_assert_cmpstr(outcome->out, ==, "t.json\n");
+}
+
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   g_autoptr(Outcome) made = harness_shell(
@@ -87,5 +100,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/mpi/failure-on-one-rank", test_failure_on_one_rank);
   g_test_add_func("/mpi/ranks-read-otherwise", test_ranks_read_otherwise);
   g_test_add_func("/mpi/failure-on-all", test_failure_on_all);
+  g_test_add_func("/mpi/a-signal-ends-the-wait-for-a-rank", test_a_signal_ends_the_wait_for_a_rank);
   return harness_run();
 }
