@@ -33,7 +33,7 @@ static void settle(void) {
   wait_until(handled);
 }
 
-static void give_focus(GtkWindow *target) {
+void desk_give_focus(GtkWindow *target) {
   wait_until(gtk_widget_get_mapped(GTK_WIDGET(target)) &&
              gdk_surface_get_mapped(gtk_native_get_surface(GTK_NATIVE(target))));
   settle();
@@ -57,22 +57,16 @@ void desk_open(const char *arguments) {
   static const char *const titles[] = {"Match", "Link", "Compare", "Trace"};
   for (gsize i = 0; i < G_N_ELEMENTS(titles); i++)
     g_signal_connect(desk_get_page(titles[i]), "toast", G_CALLBACK(on_toast), NULL);
-  give_focus(window);
+  desk_give_focus(window);
 }
 
-void desk_close(void) {
-  gtk_window_destroy(g_steal_pointer(&window));
-  g_clear_pointer(&session, session_free);
-  settle();
-}
-
-GPtrArray *desk_list_shown(GType type) {
+static GPtrArray *list_widgets(GType type, gboolean only_shown) {
   GPtrArray *found = g_ptr_array_new();
   g_autoptr(GPtrArray) stack = g_ptr_array_new();
   g_ptr_array_add(stack, window);
   while (stack->len > 0) {
     GtkWidget *widget = g_ptr_array_steal_index(stack, stack->len - 1);
-    if (!gtk_widget_get_mapped(widget))
+    if (only_shown && !gtk_widget_get_mapped(widget))
       continue;
     if (G_TYPE_CHECK_INSTANCE_TYPE(widget, type))
       g_ptr_array_add(found, widget);
@@ -80,6 +74,35 @@ GPtrArray *desk_list_shown(GType type) {
       g_ptr_array_add(stack, child);
   }
   return found;
+}
+
+static gboolean is_ours(GtkWidget *widget) {
+  const char *type = G_OBJECT_TYPE_NAME(widget);
+  return !g_str_has_prefix(type, "Gtk") && !g_str_has_prefix(type, "Adw");
+}
+
+static void count_down(gpointer count) {
+  --*(guint *)count;
+}
+
+/* A leak checker misses a widget that is never finalized, since GObject's tables still point to it. */
+void desk_close(void) {
+  g_autoptr(GPtrArray) widgets = list_widgets(GTK_TYPE_WIDGET, FALSE);
+  guint living = 0;
+  for (guint i = 0; i < widgets->len; i++) {
+    if (is_ours(widgets->pdata[i])) {
+      living++;
+      g_object_set_data_full(widgets->pdata[i], "living", &living, count_down);
+    }
+  }
+  gtk_window_destroy(g_steal_pointer(&window));
+  g_clear_pointer(&session, session_free);
+  wait_until(living == 0);
+  settle();
+}
+
+GPtrArray *desk_list_shown(GType type) {
+  return list_widgets(type, TRUE);
 }
 
 GtkWidget *desk_find_type(GType type) {
@@ -170,32 +193,6 @@ void desk_fill(const char *title, const char *text) {
   gtk_widget_grab_focus(entry);
   g_free(xdotool("key ctrl+a BackSpace type -- %s", quoted));
   wait_until(g_str_equal(gtk_editable_get_text(GTK_EDITABLE(entry)), text));
-}
-
-static GtkWindow *find_chooser(void) {
-  GListModel *windows = gtk_window_get_toplevels();
-  for (guint i = 0; i < g_list_model_get_n_items(windows); i++) {
-    g_autoptr(GtkWindow) other = g_list_model_get_item(windows, i);
-    if (GTK_IS_FILE_CHOOSER(other) && gtk_widget_get_visible(GTK_WIDGET(other)))
-      return other;
-  }
-  return NULL;
-}
-
-void desk_choose(const char *name) {
-  wait_until(find_chooser());
-  GtkWindow *chooser = find_chooser();
-  give_focus(chooser);
-  if (gtk_file_chooser_get_action(GTK_FILE_CHOOSER(chooser)) == GTK_FILE_CHOOSER_ACTION_OPEN)
-    desk_press("ctrl+l");
-  wait_until(GTK_IS_EDITABLE(gtk_window_get_focus(chooser)));
-  /* Typing would race with the chooser's completion. */
-  g_autofree char *path = g_canonicalize_filename(name, NULL);
-  gtk_editable_set_text(GTK_EDITABLE(gtk_window_get_focus(chooser)), path);
-  wait_until(gtk_widget_is_sensitive(gtk_window_get_default_widget(chooser)));
-  desk_press("Return");
-  wait_until(!find_chooser());
-  give_focus(window);
 }
 
 static GtkDropTarget *drop_target_of(GtkWidget *widget) {

@@ -10,7 +10,9 @@
 void desk_start(void);
 /* Opens the window as `riffle-workbench` would with these arguments. */
 void desk_open(const char *arguments);
+/* Returns once the window and all of Riffle's widgets in it have been finalized. */
 void desk_close(void);
+void desk_give_focus(GtkWindow *target);
 Page *desk_get_page(const char *title);
 Run *desk_get_run(void);
 

@@ -1,7 +1,8 @@
 test_environment += {'RIFFLE_WORKBENCH': workbench.full_path()}
 
 desk = declare_dependency(
-  link_with: static_library('desk', 'desk.c', 'screen.c', '../trace/script.c', dependencies: [harness, toolkit]),
+  link_with: static_library('desk', 'chooser.c', 'desk.c', 'screen.c', '../trace/script.c', dependencies: [harness, toolkit]),
+  link_args: get_option('b_sanitize').contains('address') ? ['-Wl,--wrap=files_choose'] : [],
   dependencies: window,
 )
 

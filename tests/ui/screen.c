@@ -21,6 +21,7 @@ void screen_start(void) {
       {"ADW_DISABLE_PORTAL", "1"}, {"GSETTINGS_BACKEND", "memory"},
       {"LC_ALL", "C.UTF-8"},       {"DBUS_SESSION_BUS_ADDRESS", "disabled:"},
       {"XDG_DATA_HOME", scratch},  {"XDG_CONFIG_HOME", scratch},
+      {"GDK_DEBUG", "gl-disable"}, /* GDK would load and unload Mesa, whose leaks no suppression can then name */
   };
   for (gsize i = 0; i < G_N_ELEMENTS(settings); i++)
     g_setenv(settings[i][0], settings[i][1], TRUE);
