@@ -1,6 +1,7 @@
 #include "harness.h"
 
 #include "model/export.h"
+#include "model/row-model.h"
 
 #define PROBES 3000
 
@@ -42,10 +43,25 @@ static void test_a_partial_list_is_not_exported(void) {
   g_assert_false(g_file_test("partial.tsv", G_FILE_TEST_EXISTS));
 }
 
+static void test_a_row_keeps_its_item_while_it_is_held(void) {
+  g_autoptr(RowModel) rows = row_model_new();
+  row_model_resize(rows, 2);
+  GListModel *model = G_LIST_MODEL(rows);
+  GObject *held = g_list_model_get_item(model, 0);
+  g_autoptr(GObject) other = g_list_model_get_item(model, 1);
+  GObject *again = g_list_model_get_item(model, 0);
+  g_assert_true(again == held && other != held);
+  g_object_unref(again);
+  g_assert_finalize_object(held);
+  g_assert_finalize_object(g_list_model_get_item(model, 0));
+  g_assert_null(g_list_model_get_item(model, 2));
+}
+
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   g_test_add_func("/match-list/ranks-continue-over-batches", test_ranks_continue_over_batches);
   g_test_add_func("/match-list/export-has-every-probe", test_export_has_every_probe);
   g_test_add_func("/match-list/a-partial-list-is-not-exported", test_a_partial_list_is_not_exported);
+  g_test_add_func("/match-list/a-row-keeps-its-item", test_a_row_keeps_its_item_while_it_is_held);
   return harness_run();
 }
