@@ -38,11 +38,13 @@ static char *dup_count_text(const EventsPane *self, const EventQuery *query) {
                      span_length(self->range) > 0 ? ", in the selected range" : "", NULL);
 }
 
-static void on_found(GObject *pane, GAsyncResult *result, gpointer unused) {
-  EventsPane *self = RIFFLE_EVENTS_PANE(pane);
+/* The pane may be gone, but then it has cancelled the task. As the task's source it could be finalized in the worker.
+ */
+static void on_found(GObject *unused, GAsyncResult *result, gpointer data) {
   EventQuery *query = g_task_propagate_pointer(G_TASK(result), NULL);
   if (!query)
     return;
+  EventsPane *self = data;
   g_clear_object(&self->querying);
   g_autofree char *count = dup_count_text(self, query);
   gtk_label_set_text(self->count, count);
@@ -68,7 +70,7 @@ static void refresh(EventsPane *self) {
   EventFilter filter = {gtk_editable_get_text(self->search), self->range};
   event_table_get_order(self->table, &filter);
   self->querying = g_cancellable_new();
-  g_autoptr(GTask) task = g_task_new(self, self->querying, on_found, NULL);
+  g_autoptr(GTask) task = g_task_new(NULL, self->querying, on_found, self);
   g_task_set_task_data(task, event_query_new(timeline, &filter), NULL);
   g_task_run_in_thread(task, run_in_thread);
 }
