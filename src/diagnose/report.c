@@ -26,13 +26,30 @@ char *diagnosis_dup_verdict(const Diagnosis *diagnosis) {
 char *diagnosis_dup_headline(const Diagnosis *diagnosis, const Finding *finding) {
   if (finding->is_incorrect)
     return g_strdup_printf("%s: a fault of correctness. %s.", finding->rule, finding->title);
-  return g_strdup_printf("%s: %s lost, %d%%. %s.", finding->rule, duration_text(finding->seconds_lost).text,
-                         percent(diagnosis, finding->seconds_lost), finding->title);
+  g_autofree char *loss = diagnosis_dup_loss(diagnosis, finding);
+  return g_strdup_printf("%s: %s. %s.", finding->rule, loss, finding->title);
+}
+
+char *diagnosis_dup_loss(const Diagnosis *diagnosis, const Finding *finding) {
+  return g_strdup_printf("%s lost, %d%%", duration_text(finding->seconds_lost).text,
+                         percent(diagnosis, finding->seconds_lost));
+}
+
+char *diagnosis_dup_busy(const Diagnosis *diagnosis) {
+  const double *busy = diagnosis->busy_seconds;
+  return g_strdup_printf("transfers %d%%, kernels %d%%, host %d%%, latency %d%%",
+                         percent(diagnosis, busy[VERDICT_LINK]), percent(diagnosis, busy[VERDICT_KERNEL]),
+                         percent(diagnosis, busy[VERDICT_HOST]), percent(diagnosis, busy[VERDICT_LATENCY]));
+}
+
+char *diagnosis_dup_all_clear(void) {
+  return g_strdup_printf("No findings: no fault costs %ld%% of the run", lround(100 * LEAST_SHARE_LOST));
 }
 
 /* Lines after the first start under the first's text. Control characters from a trace never reach the terminal. */
 static void print_wrapped(FILE *stream, const char *lead, const char *text) {
-  g_auto(GStrv) words = g_strsplit(text, " ", -1);
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  g_auto(GStrv) words = g_strsplit(valid, " ", -1);
   int indent = (int)strlen(lead), column = indent;
   fputs(lead, stream);
   for (GStrv word = words; *word; word++) {
@@ -58,10 +75,8 @@ static void print_run(const Diagnosis *diagnosis, FILE *stream) {
   fprintf(stream, "Run      %s and %s command%s, %s\n", duration_text(diagnosis->seconds).text,
           count_text(diagnosis->commands).text, diagnosis->commands == 1 ? "" : "s",
           diagnosis->is_own ? "without set-up" : "from the first command to the last, without builds");
-  const double *busy = diagnosis->busy_seconds;
-  fprintf(stream, "Busy     transfers %d%%, kernels %d%%, host %d%%, latency %d%%\n",
-          percent(diagnosis, busy[VERDICT_LINK]), percent(diagnosis, busy[VERDICT_KERNEL]),
-          percent(diagnosis, busy[VERDICT_HOST]), percent(diagnosis, busy[VERDICT_LATENCY]));
+  g_autofree char *busy = diagnosis_dup_busy(diagnosis);
+  fprintf(stream, "Busy     %s\n", busy);
   if (isnan(diagnosis->overlap))
     fputs("Overlap  none is possible without both bulk transfers and kernels\n", stream);
   else
@@ -111,8 +126,9 @@ static void print_events(const Diagnosis *diagnosis, const Finding *finding, FIL
 void diagnosis_print(const Diagnosis *diagnosis, FILE *stream) {
   print_run(diagnosis, stream);
   print_transfers(diagnosis, stream);
+  g_autofree char *all_clear = diagnosis_dup_all_clear();
   if (diagnosis->findings->len == 0)
-    fprintf(stream, "\nNo findings: no fault costs %ld%% of the run.\n", lround(100 * LEAST_SHARE_LOST));
+    fprintf(stream, "\n%s.\n", all_clear);
   for (guint i = 0; i < diagnosis->findings->len; i++) {
     const Finding *finding = diagnosis_get_finding(diagnosis, i);
     g_autofree char *headline = diagnosis_dup_headline(diagnosis, finding);

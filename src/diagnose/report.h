@@ -9,6 +9,12 @@
 char *diagnosis_dup_verdict(const Diagnosis *diagnosis);
 /* "no-overlap: 210 ms lost, 26%. Transfers and kernels take turns." */
 char *diagnosis_dup_headline(const Diagnosis *diagnosis, const Finding *finding);
+/* "210 ms lost, 26%" */
+char *diagnosis_dup_loss(const Diagnosis *diagnosis, const Finding *finding);
+/* "transfers 97%, kernels 40%, host 2%, latency 1%" */
+char *diagnosis_dup_busy(const Diagnosis *diagnosis);
+/* What stands in place of findings where there is none. */
+char *diagnosis_dup_all_clear(void);
 
 void diagnosis_print(const Diagnosis *diagnosis, FILE *stream);
 void diagnosis_print_json(const Diagnosis *diagnosis, FILE *stream);

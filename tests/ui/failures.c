@@ -1,6 +1,7 @@
 /* Each failure shows in place, and the next run works. */
 #include "desk.h"
 
+#include "pages/page-save.h"
 #include "widgets/notices.h"
 
 #include <glib/gstdio.h>
@@ -88,6 +89,23 @@ static void test_full_disk(void) {
   assert_same_as_riffle("full.tsv", INPUTS);
 }
 
+static char *printed;
+
+static void keep_printed(const char *text) {
+  printed = g_strdup(text);
+}
+
+static void test_a_save_that_fails_after_closing_is_reported(void) {
+  desk_open("");
+  g_autoptr(Trace) trace = trace_new(1);
+  GPrintFunc usual = g_set_printerr_handler(keep_printed);
+  page_save_trace(desk_get_page("Match"), "absent/trace.json", trace);
+  desk_close();
+  g_set_printerr_handler(usual);
+  g_assert_nonnull(printed);
+  assert_contains(printed, "absent/trace.json");
+}
+
 static void test_cancel_keeps_the_earlier_file(void) {
   harness_write("kept.tsv", "earlier", -1);
   desk_open(INPUTS " -o kept.tsv --repeat 1000000 --run");
@@ -138,6 +156,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/failure/mode-that-the-device-lacks", test_mode_that_the_device_lacks);
   g_test_add_func("/failure/budget-too-small", test_budget_too_small);
   g_test_add_func("/failure/full-disk", test_full_disk);
+  g_test_add_func("/failure/save-after-closing", test_a_save_that_fails_after_closing_is_reported);
   g_test_add_func("/failure/cancel-keeps-the-earlier-file", test_cancel_keeps_the_earlier_file);
   g_test_add_func("/failure/mistyped-value", test_mistyped_value);
   g_test_add_func("/failure/no-platform", test_no_platform);

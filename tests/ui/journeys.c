@@ -29,7 +29,9 @@ static void assert_planted_records_come_first(const MatchList *matches) {
 }
 
 static void assert_lane_is_busy(const char *name, const PassReport *pass) {
-  const Timeline *timeline = run_get_timeline(desk_get_run());
+  TraceModel *model = timeline_view_get_model(RIFFLE_TIMELINE_VIEW(desk_find_type(timeline_view_get_type())));
+  wait_until(trace_model_is_complete(model));
+  const Timeline *timeline = trace_model_get_timeline(model);
   gint64 busy = 0;
   for (guint i = 0; i < timeline_get_lane_count(timeline); i++) {
     const Lane *lane = timeline_get_lane(timeline, i);
@@ -55,6 +57,7 @@ static void test_demo(void) {
   static const char *const lanes[] = {"Host", "Upload", "Compute", "Readback"};
   for (gsize i = 0; i < G_N_ELEMENTS(lanes); i++)
     assert_lane_is_busy(lanes[i], &facts->pass);
+  assert_contains(gtk_label_get_text(GTK_LABEL(gtk_widget_get_prev_sibling(desk_find("Overlap")))), "%");
   assert_planted_records_come_first(facts->matches);
   const JobSpec *spec = run_get_spec(desk_get_run());
   g_autofree char *arguments = g_strdup_printf("'%s' '%s' --metric hamming", spec->galleries[0], spec->probes);

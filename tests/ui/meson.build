@@ -6,7 +6,7 @@ desk = declare_dependency(
   dependencies: window,
 )
 
-foreach name : ['chart', 'match-list', 'journeys', 'failures', 'program', 'compare', 'traces', 'settings']
+foreach name : ['chart', 'match-list', 'journeys', 'failures', 'program', 'compare', 'traces', 'settings', 'history', 'foreign']
   tests += {'name': 'ui-' + name, 'sources': files(name + '.c'), 'dependencies': [desk], 'depends': [workbench]}
 endforeach
 tests += {'name': 'ui-card', 'sources': files('card.c', '../bench/cards.c'), 'dependencies': [desk, simcard_client]}

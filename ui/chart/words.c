@@ -24,6 +24,12 @@ ShortText instant_text(gint64 time, gint64 precision) {
   return time == 0 ? (ShortText){"0"} : result;
 }
 
+ShortText ratio_text(double ratio) {
+  ShortText text;
+  g_ascii_formatd(text.text, sizeof text.text, "%.2f", ratio);
+  return text;
+}
+
 ShortText byte_rate_text(double bytes, gint64 nanoseconds) {
   return bytes > 0 && nanoseconds > 0 ? rate_text(bytes * NS_PER_SECOND / (double)nanoseconds, "B/s") : (ShortText){""};
 }

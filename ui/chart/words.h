@@ -7,6 +7,8 @@
 ShortText length_text(gint64 nanoseconds);
 /* With the digits that tell it from a time `precision` nanoseconds away: "4.102 35 s". */
 ShortText instant_text(gint64 time, gint64 precision);
+/* With two decimals, and a point in any locale. */
+ShortText ratio_text(double ratio);
 /* Empty where nothing moved or no time passed. */
 ShortText byte_rate_text(double bytes, gint64 nanoseconds);
 

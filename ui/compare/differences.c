@@ -1,6 +1,6 @@
 #include "compare/differences.h"
 
-#include "support/units.h"
+#include "chart/words.h"
 #include "widgets/labels.h"
 
 #include <math.h>
@@ -31,7 +31,7 @@ static ShortText bytes_text(double bytes) {
   return size_text((guint64)round(bytes));
 }
 
-static ShortText byte_rate_text(double rate) {
+static ShortText speed_text(double rate) {
   return rate_text(rate, "B/s");
 }
 
@@ -49,7 +49,7 @@ static const struct {
     [FIGURE_HOST] = {"Host works", duration_text},
     [FIGURE_OVERLAP] = {"Overlap", percent_text},
     [FIGURE_UPLOADED] = {"Uploaded", bytes_text},
-    [FIGURE_UPLOAD_RATE] = {"Upload rate", byte_rate_text},
+    [FIGURE_UPLOAD_RATE] = {"Upload rate", speed_text},
     [FIGURE_UPLOADS] = {"Uploads", number_text},
     [FIGURE_DOWNLOADED] = {"Downloaded", bytes_text},
 };
@@ -91,7 +91,7 @@ static char *dup_headline(double first, double second) {
   double ratio = MAX(first, second) / MIN(first, second);
   if (ratio < NOTABLE_RATIO)
     return g_strdup("A and B take the same time");
-  return g_strdup_printf("%s is %.2f times as fast", first < second ? "A" : "B", ratio);
+  return g_strdup_printf("%s is %s times as fast", first < second ? "A" : "B", ratio_text(ratio).text);
 }
 
 static char *dup_change(Figure figure, double first, double second) {
@@ -101,7 +101,7 @@ static char *dup_change(Figure figure, double first, double second) {
     return g_strdup_printf("%+.0f pt", (second - first) * 100);
   if (first == 0)
     return g_strdup("new");
-  return second >= 2 * first ? g_strdup_printf("%.1f×", second / first)
+  return second >= 2 * first ? g_strdup_printf("%s×", ratio_text(second / first).text)
                              : g_strdup_printf("%+.0f%%", (second / first - 1) * 100);
 }
 

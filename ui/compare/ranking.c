@@ -1,6 +1,6 @@
 #include "compare/ranking.h"
 
-#include "support/units.h"
+#include "chart/words.h"
 #include "widgets/labels.h"
 
 #include <math.h>
@@ -134,7 +134,8 @@ static void scale_bars(Ranking *self) {
     if (row->trial->error)
       continue;
     double seconds = trial_get_seconds(row->trial);
-    g_autofree char *ratio = seconds == fastest ? g_strdup("fastest") : g_strdup_printf("%.2f×", seconds / fastest);
+    g_autofree char *ratio =
+        seconds == fastest ? g_strdup("fastest") : g_strdup_printf("%s×", ratio_text(seconds / fastest).text);
     gtk_label_set_label(GTK_LABEL(row->cells[COLUMN_RATIO]), ratio);
     gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(row->cells[COLUMN_PASS_BAR]), seconds / slowest);
     gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(row->cells[COLUMN_SETUP_BAR]),

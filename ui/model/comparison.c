@@ -5,6 +5,7 @@
 #include "model/demo.h"
 #include "support/error.h"
 #include "support/units.h"
+#include "trace-view/history.h"
 
 /* Enough to outrun every cache, and little enough to pin in a moment. */
 #define MOST_GPU_BYTES GIB
@@ -130,7 +131,7 @@ static gboolean run_trial(Comparison *self, Job *job, Trial *trial, GChecksum *m
   g_autoptr(GArray) laps = g_array_new(FALSE, FALSE, sizeof(Lap));
   g_array_set_clear_func(laps, lap_clear);
   for (gint64 begin = clock_now(); laps->len == 0 || wants_another(laps->len, seconds_since(begin));) {
-    g_array_append_vals(laps, &(Lap){.trace = trace_new(TRACE_DEFAULT_CAPACITY)}, 1);
+    g_array_append_vals(laps, &(Lap){.trace = trace_new(history_get_capacity())}, 1);
     if (!run_lap(self, job, &g_array_index(laps, Lap, laps->len - 1), error))
       return FALSE;
   }

@@ -1,10 +1,11 @@
 #include "model/loading.h"
 
 #include "model/examples.h"
+#include "trace-view/history.h"
 
 static Recording *load_file(Task *task, const char *path, GError **error) {
   TraceFacts facts;
-  g_autoptr(Trace) trace = trace_load(path, TRACE_DEFAULT_CAPACITY, &facts, &task->progress, task->cancellable, error);
+  g_autoptr(Trace) trace = trace_load(path, history_get_capacity(), &facts, &task->progress, task->cancellable, error);
   if (!trace)
     return NULL;
   g_autofree char *name = g_filename_display_basename(path);

@@ -1,9 +1,10 @@
 #include "model/recording.h"
 
 #include "trace-view/diagnose-task.h"
+#include "trace-view/history.h"
 
 #define MOST_SHELVED 40
-#define MOST_SHELVED_RECORDS (2 * TRACE_DEFAULT_CAPACITY)
+#define MOST_SHELVED_RECORDS (2 * (guint64)history_get_capacity())
 
 G_DEFINE_FINAL_TYPE(Recording, recording, G_TYPE_OBJECT)
 
@@ -62,7 +63,7 @@ void recording_find_lead(Recording *self) {
   self->has_lead = TRUE;
 }
 
-static void find_lead(GTask *task, gpointer self, gpointer data, GCancellable *cancellable) {
+static void find_lead(GTask *task, gpointer source, gpointer self, GCancellable *cancellable) {
   recording_find_lead(self);
   g_task_return_boolean(task, TRUE);
 }
@@ -73,16 +74,18 @@ static void on_diagnosed(GObject *source, GAsyncResult *result, gpointer data) {
   g_signal_emit_by_name(self, "studied");
 }
 
-static void on_lead_found(GObject *object, GAsyncResult *result, gpointer unused) {
-  Recording *self = RIFFLE_RECORDING(object);
-  diagnose_start(self->trace, &self->facts, self->link, NULL, on_diagnosed, g_object_ref(self));
+static void on_lead_found(GObject *source, GAsyncResult *result, gpointer data) {
+  Recording *self = data;
+  diagnose_start(self->trace, &self->facts, self->link, NULL, on_diagnosed, self);
 }
 
 void recording_study(Recording *self) {
   if (self->is_being_studied)
     return;
   self->is_being_studied = TRUE;
-  g_autoptr(GTask) task = g_task_new(self, NULL, on_lead_found, NULL);
+  /* As the task's source it could be finalized in the worker, so the callbacks hold the reference. */
+  g_autoptr(GTask) task = g_task_new(NULL, NULL, on_lead_found, g_object_ref(self));
+  g_task_set_task_data(task, self, NULL);
   g_task_run_in_thread(task, find_lead);
 }
 
@@ -93,7 +96,7 @@ void recording_shelve(Recording *self, GListStore *shelf) {
   guint count = g_list_model_get_n_items(G_LIST_MODEL(shelf)), kept = 0;
   for (guint64 records = 0; kept < MIN(count, MOST_SHELVED); kept++) {
     g_autoptr(Recording) each = g_list_model_get_item(G_LIST_MODEL(shelf), kept);
-    records += MIN(trace_get_length(each->trace), TRACE_DEFAULT_CAPACITY);
+    records += MIN(trace_get_length(each->trace), history_get_capacity());
     if (records > MOST_SHELVED_RECORDS)
       break;
   }

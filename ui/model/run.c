@@ -4,10 +4,9 @@
 #include "match/values.h"
 #include "model/demo.h"
 #include "support/units.h"
+#include "trace-view/history.h"
 
 #define MOST_MATCHES 10000000
-#define MOST_SLICES (1U << 19)
-#define POLL_BUDGET_SECONDS 0.008
 #define PASS_HOLD_TIME (NS_PER_SECOND / 3)
 
 struct Run {
@@ -24,7 +23,6 @@ struct Run {
 
   /* The main thread's. */
   RunFacts facts;
-  Timeline *timeline;
 };
 
 static gint64 run_now(const Run *run) {
@@ -114,7 +112,6 @@ static void clear(Task *task) {
   trace_unref(run->trace);
   g_clear_pointer(&run->matches, match_list_unref);
   g_mutex_clear(&run->lock);
-  timeline_free(run->timeline);
 }
 
 Run *run_new(const JobSpec *spec, gboolean until_stopped) {
@@ -122,9 +119,8 @@ Run *run_new(const JobSpec *spec, gboolean until_stopped) {
   Run *run = task_new(&kind);
   run->spec = job_spec_copy(spec);
   run->until_stopped = until_stopped;
-  run->trace = trace_new(TRACE_DEFAULT_CAPACITY);
+  run->trace = trace_new(history_get_capacity());
   g_mutex_init(&run->lock);
-  run->timeline = timeline_new(run->trace, MOST_SLICES);
   return run;
 }
 
@@ -153,22 +149,10 @@ void run_poll(Run *run) {
     if (held.end && run->facts.pass.end - held.end < PASS_HOLD_TIME)
       run->facts.pass = held;
   }
-
-  gint64 start = clock_now();
-  while (timeline_step(run->timeline)) {
-    if (seconds_since(start) > POLL_BUDGET_SECONDS) {
-      run->facts.state = RUN_ACTIVE;
-      return;
-    }
-  }
 }
 
 const RunFacts *run_get_facts(const Run *run) {
   return &run->facts;
-}
-
-const Timeline *run_get_timeline(const Run *run) {
-  return run->timeline;
 }
 
 Trace *run_get_trace(const Run *run) {

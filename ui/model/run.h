@@ -3,7 +3,7 @@
 
 #include "model/match-list.h"
 #include "model/task.h"
-#include "trace/timeline.h"
+#include "trace/store.h"
 
 /* What was known at the last poll. Pointers are NULL until then, and last as long as the run. Times count from the
  * trace's origin, as the timeline's do. */
@@ -31,11 +31,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_unref)
 
 /* What the engine thread is given. The rest is for the main thread. */
 Task *run_get_task(Run *run);
-/* Brings the facts and the timeline up to date, within a part of a frame. A run ends only once its trace is read. */
+/* Brings the facts up to date. */
 void run_poll(Run *run);
 
 const RunFacts *run_get_facts(const Run *run);
-const Timeline *run_get_timeline(const Run *run);
 Trace *run_get_trace(const Run *run);
 const JobSpec *run_get_spec(const Run *run);
 Progress *run_get_progress(Run *run);

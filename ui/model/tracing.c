@@ -3,6 +3,7 @@
 #include "model/command-line.h"
 #include "support/error.h"
 #include "support/units.h"
+#include "trace-view/history.h"
 
 /* What the window can lay out between two frames. */
 #define MOST_WAITING_BYTES (16 * KIB)
@@ -104,7 +105,7 @@ Tracing *tracing_new(const char *command, const char *folder, const char *variab
   static const TaskKind kind = {sizeof(Tracing), TASK_USES_DEVICE, "Recording", execute, clear};
   g_autoptr(Task) task = task_new(&kind);
   Tracing *tracing = (Tracing *)task;
-  tracing->trace = trace_new(TRACE_DEFAULT_CAPACITY);
+  tracing->trace = trace_new(history_get_capacity());
   g_mutex_init(&tracing->lock);
   tracing->output = g_string_new(NULL);
   if (*folder) {

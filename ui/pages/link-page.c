@@ -78,7 +78,7 @@ static void print_report(gpointer survey, FILE *stream) {
 
 static void on_file_chosen(GtkWidget *page, const char *const *paths) {
   Task *survey = task_ref(page_get_task(RIFFLE_PAGE(page)));
-  page_save(RIFFLE_PAGE(page), paths[0], (Saving){NULL, print_report, survey, task_unref, "Figures saved"});
+  page_save(RIFFLE_PAGE(page), paths[0], &(Saving){NULL, print_report, survey, task_unref, "Figures saved"});
 }
 
 static void save(Page *page) {

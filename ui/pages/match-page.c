@@ -158,7 +158,7 @@ static void on_open(GSimpleAction *action, GVariant *unused, gpointer data) {
 
 static void on_export_chosen(GtkWidget *page, const char *const *paths) {
   gpointer export = export_new(match_page_get_run(RIFFLE_MATCH_PAGE(page)));
-  page_save(RIFFLE_PAGE(page), paths[0], (Saving){export_write, NULL, export, export_free, "Matches exported"});
+  page_save(RIFFLE_PAGE(page), paths[0], &(Saving){export_write, NULL, export, export_free, "Matches exported"});
 }
 
 static void on_export(GSimpleAction *action, GVariant *unused, gpointer self) {
@@ -200,6 +200,7 @@ static void match_page_init(MatchPage *self) {
   self->run_view = g_object_new(run_view_get_type(), NULL);
   trace_view_set_can_fix(run_view_get_trace_view(self->run_view), TRUE);
   g_signal_connect(run_view_get_trace_view(self->run_view), "try-fix", G_CALLBACK(on_try_fix), self);
+  g_signal_connect_swapped(run_view_get_trace_view(self->run_view), "save", G_CALLBACK(page_save), self);
   g_signal_connect_swapped(self->panel, "files-changed", G_CALLBACK(page_notify), self);
   g_signal_connect(self, "changed", G_CALLBACK(on_changed), NULL);
 }

@@ -218,6 +218,7 @@ static void trace_page_init(TracePage *self) {
   g_action_map_add_action_entries(G_ACTION_MAP(self->actions), entries, G_N_ELEMENTS(entries), self);
   self->program = g_object_new(program_panel_get_type(), NULL);
   self->view = g_object_new(trace_view_get_type(), NULL);
+  g_signal_connect_swapped(self->view, "save", G_CALLBACK(page_save), self);
   self->status = status_line_new();
   show_recording_status(self);
   self->compare_button = append_button(self, "Slow _Beside Cured");

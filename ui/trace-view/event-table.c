@@ -1,6 +1,7 @@
 #include "trace-view/event-table.h"
 
 #include "model/row-model.h"
+#include "widgets/labels.h"
 
 #define ROWS_WITH_WIDGETS 200
 #define ROWS_A_FRAME 40
@@ -41,8 +42,7 @@ const char *event_table_get_title(Field field) {
 }
 
 static void on_setup(const Column *column, GtkListItem *item) {
-  gtk_list_item_set_child(
-      item, g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL));
+  gtk_list_item_set_child(item, table_cell_new());
 }
 
 static void write_cell(gpointer item, gpointer data, gpointer unused) {
@@ -112,7 +112,7 @@ static void event_table_init(EventTable *self) {
   g_object_set(self->selection, "autoselect", FALSE, "can-unselect", TRUE, NULL);
   self->view = GTK_COLUMN_VIEW(gtk_column_view_new(GTK_SELECTION_MODEL(self->selection)));
   gtk_widget_set_css_classes(GTK_WIDGET(self->view), (const char *[]){"view", "data-table", "numeric", NULL});
-  gtk_accessible_update_property(GTK_ACCESSIBLE(self->view), GTK_ACCESSIBLE_PROPERTY_LABEL, "Events", -1);
+  widget_set_accessible_name(GTK_WIDGET(self->view), "Events");
   for (Field field = 0; field < FIELD_COUNT; field++)
     add_column(self, field);
   gtk_column_view_sort_by_column(self->view, self->columns[FIELD_START].view, GTK_SORT_ASCENDING);

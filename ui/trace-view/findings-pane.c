@@ -1,5 +1,6 @@
 #include "trace-view/findings-pane.h"
 
+#include "diagnose/report.h"
 #include "support/units.h"
 #include "widgets/labels.h"
 
@@ -53,7 +54,7 @@ void findings_pane_show(FindingsPane *self, const Diagnosis *diagnosis, const ch
     return;
   }
   if (diagnosis->findings->len == 0) {
-    g_autofree char *text = findings_dup_none();
+    g_autofree char *text = diagnosis_dup_all_clear();
     gtk_box_append(list, label_new_wrapping(text, "heading"));
   }
   for (guint i = 0; i < diagnosis->findings->len; i++)
@@ -67,7 +68,7 @@ static void add_trial_bar(GtkGrid *grid, int row, const char *name, double secon
   g_autofree char *text = g_strjoin(" ", name, isnan(seconds) ? "…" : duration_text(seconds).text, NULL);
   GtkWidget *bar = g_object_new(GTK_TYPE_PROGRESS_BAR, "fraction", isnan(seconds) ? 0 : seconds / longest, "hexpand",
                                 TRUE, "valign", GTK_ALIGN_CENTER, NULL);
-  gtk_accessible_update_property(GTK_ACCESSIBLE(bar), GTK_ACCESSIBLE_PROPERTY_LABEL, text, -1);
+  widget_set_accessible_name(bar, text);
   gtk_grid_attach(grid, label_new(text, "numeric evidence"), 0, row, 1, 1);
   gtk_grid_attach(grid, bar, 1, row, 1, 1);
 }
@@ -94,9 +95,7 @@ static void findings_pane_init(FindingsPane *self) {
   gtk_widget_add_css_class(page, "pane-page");
   gtk_box_append(GTK_BOX(page), GTK_WIDGET(self->trial));
   gtk_box_append(GTK_BOX(page), GTK_WIDGET(self->list));
-  GtkWidget *viewport = g_object_new(GTK_TYPE_VIEWPORT, "child", page, "scroll-to-focus", TRUE, NULL);
-  adw_bin_set_child(ADW_BIN(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", viewport, "hscrollbar-policy",
-                                                GTK_POLICY_NEVER, NULL));
+  adw_bin_set_child(ADW_BIN(self), scroller_new(page));
 }
 
 static void findings_pane_class_init(FindingsPaneClass *class) {

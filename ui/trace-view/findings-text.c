@@ -1,7 +1,7 @@
 #include "trace-view/findings-text.h"
 
+#include "chart/words.h"
 #include "diagnose/report.h"
-#include "support/units.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,18 +9,10 @@
 /* One pass differs from the next by about this much. */
 #define LEAST_TELLING_RATIO 1.05
 
-static long percent(const Diagnosis *diagnosis, double seconds) {
-  return lround(100 * diagnosis_share(diagnosis, seconds));
-}
-
 char *findings_dup_verdict(const Diagnosis *diagnosis) {
   char *verdict = diagnosis_dup_verdict(diagnosis);
   verdict[0] = g_ascii_toupper(verdict[0]);
   return verdict;
-}
-
-char *findings_dup_none(void) {
-  return g_strdup_printf("No findings: no fault costs %ld%% of the run", lround(100 * LEAST_SHARE_LOST));
 }
 
 static void add_note(GStrvBuilder *notes, char *note) {
@@ -31,15 +23,11 @@ static void add_note(GStrvBuilder *notes, char *note) {
 
 GStrv findings_dup_notes(const Diagnosis *diagnosis) {
   g_autoptr(GStrvBuilder) notes = g_strv_builder_new();
-  const double *busy = diagnosis->busy_seconds;
+  g_autofree char *busy = diagnosis_dup_busy(diagnosis);
   add_note(notes,
-           g_strdup_printf("Judged %s and %s commands%s%s, %s. Busy: transfers %ld%%, kernels %ld%%, host %ld%%, "
-                           "latency %ld%%.",
-                           duration_text(diagnosis->seconds).text, count_text(diagnosis->commands).text,
-                           *diagnosis->devices ? " on " : "", diagnosis->devices,
-                           diagnosis->is_own ? "without set-up" : "without builds",
-                           percent(diagnosis, busy[VERDICT_LINK]), percent(diagnosis, busy[VERDICT_KERNEL]),
-                           percent(diagnosis, busy[VERDICT_HOST]), percent(diagnosis, busy[VERDICT_LATENCY])));
+           g_strdup_printf("Judged %s and %s commands%s%s, %s. Busy: %s.", duration_text(diagnosis->seconds).text,
+                           count_text(diagnosis->commands).text, *diagnosis->devices ? " on " : "", diagnosis->devices,
+                           diagnosis->is_own ? "without set-up" : "without builds", busy));
   if (diagnosis->facts.dropped_records)
     add_note(notes, g_strdup_printf("%s records were dropped from the trace, and are not judged.",
                                     count_text(diagnosis->facts.dropped_records).text));
@@ -53,10 +41,7 @@ GStrv findings_dup_notes(const Diagnosis *diagnosis) {
 }
 
 char *finding_dup_cost(const Diagnosis *diagnosis, const Finding *finding) {
-  if (finding->is_incorrect)
-    return g_strdup("Incorrect");
-  return g_strdup_printf("%s lost, %ld%%", duration_text(finding->seconds_lost).text,
-                         percent(diagnosis, finding->seconds_lost));
+  return finding->is_incorrect ? g_strdup("Incorrect") : diagnosis_dup_loss(diagnosis, finding);
 }
 
 char *finding_dup_change(const Finding *finding) {
@@ -72,10 +57,8 @@ char *trial_dup_outcome(const FixTrial *trial) {
   double ratio = trial->before_seconds / trial->measured_seconds;
   if (fmax(ratio, 1 / ratio) < LEAST_TELLING_RATIO)
     return g_strdup_printf("With %s, a pass takes about as long as before", trial->change);
-  char times[G_ASCII_DTOSTR_BUF_SIZE];
-  g_ascii_formatd(times, sizeof times, "%.2f", fmax(ratio, 1 / ratio));
-  return g_strdup_printf("With %s, a pass %s %s times as %s", trial->change, ratio > 1 ? "is" : "takes", times,
-                         ratio > 1 ? "fast" : "long");
+  return g_strdup_printf("With %s, a pass %s %s times as %s", trial->change, ratio > 1 ? "is" : "takes",
+                         ratio_text(fmax(ratio, 1 / ratio)).text, ratio > 1 ? "fast" : "long");
 }
 
 /* One line: `markup` as it is, then `text` as text. */
@@ -114,7 +97,7 @@ char *findings_dup_markdown(const Diagnosis *diagnosis, const FixTrial *trial) {
   g_auto(GStrv) notes = findings_dup_notes(diagnosis);
   for (GStrv note = notes; *note; note++)
     append_line(markdown, "", *note);
-  g_autofree char *none = findings_dup_none();
+  g_autofree char *none = diagnosis_dup_all_clear();
   if (diagnosis->findings->len == 0)
     append_line(markdown, "## ", none);
   for (guint i = 0; i < diagnosis->findings->len; i++)

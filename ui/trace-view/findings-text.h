@@ -12,8 +12,6 @@ typedef struct {
 
 /* "Link-bound: transfers run for 97% of the time" */
 char *findings_dup_verdict(const Diagnosis *diagnosis);
-/* What stands in place of findings where there is none. */
-char *findings_dup_none(void);
 /* Sentences on what was judged, and what could not be. */
 GStrv findings_dup_notes(const Diagnosis *diagnosis);
 /* "210 ms lost, 26%" */

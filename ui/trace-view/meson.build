@@ -5,6 +5,7 @@ window_sources += files(
   'events-pane.c',
   'findings-pane.c',
   'findings-text.c',
+  'history.c',
   'selection-pane.c',
   'stamp-bar.c',
   'timeline-keys.c',

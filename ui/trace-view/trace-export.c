@@ -7,84 +7,75 @@
 
 #define PNG_SCALE 2
 
+/* Drawn already. Encoding it takes longer, and is left to whoever writes it. */
 typedef struct {
-  char *path, *text;
-  cairo_surface_t *recording;
+  cairo_surface_t *surface;
   PictureFormat format;
+  FILE *stream; /* while it is being written */
+  cairo_status_t status;
   int width, height;
-} Export;
+} Picture;
 
-static void export_free(gpointer data) {
-  g_autofree Export *export = data;
-  g_free(export->path);
-  g_free(export->text);
-  cairo_surface_destroy(export->recording);
+static void picture_free(gpointer data) {
+  g_autofree Picture *picture = data;
+  cairo_surface_destroy(picture->surface);
 }
 
 /* The stream remembers a failure, which committing reports. */
-static cairo_status_t write_bytes(void *stream, const unsigned char *bytes, unsigned int length) {
-  fwrite(bytes, 1, length, stream);
+static cairo_status_t write_bytes(void *data, const unsigned char *bytes, unsigned int length) {
+  const Picture *picture = data;
+  if (picture->stream)
+    fwrite(bytes, 1, length, picture->stream);
   return CAIRO_STATUS_SUCCESS;
 }
 
-static gboolean write_picture(const Export *export, FILE *stream, GError **error) {
-  gboolean is_png = export->format == PICTURE_PNG;
-  int scale = is_png ? PNG_SCALE : 1;
-  cairo_surface_t *surface =
-      is_png ? cairo_image_surface_create(CAIRO_FORMAT_RGB24, export->width * scale, export->height * scale)
-             : cairo_svg_surface_create_for_stream(write_bytes, stream, export->width, export->height);
-  cairo_t *cairo = cairo_create(surface);
-  cairo_scale(cairo, scale, scale);
-  cairo_set_source_surface(cairo, export->recording, 0, 0);
-  cairo_paint(cairo);
-  cairo_destroy(cairo);
-  cairo_status_t status =
-      is_png ? cairo_surface_write_to_png_stream(surface, write_bytes, stream) : cairo_surface_status(surface);
-  cairo_surface_destroy(surface);
-  return status == CAIRO_STATUS_SUCCESS ||
-         fail(error, RIFFLE_ERROR_USAGE, "cannot draw a picture of %d by %d: %s; zoom in, so that fewer lanes show",
-              export->width, export->height, cairo_status_to_string(status));
+static cairo_status_t encode(Picture *picture) {
+  if (picture->format == PICTURE_PNG)
+    return cairo_surface_write_to_png_stream(picture->surface, write_bytes, picture);
+  cairo_surface_finish(picture->surface);
+  return cairo_surface_status(picture->surface);
 }
 
-static gboolean write_file(const Export *export, GError **error) {
-  g_autoptr(Output) output = output_open(export->path, error);
-  if (!output || (export->recording && !write_picture(export, output_get_stream(output), error)))
+static gboolean write_picture(gpointer data, const char *path, GError **error) {
+  Picture *picture = data;
+  g_autoptr(Output) output = output_open(path, error);
+  if (!output)
     return FALSE;
-  if (export->text)
-    fputs(export->text, output_get_stream(output));
+  picture->stream = output_get_stream(output);
+  cairo_status_t status = picture->status == CAIRO_STATUS_SUCCESS ? encode(picture) : picture->status;
+  picture->stream = NULL;
+  if (status != CAIRO_STATUS_SUCCESS)
+    return fail(error, RIFFLE_ERROR_USAGE, "cannot draw a picture of %d by %d: %s; zoom in, so that fewer lanes show",
+                picture->width, picture->height, cairo_status_to_string(status));
   return output_commit(output, error);
 }
 
-static void write_in_thread(GTask *task, gpointer source, gpointer export, GCancellable *cancellable) {
-  GError *error = NULL;
-  if (write_file(export, &error))
-    g_task_return_boolean(task, TRUE);
-  else
-    g_task_return_error(task, error);
-}
-
-static void start(Export export, gpointer source, GAsyncReadyCallback callback) {
-  g_autoptr(GTask) task = g_task_new(source, NULL, callback, NULL);
-  g_task_set_task_data(task, g_memdup2(&export, sizeof export), export_free);
-  g_task_run_in_thread(task, write_in_thread);
-}
-
-void export_picture(TimelineView *view, PictureFormat format, const char *path, gpointer source,
-                    GAsyncReadyCallback callback) {
+/* It draws straight onto the file's surface: cairo 1.16 never frees a recording that was painted on an SVG. */
+Saving export_picture(TimelineView *view, PictureFormat format) {
   g_auto(Chart) chart = timeline_view_lay_out(view);
   int width = gtk_widget_get_width(GTK_WIDGET(view));
   int height = MAX(gtk_widget_get_height(GTK_WIDGET(view)), (int)chart.least_height);
   chart_lay_out(&chart, width, height);
-  cairo_surface_t *recording =
-      cairo_recording_surface_create(CAIRO_CONTENT_COLOR_ALPHA, &(cairo_rectangle_t){0, 0, width, height});
-  g_auto(Pen) pen = timeline_view_make_pen(view, cairo_create(recording));
+  int scale = format == PICTURE_PNG ? PNG_SCALE : 1;
+  Picture *picture = g_new(Picture, 1);
+  *picture = (Picture){.format = format, .width = width, .height = height};
+  picture->surface = format == PICTURE_PNG
+                         ? cairo_image_surface_create(CAIRO_FORMAT_RGB24, width * scale, height * scale)
+                         : cairo_svg_surface_create_for_stream(write_bytes, picture, width, height);
+  g_auto(Pen) pen = timeline_view_make_pen(view, cairo_create(picture->surface));
+  cairo_scale(pen.cairo, scale, scale);
   pen_set_colour(&pen, &pen.paper, 1);
   pen_fill(&pen, 0, 0, width, height);
   chart_paint(&chart, &pen);
+  picture->status = cairo_status(pen.cairo);
   cairo_destroy(pen.cairo);
-  start((Export){g_strdup(path), NULL, recording, format, width, height}, source, callback);
+  return (Saving){write_picture, NULL, picture, picture_free, "Timeline exported"};
 }
 
-void export_text(const char *text, const char *path, gpointer source, GAsyncReadyCallback callback) {
-  start((Export){g_strdup(path), g_strdup(text)}, source, callback);
+static void print_text(gpointer text, FILE *stream) {
+  fputs(text, stream);
+}
+
+Saving export_findings(const Diagnosis *diagnosis, const FixTrial *trial) {
+  return (Saving){NULL, print_text, findings_dup_markdown(diagnosis, trial), g_free, "Findings exported"};
 }

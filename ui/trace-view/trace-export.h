@@ -1,7 +1,8 @@
-/* Writes a view's picture, or a text, to a file in another thread. The file appears whole or not at all. The callback's
- * GTask gives a boolean. */
+/* A view's picture, or its findings, as something to save. */
 #pragma once
 
+#include "model/saving.h"
+#include "trace-view/findings-text.h"
 #include "widgets/timeline-view.h"
 
 typedef enum {
@@ -10,6 +11,6 @@ typedef enum {
 } PictureFormat;
 
 /* The span that is in view, with every lane, also those that are scrolled away. */
-void export_picture(TimelineView *view, PictureFormat format, const char *path, gpointer source,
-                    GAsyncReadyCallback callback);
-void export_text(const char *text, const char *path, gpointer source, GAsyncReadyCallback callback);
+Saving export_picture(TimelineView *view, PictureFormat format);
+/* As Markdown. `trial` may be NULL. */
+Saving export_findings(const Diagnosis *diagnosis, const FixTrial *trial);

@@ -1,6 +1,7 @@
 #include "trace-view/trace-model.h"
 
 #include "support/units.h"
+#include "trace-view/history.h"
 
 #define FRAME_MILLISECONDS 33
 #define READ_BUDGET_SECONDS 0.008
@@ -81,7 +82,7 @@ void trace_model_set_trace(TraceModel *self, Trace *trace) {
   trace_ref(trace);
   forget_trace(self);
   self->trace = trace;
-  self->timeline = timeline_new(trace, TRACE_DEFAULT_CAPACITY);
+  self->timeline = timeline_new(trace, history_get_capacity());
   self->is_live = TRUE;
   read_after(self, 0);
   g_signal_emit_by_name(self, "replaced");

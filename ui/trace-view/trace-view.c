@@ -3,9 +3,11 @@
 #include "trace-view/diagnose-task.h"
 #include "trace-view/events-pane.h"
 #include "trace-view/findings-pane.h"
+#include "trace-view/history.h"
 #include "trace-view/selection-pane.h"
 #include "trace-view/trace-export.h"
 #include "widgets/file-chooser.h"
+#include "widgets/labels.h"
 
 /* How many times as long as a finding's worst event the span that shows it is. */
 #define EVIDENCE_CONTEXT 12
@@ -13,10 +15,9 @@
 
 struct _TraceView {
   GtkBox parent;
-  AdwToastOverlay *toasts;
   TimelineView *timeline;
   GtkButton *follow;
-  GtkLabel *verdict;
+  GtkLabel *loss, *verdict;
   GtkStack *panes;
   FindingsPane *findings;
   EventsPane *events;
@@ -51,41 +52,22 @@ static void show_diagnosis(TraceView *self) {
   enable(self, "export-findings", diagnosis != NULL);
 }
 
-static void on_exported(GObject *view, GAsyncResult *result, gpointer unused) {
-  TraceView *self = RIFFLE_TRACE_VIEW(view);
-  g_autoptr(GError) error = NULL;
-  GtkRoot *window = gtk_widget_get_root(GTK_WIDGET(self));
-  if (g_task_propagate_boolean(G_TASK(result), &error)) {
-    adw_toast_overlay_add_toast(self->toasts, adw_toast_new("Exported"));
-  } else if (window && gtk_widget_get_mapped(GTK_WIDGET(window))) {
-    g_autofree char *message = g_utf8_make_valid(error->message, -1);
-    GtkWidget *dialog = adw_message_dialog_new(GTK_WINDOW(window), "Cannot Export", message);
-    adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", "_Close");
-    gtk_window_present(GTK_WINDOW(dialog));
-  }
-  g_application_release(g_application_get_default());
-}
-
-/* Closing the window lets the file finish. */
-static TraceView *hold_for_export(GtkWidget *view) {
-  g_application_hold(g_application_get_default());
-  return RIFFLE_TRACE_VIEW(view);
+static void save(GtkWidget *view, const char *path, Saving saving) {
+  g_signal_emit_by_name(view, "save", path, &saving);
 }
 
 static void on_png_chosen(GtkWidget *view, const char *const *paths) {
-  export_picture(hold_for_export(view)->timeline, PICTURE_PNG, paths[0], view, on_exported);
+  save(view, paths[0], export_picture(RIFFLE_TRACE_VIEW(view)->timeline, PICTURE_PNG));
 }
 
 static void on_svg_chosen(GtkWidget *view, const char *const *paths) {
-  export_picture(hold_for_export(view)->timeline, PICTURE_SVG, paths[0], view, on_exported);
+  save(view, paths[0], export_picture(RIFFLE_TRACE_VIEW(view)->timeline, PICTURE_SVG));
 }
 
 static void on_markdown_chosen(GtkWidget *view, const char *const *paths) {
-  if (!RIFFLE_TRACE_VIEW(view)->diagnosis)
-    return;
-  TraceView *self = hold_for_export(view);
-  g_autofree char *markdown = findings_dup_markdown(self->diagnosis, self->trial.change ? &self->trial : NULL);
-  export_text(markdown, paths[0], view, on_exported);
+  TraceView *self = RIFFLE_TRACE_VIEW(view);
+  if (self->diagnosis)
+    save(view, paths[0], export_findings(self->diagnosis, self->trial.change ? &self->trial : NULL));
 }
 
 static void on_export(GSimpleAction *action, GVariant *unused, gpointer self) {
@@ -121,6 +103,12 @@ static void on_picked(TraceView *self) {
     trace_view_show_pane(self, "selection");
 }
 
+static void show_loss(TraceView *self, TraceModel *model) {
+  g_autofree char *loss = history_dup_loss(trace_model_get_trace(model), trace_model_get_timeline(model));
+  label_set(self->loss, loss ? loss : "");
+  gtk_widget_set_visible(GTK_WIDGET(self->loss), loss != NULL);
+}
+
 static void trace_view_init(TraceView *self) {
   static const GActionEntry entries[] = {{"export-png", on_export},
                                          {"export-svg", on_export},
@@ -135,6 +123,8 @@ static void trace_view_init(TraceView *self) {
   events_pane_attach(self->events, self->timeline);
   selection_pane_attach(self->selection, self->timeline);
   g_signal_connect_swapped(self->timeline, "picked", G_CALLBACK(on_picked), self);
+  g_signal_connect_object(timeline_view_get_model(self->timeline), "grew", G_CALLBACK(show_loss), self,
+                          G_CONNECT_SWAPPED);
   show_diagnosis(self);
 }
 
@@ -156,15 +146,17 @@ static void trace_view_class_init(TraceViewClass *class) {
   g_signal_new("diagnosed", trace_view_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   g_signal_new("try-fix", trace_view_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                G_TYPE_POINTER);
+  g_signal_new("save", trace_view_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2, G_TYPE_STRING,
+               G_TYPE_POINTER);
   GType parts[] = {timeline_view_get_type(), findings_pane_get_type(), events_pane_get_type(),
                    selection_pane_get_type()};
   for (gsize i = 0; i < G_N_ELEMENTS(parts); i++)
     g_type_ensure(parts[i]);
   gtk_widget_class_set_css_name(widget, "traceview");
   gtk_widget_class_set_template_from_resource(widget, "/riffle/workbench/trace-view.ui");
-  gtk_widget_class_bind_template_child(widget, TraceView, toasts);
   gtk_widget_class_bind_template_child(widget, TraceView, timeline);
   gtk_widget_class_bind_template_child(widget, TraceView, follow);
+  gtk_widget_class_bind_template_child(widget, TraceView, loss);
   gtk_widget_class_bind_template_child(widget, TraceView, verdict);
   gtk_widget_class_bind_template_child(widget, TraceView, panes);
   gtk_widget_class_bind_template_child(widget, TraceView, findings);

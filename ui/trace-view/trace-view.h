@@ -4,7 +4,8 @@
  * Signals:
  *   "diagnosed" (TraceView *)                 the diagnosis has come
  *   "try-fix" (TraceView *, const Finding *)  the user wants a rerun with the finding's options. The finding lasts
- * until the next trace is set */
+ * until the next trace is set
+ *   "save" (TraceView *, const char *path, const Saving *)  the user exports something. One handler must take it */
 #pragma once
 
 #include "trace-view/findings-text.h"
@@ -34,5 +35,5 @@ void trace_view_set_can_fix(TraceView *self, gboolean can_fix);
 void trace_view_set_trial(TraceView *self, const FixTrial *trial);
 
 /* "export-png", "export-svg" and "export-findings", for menus outside the view, which has a menu of them itself. Each
- * asks for a file, and reports how it went. */
+ * asks for a file, and emits "save". */
 GActionGroup *trace_view_get_actions(TraceView *self);

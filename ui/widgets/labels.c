@@ -2,7 +2,16 @@
 
 GtkWidget *label_new(const char *text, const char *classes) {
   g_auto(GStrv) names = g_strsplit(classes, " ", -1);
-  return g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "css-classes", names, NULL);
+  GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "css-classes", names, NULL);
+  label_set(GTK_LABEL(label), text);
+  return label;
+}
+
+/* Setting the same text would still lay the window out again. */
+void label_set(GtkLabel *label, const char *text) {
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  if (!g_str_equal(gtk_label_get_text(label), valid))
+    gtk_label_set_text(label, valid);
 }
 
 GtkWidget *label_new_wrapping(const char *text, const char *classes) {
@@ -48,6 +57,24 @@ GtkWidget *side_pane_new(GtkWidget *child, int width) {
   g_object_set(pane, "width-request", width, "hexpand", FALSE, "css-classes", (const char *[]){"side-pane", NULL},
                NULL);
   return pane;
+}
+
+void progress_bar_show(GtkProgressBar *bar, double fraction) {
+  if (fraction < 0)
+    gtk_progress_bar_pulse(bar);
+  else
+    gtk_progress_bar_set_fraction(bar, fraction);
+}
+
+GtkProgressBar *progress_bar_new(void) {
+  GtkWidget *bar = g_object_new(GTK_TYPE_PROGRESS_BAR, "pulse-step", 0.02, NULL);
+  gtk_widget_add_css_class(bar, "osd");
+  widget_set_accessible_name(bar, "Progress");
+  return GTK_PROGRESS_BAR(bar);
+}
+
+GtkWidget *table_cell_new(void) {
+  return g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
 }
 
 void box_clear(GtkBox *box) {

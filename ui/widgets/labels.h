@@ -4,6 +4,8 @@
 
 /* Left-aligned plain text, with style classes that spaces separate. */
 GtkWidget *label_new(const char *text, const char *classes);
+/* This and the makers of labels take any bytes, such as a captured program's names. */
+void label_set(GtkLabel *label, const char *text);
 GtkWidget *label_new_wrapping(const char *text, const char *classes);
 /* A flat button whose tooltip is its accessible name too. */
 GtkWidget *icon_button_new(const char *icon, const char *name);
@@ -17,4 +19,9 @@ GtkWidget *box_new(GtkOrientation orientation, int spacing, ...) G_GNUC_NULL_TER
 GtkWidget *scroller_new(GtkWidget *child);
 /* A scroller of fixed width, for the far side of a page. */
 GtkWidget *side_pane_new(GtkWidget *child, int width);
+/* A thin line. A negative fraction pulses it. */
+GtkProgressBar *progress_bar_new(void);
+void progress_bar_show(GtkProgressBar *bar, double fraction);
+/* An inscription, whose size ignores its text, so that scrolling measures nothing. */
+GtkWidget *table_cell_new(void);
 void box_clear(GtkBox *box);

@@ -1,6 +1,7 @@
 #include "widgets/match-table.h"
 
 #include "model/row-model.h"
+#include "widgets/labels.h"
 
 #define NUMBER_WIDTH 120
 
@@ -55,11 +56,8 @@ static char *dup_cell_text(const MatchList *list, guint index, ColumnKind kind) 
   }
 }
 
-/* An inscription's size ignores its text, so scrolling measures nothing. */
 static void on_setup(const Column *column, GtkListItem *item) {
-  GtkWidget *cell = gtk_inscription_new(NULL);
-  gtk_inscription_set_text_overflow(GTK_INSCRIPTION(cell), GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END);
-  gtk_list_item_set_child(item, cell);
+  gtk_list_item_set_child(item, table_cell_new());
 }
 
 static void on_bind(const Column *column, GtkListItem *item) {
@@ -90,7 +88,7 @@ static void match_table_init(MatchTable *self) {
   GtkWidget *view = gtk_column_view_new(GTK_SELECTION_MODEL(gtk_no_selection_new(G_LIST_MODEL(self->model))));
   gtk_widget_add_css_class(view, "data-table");
   gtk_widget_add_css_class(view, "numeric");
-  gtk_accessible_update_property(GTK_ACCESSIBLE(view), GTK_ACCESSIBLE_PROPERTY_LABEL, "Matches", -1);
+  widget_set_accessible_name(view, "Matches");
   for (ColumnKind kind = 0; kind < COLUMN_COUNT; kind++)
     add_column(self, GTK_COLUMN_VIEW(view), kind);
   adw_bin_set_child(ADW_BIN(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", view, NULL));

@@ -26,6 +26,7 @@ static const struct {
 struct _ProgramPanel {
   GtkBox parent;
   GtkEditable *entries[FIELD_COUNT];
+  char *given[FIELD_COUNT]; /* what was last put in each, of which an entry holds only the UTF-8 */
   GtkTextView *output;
   GtkTextMark *end;
   guint line_length;
@@ -37,6 +38,15 @@ static void set_field(ProgramPanel *self, Field field, const char *text) {
   g_autofree char *valid = g_utf8_make_valid(text, -1);
   gtk_editable_set_text(self->entries[field], valid);
   gtk_editable_set_position(self->entries[field], -1);
+  g_free(self->given[field]);
+  self->given[field] = g_strdup(text);
+}
+
+/* A chosen file keeps its own bytes, whatever is typed after it. */
+static char *dup_field(ProgramPanel *self, Field field) {
+  const char *text = gtk_editable_get_text(self->entries[field]), *given = self->given[field] ? self->given[field] : "";
+  g_autofree char *shown = g_utf8_make_valid(given, -1);
+  return g_str_has_prefix(text, shown) ? g_strconcat(given, text + strlen(shown), NULL) : g_strdup(text);
 }
 
 static void on_program_chosen(GtkWidget *self, const char *const *paths) {
@@ -101,7 +111,14 @@ static void program_panel_init(ProgramPanel *self) {
                                              "has-frame", TRUE, NULL));
 }
 
+static void finalize(GObject *object) {
+  for (Field field = 0; field < FIELD_COUNT; field++)
+    g_free(RIFFLE_PROGRAM_PANEL(object)->given[field]);
+  G_OBJECT_CLASS(program_panel_parent_class)->finalize(object);
+}
+
 static void program_panel_class_init(ProgramPanelClass *class) {
+  G_OBJECT_CLASS(class)->finalize = finalize;
   gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(class), "programpanel");
 }
 
@@ -113,14 +130,17 @@ void program_panel_restore(ProgramPanel *self, Settings *settings) {
 }
 
 void program_panel_remember(ProgramPanel *self, Settings *settings) {
-  for (Field field = 0; field < FIELD_COUNT; field++)
-    settings_set_text(settings, fields[field].key, gtk_editable_get_text(self->entries[field]));
+  for (Field field = 0; field < FIELD_COUNT; field++) {
+    g_autofree char *text = dup_field(self, field);
+    settings_set_text(settings, fields[field].key, text);
+  }
 }
 
 Tracing *program_panel_new_tracing(ProgramPanel *self, GError **error) {
-  return tracing_new(gtk_editable_get_text(self->entries[FIELD_COMMAND]),
-                     gtk_editable_get_text(self->entries[FIELD_FOLDER]),
-                     gtk_editable_get_text(self->entries[FIELD_ENVIRONMENT]), error);
+  g_autofree char *command = dup_field(self, FIELD_COMMAND);
+  g_autofree char *folder = dup_field(self, FIELD_FOLDER);
+  g_autofree char *environment = dup_field(self, FIELD_ENVIRONMENT);
+  return tracing_new(command, folder, environment, error);
 }
 
 void program_panel_focus_command(ProgramPanel *self) {

@@ -8,6 +8,8 @@
 struct _RunView {
   GtkBox parent;
   Trace *trace; /* which the timeline holds */
+  Span pass;    /* the latest */
+  gboolean awaits_overlap;
   Totals *totals;
   TraceView *trace_view;
   TimelineView *timeline;
@@ -18,9 +20,19 @@ struct _RunView {
 
 G_DEFINE_FINAL_TYPE(RunView, run_view, GTK_TYPE_BOX)
 
+static void on_grew(RunView *self, TraceModel *model) {
+  const Timeline *timeline = trace_model_get_timeline(model);
+  if (!self->awaits_overlap || (timeline_get_end(timeline) < self->pass.end && !trace_model_is_complete(model)))
+    return;
+  self->awaits_overlap = FALSE;
+  totals_show_overlap(self->totals, timeline_overlap_between(timeline, self->pass.begin, self->pass.end));
+}
+
 static void run_view_init(RunView *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   self->timeline = trace_view_get_timeline(self->trace_view);
+  g_signal_connect_object(timeline_view_get_model(self->timeline), "grew", G_CALLBACK(on_grew), self,
+                          G_CONNECT_SWAPPED);
   trace_view_set_follow_label(self->trace_view, "Latest Pass");
   trace_view_add_pane(self->trace_view, self->matches, "matches", "Matches");
   trace_view_show_pane(self->trace_view, "matches");
@@ -58,6 +70,8 @@ void run_view_show(RunView *self, Run *run) {
   const RunFacts *facts = run_get_facts(run);
   if (!self->trace || self->trace != run_get_trace(run))
     trace_view_set_trace(self->trace_view, self->trace = run_get_trace(run));
+  self->awaits_overlap |= facts->pass.end != self->pass.end;
+  self->pass = (Span){facts->pass.begin, facts->pass.end};
   timeline_view_set_lead(self->timeline, span_follow(facts));
   timeline_view_set_ceiling(self->timeline, (LinkRate){facts->ceiling});
   if (facts->state != RUN_ACTIVE)

@@ -17,9 +17,7 @@ static void status_line_init(StatusLine *self) {
   self->detail = label_new_shrinking("", "caption dim-label numeric");
   self->row = GTK_BOX(box_new(GTK_ORIENTATION_HORIZONTAL, 12,
                               box_new(GTK_ORIENTATION_VERTICAL, 0, self->title, self->detail, NULL), NULL));
-  self->bar = g_object_new(GTK_TYPE_PROGRESS_BAR, "pulse-step", 0.02, NULL);
-  gtk_widget_add_css_class(GTK_WIDGET(self->bar), "osd");
-  widget_set_accessible_name(GTK_WIDGET(self->bar), "Progress");
+  self->bar = progress_bar_new();
   gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->row));
   gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->bar));
   gtk_box_append(GTK_BOX(self), gtk_separator_new(GTK_ORIENTATION_HORIZONTAL));
@@ -39,12 +37,9 @@ void status_line_append(StatusLine *self, GtkWidget *control) {
 }
 
 static void show(StatusLine *self, const char *title, const char *detail, double fraction) {
-  gtk_label_set_label(GTK_LABEL(self->title), title);
-  gtk_label_set_label(GTK_LABEL(self->detail), detail);
-  if (fraction < 0)
-    gtk_progress_bar_pulse(self->bar);
-  else
-    gtk_progress_bar_set_fraction(self->bar, fraction);
+  label_set(GTK_LABEL(self->title), title);
+  label_set(GTK_LABEL(self->detail), detail);
+  progress_bar_show(self->bar, fraction);
 }
 
 void status_line_set(StatusLine *self, const char *title, const char *detail) {

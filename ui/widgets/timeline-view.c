@@ -70,7 +70,8 @@ void timeline_view_follow(TimelineView *self, gboolean follows) {
   set_place(self, timeline_view_get_span(self), follows);
 }
 
-/* The plots add up the devices, so the ceiling does too, if each has one. */
+/* The plots add up the devices, so the ceiling does too, if each has one. Those of two processes may be one
+ * card or two, so they have none. */
 static void look_up_ceiling(TimelineView *self) {
   const GPtrArray *devices = timeline_get_devices(timeline_view_get_timeline(self));
   if (devices->len == self->devices_looked_up)
@@ -78,11 +79,12 @@ static void look_up_ceiling(TimelineView *self) {
   self->devices_looked_up = devices->len;
   self->cached_ceiling = (LinkRate){0};
   LinkRate sum = {0};
+  guint32 process = ((const TraceRecord *)devices->pdata[0])->process;
   for (guint i = 0; i < devices->len; i++) {
     const TraceRecord *device = devices->pdata[i];
     LinkRate rate;
     /* With shared memory there is no link, and chunks that fit a cache would beat the rate of a large copy. */
-    if (!device->name || device->flags || !link_rate_load(device->name, NULL, &rate))
+    if (!device->name || device->flags || device->process != process || !link_rate_load(device->name, NULL, &rate))
       return;
     sum = (LinkRate){sum.upload + rate.upload, sum.download + rate.download};
   }

@@ -28,7 +28,6 @@ struct _Totals {
   GtkBox parent;
   GtkLabel *state, *detail, *values[FIGURE_COUNT], *plan;
   GtkProgressBar *bar;
-  gint64 figures_of; /* the end of the pass whose figures are shown */
 };
 
 G_DEFINE_FINAL_TYPE(Totals, totals, GTK_TYPE_BOX)
@@ -61,20 +60,12 @@ static void totals_init(Totals *self) {
   gtk_box_append(GTK_BOX(self), row);
   self->plan = GTK_LABEL(label_new_wrapping("", "caption"));
   gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->plan));
-  self->bar = GTK_PROGRESS_BAR(gtk_progress_bar_new());
-  gtk_widget_add_css_class(GTK_WIDGET(self->bar), "osd");
-  gtk_progress_bar_set_pulse_step(self->bar, 0.02);
+  self->bar = progress_bar_new();
   gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->bar));
 }
 
 static void totals_class_init(TotalsClass *class) {
   gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(class), "totals");
-}
-
-/* Setting the same text would still lay the window out again. */
-static void set_text(GtkLabel *label, const char *text) {
-  if (!g_str_equal(gtk_label_get_text(label), text))
-    gtk_label_set_text(label, text);
 }
 
 static char *dup_detail(Run *run) {
@@ -113,35 +104,31 @@ static void show_figures(Totals *self, Run *run) {
   const RunFacts *facts = run_get_facts(run);
   const PassReport *pass = &facts->pass;
   double seconds = (double)MAX(pass->end - pass->begin, 1) / NS_PER_SECOND;
-  double overlap = timeline_overlap_between(run_get_timeline(run), pass->begin, pass->end);
   ShortText texts[FIGURE_COUNT] = {
       [FIGURE_TIME] = duration_text(seconds),
       [FIGURE_UPLOAD] =
           pass->uploaded_bytes ? rate_text((double)pass->uploaded_bytes / seconds, "B/s") : (ShortText){"None"},
       [FIGURE_PAIRS] = rate_text((double)facts->placement.records * (double)pass->probes / seconds, "/s"),
-      [FIGURE_OVERLAP] = {UNKNOWN},
       [FIGURE_MEMORY] = size_text(facts->placement.device_bytes_peak),
   };
-  if (!isnan(overlap))
-    g_snprintf(texts[FIGURE_OVERLAP].text, sizeof(ShortText), "%.0f%%", overlap * 100);
-  for (Figure figure = 0; figure < FIGURE_COUNT; figure++)
-    set_text(self->values[figure], facts->passes > 0 ? texts[figure].text : UNKNOWN);
+  for (Figure figure = 0; figure < FIGURE_COUNT; figure++) {
+    if (figure != FIGURE_OVERLAP || facts->passes == 0)
+      label_set(self->values[figure], facts->passes > 0 ? texts[figure].text : UNKNOWN);
+  }
+}
+
+void totals_show_overlap(Totals *self, double overlap) {
+  g_autofree char *text = g_strdup_printf("%.0f%%", overlap * 100);
+  label_set(self->values[FIGURE_OVERLAP], isnan(overlap) ? UNKNOWN : text);
 }
 
 void totals_show(Totals *self, Run *run) {
   const RunFacts *facts = run_get_facts(run);
   g_autofree char *detail = dup_detail(run);
   g_autofree char *plan = facts->placed_at ? dup_plan(&facts->placement) : g_strdup("");
-  set_text(self->state, task_get_title(run_get_task(run), facts->state));
-  set_text(self->detail, detail);
-  set_text(self->plan, plan);
-  if (self->figures_of != facts->pass.end || facts->state != RUN_ACTIVE)
-    show_figures(self, run);
-  self->figures_of = facts->pass.end;
-
-  double fraction = facts->state == RUN_ACTIVE ? progress_get_fraction(run_get_progress(run)) : 0;
-  if (fraction < 0)
-    gtk_progress_bar_pulse(self->bar);
-  else
-    gtk_progress_bar_set_fraction(self->bar, fraction);
+  label_set(self->state, task_get_title(run_get_task(run), facts->state));
+  label_set(self->detail, detail);
+  label_set(self->plan, plan);
+  show_figures(self, run);
+  progress_bar_show(self->bar, facts->state == RUN_ACTIVE ? progress_get_fraction(run_get_progress(run)) : 0);
 }

@@ -8,3 +8,5 @@
 G_DECLARE_FINAL_TYPE(Totals, totals, RIFFLE, TOTALS, GtkBox)
 
 void totals_show(Totals *self, Run *run);
+/* Of the latest pass, once the timeline has read that far. NAN is none. */
+void totals_show_overlap(Totals *self, double overlap);

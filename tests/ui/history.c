@@ -1,0 +1,95 @@
+/* What the window keeps of a long run or recording, with a capacity so small that it is soon passed. */
+#include "desk.h"
+
+#include "model/recording.h"
+#include "model/tracing.h"
+#include "support/units.h"
+#include "trace-view/history.h"
+#include "trace-view/trace-view.h"
+
+#define CAPACITY 1000
+#define INPUTS "gallery.npy probes.npy --metric hamming --transfer staged --chunk 32K"
+/* The rows of a timeline whose threads and queues stay the same: far fewer than the passes that it takes to fill it. */
+#define MOST_LANES 12
+
+static guint64 count_slices(const Timeline *timeline) {
+  guint64 count = 0;
+  for (guint i = 0; i < timeline_get_lane_count(timeline); i++)
+    count += lane_count_between(timeline_get_lane(timeline, i), G_MININT64, G_MAXINT64);
+  return count;
+}
+
+static void assert_bounded_and_said(Trace *trace) {
+  TraceView *view = RIFFLE_TRACE_VIEW(desk_find_type(trace_view_get_type()));
+  TraceModel *model = timeline_view_get_model(trace_view_get_timeline(view));
+  wait_until(trace_model_is_complete(model) && trace_view_get_diagnosis(view));
+  guint64 dropped = trace_get_dropped(trace);
+  g_assert_cmpuint(dropped, >, CAPACITY);
+  g_assert_cmpuint(trace_get_length(trace) - dropped, ==, CAPACITY);
+
+  const Timeline *timeline = trace_model_get_timeline(model);
+  const EventLog *log = timeline_get_log(timeline);
+  guint64 events = event_log_get_next(log) - event_log_get_first(log);
+  g_assert_cmpuint(events, <=, CAPACITY);
+  g_assert_cmpuint(count_slices(timeline), ==, events);
+  g_assert_cmpuint(timeline_get_lane_count(timeline), <=, MOST_LANES);
+  g_assert_cmpuint(trace_view_get_diagnosis(view)->commands, <, CAPACITY);
+
+  g_autofree char *loss = g_strconcat(count_text(dropped).text, " records dropped; shown from *s", NULL);
+  g_assert_nonnull(desk_find(loss));
+  desk_click("Findings*");
+  g_autofree char *note = g_strconcat("* ", count_text(dropped).text, " records were dropped*not judged.*", NULL);
+  desk_wait_for(note);
+  desk_click("Events");
+  g_autofree char *listed = g_strconcat(count_text(events).text, " events", NULL);
+  desk_wait_for(listed);
+}
+
+static void run_far_past_the_capacity(void) {
+  g_autoptr(Run) earlier = desk_get_run() ? run_ref(desk_get_run()) : NULL;
+  desk_press("ctrl+shift+Return");
+  wait_until(desk_get_run() != earlier);
+  wait_until(trace_get_length(run_get_trace(desk_get_run())) > 5L * CAPACITY);
+  desk_wait_for("* records dropped; shown from *");
+  desk_press("Escape");
+  desk_expect(RUN_FINISHED);
+}
+
+static void test_a_run_until_stopped(void) {
+  desk_open(INPUTS);
+  run_far_past_the_capacity();
+  assert_bounded_and_said(run_get_trace(desk_get_run()));
+
+  run_far_past_the_capacity();
+  run_far_past_the_capacity();
+  GListModel *shelf = G_LIST_MODEL(page_get_session(desk_get_page("Match"))->shelf);
+  g_assert_cmpuint(g_list_model_get_n_items(shelf), ==, 2);
+
+  desk_run(RUN_FINISHED);
+  wait_until(!desk_find("* records dropped; *"));
+  desk_close();
+}
+
+static void test_a_long_program(void) {
+  desk_open("");
+  desk_press("ctrl+shift+t");
+  desk_fill("Command", "sh -c 'exec \"$RIFFLE_PROGRAM\" match " INPUTS " --repeat 1000000'");
+  desk_press("Return");
+  desk_wait_for("* records dropped; shown from *");
+  const Tracing *tracing = (Tracing *)page_get_task(desk_get_page("Trace"));
+  wait_until(trace_get_length(tracing->trace) > 5L * CAPACITY);
+  desk_press("Escape");
+  desk_await_task("Trace", RUN_FINISHED);
+  assert_bounded_and_said(tracing->trace);
+  desk_close();
+}
+
+int main(int argc, char **argv) {
+  harness_init(&argc, &argv);
+  desk_start();
+  history_set_capacity(CAPACITY);
+  make_inputs(5000);
+  g_test_add_func("/history/a-run-until-stopped", test_a_run_until_stopped);
+  g_test_add_func("/history/a-long-program", test_a_long_program);
+  return harness_run();
+}

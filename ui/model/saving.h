@@ -1,0 +1,15 @@
+/* A file's contents, ready to be written from another thread. */
+#pragma once
+
+#include <glib.h>
+#include <stdio.h>
+
+/* One of `write` and `print` is set. `data` is freed on the main thread, once the file is written. */
+typedef struct {
+  gboolean (*write)(gpointer data, const char *path, GError **error);
+  void (*print)(gpointer data, FILE *stream);
+  gpointer data;
+  GDestroyNotify free;
+  const char *toast;   /* static: "Trace saved" */
+  gboolean is_a_trace; /* and so a recent file */
+} Saving;
