@@ -179,9 +179,9 @@ int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   desk_start();
   g_test_add_data_func("/settings/format-1-is-read", "workbench-1.ini", test_a_sample_is_read);
+  g_test_add_func("/settings/format-1-keeps-its-quotes", test_format_1_keeps_its_quotes);
   g_test_add_data_func("/settings/format-2-is-read", "workbench-2.ini", test_a_sample_is_read);
   g_test_add_func("/settings/any-bytes-are-kept-privately", test_any_bytes_are_kept_privately);
-  g_test_add_func("/settings/format-1-keeps-its-quotes", test_format_1_keeps_its_quotes);
   g_test_add_func("/settings/the-schema-bounds-values", test_the_schema_bounds_values);
   g_test_add_func("/settings/a-file-manager-opens-files", test_a_file_manager_opens_files);
   g_test_add_func("/settings/a-run-is-copied-and-remembered", test_a_run_is_copied_and_remembered);
