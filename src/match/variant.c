@@ -104,17 +104,17 @@ static char *dup_options(const DeviceInfo *device, const Scoring *scoring, const
       [ELEMENT_UINT8] = "uchar", [ELEMENT_INT8] = "char", [ELEMENT_FLOAT16] = "half", [ELEMENT_FLOAT32] = "float"};
   Shape shape = scoring->shape;
   GString *options = g_string_new("-cl-std=CL1.2 -w");
-  g_string_append_printf(options, " -DRECORD_BYTES=%zu -DGROUP_SIZE=%u -DGROUP_RECORDS=%uU", shape.record_bytes,
+  g_string_append_printf(options, " -D RECORD_BYTES=%zu -D GROUP_SIZE=%u -D GROUP_RECORDS=%uU", shape.record_bytes,
                          tiling->group_size, tiling->group_records);
-  g_string_append_printf(options, " -DROWS=%u -DTILE=%u -DSTACK=%u -DHELD=%d -DHAS_VPOPCNTQ=%d", tiling->rows,
+  g_string_append_printf(options, " -D ROWS=%u -D TILE=%u -D STACK=%u -D HELD=%d -D HAS_VPOPCNTQ=%d", tiling->rows,
                          tiling->tile, tiling->stack, tiling->held, has_vpopcntq(device));
-  g_string_append_printf(options, " -DGROUP_PROBES=%uU -DPROBE_BYTES=%zuU -DNARROW_OFFSET=%zu", tiling->group_probes,
+  g_string_append_printf(options, " -D GROUP_PROBES=%uU -D PROBE_BYTES=%zuU -D NARROW_OFFSET=%zu", tiling->group_probes,
                          probes_stride(shape), probes_narrow_offset(shape));
   if (tiling->stack > 0 && shape.type != ELEMENT_BITS)
-    g_string_append_printf(options, " -DRECORD_SIGN=%s -DPROBE_SIGN=%s", shape.type == ELEMENT_INT8 ? "s" : "u",
+    g_string_append_printf(options, " -D RECORD_SIGN=%s -D PROBE_SIGN=%s", shape.type == ELEMENT_INT8 ? "s" : "u",
                            scoring->probe_type == ELEMENT_INT8 ? "s" : "u");
   if (shape.type != ELEMENT_BITS) {
-    g_string_append_printf(options, " -DDIMENSION=%u -DELEMENT=%s -DHALF_ELEMENTS=%d -DINTEGER_SUMS=%d%s",
+    g_string_append_printf(options, " -D DIMENSION=%u -D ELEMENT=%s -D HALF_ELEMENTS=%d -D INTEGER_SUMS=%d%s",
                            shape.dimension, element_types[shape.type], shape.type == ELEMENT_FLOAT16,
                            scoring->integer_sums,
                            device->rounds_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
@@ -122,9 +122,8 @@ static char *dup_options(const DeviceInfo *device, const Scoring *scoring, const
   return g_string_free(options, FALSE);
 }
 
-gboolean scan_program_build(ScanProgram *program, Device *device, const Variant *variant, const Scoring *scoring,
-                            GError **error) {
-  const DeviceInfo *info = device_get_info(device);
+static gboolean build_for(ScanProgram *program, Device *device, const DeviceInfo *info, const Variant *variant,
+                          const Scoring *scoring, GError **error) {
   *program = (ScanProgram){.variant = variant, .scoring = *scoring};
   const char *why = variant->tile(info, scoring, &program->tiling);
   if (why)
@@ -138,4 +137,16 @@ gboolean scan_program_build(ScanProgram *program, Device *device, const Variant 
   g_autofree char *options = dup_options(info, scoring, &program->tiling);
   program->kernel = kernel_get(device, "scan", files, options, error);
   return program->kernel != NULL;
+}
+
+gboolean scan_program_build(ScanProgram *program, Device *device, const Variant *variant, const Scoring *scoring,
+                            GError **error) {
+  DeviceInfo info = *device_get_info(device);
+  /* Only a built kernel tells how large a group it allows. The tuned ones have one size. */
+  do {
+    if (!build_for(program, device, &info, variant, scoring, error))
+      return FALSE;
+    info.largest_group = kernel_get_largest_group(program->kernel);
+  } while (variant == variant_get_portable() && program->tiling.group_size > info.largest_group);
+  return TRUE;
 }

@@ -72,6 +72,14 @@ static void test_card_in_use(void) {
   g_assert_cmpuint(matcher_get_placement(matcher).resident_records, <, gallery->count);
 }
 
+static void test_kernel_allows_a_small_group(void) {
+  g_autoptr(Table) gallery = table_new_random(BITS(256), 1000, 1);
+  g_autoptr(Table) probes = table_new_random(BITS(256), 2, 2);
+  g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+  configure("generic", "kernel_group=96");
+  rig_check(matcher, gallery, probes, "kernel=portable");
+}
+
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   simcard_install();
@@ -83,5 +91,6 @@ int main(int argc, char **argv) {
   }
   g_test_add_func("/card/quarter-of-the-gallery", test_quarter_card);
   g_test_add_func("/card/in-use", test_card_in_use);
+  g_test_add_func("/card/small-group", test_kernel_allows_a_small_group);
   return harness_run();
 }
