@@ -30,6 +30,15 @@ char *harness_dup_sample(const char *name) {
   return NULL;
 }
 
+gboolean harness_skips_sanitized(const char *reason) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  g_test_skip(reason);
+  return TRUE;
+#else
+  return FALSE;
+#endif
+}
+
 char *harness_dup_data(const char *name) {
   return g_build_filename(g_getenv("RIFFLE_TEST_DATA"), name, NULL);
 }

@@ -24,6 +24,7 @@ subdir('match')
 subdir('api')
 subdir('bench')
 subdir('cli')
+subdir('checkers')
 if adwaita.found()
   subdir('ui')
 endif

@@ -1,6 +1,9 @@
 #include "support/error.h"
 
-G_DEFINE_QUARK(riffle_error, riffle_error)
+/* G_DEFINE_QUARK would cache it without a lock. */
+GQuark riffle_error_quark(void) {
+  return g_quark_from_static_string("riffle_error");
+}
 
 void error_set(GError **error, RiffleError code, const char *format, ...) {
   va_list arguments;

@@ -1,5 +1,7 @@
+# Under a sanitizer, the plain scan would take most of the time.
+reference = static_library('reference', 'reference.c', dependencies: harness, override_options: 'b_sanitize=none')
 match_rig = declare_dependency(
-  link_with: static_library('match-rig', 'reference.c', 'rig-modes.c', 'rig.c', dependencies: harness),
+  link_with: [static_library('match-rig', 'rig-modes.c', 'rig.c', dependencies: harness), reference],
 )
 
 foreach name : ['planner', 'properties', 'queries', 'vectors']

@@ -1,0 +1,89 @@
+/* Every path through the kernels that any device may run, at sizes that an interpreter gets through. */
+#include "bench/pattern.h"
+#include "match/rig.h"
+
+#include <math.h>
+#include <string.h>
+
+#define SMALL "kernel=portable device-memory=1M "
+
+typedef struct {
+  const char *metric;
+  ElementType gallery, probes;
+  guint32 dimension;
+} Case;
+
+/* Widths of each alignment, held in registers and not. */
+static const Case cases[] = {
+    {"hamming", ELEMENT_BITS, ELEMENT_BITS, 256},  {"hamming", ELEMENT_BITS, ELEMENT_BITS, 24},
+    {"hamming", ELEMENT_BITS, ELEMENT_BITS, 2080}, {"tanimoto", ELEMENT_BITS, ELEMENT_BITS, 128},
+    {"l2", ELEMENT_UINT8, ELEMENT_UINT8, 32},      {"l2", ELEMENT_FLOAT16, ELEMENT_FLOAT32, 19},
+    {"dot", ELEMENT_INT8, ELEMENT_UINT8, 19},      {"dot", ELEMENT_FLOAT32, ELEMENT_FLOAT32, 32},
+    {"cosine", ELEMENT_UINT8, ELEMENT_INT8, 17},   {"cosine", ELEMENT_FLOAT32, ELEMENT_FLOAT16, 19},
+};
+
+/* Several work-groups, the last one ragged, in a buffer that ends with the last record. */
+static void test_scan(gconstpointer data) {
+  const Case *it = data;
+  g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+  g_autoptr(Table) gallery = table_new_random(shape_of(it->gallery, it->dimension), 101, 1);
+  g_autoptr(Table) probes = table_new_random(shape_of(it->probes, it->dimension), 5, 2);
+  if (it->gallery == ELEMENT_FLOAT32)
+    table_floats(gallery, 7)[0] = table_floats(gallery, 8)[0] = NAN;
+  rig_check(matcher, gallery, probes, SMALL "metric=%s transfer=resident", it->metric);
+}
+
+/* With sixteen work-groups or more, each takes all the probes, and here they pass through local memory in two lots. */
+static void test_staging(void) {
+  g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+  g_autoptr(Table) gallery = table_new_random(BITS(2048), 257, 1);
+  g_autoptr(Table) probes = table_new_random(BITS(2048), 33, 2);
+  rig_check(matcher, gallery, probes, "kernel=portable device-memory=4M metric=tanimoto threshold=0.36");
+}
+
+static void test_overflow(void) {
+  g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+  g_autoptr(Table) gallery = table_new_random(BITS(256), 700, 1);
+  g_autoptr(Table) probes = table_new_random(BITS(256), 9, 2);
+  rig_check(matcher, gallery, probes, "kernel=portable device-memory=256K threshold=256");
+  g_assert_cmpuint(matcher_get_pass(matcher)->repeated_scans, >, 0);
+}
+
+static void test_scatter(void) {
+  g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+  g_autoptr(Table) gallery = table_new_random(BITS(256), 90, 1);
+  g_autoptr(Table) expected = table_new_random(BITS(256), 90, 1);
+  g_autoptr(Table) probes = table_new_random(BITS(256), 40, 2);
+  const char *words = SMALL "transfer=resident update=scatter k=1";
+  rig_check(matcher, gallery, probes, "%s", words);
+  const guint64 offsets[] = {3, 90 * 32 - 1000}, lengths[] = {37, 1000};
+  memcpy(expected->bytes + offsets[0], probes->bytes, lengths[0]);
+  memcpy(expected->bytes + offsets[1], probes->bytes + lengths[0], lengths[1]);
+  g_assert_true(riffle_matcher_update(matcher, 2, offsets, lengths, probes->bytes, NULL));
+  g_autoptr(GArray) hits = rig_search(matcher, probes, NULL, NULL);
+  g_autoptr(RiffleOptions) options = rig_options(words);
+  assert_hits(hits, expected, probes, options);
+}
+
+static void test_pattern(void) {
+  g_autoptr(GArray) devices = devices_list(NULL);
+  g_autoptr(Meter) meter = meter_open(devices_select(devices, NULL, NULL), &(BenchSpec){0}, NULL, NULL, NULL);
+  Pattern pattern = pattern_new(meter, "write", 4099);
+  Buffer *buffer = memory_allocate_touched(meter->device, MEMORY_DEVICE, pattern.bytes, NULL);
+  g_assert_true(pattern_enqueue_write(meter, pattern, buffer, NULL));
+  g_assert_true(pattern_check_on_device(meter, pattern, buffer, NULL));
+  buffer_free(buffer);
+}
+
+int main(int argc, char **argv) {
+  harness_init(&argc, &argv);
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *path = g_strdup_printf("/kernels/%s-%u", cases[i].metric, cases[i].dimension);
+    g_test_add_data_func(path, &cases[i], test_scan);
+  }
+  g_test_add_func("/kernels/staging", test_staging);
+  g_test_add_func("/kernels/overflow", test_overflow);
+  g_test_add_func("/kernels/scatter", test_scatter);
+  g_test_add_func("/kernels/pattern", test_pattern);
+  return harness_run();
+}
