@@ -35,7 +35,7 @@ static void assert_bounded_and_said(Trace *trace) {
   g_assert_cmpuint(timeline_get_lane_count(timeline), <=, MOST_LANES);
   g_assert_cmpuint(trace_view_get_diagnosis(view)->commands, <, CAPACITY);
 
-  g_autofree char *loss = g_strconcat(count_text(dropped).text, " records dropped; shown from *s", NULL);
+  g_autofree char *loss = g_strconcat(count_text(dropped).text, " records dropped; the timeline starts at *s", NULL);
   g_assert_nonnull(desk_find(loss));
   desk_click("Findings*");
   g_autofree char *note = g_strconcat("* ", count_text(dropped).text, " records were dropped*not judged.*", NULL);
@@ -50,7 +50,7 @@ static void run_far_past_the_capacity(void) {
   desk_press("ctrl+shift+Return");
   wait_until(desk_get_run() != earlier);
   wait_until(trace_get_length(run_get_trace(desk_get_run())) > 5L * CAPACITY);
-  desk_wait_for("* records dropped; shown from *");
+  desk_wait_for("* records dropped; the timeline starts at *");
   desk_press("Escape");
   desk_expect(RUN_FINISHED);
 }
@@ -75,7 +75,7 @@ static void test_a_long_program(void) {
   desk_press("ctrl+shift+t");
   desk_fill("Command", "sh -c 'exec \"$RIFFLE_PROGRAM\" match " INPUTS " --repeat 1000000'");
   desk_press("Return");
-  desk_wait_for("* records dropped; shown from *");
+  desk_wait_for("* records dropped; the timeline starts at *");
   const Tracing *tracing = (Tracing *)page_get_task(desk_get_page("Trace"));
   wait_until(trace_get_length(tracing->trace) > 5L * CAPACITY);
   desk_press("Escape");

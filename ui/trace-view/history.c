@@ -21,6 +21,6 @@ char *history_dup_loss(Trace *trace, const Timeline *timeline) {
   if (dropped == 0)
     return NULL;
   gint64 begin = timeline_get_begin(timeline);
-  return g_strdup_printf("%s records dropped; shown from %s", count_text(dropped).text,
+  return g_strdup_printf("%s records dropped; the timeline starts at %s", count_text(dropped).text,
                          instant_text(begin, (timeline_get_end(timeline) - begin) / START_PRECISION).text);
 }
