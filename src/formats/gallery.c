@@ -202,8 +202,8 @@ char *riffle_gallery_dup_id(const RiffleGallery *gallery, guint64 record) {
   if (!gallery_has_ids(gallery) || record >= riffle_gallery_get_records(gallery))
     return NULL;
   GString *id = g_string_new(NULL);
-  gallery_read_id(gallery, record, id);
-  return g_string_free(id, FALSE);
+  gboolean failed = !gallery_fetch_id(gallery, record, id, NULL);
+  return g_string_free(id, failed);
 }
 
 RiffleGallery *gallery_new_paired(RiffleGallery *rows, const RiffleGallery *gallery, char **warning, GError **error) {

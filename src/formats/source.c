@@ -19,6 +19,7 @@ struct Source {
   int descriptor; /* of a plain file, else -1 */
   /* Unlike GIO's decompressor, zlib reads on through the members that `cat` and bgzip join. */
   gzFile stream;
+  int packed_descriptor; /* which `stream` owns */
   Pile unpacked;
   GBytes *memory;
   guint64 position; /* of source_read_next */
@@ -64,6 +65,17 @@ static FileMark mark_of(const struct stat *status) {
                     status->st_mtim.tv_nsec};
 }
 
+/* Call after a read: a write sets the file's time before it changes any byte. */
+static gboolean check_unchanged(const Source *source, int descriptor, GError **error) {
+  struct stat status;
+  if (fstat(descriptor, &status) != 0)
+    return refuse(source, error, "cannot read it: %s", g_strerror(errno));
+  FileMark now = mark_of(&status);
+  return memcmp(&now, &source->mark, sizeof now) == 0 ||
+         refuse(source, error, "was %s while in use; run again once it is whole, and replace it only by renaming",
+                now.size < source->mark.size ? "cut short" : "changed");
+}
+
 static gboolean starts_as_gzip(int descriptor) {
   guint8 magic[4];
   /* The method and the reserved flags count too, since two bytes alone turn up in binary headers. */
@@ -86,6 +98,7 @@ static gboolean attach(Source *source, const char *path, GError **error) {
   if (!source->stream)
     return fail(error, RIFFLE_ERROR_MEMORY, "%s: out of memory", source->name);
   gzbuffer(source->stream, UNPACK_STEP / 2);
+  source->packed_descriptor = source->descriptor;
   source->descriptor = -1;
   return TRUE;
 }
@@ -122,12 +135,16 @@ void source_stop_unpacking(Source *source) {
 
 static gssize unpack(Source *source, void *into, gsize most, GError **error) {
   int length = gzread(source->stream, into, (unsigned)MIN(most, UNPACK_STEP));
+  int status = Z_OK, cause = errno;
+  if (!check_unchanged(source, source->packed_descriptor, error))
+    return -1;
   if (length > 0)
     return length;
-  int status = Z_OK;
   gzerror(source->stream, &status);
   if (status == Z_ERRNO)
-    source_blame(source, error, "cannot read it: %s", g_strerror(errno));
+    source_blame(source, error, "cannot read it: %s", g_strerror(cause));
+  else if (status == Z_MEM_ERROR)
+    error_set(error, RIFFLE_ERROR_MEMORY, "%s: out of memory", source->name);
   else if (status != Z_OK)
     source_blame(source, error, "its gzip data is %s; fetch or pack it again",
                  status == Z_BUF_ERROR ? "cut off" : "damaged");
@@ -169,13 +186,14 @@ static gboolean read_file(const Source *source, guint64 offset, gsize length, gu
     if (got < 0)
       return refuse(source, error, "cannot read byte %s: %s", count_text(offset).text, g_strerror(errno));
     if (got == 0)
-      return refuse(source, error, "was cut short while in use: byte %s of %s is gone; run again once it is whole",
+      return check_unchanged(source, source->descriptor, error) &&
+             refuse(source, error, "ends at byte %s, though its size is %s; copy it to another disk",
                     count_text(offset).text, count_text(source->mark.size).text);
     into += got;
     offset += (guint64)got;
     length -= (gsize)got;
   }
-  return TRUE;
+  return check_unchanged(source, source->descriptor, error);
 }
 
 gboolean source_read(const Source *source, guint64 offset, gsize length, void *into, GError **error) {

@@ -1,5 +1,8 @@
 /* What holds for galleries of every format. */
 #include "files.h"
+#include "formats/source.h"
+
+#include <glib/gstdio.h>
 
 #include <unistd.h>
 
@@ -126,6 +129,19 @@ static void test_file_changes_while_open(void) {
   assert_failure(&error, RIFFLE_ERROR_INPUT, "a.npy: was cut short while in use");
 }
 
+static void test_file_changes_while_decoded(void) {
+  assert_prints("seq 300000 >plain.txt; gzip -k plain.txt; touch -d yesterday plain.txt plain.txt.gz", "");
+  for (const char *const *path = PATHS("plain.txt", "plain.txt.gz"); *path; path++) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Source) source = source_open(*path, NULL);
+    char bytes[64];
+    g_assert_cmpint(source_read_next(source, bytes, sizeof bytes, NULL), ==, sizeof bytes);
+    g_assert_no_errno(g_utime(*path, NULL));
+    g_assert_cmpint(source_read_next(source, bytes, sizeof bytes, &error), ==, -1);
+    assert_failure(&error, RIFFLE_ERROR_INPUT, "was changed while in use");
+  }
+}
+
 static void test_memory(void) {
   g_autoptr(GError) error = NULL;
   g_autoptr(GBytes) rows = g_bytes_new_static(BYTES("abcdef"));
@@ -148,6 +164,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/gallery/pipe", test_pipe);
   g_test_add_func("/gallery/records-beyond-32-bits", test_records_beyond_32_bits);
   g_test_add_func("/gallery/file-changes-while-open", test_file_changes_while_open);
+  g_test_add_func("/gallery/file-changes-while-decoded", test_file_changes_while_decoded);
   g_test_add_func("/gallery/memory", test_memory);
   return harness_run();
 }
