@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -12,11 +13,13 @@
 
 #define BUFFER_BYTES (64 * KIB)
 #define MOST_LINKS 40
+#define OWN_DESCRIPTORS "/proc/self/fd"
 
 struct Output {
   char *name;
-  char *path, *temporary_path; /* both NULL where it is written directly */
-  gboolean replaces;
+  char *path;           /* NULL where it is written directly */
+  char *temporary_path; /* NULL while the file has no name */
+  gboolean needs_name, replaces;
   int descriptor;
   FILE *stream;
   int failure; /* the errno of the first write that failed */
@@ -26,7 +29,7 @@ struct Output {
 /* The outputs whose temporary file exists. */
 static GSList *unfinished;
 static gboolean abandoned;
-G_LOCK_DEFINE_STATIC(unfinished);
+static GMutex lock;
 
 static gboolean fail_with(const Output *output, int cause, GError **error) {
   const char *advice = cause == ENOSPC || cause == EDQUOT ? "; free some space, or write to another disk" : "";
@@ -39,7 +42,10 @@ static int write_all(int descriptor, off_t offset, const char *bytes, gsize leng
   for (gsize done = 0; done < length;) {
     gssize written = offset < 0 ? write(descriptor, bytes + done, length - done)
                                 : pwrite(descriptor, bytes + done, length - done, offset + (off_t)done);
-    if (written < 0 && errno != EINTR)
+    /* Whoever shares a pipe or terminal may have made it non-blocking. */
+    if (written < 0 && errno == EAGAIN)
+      poll(&(struct pollfd){descriptor, POLLOUT}, 1, -1);
+    else if (written < 0 && errno != EINTR)
       return errno;
     done += (gsize)MAX(written, 0);
   }
@@ -51,7 +57,7 @@ static ssize_t write_stream(void *data, const char *bytes, size_t length) {
   Output *output = data;
   if (!output->failure)
     output->failure = write_all(output->descriptor, -1, bytes, length);
-  return (ssize_t)length;
+  return output->failure ? 0 : (ssize_t)length;
 }
 
 /* Where a write to `path` lands, even if nothing is there yet. */
@@ -73,26 +79,39 @@ static gboolean is_same_file(const struct stat *status, const struct stat *other
   return status->st_dev == other->st_dev && status->st_ino == other->st_ino;
 }
 
-/* These three return a descriptor, or -1 with errno set. */
+/* These return a descriptor, or -1 with errno set. */
 
 static int open_standard(int descriptor) {
   fflush(stdout);
   return fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 }
 
+static char *dup_path_beside(const Output *output) {
+  g_autofree char *folder = g_path_get_dirname(output->path);
+  g_autofree char *unique = g_uuid_string_random(), *name = g_strconcat(".riffle-", unique, NULL);
+  return g_build_filename(folder, name, NULL);
+}
+
+/* A file without a name vanishes however the process ends. Not every file system has them. */
+static int open_nameless(const Output *output) {
+  g_autofree char *folder = g_path_get_dirname(output->path);
+  return access(OWN_DESCRIPTORS, X_OK) == 0 ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+}
+
 static int open_temporary(Output *output, const char *path) {
   output->path = dup_destination(path);
-  g_autofree char *folder = g_path_get_dirname(output->path);
-  g_autofree char *temporary_path = g_build_filename(folder, ".riffle-XXXXXX", NULL);
-  G_LOCK(unfinished);
+  char *temporary_path = dup_path_beside(output);
+  g_mutex_lock(&lock);
   errno = ECANCELED;
-  int descriptor = abandoned ? -1 : g_mkstemp_full(temporary_path, O_WRONLY | O_CLOEXEC, 0666);
-  int cause = errno;
-  if (descriptor >= 0) {
+  int descriptor = abandoned || output->needs_name ? -1 : open_nameless(output);
+  if (!abandoned && descriptor < 0 &&
+      (descriptor = open(temporary_path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666)) >= 0) {
     output->temporary_path = g_steal_pointer(&temporary_path);
     unfinished = g_slist_prepend(unfinished, output);
   }
-  G_UNLOCK(unfinished);
+  int cause = errno;
+  g_mutex_unlock(&lock);
+  g_free(temporary_path);
   errno = cause;
   return descriptor;
 }
@@ -114,8 +133,9 @@ static int open_path(Output *output, const char *path) {
   return descriptor;
 }
 
-Output *output_open(const char *path, GError **error) {
+static Output *output_new(const char *path, gboolean needs_name, GError **error) {
   g_autoptr(Output) output = g_new0(Output, 1);
+  output->needs_name = needs_name;
   gboolean standard = !path || g_str_equal(path, "-");
   output->name = standard ? g_strdup("standard output") : g_filename_display_name(path);
   output->descriptor = standard ? open_standard(STDOUT_FILENO) : open_path(output, path);
@@ -129,15 +149,33 @@ Output *output_open(const char *path, GError **error) {
   return g_steal_pointer(&output);
 }
 
-/* Renames the temporary file or removes it. Returns an errno. */
-static int end_temporary(Output *output, gboolean keep) {
-  G_LOCK(unfinished);
-  int cause = keep && rename(output->temporary_path, output->path) != 0 ? errno : 0;
-  if (!keep || cause)
-    unlink(output->temporary_path);
+Output *output_open(const char *path, GError **error) {
+  return output_new(path, FALSE, error);
+}
+
+Output *output_open_named(const char *path, GError **error) {
+  return output_new(path, TRUE, error);
+}
+
+const char *output_get_temporary_path(const Output *output) {
+  return output->temporary_path;
+}
+
+/* Returns an errno. A link cannot replace a file, so a nameless one takes a temporary name first. */
+static int take_name(Output *output) {
+  g_autofree char *own = g_strdup_printf(OWN_DESCRIPTORS "/%d", output->descriptor);
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+  if (abandoned)
+    return ECANCELED;
+  gboolean is_nameless = !output->temporary_path;
+  g_autofree char *passing = is_nameless ? dup_path_beside(output) : g_steal_pointer(&output->temporary_path);
   unfinished = g_slist_remove(unfinished, output);
-  G_UNLOCK(unfinished);
-  g_clear_pointer(&output->temporary_path, g_free);
+  if (is_nameless && linkat(AT_FDCWD, own, AT_FDCWD, passing, AT_SYMLINK_FOLLOW) != 0)
+    return errno;
+  int cause = rename(passing, output->path) == 0 ? 0 : errno;
+  if (cause)
+    unlink(passing);
+  g_clear_pointer(&output->path, g_free);
   return cause;
 }
 
@@ -148,8 +186,12 @@ void output_free(Output *output) {
   g_clear_pointer(&output->stream, fclose);
   if (output->descriptor >= 0)
     close(output->descriptor);
+  g_mutex_lock(&lock);
   if (output->temporary_path)
-    end_temporary(output, FALSE);
+    unlink(output->temporary_path);
+  unfinished = g_slist_remove(unfinished, output);
+  g_mutex_unlock(&lock);
+  g_free(output->temporary_path);
   g_free(output->path);
   g_free(output->name);
   g_free(output);
@@ -161,7 +203,7 @@ FILE *output_get_stream(Output *output) {
 
 gboolean output_check_room(Output *output, guint64 bytes, GError **error) {
   struct statvfs disk;
-  if (!output->temporary_path || fstatvfs(output->descriptor, &disk) != 0 || disk.f_blocks == 0 ||
+  if (!output->path || fstatvfs(output->descriptor, &disk) != 0 || disk.f_blocks == 0 ||
       bytes <= disk.f_bfree * disk.f_frsize)
     return TRUE;
   return fail(error, RIFFLE_ERROR_OUTPUT, "cannot write %s: it needs %s of space, but its disk has %s free",
@@ -183,7 +225,7 @@ gboolean output_flush(Output *output, GError **error) {
   if (!output->failure && output->replaces && fdatasync(output->descriptor) != 0 && errno != EINVAL)
     output->failure = errno;
   /* A network file system tells of a full disk only when a descriptor is closed. */
-  int copy = output->temporary_path ? fcntl(output->descriptor, F_DUPFD_CLOEXEC, 0) : -1;
+  int copy = output->path ? fcntl(output->descriptor, F_DUPFD_CLOEXEC, 0) : -1;
   if (copy >= 0 && close(copy) != 0 && !output->failure)
     output->failure = errno;
   return output_check(output, error);
@@ -192,8 +234,8 @@ gboolean output_flush(Output *output, GError **error) {
 gboolean output_commit(Output *output, GError **error) {
   if (!output_flush(output, error))
     return FALSE;
-  if (output->temporary_path)
-    output->failure = end_temporary(output, TRUE);
+  if (output->path)
+    output->failure = take_name(output);
   return output_check(output, error);
 }
 
@@ -222,9 +264,9 @@ gboolean outputs_check_distinct(const char *const *outputs, const char *const *i
 }
 
 void outputs_abandon(void) {
-  G_LOCK(unfinished);
+  g_mutex_lock(&lock);
   abandoned = TRUE;
   for (GSList *link = unfinished; link; link = link->next)
     unlink(((Output *)link->data)->temporary_path);
-  G_UNLOCK(unfinished);
+  g_mutex_unlock(&lock);
 }

@@ -8,6 +8,9 @@ typedef struct Output Output;
 
 /* A NULL path, or "-", is standard output. Devices and pipes are written directly. */
 Output *output_open(const char *path, GError **error);
+/* The same, for a writer that opens the file by its temporary path. That is NULL where it is written directly. */
+Output *output_open_named(const char *path, GError **error);
+const char *output_get_temporary_path(const Output *output);
 /* Removes what was not committed, and leaves an earlier file of that name untouched. */
 void output_free(Output *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)

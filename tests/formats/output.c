@@ -2,6 +2,7 @@
 
 #include "files.h"
 
+#include <glib-unix.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -54,6 +55,32 @@ static void test_closed_pipe(void) {
   assert_failure(&error, RIFFLE_ERROR_CLOSED_PIPE, path);
 }
 
+static gpointer count_bytes(gpointer end) {
+  char bytes[512];
+  gsize count = 0;
+  for (gssize length; (length = read(GPOINTER_TO_INT(end), bytes, sizeof bytes)) > 0;)
+    count += (gsize)length;
+  return GSIZE_TO_POINTER(count);
+}
+
+static void test_standard_output_that_does_not_block(void) {
+  int ends[2], kept = dup(STDOUT_FILENO);
+  g_assert_no_errno(pipe(ends));
+  g_assert_true(g_unix_set_fd_nonblocking(ends[1], TRUE, NULL));
+  fflush(stdout);
+  dup2(ends[1], STDOUT_FILENO);
+  Output *output = output_open(NULL, NULL);
+  dup2(kept, STDOUT_FILENO);
+  close(kept);
+  close(ends[1]);
+  GThread *reader = g_thread_new("reader", count_bytes, GINT_TO_POINTER(ends[0]));
+  fprintf(output_get_stream(output), "%4000000d", 1);
+  g_assert_true(output_commit(output, NULL));
+  output_free(output);
+  g_assert_cmpuint(GPOINTER_TO_SIZE(g_thread_join(reader)), ==, 4000000);
+  close(ends[0]);
+}
+
 static void test_distinct(void) {
   g_autoptr(GError) error = NULL;
   assert_prints_only("touch input; ln -s input alias", "");
@@ -68,7 +95,10 @@ static void test_distinct(void) {
 static void test_abandon(void) {
   assert_prints_only("mkdir abandoned", "");
   g_autoptr(Output) output = open_with_text("abandoned/file");
+  g_autoptr(Output) named = output_open_named("abandoned/named", NULL);
+  g_assert_true(g_file_test(output_get_temporary_path(named), G_FILE_TEST_EXISTS));
   outputs_abandon();
+  g_assert_false(output_commit(named, NULL));
   g_assert_false(output_commit(output, NULL));
   g_assert_null(output_open("abandoned/late", NULL));
   assert_prints_only("ls -A abandoned", "");
@@ -79,6 +109,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/output/whole-or-not-at-all", test_whole_or_not_at_all);
   g_test_add_func("/output/failures", test_failures);
   g_test_add_func("/output/closed-pipe", test_closed_pipe);
+  g_test_add_func("/output/standard-output-that-does-not-block", test_standard_output_that_does_not_block);
   g_test_add_func("/output/distinct", test_distinct);
   g_test_add_func("/output/abandon", test_abandon);
   return harness_run();
