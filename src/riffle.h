@@ -82,8 +82,8 @@ typedef struct RiffleWatch RiffleWatch;
 
 RiffleWatch *riffle_watch_new(RiffleMatcher *matcher);
 void riffle_watch_free(RiffleWatch *watch);
-/* Passes on the events since the last call. */
-void riffle_watch_drain(RiffleWatch *watch, RiffleEventFunc on_event, gpointer user_data);
+/* Passes on the events since the last call. Returns how many records were dropped because it came too late. */
+guint64 riffle_watch_drain(RiffleWatch *watch, RiffleEventFunc on_event, gpointer user_data);
 /* As a trace that `riffle diagnose` and the window open, drained or not. */
 gboolean riffle_watch_save(RiffleWatch *watch, const char *path, GError **error);
 

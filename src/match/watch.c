@@ -45,9 +45,10 @@ static void pass_on(const TraceEvent *event, gpointer data) {
                 record->label, event->begin, event->end, record->bytes, drain->data);
 }
 
-void riffle_watch_drain(RiffleWatch *watch, RiffleEventFunc on_event, gpointer user_data) {
-  while (trace_reader_step(watch->reader, pass_on, &(Drain){watch, on_event, user_data}))
-    continue;
+guint64 riffle_watch_drain(RiffleWatch *watch, RiffleEventFunc on_event, gpointer user_data) {
+  guint64 missed = trace_reader_get_missed(watch->reader);
+  trace_reader_catch_up(watch->reader, pass_on, &(Drain){watch, on_event, user_data});
+  return trace_reader_get_missed(watch->reader) - missed;
 }
 
 gboolean riffle_watch_save(RiffleWatch *watch, const char *path, GError **error) {

@@ -8,12 +8,14 @@
 /* The further tracks of an out-of-order queue are this far apart. */
 #define ROW_TRACKS (1U << 24)
 #define MOST_ROWS 64
+#define TRACKS_BETWEEN_SWEEPS 16384
 
 typedef struct {
   guint32 id;
   const char *name;
   gboolean out_of_order;
   gint64 end;
+  gboolean is_idle; /* since the last sweep */
 } Track;
 
 typedef struct {
@@ -26,7 +28,7 @@ struct ChromeWriter {
   TraceReader *reader;
   FILE *stream;
   gint64 origin;
-  guint64 replaced;      /* before the writer began */
+  guint new_tracks;      /* since the last sweep */
   GHashTable *processes; /* pid -> Process */
 };
 
@@ -81,8 +83,11 @@ static void write_event(ChromeWriter *writer, json_object *event) {
 static Track *open_track(ChromeWriter *writer, const TraceRecord *record, guint32 id, const char *name) {
   GHashTable *tracks = process_of(writer, record->process)->tracks;
   Track *track = g_hash_table_lookup(tracks, GUINT_TO_POINTER(id));
-  if (track)
+  if (track) {
+    track->is_idle = FALSE;
     return track;
+  }
+  writer->new_tracks++;
   track = g_new(Track, 1);
   *track = (Track){id, name, record->kind == RECORD_QUEUE && (record->flags & TRACE_QUEUE_OUT_OF_ORDER)};
   g_hash_table_insert(tracks, GUINT_TO_POINTER(id), track);
@@ -226,9 +231,27 @@ static void write_host_event(ChromeWriter *writer, const TraceEvent *event) {
     write_counter(writer, event);
 }
 
+static gboolean sweep_track(gpointer id, gpointer value, gpointer unused) {
+  Track *track = value;
+  gboolean was_idle = track->is_idle;
+  track->is_idle = TRUE;
+  return was_idle;
+}
+
+/* A captured program may start threads, queues and processes without end, so those long idle are forgotten. */
+static gboolean sweep_process(gpointer id, gpointer value, gpointer unused) {
+  const Process *process = value;
+  g_hash_table_foreach_remove(process->tracks, sweep_track, NULL);
+  return g_hash_table_size(process->tracks) == 0;
+}
+
 static void on_event(const TraceEvent *event, gpointer data) {
   ChromeWriter *writer = data;
   const TraceRecord *record = event->record;
+  if (writer->new_tracks >= TRACKS_BETWEEN_SWEEPS) {
+    g_hash_table_foreach_remove(writer->processes, sweep_process, NULL);
+    writer->new_tracks = 0;
+  }
   if (event->completion)
     write_command(writer, event);
   else if (record->kind == RECORD_PROCESS)
@@ -249,7 +272,6 @@ ChromeWriter *chrome_writer_new(Trace *trace, FILE *stream) {
                            .reader = trace_reader_new(trace),
                            .stream = stream,
                            .origin = trace_get_origin(trace),
-                           .replaced = trace_get_dropped(trace) - trace_get_lost(trace),
                            .processes = g_hash_table_new_full(NULL, NULL, NULL, process_free)};
   const char *program = trace_get_program(trace);
   g_autoptr(json_object) header = event_new("M", "riffle_trace", 0, 0);
@@ -269,10 +291,11 @@ gboolean chrome_writer_step(ChromeWriter *writer) {
 }
 
 void chrome_writer_finish(ChromeWriter *writer) {
-  while (chrome_writer_step(writer))
-    continue;
+  if (!ferror(writer->stream))
+    trace_reader_catch_up(writer->reader, on_event, writer);
+  guint64 dropped = trace_reader_get_missed(writer->reader) + trace_get_lost(writer->trace);
   g_autoptr(json_object) end = event_new("M", "riffle_end", 0, 0);
-  json_set_count(json_add_object(end, "args"), "dropped_records", writer->replaced + trace_get_lost(writer->trace));
+  json_set_count(json_add_object(end, "args"), "dropped_records", dropped);
   write_event(writer, end);
   fputs("\n]\n", writer->stream);
   g_hash_table_unref(writer->processes);

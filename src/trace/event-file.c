@@ -23,8 +23,8 @@ struct EventFile {
   StoredEvent event;
   guint64 lines_before; /* the block */
   gint64 reported_bytes;
-  gboolean in_object, after_event, was_cut;
-  char *read_failure;
+  gboolean in_object, after_event, was_cut, is_packing_cut;
+  const char *read_failure;
   const char *next, *end;
   char block[BLOCK_BYTES + 1]; /* a 0 follows `end` */
 };
@@ -52,10 +52,14 @@ static gboolean has_bytes(EventFile *file) {
     return TRUE;
   file->lines_before += count_lines(file->block, file->end);
   int length = gzread(file->stream, file->block, BLOCK_BYTES), status = Z_OK;
-  if (length < 0 && !file->read_failure) {
-    gzerror(file->stream, &status);
-    file->read_failure = g_strdup(status == Z_ERRNO ? g_strerror(errno) : "its gzip data is damaged");
-  }
+  int cause = errno;
+  gzerror(file->stream, &status);
+  /* Gzip data that is cut off is no error to gzread. */
+  file->is_packing_cut |= length == 0 && status == Z_BUF_ERROR;
+  if (length < 0 && !file->read_failure)
+    file->read_failure = status == Z_ERRNO       ? g_strerror(cause)
+                         : status == Z_MEM_ERROR ? g_strerror(ENOMEM)
+                                                 : "its gzip data is damaged";
   file->next = file->block;
   file->end = file->block + MAX(length, 0);
   file->block[MAX(length, 0)] = '\0';
@@ -155,7 +159,6 @@ void event_file_free(EventFile *file) {
   json_object_put(file->value);
   json_tokener_free(file->tokener);
   lookahead_free(file->lookahead);
-  g_free(file->read_failure);
   g_free(file->name);
   g_free(file);
 }
@@ -188,5 +191,5 @@ gboolean event_file_next(EventFile *file, const StoredEvent **event, GError **er
 }
 
 gboolean event_file_was_cut(const EventFile *file) {
-  return file->was_cut;
+  return file->was_cut || file->is_packing_cut;
 }

@@ -1,6 +1,11 @@
 #include "trace/lane-set.h"
 
+#include "trace/store.h"
+
 #include <string.h>
+
+/* Later threads share one more lane, and later queues another. */
+#define MOST_LANES 1024
 
 /* `kind` is a LaneKind among lanes, and a RecordKind among objects and owners. */
 typedef struct {
@@ -41,6 +46,8 @@ static Place object_place(RecordKind kind, const TraceRecord *record) {
 }
 
 void lane_set_name(LaneSet *set, const TraceRecord *object) {
+  if (g_hash_table_size(set->objects) >= TRACE_MOST_OBJECTS)
+    g_hash_table_remove_all(set->objects);
   put(set->objects, object_place(object->kind, object), g_memdup2(object, sizeof *object));
 }
 
@@ -95,8 +102,14 @@ guint lane_set_find(LaneSet *set, LaneKind kind, const TraceRecord *record) {
   else if (kind == LANE_QUEUE)
     place = (Place){kind, record->process, record->device, record->queue};
   guint found = GPOINTER_TO_UINT(g_hash_table_lookup(set->places, &place));
+  gboolean overflows = !found && set->lanes->len >= MOST_LANES && (kind == LANE_THREAD || kind == LANE_QUEUE);
+  if (overflows) {
+    place = (Place){kind, G_MAXUINT32, G_MAXUINT32, G_MAXUINT32};
+    found = GPOINTER_TO_UINT(g_hash_table_lookup(set->places, &place));
+  }
   if (!found) {
-    g_ptr_array_add(set->lanes, new_lane(set, kind, record));
+    const char *others = kind == LANE_THREAD ? "Other threads" : "Other queues";
+    g_ptr_array_add(set->lanes, overflows ? lane_new(kind, others, "Others") : new_lane(set, kind, record));
     found = set->lanes->len;
     put(set->places, place, GUINT_TO_POINTER(found));
   }

@@ -35,8 +35,16 @@ void lane_append(Lane *lane, Slice slice) {
 }
 
 void lane_drop_before(Lane *lane, EventNumber first) {
-  for (guint i = 0; i < lane->row_count; i++)
+  for (guint i = 0; i < lane->row_count; i++) {
+    guint length = lane->rows[i]->len;
     row_drop_before(lane->rows[i], first);
+    /* An array never gives memory back, and a lane that has fallen idle would hold its most for good. */
+    if (lane->rows[i]->len < length / 2) {
+      g_autoptr(GArray) roomy = lane->rows[i];
+      lane->rows[i] = g_array_sized_new(FALSE, FALSE, sizeof(Slice), roomy->len + 1);
+      g_array_append_vals(lane->rows[i], roomy->data, roomy->len);
+    }
+  }
 }
 
 gint64 lane_busy_between(const Lane *lane, gint64 from, gint64 to) {

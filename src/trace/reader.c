@@ -1,6 +1,7 @@
 #include "trace/reader.h"
 
 #define BATCH_RECORDS 4096
+#define MOST_CLOCKS 4096
 
 /* Host time = device stamp + offset. Each enqueue brackets the offset, since QUEUED falls inside the call. */
 typedef struct {
@@ -106,7 +107,14 @@ static void emit_command(TraceReader *reader, const TraceRecord *completion, Tra
 }
 
 gboolean trace_reader_step(TraceReader *reader, TraceEventFunc func, gpointer data) {
+  guint64 missed = reader->position.missed;
   gsize count = trace_read(reader->trace, &reader->position, reader->batch, BATCH_RECORDS);
+  /* Their completions may be among what was missed. */
+  if (reader->position.missed > missed)
+    g_hash_table_remove_all(reader->open_calls);
+  /* Each captured process has devices of its own. A clock that is forgotten is set again by its next command. */
+  if (g_hash_table_size(reader->clocks) > MOST_CLOCKS)
+    g_hash_table_remove_all(reader->clocks);
   for (gsize i = 0; i < count; i++)
     note_bracket(reader, &reader->batch[i]);
   g_hash_table_foreach(reader->clocks, settle_clock, NULL);
@@ -120,4 +128,14 @@ gboolean trace_reader_step(TraceReader *reader, TraceEventFunc func, gpointer da
       func(&(TraceEvent){.record = record, .begin = record->begin - origin, .end = record->end - origin}, data);
   }
   return count == BATCH_RECORDS;
+}
+
+void trace_reader_catch_up(TraceReader *reader, TraceEventFunc func, gpointer data) {
+  guint64 length = trace_get_length(reader->trace);
+  while (trace_reader_step(reader, func, data) && reader->position.records <= length)
+    continue;
+}
+
+guint64 trace_reader_get_missed(const TraceReader *reader) {
+  return reader->position.missed;
 }

@@ -22,3 +22,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceReader, trace_reader_free)
 
 /* Passes on the next batch of events. Returns FALSE once it has caught up with the trace. */
 gboolean trace_reader_step(TraceReader *reader, TraceEventFunc func, gpointer data);
+/* Reads what the trace holds now, and so ends even while records come faster than `func` takes them. */
+void trace_reader_catch_up(TraceReader *reader, TraceEventFunc func, gpointer data);
+/* Records that were replaced before this reader came to them. */
+guint64 trace_reader_get_missed(const TraceReader *reader);

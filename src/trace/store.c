@@ -14,7 +14,7 @@ struct Trace {
   GMutex lock;
   GArray *objects;
   GPtrArray *pages;
-  guint64 length, lost;
+  guint64 length, object_count, lost;
   const char *program;
 };
 
@@ -52,11 +52,34 @@ static TraceRecord *record_at(Trace *trace, guint64 index) {
   return page + slot % PAGE_RECORDS;
 }
 
+static TraceRecord *object_at(Trace *trace, guint64 index) {
+  guint slot = index % TRACE_MOST_OBJECTS;
+  if (slot == trace->objects->len)
+    g_array_set_size(trace->objects, slot + 1);
+  return &g_array_index(trace->objects, TraceRecord, slot);
+}
+
+static GSList *spare_threads;
+static GMutex spare_lock;
+
+static void give_up_thread(gpointer thread) {
+  g_mutex_lock(&spare_lock);
+  spare_threads = g_slist_prepend(spare_threads, thread);
+  g_mutex_unlock(&spare_lock);
+}
+
+/* A thread takes over the id of one that has ended, so that a thread for each pass makes no lane for each pass. */
 static guint32 current_thread(void) {
-  static _Thread_local guint32 thread;
-  if (!thread)
-    thread = (guint32)gettid();
-  return thread;
+  static GPrivate own = G_PRIVATE_INIT(give_up_thread);
+  gpointer thread = g_private_get(&own);
+  if (!thread) {
+    g_mutex_lock(&spare_lock);
+    thread = spare_threads ? spare_threads->data : GINT_TO_POINTER(gettid());
+    spare_threads = g_slist_remove(spare_threads, thread);
+    g_mutex_unlock(&spare_lock);
+    g_private_set(&own, thread);
+  }
+  return GPOINTER_TO_UINT(thread);
 }
 
 void trace_append(Trace *trace, const TraceRecord *record) {
@@ -69,7 +92,7 @@ void trace_append(Trace *trace, const TraceRecord *record) {
     stored.thread = current_thread();
   g_mutex_lock(&trace->lock);
   if (record_is_object(&stored))
-    g_array_append_val(trace->objects, stored);
+    *object_at(trace, trace->object_count++) = stored;
   else
     *record_at(trace, trace->length++) = stored;
   g_mutex_unlock(&trace->lock);
@@ -131,9 +154,12 @@ const char *trace_get_program(Trace *trace) {
 gsize trace_read(Trace *trace, TracePosition *position, TraceRecord *into, gsize most) {
   gsize count = 0;
   g_mutex_lock(&trace->lock);
-  while (count < most && position->objects < trace->objects->len)
-    into[count++] = g_array_index(trace->objects, TraceRecord, position->objects++);
-  position->records = MAX(position->records, oldest_kept(trace->length, trace->capacity));
+  position->objects = MAX(position->objects, oldest_kept(trace->object_count, TRACE_MOST_OBJECTS));
+  while (count < most && position->objects < trace->object_count)
+    into[count++] = *object_at(trace, position->objects++);
+  guint64 next = MAX(position->records, oldest_kept(trace->length, trace->capacity));
+  position->missed += next - position->records;
+  position->records = next;
   while (count < most && position->records < trace->length)
     into[count++] = *record_at(trace, position->records++);
   g_mutex_unlock(&trace->lock);

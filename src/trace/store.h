@@ -7,6 +7,8 @@ typedef struct Trace Trace;
 
 /* About 285 MB. */
 #define TRACE_DEFAULT_CAPACITY ((guint64)1 << 21)
+/* The newest names of processes, devices and queues, which are kept apart from the records. */
+#define TRACE_MOST_OBJECTS (1U << 15)
 
 /* Past `capacity` records, each new one replaces the oldest. */
 Trace *trace_new(guint64 capacity);
@@ -35,9 +37,9 @@ const char *trace_get_program(Trace *trace);
 
 /* A reader's place in a trace. Starts as zeros. */
 typedef struct {
-  guint objects;
-  guint64 records;
+  guint64 objects, records;
+  guint64 missed; /* records that were replaced before they were read */
 } TracePosition;
 
-/* Copies up to `most` records that follow `position`. Objects come first and are never dropped. */
+/* Copies up to `most` records that follow `position`. Objects come first. */
 gsize trace_read(Trace *trace, TracePosition *position, TraceRecord *into, gsize most);

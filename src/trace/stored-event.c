@@ -75,12 +75,17 @@ static void read_work(TraceRecord *record, json_object *arguments) {
   record->bytes = member_count(arguments, "bytes");
 }
 
+/* OpenCL 1.1's two barriers give no event, and so no command. */
+static gboolean makes_command(const char *name) {
+  return g_str_has_prefix(name, "clEnqueue") && !g_str_equal(name, "clEnqueueBarrier") &&
+         !g_str_equal(name, "clEnqueueWaitForEvents");
+}
+
 static void read_call(TraceRecord *call, json_object *arguments) {
   call->memory = find_name(member_text(arguments, "memory"), memory_name, MEMORY_COUNT);
   call->traffic = find_name(member_text(arguments, "traffic"), traffic_name, TRAFFIC_COUNT);
   call->blocking = member_is_true(arguments, "blocking");
-  call->enqueued =
-      (!call->status && g_str_has_prefix(call->name, "clEnqueue")) || member_is_true(arguments, "enqueued");
+  call->enqueued = (!call->status && makes_command(call->name)) || member_is_true(arguments, "enqueued");
   call->queue = (guint32)member_count(arguments, "queue");
   call->device = (guint32)member_count(arguments, "device");
   call->flags = member_count(arguments, "flags");

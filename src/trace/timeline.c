@@ -44,7 +44,13 @@ void timeline_free(Timeline *timeline) {
   g_free(timeline);
 }
 
+static gboolean is_before(gpointer call, gpointer same, gpointer first) {
+  return ((const OpenCall *)call)->number < *(const EventNumber *)first;
+}
+
 static void forget_before(Timeline *timeline, EventNumber first) {
+  /* A command without stamps never comes. */
+  g_hash_table_foreach_remove(timeline->open_calls, is_before, &first);
   event_log_drop_before(timeline->log, first);
   timeline->begin = MAX(timeline->begin, timeline_get_event(timeline, first)->begin);
   for (guint i = 0; i < timeline->set.lanes->len; i++)

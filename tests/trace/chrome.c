@@ -1,6 +1,7 @@
 #include "trace/chrome.h"
 #include "script.h"
 #include "support/json.h"
+#include "trace/stored-event.h"
 
 static json_object *write_and_parse(Trace *trace) {
   char *text = NULL;
@@ -128,6 +129,15 @@ static void test_counters_follow_the_memory_held(void) {
   g_assert_cmpstr(counters->str, ==, "Device memory 100; Pinned memory 7; Device memory 120; Device memory 20; ");
 }
 
+static void test_old_barriers_make_no_command(void) {
+  const char *const names[] = {"clEnqueueBarrierWithWaitList", "clEnqueueBarrier", "clEnqueueWaitForEvents"};
+  for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+    g_autoptr(json_object) call = json_tokener_parse("{\"ph\": \"X\", \"cat\": \"call\", \"ts\": 1, \"dur\": 1}");
+    json_set_text(call, "name", names[i]);
+    g_assert_cmpuint(stored_event_from_json(call).record.enqueued, ==, i == 0);
+  }
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/chrome/header-has-the-format-and-the-loss", test_header_has_the_format_and_the_loss);
@@ -136,5 +146,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/chrome/names-stay-text", test_names_stay_text);
   g_test_add_func("/chrome/out-of-order-queue", test_overlapping_commands_of_an_out_of_order_queue_keep_their_times);
   g_test_add_func("/chrome/counters-follow-the-memory-held", test_counters_follow_the_memory_held);
+  g_test_add_func("/chrome/old-barriers-make-no-command", test_old_barriers_make_no_command);
   return g_test_run();
 }

@@ -1,3 +1,3 @@
-foreach name : ['store', 'row', 'reader', 'timeline', 'chrome']
+foreach name : ['store', 'row', 'reader', 'timeline', 'chrome', 'endless']
   tests += {'name': 'trace-' + name, 'sources': files(name + '.c', 'script.c')}
 endforeach

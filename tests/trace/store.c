@@ -67,6 +67,22 @@ static void test_work_is_stamped(void) {
   g_assert_true(records[2].process == 7 && records[2].thread == 9);
 }
 
+static gpointer note_work(gpointer trace) {
+  trace_phase(trace, "pass", 0);
+  return NULL;
+}
+
+static void test_a_thread_takes_over_an_ended_ones_id(void) {
+  g_autoptr(Trace) trace = trace_new(8);
+  note_work(trace);
+  for (int i = 0; i < 2; i++)
+    g_thread_join(g_thread_new("pass", note_work, trace));
+  TraceRecord records[3];
+  g_assert_cmpuint(trace_read(trace, &(TracePosition){0}, records, 3), ==, 3);
+  g_assert_cmpuint(records[1].thread, !=, records[0].thread);
+  g_assert_cmpuint(records[2].thread, ==, records[1].thread);
+}
+
 static gpointer write_records(gpointer trace) {
   static gint writers;
   append_numbered(trace, (guint64)g_atomic_int_add(&writers, 1) * RECORDS_EACH, RECORDS_EACH);
@@ -99,6 +115,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/store/readers-resume", test_readers_resume);
   g_test_add_func("/store/full-trace-keeps-the-newest-and-the-names", test_full_trace_keeps_the_newest_and_the_names);
   g_test_add_func("/store/work-is-stamped", test_work_is_stamped);
+  g_test_add_func("/store/a-thread-takes-over-an-ended-ones-id", test_a_thread_takes_over_an_ended_ones_id);
   g_test_add_func("/store/reading-while-threads-append", test_reading_while_threads_append);
   return g_test_run();
 }
