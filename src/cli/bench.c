@@ -27,7 +27,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
 
 static gboolean parse_flags(Invocation *invocation, Flags *flags, GError **error) {
   const GOptionEntry entries[] = {
-      {"device", 0, 0, G_OPTION_ARG_STRING, &flags->device,
+      {"device", 0, 0, G_OPTION_ARG_FILENAME, &flags->device,
        "An index from 'riffle devices', cpu, gpu, or part of a name (default: the best GPU)", "D"},
       {"size", 0, 0, G_OPTION_ARG_STRING, &flags->size, "Only this size of transfer, update, buffer or gallery",
        "SIZE"},

@@ -1,4 +1,4 @@
-/* What the commands share. Each runs on the engine thread, while the main thread handles signals and draws progress. */
+/* What the commands share. Each runs on the main thread, while another handles signals and draws progress. */
 #pragma once
 
 #include "match/team.h"
@@ -9,9 +9,11 @@
 typedef struct {
   GStrv arguments; /* the first is "riffle COMMAND"; parsing leaves only it and the operands */
   GCancellable *cancellable;
-  Progress progress; /* drawn on a terminal */
-  int exit_code;     /* in place of the one that the outcome implies, where it is not 0 */
-  const Team *team;  /* NULL, unless this process is one of several */
+  Progress progress; /* drawn on a terminal, unless it is quiet */
+  _Atomic gboolean is_quiet;
+  _Atomic gboolean has_trace_to_save; /* so that a signal waits for it */
+  int exit_code;                      /* in place of the one that the outcome implies, where it is not 0 */
+  const Team *team;                   /* NULL, unless this process is one of several */
 } Invocation;
 
 gboolean command_match(Invocation *invocation, GError **error);
@@ -22,5 +24,7 @@ gboolean command_info(Invocation *invocation, GError **error);
 gboolean command_generate(Invocation *invocation, GError **error);
 gboolean command_bench(Invocation *invocation, GError **error);
 
+/* A file's name as an operand in a command that the user may paste. */
+char *command_dup_operand(const char *path);
 /* Prints a line to standard error, clear of the progress bar. */
 void command_say(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -50,7 +50,7 @@ gboolean command_diagnose(Invocation *invocation, GError **error) {
   g_autoptr(Diagnosis) diagnosis = diagnosis_new(profile);
   terminal_end_progress();
   if (diagnosis->facts.was_cut)
-    command_say("riffle: warning: the trace ends in the middle of an event, which is left out");
+    command_say("riffle: warning: the trace is cut off; if it ends in the middle of an event, that is left out");
   g_autoptr(Output) output = output_open(NULL, error);
   if (!output)
     return FALSE;

@@ -6,8 +6,6 @@
 #include "support/error.h"
 #include "support/units.h"
 
-#include <string.h>
-
 #define DEFAULT_BITS 256
 #define DEFAULT_PROBES 1024
 #define MOST_ROWS ((guint64)1 << 53)
@@ -78,19 +76,12 @@ static gboolean parse_shape(const Request *request, Shape *shape, GError **error
   return TRUE;
 }
 
-static char *dup_shell_word(const char *path) {
-  g_autofree char *operand = g_strconcat(*path == '-' ? "./" : "", path, NULL);
-  if (operand[strspn(operand, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._/-")] == '\0')
-    return g_steal_pointer(&operand);
-  return g_shell_quote(operand);
-}
-
 static gboolean print_next_command(const GenerateSpec *spec, GError **error) {
   g_autoptr(Output) output = output_open(NULL, error);
   if (!output)
     return FALSE;
-  g_autofree char *gallery = dup_shell_word(spec->gallery_path);
-  g_autofree char *probes = spec->probes_path ? dup_shell_word(spec->probes_path) : g_strdup("--self");
+  g_autofree char *gallery = command_dup_operand(spec->gallery_path);
+  g_autofree char *probes = spec->probes_path ? command_dup_operand(spec->probes_path) : g_strdup("--self");
   fprintf(output_get_stream(output), "riffle match %s %s --metric %s\n", gallery, probes,
           spec->shape.type == ELEMENT_BITS ? "hamming" : "l2");
   return output_commit(output, error);

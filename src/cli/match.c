@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/diagnose.h"
+#include "cli/last-words.h"
 #include "cli/terminal.h"
 #include "diagnose/report.h"
 #include "match/job.h"
@@ -17,8 +18,23 @@ typedef struct {
   guint64 passes;
 } Summary;
 
+typedef struct {
+  Invocation *invocation;
+  gboolean is_traced;
+  Summary summary;
+} Watcher;
+
 static void on_warning(const char *text, gpointer data) {
   command_say("riffle: warning: %s", text);
+}
+
+static void on_opened(RiffleGallery *gallery, RiffleGallery *probes, gboolean integer_scores, gpointer data) {
+  const Watcher *watcher = data;
+  watcher->invocation->has_trace_to_save = watcher->is_traced;
+}
+
+static void on_devices_opened(gpointer data) {
+  last_words_claim_signals();
 }
 
 static gboolean end_progress(guint64 first_probe, gsize probe_count, const guint64 *offsets, const gint64 *records,
@@ -28,7 +44,7 @@ static gboolean end_progress(guint64 first_probe, gsize probe_count, const guint
 }
 
 static void on_pass(const PlacementReport *placement, const PassReport *pass, gpointer data) {
-  Summary *summary = data;
+  Summary *summary = &((Watcher *)data)->summary;
   summary->placement = *placement;
   if (summary->passes++ == 0 || pass->end - pass->begin < summary->fastest.end - summary->fastest.begin)
     summary->fastest = *pass;
@@ -112,13 +128,16 @@ gboolean command_match(Invocation *invocation, GError **error) {
   gboolean is_member = invocation->team && invocation->team->rank > 0;
   gboolean quiet = spec->options->quiet || is_member;
   gboolean shares_terminal = !spec->options->output && isatty(STDOUT_FILENO);
-  Summary summary = {0};
+  Watcher watcher = {invocation, spec->options->trace != NULL};
+  invocation->is_quiet = quiet;
   g_autoptr(Trace) trace = quiet ? NULL : trace_new(spec->options->trace ? TRACE_DEFAULT_CAPACITY : SUMMARY_RECORDS);
   JobHooks hooks = {.trace = trace,
-                    .progress = quiet ? NULL : &invocation->progress,
+                    .progress = &invocation->progress,
                     .prints_results = TRUE,
                     .team = invocation->team,
-                    .data = &summary,
+                    .data = &watcher,
+                    .on_opened = on_opened,
+                    .on_devices_opened = on_devices_opened,
                     .on_warning = is_member ? NULL : on_warning,
                     .on_results = shares_terminal ? end_progress : NULL,
                     .on_pass = on_pass};
@@ -127,7 +146,7 @@ gboolean command_match(Invocation *invocation, GError **error) {
     return FALSE;
   if (quiet)
     return TRUE;
-  say_summary(&summary);
+  say_summary(&watcher.summary);
   say_diagnosis(trace);
   return TRUE;
 }

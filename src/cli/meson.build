@@ -4,6 +4,7 @@ cli_sources = files(
   'diagnose.c',
   'generate.c',
   'info.c',
+  'last-words.c',
   'match.c',
   'process.c',
   'terminal.c',

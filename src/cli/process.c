@@ -1,11 +1,14 @@
 #include "cli/process.h"
 
+#include "cli/last-words.h"
 #include "cli/terminal.h"
+#include "device/cache.h"
 #include "formats/output.h"
 #include "support/error.h"
 
 #include <glib-unix.h>
 #include <locale.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -14,15 +17,17 @@
 #define EXIT_BAD_USAGE 2
 #define EXIT_SIGNAL 128
 #define REDRAW_MILLISECONDS 100
-/* How long a cancelled command has to unwind, and save its trace. */
-#define GRACE_MILLISECONDS 5000
+/* How many redraws a cancelled command may spend without progress, by whether it has a trace to save. */
+#define SHORT_PATIENCE 3
+#define LONG_PATIENCE 100
 
 typedef struct {
   const Command *command;
   Invocation invocation;
-  GMainLoop *loop;
   GError *error;
   int signal;
+  guint64 last_done;
+  guint idle_redraws;
 } Process;
 
 typedef struct {
@@ -39,11 +44,13 @@ static void print_usage(const char *program, const Choices *commands, FILE *stre
   fprintf(stream, "\nRun '%s COMMAND --help' for a command's options.\n", program);
 }
 
-/* For a command that is stuck in a driver call or a read. */
-static gboolean abandon(gpointer data) {
-  const Process *process = data;
-  terminal_end_progress();
+/* For a command that is stuck in a driver call, a read or a write. */
+static void abandon(const Process *process) {
   outputs_abandon();
+  const Team *team = process->invocation.team;
+  /* Standard error may be the very pipe that is stuck. */
+  if (!(team && team->rank > 0) && poll(&(struct pollfd){STDERR_FILENO, POLLOUT}, 1, 0) > 0)
+    dprintf(STDERR_FILENO, "%sriffle: interrupted\n", isatty(STDERR_FILENO) ? ERASE_LINE : "");
   _exit(EXIT_SIGNAL + process->signal);
 }
 
@@ -54,12 +61,18 @@ static gboolean on_signal(gpointer data) {
     abandon(process);
   process->signal = watch->number;
   g_cancellable_cancel(process->invocation.cancellable);
-  g_timeout_add(GRACE_MILLISECONDS, abandon, process);
   return G_SOURCE_CONTINUE;
 }
 
-static gboolean redraw(gpointer progress) {
-  terminal_draw_progress(progress);
+static gboolean redraw(gpointer data) {
+  Process *process = data;
+  Invocation *invocation = &process->invocation;
+  guint64 done = invocation->progress.done;
+  process->idle_redraws = process->signal && done == process->last_done ? process->idle_redraws + 1 : 0;
+  process->last_done = done;
+  if (process->idle_redraws > (invocation->has_trace_to_save ? LONG_PATIENCE : SHORT_PATIENCE))
+    abandon(process);
+  terminal_draw_progress(invocation->is_quiet ? &(Progress){0} : &invocation->progress);
   return G_SOURCE_CONTINUE;
 }
 
@@ -68,28 +81,43 @@ static gboolean quit(gpointer loop) {
   return G_SOURCE_REMOVE;
 }
 
-static gpointer run_command(gpointer data) {
-  Process *process = data;
-  process->command->run(&process->invocation, &process->error);
-  g_idle_add(quit, process->loop);
+static gpointer run_loop(gpointer loop) {
+  g_main_loop_run(loop);
   return NULL;
 }
 
+static gpointer do_nothing(gpointer unused) {
+  return NULL;
+}
+
+static GThread *start_thread(GThreadFunc func, gpointer data, GError **error) {
+  GThread *thread = g_thread_try_new("watcher", func, data, NULL);
+  if (!thread)
+    error_set(error, RIFFLE_ERROR_MEMORY,
+              "cannot start a thread, for want of memory or processes; raise 'ulimit -v' or 'ulimit -u'");
+  return thread;
+}
+
+/* The command keeps the main thread, since --help calls exit, and MPI must end where it began. */
 static void run_watched(Process *process) {
-  Watch watches[] = {{process, SIGINT}, {process, SIGTERM}, {process, SIGHUP}};
-  for (gsize i = 0; i < G_N_ELEMENTS(watches); i++) {
-    /* Under nohup, a hang-up stays ignored. */
-    if (watches[i].number != SIGHUP || signal(SIGHUP, SIG_IGN) != SIG_IGN)
-      g_unix_signal_add(watches[i].number, on_signal, &watches[i]);
-  }
-  g_timeout_add(REDRAW_MILLISECONDS, redraw, &process->invocation.progress);
-  g_autoptr(GMainLoop) loop = g_main_loop_new(NULL, FALSE);
-  process->loop = loop;
-  GThread *engine = g_thread_try_new("engine", run_command, process, &process->error);
-  if (!engine)
+  /* GLib aborts where it cannot start its own thread for signals. */
+  GThread *scout = start_thread(do_nothing, NULL, &process->error);
+  if (!scout)
     return;
-  g_main_loop_run(loop);
-  g_thread_join(engine);
+  g_thread_join(scout);
+  Watch watches[] = {{process, SIGINT}, {process, SIGTERM}, {process, SIGHUP}};
+  /* Under nohup, a hang-up stays ignored. */
+  gsize count = G_N_ELEMENTS(watches) - (signal(SIGHUP, SIG_IGN) == SIG_IGN);
+  for (gsize i = 0; i < count; i++)
+    g_unix_signal_add(watches[i].number, on_signal, &watches[i]);
+  g_timeout_add(REDRAW_MILLISECONDS, redraw, process);
+  g_autoptr(GMainLoop) loop = g_main_loop_new(NULL, FALSE);
+  GThread *watcher = start_thread(run_loop, loop, &process->error);
+  if (!watcher)
+    return;
+  process->command->run(&process->invocation, &process->error);
+  g_idle_add(quit, loop);
+  g_thread_join(watcher);
   terminal_end_progress();
 }
 
@@ -103,6 +131,9 @@ static int conclude(const GError *error, int signal_number) {
     return EXIT_SIGNAL + signal_number;
   }
   command_say("riffle: %s", error->message);
+  g_autofree char *fault = g_error_matches(error, RIFFLE_ERROR, RIFFLE_ERROR_DEVICE) ? cache_dup_fault() : NULL;
+  if (fault)
+    command_say("%s", fault);
   gboolean bad_usage =
       error->domain == RIFFLE_ERROR && (error->code == RIFFLE_ERROR_USAGE || error->code == RIFFLE_ERROR_INPUT);
   return bad_usage ? EXIT_BAD_USAGE : EXIT_RUN_FAILED;
@@ -131,7 +162,9 @@ int process_run(const char *program, const Choices *commands, int argc, char **a
     g_free(process.invocation.arguments[0]);
     process.invocation.arguments[0] = g_strconcat(program, " ", process.command->choice.name, NULL);
     g_set_prgname(process.invocation.arguments[0]);
+    last_words_prepare();
     run_watched(&process);
+    last_words_withdraw();
     g_strfreev(process.invocation.arguments);
   }
   int status = conclude(process.error, process.signal);

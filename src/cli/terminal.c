@@ -3,6 +3,7 @@
 #include "cli/command.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #define BAR_WIDTH 30
@@ -12,16 +13,18 @@ static gboolean bar_is_shown, bar_has_ended;
 
 static void erase_bar(void) {
   if (bar_is_shown)
-    fputs("\r\033[K", stderr);
+    fputs(ERASE_LINE, stderr);
   bar_is_shown = FALSE;
 }
 
 void terminal_draw_progress(Progress *progress) {
+  if (!isatty(STDERR_FILENO))
+    return;
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
   const char *stage = progress->stage;
   double fraction = progress_get_fraction(progress);
   erase_bar();
-  if (!stage || bar_has_ended || !isatty(STDERR_FILENO))
+  if (!stage || bar_has_ended)
     return;
   g_autofree char *done = g_strnfill((gsize)(CLAMP(fraction, 0, 1) * BAR_WIDTH), '=');
   if (fraction < 0)
@@ -35,6 +38,13 @@ void terminal_end_progress(void) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
   erase_bar();
   bar_has_ended = TRUE;
+}
+
+char *command_dup_operand(const char *path) {
+  g_autofree char *operand = g_strconcat(*path == '-' ? "./" : "", path, NULL);
+  if (operand[strspn(operand, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._/-")] == '\0')
+    return g_steal_pointer(&operand);
+  return g_shell_quote(operand);
 }
 
 void command_say(const char *format, ...) {

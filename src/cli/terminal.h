@@ -3,6 +3,8 @@
 
 #include "support/progress.h"
 
+#define ERASE_LINE "\r\033[K"
+
 /* Does nothing unless standard error is a terminal. */
 void terminal_draw_progress(Progress *progress);
 /* Erases the bar, and draws no more. */

@@ -50,10 +50,33 @@ static void on_warning(const char *text, gpointer data) {
 }
 
 static void say_summary(const CaptureReport *report, const char *path) {
-  g_autofree char *quoted = g_shell_quote(path);
+  g_autofree char *quoted = command_dup_operand(path);
   command_say("riffle: recorded %s call%s and %s command%s in %u process%s; next: riffle diagnose %s",
               count_text(report->calls).text, report->calls == 1 ? "" : "s", count_text(report->commands).text,
               report->commands == 1 ? "" : "s", report->processes, report->processes == 1 ? "" : "es", quoted);
+}
+
+/* A new file takes its name at once, so that it holds what was recorded however the run ends. One that is to replace
+ * another takes the name only when it is whole. */
+static gboolean record(Invocation *invocation, CaptureSpec spec, CaptureReport *report, GError **error) {
+  const char *path = spec.json_path;
+  gboolean exists = g_file_test(path, G_FILE_TEST_EXISTS);
+  g_autoptr(Output) output = exists ? output_open_named(path, error) : NULL;
+  if ((exists && !output) || g_cancellable_set_error_if_cancelled(invocation->cancellable, error))
+    return FALSE;
+  if (output && output_get_temporary_path(output))
+    spec.json_path = output_get_temporary_path(output);
+  g_autoptr(Trace) trace = trace_new(KEPT_RECORDS);
+  g_autoptr(GError) cause = NULL;
+  invocation->has_trace_to_save = TRUE;
+  if (capture_run(&spec, trace, report, invocation->cancellable, &cause))
+    return !output || output_commit(output, error);
+  g_autoptr(GString) message = g_string_new(cause->message);
+  g_autofree char *written = g_utf8_make_valid(spec.json_path, -1), *named = g_utf8_make_valid(path, -1);
+  g_string_replace(message, written, named, 1);
+  g_autofree char *text = g_utf8_make_valid(message->str, -1);
+  g_set_error_literal(error, cause->domain, cause->code, text);
+  return FALSE;
 }
 
 static gboolean trace_program(Invocation *invocation, GError **error) {
@@ -88,8 +111,7 @@ static gboolean trace_program(Invocation *invocation, GError **error) {
                       .on_warning = on_warning,
                       .data = quiet ? NULL : &invocation->progress};
   CaptureReport report;
-  g_autoptr(Trace) trace = trace_new(KEPT_RECORDS);
-  if (!capture_run(&spec, trace, &report, invocation->cancellable, error))
+  if (!record(invocation, spec, &report, error))
     return FALSE;
   if (!quiet && report.calls > 0)
     say_summary(&report, path);
@@ -101,7 +123,7 @@ gboolean command_trace(Invocation *invocation, GError **error) {
   GError *cause = NULL;
   if (trace_program(invocation, &cause))
     return TRUE;
-  invocation->exit_code = EXIT_OWN_FAILURE;
+  invocation->exit_code = error_is_cancelled(cause) ? 0 : EXIT_OWN_FAILURE;
   if (cause->domain == G_SPAWN_ERROR && cause->code != G_SPAWN_ERROR_FORK)
     invocation->exit_code = cause->code == G_SPAWN_ERROR_NOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
   g_propagate_error(error, cause);

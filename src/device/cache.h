@@ -6,3 +6,5 @@
 /* NULL where the entry is absent or damaged. */
 GBytes *cache_load(const char *folder, const char *name);
 void cache_store(const char *folder, const char *name, const void *contents, gsize length);
+/* Riffle does without its cache, but PoCL does not. Says why the user's cache folder cannot be written, or is NULL. */
+char *cache_dup_fault(void);

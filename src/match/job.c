@@ -10,8 +10,8 @@
 #include "support/units.h"
 #include "trace/chrome.h"
 
-/* So that a run until cancelled does not grow without end. */
-#define MOST_PASSES_KEPT 100000
+/* So that a long run does not grow without end. */
+#define MOST_PASSES_KEPT 10000
 
 struct Job {
   RiffleMatcher *matcher;
@@ -29,6 +29,7 @@ typedef struct {
   Results *results;
   Output *trace_file, *stats_file;
   GArray *passes;
+  guint64 dropped_passes;
   PlacementReport placement;
 } Run;
 
@@ -131,7 +132,8 @@ static gboolean open_outputs(Run *run, GError **error) {
   run->stats_file = options->stats ? output_open(options->stats, error) : NULL;
   if (options->stats && !run->stats_file)
     return FALSE;
-  run->trace_file = options->trace ? output_open(options->trace, error) : NULL;
+  if (options->trace)
+    run->trace_file = (run->hooks->team ? output_open_named : output_open)(options->trace, error);
   return !options->trace || run->trace_file;
 }
 
@@ -146,9 +148,11 @@ static gboolean place(Run *run, GError **error) {
     matcher_forget_gallery(matcher);
   gint64 begin = clock_now();
   progress_start(hooks->progress, "Placing", 0);
-  gboolean placed = riffle_matcher_place(matcher, run->inputs.gallery, options, run->cancellable, error) &&
-                    (!run->inputs.updates || matcher_update(matcher, run->inputs.updates, error)) &&
-                    matcher_prepare(matcher, run->inputs.probes, error);
+  gboolean placed = riffle_matcher_place(matcher, run->inputs.gallery, options, run->cancellable, error);
+  if (placed && hooks->on_devices_opened)
+    hooks->on_devices_opened(hooks->data);
+  placed = placed && (!run->inputs.updates || matcher_update(matcher, run->inputs.updates, error)) &&
+           matcher_prepare(matcher, run->inputs.probes, error);
   trace_phase(run->trace, "place", begin);
   if (!placed)
     return FALSE;
@@ -190,8 +194,10 @@ static gboolean search_once(Run *run, GError **error) {
   PassReport pass;
   if (!run_pass(run, &pass, error))
     return FALSE;
-  if (!run->hooks->until_cancelled || run->passes->len < MOST_PASSES_KEPT)
+  if (run->passes->len < MOST_PASSES_KEPT)
     g_array_append_val(run->passes, pass);
+  else
+    run->dropped_passes++;
   if (run->hooks->on_pass)
     run->hooks->on_pass(&run->placement, &pass, run->hooks->data);
   return TRUE;
@@ -215,8 +221,18 @@ static gboolean write_trace(Run *run, GError **error) {
   if (!run->trace_file)
     return TRUE;
   progress_start(run->hooks->progress, "Writing the trace", 0);
-  trace_write_chrome(run->trace, output_get_stream(run->trace_file));
-  return output_commit(run->trace_file, error);
+  ChromeWriter *writer = chrome_writer_new(run->trace, output_get_stream(run->trace_file));
+  while (chrome_writer_step(writer))
+    progress_advance(run->hooks->progress, 1);
+  chrome_writer_finish(writer);
+  if (!output_commit(run->trace_file, error))
+    return FALSE;
+  guint64 dropped = trace_get_dropped(run->trace);
+  g_autofree char *text = g_strdup_printf("the trace holds only the end of the run; %s earlier records were dropped",
+                                          count_text(dropped).text);
+  if (dropped > 0 && run->hooks->on_warning)
+    run->hooks->on_warning(text, run->hooks->data);
+  return TRUE;
 }
 
 /* Everything is written out before any result takes its name, so that a full disk leaves none. */
@@ -224,7 +240,7 @@ static gboolean finish_outputs(Run *run, GError **error) {
   if (run->hooks->team && run->spec->options->trace && !team_gather_traces(run->hooks->team, run->trace, error))
     return FALSE;
   if (run->stats_file)
-    stats_write(&run->placement, run->passes, output_get_stream(run->stats_file));
+    stats_write(&run->placement, run->passes, run->dropped_passes, output_get_stream(run->stats_file));
   return (!run->results || results_finish(run->results, error)) &&
          (!run->stats_file || output_flush(run->stats_file, error));
 }

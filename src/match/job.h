@@ -31,6 +31,7 @@ typedef struct {
   gpointer data;
   void (*on_warning)(const char *text, gpointer data);
   void (*on_opened)(RiffleGallery *gallery, RiffleGallery *probes, gboolean integer_scores, gpointer data);
+  void (*on_devices_opened)(gpointer data); /* before any kernel is built */
   void (*on_placed)(const PlacementReport *placement, gpointer data);
   RiffleResultsFunc on_results; /* of the first pass */
   /* `placement` has the memory peaks and the kernel as they now stand. */

@@ -4,9 +4,11 @@
 #include "support/units.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define LEAST_RUN 1024
 #define LEAST_WINDOW 16
@@ -50,25 +52,29 @@ void spill_free(Spill *spill) {
 }
 
 static gboolean fail_on_file(GError **error) {
+  const char *cause = g_strerror(errno);
   return fail(error, RIFFLE_ERROR_OUTPUT,
               "the matches outgrew memory, and cannot be kept in %s: %s; set TMPDIR to a folder with room",
-              g_get_tmp_dir(), g_strerror(errno));
+              g_get_tmp_dir(), cause);
 }
 
 static FILE *open_nameless_file(void) {
   g_autofree char *path = g_build_filename(g_get_tmp_dir(), "riffle-matches-XXXXXX", NULL);
-  int descriptor = g_mkstemp(path);
+  int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
   if (descriptor < 0)
     return NULL;
   g_unlink(path);
-  return fdopen(descriptor, "w+");
+  FILE *file = fdopen(descriptor, "w+");
+  if (!file)
+    close(descriptor);
+  return file;
 }
 
 static gboolean write_run(Spill *spill, GError **error) {
   GArray *matches = spill->matches;
+  g_array_sort(matches, compare_matches);
   if (!spill->file)
     spill->file = open_nameless_file();
-  g_array_sort(matches, compare_matches);
   if (!spill->file || fwrite(matches->data, sizeof(ProbeMatch), matches->len, spill->file) != matches->len ||
       fflush(spill->file) != 0)
     return fail_on_file(error);

@@ -20,7 +20,7 @@ static void describe_pass(json_object *object, const PassReport *pass) {
   json_set_count(object, "matches", pass->matches);
 }
 
-void stats_write(const PlacementReport *placement, const GArray *passes, FILE *stream) {
+void stats_write(const PlacementReport *placement, const GArray *passes, guint64 dropped_passes, FILE *stream) {
   g_autoptr(json_object) stats = json_new_document(STATS_FORMAT);
   json_object *devices = json_add_array(stats, "devices");
   g_auto(GStrv) names = g_strsplit(placement->devices, "\n", -1);
@@ -43,6 +43,7 @@ void stats_write(const PlacementReport *placement, const GArray *passes, FILE *s
   json_set_count(stats, "device_bytes_peak", placement->device_bytes_peak);
   json_set_count(stats, "host_bytes_peak", placement->host_bytes_peak);
   json_set_number(stats, "setup_seconds", placement->setup_seconds);
+  json_set_count(stats, "dropped_passes", dropped_passes);
   json_object *list = json_add_array(stats, "passes");
   for (guint i = 0; i < passes->len; i++)
     describe_pass(json_append_object(list), &g_array_index(passes, PassReport, i));

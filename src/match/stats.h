@@ -6,4 +6,4 @@
 #include <stdio.h>
 
 /* `passes` holds at least one PassReport. */
-void stats_write(const PlacementReport *placement, const GArray *passes, FILE *stream);
+void stats_write(const PlacementReport *placement, const GArray *passes, guint64 dropped_passes, FILE *stream);
