@@ -5,7 +5,7 @@ engine_packages=(gcc libc6-dev meson ninja-build pkg-config libglib2.0-dev ocl-i
   zlib1g-dev)
 window_packages=(libgtk-4-dev libadwaita-1-dev adwaita-icon-theme librsvg2-common fonts-dejavu-core)
 test_packages=(pocl-opencl-icd xvfb xauth xdotool bsdutils libopenmpi-dev openmpi-bin binutils python3-numpy
-  desktop-file-utils appstream)
+  desktop-file-utils appstream locales)
 packaging_packages=(build-essential debhelper libopenmpi-dev)
 lint_packages=(clang-format clang-tidy shellcheck git)
 

@@ -1,7 +1,7 @@
 /* Memory, descriptors and device objects stay flat over many searches, updates and cancels. */
 #include "match/rig-card.h"
+#include "trace/heap.h"
 
-#include <malloc.h>
 #include <string.h>
 
 #define RECORDS 300
@@ -19,13 +19,13 @@ typedef struct {
 typedef struct {
   gsize heap_bytes;
   guint descriptors;
-  guint64 device_bytes;
+  guint64 device_bytes, pinned_bytes;
   guint buffers;
 } Usage;
 
 static Usage measure(void) {
   SimcardState card = simcard_state();
-  Usage usage = {mallinfo2().uordblks, 0, card.device_bytes, card.live[SIMCARD_BUFFER]};
+  Usage usage = {heap_bytes(), 0, card.device_bytes, card.pinned_bytes, card.live[SIMCARD_BUFFER]};
   g_autoptr(GDir) descriptors = g_dir_open("/proc/self/fd", 0, NULL);
   while (g_dir_read_name(descriptors))
     usage.descriptors++;
@@ -62,8 +62,26 @@ static void search(Soak *soak) {
   assert_hits(hits, soak->expected, soak->probes, soak->options);
 }
 
+static gpointer cancel_now(gpointer cancellable) {
+  g_cancellable_cancel(cancellable);
+  return NULL;
+}
+
+/* The cancel lands anywhere in the search, or after it. */
+static void search_against_a_cancel(Soak *soak) {
+  g_autoptr(GCancellable) cancellable = g_cancellable_new();
+  g_autoptr(GError) error = NULL;
+  GThread *canceller = g_thread_new("canceller", cancel_now, cancellable);
+  g_autoptr(GArray) hits = rig_search(soak->matcher, soak->probes, cancellable, &error);
+  g_thread_join(canceller);
+  if (hits)
+    assert_hits(hits, soak->expected, soak->probes, soak->options);
+  else
+    g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+}
+
 static gpointer operate(gpointer data) {
-  static void (*const operations[])(Soak *) = {search, update, search_cancelled};
+  static void (*const operations[])(Soak *) = {search, update, search_cancelled, search_against_a_cancel};
   Soak *soak = data;
   for (guint i = 0; i < soak->operations; i++)
     operations[g_rand_int_range(soak->random, 0, G_N_ELEMENTS(operations))](soak);
@@ -97,10 +115,11 @@ static void test_soak(gconstpointer on_two_threads) {
   Usage before = measure();
   operate_together(soaks, count, OPERATIONS / count);
   Usage after = measure();
-  /* The smallest block, lost by one kind of operation each time, would come to 100 KB. */
-  g_assert_cmpuint(after.heap_bytes, <, before.heap_bytes + 90000);
+  /* The smallest block, lost by one kind of operation each time, would come to 80 KB. */
+  g_assert_cmpuint(after.heap_bytes, <, before.heap_bytes + 70000);
   g_assert_cmpuint(after.descriptors, ==, before.descriptors);
   g_assert_cmpuint(after.device_bytes, ==, before.device_bytes);
+  g_assert_cmpuint(after.pinned_bytes, ==, before.pinned_bytes);
   g_assert_cmpuint(after.buffers, ==, before.buffers);
   for (guint i = 0; i < count; i++) {
     riffle_matcher_free(soaks[i].matcher);

@@ -109,13 +109,6 @@ static void test_record_above_32_bits(void) {
                 "probe\trank\trecord\tscore\n0\t1\t4294967350\t0\n0\t2\t0\t8\n");
 }
 
-static void test_damaged_kernel_cache(void) {
-  assert_output("export POCL_CACHE_DIR=$XDG_CACHE_HOME/pocl/kcache XDG_CACHE_HOME=$PWD/cache; " MATCH ">first.tsv; "
-                "for entry in cache/riffle/kernels/*; do truncate -s -100 $entry; done; " MATCH "| cmp - first.tsv; "
-                "rm -r cache/riffle; touch cache/riffle; " MATCH "| cmp - first.tsv",
-                "");
-}
-
 static void test_devices(void) {
   g_autoptr(json_object) list = json_output("riffle devices --json");
   g_assert_cmpint(json_object_get_int(at(list, "/format")), ==, 1);
@@ -151,7 +144,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/match/cosine-of-a-huge-probe", test_cosine_of_a_huge_probe);
   g_test_add_func("/match/several-files", test_several_files);
   g_test_add_func("/match/record-above-32-bits", test_record_above_32_bits);
-  g_test_add_func("/match/damaged-kernel-cache", test_damaged_kernel_cache);
   g_test_add_func("/match/devices", test_devices);
   g_test_add_func("/match/help", test_help);
   return harness_run();

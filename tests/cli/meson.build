@@ -1,5 +1,32 @@
-foreach name : ['failures', 'match', 'samples']
+gate = shared_library('gate', 'gate.c', dependencies: [gio, opencl], include_directories: '../../src')
+localised = executable(
+  'riffle-localised',
+  'localised.c',
+  objects: riffle.extract_all_objects(recursive: false),
+  dependencies: [commands, engine],
+)
+test_environment += {
+  'RIFFLE_GATE': gate.full_path(),
+  'RIFFLE_LOCALISED': localised.full_path(),
+  'RIFFLE_TRIAL_SHELL': meson.current_source_dir() / 'trial.sh',
+}
+
+foreach name : ['match', 'samples']
   tests += {'name': 'cli-' + name, 'sources': files(name + '.c'), 'dependencies': [match_rig]}
+endforeach
+foreach name : [
+  'cache',
+  'changed-files',
+  'damaged-traces',
+  'failures',
+  'full-disk',
+  'locale',
+  'lost-device',
+  'low-memory',
+  'names',
+  'signals',
+]
+  tests += {'name': 'cli-' + name, 'sources': files(name + '.c', 'trial.c'), 'depends': [gate, localised, simcard]}
 endforeach
 if mpi.found()
   tests += {'name': 'cli-mpi', 'sources': files('mpi.c'), 'depends': [riffle_mpi]}
