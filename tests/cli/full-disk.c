@@ -38,9 +38,10 @@ static const Trial trials[] = {
      DISK_IS_AS_BEFORE},
     {"real/cache", "use_cold_cache; on_small_disk 8k 'XDG_CACHE_HOME=$PWD/disk " MATCH "'", 0, "",
      IS_RIGHT "; test -z \"$(find left/riffle -type f)\""},
+    /* The driver's compiler calls exit in the middle of its work. */
     {"real/drivers-cache",
-     "needs_pocl; on_small_disk 64k 'XDG_CACHE_HOME=$PWD/disk " MATCH "--device cpu --kernel portable'", 1,
-     NO_SPACE "; set XDG_CACHE_HOME"},
+     NO_LEAK_CHECK "needs_pocl; on_small_disk 64k 'XDG_CACHE_HOME=$PWD/disk " MATCH "--device cpu --kernel portable'",
+     1, NO_SPACE "; set XDG_CACHE_HOME"},
 };
 
 int main(int argc, char **argv) {

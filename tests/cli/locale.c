@@ -1,7 +1,8 @@
 /* A locale with a decimal comma changes nothing, in `riffle` or in a program that has taken its numbers from it. */
 #include "trial.h"
 
-#define GERMAN "export LOCPATH=$PWD/../locales LC_ALL=de_DE.ISO-8859-1; "
+/* Under LOCPATH, each call of glibc's newlocale leaks. */
+#define GERMAN NO_LEAK_CHECK "export LOCPATH=$PWD/../locales LC_ALL=de_DE.ISO-8859-1; "
 /* Runs the line in a folder for each of the three, with `riffle` as `$R`. */
 #define THREE_WAYS(line)                                                                                               \
   "all() { mkdir $1; cd $1; R=$2; " line "; cd ..; }; set -e; LC_ALL=C all plain riffle; " GERMAN                      \

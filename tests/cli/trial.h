@@ -14,6 +14,7 @@
 #define SEARCH "riffle match gallery.npy probes.npy --metric hamming "
 #define MATCH SEARCH "-o out.tsv "
 #define IS_RIGHT "cmp out.tsv right.tsv"
+#define NO_LEAK_CHECK "export ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0; "
 #define FOR_EVER "--repeat 1e15 "
 
 typedef struct {
