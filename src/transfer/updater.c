@@ -86,7 +86,8 @@ static Launch pack(Cursor *cursor, guint8 *into, guint64 bytes) {
 static gboolean ensure_staging(Updater *updater, GError **error) {
   Memory memory = memory_for(updater->mode->staging, device_get_info(updater->device));
   gboolean in_place = memory == MEMORY_PERSISTENT;
-  if (!updater->staging)
+  /* On NVIDIA its map would overtake a chunk's copy, which would then pass for complete. */
+  if (!updater->staging && device_finish(updater->device, error))
     updater->staging =
         (in_place ? memory_allocate : memory_allocate_mapped)(updater->device, memory, updater->staging_bytes, error);
   if (updater->staging && !in_place && !updater->packed)
