@@ -15,10 +15,11 @@ int main(int argc, char **argv) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
   g_autoptr(RiffleGallery) gallery = NULL;
   g_autoptr(RiffleGallery) probes = NULL;
+  const char *gallery_files[] = {argv[1], NULL}, *probe_files[] = {argc > 2 ? argv[2] : NULL, NULL};
   gboolean done = argc == 4 && riffle_options_set(options, "metric", argv[3], &error) &&
                   riffle_options_set(options, "k", "1", &error) &&
-                  (gallery = riffle_gallery_open((const char *[]){argv[1], NULL}, options, &error)) &&
-                  (probes = riffle_gallery_open((const char *[]){argv[2], NULL}, options, &error)) &&
+                  (gallery = riffle_gallery_open(gallery_files, options, &error)) &&
+                  (probes = riffle_gallery_open(probe_files, options, &error)) &&
                   riffle_matcher_place(matcher, gallery, options, NULL, &error) &&
                   riffle_matcher_search(matcher, probes, print, NULL, NULL, &error);
   if (!done)

@@ -139,7 +139,8 @@ static void take_entry(Tail *tail, Source *source, const WireEntry *entry) {
   renumber(tail, source, &record);
   if (record.kind == RECORD_QUEUE) {
     g_autofree char *name = g_strdup_printf("Queue %u", record.queue);
-    record.name = g_intern_string(name);
+    /* An interned name is never freed, and a program may make queues without end. */
+    record.name = record.queue <= TRACE_MOST_OBJECTS ? g_intern_string(name) : "Queue";
   }
   tail->totals.calls += record.kind == RECORD_CALL;
   tail->totals.commands += record.kind == RECORD_COMPLETION;

@@ -71,11 +71,11 @@ int main(int argc, char **argv) {
   };
   int threading = 0, rank = 0, size = 0, local_rank = 0, local_size = 0;
   MPI_Comm machine = MPI_COMM_NULL;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &threading);
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
   atexit(finalize);
-  /* The search, and so its messages, run on a thread of their own. */
-  if (threading < MPI_THREAD_SERIALIZED) {
-    command_say("riffle: this MPI library takes calls from the main thread only; use one built with thread support");
+  /* Only this thread calls MPI, but there are others. */
+  if (threading < MPI_THREAD_FUNNELED) {
+    command_say("riffle: this MPI library allows a process no threads; use one built with thread support");
     return EXIT_FAILURE;
   }
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);

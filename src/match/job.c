@@ -132,8 +132,7 @@ static gboolean open_outputs(Run *run, GError **error) {
   run->stats_file = options->stats ? output_open(options->stats, error) : NULL;
   if (options->stats && !run->stats_file)
     return FALSE;
-  if (options->trace)
-    run->trace_file = (run->hooks->team ? output_open_named : output_open)(options->trace, error);
+  run->trace_file = options->trace ? output_open(options->trace, error) : NULL;
   return !options->trace || run->trace_file;
 }
 

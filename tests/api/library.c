@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#define HOST_LACKS_RUNTIME "a program without the sanitizer cannot load the library"
+
 static void assert_prints(const char *line, const char *expected) {
   g_autoptr(Outcome) outcome = harness_shell("set -e -o pipefail; %s", line);
   assert_outcome(outcome, 0, "");
@@ -26,10 +28,14 @@ static void test_c_example(void) {
 }
 
 static void test_python_example(void) {
+  if (harness_skips_sanitized(HOST_LACKS_RUNTIME))
+    return;
   assert_prints("LD_LIBRARY_PATH=$RIFFLE_BUILD/src $RIFFLE_SOURCE/docs/examples/nearest.py", "[   7 4242]\n");
 }
 
 static void test_installed(void) {
+  if (harness_skips_sanitized(HOST_LACKS_RUNTIME))
+    return;
   assert_prints("meson install -C $RIFFLE_BUILD --no-rebuild --quiet --destdir $PWD/root; "
                 "program=$(find $PWD/root -path '*/bin/riffle'); folder=$(dirname $(find $PWD/root -name riffle.pc)); "
                 "prefix=${program%/bin/riffle}; "

@@ -4,8 +4,10 @@
 
 #include <string.h>
 
-/* All on this machine, through shared memory. */
+/* All on this machine, through shared memory. hwloc would try other tests' displays. Open MPI leaks from modules that
+ * it has unloaded, which no suppression can name. */
 #define MPIRUN                                                                                                         \
+  "HWLOC_COMPONENTS=-gl ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 "                                                    \
   "timeout 120 mpirun -q --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader "
 #define FILES "gallery.npy probes.npy --metric hamming "
 
@@ -80,10 +82,10 @@ static void test_a_signal_ends_the_wait_for_a_rank(void) {
   harness_write("rank.sh",
                 "echo $$ >pid$1; exec riffle-mpi match " FILES "--repeat 1000000 -o lost/out.tsv --trace lost/t.json",
                 -1);
-  g_autoptr(Outcome) outcome =
-      harness_shell("mkdir lost; " MPIRUN "-n 1 sh rank.sh 0 : -n 1 sh rank.sh 1 & "
-                    "until [[ $(ls -A lost) ]] || ! kill -0 $!; do sleep 0.05; done; "
-                    "kill -STOP $(<pid1); sleep 1; kill $(<pid0); wait $!; status=$?; ls -A lost; exit $status");
+  g_autoptr(Outcome) outcome = harness_shell(
+      "mkdir lost; " MPIRUN "-n 1 sh rank.sh 0 : -n 1 sh rank.sh 1 & "
+      "until [[ -s pid0 && $(ls -l /proc/$(<pid0)/fd) == *lost/* ]] || ! kill -0 $!; do sleep 0.05; done; "
+      "kill -STOP $(<pid1); sleep 1; kill $(<pid0); wait $!; status=$?; ls -A lost; exit $status");
   assert_outcome(outcome, 143, "interrupted");
   g_assert_cmpstr(outcome->out, ==, "t.json\n");
 }

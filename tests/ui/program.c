@@ -47,8 +47,9 @@ static void test_closing_the_demo_in_mid_run(void) {
   quit(process);
 }
 
-static gboolean output_is_begun(void) {
-  g_autoptr(Outcome) outcome = harness_shell("test $(ls -A out | wc -l) -gt 1");
+/* Until it is whole, the file has no name. */
+static gboolean output_is_begun(GSubprocess *process) {
+  g_autoptr(Outcome) outcome = harness_shell("ls -l /proc/%s/fd | grep -q /out/", g_subprocess_get_identifier(process));
   return outcome->status == 0;
 }
 
@@ -56,7 +57,7 @@ static void test_ending_in_mid_run_damages_no_file(gconstpointer signal_number) 
   g_assert_no_errno(g_mkdir_with_parents("out", 0700));
   harness_write("out/kept.tsv", "earlier", -1);
   g_autoptr(GSubprocess) process = start(INPUTS " -o out/kept.tsv --repeat 1000000 --run", "Matching");
-  wait_until(output_is_begun());
+  wait_until(output_is_begun(process));
   if (signal_number) {
     g_subprocess_send_signal(process, GPOINTER_TO_INT(signal_number));
     assert_exits(process, 128 + GPOINTER_TO_INT(signal_number));
