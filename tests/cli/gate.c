@@ -3,17 +3,23 @@
 #include "device/opencl.h"
 
 #include <CL/cl_layer.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static cl_icd_dispatch table, next;
 
 static void pass_gate(const char *name) {
   static _Atomic long calls;
   const char *gate = getenv("GATE");
-  g_autofree char *contents = NULL;
-  if (gate && g_str_has_prefix(gate, name) && ++calls == strtol(gate + strlen(name), NULL, 10))
-    g_file_get_contents("gate", &contents, NULL, NULL);
+  if (!gate || !g_str_has_prefix(gate, name) || ++calls != strtol(gate + strlen(name), NULL, 10))
+    return;
+  /* A driver's signal handler may interrupt the wait. */
+  int fifo = (int)TEMP_FAILURE_RETRY(open("gate", O_RDONLY | O_CLOEXEC));
+  TEMP_FAILURE_RETRY(read(fifo, &(char){0}, 1));
+  close(fifo);
 }
 
 static cl_int list_devices(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *devices,
