@@ -10,8 +10,12 @@
 #include <unistd.h>
 
 #define PREFIX "riffle-trace-"
-/* A link to the program's id. It is made once the folder is locked, and no folder without it is taken for abandoned. */
-#define PROGRAM_LINK "program"
+
+/* A link to the program's id. It is made once the folder is locked, and no folder without it is taken for abandoned.
+ * Machines may share a TMPDIR, but neither ids nor locks. */
+static char *dup_program_link(const char *path) {
+  return g_strdup_printf("%s/program-on-%s", path, g_get_host_name());
+}
 
 static void remove_folder(const char *path) {
   g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
@@ -27,7 +31,7 @@ static int open_folder(const char *path) {
 }
 
 static gboolean program_has_ended(const char *path) {
-  g_autofree char *link = g_build_filename(path, PROGRAM_LINK, NULL);
+  g_autofree char *link = dup_program_link(path);
   g_autofree char *text = g_file_read_link(link, NULL);
   guint64 id = 0;
   return text && g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT, &id, NULL) && kill((pid_t)id, 0) != 0 &&
@@ -65,7 +69,7 @@ gboolean scratch_make(Scratch *scratch, GError **error) {
 }
 
 void scratch_set_program(const Scratch *scratch, GPid program) {
-  g_autofree char *link = g_build_filename(scratch->path, PROGRAM_LINK, NULL);
+  g_autofree char *link = dup_program_link(scratch->path);
   g_autofree char *id = g_strdup_printf("%d", program);
   if (scratch->lock < 0 || flock(scratch->lock, LOCK_EX | LOCK_NB) != 0 || symlink(id, link) != 0)
     g_debug("%s will stay if this process is killed", scratch->path);

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 
 #define SUBJECT "\"$RIFFLE_SUBJECT\""
-#define UNTIL(condition) "until " condition "; do sleep 0.05; done; "
+#define UNTIL(condition) "until " condition "; do ((SECONDS < 120)) || exit; sleep 0.05; done; "
 
 static void test_exit_codes(void) {
   const struct {
@@ -88,7 +88,7 @@ static void test_a_later_run_removes_an_abandoned_folder(void) {
   g_assert_no_errno(prctl(PR_SET_CHILD_SUBREAPER, 1));
   g_autoptr(Outcome) killed =
       harness_shell("mkdir -p left/riffle-trace-theirs; TMPDIR=left riffle trace -o t.json sleep 600 &>/dev/null & " //
-                    UNTIL("readlink left/*/program") "kill -KILL $!; wait $!");
+                    UNTIL("readlink left/*/program-on-*") "kill -KILL $!; wait $!");
   pid_t program = (pid_t)g_ascii_strtoll(killed->out, NULL, 10);
   g_assert_cmpint(program, >, 1);
   assert_folders_after_a_run("2\n");
