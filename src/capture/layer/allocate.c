@@ -86,8 +86,8 @@ static cl_mem create_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_cre
 }
 
 static cl_mem image_end(Allocation *it, cl_mem image, const cl_image_desc *shape, cl_int *status_out) {
-  return image && shape->buffer ? view_end(it, image, shape->buffer, status_out)
-                                : allocation_end(it, image, status_out);
+  return image && shape && shape->buffer ? view_end(it, image, shape->buffer, status_out)
+                                         : allocation_end(it, image, status_out);
 }
 
 static cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_format *format,

@@ -82,8 +82,11 @@ static cl_int launch_native(cl_command_queue queue, void (*function)(void *), vo
     return command_end(&it, CL_FALSE);                                                                                 \
   }
 
+/* With no objects, the call succeeds without a command, and need not make an event. */
 #define DEFINE_HANDOVER(name, function)                                                                                \
   static cl_int name(cl_command_queue queue, cl_uint count, const cl_mem *objects, ORDER_PARAMETERS) {                 \
+    if (count == 0)                                                                                                    \
+      return next.function(queue, count, objects, wait_count, waits, event);                                           \
     Command it;                                                                                                        \
     ENQUEUE(&it, function, ACTIVITY_OTHER, count, objects);                                                            \
     return command_end(&it, CL_FALSE);                                                                                 \
