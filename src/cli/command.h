@@ -11,7 +11,7 @@ typedef struct {
   GCancellable *cancellable;
   Progress progress; /* drawn on a terminal, unless it is quiet */
   _Atomic gboolean is_quiet;
-  _Atomic gboolean has_trace_to_save; /* so that a signal waits for it */
+  _Atomic gboolean has_files_to_save; /* so that a signal waits for them */
   int exit_code;                      /* in place of the one that the outcome implies, where it is not 0 */
   const Team *team;                   /* NULL, unless this process is one of several */
 } Invocation;

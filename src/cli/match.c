@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
   Invocation *invocation;
-  gboolean is_traced;
+  const RiffleOptions *options;
   Summary summary;
 } Watcher;
 
@@ -30,7 +30,7 @@ static void on_warning(const char *text, gpointer data) {
 
 static void on_opened(RiffleGallery *gallery, RiffleGallery *probes, gboolean integer_scores, gpointer data) {
   const Watcher *watcher = data;
-  watcher->invocation->has_trace_to_save = watcher->is_traced;
+  watcher->invocation->has_files_to_save = watcher->options->trace != NULL;
 }
 
 static void on_devices_opened(gpointer data) {
@@ -44,10 +44,15 @@ static gboolean end_progress(guint64 first_probe, gsize probe_count, const guint
 }
 
 static void on_pass(const PlacementReport *placement, const PassReport *pass, gpointer data) {
-  Summary *summary = &((Watcher *)data)->summary;
+  Watcher *watcher = data;
+  const RiffleOptions *options = watcher->options;
+  Summary *summary = &watcher->summary;
   summary->placement = *placement;
   if (summary->passes++ == 0 || pass->end - pass->begin < summary->fastest.end - summary->fastest.begin)
     summary->fastest = *pass;
+  /* Giving up between two renames would leave new results beside old ones. */
+  if (summary->passes >= options->repeat && (options->output || options->scores || options->stats))
+    watcher->invocation->has_files_to_save = TRUE;
 }
 
 static void say_transfer(const PlacementReport *placement) {
@@ -128,7 +133,7 @@ gboolean command_match(Invocation *invocation, GError **error) {
   gboolean is_member = invocation->team && invocation->team->rank > 0;
   gboolean quiet = spec->options->quiet || is_member;
   gboolean shares_terminal = !spec->options->output && isatty(STDOUT_FILENO);
-  Watcher watcher = {invocation, spec->options->trace != NULL};
+  Watcher watcher = {invocation, spec->options};
   invocation->is_quiet = quiet;
   g_autoptr(Trace) trace = quiet ? NULL : trace_new(spec->options->trace ? TRACE_DEFAULT_CAPACITY : SUMMARY_RECORDS);
   JobHooks hooks = {.trace = trace,

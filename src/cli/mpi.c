@@ -60,8 +60,12 @@ static gboolean command_match_in_team(Invocation *invocation, GError **error) {
   return team.rank > 0;
 }
 
-/* At exit, since --help leaves that way. */
-static void finalize(void) {
+/* At exit, since --help and some drivers leave that way. */
+static void leave_team(int status, void *unused) {
+  fflush(stdout);
+  /* The others may be waiting for a rank that failed, and would never come to MPI_Finalize. */
+  if (status != EXIT_SUCCESS && team.size > 1)
+    MPI_Abort(MPI_COMM_WORLD, status);
   MPI_Finalize();
 }
 
@@ -72,7 +76,7 @@ int main(int argc, char **argv) {
   int threading = 0, rank = 0, size = 0, local_rank = 0, local_size = 0;
   MPI_Comm machine = MPI_COMM_NULL;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
-  atexit(finalize);
+  on_exit(leave_team, NULL);
   /* Only this thread calls MPI, but there are others. */
   if (threading < MPI_THREAD_FUNNELED) {
     command_say("riffle: this MPI library allows a process no threads; use one built with thread support");
@@ -85,13 +89,7 @@ int main(int argc, char **argv) {
   MPI_Comm_size(machine, &local_size);
   MPI_Comm_free(&machine);
   team = (Team){(guint)rank, (guint)size, (guint)local_rank, (guint)local_size, send_message, receive};
-  int status = rank > 0 && !freopen("/dev/null", "w", stdout)
-                   ? EXIT_FAILURE
-                   : process_run("riffle-mpi", &(Choices)CHOICES("command", commands), argc, argv);
-  /* The others may be waiting for this rank, and would never come to MPI_Finalize. */
-  if (status != EXIT_SUCCESS && size > 1) {
-    fflush(stdout);
-    MPI_Abort(MPI_COMM_WORLD, status);
-  }
-  return status;
+  if (rank > 0 && !freopen("/dev/null", "w", stdout))
+    return EXIT_FAILURE;
+  return process_run("riffle-mpi", &(Choices)CHOICES("command", commands), argc, argv);
 }

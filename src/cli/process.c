@@ -17,7 +17,7 @@
 #define EXIT_BAD_USAGE 2
 #define EXIT_SIGNAL 128
 #define REDRAW_MILLISECONDS 100
-/* How many redraws a cancelled command may spend without progress, by whether it has a trace to save. */
+/* How many redraws a cancelled command may spend without progress, by whether it has files to save. */
 #define SHORT_PATIENCE 3
 #define LONG_PATIENCE 100
 
@@ -70,7 +70,7 @@ static gboolean redraw(gpointer data) {
   guint64 done = invocation->progress.done;
   process->idle_redraws = process->signal && done == process->last_done ? process->idle_redraws + 1 : 0;
   process->last_done = done;
-  if (process->idle_redraws > (invocation->has_trace_to_save ? LONG_PATIENCE : SHORT_PATIENCE))
+  if (process->idle_redraws > (invocation->has_files_to_save ? LONG_PATIENCE : SHORT_PATIENCE))
     abandon(process);
   terminal_draw_progress(invocation->is_quiet ? &(Progress){0} : &invocation->progress);
   return G_SOURCE_CONTINUE;

@@ -68,7 +68,7 @@ static gboolean record(Invocation *invocation, CaptureSpec spec, CaptureReport *
     spec.json_path = output_get_temporary_path(output);
   g_autoptr(Trace) trace = trace_new(KEPT_RECORDS);
   g_autoptr(GError) cause = NULL;
-  invocation->has_trace_to_save = TRUE;
+  invocation->has_files_to_save = TRUE;
   if (capture_run(&spec, trace, report, invocation->cancellable, &cause))
     return !output || output_commit(output, error);
   g_autoptr(GString) message = g_string_new(cause->message);
