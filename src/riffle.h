@@ -41,7 +41,7 @@ RiffleGallery *riffle_gallery_new_vectors(GBytes *rows, const char *type, gsize 
 RiffleGallery *riffle_gallery_ref(RiffleGallery *gallery);
 void riffle_gallery_unref(RiffleGallery *gallery);
 guint64 riffle_gallery_get_records(const RiffleGallery *gallery);
-/* The record's label, for g_free; NULL where the gallery has none, or no such record. */
+/* The record's label, for g_free; NULL where the gallery has none or no such record, or its file has changed. */
 char *riffle_gallery_dup_id(const RiffleGallery *gallery, guint64 record);
 
 /* The matches of probe `first_probe + i` are `records` and `scores` from `offsets[i]` up to `offsets[i + 1]`, best

@@ -113,11 +113,9 @@ G_ALWAYS_INLINE static inline void transpose(const guint8 *columns, gsize count,
 static gboolean read_columns(const Layout *layout, guint64 first, gsize count, guint8 *into, GError **error) {
   gsize size = layout->stored.bytes, values = layout->values;
   g_autofree guint8 *columns = g_malloc(count * values * size);
-  for (gsize column = 0; column < values; column++) {
-    guint64 offset = layout->offset + (column * layout->column_length + first) * size;
-    if (!source_read(layout->source, offset, count * size, columns + column * count * size, error))
-      return FALSE;
-  }
+  if (!source_gather(layout->source, layout->offset + first * size, layout->column_length * size, values, count * size,
+                     columns, error))
+    return FALSE;
   /* With a constant size, each copy is one move. */
   if (size == 1)
     transpose(columns, count, values, 1, into);

@@ -193,10 +193,10 @@ static gboolean read_file(const Source *source, guint64 offset, gsize length, gu
     offset += (guint64)got;
     length -= (gsize)got;
   }
-  return check_unchanged(source, source->descriptor, error);
+  return TRUE;
 }
 
-gboolean source_read(const Source *source, guint64 offset, gsize length, void *into, GError **error) {
+static gboolean read_piece(const Source *source, guint64 offset, gsize length, guint8 *into, GError **error) {
   guint64 size = source_get_size(source);
   if (offset > size || length > size - offset)
     return refuse(source, error, "is cut off after %s bytes; fetch or write it again", count_text(size).text);
@@ -206,6 +206,18 @@ gboolean source_read(const Source *source, guint64 offset, gsize length, void *i
   if (length > 0)
     memcpy(into, bytes + offset, length);
   return TRUE;
+}
+
+gboolean source_gather(const Source *source, guint64 offset, guint64 stride, gsize count, gsize length, void *into,
+                       GError **error) {
+  for (gsize piece = 0; piece < count; piece++)
+    if (!read_piece(source, offset + piece * stride, length, (guint8 *)into + piece * length, error))
+      return FALSE;
+  return source->descriptor < 0 || check_unchanged(source, source->descriptor, error);
+}
+
+gboolean source_read(const Source *source, guint64 offset, gsize length, void *into, GError **error) {
+  return source_gather(source, offset, 0, 1, length, into, error);
 }
 
 FileMark source_get_mark(const Source *source) {

@@ -32,6 +32,9 @@ guint64 source_get_size(const Source *source);
 /* What gzip or a pipe has unpacked to. */
 guint64 source_get_held_bytes(const Source *source);
 gboolean source_read(const Source *source, guint64 offset, gsize length, void *into, GError **error);
+/* `count` pieces of `length` bytes, which begin `stride` apart. */
+gboolean source_gather(const Source *source, guint64 offset, guint64 stride, gsize count, gsize length, void *into,
+                       GError **error);
 
 /* Which file a path led to, and in what state. */
 typedef struct {
