@@ -29,8 +29,10 @@ static gboolean on_signal(gpointer number) {
 
 static int show_window(const Launch *launch) {
   static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+  /* Under nohup, a hang-up stays ignored. */
   for (gsize i = 0; i < G_N_ELEMENTS(signals); i++)
-    g_unix_signal_add(signals[i], on_signal, GINT_TO_POINTER(signals[i]));
+    if (signals[i] != SIGHUP || signal(SIGHUP, SIG_IGN) != SIG_IGN)
+      g_unix_signal_add(signals[i], on_signal, GINT_TO_POINTER(signals[i]));
   g_autoptr(GtkApplication) application = application_new();
   g_autoptr(Session) session = session_new();
   Start start = {launch, session};

@@ -11,7 +11,7 @@
 typedef struct {
   cairo_surface_t *surface;
   PictureFormat format;
-  FILE *stream; /* while it is being written */
+  GByteArray *encoded;
   cairo_status_t status;
   int width, height;
 } Picture;
@@ -19,19 +19,17 @@ typedef struct {
 static void picture_free(gpointer data) {
   g_autofree Picture *picture = data;
   cairo_surface_destroy(picture->surface);
+  g_byte_array_unref(picture->encoded);
 }
 
-/* The stream remembers a failure, which committing reports. */
-static cairo_status_t write_bytes(void *data, const unsigned char *bytes, unsigned int length) {
-  const Picture *picture = data;
-  if (picture->stream)
-    fwrite(bytes, 1, length, picture->stream);
+static cairo_status_t append_bytes(void *encoded, const unsigned char *bytes, unsigned int length) {
+  g_byte_array_append(encoded, bytes, length);
   return CAIRO_STATUS_SUCCESS;
 }
 
 static cairo_status_t encode(Picture *picture) {
   if (picture->format == PICTURE_PNG)
-    return cairo_surface_write_to_png_stream(picture->surface, write_bytes, picture);
+    return cairo_surface_write_to_png_stream(picture->surface, append_bytes, picture->encoded);
   cairo_surface_finish(picture->surface);
   return cairo_surface_status(picture->surface);
 }
@@ -41,12 +39,11 @@ static gboolean write_picture(gpointer data, const char *path, GError **error) {
   g_autoptr(Output) output = output_open(path, error);
   if (!output)
     return FALSE;
-  picture->stream = output_get_stream(output);
   cairo_status_t status = picture->status == CAIRO_STATUS_SUCCESS ? encode(picture) : picture->status;
-  picture->stream = NULL;
   if (status != CAIRO_STATUS_SUCCESS)
     return fail(error, RIFFLE_ERROR_USAGE, "cannot draw a picture of %d by %d: %s; zoom in, so that fewer lanes show",
                 picture->width, picture->height, cairo_status_to_string(status));
+  fwrite(picture->encoded->data, 1, picture->encoded->len, output_get_stream(output));
   return output_commit(output, error);
 }
 
@@ -58,10 +55,10 @@ Saving export_picture(TimelineView *view, PictureFormat format) {
   chart_lay_out(&chart, width, height);
   int scale = format == PICTURE_PNG ? PNG_SCALE : 1;
   Picture *picture = g_new(Picture, 1);
-  *picture = (Picture){.format = format, .width = width, .height = height};
+  *picture = (Picture){.format = format, .encoded = g_byte_array_new(), .width = width, .height = height};
   picture->surface = format == PICTURE_PNG
                          ? cairo_image_surface_create(CAIRO_FORMAT_RGB24, width * scale, height * scale)
-                         : cairo_svg_surface_create_for_stream(write_bytes, picture, width, height);
+                         : cairo_svg_surface_create_for_stream(append_bytes, picture->encoded, width, height);
   g_auto(Pen) pen = timeline_view_make_pen(view, cairo_create(picture->surface));
   cairo_scale(pen.cairo, scale, scale);
   pen_set_colour(&pen, &pen.paper, 1);
