@@ -132,10 +132,50 @@ static void test_soak(gconstpointer on_two_threads) {
   assert_card_is_clean();
 }
 
+typedef struct {
+  RiffleWatch *watch;
+  _Atomic gboolean is_over;
+  guint64 scans;
+} Watcher;
+
+static void count_scan(const char *lane, const char *name, const char *label, gint64 begin, gint64 end, guint64 bytes,
+                       gpointer scans) {
+  *(guint64 *)scans += g_str_equal(lane, "Compute") && g_strcmp0(label, "scan") == 0;
+}
+
+static gpointer keep_draining(gpointer data) {
+  Watcher *watcher = data;
+  for (gboolean is_last = FALSE; !is_last; g_thread_yield()) {
+    is_last = watcher->is_over;
+    g_assert_cmpuint(riffle_watch_drain(watcher->watch, count_scan, &watcher->scans), ==, 0);
+  }
+  return NULL;
+}
+
+static void test_watch_from_another_thread(void) {
+  simcard_configure("pose=nvidia");
+  g_autoptr(Table) gallery = table_new_random(BITS(256), RECORDS, 1);
+  g_autoptr(Table) probes = table_new_random(BITS(256), 2, 2);
+  g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+  rig_check(matcher, gallery, probes, "transfer=staged chunk=2K");
+  g_autoptr(RiffleWatch) watch = riffle_watch_new(matcher);
+  Watcher watcher = {watch};
+  GThread *thread = g_thread_new("watcher", keep_draining, &watcher);
+  guint64 scans = 0;
+  for (guint i = 0; i < 100; i++) {
+    g_assert_true(riffle_matcher_search(matcher, probes->gallery, NULL, NULL, NULL, NULL));
+    scans += matcher_get_pass(matcher)->scans;
+  }
+  watcher.is_over = TRUE;
+  g_thread_join(thread);
+  g_assert_cmpuint(watcher.scans, ==, scans);
+}
+
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   simcard_install();
   g_test_add_data_func("/soak/one-matcher", NULL, test_soak);
   g_test_add_data_func("/soak/two-threads", "two", test_soak);
+  g_test_add_func("/soak/watch-from-another-thread", test_watch_from_another_thread);
   return harness_run();
 }

@@ -7,14 +7,8 @@
 
 #define SMALL "kernel=portable device-memory=1M "
 
-typedef struct {
-  const char *metric;
-  ElementType gallery, probes;
-  guint32 dimension;
-} Case;
-
 /* Widths of each alignment, held in registers and not. */
-static const Case cases[] = {
+static const Pairing cases[] = {
     {"hamming", ELEMENT_BITS, ELEMENT_BITS, 256},  {"hamming", ELEMENT_BITS, ELEMENT_BITS, 24},
     {"hamming", ELEMENT_BITS, ELEMENT_BITS, 2080}, {"tanimoto", ELEMENT_BITS, ELEMENT_BITS, 128},
     {"l2", ELEMENT_UINT8, ELEMENT_UINT8, 32},      {"l2", ELEMENT_FLOAT16, ELEMENT_FLOAT32, 19},
@@ -24,7 +18,7 @@ static const Case cases[] = {
 
 /* Several work-groups, the last one ragged, in a buffer that ends with the last record. */
 static void test_scan(gconstpointer data) {
-  const Case *it = data;
+  const Pairing *it = data;
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
   g_autoptr(Table) gallery = table_new_random(shape_of(it->gallery, it->dimension), 101, 1);
   g_autoptr(Table) probes = table_new_random(shape_of(it->probes, it->dimension), 5, 2);

@@ -8,6 +8,12 @@
 
 #define BITS(count) shape_of(ELEMENT_BITS, count)
 
+typedef struct {
+  const char *metric;
+  ElementType gallery, probes;
+  guint32 dimension;
+} Pairing;
+
 RiffleOptions *rig_options(const char *words);
 /* The rows of an option's table that the device supports, `auto` first. */
 GStrv rig_dup_supported(const char *option_name);

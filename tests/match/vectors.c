@@ -6,14 +6,8 @@
 
 #define FLOATS(dimension) shape_of(ELEMENT_FLOAT32, dimension)
 
-typedef struct {
-  const char *metric;
-  ElementType gallery, probes;
-  guint32 dimension;
-} Case;
-
 /* Each program takes a second to build, so these cover every pair of choices rather than every combination. */
-static const Case cases[] = {
+static const Pairing cases[] = {
     {"l2", ELEMENT_UINT8, ELEMENT_UINT8, 128},       {"l2", ELEMENT_INT8, ELEMENT_UINT8, 3},
     {"l2", ELEMENT_FLOAT16, ELEMENT_FLOAT32, 1536},  {"l2", ELEMENT_FLOAT32, ELEMENT_INT8, 100},
     {"l2", ELEMENT_UINT8, ELEMENT_FLOAT32, 1},       {"dot", ELEMENT_UINT8, ELEMENT_INT8, 1536},
@@ -27,7 +21,7 @@ static const Case cases[] = {
 static const char *const metrics[] = {"l2", "dot", "cosine"};
 
 static void test_case(gconstpointer data) {
-  const Case *it = data;
+  const Pairing *it = data;
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
   g_autoptr(Table) gallery = table_new_random(shape_of(it->gallery, it->dimension), 701, 1);
   g_autoptr(Table) probes = table_new_random(shape_of(it->probes, it->dimension), 21, 2);
