@@ -60,11 +60,11 @@ static void test_the_program_keeps_its_signal_settings(void) {
 static void test_signals_are_passed_on(void) {
   const char *const names[] = {"TERM", "INT", "HUP", "USR1"};
   for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
-    g_autoptr(Outcome) outcome = harness_shell(
-        "rm -f ready; riffle trace -o t.json -- sh -c 'trap \"exit 9\" %s; sleep 0.1; touch ready; " UNTIL(
-            "false") "' & " //
-        UNTIL("test -e ready") "kill -%s $!; wait $!",
-        names[i], names[i]);
+    g_autoptr(Outcome) outcome =
+        harness_shell("rm -f ready; riffle trace -o t.json -- sh -c 'trap \"exit 9\" %s; sleep 0.1; touch ready; "
+                      "while :; do sleep 0.05; done' & " //
+                      UNTIL("test -e ready") "kill -%s $!; wait $!",
+                      names[i], names[i]);
     assert_outcome(outcome, 9, "");
     assert_fit_for_perfetto("t.json");
   }
