@@ -1,6 +1,7 @@
 /* What `--device` means. */
 #include "device/info.h"
 
+#include "device/cache.h"
 #include "support/error.h"
 
 #include <string.h>
@@ -54,6 +55,13 @@ static char *dup_listing(const GArray *devices) {
   return g_string_free(listing, FALSE);
 }
 
+/* A driver that cannot write its cache lists no device, and says nothing. */
+static gboolean refuse_unknown(const char *word, const char *listing, GError **error) {
+  g_autofree char *fault = cache_dup_fault();
+  return fail(error, RIFFLE_ERROR_USAGE, "--device: no device matches '%s'; choose from %s%s%s", word, listing,
+              fault ? ". " : "", fault ? fault : "");
+}
+
 static gboolean choose_all(const GArray *devices, const char *wanted, gboolean *chosen, GError **error) {
   g_autofree char *valid = g_utf8_make_valid(wanted, -1);
   g_autofree char *folded = g_utf8_casefold(valid, -1);
@@ -62,7 +70,7 @@ static gboolean choose_all(const GArray *devices, const char *wanted, gboolean *
   for (guint i = 0; words[i]; i++) {
     guint named = choose(devices, g_strstrip(words[i]), chosen);
     if (named == 0)
-      return fail(error, RIFFLE_ERROR_USAGE, "--device: no device matches '%s'; choose from %s", words[i], listing);
+      return refuse_unknown(words[i], listing, error);
     if (named > 1 && !g_str_equal(words[i], "all"))
       return fail(error, RIFFLE_ERROR_USAGE, "--device: several devices match '%s'; give an index from %s", words[i],
                   listing);

@@ -28,7 +28,11 @@ static const Trial trials[] = {
      "export XDG_CACHE_HOME=$PWD/cache; " SEARCH ">second.tsv & " MATCH "&& wait $!", 0, "",
      "cmp second.tsv right.tsv; " IS_RIGHT},
     {"drivers-read-only",
-     "needs_pocl; mkdir -m 555 cache; XDG_CACHE_HOME=$PWD/cache unprivileged " MATCH "--device cpu", 1,
+     "needs_pocl; mkdir -m 555 cache; OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd XDG_CACHE_HOME=$PWD/cache "
+     "unprivileged " MATCH,
+     1, "cache: Permission denied; set XDG_CACHE_HOME"},
+    {"drivers-read-only-beside-another-driver",
+     "use_cold_cache; mkdir -m 555 cache; unprivileged " MATCH "--device vanished", 2,
      "cache: Permission denied; set XDG_CACHE_HOME"},
     {"drivers-damaged",
      "needs_pocl; export XDG_CACHE_HOME=$PWD/cache; " SEARCH
