@@ -13,7 +13,7 @@
 
 static char *dup_layer_path(GError **error) {
   /* From the running program's folder: installed, bundled, then in the build tree. */
-  const char *const places[] = {CAPTURE_LIBDIR "/riffle", CAPTURE_LIBDIR, "../lib", "src/capture", "../src/capture"};
+  const char *const places[] = {CAPTURE_LAYER_FOLDER, CAPTURE_LIBDIR, "../lib", "src/capture", "../src/capture"};
   g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
   g_autofree char *home = g_path_get_dirname(program ? program : "/");
   for (gsize i = 0; i < G_N_ELEMENTS(places); i++) {

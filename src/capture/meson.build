@@ -35,7 +35,8 @@ capture_layer = shared_library(
 engine_sources += configure_file(
   output: 'places.h',
   configuration: {
-    # From bindir, unless it is absolute.
+    # From bindir, unless they are absolute.
+    'CAPTURE_LAYER_FOLDER': '"@0@"'.format('..' / get_option('libdir') / 'riffle'),
     'CAPTURE_LIBDIR': '"@0@"'.format('..' / get_option('libdir')),
     'CAPTURE_LOADER_FOLDER': '"@0@"'.format(opencl.get_variable(pkgconfig: 'libdir', default_value: '/usr/lib')),
   },
