@@ -35,6 +35,8 @@ foreach entry : tests
     executable('test-' + entry['name'], entry['sources'], dependencies: [harness] + entry.get('dependencies', [])),
     depends: [riffle, capture_layer] + entry.get('depends', []),
     env: test_environment,
+    # The longest starts first, so that it does not end alone.
+    priority: entry['name'] == 'match-faults' ? 1 : 0,
     protocol: 'tap',
     timeout: 900,
   )

@@ -7,7 +7,8 @@ window_packages=(libgtk-4-dev libadwaita-1-dev adwaita-icon-theme librsvg2-commo
 test_packages=(pocl-opencl-icd xvfb xauth xdotool bsdutils libopenmpi-dev openmpi-bin binutils python3-numpy
   desktop-file-utils appstream locales)
 packaging_packages=(build-essential debhelper libopenmpi-dev)
-lint_packages=(clang-format clang-tidy shellcheck git)
+lint_packages=(clang-format clang-tidy shellcheck git python3-venv)
+check_packages=(git oclgrind)
 
 # PoCL is wanted only where no other driver is installed.
 driver_package() {

@@ -3,9 +3,11 @@
 
 #define DESKTOP "data/desktop/local.riffle.Workbench"
 
-/* Shell functions over every program that was built. A "line" is a program with its command, if it takes one. */
+/* Shell functions over every program that was built. A "line" is a program with its command, if it takes one. Open MPI
+ * leaks even under --help. */
 #define PRELUDE                                                                                                        \
   "export LC_ALL=C; PATH=$RIFFLE_BUILD/ui:$PATH; . \"$RIFFLE_SOURCE/data/riffle.bash\";"                               \
+  "riffle-mpi() { ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 command riffle-mpi \"$@\"; };"                             \
   "lines() { for p in $RIFFLE_PROGRAMS; do echo $p; [[ $p == *-workbench ]] ||"                                        \
   "  $p --help | awk -v p=$p '/^  [a-z]/ { print p, $1 }'; done; };"                                                   \
   "flags() { grep -oE -- '(^|[ [{])--?[a-z][a-z-]*' | tr -d ' [{' | sort -u; };"                                       \
