@@ -10,21 +10,21 @@ typedef struct {
 struct Holdings {
   GHashTable *buffers; /* a set of Held, by id */
   guint64 bytes[POOL_COUNT];
-  GArray *levels[POOL_COUNT]; /* rows of instants, each with the bytes that were held from then on */
+  SliceRow *levels[POOL_COUNT]; /* rows of instants, each with the bytes that were held from then on */
 };
 
 Holdings *holdings_new(void) {
   Holdings *holdings = g_new0(Holdings, 1);
   holdings->buffers = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
   for (Pool pool = 0; pool < POOL_COUNT; pool++)
-    holdings->levels[pool] = row_new_empty();
+    holdings->levels[pool] = slice_row_new();
   return holdings;
 }
 
 void holdings_free(Holdings *holdings) {
   g_hash_table_unref(holdings->buffers);
   for (Pool pool = 0; pool < POOL_COUNT; pool++)
-    g_array_unref(holdings->levels[pool]);
+    slice_row_free(holdings->levels[pool]);
   g_free(holdings);
 }
 
@@ -54,7 +54,7 @@ void holdings_note(Holdings *holdings, const TraceEvent *call) {
 void holdings_drop_before(Holdings *holdings, gint64 time) {
   for (Pool pool = 0; pool < POOL_COUNT; pool++) {
     guint later = row_find(holdings->levels[pool], time);
-    g_array_remove_range(holdings->levels[pool], 0, later - (later > 0));
+    row_drop_oldest(holdings->levels[pool], later - (later > 0));
   }
 }
 
@@ -63,7 +63,7 @@ gboolean holdings_is_used(const Holdings *holdings, Pool pool) {
 }
 
 guint64 holdings_peak_between(const Holdings *holdings, Pool pool, gint64 from, gint64 to) {
-  const GArray *levels = holdings->levels[pool];
+  const SliceRow *levels = holdings->levels[pool];
   guint later = row_find(levels, from);
   guint64 peak = 0;
   for (guint i = later - (later > 0); i < levels->len && row_get(levels, i)->end < to; i++)

@@ -10,15 +10,15 @@ Lane *lane_new(LaneKind kind, const char *name, const char *owner) {
 
 void lane_free(Lane *lane) {
   for (guint i = 0; i < lane->row_count; i++)
-    g_array_unref(lane->rows[i]);
+    slice_row_free(lane->rows[i]);
   g_free(lane);
 }
 
-static gint64 row_end(const GArray *row) {
+static gint64 row_end(const SliceRow *row) {
   return row->len > 0 ? row_get(row, row->len - 1)->end : G_MININT64;
 }
 
-static GArray *row_with_room(Lane *lane, const Slice *slice) {
+static SliceRow *row_with_room(Lane *lane, const Slice *slice) {
   gint64 jitter = CLAMP(slice_length(slice) / 2, LEAST_JITTER, MOST_JITTER);
   guint earliest = 0;
   for (guint i = 0; i < lane->row_count; i++) {
@@ -27,7 +27,7 @@ static GArray *row_with_room(Lane *lane, const Slice *slice) {
     if (row_end(lane->rows[i]) < row_end(lane->rows[earliest]))
       earliest = i;
   }
-  return lane->row_count < LANE_MOST_ROWS ? (lane->rows[lane->row_count++] = row_new_empty()) : lane->rows[earliest];
+  return lane->row_count < LANE_MOST_ROWS ? (lane->rows[lane->row_count++] = slice_row_new()) : lane->rows[earliest];
 }
 
 void lane_append(Lane *lane, Slice slice) {
@@ -35,16 +35,8 @@ void lane_append(Lane *lane, Slice slice) {
 }
 
 void lane_drop_before(Lane *lane, EventNumber first) {
-  for (guint i = 0; i < lane->row_count; i++) {
-    guint length = lane->rows[i]->len;
+  for (guint i = 0; i < lane->row_count; i++)
     row_drop_before(lane->rows[i], first);
-    /* An array never gives memory back, and a lane that has fallen idle would hold its most for good. */
-    if (lane->rows[i]->len < length / 2) {
-      g_autoptr(GArray) roomy = lane->rows[i];
-      lane->rows[i] = g_array_sized_new(FALSE, FALSE, sizeof(Slice), roomy->len + 1);
-      g_array_append_vals(lane->rows[i], roomy->data, roomy->len);
-    }
-  }
 }
 
 gint64 lane_busy_between(const Lane *lane, gint64 from, gint64 to) {
@@ -64,7 +56,7 @@ double lane_bytes_between(const Lane *lane, gint64 from, gint64 to) {
 guint64 lane_count_between(const Lane *lane, gint64 from, gint64 to) {
   guint64 count = 0;
   for (guint i = 0; i < lane->row_count; i++) {
-    const GArray *row = lane->rows[i];
+    const SliceRow *row = lane->rows[i];
     guint last = row_find(row, to);
     count += last - row_find(row, from) + (last < row->len && row_get(row, last)->begin < to);
   }
@@ -72,14 +64,20 @@ guint64 lane_count_between(const Lane *lane, gint64 from, gint64 to) {
 }
 
 typedef struct {
-  const Slice *next, *past;
+  const SliceRow *row;
+  guint index;
+  const Slice *next; /* NULL past the row's end */
 } Cursor;
+
+static Cursor cursor_at(const SliceRow *row, guint index) {
+  return (Cursor){row, index, index < row->len ? row_get(row, index) : NULL};
+}
 
 static Cursor *earliest_cursor(GArray *cursors) {
   Cursor *earliest = NULL;
   for (guint i = 0; i < cursors->len; i++) {
     Cursor *cursor = &g_array_index(cursors, Cursor, i);
-    if (cursor->next < cursor->past && (!earliest || cursor->next->begin < earliest->next->begin))
+    if (cursor->next && (!earliest || cursor->next->begin < earliest->next->begin))
       earliest = cursor;
   }
   return earliest;
@@ -89,15 +87,17 @@ gint64 lanes_cover_between(const Lane *const *lanes, guint count, gint64 from, g
   g_autoptr(GArray) cursors = g_array_new(FALSE, FALSE, sizeof(Cursor));
   for (guint i = 0; i < count; i++) {
     for (guint j = 0; j < lanes[i]->row_count; j++) {
-      const GArray *row = lanes[i]->rows[j];
-      g_array_append_vals(cursors, &(Cursor){row_get(row, row_find(row, from)), row_get(row, row->len)}, 1);
+      const SliceRow *row = lanes[i]->rows[j];
+      Cursor cursor = cursor_at(row, row_find(row, from));
+      g_array_append_val(cursors, cursor);
     }
   }
   gint64 covered = 0;
-  for (Cursor *cursor; (cursor = earliest_cursor(cursors)) && cursor->next->begin < to; cursor->next++) {
+  for (Cursor *cursor; (cursor = earliest_cursor(cursors)) && cursor->next->begin < to;) {
     gint64 end = CLAMP(cursor->next->end, from, to);
     covered += MAX(end - MAX(cursor->next->begin, from), 0);
     from = end;
+    *cursor = cursor_at(cursor->row, cursor->index + 1);
   }
   return covered;
 }
@@ -106,7 +106,7 @@ EventNumber lane_find_nearest(const Lane *lane, gint64 time) {
   EventNumber nearest = 0;
   gint64 least = G_MAXINT64;
   for (guint i = 0; i < lane->row_count; i++) {
-    const GArray *row = lane->rows[i];
+    const SliceRow *row = lane->rows[i];
     guint after = row_find(row, time);
     for (guint j = after - (after > 0); j <= after && j < row->len; j++) {
       gint64 distance = MAX(row_get(row, j)->begin - time, time - row_get(row, j)->end);
@@ -122,7 +122,7 @@ EventNumber lane_find_nearest(const Lane *lane, gint64 time) {
 EventNumber lane_find_neighbour(const Lane *lane, EventNumber event, gboolean later) {
   EventNumber best = 0;
   for (guint i = 0; i < lane->row_count; i++) {
-    const GArray *row = lane->rows[i];
+    const SliceRow *row = lane->rows[i];
     guint index = later ? row_find_event(row, event + 1) : row_find_event(row, event) - 1;
     EventNumber found = index < row->len ? row_get(row, index)->event : 0;
     if (found && (!best || (later ? found < best : found > best)))

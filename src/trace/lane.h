@@ -21,7 +21,7 @@ typedef struct {
   guint32 number;    /* of a queue */
   gboolean out_of_order;
   guint row_count;
-  GArray *rows[LANE_MOST_ROWS];
+  SliceRow *rows[LANE_MOST_ROWS];
 } Lane;
 
 Lane *lane_new(LaneKind kind, const char *name, const char *owner);

@@ -1,14 +1,19 @@
 #include "trace/row.h"
 
-GArray *row_new_empty(void) {
-  return g_array_new(FALSE, FALSE, sizeof(Slice));
+SliceRow *slice_row_new(void) {
+  return g_memdup2(&(SliceRow){g_ptr_array_new_with_free_func(g_free)}, sizeof(SliceRow));
+}
+
+void slice_row_free(SliceRow *row) {
+  g_ptr_array_unref(row->pages);
+  g_free(row);
 }
 
 static gint64 busy_through(const Slice *slice) {
   return slice->busy_before + slice->end - slice->begin;
 }
 
-static guint distance_to_longer(const GArray *row, gint64 length) {
+static guint distance_to_longer(const SliceRow *row, gint64 length) {
   for (guint distance = 1; distance <= row->len;) {
     const Slice *earlier = row_get(row, row->len - distance);
     if (slice_length(earlier) > length)
@@ -20,7 +25,7 @@ static guint distance_to_longer(const GArray *row, gint64 length) {
   return 0;
 }
 
-void row_append(GArray *row, Slice slice) {
+void row_append(SliceRow *row, Slice slice) {
   slice.busy_before = 0;
   slice.bytes_before = 0;
   if (row->len > 0) {
@@ -31,11 +36,13 @@ void row_append(GArray *row, Slice slice) {
   }
   slice.end = MAX(slice.end, slice.begin + 1);
   slice.longer = distance_to_longer(row, slice_length(&slice));
-  g_array_append_val(row, slice);
+  if (row->dropped + row->len == row->pages->len * ROW_PAGE_SLICES)
+    g_ptr_array_add(row->pages, g_new(Slice, ROW_PAGE_SLICES));
+  *(Slice *)row_get(row, row->len++) = slice;
 }
 
 /* The first slice of which `field`, which rises along the row, is above `value`. */
-static guint find_above(const GArray *row, gsize field, gint64 value) {
+static guint find_above(const SliceRow *row, gsize field, gint64 value) {
   guint low = 0;
   guint high = row->len;
   while (low < high) {
@@ -48,52 +55,59 @@ static guint find_above(const GArray *row, gsize field, gint64 value) {
   return low;
 }
 
-guint row_find(const GArray *row, gint64 time) {
+guint row_find(const SliceRow *row, gint64 time) {
   return find_above(row, offsetof(Slice, end), time);
 }
 
-guint row_find_event(const GArray *row, EventNumber event) {
+guint row_find_event(const SliceRow *row, EventNumber event) {
   return find_above(row, offsetof(Slice, event), (gint64)event - 1);
 }
 
-void row_drop_before(GArray *row, EventNumber first) {
-  g_array_remove_range(row, 0, row_find_event(row, first));
+void row_drop_oldest(SliceRow *row, guint count) {
+  guint dropped = row->dropped + count;
+  g_ptr_array_remove_range(row->pages, 0, dropped / ROW_PAGE_SLICES);
+  row->dropped = dropped % ROW_PAGE_SLICES;
+  row->len -= count;
+}
+
+void row_drop_before(SliceRow *row, EventNumber first) {
+  row_drop_oldest(row, row_find_event(row, first));
 }
 
 /* The slice that holds or follows `time`, else the last; and how much of it has passed by then. */
-static const Slice *slice_at(const GArray *row, gint64 time, gint64 *elapsed) {
+static const Slice *slice_at(const SliceRow *row, gint64 time, gint64 *elapsed) {
   const Slice *slice = row_get(row, MIN(row_find(row, time), row->len - 1));
   *elapsed = CLAMP(time, slice->begin, slice->end) - slice->begin;
   return slice;
 }
 
-static gint64 busy_until(const GArray *row, gint64 time) {
+static gint64 busy_until(const SliceRow *row, gint64 time) {
   gint64 elapsed = 0;
   const Slice *slice = slice_at(row, time, &elapsed);
   return slice->busy_before + elapsed;
 }
 
-static double bytes_until(const GArray *row, gint64 time) {
+static double bytes_until(const SliceRow *row, gint64 time) {
   gint64 elapsed = 0;
   const Slice *slice = slice_at(row, time, &elapsed);
   return (double)slice->bytes_before + (double)slice->bytes * (double)elapsed / (double)(slice->end - slice->begin);
 }
 
-gint64 row_busy_between(const GArray *row, gint64 from, gint64 to) {
+gint64 row_busy_between(const SliceRow *row, gint64 from, gint64 to) {
   return row->len > 0 ? busy_until(row, to) - busy_until(row, from) : 0;
 }
 
-double row_bytes_between(const GArray *row, gint64 from, gint64 to) {
+double row_bytes_between(const SliceRow *row, gint64 from, gint64 to) {
   return row->len > 0 ? bytes_until(row, to) - bytes_until(row, from) : 0;
 }
 
-static guint find_longest(const GArray *row, guint first, guint last) {
+static guint find_longest(const SliceRow *row, guint first, guint last) {
   while (row_get(row, last)->longer && row_get(row, last)->longer <= last - first)
     last -= row_get(row, last)->longer;
   return last;
 }
 
-void row_fold(const GArray *row, gint64 from, gint64 to, gint64 resolution, GArray *folds) {
+void row_fold(const SliceRow *row, gint64 from, gint64 to, gint64 resolution, GArray *folds) {
   guint next = row_find(row, from);
   while (next < row->len && row_get(row, next)->begin < to) {
     const Slice *first = row_get(row, next);

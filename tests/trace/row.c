@@ -9,8 +9,8 @@ typedef struct {
 } Range;
 
 /* Mostly short slices, some touching, with the odd long one. */
-static GArray *random_row(void) {
-  GArray *row = row_new_empty();
+static SliceRow *random_row(void) {
+  SliceRow *row = slice_row_new();
   gint64 time = 0;
   for (int count = g_test_rand_int_range(0, MOST_SLICES); count > 0; count--) {
     gint64 begin = time + (g_test_rand_bit() ? 0 : g_test_rand_int_range(0, 30));
@@ -30,7 +30,7 @@ static gint64 time_inside(const Slice *slice, Range range) {
   return MAX(MIN(slice->end, range.to) - MAX(slice->begin, range.from), 0);
 }
 
-static gboolean is_busy_at(const GArray *row, gint64 time) {
+static gboolean is_busy_at(const SliceRow *row, gint64 time) {
   for (guint i = 0; i < row->len; i++) {
     if (time_inside(row_get(row, i), (Range){time, time + 1}))
       return TRUE;
@@ -38,7 +38,7 @@ static gboolean is_busy_at(const GArray *row, gint64 time) {
   return FALSE;
 }
 
-static void assert_sums(const GArray *row, Range range) {
+static void assert_sums(const SliceRow *row, Range range) {
   gint64 busy = 0;
   double bytes = 0;
   for (guint i = 0; i < row->len; i++) {
@@ -52,7 +52,7 @@ static void assert_sums(const GArray *row, Range range) {
 
 static void test_sums(void) {
   for (int round = 0; round < ROUNDS; round++) {
-    g_autoptr(GArray) row = random_row();
+    g_autoptr(SliceRow) row = random_row();
     assert_sums(row, random_range());
     guint kept = g_test_rand_int_range(0, (int)row->len + 1);
     row_drop_before(row, row->len - kept + 1);
@@ -61,10 +61,25 @@ static void test_sums(void) {
   }
 }
 
+static void test_growing_and_dropping_in_turn(void) {
+  g_autoptr(SliceRow) row = slice_row_new();
+  EventNumber first = 1, next = 1;
+  for (int round = 0; round < ROUNDS; round++) {
+    for (int count = g_test_rand_int_range(0, MOST_SLICES); count > 0; count--, next++)
+      row_append(row, (Slice){.event = next});
+    first += g_test_rand_bit() ? row->len : (guint)g_test_rand_int_range(0, (int)row->len + 1);
+    row_drop_before(row, first);
+    g_assert_cmpuint(row->len, ==, next - first);
+    g_assert_cmpuint(row->pages->len, <=, row->len / ROW_PAGE_SLICES + 2);
+    for (guint i = 0; i < row->len; i++)
+      g_assert_cmpuint(row_get(row, i)->event, ==, first + i);
+  }
+}
+
 static void test_cover(void) {
   for (int round = 0; round < ROUNDS; round++) {
-    g_autoptr(GArray) row = random_row();
-    g_autoptr(GArray) other = random_row();
+    g_autoptr(SliceRow) row = random_row();
+    g_autoptr(SliceRow) other = random_row();
     const Lane *lanes[] = {&(Lane){.row_count = 1, .rows = {row}}, &(Lane){.row_count = 1, .rows = {other}}};
     Range range = random_range();
     gint64 either = 0;
@@ -78,7 +93,7 @@ static void test_cover(void) {
   }
 }
 
-static void assert_fold(const GArray *row, const Fold *fold, gint64 resolution) {
+static void assert_fold(const SliceRow *row, const Fold *fold, gint64 resolution) {
   gint64 busy = 0;
   for (guint i = fold->first; i < fold->first + fold->count; i++) {
     busy += slice_length(row_get(row, i));
@@ -94,7 +109,7 @@ static void assert_fold(const GArray *row, const Fold *fold, gint64 resolution) 
 
 static void test_folding(void) {
   for (int round = 0; round < ROUNDS; round++) {
-    g_autoptr(GArray) row = random_row();
+    g_autoptr(SliceRow) row = random_row();
     Range range = random_range();
     row_drop_before(row, g_test_rand_int_range(0, 20));
     gint64 resolution = g_test_rand_int_range(1, 150);
@@ -116,7 +131,7 @@ static void test_folding(void) {
 }
 
 static void test_slices_never_overlap_or_vanish(void) {
-  g_autoptr(GArray) row = row_new_empty();
+  g_autoptr(SliceRow) row = slice_row_new();
   row_append(row, (Slice){.begin = 10, .end = 50});
   row_append(row, (Slice){.begin = 40, .end = 70});
   row_append(row, (Slice){.begin = 20, .end = 30});
@@ -128,6 +143,7 @@ static void test_slices_never_overlap_or_vanish(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/row/sums", test_sums);
+  g_test_add_func("/row/growing-and-dropping-in-turn", test_growing_and_dropping_in_turn);
   g_test_add_func("/row/cover", test_cover);
   g_test_add_func("/row/folding", test_folding);
   g_test_add_func("/row/slices-never-overlap-or-vanish", test_slices_never_overlap_or_vanish);

@@ -24,7 +24,7 @@ static void mark_outliers(Block *blocks, guint count) {
     blocks[i].holds_outlier = blocks[i].width <= FOLD_PIXELS && blocks[i].longest_length > OUTLIER_FACTOR * usual;
 }
 
-static void place_row(const Chart *chart, const GArray *row, Band band, GArray *blocks) {
+static void place_row(const Chart *chart, const SliceRow *row, Band band, GArray *blocks) {
   g_autoptr(GArray) folds = g_array_new(FALSE, FALSE, sizeof(Fold));
   gint64 resolution = MAX(chart_time_at(chart, chart->left + FOLD_PIXELS) - chart->span.begin, 1);
   row_fold(row, chart->span.begin, chart->span.end, resolution, folds);
@@ -42,7 +42,7 @@ static void place_row(const Chart *chart, const GArray *row, Band band, GArray *
 
 void blocks_lay_out(const Chart *chart, Strip *strip) {
   strip->blocks = g_array_new(FALSE, FALSE, sizeof(Block));
-  const GArray *busy_rows[LANE_MOST_ROWS];
+  const SliceRow *busy_rows[LANE_MOST_ROWS];
   guint count = 0;
   for (guint i = 0; i < strip->lane->row_count; i++) {
     if (row_busy_between(strip->lane->rows[i], chart->span.begin, chart->span.end) > 0)
