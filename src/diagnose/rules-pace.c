@@ -6,6 +6,8 @@
 #define FEW_REMAKES 3
 /* A transfer is small if the link would carry it in this time: it then spends as long again starting and stopping. */
 #define SMALL_TRANSFER_TIME (25 * NS_PER_MICROSECOND)
+/* One of Riffle's chunks starts and stops four commands. */
+#define SMALL_CHUNK_TIME (4 * SMALL_TRANSFER_TIME)
 #define SHORT_COMMAND (1000 * NS_PER_MICROSECOND)
 /* A longer stall has another cause, such as compiling a kernel. */
 #define LONGEST_STALL (2000 * NS_PER_MICROSECOND)
@@ -186,9 +188,10 @@ void inquire_sync(Inquiry *inquiry) {
 
 static gboolean is_small_transfer(const Inquiry *inquiry, const Operation *operation, Yardstick yardstick) {
   gboolean moves = crosses_link(operation) || (is_mapping(operation) && !operation->is_setup);
+  gint64 least = inquiry->profile->is_own ? SMALL_CHUNK_TIME : SMALL_TRANSFER_TIME;
   return operation->in_run && moves && operation->bytes > 0 && (operation->moves_chunk || !inquiry->profile->is_own) &&
          (operation->bytes < BULK_BYTES ||
-          (crosses_link(operation) && yardstick_time(yardstick, operation->bytes) < SMALL_TRANSFER_TIME));
+          (crosses_link(operation) && yardstick_time(yardstick, operation->bytes) < least));
 }
 
 /* Each of Riffle's chunks brings its own bounds, launch, readback and wait. Its scan would hide behind a larger upload,

@@ -192,6 +192,20 @@ static void test_own_small_chunks(void) {
   g_assert_cmpstr(diagnosis_get_finding(diagnosis, 0)->remedy, ==, "Run with --chunk 64M.");
 }
 
+/* A transfer of 60 microseconds is large enough alone, but not with a chunk's other commands. */
+static void test_own_chunks_must_be_larger(void) {
+  for (int is_own = 0; is_own <= 1; is_own++) {
+    g_auto(Story) story = story_start(FALSE);
+    for (int i = 0; i < 100; i++)
+      story_enqueue(&story, (Step){ACTIVITY_WRITE, MEMORY_VENDOR_PINNED, 600000, .label = "chunk", .run = 80});
+    story_finish(&story, 0, 7);
+    if (is_own)
+      story_phase(&story, "search", 0);
+    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    assert_findings(diagnosis, is_own ? "small-transfers" : "");
+  }
+}
+
 static void test_buffer_churn(void) {
   for (guint64 growth = 0; growth <= 1; growth++) {
     g_auto(Story) story = story_start(FALSE);
@@ -279,6 +293,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/diagnose/sync-per-command", test_sync_per_command);
   g_test_add_func("/diagnose/own-short-scans", test_own_short_scans);
   g_test_add_func("/diagnose/own-small-chunks", test_own_small_chunks);
+  g_test_add_func("/diagnose/own-chunks-must-be-larger", test_own_chunks_must_be_larger);
   g_test_add_func("/diagnose/buffer-churn", test_buffer_churn);
   g_test_add_func("/diagnose/copy-on-shared-memory", test_copy_on_shared_memory);
   g_test_add_func("/diagnose/misaligned-transfers", test_misaligned_transfers);
