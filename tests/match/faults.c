@@ -2,6 +2,7 @@
 #include "match/rig.h"
 #include "simcard.h"
 
+#include <sched.h>
 #include <string.h>
 
 typedef struct {
@@ -77,6 +78,14 @@ static void test_sweep(gconstpointer data) {
   g_assert_cmpuint(nth, >, 100);
 }
 
+/* The threads of these thousands of short runs take turns, and waking them across cores costs a third of the time. */
+static void stay_on_this_core(void) {
+  cpu_set_t cores;
+  CPU_ZERO(&cores);
+  CPU_SET(sched_getcpu(), &cores);
+  g_assert_no_errno(sched_setaffinity(0, sizeof cores, &cores));
+}
+
 int main(int argc, char **argv) {
   /* Each upload, readback and update mode stands in at least one. */
   static const char *const sweeps[] = {
@@ -94,6 +103,7 @@ int main(int argc, char **argv) {
       "nvidia transfer=resident device-memory=21K",
   };
   harness_init(&argc, &argv);
+  stay_on_this_core();
   simcard_install();
   for (gsize i = 0; i < G_N_ELEMENTS(sweeps); i++) {
     g_autofree char *path = g_strdelimit(g_strconcat("/faults/", sweeps[i], NULL), " ", ',');
