@@ -53,7 +53,8 @@ RiffleGallery *riffle_gallery_ref(RiffleGallery *gallery) {
 }
 
 void riffle_gallery_unref(RiffleGallery *gallery) {
-  g_atomic_rc_box_release_full(gallery, gallery_clear);
+  if (gallery)
+    g_atomic_rc_box_release_full(gallery, gallery_clear);
 }
 
 static Part *part_at(const RiffleGallery *gallery, guint index) {

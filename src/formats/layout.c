@@ -15,12 +15,10 @@ G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 #define TRANSPOSE_ROWS 64
 
 Stored stored_of(ElementType type) {
-  static const Stored types[] = {[ELEMENT_BITS] = {'u', 1},
-                                 [ELEMENT_UINT8] = {'u', 1},
-                                 [ELEMENT_INT8] = {'i', 1},
-                                 [ELEMENT_FLOAT16] = {'f', 2},
-                                 [ELEMENT_FLOAT32] = {'f', 4}};
-  return types[type];
+  const Element *element = element_get(type);
+  if (element->is_float)
+    return (Stored){'f', (guint8)(element->bits / 8)};
+  return (Stored){type == ELEMENT_INT8 ? 'i' : 'u', 1};
 }
 
 Layout layout_of_rows(Source *source, Shape shape) {

@@ -18,6 +18,11 @@ gboolean inputs_open(Inputs *inputs, const JobSpec *spec, RiffleGallery *gallery
 void inputs_clear(Inputs *inputs);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
 
+/* Opens a file whose records must stand beside the gallery's. */
+RiffleGallery *inputs_open_beside(Inputs *inputs, const char *path, ReadOptions reading, GCancellable *cancellable,
+                                  GError **error);
+gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, GCancellable *cancellable, GError **error);
+
 /* Refuses a spec whose files and options cannot go together, before anything is read. */
 gboolean inputs_check(const JobSpec *spec, GError **error);
 /* Every file that the spec reads. */

@@ -4,6 +4,7 @@ engine_sources += files(
   'fleet.c',
   'job-inputs.c',
   'job-spec.c',
+  'job-updates.c',
   'job.c',
   'matcher.c',
   'metric.c',

@@ -23,6 +23,8 @@ RiffleOptions *riffle_options_new(void) {
 }
 
 void riffle_options_free(RiffleOptions *options) {
+  if (!options)
+    return;
   for (gsize i = 0; i < option_choices.count; i++)
     g_free(options->texts[i]);
   g_free(options);
