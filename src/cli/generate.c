@@ -29,7 +29,7 @@ static gboolean parse_request(Invocation *invocation, Request *request, GError *
       {"records", 0, 0, G_OPTION_ARG_STRING, &request->records, "How many records: 1000, 1e9 or 16M", "N"},
       {"bits", 0, 0, G_OPTION_ARG_STRING, &request->bits, "Records of this many bits (default: 256)", "BITS"},
       {"dim", 0, 0, G_OPTION_ARG_STRING, &request->dimension, "Vectors of this many numbers instead", "D"},
-      {"type", 0, 0, G_OPTION_ARG_STRING, &request->type, "uint8, int8, float16 or float32 (the default)", "T"},
+      {"type", 0, 0, G_OPTION_ARG_STRING, &request->type, "uint8, int8, float16, float32 (default) or float64", "T"},
       {"seed", 0, 0, G_OPTION_ARG_STRING, &request->seed, "The same seed gives the same files (default: 0)", "S"},
       {"probes", 0, 0, G_OPTION_ARG_FILENAME, &request->probes, "Also write noisy copies of records", "PROBES.npy"},
       {"probe-count", 0, 0, G_OPTION_ARG_STRING, &request->probe_count, "How many probes (default: 1024)", "Q"},

@@ -65,6 +65,12 @@ static guint16 half_of(int steps) {
 /* Turns random bytes into floats from -1 to 1, or clears the padding after the last bit. */
 static void finish_rows(Shape shape, guint8 *rows, gsize count) {
   gsize length = count * shape.record_bytes;
+  for (gsize at = 0; shape.type == ELEMENT_FLOAT64 && at < length; at += sizeof(double)) {
+    gint64 bits = 0;
+    memcpy(&bits, rows + at, sizeof bits);
+    double value = (double)(bits >> 11) * 0x1p-52;
+    memcpy(rows + at, &value, sizeof value);
+  }
   for (gsize at = 0; shape.type == ELEMENT_FLOAT32 && at < length; at += sizeof(float)) {
     gint32 bits = 0;
     memcpy(&bits, rows + at, sizeof bits);

@@ -11,6 +11,7 @@ static const Element elements[] = {
     [ELEMENT_INT8] = {{"int8", "Whole numbers from -128 to 127"}, 8, FALSE},
     [ELEMENT_FLOAT16] = {{"float16", "Half-precision floats"}, 16, TRUE},
     [ELEMENT_FLOAT32] = {{"float32", "Single-precision floats"}, 32, TRUE},
+    [ELEMENT_FLOAT64] = {{"float64", "Double-precision floats"}, 64, TRUE},
 };
 
 const Choices element_choices = CHOICES("type", elements);
@@ -62,5 +63,19 @@ void elements_to_floats(ElementType type, const void *from, float *into, gsize c
     break;
   default:
     g_assert_not_reached();
+  }
+}
+
+void elements_to_doubles(ElementType type, const void *from, double *into, gsize count) {
+  if (type == ELEMENT_FLOAT64) {
+    memcpy(into, from, count * sizeof *into);
+    return;
+  }
+  float floats[64];
+  for (gsize done = 0; done < count; done += G_N_ELEMENTS(floats)) {
+    gsize piece = MIN(G_N_ELEMENTS(floats), count - done);
+    elements_to_floats(type, (const guint8 *)from + done * elements[type].bits / 8, floats, piece);
+    for (gsize i = 0; i < piece; i++)
+      into[done + i] = floats[i];
   }
 }

@@ -9,6 +9,7 @@ typedef enum {
   ELEMENT_INT8,
   ELEMENT_FLOAT16,
   ELEMENT_FLOAT32,
+  ELEMENT_FLOAT64,
   ELEMENT_COUNT
 } ElementType;
 
@@ -34,5 +35,7 @@ ElementType element_get_type(const Element *element);
 Shape shape_of(ElementType type, guint32 dimension);
 /* "256 bits", "128 x uint8" */
 char *shape_dup_text(Shape shape);
-/* Widens `count` numbers of any type but bits, exactly. `from` need not be aligned. */
+/* Widens `count` numbers of any type but bits and float64, exactly. `from` need not be aligned. */
 void elements_to_floats(ElementType type, const void *from, float *into, gsize count);
+/* The same, for any type but bits. */
+void elements_to_doubles(ElementType type, const void *from, double *into, gsize count);

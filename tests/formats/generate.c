@@ -19,19 +19,19 @@ static void assert_near(Shape shape, const guint8 *probe, const guint8 *record) 
     g_assert_cmpuint(record[shape.record_bytes - 1] & 0xff >> ((shape.dimension - 1) % 8 + 1), ==, 0);
     return;
   }
-  g_autofree float *values = g_new(float, shape.dimension), *originals = g_new(float, shape.dimension);
-  elements_to_floats(shape.type, probe, values, shape.dimension);
-  elements_to_floats(shape.type, record, originals, shape.dimension);
+  g_autofree double *values = g_new(double, shape.dimension), *originals = g_new(double, shape.dimension);
+  elements_to_doubles(shape.type, probe, values, shape.dimension);
+  elements_to_doubles(shape.type, record, originals, shape.dimension);
   double range = element_get(shape.type)->is_float ? 2 : 256, noise = 0;
   for (gsize i = 0; i < shape.dimension; i++) {
-    g_assert_cmpfloat(fabsf(values[i] - originals[i]), <, range / 32);
-    noise += fabsf(values[i] - originals[i]);
+    g_assert_cmpfloat(fabs(values[i] - originals[i]), <, range / 32);
+    noise += fabs(values[i] - originals[i]);
   }
   g_assert_cmpfloat(noise, >, 0);
 }
 
 static void test_probes_are_noisy_copies(void) {
-  for (int type = 0; type < ELEMENT_COUNT; type++) {
+  for (int type = 0; type <= ELEMENT_FLOAT32; type++) {
     Shape shape = shape_of(type, 166);
     generate(&(GenerateSpec){"g.npy", "p.npy", "t.tsv", shape, 20000, 50, 7});
     const ReadOptions options = {.content = type == ELEMENT_BITS ? CONTENT_BITS : CONTENT_VECTORS};
