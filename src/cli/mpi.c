@@ -66,6 +66,8 @@ static void leave_team(int status, void *unused) {
   /* The others may be waiting for a rank that failed, and would never come to MPI_Finalize. */
   if (status != EXIT_SUCCESS && team.size > 1)
     MPI_Abort(MPI_COMM_WORLD, status);
+  /* An abort that meets another rank in MPI_Finalize can crash or hang mpirun, so wait until all have succeeded. */
+  MPI_Barrier(MPI_COMM_WORLD);
   MPI_Finalize();
 }
 

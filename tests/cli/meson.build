@@ -29,5 +29,12 @@ foreach name : [
   tests += {'name': 'cli-' + name, 'sources': files(name + '.c', 'trial.c'), 'depends': [gate, localised, simcard]}
 endforeach
 if mpi.found()
-  tests += {'name': 'cli-mpi', 'sources': files('mpi.c'), 'depends': [riffle_mpi]}
+  mpi_spied = executable(
+    'riffle-mpi-spied',
+    'mpi-spy.c',
+    objects: riffle_mpi.extract_all_objects(recursive: false),
+    dependencies: [commands, engine, mpi],
+  )
+  test_environment += {'RIFFLE_MPI_SPIED': mpi_spied.full_path()}
+  tests += {'name': 'cli-mpi', 'sources': files('mpi.c'), 'depends': [riffle_mpi, mpi_spied]}
 endif

@@ -54,10 +54,13 @@ static void test_stats_and_trace(void) {
   g_assert_cmpstr(writes->out, ==, "5\n5\nrank 0\nrank 1\n");
 }
 
+/* No rank may be in MPI_Finalize when another aborts, which can crash mpirun. */
 static void test_failure_on_one_rank(void) {
-  g_autoptr(Outcome) outcome =
-      harness_shell("mkdir -p none; echo earlier >out.tsv; match='riffle-mpi match " FILES "-o out.tsv'; " MPIRUN
-                    "-n 2 $match : -n 1 env OCL_ICD_VENDORS=none $match; status=$?; cat out.tsv; exit $status");
+  g_autoptr(Outcome) outcome = harness_shell(
+      "mkdir -p none; echo earlier >out.tsv; match=(\"$RIFFLE_MPI_SPIED\" match " FILES "-o out.tsv); " MPIRUN
+      "-n 2 \"${match[@]}\" : -n 1 env OCL_ICD_VENDORS=none \"${match[@]}\"; status=$?; cat out.tsv; exit $status");
+  g_assert_true(g_file_test("called-abort", G_FILE_TEST_EXISTS));
+  g_assert_false(g_file_test("called-finalize", G_FILE_TEST_EXISTS));
   assert_outcome(outcome, 1, "riffle: rank 2: no OpenCL platform");
   g_assert_cmpstr(outcome->out, ==, "earlier\n");
 }
