@@ -104,7 +104,7 @@ gboolean command_bench(Invocation *invocation, GError **error) {
     return FALSE;
   g_autoptr(GArray) devices = devices_list(error);
   const DeviceInfo *device = devices ? devices_select(devices, flags.device, error) : NULL;
-  g_autoptr(Output) output = device ? output_open(NULL, error) : NULL;
+  g_autoptr(Output) output = device ? output_open_report(error) : NULL;
   if (!output)
     return FALSE;
 

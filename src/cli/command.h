@@ -26,5 +26,5 @@ gboolean command_bench(Invocation *invocation, GError **error);
 
 /* A file's name as an operand in a command that the user may paste. */
 char *command_dup_operand(const char *path);
-/* Prints a line to standard error, clear of the progress bar. */
+/* Prints a line to standard error, clear of the progress bar, with its control characters escaped. */
 void command_say(const char *format, ...) G_GNUC_PRINTF(1, 2);

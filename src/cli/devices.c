@@ -61,7 +61,7 @@ gboolean command_devices(Invocation *invocation, GError **error) {
   if (invocation->arguments[1])
     return fail(error, RIFFLE_ERROR_USAGE, "riffle devices takes no argument such as '%s'", invocation->arguments[1]);
   g_autoptr(GArray) devices = devices_list(error);
-  g_autoptr(Output) output = devices ? output_open(NULL, error) : NULL;
+  g_autoptr(Output) output = devices ? output_open_report(error) : NULL;
   if (!output)
     return FALSE;
 

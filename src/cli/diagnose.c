@@ -37,6 +37,10 @@ gboolean command_diagnose(Invocation *invocation, GError **error) {
   if (g_strv_length(invocation->arguments) != 2)
     return fail(error, RIFFLE_ERROR_USAGE, "name one trace: riffle diagnose TRACE.json");
 
+  const char *inputs[] = {invocation->arguments[1], link_path, NULL};
+  if (!outputs_check_distinct((const char *[]){"-", NULL}, inputs, error))
+    return FALSE;
+
   LinkRate link = {0};
   if (link_path && !bench_load_link_rate(link_path, &link, error))
     return FALSE;
@@ -51,7 +55,7 @@ gboolean command_diagnose(Invocation *invocation, GError **error) {
   terminal_end_progress();
   if (diagnosis->facts.was_cut)
     command_say("riffle: warning: the trace is cut off; if it ends in the middle of an event, that is left out");
-  g_autoptr(Output) output = output_open(NULL, error);
+  g_autoptr(Output) output = output_open_report(error);
   if (!output)
     return FALSE;
   (json ? diagnosis_print_json : diagnosis_print)(diagnosis, output_get_stream(output));

@@ -77,7 +77,7 @@ static gboolean parse_shape(const Request *request, Shape *shape, GError **error
 }
 
 static gboolean print_next_command(const GenerateSpec *spec, GError **error) {
-  g_autoptr(Output) output = output_open(NULL, error);
+  g_autoptr(Output) output = output_open_report(error);
   if (!output)
     return FALSE;
   g_autofree char *gallery = command_dup_operand(spec->gallery_path);
@@ -103,6 +103,9 @@ gboolean command_generate(Invocation *invocation, GError **error) {
   gint64 start = clock_now();
   if (!generate_files(&spec, &invocation->progress, invocation->cancellable, error))
     return FALSE;
+  /* The suggested command would become a row of the table. */
+  if (spec.truth_path && output_path_is_standard(spec.truth_path))
+    return TRUE;
   g_autofree char *shape = shape_dup_text(spec.shape);
   command_say("Wrote %s records of %s (%s) in %s. To search them:", count_text(spec.records).text, shape,
               size_text(spec.records * spec.shape.record_bytes).text, duration_text(seconds_since(start)).text);

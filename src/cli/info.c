@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "formats/output.h"
+#include "formats/source.h"
 #include "match/options.h"
 #include "support/arguments.h"
 #include "support/error.h"
@@ -76,10 +77,12 @@ gboolean command_info(Invocation *invocation, GError **error) {
   g_autoptr(RiffleOptions) options = riffle_options_new();
   if (!parse_arguments(invocation, options, &json, error))
     return FALSE;
+  const char *const *paths = (const char *const *)invocation->arguments + 1;
+  if (!sources_check_distinct(paths, error) || !outputs_check_distinct((const char *[]){"-", NULL}, paths, error))
+    return FALSE;
   ReadOptions reading = options_for_gallery(options);
-  g_autoptr(RiffleGallery) gallery =
-      gallery_open((const char *const *)invocation->arguments + 1, &reading, invocation->cancellable, error);
-  g_autoptr(Output) output = gallery ? output_open(NULL, error) : NULL;
+  g_autoptr(RiffleGallery) gallery = gallery_open(paths, &reading, invocation->cancellable, error);
+  g_autoptr(Output) output = gallery ? output_open_report(error) : NULL;
   if (!output)
     return FALSE;
   for (const char *const *warning = gallery_get_warnings(gallery); *warning; warning++)

@@ -3,6 +3,7 @@
 #include "device/budget.h"
 #include "device/cache.h"
 #include "formats/output.h"
+#include "support/printable.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -33,8 +34,9 @@ static void explain_exit(int status, void *unused) {
     return;
   outputs_abandon();
   g_autofree char *fault = cache_dup_fault();
-  if (fault)
-    fprintf(stderr, "%s\n", fault);
+  g_autofree char *printable = fault ? printable_dup(fault) : NULL;
+  if (printable)
+    fprintf(stderr, "%s\n", printable);
 }
 
 void last_words_claim_signals(void) {
@@ -45,7 +47,7 @@ void last_words_claim_signals(void) {
 }
 
 void last_words_prepare(void) {
-  g_autofree char *folder = g_filename_display_name(g_get_user_cache_dir());
+  g_autofree char *folder = printable_dup(g_get_user_cache_dir());
   cache_advice =
       g_strdup_printf("riffle: the run was aborted; if by PoCL, its cache may be damaged: delete %s/pocl\n", folder);
   last_words_claim_signals();

@@ -3,6 +3,7 @@
 #include "cli/last-words.h"
 #include "cli/terminal.h"
 #include "diagnose/report.h"
+#include "formats/output.h"
 #include "match/job.h"
 #include "match/values.h"
 #include "support/units.h"
@@ -132,7 +133,8 @@ gboolean command_match(Invocation *invocation, GError **error) {
 
   gboolean is_member = invocation->team && invocation->team->rank > 0;
   gboolean quiet = spec->options->quiet || is_member;
-  gboolean shares_terminal = !spec->options->output && isatty(STDOUT_FILENO);
+  const char *output = spec->options->output;
+  gboolean shares_terminal = (!output || output_path_is_standard(output)) && isatty(STDOUT_FILENO);
   Watcher watcher = {invocation, spec->options};
   invocation->is_quiet = quiet;
   g_autoptr(Trace) trace = quiet ? NULL : trace_new(spec->options->trace ? TRACE_DEFAULT_CAPACITY : SUMMARY_RECORDS);

@@ -1,6 +1,7 @@
 #include "cli/terminal.h"
 
 #include "cli/command.h"
+#include "support/printable.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -40,11 +41,25 @@ void terminal_end_progress(void) {
   bar_has_ended = TRUE;
 }
 
+/* In the shell's $'...' form, the only one that can spell a control character. */
+static char *dup_escaped_operand(const char *operand) {
+  GString *quoted = g_string_new("$'");
+  for (const char *at = operand; *at; at++) {
+    if (g_ascii_isprint(*at) && *at != '\'' && *at != '\\')
+      g_string_append_c(quoted, *at);
+    else
+      g_string_append_printf(quoted, "\\%03o", (guchar)*at);
+  }
+  g_string_append_c(quoted, '\'');
+  return g_string_free(quoted, FALSE);
+}
+
 char *command_dup_operand(const char *path) {
   g_autofree char *operand = g_strconcat(*path == '-' ? "./" : "", path, NULL);
   if (operand[strspn(operand, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._/-")] == '\0')
     return g_steal_pointer(&operand);
-  return g_shell_quote(operand);
+  g_autofree char *printable = printable_dup(operand);
+  return g_str_equal(printable, operand) ? g_shell_quote(operand) : dup_escaped_operand(operand);
 }
 
 void command_say(const char *format, ...) {
@@ -52,7 +67,8 @@ void command_say(const char *format, ...) {
   va_start(arguments, format);
   g_autofree char *line = g_strdup_vprintf(format, arguments);
   va_end(arguments);
+  g_autofree char *printable = printable_dup(line);
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
   erase_bar();
-  fprintf(stderr, "%s\n", line);
+  fprintf(stderr, "%s\n", printable);
 }

@@ -19,6 +19,7 @@ engine_sources += files(
   'pile.c',
   'raw.c',
   'reader.c',
+  'replace.c',
   'results.c',
   'results_grid.c',
   'results_text.c',

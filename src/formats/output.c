@@ -1,12 +1,15 @@
 #include "formats/output.h"
 
+#include "formats/replace.h"
 #include "support/error.h"
+#include "support/printable.h"
 #include "support/units.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -20,6 +23,9 @@ struct Output {
   char *path;           /* NULL where it is written directly */
   char *temporary_path; /* NULL while the file has no name */
   gboolean needs_name, replaces;
+  gboolean is_inherited; /* its descriptor is a copy of one that the process was given */
+  gboolean copies_back;  /* the earlier file is overwritten, since a new one could not be given its owner */
+  GString *unescaped;    /* the start of a character that is still to come; NULL unless the text is escaped */
   int descriptor;
   FILE *stream;
   int failure; /* the errno of the first write that failed */
@@ -52,20 +58,38 @@ static int write_all(int descriptor, off_t offset, const char *bytes, gsize leng
   return 0;
 }
 
+static int write_escaped(Output *output, const char *bytes, gsize length, gboolean more_follows) {
+  GString *unescaped = g_string_append_len(output->unescaped, bytes, (gssize)length);
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_string_erase(unescaped, 0, (gssize)printable_append(text, unescaped->str, unescaped->len, more_follows));
+  return write_all(output->descriptor, -1, text->str, text->len);
+}
+
 /* A plain stream would remember that a write failed, but not why. */
 static ssize_t write_stream(void *data, const char *bytes, size_t length) {
   Output *output = data;
   if (!output->failure)
-    output->failure = write_all(output->descriptor, -1, bytes, length);
+    output->failure = output->unescaped ? write_escaped(output, bytes, length, TRUE)
+                                        : write_all(output->descriptor, -1, bytes, length);
   return output->failure ? 0 : (ssize_t)length;
 }
 
-/* Where a write to `path` lands, even if nothing is there yet. */
+static gboolean is_same_file(const struct stat *status, const struct stat *other) {
+  return status->st_dev == other->st_dev && status->st_ino == other->st_ino;
+}
+
+static gboolean is_folder_of_descriptors(const char *folder) {
+  g_autofree char *real = realpath(folder, NULL), *own = realpath(OWN_DESCRIPTORS, NULL);
+  return own && g_strcmp0(real, own) == 0;
+}
+
+/* Where a write to `path` lands, even if nothing is there yet. Links are followed up to one that names a descriptor. */
 static char *dup_destination(const char *path) {
   g_autofree char *current = g_strdup(path);
   for (int links = 0;; links++) {
     g_autofree char *folder = g_path_get_dirname(current);
-    g_autofree char *target = links < MOST_LINKS ? g_file_read_link(current, NULL) : NULL;
+    gboolean follows = links < MOST_LINKS && !is_folder_of_descriptors(folder);
+    g_autofree char *target = follows ? g_file_read_link(current, NULL) : NULL;
     if (!target) {
       g_autofree char *real_folder = realpath(folder, NULL), *name = g_path_get_basename(current);
       return real_folder ? g_build_filename(real_folder, name, NULL) : g_steal_pointer(&current);
@@ -75,14 +99,23 @@ static char *dup_destination(const char *path) {
   }
 }
 
-static gboolean is_same_file(const struct stat *status, const struct stat *other) {
-  return status->st_dev == other->st_dev && status->st_ino == other->st_ino;
+/* The descriptor that a path such as /dev/fd/3 names, or the standard one that already writes to its file; else -1. */
+static int find_inherited(const char *path, const struct stat *status) {
+  g_autofree char *destination = dup_destination(path), *folder = g_path_get_dirname(destination);
+  if (is_folder_of_descriptors(folder))
+    return (int)g_ascii_strtoll(strrchr(destination, '/') + 1, NULL, 10);
+  struct stat standard;
+  for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+    if (fstat(descriptor, &standard) == 0 && is_same_file(status, &standard))
+      return descriptor;
+  return -1;
 }
 
 /* These return a descriptor, or -1 with errno set. */
 
-static int open_standard(int descriptor) {
+static int open_inherited(Output *output, int descriptor) {
   fflush(stdout);
+  output->is_inherited = TRUE;
   return fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 }
 
@@ -93,19 +126,21 @@ static char *dup_path_beside(const Output *output) {
 }
 
 /* A file without a name vanishes however the process ends. Not every file system has them. */
-static int open_nameless(const Output *output) {
+static int open_nameless(const Output *output, mode_t mode) {
   g_autofree char *folder = g_path_get_dirname(output->path);
-  return access(OWN_DESCRIPTORS, X_OK) == 0 ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+  return access(OWN_DESCRIPTORS, X_OK) == 0 ? open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode) : -1;
 }
 
 static int open_temporary(Output *output, const char *path) {
   output->path = dup_destination(path);
+  /* Nobody else may open a replacement before it has the earlier file's permissions. */
+  mode_t mode = output->replaces ? 0600 : 0666;
   char *temporary_path = dup_path_beside(output);
   g_mutex_lock(&lock);
   errno = ECANCELED;
-  int descriptor = abandoned || output->needs_name ? -1 : open_nameless(output);
+  int descriptor = abandoned || output->needs_name ? -1 : open_nameless(output, mode);
   if (!abandoned && descriptor < 0 &&
-      (descriptor = open(temporary_path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666)) >= 0) {
+      (descriptor = open(temporary_path, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode)) >= 0) {
     output->temporary_path = g_steal_pointer(&temporary_path);
     unfinished = g_slist_prepend(unfinished, output);
   }
@@ -117,19 +152,19 @@ static int open_temporary(Output *output, const char *path) {
 }
 
 static int open_path(Output *output, const char *path) {
-  struct stat status, standard;
+  struct stat status;
   if (stat(path, &status) != 0)
     return errno == ENOENT && *path && !g_str_has_suffix(path, "/") ? open_temporary(output, path) : -1;
   /* Replacing the file behind /dev/stdout would lose what the shell has put there. */
-  for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
-    if (fstat(descriptor, &standard) == 0 && is_same_file(&status, &standard))
-      return open_standard(descriptor);
+  int inherited = find_inherited(path, &status);
+  if (inherited >= 0)
+    return open_inherited(output, inherited);
   if (!S_ISREG(status.st_mode))
     return open(path, O_WRONLY | O_CLOEXEC);
+  output->replaces = TRUE;
   int descriptor = access(path, W_OK) == 0 ? open_temporary(output, path) : -1;
   if (descriptor >= 0)
-    fchmod(descriptor, status.st_mode & ACCESSPERMS);
-  output->replaces = TRUE;
+    output->copies_back = replace_attributes(descriptor, path, &status) != 0;
   return descriptor;
 }
 
@@ -138,13 +173,15 @@ static Output *output_new(const char *path, gboolean needs_name, GError **error)
   output->needs_name = needs_name;
   gboolean standard = !path || g_str_equal(path, "-");
   output->name = standard ? g_strdup("standard output") : g_filename_display_name(path);
-  output->descriptor = standard ? open_standard(STDOUT_FILENO) : open_path(output, path);
+  output->descriptor = standard ? open_inherited(output, STDOUT_FILENO) : open_path(output, path);
   if (output->descriptor >= 0)
     output->stream = fopencookie(output, "w", (cookie_io_functions_t){.write = write_stream});
   if (!output->stream) {
     fail_with(output, errno, error);
     return NULL;
   }
+  if (isatty(output->descriptor))
+    output->unescaped = g_string_new(NULL);
   setvbuf(output->stream, output->buffer, _IOFBF, sizeof output->buffer);
   return g_steal_pointer(&output);
 }
@@ -155,6 +192,13 @@ Output *output_open(const char *path, GError **error) {
 
 Output *output_open_named(const char *path, GError **error) {
   return output_new(path, TRUE, error);
+}
+
+Output *output_open_report(GError **error) {
+  Output *output = output_open(NULL, error);
+  if (output && !output->unescaped)
+    output->unescaped = g_string_new(NULL);
+  return output;
 }
 
 const char *output_get_temporary_path(const Output *output) {
@@ -179,6 +223,12 @@ static int take_name(Output *output) {
   return cause;
 }
 
+/* Returns an errno. The lock keeps a process that is told to stop from leaving in the middle of the copy. */
+static int copy_back(Output *output) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+  return abandoned ? ECANCELED : replace_contents(output->descriptor, output->path);
+}
+
 void output_free(Output *output) {
   if (!output)
     return;
@@ -191,6 +241,8 @@ void output_free(Output *output) {
     unlink(output->temporary_path);
   unfinished = g_slist_remove(unfinished, output);
   g_mutex_unlock(&lock);
+  if (output->unescaped)
+    g_string_free(output->unescaped, TRUE);
   g_free(output->temporary_path);
   g_free(output->path);
   g_free(output->name);
@@ -211,6 +263,10 @@ gboolean output_check_room(Output *output, guint64 bytes, GError **error) {
 }
 
 gboolean output_write_at(Output *output, guint64 offset, const void *bytes, gsize length, GError **error) {
+  /* Offsets count from the file's start, where the shell or another program may have written already. */
+  if (output->is_inherited)
+    return fail(error, RIFFLE_ERROR_USAGE, "cannot write an array to %s, since it is written out of order; name a file",
+                output->name);
   int cause = write_all(output->descriptor, (off_t)offset, bytes, length);
   return !cause || fail_with(output, cause, error);
 }
@@ -221,6 +277,8 @@ gboolean output_check(Output *output, GError **error) {
 
 gboolean output_flush(Output *output, GError **error) {
   fflush(output->stream);
+  if (!output->failure && output->unescaped)
+    output->failure = write_escaped(output, "", 0, FALSE);
   /* A crash must not leave an empty file where a good one was. */
   if (!output->failure && output->replaces && fdatasync(output->descriptor) != 0 && errno != EINVAL)
     output->failure = errno;
@@ -235,30 +293,62 @@ gboolean output_commit(Output *output, GError **error) {
   if (!output_flush(output, error))
     return FALSE;
   if (output->path)
-    output->failure = take_name(output);
+    output->failure = output->copies_back ? copy_back(output) : take_name(output);
   return output_check(output, error);
 }
 
-static gboolean would_overwrite(const char *output, const char *other) {
+/* "-" stands for the descriptor `standard`. */
+static gboolean stat_operand(const char *path, int standard, struct stat *status) {
+  return (g_str_equal(path, "-") ? fstat(standard, status) : stat(path, status)) == 0;
+}
+
+static const char *name_output(const char *path) {
+  return g_str_equal(path, "-") ? "standard output" : path;
+}
+
+gboolean output_path_is_standard(const char *path) {
+  struct stat status, standard;
+  return stat_operand(path, STDOUT_FILENO, &status) && fstat(STDOUT_FILENO, &standard) == 0 &&
+         is_same_file(&status, &standard);
+}
+
+/* A terminal or a socket carries input and output apart. */
+static gboolean overwrites(const char *output, const char *input) {
+  struct stat status, input_status;
+  return stat_operand(output, STDOUT_FILENO, &status) && stat_operand(input, STDIN_FILENO, &input_status) &&
+         is_same_file(&status, &input_status) && !S_ISCHR(status.st_mode) && !S_ISSOCK(status.st_mode);
+}
+
+/* A terminal and /dev/null may take any number of outputs. */
+static gboolean collide(const char *output, const char *other) {
   struct stat status, other_status;
-  if (g_str_equal(output, "-"))
-    return g_str_equal(other, "-");
-  if (stat(output, &status) == 0)
-    return S_ISREG(status.st_mode) && stat(other, &other_status) == 0 && is_same_file(&status, &other_status);
+  if (stat_operand(output, STDOUT_FILENO, &status))
+    return stat_operand(other, STDOUT_FILENO, &other_status) && is_same_file(&status, &other_status) &&
+           !S_ISCHR(status.st_mode);
   g_autofree char *destination = dup_destination(output), *other_destination = dup_destination(other);
   return g_str_equal(destination, other_destination);
 }
 
+static gboolean check_spares_inputs(const char *output, const char *const *inputs, GError **error) {
+  /* Even where Riffle does not read it, the shell's loop or a traced program does. */
+  if (!output_path_is_standard(output) && overwrites(output, "-"))
+    return fail(error, RIFFLE_ERROR_USAGE, "writing %s would overwrite the file on standard input; choose another name",
+                output);
+  for (; inputs && *inputs; inputs++)
+    if (overwrites(output, *inputs))
+      return fail(error, RIFFLE_ERROR_USAGE, "writing %s would overwrite the input %s; choose another name",
+                  name_output(output), *inputs);
+  return TRUE;
+}
+
 gboolean outputs_check_distinct(const char *const *outputs, const char *const *inputs, GError **error) {
   for (; *outputs; outputs++) {
-    for (const char *const *input = inputs; input && *input; input++)
-      if (!g_str_equal(*input, "-") && would_overwrite(*outputs, *input))
-        return fail(error, RIFFLE_ERROR_USAGE, "writing %s would overwrite the input %s; choose another name", *outputs,
-                    *input);
+    if (!check_spares_inputs(*outputs, inputs, error))
+      return FALSE;
     for (const char *const *other = outputs + 1; *other; other++)
-      if (would_overwrite(*outputs, *other))
+      if (collide(*outputs, *other))
         return fail(error, RIFFLE_ERROR_USAGE, "two outputs would both be written to %s; give each its own name",
-                    *outputs);
+                    name_output(*outputs));
   }
   return TRUE;
 }

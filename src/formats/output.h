@@ -6,9 +6,13 @@
 
 typedef struct Output Output;
 
-/* A NULL path, or "-", is standard output. Devices and pipes are written directly. */
+/* A NULL path, or "-", is standard output. Devices, pipes and descriptors such as /dev/fd/3 are written directly. A
+ * file that is replaced keeps its owner and permissions. On a terminal, control characters are escaped. */
 Output *output_open(const char *path, GError **error);
-/* The same, for a writer that opens the file by its temporary path. That is NULL where it is written directly. */
+/* Standard output, for text that people read. It is always escaped, since a pipe may end at a terminal. */
+Output *output_open_report(GError **error);
+/* As `output_open`, for a writer that opens the file by its temporary path. That is NULL where it is written directly.
+ */
 Output *output_open_named(const char *path, GError **error);
 const char *output_get_temporary_path(const Output *output);
 /* Removes what was not committed, and leaves an earlier file of that name untouched. */
@@ -25,7 +29,10 @@ gboolean output_check(Output *output, GError **error);
 gboolean output_flush(Output *output, GError **error);
 gboolean output_commit(Output *output, GError **error);
 
-/* Refuses an output that is an input, or another output. Both lists are NULL-terminated. */
+/* Whether the path is "-", or another name for where standard output goes. */
+gboolean output_path_is_standard(const char *path);
+/* Refuses an output that is an input, standard input or another output, under any name. Both lists are
+ * NULL-terminated, and "-" is the standard stream. */
 gboolean outputs_check_distinct(const char *const *outputs, const char *const *inputs, GError **error);
 /* Removes every uncommitted file, for a process that is about to exit without unwinding. Any thread may call it. */
 void outputs_abandon(void);

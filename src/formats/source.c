@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdint.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,6 +18,7 @@ struct Source {
   char *name;
   FileMark mark;
   int descriptor; /* of a plain file, else -1 */
+  guint64 start;  /* in that file: the shell may have read the first lines of standard input */
   /* Unlike GIO's decompressor, zlib reads on through the members that `cat` and bgzip join. */
   gzFile stream;
   int packed_descriptor; /* which `stream` owns */
@@ -76,11 +78,11 @@ static gboolean check_unchanged(const Source *source, int descriptor, GError **e
                 now.size < source->mark.size ? "cut short" : "changed");
 }
 
-static gboolean starts_as_gzip(int descriptor) {
+static gboolean starts_as_gzip(const Source *source) {
   guint8 magic[4];
   /* The method and the reserved flags count too, since two bytes alone turn up in binary headers. */
-  return pread(descriptor, magic, sizeof magic, 0) == sizeof magic && memcmp(magic, "\x1f\x8b\x08", 3) == 0 &&
-         magic[3] < 0x20;
+  return pread(source->descriptor, magic, sizeof magic, (off_t)source->start) == sizeof magic &&
+         memcmp(magic, "\x1f\x8b\x08", 3) == 0 && magic[3] < 0x20;
 }
 
 static gboolean attach(Source *source, const char *path, GError **error) {
@@ -92,7 +94,11 @@ static gboolean attach(Source *source, const char *path, GError **error) {
   if (S_ISDIR(status.st_mode))
     return refuse(source, error, "is a folder; name the files in it");
   source->mark = mark_of(&status);
-  if (S_ISREG(status.st_mode) && !starts_as_gzip(source->descriptor))
+  if (S_ISREG(status.st_mode)) {
+    off_t position = lseek(source->descriptor, 0, SEEK_CUR);
+    source->start = (guint64)CLAMP(position, 0, status.st_size);
+  }
+  if (S_ISREG(status.st_mode) && !starts_as_gzip(source))
     return TRUE;
   source->stream = gzdopen(source->descriptor, "rb");
   if (!source->stream)
@@ -109,6 +115,23 @@ Source *source_open(const char *path, GError **error) {
   return attach(source, path, error) ? g_steal_pointer(&source) : NULL;
 }
 
+gboolean sources_check_distinct(const char *const *paths, GError **error) {
+  g_autoptr(GHashTable) streams = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (; *paths; paths++) {
+    struct stat status;
+    gboolean is_standard = g_str_equal(*paths, "-");
+    if ((is_standard ? fstat(STDIN_FILENO, &status) : stat(*paths, &status)) != 0)
+      continue;
+    /* Unpacking gzip moves standard input on, even where it is a file. */
+    if (!is_standard && !S_ISFIFO(status.st_mode))
+      continue;
+    if (!g_hash_table_add(streams, g_strdup_printf("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino)))
+      return fail(error, RIFFLE_ERROR_USAGE, "%s is named as two inputs, but can be read only once; save it to a file",
+                  is_standard ? "standard input" : *paths);
+  }
+  return TRUE;
+}
+
 Source *source_new_memory(GBytes *bytes, const char *name) {
   Source *source = source_new(g_strdup(name));
   source->memory = g_bytes_ref(bytes);
@@ -121,7 +144,7 @@ const char *source_get_name(const Source *source) {
 
 guint64 source_get_size(const Source *source) {
   if (source->descriptor >= 0)
-    return source->mark.size;
+    return source->mark.size - source->start;
   return source->memory ? g_bytes_get_size(source->memory) : source->unpacked.length;
 }
 
@@ -201,7 +224,7 @@ static gboolean read_piece(const Source *source, guint64 offset, gsize length, g
   if (offset > size || length > size - offset)
     return refuse(source, error, "is cut off after %s bytes; fetch or write it again", count_text(size).text);
   if (source->descriptor >= 0)
-    return read_file(source, offset, length, into, error);
+    return read_file(source, source->start + offset, length, into, error);
   const guint8 *bytes = source->memory ? g_bytes_get_data(source->memory, NULL) : source->unpacked.bytes;
   if (length > 0)
     memcpy(into, bytes + offset, length);

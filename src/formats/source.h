@@ -5,12 +5,15 @@
 
 typedef struct Source Source;
 
-/* "-" is standard input. */
+/* "-" is standard input, from where it now stands. */
 Source *source_open(const char *path, GError **error);
 Source *source_new_memory(GBytes *bytes, const char *name);
 Source *source_ref(Source *source);
 void source_unref(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_unref)
+
+/* Refuses two names for one pipe, since the second would find it empty. `paths` is NULL-terminated. */
+gboolean sources_check_distinct(const char *const *paths, GError **error);
 
 /* For messages: valid UTF-8. */
 const char *source_get_name(const Source *source);

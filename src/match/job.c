@@ -2,6 +2,7 @@
 
 #include "formats/output.h"
 #include "formats/results.h"
+#include "formats/source.h"
 #include "match/job-inputs.h"
 #include "match/matcher.h"
 #include "match/stats.h"
@@ -100,16 +101,18 @@ static gboolean open_inputs(Run *run, GError **error) {
   return TRUE;
 }
 
-static gboolean check_outputs(const Run *run, GError **error) {
+static gboolean check_files(const Run *run, GError **error) {
   const RiffleOptions *options = run->spec->options;
-  const char *named[] = {options->output, options->scores, options->trace, options->stats};
+  gboolean prints = !options->output && run->hooks->prints_results;
+  const char *named[] = {prints ? "-" : options->output, options->scores, options->trace, options->stats};
   const char *outputs[G_N_ELEMENTS(named) + 1] = {NULL};
   for (gsize i = 0, count = 0; i < G_N_ELEMENTS(named); i++) {
     if (named[i])
       outputs[count++] = named[i];
   }
   g_auto(GStrv) inputs = inputs_dup_paths(run->spec);
-  return outputs_check_distinct(outputs, (const char *const *)inputs, error);
+  return sources_check_distinct((const char *const *)inputs, error) &&
+         outputs_check_distinct(outputs, (const char *const *)inputs, error);
 }
 
 static gboolean open_outputs(Run *run, GError **error) {
@@ -248,7 +251,7 @@ gboolean job_run(Job *job, const JobSpec *spec, const JobHooks *hooks, GCancella
   g_auto(Run) run = {job, spec, hooks, cancellable, .passes = g_array_new(FALSE, FALSE, sizeof(PassReport))};
   if (hooks->trace || spec->options->trace)
     run.trace = hooks->trace ? trace_ref(hooks->trace) : trace_new(TRACE_DEFAULT_CAPACITY);
-  if (!inputs_check(spec, error) || !check_outputs(&run, error) || !open_inputs(&run, error) ||
+  if (!inputs_check(spec, error) || !check_files(&run, error) || !open_inputs(&run, error) ||
       !open_outputs(&run, error))
     return FALSE;
   if (!place(&run, error) || !search(&run, error) || !finish_outputs(&run, error)) {

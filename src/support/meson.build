@@ -4,6 +4,7 @@ engine_sources += files(
   'error.c',
   'json.c',
   'parallel.c',
+  'printable.c',
   'progress.c',
   'random.c',
   'units.c',

@@ -25,6 +25,8 @@ foreach name : [
   'low-memory',
   'names',
   'signals',
+  'streams',
+  'terminal',
 ]
   tests += {'name': 'cli-' + name, 'sources': files(name + '.c', 'trial.c'), 'depends': [gate, localised, simcard]}
 endforeach

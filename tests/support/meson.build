@@ -1,1 +1,2 @@
 tests += {'name': 'support-units', 'sources': files('units.c')}
+tests += {'name': 'support-printable', 'sources': files('printable.c')}
