@@ -99,8 +99,8 @@ static gboolean start(Capture *capture, GError **error) {
   if (!capture->program)
     return FALSE;
   scratch_set_program(&capture->scratch, program_get_id(capture->program));
-  g_autofree char *command_line = g_strjoinv(" ", (GStrv)spec->arguments);
-  trace_set_program(capture->trace, command_line);
+  g_autofree char *name = g_filename_display_basename(spec->arguments[0]);
+  trace_set_program(capture->trace, name);
   capture->tail = tail_new(capture->scratch.path, capture->trace);
   if (capture->json)
     start_json(capture);
@@ -177,6 +177,7 @@ gboolean capture_run(const CaptureSpec *spec, Trace *trace, CaptureReport *repor
     if (!capture.loader_seen && !tail_has_processes(capture.tail))
       capture.loader_seen = program_dup_loader(capture.program);
   }
+  trace_set_end(trace, clock_now() - trace_get_origin(trace));
   GCancellable *impatience = g_cancellable_is_cancelled(cancellable) ? NULL : cancellable;
   tail_close(capture.tail);
   while (take_records(&capture)) {

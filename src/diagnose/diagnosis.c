@@ -1,5 +1,6 @@
 #include "diagnose/diagnosis.h"
 
+#include "diagnose/no-verdict.h"
 #include "diagnose/rules.h"
 #include "diagnose/totals.h"
 
@@ -24,6 +25,11 @@ double diagnosis_share(const Diagnosis *diagnosis, double seconds) {
 
 static void apply_rule(const Rule *rule, const Ledger *ledger, Diagnosis *diagnosis) {
   Unchecked unchecked = {rule->choice.name, rule->why_unsupported ? rule->why_unsupported(ledger->profile) : NULL};
+  if (!diagnosis->is_timed && !rule->is_incorrect) {
+    unchecked.reason = "the trace's times cannot be judged";
+    g_array_append_val(diagnosis->unchecked, unchecked);
+    return;
+  }
   Inquiry inquiry = {ledger,
                      ledger->profile,
                      {rule->choice.name, rule->choice.summary, rule->is_incorrect,
@@ -53,6 +59,8 @@ Diagnosis *diagnosis_new(Profile *profile) {
                            .unchecked = g_array_new(FALSE, FALSE, sizeof(Unchecked))};
   g_array_set_clear_func(diagnosis->findings, (GDestroyNotify)finding_clear);
   g_autoptr(Ledger) ledger = ledger_new(profile);
+  diagnosis->no_verdict = no_verdict_dup_cause(ledger);
+  diagnosis->is_timed = !diagnosis->no_verdict;
   totals_measure(ledger, diagnosis);
   for (gsize i = 0; i < rule_choices.count; i++)
     apply_rule(choices_get(&rule_choices, i), ledger, diagnosis);
@@ -63,6 +71,7 @@ Diagnosis *diagnosis_new(Profile *profile) {
 void diagnosis_free(Diagnosis *diagnosis) {
   g_array_unref(diagnosis->findings);
   g_array_unref(diagnosis->unchecked);
+  g_free(diagnosis->no_verdict);
   g_free(diagnosis->devices);
   g_free(diagnosis);
 }

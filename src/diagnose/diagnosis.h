@@ -37,6 +37,11 @@ typedef struct {
   char *devices;   /* their names */
   guint64 commands;
   double seconds;
+  /* Why the trace supports no verdict, as a clause; else NULL. Where it is set, `verdict` means nothing. */
+  char *no_verdict;
+  /* Whether the trace's times can be judged. If not, there is no verdict, `busy_seconds` and `overlap` are NAN, and the
+   * only findings are faults of correctness. */
+  gboolean is_timed;
   Verdict verdict;
   double busy_seconds[VERDICT_COUNT]; /* these may overlap; the longest gives the verdict */
   double overlap; /* the share of the shorter of transfers and kernels that ran beside the other, or NAN */

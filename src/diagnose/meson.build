@@ -3,6 +3,7 @@ engine_sources += files(
   'finding.c',
   'ledger.c',
   'mappings.c',
+  'no-verdict.c',
   'profile.c',
   'report.c',
   'rules-correctness.c',

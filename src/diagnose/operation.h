@@ -25,6 +25,8 @@ typedef struct {
   Traffic traffic : 3; /* a map or unmap has a direction only once it is seen to copy */
   guint map_flags : 3;
   guint blocking : 1, enqueued : 1, has_command : 1;
+  guint has_stamps : 1;     /* the device timed its command, which otherwise stands as an instant */
+  guint failed : 1;         /* the call, or its command */
   guint waits_for_more : 1; /* than the trace lists */
   guint misaligned : 1;     /* its host pointer, or that of the buffer which it maps */
   guint moves_chunk : 1;    /* of the gallery, in Riffle's own run */
@@ -65,6 +67,11 @@ struct Profile {
   GArray *devices;                   /* of ProfiledDevice */
   GArray *searches, *work, *staging; /* spans; staging is part of the work */
 };
+
+/* What a call waited for, as far as the trace lists it. */
+const Dependency *profile_get_dependencies(const Profile *profile, const Operation *waiter, guint *count);
+/* NULL where neither the call nor its command failed. */
+const Failure *profile_get_failure(const Profile *profile, const Operation *operation);
 
 static inline Operation *profile_get_operation(const Profile *profile, guint index) {
   return &g_array_index(profile->operations, Operation, index);

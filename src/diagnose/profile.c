@@ -75,6 +75,7 @@ static void add_call(Intake *intake, const TraceEvent *event) {
                          .traffic = call->status < 0 ? TRAFFIC_NONE : traffic_of(call),
                          .blocking = call->blocking || call->activity == ACTIVITY_WAIT,
                          .enqueued = call->enqueued,
+                         .failed = call->status < 0,
                          .waits_for_more = call->wait_count && call->waits[TRACE_MOST_WAITS - 1],
                          .misaligned = record_get_pointer_class(call) == POINTER_MISALIGNED,
                          .moves_chunk = g_strcmp0(call->label, "chunk") == 0 && call->activity != ACTIVITY_KERNEL};
@@ -95,6 +96,8 @@ static void add_command(Intake *intake, const TraceEvent *event) {
     return;
   Operation *operation = profile_get_operation(intake->profile, GPOINTER_TO_UINT(place) - 1);
   operation->has_command = event->completion->status >= 0;
+  operation->has_stamps = operation->has_command && event->completion->stamps[STAMP_QUEUED];
+  operation->failed = !operation->has_command;
   operation->begin = event->begin;
   operation->end = event->end;
   note_failure(intake->profile, event->record, event->completion->status);
@@ -150,7 +153,10 @@ static Profile *intake_finish(Intake *intake) {
 
 Profile *profile_new(Trace *trace) {
   Intake intake = intake_start();
-  intake.profile->facts = (TraceFacts){trace_get_program(trace), trace_get_dropped(trace)};
+  intake.profile->facts = (TraceFacts){.program = trace_get_program(trace),
+                                       .dropped_records = trace_get_dropped(trace),
+                                       .lost_records = trace_get_lost(trace),
+                                       .end = trace_get_end(trace)};
   g_autoptr(TraceReader) reader = trace_reader_new(trace);
   while (trace_reader_step(reader, on_event, &intake))
     continue;
@@ -169,6 +175,35 @@ Profile *profile_read(const char *path, Progress *progress, GCancellable *cancel
                 name);
   }
   return read ? g_steal_pointer(&profile) : NULL;
+}
+
+/* For Dependency and Failure, which start with an id. The first that has `id`, or the length. */
+static guint find_first(GArray *array, guint64 id) {
+  gsize size = g_array_get_element_size(array);
+  guint low = 0, high = array->len;
+  while (low < high) {
+    guint middle = low + (high - low) / 2;
+    if (*(const guint64 *)(array->data + middle * size) < id)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+const Dependency *profile_get_dependencies(const Profile *profile, const Operation *waiter, guint *count) {
+  GArray *all = profile->dependencies;
+  guint first = find_first(all, waiter->id), end = first;
+  while (end < MIN(all->len, first + TRACE_MOST_WAITS) && g_array_index(all, Dependency, end).waiter == waiter->id)
+    end++;
+  *count = end - first;
+  return end > first ? &g_array_index(all, Dependency, first) : NULL;
+}
+
+const Failure *profile_get_failure(const Profile *profile, const Operation *operation) {
+  guint index = find_first(profile->failures, operation->id);
+  const Failure *failure = index < profile->failures->len ? &g_array_index(profile->failures, Failure, index) : NULL;
+  return failure && failure->id == operation->id ? failure : NULL;
 }
 
 guint profile_get_device_count(const Profile *profile) {

@@ -17,8 +17,8 @@ static int percent(const Diagnosis *diagnosis, double seconds) {
 
 char *diagnosis_dup_verdict(const Diagnosis *diagnosis) {
   Verdict verdict = diagnosis->verdict;
-  if (diagnosis->commands == 0)
-    return g_strdup_printf("%s: no command ran", verdict_name(verdict));
+  if (diagnosis->no_verdict)
+    return g_strconcat("no verdict: ", diagnosis->no_verdict, NULL);
   return g_strdup_printf("%s: %s for %d%% of the time", verdict_name(verdict), verdict_activity(verdict),
                          percent(diagnosis, diagnosis->busy_seconds[verdict]));
 }
@@ -36,13 +36,17 @@ char *diagnosis_dup_loss(const Diagnosis *diagnosis, const Finding *finding) {
 }
 
 char *diagnosis_dup_busy(const Diagnosis *diagnosis) {
+  if (!diagnosis->is_timed)
+    return g_strdup("unknown");
   const double *busy = diagnosis->busy_seconds;
   return g_strdup_printf("transfers %d%%, kernels %d%%, host %d%%, latency %d%%",
                          percent(diagnosis, busy[VERDICT_LINK]), percent(diagnosis, busy[VERDICT_KERNEL]),
                          percent(diagnosis, busy[VERDICT_HOST]), percent(diagnosis, busy[VERDICT_LATENCY]));
 }
 
-char *diagnosis_dup_all_clear(void) {
+char *diagnosis_dup_all_clear(const Diagnosis *diagnosis) {
+  if (!diagnosis->is_timed)
+    return g_strdup("This trace cannot show where time is lost");
   return g_strdup_printf("No findings: no fault costs %ld%% of the run", lround(100 * LEAST_SHARE_LOST));
 }
 
@@ -65,8 +69,19 @@ static void print_wrapped(FILE *stream, const char *lead, const char *text) {
   fputc('\n', stream);
 }
 
+static void print_shares(const Diagnosis *diagnosis, FILE *stream) {
+  g_autofree char *busy = diagnosis_dup_busy(diagnosis);
+  fprintf(stream, "Busy     %s\n", busy);
+  if (isnan(diagnosis->overlap))
+    fputs("Overlap  none is possible without both bulk transfers and kernels\n", stream);
+  else
+    fprintf(stream, "Overlap  %ld%% of the shorter of transfers and kernels ran beside the other\n",
+            lround(100 * diagnosis->overlap));
+}
+
 static void print_run(const Diagnosis *diagnosis, FILE *stream) {
-  g_autofree char *verdict = diagnosis_dup_verdict(diagnosis);
+  g_autofree char *verdict =
+      diagnosis->no_verdict ? g_strconcat("none: ", diagnosis->no_verdict, NULL) : diagnosis_dup_verdict(diagnosis);
   print_wrapped(stream, "Verdict  ", verdict);
   if (diagnosis->facts.program)
     print_wrapped(stream, "Program  ", diagnosis->facts.program);
@@ -75,13 +90,8 @@ static void print_run(const Diagnosis *diagnosis, FILE *stream) {
   fprintf(stream, "Run      %s and %s command%s, %s\n", duration_text(diagnosis->seconds).text,
           count_text(diagnosis->commands).text, diagnosis->commands == 1 ? "" : "s",
           diagnosis->is_own ? "without set-up" : "from the first command to the last, without builds");
-  g_autofree char *busy = diagnosis_dup_busy(diagnosis);
-  fprintf(stream, "Busy     %s\n", busy);
-  if (isnan(diagnosis->overlap))
-    fputs("Overlap  none is possible without both bulk transfers and kernels\n", stream);
-  else
-    fprintf(stream, "Overlap  %ld%% of the shorter of transfers and kernels ran beside the other\n",
-            lround(100 * diagnosis->overlap));
+  if (diagnosis->is_timed)
+    print_shares(diagnosis, stream);
   if (diagnosis->facts.dropped_records)
     fprintf(stream, "Note     %s records were dropped from the trace, and are not judged\n",
             count_text(diagnosis->facts.dropped_records).text);
@@ -126,7 +136,7 @@ static void print_events(const Diagnosis *diagnosis, const Finding *finding, FIL
 void diagnosis_print(const Diagnosis *diagnosis, FILE *stream) {
   print_run(diagnosis, stream);
   print_transfers(diagnosis, stream);
-  g_autofree char *all_clear = diagnosis_dup_all_clear();
+  g_autofree char *all_clear = diagnosis_dup_all_clear(diagnosis);
   if (diagnosis->findings->len == 0)
     fprintf(stream, "\n%s.\n", all_clear);
   for (guint i = 0; i < diagnosis->findings->len; i++) {
@@ -177,7 +187,8 @@ static void describe_transfers(const Diagnosis *diagnosis, json_object *rows) {
 void diagnosis_print_json(const Diagnosis *diagnosis, FILE *stream) {
   static const char *const busy_keys[VERDICT_COUNT] = {"link", "kernel", "host", "latency"};
   g_autoptr(json_object) document = json_new_document(DIAGNOSIS_FORMAT);
-  json_set_text(document, "verdict", verdict_name(diagnosis->verdict));
+  json_set(document, "verdict", diagnosis->no_verdict ? NULL : json_new_text(verdict_name(diagnosis->verdict)));
+  json_set(document, "no_verdict", diagnosis->no_verdict ? json_new_text(diagnosis->no_verdict) : NULL);
   json_object *findings = json_add_array(document, "findings");
   for (guint i = 0; i < diagnosis->findings->len; i++)
     describe_finding(diagnosis_get_finding(diagnosis, i), json_append_object(findings));

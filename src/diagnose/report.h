@@ -5,16 +5,16 @@
 
 #include <stdio.h>
 
-/* "link-bound: transfers run for 97% of the time" */
+/* "link-bound: transfers run for 97% of the time", or "no verdict: no command ran" */
 char *diagnosis_dup_verdict(const Diagnosis *diagnosis);
 /* "no-overlap: 210 ms lost, 26%. Transfers and kernels take turns." */
 char *diagnosis_dup_headline(const Diagnosis *diagnosis, const Finding *finding);
 /* "210 ms lost, 26%" */
 char *diagnosis_dup_loss(const Diagnosis *diagnosis, const Finding *finding);
-/* "transfers 97%, kernels 40%, host 2%, latency 1%" */
+/* "transfers 97%, kernels 40%, host 2%, latency 1%", or "unknown" */
 char *diagnosis_dup_busy(const Diagnosis *diagnosis);
 /* What stands in place of findings where there is none. */
-char *diagnosis_dup_all_clear(void);
+char *diagnosis_dup_all_clear(const Diagnosis *diagnosis);
 
 void diagnosis_print(const Diagnosis *diagnosis, FILE *stream);
 void diagnosis_print_json(const Diagnosis *diagnosis, FILE *stream);

@@ -1,20 +1,6 @@
 /* The rules about faults that lose no time. They look at the whole trace, set-up included. */
 #include "diagnose/rules.h"
 
-/* For Dependency and Failure, which start with an id. The first that has `id`, or the length. */
-static guint find_first(GArray *array, guint64 id) {
-  gsize size = g_array_get_element_size(array);
-  guint low = 0, high = array->len;
-  while (low < high) {
-    guint middle = low + (high - low) / 2;
-    if (*(const guint64 *)(array->data + middle * size) < id)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
-
 /* NULL where the status is no refusal of memory. */
 static const char *refusal_name(const Operation *operation, gint32 status) {
   switch (status) {
@@ -34,18 +20,12 @@ static const char *refusal_name(const Operation *operation, gint32 status) {
   }
 }
 
-static const Failure *failure_of(const Profile *profile, const Operation *operation) {
-  guint index = find_first(profile->failures, operation->id);
-  const Failure *failure = index < profile->failures->len ? &g_array_index(profile->failures, Failure, index) : NULL;
-  return failure && failure->id == operation->id ? failure : NULL;
-}
-
 static void describe_exhaustion(Inquiry *inquiry, const Operation *refused) {
   const Profile *profile = inquiry->profile;
   Sum held[2] = {0}; /* on the device, then pinned */
   for (const Operation *operation = profile_get_operation(profile, 0); operation < refused; operation++) {
     Sum *sum = &held[memory_is_pinned(operation->memory)];
-    if (operation->device != refused->device || failure_of(profile, operation))
+    if (operation->device != refused->device || profile_get_failure(profile, operation))
       continue;
     if (operation->activity == ACTIVITY_ALLOCATE) {
       sum_add(sum, operation);
@@ -54,7 +34,7 @@ static void describe_exhaustion(Inquiry *inquiry, const Operation *refused) {
       sum->bytes -= MIN(sum->bytes, operation->bytes);
     }
   }
-  const Failure *failure = failure_of(profile, refused);
+  const Failure *failure = profile_get_failure(profile, refused);
   g_autofree char *size = g_strdup_printf(" of %s", size_text(refused->bytes).text);
   g_autofree char *more =
       g_strdup_printf(" In all, %s calls were refused.", count_text(inquiry->finding.events->len).text);
@@ -81,7 +61,7 @@ static void describe_exhaustion(Inquiry *inquiry, const Operation *refused) {
 void inquire_exhaustion(Inquiry *inquiry) {
   const Operation *first = NULL;
   FOR_EACH_OPERATION(operation, inquiry->profile) {
-    const Failure *failure = failure_of(inquiry->profile, operation);
+    const Failure *failure = profile_get_failure(inquiry->profile, operation);
     if (!failure || !refusal_name(operation, failure->status))
       continue;
     first = first ? first : operation;
@@ -141,14 +121,12 @@ static void demand_through(Flushes *flushes, QueueState *queue, const Operation 
 }
 
 static void follow_call(Flushes *flushes, const Operation *call) {
-  GArray *dependencies = flushes->inquiry->profile->dependencies;
+  guint listed = 0;
+  const Dependency *dependencies = profile_get_dependencies(flushes->inquiry->profile, call, &listed);
   const Operation *awaited[TRACE_MOST_WAITS];
   guint count = 0;
-  for (guint i = find_first(dependencies, call->id); i < dependencies->len && count < TRACE_MOST_WAITS; i++) {
-    const Dependency *dependency = &g_array_index(dependencies, Dependency, i);
-    if (dependency->waiter != call->id)
-      break;
-    awaited[count] = g_hash_table_lookup(flushes->awaited, GSIZE_TO_POINTER(dependency->awaited));
+  for (guint i = 0; i < listed; i++) {
+    awaited[count] = g_hash_table_lookup(flushes->awaited, GSIZE_TO_POINTER(dependencies[i].awaited));
     count += awaited[count] != NULL;
   }
   gboolean waits_for_events = call->activity == ACTIVITY_WAIT && count > 0;
@@ -182,7 +160,7 @@ static GHashTable *dup_awaited(const Profile *profile) {
 
 void inquire_missing_flush(Inquiry *inquiry) {
   const Profile *profile = inquiry->profile;
-  if (profile->dependencies->len == 0)
+  if (profile->dependencies->len == 0 || profile->facts.lost_records > 0)
     return;
   g_autoptr(GHashTable) awaited = dup_awaited(profile);
   g_autoptr(GHashTable) queues = g_hash_table_new_full(NULL, NULL, NULL, queue_state_free);

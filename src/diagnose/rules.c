@@ -13,6 +13,8 @@ static const char *needs_statuses(const Profile *profile) {
 }
 
 static const char *needs_wait_lists(const Profile *profile) {
+  if (profile->facts.lost_records > 0)
+    return "a flush may be among the records that were lost";
   return profile->facts.from_cliloader ? "the trace has no wait lists" : NULL;
 }
 

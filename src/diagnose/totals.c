@@ -43,7 +43,8 @@ void totals_measure(const Ledger *ledger, Diagnosis *diagnosis) {
       continue;
     diagnosis->commands += is_command(operation);
     add_overhead(operation, busy);
-    if (crosses_link(operation) && (operation->has_command || is_mapping(operation)))
+    /* Only its time shows that a map copies. */
+    if (crosses_link(operation) && (is_mapping(operation) ? diagnosis->is_timed : operation->has_command))
       add_transfer(operation, diagnosis);
     /* A transfer of unknown size gets the benefit of the doubt. */
     if (is_bulk_transfer(operation) || (crosses_link(operation) && operation->bytes == 0))
@@ -57,12 +58,14 @@ void totals_measure(const Ledger *ledger, Diagnosis *diagnosis) {
   busy[VERDICT_HOST] += (double)spans_common_length(ledger->run, ledger->host_work);
 
   double shorter = MIN(busy[VERDICT_LINK], busy[VERDICT_KERNEL]);
-  diagnosis->overlap = shorter > 0 ? MIN((double)spans_common_length(moving, ledger->computing) / shorter, 1) : NAN;
+  diagnosis->overlap = diagnosis->is_timed && shorter > 0
+                           ? MIN((double)spans_common_length(moving, ledger->computing) / shorter, 1)
+                           : NAN;
   diagnosis->seconds = to_seconds((double)spans_length(ledger->run));
   diagnosis->devices = dup_device_names(ledger->profile);
   diagnosis->verdict = VERDICT_HOST;
   for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
-    diagnosis->busy_seconds[verdict] = to_seconds(busy[verdict]);
+    diagnosis->busy_seconds[verdict] = diagnosis->is_timed ? to_seconds(busy[verdict]) : NAN;
     if (busy[verdict] > busy[diagnosis->verdict])
       diagnosis->verdict = verdict;
   }

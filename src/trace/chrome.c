@@ -277,10 +277,14 @@ ChromeWriter *chrome_writer_new(Trace *trace, FILE *stream) {
   g_autoptr(json_object) header = event_new("M", "riffle_trace", 0, 0);
   json_object *arguments = json_add_object(header, "args");
   json_set_integer(arguments, "format", TRACE_FORMAT);
-  json_set_count(arguments, "dropped_records", trace_get_dropped(trace));
+  /* Readers take what the last event adds to this count for gaps within the run. */
+  guint64 lost = trace_get_lost(trace);
+  json_set_count(arguments, "dropped_records", trace_get_dropped(trace) - lost);
   json_set_text(arguments, "producer", program ? "layer" : "engine");
-  if (program)
+  if (program) {
     json_set_text(arguments, "program", program);
+    json_set_boolean(arguments, "program_is_name", TRUE);
+  }
   fputs("[\n", stream);
   json_print_compact(header, stream);
   return writer;
@@ -293,9 +297,13 @@ gboolean chrome_writer_step(ChromeWriter *writer) {
 void chrome_writer_finish(ChromeWriter *writer) {
   if (!ferror(writer->stream))
     trace_reader_catch_up(writer->reader, on_event, writer);
-  guint64 dropped = trace_reader_get_missed(writer->reader) + trace_get_lost(writer->trace);
+  guint64 dropped = trace_reader_get_missed(writer->reader) + trace_get_replaced_earlier(writer->trace) +
+                    trace_get_lost(writer->trace);
   g_autoptr(json_object) end = event_new("M", "riffle_end", 0, 0);
-  json_set_count(json_add_object(end, "args"), "dropped_records", dropped);
+  json_object *arguments = json_add_object(end, "args");
+  json_set_count(arguments, "dropped_records", dropped);
+  if (trace_get_end(writer->trace))
+    set_microseconds(arguments, "program_ended", trace_get_end(writer->trace));
   write_event(writer, end);
   fputs("\n]\n", writer->stream);
   g_hash_table_unref(writer->processes);

@@ -28,6 +28,7 @@ struct CliloaderImport {
   GHashTable *queues;    /* "pid/tid" -> queue */
   GArray *queue_devices; /* by queue - 1 */
   GPtrArray *devices;    /* names */
+  gboolean is_sure;
 };
 
 CliloaderImport *cliloader_import_new(const EventSink *sink) {
@@ -67,6 +68,7 @@ static void import_queue(CliloaderImport *import, const StoredEvent *event, cons
   g_auto(GStrv) parts = g_regex_split_simple("^(\\S+) \\S+ (.*) \\((CL_DEVICE_TYPE_.*)\\)$", description, 0, 0);
   if (g_strv_length(parts) < 4)
     return;
+  import->is_sure = TRUE;
   TraceRecord device = {.kind = RECORD_DEVICE,
                         .process = event->record.process,
                         .name = g_intern_string(parts[2]),
@@ -88,7 +90,9 @@ static void import_queue(CliloaderImport *import, const StoredEvent *event, cons
 }
 
 static void import_metadata(CliloaderImport *import, const StoredEvent *event) {
-  if (g_str_equal(event->record.name, "process_name")) {
+  if (g_str_equal(event->record.name, "clintercept_start_time")) {
+    import->is_sure = TRUE;
+  } else if (g_str_equal(event->record.name, "process_name")) {
     import->sink->facts->program = event->given_name;
     sink_record(import->sink,
                 &(TraceRecord){.kind = RECORD_PROCESS, .process = event->record.process, .name = event->given_name});
@@ -157,10 +161,10 @@ static const Meaning *meaning_of(CliloaderImport *import, const char *text) {
 }
 
 void cliloader_import_event(CliloaderImport *import, const StoredEvent *event) {
-  if (event->type == STORED_METADATA) {
+  if (event->type == STORED_METADATA)
     import_metadata(import, event);
+  if (event->type != STORED_OTHER_SLICE)
     return;
-  }
   const TraceRecord *slice = &event->record;
   /* A queue's track is 1.1, a string, or below 0. */
   Entry entry = {meaning_of(import, slice->name),
@@ -172,6 +176,10 @@ void cliloader_import_event(CliloaderImport *import, const StoredEvent *event) {
                  event->odd_track != NULL};
   if (entry.meaning->is_call_name || entry.is_command)
     g_array_append_val(import->entries, entry);
+}
+
+gboolean cliloader_import_is_sure(const CliloaderImport *import) {
+  return import->is_sure;
 }
 
 static int compare_begins(gconstpointer first, gconstpointer second) {

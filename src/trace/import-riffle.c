@@ -1,6 +1,8 @@
 /* Turns what chrome.c writes back into records. */
 #include "trace/import-private.h"
 
+#include <string.h>
+
 struct RiffleImport {
   const EventSink *sink;
   gboolean saw_header;
@@ -31,18 +33,31 @@ static void import_object(RiffleImport *import, const StoredEvent *event, Record
   sink_record(import->sink, &record);
 }
 
+/* Older traces have the whole command line, whose arguments must go no further. */
+static const char *program_name_of(const StoredEvent *header) {
+  if (!header->program || header->program_is_name)
+    return header->program;
+  g_autofree char *first_word = g_strndup(header->program, strcspn(header->program, " "));
+  g_autofree char *name = g_path_get_basename(first_word);
+  return g_intern_string(name);
+}
+
 static void import_metadata(RiffleImport *import, const StoredEvent *event) {
   TraceFacts *facts = import->sink->facts;
   const char *name = event->record.name;
-  if (g_str_equal(name, "riffle_trace") || g_str_equal(name, "riffle_end")) {
-    import->saw_header = TRUE;
+  if (g_str_equal(name, "riffle_trace")) {
     facts->dropped_records = event->dropped_records;
-    facts->program = event->program ? event->program : facts->program;
+    facts->lost_records = 0;
+    facts->program = program_name_of(event);
+  } else if (g_str_equal(name, "riffle_end")) {
+    facts->lost_records = event->dropped_records - MIN(facts->dropped_records, event->dropped_records);
+    facts->dropped_records = event->dropped_records;
+    facts->end = event->record.end;
   } else if (g_str_equal(name, "riffle_device")) {
     import_object(import, event, RECORD_DEVICE);
   } else if (g_str_equal(name, "thread_name") && event->record.queue) {
     import_object(import, event, RECORD_QUEUE);
-  } else if (g_str_equal(name, "process_name") && import->saw_header && facts->program) {
+  } else if (g_str_equal(name, "process_name") && facts->program) {
     import_object(import, event, RECORD_PROCESS);
   }
 }
@@ -67,10 +82,14 @@ static void import_command(RiffleImport *import, const StoredEvent *event) {
 }
 
 gboolean riffle_import_event(RiffleImport *import, const StoredEvent *event) {
+  if (event->type == STORED_METADATA && g_str_equal(event->record.name, "riffle_trace"))
+    import->saw_header = TRUE;
+  if (!import->saw_header)
+    return FALSE;
   if (event->type == STORED_METADATA)
     import_metadata(import, event);
   if (event->type != STORED_SLICE)
-    return import->saw_header;
+    return TRUE;
   if (event->record.kind == RECORD_CALL)
     import_call(import, event->record);
   else if (event->record.kind == RECORD_COMPLETION)

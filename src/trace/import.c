@@ -44,17 +44,24 @@ gboolean trace_import(const char *path, TraceEventFunc func, gpointer data, Trac
     return FALSE;
   g_autoptr(RiffleImport) riffle = riffle_import_new(&sink);
   g_autoptr(CliloaderImport) cliloader = cliloader_import_new(&sink);
+  ForeignTrace foreign = {0};
+  gboolean is_own = FALSE;
   for (;;) {
     const StoredEvent *event = NULL;
     if (g_cancellable_set_error_if_cancelled(cancellable, error) || !event_file_next(file, &event, error))
       return FALSE;
     if (!event)
       break;
-    if (!check_event(file, event, error))
-      return FALSE;
-    if (event->type != STORED_IGNORED && !riffle_import_event(riffle, event))
+    is_own = riffle_import_event(riffle, event);
+    if (!is_own)
       cliloader_import_event(cliloader, event);
+    if (!is_own && !cliloader_import_is_sure(cliloader))
+      foreign_note_event(&foreign, event);
+    else if (!check_event(file, event, error))
+      return FALSE;
   }
+  if (!is_own && !cliloader_import_is_sure(cliloader))
+    return foreign_refuse(&foreign, path, error);
   cliloader_import_finish(cliloader);
   facts->was_cut = event_file_was_cut(file);
   return TRUE;
@@ -72,7 +79,9 @@ Trace *trace_load(const char *path, guint64 capacity, TraceFacts *facts, Progres
   g_autoptr(Trace) trace = trace_new(capacity);
   if (!trace_import(path, append_event, trace, facts, progress, cancellable, error))
     return NULL;
-  trace_add_lost(trace, facts->dropped_records);
+  trace_add_lost(trace, facts->lost_records);
+  trace_add_replaced(trace, facts->dropped_records - facts->lost_records);
+  trace_set_end(trace, facts->end);
   if (facts->program)
     trace_set_program(trace, facts->program);
   return g_steal_pointer(&trace);

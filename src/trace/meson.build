@@ -4,6 +4,7 @@ engine_sources += files(
   'event-log.c',
   'holdings.c',
   'import-cliloader.c',
+  'import-foreign.c',
   'import-riffle.c',
   'import.c',
   'lane-set.c',

@@ -15,6 +15,8 @@ struct Trace {
   GArray *objects;
   GPtrArray *pages;
   guint64 length, object_count, lost;
+  _Atomic guint64 replaced_earlier;
+  _Atomic gint64 end;
   const char *program;
 };
 
@@ -127,7 +129,7 @@ static guint64 oldest_kept(guint64 length, guint64 capacity) {
 }
 
 guint64 trace_get_dropped(Trace *trace) {
-  return oldest_kept(trace_get_length(trace), trace->capacity) + trace_get_lost(trace);
+  return oldest_kept(trace_get_length(trace), trace->capacity) + trace->replaced_earlier + trace_get_lost(trace);
 }
 
 void trace_add_lost(Trace *trace, guint64 count) {
@@ -143,8 +145,24 @@ guint64 trace_get_lost(Trace *trace) {
   return lost;
 }
 
-void trace_set_program(Trace *trace, const char *command_line) {
-  g_atomic_pointer_set(&trace->program, g_intern_string(command_line));
+void trace_add_replaced(Trace *trace, guint64 count) {
+  trace->replaced_earlier += count;
+}
+
+guint64 trace_get_replaced_earlier(Trace *trace) {
+  return trace->replaced_earlier;
+}
+
+void trace_set_end(Trace *trace, gint64 end) {
+  trace->end = end;
+}
+
+gint64 trace_get_end(Trace *trace) {
+  return trace->end;
+}
+
+void trace_set_program(Trace *trace, const char *name) {
+  g_atomic_pointer_set(&trace->program, g_intern_string(name));
 }
 
 const char *trace_get_program(Trace *trace) {

@@ -30,10 +30,17 @@ guint64 trace_get_dropped(Trace *trace);
 /* Records that never reached the trace. */
 void trace_add_lost(Trace *trace, guint64 count);
 guint64 trace_get_lost(Trace *trace);
+/* Records that had been replaced before the trace was stored. */
+void trace_add_replaced(Trace *trace, guint64 count);
+guint64 trace_get_replaced_earlier(Trace *trace);
 
-/* The command line of the program that the layer captured, interned; NULL where Riffle's engine made the trace. */
-void trace_set_program(Trace *trace, const char *command_line);
+/* The name of the program that the layer captured, interned; NULL where Riffle's engine made the trace. It is stored
+ * and shared with the trace, so it has no folder and no arguments. */
+void trace_set_program(Trace *trace, const char *name);
 const char *trace_get_program(Trace *trace);
+/* When that program ended, in nanoseconds from the origin; 0 is unknown. */
+void trace_set_end(Trace *trace, gint64 end);
+gint64 trace_get_end(Trace *trace);
 
 /* A reader's place in a trace. Starts as zeros. */
 typedef struct {

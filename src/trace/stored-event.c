@@ -53,6 +53,8 @@ static guint find_name(const char *name, const char *(*name_of)(guint), guint co
 static void read_metadata(StoredEvent *event, json_object *arguments) {
   event->given_name = intern(member_text(arguments, "name"));
   event->program = intern_unless_empty(member_text(arguments, "program"));
+  event->program_is_name = member_is_true(arguments, "program_is_name");
+  member_time(arguments, "program_ended", &event->record.end);
   event->format = member_count(arguments, "format");
   event->dropped_records = member_count(arguments, "dropped_records");
   event->record.device = (guint32)member_count(arguments, "device");

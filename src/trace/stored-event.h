@@ -20,6 +20,7 @@ typedef struct {
   gint64 queued, submitted;
   /* Of metadata. */
   const char *given_name, *program;
+  gboolean program_is_name;
   guint64 format, dropped_records;
 } StoredEvent;
 

@@ -50,6 +50,19 @@ static void test_the_program_keeps_its_files_and_arguments(void) {
   assert_fit_for_perfetto("t.json");
 }
 
+/* People share traces. The secret is an argument, a variable, a folder and the name that the process gives itself. */
+static void test_a_trace_holds_no_secret(void) {
+  g_autoptr(Outcome) outcome = harness_shell(
+      "set -e; mkdir hunter2; cd hunter2; ln -s \"$(command -v bash)\" 'my shell'; "
+      "KEY=hunter2 riffle trace -o layer.json -- \"$PWD/my shell\" -c 'exec -a \"app -p $0\" " SUBJECT
+      " many 2' hunter2; "
+      "riffle generate hunter2.npy --records 100 >/dev/null; "
+      "KEY=hunter2 riffle match \"$PWD/hunter2.npy\" --self --metric hamming -o hunter2.tsv --trace engine.json; "
+      "riffle diagnose layer.json | grep Program; ! grep hunter2 layer.json engine.json");
+  assert_outcome(outcome, 0, "and 2 commands");
+  g_assert_cmpstr(outcome->out, ==, "Program  my shell\n");
+}
+
 static void test_the_program_keeps_its_signal_settings(void) {
   g_autoptr(Outcome) bare = harness_shell("nohup grep -E 'Sig(Ign|Blk)' /proc/self/status");
   g_autoptr(Outcome) traced = harness_shell("nohup riffle trace -o t.json -- grep -E 'Sig(Ign|Blk)' /proc/self/status");
@@ -135,6 +148,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/trace-command/exit-codes", test_exit_codes);
   g_test_add_func("/trace-command/a-failed-start-changes-no-file", test_a_failed_start_changes_no_file);
   g_test_add_func("/trace-command/files-and-arguments", test_the_program_keeps_its_files_and_arguments);
+  g_test_add_func("/trace-command/no-secret", test_a_trace_holds_no_secret);
   g_test_add_func("/trace-command/signal-settings", test_the_program_keeps_its_signal_settings);
   g_test_add_func("/trace-command/signals-are-passed-on", test_signals_are_passed_on);
   g_test_add_func("/trace-command/a-killed-launcher", test_a_killed_launcher_leaves_a_readable_trace);

@@ -144,7 +144,7 @@ static void test_threads_and_devices(void) {
 static void test_children(void) {
   g_autoptr(Recording) recording = record_cleanly("POCL_DEVICES=basic subject children 1");
   g_assert_cmpuint(recording->report.processes, ==, 3);
-  g_assert_cmpuint(count_records(recording, RECORD_PROCESS, "child"), ==, 1);
+  g_assert_cmpuint(count_records(recording, RECORD_PROCESS, "capture-subject"), ==, 3);
   const TraceRecord *writes[] = {find_call(recording, WRITE, 1), find_call(recording, WRITE, 2),
                                  find_call(recording, WRITE, 8)};
   for (gsize i = 0; i < 3; i++) {

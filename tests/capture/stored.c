@@ -60,7 +60,7 @@ static void test_format_1_still_loads(void) {
   guint64 bytes = 0;
   TraceFacts facts;
   g_assert_true(trace_import(path, add_uploaded_bytes, &bytes, &facts, NULL, NULL, NULL));
-  g_assert_cmpstr(facts.program, ==, "capture-subject host-only");
+  g_assert_cmpstr(facts.program, ==, "capture-subject");
   g_assert_cmpuint(bytes, ==, 4096 + 100);
 }
 

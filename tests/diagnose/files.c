@@ -72,6 +72,8 @@ static void test_round_trip(void) {
   g_auto(Story) story = story_start(TRUE);
   trace_set_program(story.trace, "made \"up\"");
   trace_add_lost(story.trace, 7);
+  trace_add_replaced(story.trace, 20);
+  trace_set_end(story.trace, 987654);
   guint64 buffer = story_call(&story, (Step){ACTIVITY_ALLOCATE, MEMORY_USE_HOST, MIB, 1, 8, 4097, .call = 3});
   guint64 map =
       story_enqueue(&story, (Step){ACTIVITY_MAP, MEMORY_USE_HOST, MIB, buffer, 2, .blocking = TRUE, .run = 9});
@@ -85,6 +87,18 @@ static void test_round_trip(void) {
   g_autofree char *first = harness_dup_contents("first.json");
   g_autofree char *second = harness_dup_contents("second.json");
   g_assert_cmpstr(first, ==, second);
+}
+
+static void test_older_command_line_goes_no_further(void) {
+  harness_write("old.json",
+                "[{\"ph\":\"M\",\"name\":\"riffle_trace\",\"args\":{\"format\":1,\"program\":\"/home/hunter2/app -p "
+                "a/hunter2\"}}]",
+                -1);
+  g_autoptr(Trace) trace = load("old.json");
+  g_assert_cmpstr(trace_get_program(trace), ==, "app");
+  save(trace, "new.json");
+  g_autofree char *saved = harness_dup_contents("new.json");
+  g_assert_null(strstr(saved, "hunter2"));
 }
 
 static void test_cliloader_hidden_copy(void) {
@@ -164,7 +178,6 @@ static void test_refusals(void) {
       {"", "t.json, line 1: the file is empty"},
       {"probe\trank\n", "this is not Chrome trace JSON"},
       {"[]", "t.json holds no OpenCL calls"},
-      {"[{\"ph\":\"X\",\"name\":\"paint\",\"tid\":1,\"ts\":1,\"dur\":2}]", "holds no OpenCL calls"},
       {"{\"format\": 1}", "it has no \"traceEvents\" array"},
       {"[1, 2]", "each event must be an object"},
       {SLOW_WRITE ",\n{\"ph\" \"X\"}]", "t.json, line 4: the JSON is damaged"},
@@ -219,6 +232,7 @@ int main(int argc, char **argv) {
   g_setenv("XDG_CACHE_HOME", cache, TRUE);
   g_test_add_func("/diagnose/files/format-1", test_format_1);
   g_test_add_func("/diagnose/files/round-trip", test_round_trip);
+  g_test_add_func("/diagnose/files/older-command-line", test_older_command_line_goes_no_further);
   g_test_add_func("/diagnose/files/cliloader-hidden-copy", test_cliloader_hidden_copy);
   g_test_add_func("/diagnose/files/cliloader-samples", test_cliloader_samples);
   g_test_add_func("/diagnose/files/link-rates", test_link_rates);

@@ -131,7 +131,9 @@ static GtkWidget *table_new(const Values *first, const Values *second) {
 }
 
 static GtkWidget *findings_new(const char *letter, const Diagnosis *diagnosis) {
-  g_autofree char *heading = g_strdup_printf("%s is %s", letter, verdict_name(diagnosis->verdict));
+  g_autofree char *heading = diagnosis->no_verdict
+                                 ? g_strdup_printf("%s has no verdict", letter)
+                                 : g_strdup_printf("%s is %s", letter, verdict_name(diagnosis->verdict));
   GtkBox *box = GTK_BOX(box_new(GTK_ORIENTATION_VERTICAL, 3, label_new(heading, "heading"), NULL));
   for (guint i = 0; i < diagnosis->findings->len; i++) {
     const Finding *finding = diagnosis_get_finding(diagnosis, i);

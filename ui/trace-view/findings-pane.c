@@ -54,7 +54,7 @@ void findings_pane_show(FindingsPane *self, const Diagnosis *diagnosis, const ch
     return;
   }
   if (diagnosis->findings->len == 0) {
-    g_autofree char *text = diagnosis_dup_all_clear();
+    g_autofree char *text = diagnosis_dup_all_clear(diagnosis);
     gtk_box_append(list, label_new_wrapping(text, "heading"));
   }
   for (guint i = 0; i < diagnosis->findings->len; i++)

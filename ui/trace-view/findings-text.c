@@ -97,7 +97,7 @@ char *findings_dup_markdown(const Diagnosis *diagnosis, const FixTrial *trial) {
   g_auto(GStrv) notes = findings_dup_notes(diagnosis);
   for (GStrv note = notes; *note; note++)
     append_line(markdown, "", *note);
-  g_autofree char *none = diagnosis_dup_all_clear();
+  g_autofree char *none = diagnosis_dup_all_clear(diagnosis);
   if (diagnosis->findings->len == 0)
     append_line(markdown, "## ", none);
   for (guint i = 0; i < diagnosis->findings->len; i++)

@@ -152,6 +152,13 @@ static void write_entry(const TraceRecord *record) {
                         memory_order_release);
 }
 
+/* The name comes from the executable, since some programs write their whole command line over argv[0]. */
+static void name_process(void) {
+  char path[PATH_MAX] = "";
+  gboolean is_known = readlink("/proc/self/exe", path, sizeof path - 1) > 0;
+  write_entry(&(TraceRecord){.kind = RECORD_PROCESS, .name = is_known ? basename(path) : "Process"});
+}
+
 static void create_file(void) {
   file.tried = TRUE;
   file.process = (guint32)getpid();
@@ -165,7 +172,7 @@ static void create_file(void) {
   close(descriptor);
   if (file.header)
     file.header->magic = WIRE_MAGIC;
-  write_entry(&(TraceRecord){.kind = RECORD_PROCESS, .name = program_invocation_short_name});
+  name_process();
 }
 
 void log_start(const char *folder_path) {

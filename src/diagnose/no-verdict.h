@@ -1,0 +1,7 @@
+/* Finds out whether a trace can support a verdict at all. */
+#pragma once
+
+#include "diagnose/ledger.h"
+
+/* Why the times of this run cannot be judged, as a clause: "no command ran". NULL where they can. */
+char *no_verdict_dup_cause(const Ledger *ledger);

@@ -1,0 +1,211 @@
+/* Traces that support no verdict, and files that are no trace of OpenCL. */
+#include "diagnose/report.h"
+#include "story.h"
+#include "trace/chrome.h"
+
+#include <math.h>
+
+#define MILLISECOND ((gint64)1000000)
+
+static void write_and_launch(Story *story, int rounds) {
+  for (int i = 0; i < rounds; i++) {
+    story_enqueue(story, (Step){ACTIVITY_WRITE, MEMORY_HEAP, 16 * MIB, .blocking = TRUE, .run = 9000});
+    story_enqueue(story, (Step){ACTIVITY_KERNEL, .call = 5, .run = 100});
+    story_finish(story, 0, 5);
+  }
+}
+
+static void enqueue_without_end(Story *story) {
+  gint64 now = trace_get_origin(story->trace) + story->now * 1000;
+  trace_append(story->trace, &(TraceRecord){.kind = RECORD_CALL,
+                                            .activity = ACTIVITY_KERNEL,
+                                            .enqueued = TRUE,
+                                            .queue = 1,
+                                            .id = 1000,
+                                            .name = "launch",
+                                            .begin = now,
+                                            .end = now + 1000});
+}
+
+/* The same run, from a driver that gives other stamps. */
+static Story restamp(const Story *story, void (*change)(guint64 *stamps)) {
+  Story changed = story_start(FALSE);
+  TracePosition position = {0};
+  for (TraceRecord record; trace_read(story->trace, &position, &record, 1);) {
+    if (record.kind == RECORD_COMPLETION)
+      change(record.stamps);
+    trace_append(changed.trace, &record);
+  }
+  return changed;
+}
+
+/* Holds the run in memory, and its file through the command line, to the same cause. */
+static void assert_no_verdict(const Story *story, const char *cause) {
+  g_autoptr(Diagnosis) diagnosis = story_diagnose(story, STORY_LINK);
+  g_assert_nonnull(diagnosis->no_verdict);
+  assert_contains(diagnosis->no_verdict, cause);
+  assert_findings(diagnosis, "");
+  g_assert_true(isnan(diagnosis->busy_seconds[VERDICT_HOST]));
+
+  FILE *stream = fopen("t.json", "w");
+  trace_write_chrome(story->trace, stream);
+  g_assert_no_errno(fclose(stream));
+  g_autoptr(Outcome) json = harness_shell("riffle diagnose --json t.json");
+  assert_outcome(json, 0, "");
+  assert_contains(json->out, "\"verdict\": null");
+  assert_contains(json->out, cause);
+  g_autoptr(Outcome) text = harness_shell("riffle diagnose t.json");
+  g_assert_true(g_str_has_prefix(text->out, "Verdict  none: "));
+  g_assert_null(strstr(text->out, "-bound"));
+  g_assert_null(strstr(text->out, "No findings"));
+}
+
+static void assert_link_bound(const Story *story) {
+  g_autoptr(Diagnosis) diagnosis = story_diagnose(story, STORY_LINK);
+  g_assert_cmpstr(diagnosis->no_verdict, ==, NULL);
+  g_assert_cmpint(diagnosis->verdict, ==, VERDICT_LINK);
+  assert_findings(diagnosis, "pageable-transfer");
+}
+
+static void test_no_command(void) {
+  g_auto(Story) story = story_start(FALSE);
+  story_call(&story, (Step){ACTIVITY_BUILD, .call = 9000});
+  story_call(&story, (Step){ACTIVITY_ALLOCATE, MEMORY_DEVICE, MIB, .call = 10});
+  assert_no_verdict(&story, "no command ran");
+}
+
+static void clear_stamps(guint64 *stamps) {
+  memset(stamps, 0, STAMP_COUNT * sizeof *stamps);
+}
+
+/* As Mesa 22 does. */
+static void count_from_zero(guint64 *stamps) {
+  for (Stamp stamp = 0; stamp < STAMP_COUNT; stamp++)
+    stamps[stamp] = stamp;
+}
+
+static void count_from_queued(guint64 *stamps) {
+  for (Stamp stamp = 1; stamp < STAMP_COUNT; stamp++)
+    stamps[stamp] = stamps[STAMP_QUEUED] + stamp;
+}
+
+/* As ROCm does after a suspend. */
+static void start_a_minute_late(guint64 *stamps) {
+  stamps[STAMP_START] += 60000 * MILLISECOND;
+  stamps[STAMP_END] += 60000 * MILLISECOND;
+}
+
+static void test_unusable_stamps(void) {
+  const struct {
+    void (*change)(guint64 *stamps);
+    const char *cause;
+  } drivers[] = {{clear_stamps, "10 of 10 transfers and kernels have no device times"},
+                 {count_from_zero, "10 of 10 transfers and kernels have no device times"},
+                 {count_from_queued, "10 of 10 transfers and kernels have no device times"},
+                 {start_a_minute_late, "the device's times contradict the host's clock by "}};
+  g_auto(Story) story = story_start(FALSE);
+  write_and_launch(&story, 5);
+  assert_link_bound(&story);
+  for (gsize i = 0; i < G_N_ELEMENTS(drivers); i++) {
+    g_auto(Story) changed = restamp(&story, drivers[i].change);
+    assert_no_verdict(&changed, drivers[i].cause);
+  }
+}
+
+static void test_work_that_never_ended(void) {
+  g_auto(Story) stuck_at_once = story_start(FALSE);
+  enqueue_without_end(&stuck_at_once);
+  assert_no_verdict(&stuck_at_once, "1 of 1 transfers and kernels had not ended");
+
+  /* A run that is interrupted has a verdict, and one that hangs has none. */
+  g_auto(Story) story = story_start(FALSE);
+  write_and_launch(&story, 5);
+  enqueue_without_end(&story);
+  trace_set_end(story.trace, 60 * MILLISECOND);
+  assert_link_bound(&story);
+  trace_set_end(story.trace, 3000 * MILLISECOND);
+  assert_no_verdict(&story, "1 of 11 transfers and kernels had not ended when the program did, 2.95 s after");
+}
+
+static void test_work_that_failed(void) {
+  g_auto(Story) story = story_start(FALSE);
+  write_and_launch(&story, 2);
+  story_call(&story, (Step){ACTIVITY_KERNEL, .status = -54});
+  assert_link_bound(&story);
+  for (int i = 0; i < 8; i++)
+    story_call(&story, (Step){ACTIVITY_KERNEL, .status = -54});
+  assert_no_verdict(&story, "9 of 13 transfers and kernels failed");
+
+  story_call(&story, (Step){ACTIVITY_ALLOCATE, MEMORY_DEVICE, GIB, .status = -4});
+  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  assert_findings(diagnosis, "device-memory-exhausted");
+}
+
+static void test_gaps(void) {
+  g_auto(Story) story = story_start(FALSE);
+  write_and_launch(&story, 5);
+  trace_add_replaced(story.trace, 5000);
+  assert_link_bound(&story);
+  trace_add_lost(story.trace, 700);
+  assert_no_verdict(&story, "700 records were lost");
+}
+
+static void test_cliloader_without_device_times(void) {
+  harness_write(
+      "t.json",
+      "[{\"ph\":\"M\",\"name\":\"clintercept_start_time\",\"pid\":1,\"tid\":0},"
+      "{\"ph\":\"X\",\"pid\":1,\"tid\":1,\"name\":\"clEnqueueNDRangeKernel( k )\",\"ts\":1,\"dur\":5},"
+      "{\"ph\":\"X\",\"pid\":1,\"tid\":1,\"name\":\"clEnqueueMapBuffer( R; blocking )\",\"ts\":9,\"dur\":9e5}]",
+      -1);
+  g_autoptr(Outcome) outcome = harness_shell("riffle diagnose t.json");
+  assert_contains(outcome->out, "Verdict  none: 1 of 1 transfers and kernels have no device times, which cliloader");
+}
+
+#define SLICE(name, rest) "{\"ph\":\"X\",\"pid\":1,\"ts\":1,\"name\":\"" name "\"," rest "}"
+#define NAMED(what, name) "{\"ph\":\"M\",\"pid\":1,\"tid\":2,\"name\":\"" what "\",\"args\":{\"name\":\"" name "\"}}"
+
+static void test_other_tools(void) {
+  const char *const files[][2] = {
+      {SLICE("cudaLaunchKernel", "\"tid\":1,\"dur\":2") "," SLICE("aten::mm", "\"tid\":\"stream 7\",\"dur\":2"),
+       "t.json is a trace from PyTorch's profiler, not of OpenCL"},
+      /* Chrome leaves out the length of a slice that has not ended. */
+      {SLICE("RunTask", "\"tid\":1") "," NAMED("thread_name", "CrRendererMain"), "from the Chrome browser"},
+      {NAMED("process_name", "/host:CPU"), "from TensorFlow's or JAX's profiler"},
+      {SLICE("paint\\u001b", "\"tid\":\"gpu\",\"dur\":2"),
+       "other than Riffle or cliloader, with events such as \"paint\\033\""},
+      {SLICE("main", "\"tid\":1,\"dur\":2,\"cat\":\"call\""), "other than Riffle or cliloader"},
+      {SLICE("clFinish", "\"tid\":1,\"dur\":2"), "other than Riffle or cliloader"},
+      {"{\"ph\":\"B\",\"name\":\"main\",\"ts\":1}", "other than Riffle or cliloader"},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
+    g_autofree char *text = g_strdup_printf("{\"traceEvents\": [%s]}", files[i][0]);
+    harness_write("t.json", text, -1);
+    g_autoptr(Outcome) outcome = harness_shell("riffle diagnose t.json");
+    assert_outcome(outcome, 2, files[i][1]);
+    g_assert_cmpstr(outcome->out, ==, "");
+    TraceFacts facts;
+    g_assert_null(trace_load("t.json", 1024, &facts, NULL, NULL, NULL));
+  }
+}
+
+static void test_pytorch_sample(void) {
+  g_autofree char *path = harness_dup_sample("kineto/a100-alexnet.json.gz");
+  if (!path)
+    return;
+  g_autoptr(GError) error = NULL;
+  g_assert_null(profile_read(path, NULL, NULL, &error));
+  assert_contains(error->message, "is a trace from PyTorch's profiler");
+}
+
+int main(int argc, char **argv) {
+  harness_init(&argc, &argv);
+  g_test_add_func("/no-verdict/no-command", test_no_command);
+  g_test_add_func("/no-verdict/unusable-stamps", test_unusable_stamps);
+  g_test_add_func("/no-verdict/work-that-never-ended", test_work_that_never_ended);
+  g_test_add_func("/no-verdict/work-that-failed", test_work_that_failed);
+  g_test_add_func("/no-verdict/gaps", test_gaps);
+  g_test_add_func("/no-verdict/cliloader-without-device-times", test_cliloader_without_device_times);
+  g_test_add_func("/no-verdict/other-tools", test_other_tools);
+  g_test_add_func("/no-verdict/pytorch-sample", test_pytorch_sample);
+  return harness_run();
+}
