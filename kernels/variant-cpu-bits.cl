@@ -128,6 +128,9 @@ typedef char ByteOperand __attribute__((vector_size(32)));
 #define look_up(table, nibbles) __builtin_astype(__builtin_ia32_pshufb256(table, nibbles), Bytes)
 
 INLINE void scan_planes(const Scan *scan, const Bytes *planes, const Bytes *tables, uint probe, uint begin, uint end) {
+  /* A probe that already has k equal records wants no more, but the unsigned comparison below would let them all by. */
+  if (scan->gates[probe].limit < 0)
+    return;
   global const uchar *bytes = scan->probes + probe * PROBE_BYTES;
   Bytes sums[PLANE_VECTORS];
   EACH_VECTOR sums[v] = 0;
@@ -138,7 +141,7 @@ INLINE void scan_planes(const Scan *scan, const Bytes *planes, const Bytes *tabl
                  look_up(high, as_operand(planes[(2 * b + 1) * PLANE_VECTORS + v]));
     }
   }
-  Bytes limit = (uchar)clamp(scan->gates[probe].limit, 0L, 255L);
+  Bytes limit = (uchar)min(scan->gates[probe].limit, 255L);
   EACH_VECTOR {
     for (uint mask = __builtin_ia32_pmovmskb256(as_operand(sums[v] <= limit)); mask; mask &= mask - 1) {
       uint index = begin + 32 * v + 31 - clz(mask & -mask);
@@ -154,7 +157,7 @@ static __attribute__((noinline)) void scan_by_planes(const Scan *scan, uint begi
   for (; begin < end; begin += PLANE_RECORDS) {
     for (uint r = 0; r < PLANE_RECORDS; r++) {
       global const uchar *record = record_at(scan, begin + r);
-      UNROLL for (uint b = 0; b < RECORD_BYTES; b++) ((uchar *)planes)[2 * b * PLANE_RECORDS + r] = record[b];
+      UNROLL for (uint b = 0; b < RECORD_BYTES; b++)((uchar *)planes)[2 * b * PLANE_RECORDS + r] = record[b];
     }
     for (uint b = 0; b < RECORD_BYTES; b++) {
       Bytes *low = planes + 2 * b * PLANE_VECTORS, *high = low + PLANE_VECTORS;
