@@ -29,7 +29,7 @@ static void on_warning(const char *text, gpointer data) {
   command_say("riffle: warning: %s", text);
 }
 
-static void on_opened(RiffleGallery *gallery, RiffleGallery *probes, gboolean integer_scores, gpointer data) {
+static void on_opened(RiffleGallery *gallery, RiffleGallery *probes, ScoreType score_type, gpointer data) {
   const Watcher *watcher = data;
   watcher->invocation->has_files_to_save = watcher->options->trace != NULL;
 }

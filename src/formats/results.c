@@ -68,7 +68,7 @@ Results *results_new(const ResultsSpec *spec, GError **error) {
   results->spec = (ResultsSpec){.gallery = riffle_gallery_ref(spec->gallery),
                                 .probes = riffle_gallery_ref(spec->probes),
                                 .k = spec->k,
-                                .integer_scores = spec->integer_scores};
+                                .score_type = spec->score_type};
   if (!spec->scores_only && !add_writer(results, match_formats, spec->path, error))
     return NULL;
   if (spec->scores_path && !add_writer(results, score_formats, spec->scores_path, error))

@@ -3,13 +3,24 @@
 
 #include "formats/gallery.h"
 
+/* What a search's scores were computed in, which decides how many digits they are printed with. */
+typedef enum {
+  SCORES_FLOAT32,
+  SCORES_WHOLE,
+  SCORES_FLOAT64,
+} ScoreType;
+
+/* Writes enough digits to read the same score back, in at most G_ASCII_DTOSTR_BUF_SIZE bytes with the final NUL.
+ * Returns the place of that NUL. */
+char *score_print(char *text, double score, ScoreType type);
+
 typedef struct {
   const char *path;        /* NULL: TSV on standard output */
   const char *scores_path; /* NULL: none */
   gboolean scores_only;    /* writes nothing for `path` */
   RiffleGallery *gallery, *probes;
   guint64 k; /* 0: any number of matches a probe */
-  gboolean integer_scores;
+  ScoreType score_type;
 } ResultsSpec;
 
 typedef struct Results Results;

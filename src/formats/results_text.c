@@ -8,7 +8,7 @@
 
 #define LINE_BYTES 192
 
-/* These return the end of what they wrote. printf would take most of a large run's time. */
+/* Returns the end of what it wrote. printf would take most of a large run's time. */
 static char *put_count(char *text, guint64 count) {
   char digits[20];
   gsize start = sizeof digits;
@@ -19,13 +19,24 @@ static char *put_count(char *text, guint64 count) {
   return mempcpy(text, digits + start, sizeof digits - start);
 }
 
-static char *put_score(char *text, double score, gboolean integer_scores) {
-  if (fabs(score) < (integer_scores ? 0x1p63 : 1e9) && score == (double)(gint64)score) {
+char *score_print(char *text, double score, ScoreType type) {
+  static const double plain_below[] = {[SCORES_FLOAT32] = 1e9, [SCORES_WHOLE] = 0x1p63, [SCORES_FLOAT64] = 1e17};
+  if (fabs(score) < plain_below[type] && score == (double)(gint64)score) {
     if (score < 0)
       *text++ = '-';
-    return put_count(text, (guint64)fabs(score));
+    text = put_count(text, (guint64)fabs(score));
+    *text = '\0';
+    return text;
   }
-  return text + strlen(g_ascii_formatd(text, G_ASCII_DTOSTR_BUF_SIZE, "%.9g", score));
+  if (type != SCORES_FLOAT64)
+    return text + strlen(g_ascii_formatd(text, G_ASCII_DTOSTR_BUF_SIZE, "%.9g", score));
+  /* Seventeen digits always suffice, but would print 0.1 as 0.10000000000000001. */
+  static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
+  for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
+    if (g_ascii_strtod(g_ascii_formatd(text, G_ASCII_DTOSTR_BUF_SIZE, formats[i], score), NULL) == score)
+      break;
+  }
+  return text + strlen(text);
 }
 
 static void begin_table(Writer *writer, char separator) {
@@ -44,7 +55,7 @@ static void add_row(Writer *writer, const Match *match, char separator, void (*p
     end = put_count(end, counts[i]);
     *end++ = separator;
   }
-  end = put_score(end, match->score, writer->spec->integer_scores);
+  end = score_print(end, match->score, writer->spec->score_type);
   fwrite_unlocked(line, 1, (gsize)(end - line), writer->stream);
   const GString *ids[] = {match->probe_id, match->record_id};
   for (gsize i = 0; i < G_N_ELEMENTS(ids); i++) {
@@ -108,7 +119,7 @@ static void add_json(Writer *writer, const Match *match) {
   end = put_count(stpcpy(end, ", \"rank\": "), match->rank);
   end = put_count(stpcpy(end, ", \"record\": "), (guint64)match->record);
   end = stpcpy(end, ", \"score\": ");
-  end = isfinite(match->score) ? put_score(end, match->score, writer->spec->integer_scores) : stpcpy(end, "null");
+  end = isfinite(match->score) ? score_print(end, match->score, writer->spec->score_type) : stpcpy(end, "null");
   fwrite_unlocked(line, 1, (gsize)(end - line), writer->stream);
   put_json_id(writer->stream, ", \"probe_id\": ", match->probe_id);
   put_json_id(writer->stream, ", \"record_id\": ", match->record_id);

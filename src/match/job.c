@@ -97,7 +97,7 @@ static gboolean open_inputs(Run *run, GError **error) {
     return FALSE;
   g_ptr_array_foreach(run->inputs.warnings, (GFunc)(GCallback)warn, run);
   if (run->hooks->on_opened)
-    run->hooks->on_opened(job->gallery, run->inputs.probes, run->inputs.scoring.code->is_whole, run->hooks->data);
+    run->hooks->on_opened(job->gallery, run->inputs.probes, run->inputs.scoring.code->score_type, run->hooks->data);
   return TRUE;
 }
 
@@ -127,7 +127,7 @@ static gboolean open_outputs(Run *run, GError **error) {
                         run->inputs.gallery,
                         run->inputs.probes,
                         options_get_k(options),
-                        run->inputs.scoring.code->is_whole};
+                        run->inputs.scoring.code->score_type};
     run->results = results_new(&spec, error);
     if (!run->results)
       return FALSE;

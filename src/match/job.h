@@ -1,6 +1,7 @@
 /* A whole `riffle match`, from file names to written outputs, as the command line and the window both run it. */
 #pragma once
 
+#include "formats/results.h"
 #include "match/options.h"
 #include "match/report.h"
 #include "support/progress.h"
@@ -30,7 +31,7 @@ typedef struct {
   const struct Team *team;  /* this process is one of several, and only rank 0 writes */
   gpointer data;
   void (*on_warning)(const char *text, gpointer data);
-  void (*on_opened)(RiffleGallery *gallery, RiffleGallery *probes, gboolean integer_scores, gpointer data);
+  void (*on_opened)(RiffleGallery *gallery, RiffleGallery *probes, ScoreType score_type, gpointer data);
   void (*on_devices_opened)(gpointer data); /* before any kernel is built */
   void (*on_placed)(const PlacementReport *placement, gpointer data);
   RiffleResultsFunc on_results; /* of the first pass */

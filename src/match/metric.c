@@ -67,9 +67,9 @@ static Key ratio_worst_key(const Scoring *scoring, double threshold) {
   return worst;
 }
 
-static const KeyCode integer_code = {TRUE, integer_score, integer_worst_key};
-static const KeyCode float_code = {FALSE, float_score, float_worst_key};
-static const KeyCode ratio_code = {FALSE, ratio_score, ratio_worst_key};
+static const KeyCode integer_code = {SCORES_WHOLE, integer_score, integer_worst_key};
+static const KeyCode float_code = {SCORES_FLOAT32, float_score, float_worst_key};
+static const KeyCode ratio_code = {SCORES_FLOAT32, ratio_score, ratio_worst_key};
 
 static double plain_distance(const PairSums *sums) {
   return sums->squared_differences;
@@ -89,18 +89,41 @@ static double plain_cosine(const PairSums *sums) {
 }
 
 static const Metric metrics[] = {
-    {{"hamming", "Bits that differ"}, TRUE, 1, &integer_code, NULL, G_MAXUINT32, FALSE, plain_distance},
-    {{"tanimoto", "Common bits over bits in either"},
-     TRUE,
-     -1,
-     &ratio_code,
-     NULL,
-     MOST_RATIO_BITS,
-     FALSE,
-     plain_tanimoto},
-    {{"l2", "Squared Euclidean distance"}, FALSE, 1, &integer_code, &float_code, G_MAXUINT32, FALSE, plain_distance},
-    {{"dot", "Inner product"}, FALSE, -1, &integer_code, &float_code, G_MAXUINT32, FALSE, plain_dot},
-    {{"cosine", "Cosine similarity"}, FALSE, -1, &float_code, &float_code, G_MAXUINT32, TRUE, plain_cosine},
+    {.choice = {"hamming", "Bits that differ"},
+     .compares_bits = TRUE,
+     .direction = 1,
+     .highest_score = INFINITY,
+     .integer_code = &integer_code,
+     .most_dimension = G_MAXUINT32,
+     .plain_score = plain_distance},
+    {.choice = {"tanimoto", "Common bits over bits in either"},
+     .compares_bits = TRUE,
+     .direction = -1,
+     .highest_score = 1,
+     .integer_code = &ratio_code,
+     .most_dimension = MOST_RATIO_BITS,
+     .plain_score = plain_tanimoto},
+    {.choice = {"l2", "Squared Euclidean distance"},
+     .direction = 1,
+     .highest_score = INFINITY,
+     .integer_code = &integer_code,
+     .most_dimension = G_MAXUINT32,
+     .plain_score = plain_distance},
+    {.choice = {"dot", "Inner product"},
+     .direction = -1,
+     .lowest_score = -INFINITY,
+     .highest_score = INFINITY,
+     .integer_code = &integer_code,
+     .most_dimension = G_MAXUINT32,
+     .plain_score = plain_dot},
+    {.choice = {"cosine", "Cosine similarity"},
+     .direction = -1,
+     .lowest_score = -1,
+     .highest_score = 1,
+     .integer_code = &float_code,
+     .most_dimension = G_MAXUINT32,
+     .needs_roots = TRUE,
+     .plain_score = plain_cosine},
 };
 
 const Choices metric_choices = CHOICES("metric", metrics);
@@ -117,9 +140,28 @@ gboolean metric_check_shape(const Metric *metric, Shape shape, const char *name,
   return TRUE;
 }
 
+gboolean metric_check_threshold(const Metric *metric, double threshold, GError **error) {
+  const char *name = metric->choice.name;
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  score_print(text, threshold, SCORES_FLOAT64);
+  if (threshold < metric->lowest_score && isinf(metric->highest_score))
+    return fail(error, RIFFLE_ERROR_USAGE, "--threshold %s is no score under --metric %s, whose scores are %d or more",
+                text, name, (int)metric->lowest_score);
+  if (threshold < metric->lowest_score || threshold > metric->highest_score)
+    return fail(error, RIFFLE_ERROR_USAGE,
+                "--threshold %s is no score under --metric %s, whose scores run from %d to %d", text, name,
+                (int)metric->lowest_score, (int)metric->highest_score);
+  gboolean counts_bits = metric->compares_bits && metric->integer_code->score_type == SCORES_WHOLE;
+  if (counts_bits && threshold > 0 && threshold < 1)
+    return fail(error, RIFFLE_ERROR_USAGE,
+                "--threshold %s is no score under --metric %s, which counts bits; give a number of bits, not a share",
+                text, name);
+  return TRUE;
+}
+
 Scoring scoring_of(const Metric *metric, Shape shape, ElementType probe_type) {
   gboolean integer_sums = !element_get(shape.type)->is_float && !element_get(probe_type)->is_float;
-  return (Scoring){metric, shape, probe_type, integer_sums, integer_sums ? metric->integer_code : metric->float_code};
+  return (Scoring){metric, shape, probe_type, integer_sums, integer_sums ? metric->integer_code : &float_code};
 }
 
 gboolean scoring_has_exact_products(const Scoring *scoring) {

@@ -1,6 +1,7 @@
 /* The table of metrics, and how each one's scores travel as keys. */
 #pragma once
 
+#include "formats/results.h"
 #include "formats/shape.h"
 #include "match/wire.h"
 
@@ -9,7 +10,7 @@
 typedef struct Scoring Scoring;
 
 typedef struct {
-  gboolean is_whole;
+  ScoreType score_type;
   double (*score)(Key key);
   /* The worst key whose score is at least as good as `threshold`. Both are turned so that the lowest is best. */
   Key (*worst_key)(const Scoring *scoring, double threshold);
@@ -24,7 +25,8 @@ typedef struct {
   Choice choice;
   gboolean compares_bits;
   int direction; /* 1 where the lowest score is best, -1 where the highest is */
-  const KeyCode *integer_code, *float_code;
+  double lowest_score, highest_score;
+  const KeyCode *integer_code; /* where neither side holds floats */
   guint32 most_dimension;
   gboolean needs_roots; /* so a whole inner product alone does not rank it */
   double (*plain_score)(const PairSums *sums);
@@ -44,6 +46,8 @@ struct Scoring {
 
 /* `name` is the gallery's, for the message. */
 gboolean metric_check_shape(const Metric *metric, Shape shape, const char *name, GError **error);
+/* Refuses a threshold that lies outside the range of the scores, and so was meant for another metric or unit. */
+gboolean metric_check_threshold(const Metric *metric, double threshold, GError **error);
 Scoring scoring_of(const Metric *metric, Shape shape, ElementType probe_type);
 /* Whether integer tensor cores can rank its pairs: the records are bits or bytes, and short enough to hold. */
 gboolean scoring_has_exact_products(const Scoring *scoring);

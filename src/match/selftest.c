@@ -94,7 +94,7 @@ static void work_out(Answers *answers, const Rows *records, const Rows *probes) 
 }
 
 static gboolean agrees(const Scoring *scoring, double score, double truth) {
-  return fabs(score - truth) <= (scoring->code == scoring->metric->float_code ? 1e-3 * (1 + fabs(truth)) : 0);
+  return fabs(score - truth) <= (!scoring->integer_sums || scoring->metric->needs_roots ? 1e-3 * (1 + fabs(truth)) : 0);
 }
 
 static gboolean check_match(const ProbeMatch *match, gpointer data, GError **error) {

@@ -4,6 +4,7 @@
 #include "support/json.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Four probes: the first has two matches, which come in two calls, and the third has one. */
 static void write_matches(ResultsSpec spec, double last_score) {
@@ -36,12 +37,24 @@ static void test_tsv_and_csv(void) {
   g_autoptr(RiffleGallery) named = open_named(), plain = open_plain();
   write_matches((ResultsSpec){"a.tsv", .gallery = plain, .probes = plain}, 2.0 / 3);
   assert_text("a.tsv", "probe\trank\trecord\tscore\n0\t1\t1\t0\n0\t2\t0\t-4.2949673e+09\n2\t1\t2\t0.666666667\n");
-  write_matches((ResultsSpec){"a.tsv", .gallery = plain, .probes = named, .integer_scores = TRUE}, 7);
+  write_matches((ResultsSpec){"a.tsv", .gallery = plain, .probes = named, .score_type = SCORES_WHOLE}, 7);
   assert_text("a.tsv", "probe\trank\trecord\tscore\tprobe_id\n0\t1\t1\t0\ta\\tb\\nc\\\\\n"
                        "0\t2\t0\t-4294967296\ta\\tb\\nc\\\\\n2\t1\t2\t7\t007\xff\n");
-  write_matches((ResultsSpec){"a.CSV", .gallery = named, .probes = plain, .integer_scores = TRUE}, 7);
+  write_matches((ResultsSpec){"a.CSV", .gallery = named, .probes = plain, .score_type = SCORES_WHOLE}, 7);
   assert_text("a.CSV", "probe,rank,record,score,record_id\n0,1,1,0,\"'=SUM(1,\"\"2\"\")\"\n"
                        "0,2,0,-4294967296,\"a\tb\nc\\\"\n2,1,2,7,\"007\xff\"\n");
+}
+
+static void test_float64_scores(void) {
+  g_autoptr(RiffleGallery) plain = open_plain();
+  write_matches((ResultsSpec){"a.tsv", .gallery = plain, .probes = plain, .score_type = SCORES_FLOAT64}, 0.1);
+  assert_text("a.tsv", "probe\trank\trecord\tscore\n0\t1\t1\t0\n0\t2\t0\t-4294967296\n2\t1\t2\t0.1\n");
+  const double scores[] = {2.0 / 3, 0.1 + 0.2, 0x1p53 + 2, 1e17, -G_MAXDOUBLE, G_MINDOUBLE, 0x1p-1074};
+  for (gsize i = 0; i < G_N_ELEMENTS(scores); i++) {
+    write_matches((ResultsSpec){"a.json", .gallery = plain, .probes = plain, .score_type = SCORES_FLOAT64}, scores[i]);
+    g_autofree char *text = harness_dup_contents("a.json");
+    g_assert_cmpfloat(g_ascii_strtod(strrchr(text, ':') + 1, NULL), ==, scores[i]);
+  }
 }
 
 static void test_json(void) {
@@ -97,6 +110,7 @@ static void test_refusals(void) {
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   g_test_add_func("/results/tsv-and-csv", test_tsv_and_csv);
+  g_test_add_func("/results/float64-scores", test_float64_scores);
   g_test_add_func("/results/json", test_json);
   g_test_add_func("/results/grids", test_grids);
   g_test_add_func("/results/refusals", test_refusals);

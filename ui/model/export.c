@@ -36,11 +36,8 @@ gboolean export_matches(const MatchList *list, const char *path, GError **error)
                 "the window holds only the first %s of %s matches; to write them all, choose a file under Output and "
                 "run again",
                 count_text(list->rows->len).text, count_text(list->total).text);
-  ResultsSpec spec = {.path = path,
-                      .gallery = list->gallery,
-                      .probes = list->probes,
-                      .k = list->k,
-                      .integer_scores = list->integer_scores};
+  ResultsSpec spec = {
+      .path = path, .gallery = list->gallery, .probes = list->probes, .k = list->k, .score_type = list->score_type};
   g_autoptr(Results) results = results_new(&spec, error);
   if (!results)
     return FALSE;

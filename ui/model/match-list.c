@@ -1,11 +1,11 @@
 #include "model/match-list.h"
 
-MatchList *match_list_new(RiffleGallery *gallery, RiffleGallery *probes, gboolean integer_scores, guint64 k,
+MatchList *match_list_new(RiffleGallery *gallery, RiffleGallery *probes, ScoreType score_type, guint64 k,
                           guint most_rows) {
   MatchList *list = g_atomic_rc_box_new(MatchList);
   *list = (MatchList){.gallery = riffle_gallery_ref(gallery),
                       .probes = riffle_gallery_ref(probes),
-                      .integer_scores = integer_scores,
+                      .score_type = score_type,
                       .k = k,
                       .rows = g_array_new(FALSE, FALSE, sizeof(MatchRow)),
                       .most_rows = most_rows};

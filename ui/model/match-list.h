@@ -1,7 +1,7 @@
 /* The matches of one pass, kept for the table and for export. One thread fills it; then any may read it. */
 #pragma once
 
-#include "formats/gallery.h"
+#include "formats/results.h"
 
 typedef struct {
   guint64 probe;
@@ -11,14 +11,14 @@ typedef struct {
 
 typedef struct {
   RiffleGallery *gallery, *probes;
-  gboolean integer_scores;
+  ScoreType score_type;
   guint64 k;     /* 0: any number of matches a probe */
   GArray *rows;  /* of MatchRow: the first `most_rows` matches, by probe and then rank */
   guint64 total; /* with those that were not kept */
   guint most_rows;
 } MatchList;
 
-MatchList *match_list_new(RiffleGallery *gallery, RiffleGallery *probes, gboolean integer_scores, guint64 k,
+MatchList *match_list_new(RiffleGallery *gallery, RiffleGallery *probes, ScoreType score_type, guint64 k,
                           guint most_rows);
 MatchList *match_list_ref(MatchList *list);
 void match_list_unref(MatchList *list);

@@ -29,9 +29,9 @@ static gint64 run_now(const Run *run) {
   return clock_now() - trace_get_origin(run->trace);
 }
 
-static void on_opened(RiffleGallery *gallery, RiffleGallery *probes, gboolean integer_scores, gpointer data) {
+static void on_opened(RiffleGallery *gallery, RiffleGallery *probes, ScoreType score_type, gpointer data) {
   Run *run = data;
-  run->matches = match_list_new(gallery, probes, integer_scores, options_get_k(run->spec->options), MOST_MATCHES);
+  run->matches = match_list_new(gallery, probes, score_type, options_get_k(run->spec->options), MOST_MATCHES);
   g_mutex_lock(&run->lock);
   run->latest.gallery = gallery;
   run->latest.probes = probes;

@@ -48,7 +48,8 @@ static char *dup_cell_text(const MatchList *list, guint index, ColumnKind kind) 
   case COLUMN_RECORD:
     return g_strdup_printf("%" G_GINT64_FORMAT, row->record);
   case COLUMN_SCORE:
-    return g_strdup(g_ascii_formatd(score, sizeof score, list->integer_scores ? "%.0f" : "%.9g", row->score));
+    score_print(score, row->score, list->score_type);
+    return g_strdup(score);
   case COLUMN_PROBE_ID:
     return dup_id(list->probes, row->probe);
   default:
