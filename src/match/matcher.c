@@ -96,6 +96,8 @@ gboolean riffle_matcher_place(RiffleMatcher *matcher, RiffleGallery *gallery, co
   const Metric *metric = options_get_metric(asked, gallery, error);
   if (!metric || !metric_check_shape(metric, gallery_get_shape(gallery), gallery_get_name(gallery), error))
     return FALSE;
+  if (options_get_text(asked, "threshold") && !metric_check_threshold(metric, asked->threshold, error))
+    return FALSE;
   if (g_strcmp0(asked->device, matcher->options->device) != 0)
     close_devices(matcher);
   if (!matcher->fleet)

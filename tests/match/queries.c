@@ -36,18 +36,40 @@ static void test_probe_counts(void) {
 static void test_thresholds(void) {
   static const char *const queries[] = {"threshold=112",
                                         "threshold=112.5 k=3",
-                                        "threshold=-1",
+                                        "threshold=0",
                                         "threshold=inf",
                                         "metric=tanimoto threshold=0.4",
                                         "metric=tanimoto threshold=0.375 k=5",
                                         "metric=tanimoto threshold=0",
-                                        "metric=tanimoto threshold=1",
-                                        "metric=tanimoto threshold=1.01"};
+                                        "metric=tanimoto threshold=1"};
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
   g_autoptr(Table) gallery = table_new_random(BITS(256), 3000, 1);
   g_autoptr(Table) probes = table_new_random(BITS(256), 12, 1);
   for (gsize i = 0; i < G_N_ELEMENTS(queries); i++)
     rig_check_kernels(matcher, gallery, probes, "%s", queries[i]);
+}
+
+static void test_thresholds_of_another_unit(void) {
+  static const struct {
+    ElementType type;
+    const char *words, *complaint;
+  } cases[] = {
+      {ELEMENT_BITS, "metric=tanimoto threshold=85", "from 0 to 1"},
+      {ELEMENT_BITS, "metric=tanimoto threshold=-0.5", "from 0 to 1"},
+      {ELEMENT_BITS, "metric=hamming threshold=-1", "0 or more"},
+      {ELEMENT_BITS, "threshold=0.25", "--threshold 0.25 is no score under --metric hamming, which counts bits"},
+      {ELEMENT_FLOAT32, "metric=cosine threshold=1.01", "from -1 to 1"},
+      {ELEMENT_FLOAT32, "metric=cosine threshold=-2", "from -1 to 1"},
+      {ELEMENT_UINT8, "metric=l2 threshold=-0.001", "0 or more"},
+  };
+  g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(Table) table = table_new_random(shape_of(cases[i].type, 256), 3, 1);
+    g_autoptr(GError) error = NULL;
+    g_assert_null(rig_match(matcher, table, table, cases[i].words, &error));
+    g_assert_error(error, RIFFLE_ERROR, RIFFLE_ERROR_USAGE);
+    assert_contains(error->message, cases[i].complaint);
+  }
 }
 
 static void test_tanimoto_corners(void) {
@@ -164,6 +186,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/queries/results-beyond-memory", test_results_beyond_memory);
   g_test_add_func("/queries/probe-counts", test_probe_counts);
   g_test_add_func("/queries/thresholds", test_thresholds);
+  g_test_add_func("/queries/thresholds-of-another-unit", test_thresholds_of_another_unit);
   g_test_add_func("/queries/tanimoto-corners", test_tanimoto_corners);
   g_test_add_func("/queries/self", test_self);
   g_test_add_func("/queries/identical-records", test_identical_records);
