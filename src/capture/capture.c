@@ -36,7 +36,7 @@ typedef struct {
 } Capture;
 
 static void capture_clear(Capture *capture) {
-  if (capture->json)
+  if (capture->json && !capture->spec->json_stream)
     fclose(capture->json);
   if (capture->json_is_new && !capture->program)
     g_unlink(capture->spec->json_path);
@@ -58,6 +58,9 @@ static gboolean fail_to_write(const Capture *capture, int cause, GError **error)
 /* An earlier file keeps its contents until the program has started. */
 static gboolean open_json(Capture *capture, GError **error) {
   const char *path = capture->spec->json_path;
+  capture->json = capture->spec->json_stream;
+  if (capture->json)
+    return TRUE;
   gboolean existed = g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK);
   capture->json = fopen(path, "ae");
   if (!capture->json)
@@ -75,7 +78,7 @@ static void flush_json(Capture *capture) {
 
 static void start_json(Capture *capture) {
   /* A pipe has nothing to cut. */
-  if (ftruncate(fileno(capture->json), 0) != 0 && errno != EINVAL)
+  if (!capture->spec->json_stream && ftruncate(fileno(capture->json), 0) != 0 && errno != EINVAL)
     capture->json_failure = errno;
   capture->writer = chrome_writer_new(capture->trace, capture->json);
   flush_json(capture);
@@ -84,7 +87,7 @@ static void start_json(Capture *capture) {
 static gboolean finish_json(Capture *capture, GError **error) {
   chrome_writer_finish(g_steal_pointer(&capture->writer));
   flush_json(capture);
-  if (fclose(g_steal_pointer(&capture->json)) != 0 && !capture->json_failure)
+  if (!capture->spec->json_stream && fclose(g_steal_pointer(&capture->json)) != 0 && !capture->json_failure)
     capture->json_failure = errno;
   return !capture->json_failure || fail_to_write(capture, capture->json_failure, error);
 }

@@ -4,6 +4,7 @@
 #include "trace/store.h"
 
 #include <gio/gio.h>
+#include <stdio.h>
 
 /* The hooks may be NULL, and are called on the thread that runs the capture. */
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
   const char *folder;             /* to run in; NULL for ours */
   const char *const *environment; /* NULL for ours */
   const char *json_path;          /* written as the program runs, whole if the trace holds 8,192 records; or NULL */
+  FILE *json_stream;              /* to write in place of that file, which is then only named in errors; or NULL */
 
   /* Standard output and error as they come, in no particular encoding. With this hook the program has no input and a
    * process group of its own. Without it, it shares our files and terminal. */

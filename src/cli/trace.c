@@ -57,7 +57,8 @@ static void say_summary(const CaptureReport *report, const char *path) {
 }
 
 /* A new file takes its name at once, so that it holds what was recorded however the run ends. One that is to replace
- * another takes the name only when it is whole. */
+ * another takes the name only when it is whole. A stream that we were given, such as a log behind standard output,
+ * is written where it stands, and keeps what it holds. */
 static gboolean record(Invocation *invocation, CaptureSpec spec, CaptureReport *report, GError **error) {
   const char *path = spec.json_path;
   gboolean exists = g_file_test(path, G_FILE_TEST_EXISTS);
@@ -66,6 +67,8 @@ static gboolean record(Invocation *invocation, CaptureSpec spec, CaptureReport *
     return FALSE;
   if (output && output_get_temporary_path(output))
     spec.json_path = output_get_temporary_path(output);
+  else if (output)
+    spec.json_stream = output_get_stream(output);
   g_autoptr(Trace) trace = trace_new(KEPT_RECORDS);
   g_autoptr(GError) cause = NULL;
   invocation->has_files_to_save = TRUE;

@@ -91,6 +91,29 @@ static void test_a_killed_launcher_leaves_a_readable_trace(void) {
   assert_fit_for_perfetto("cut.json");
 }
 
+static void test_commands_behind_blocked_ones_are_kept(void) {
+  g_autoptr(Outcome) outcome =
+      harness_shell("riffle trace -o behind.json -- " SUBJECT " behind-blocked 6000 & trap \"kill $!\" EXIT; " //
+                    UNTIL("[[ $(grep -cs '\"cat\":\"command\"' behind.json) == 10 ]]") "trap - EXIT; kill $!; wait $!");
+  assert_outcome(outcome, 128 + SIGTERM, "and 10 commands");
+}
+
+static void test_a_log_keeps_what_it_holds(void) {
+  const char *const places[] = {"log >>log", "/dev/stdout >>log", "/dev/stderr 2>>log", "/dev/fd/5 5>>log"};
+  for (gsize i = 0; i < G_N_ELEMENTS(places); i++) {
+    g_autoptr(Outcome) outcome = harness_shell("set -e; echo earlier >log; riffle trace --quiet -o %s -- " SUBJECT
+                                               " many 2; head -n 1 log; tail -n +2 log >t.json",
+                                               places[i]);
+    assert_outcome(outcome, 0, "");
+    g_assert_cmpstr(outcome->out, ==, "earlier\n");
+    assert_fit_for_perfetto("t.json");
+  }
+  /* Without O_APPEND, the trace must still go on from where the shell stands. */
+  g_autoptr(Outcome) outcome = harness_shell(
+      "{ echo before; riffle trace --quiet -o /dev/stdout true; echo after; } >log; sed -n '1,2p; $p' log");
+  g_assert_cmpstr(outcome->out, ==, "before\n[\nafter\n");
+}
+
 static void assert_folders_after_a_run(const char *count) {
   g_autoptr(Outcome) outcome = harness_shell("TMPDIR=left riffle trace -o t.json true; ls left | wc -l");
   g_assert_cmpstr(outcome->out, ==, count);
@@ -152,6 +175,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/trace-command/signal-settings", test_the_program_keeps_its_signal_settings);
   g_test_add_func("/trace-command/signals-are-passed-on", test_signals_are_passed_on);
   g_test_add_func("/trace-command/a-killed-launcher", test_a_killed_launcher_leaves_a_readable_trace);
+  g_test_add_func("/trace-command/behind-blocked-commands", test_commands_behind_blocked_ones_are_kept);
+  g_test_add_func("/trace-command/a-log-keeps-what-it-holds", test_a_log_keeps_what_it_holds);
   g_test_add_func("/trace-command/an-abandoned-folder", test_a_later_run_removes_an_abandoned_folder);
   g_test_add_func("/trace-command/the-layer-is-found-beside-the-program", test_the_layer_is_found_beside_the_program);
   g_test_add_func("/trace-command/a-trace-inside-a-trace", test_a_trace_inside_a_trace);

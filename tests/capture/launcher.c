@@ -75,7 +75,7 @@ static void test_records_without_room_are_counted(void) {
   g_assert_cmpint(cut->report.exit_code, ==, 0);
   assert_contains(cut->warnings->str, "records were lost");
   g_autofree char *json = harness_dup_contents(RECORDING_JSON);
-  g_autofree char *count = g_strdup_printf("{\"dropped_records\":%u}", whole->records->len - cut->records->len);
+  g_autofree char *count = g_strdup_printf("{\"dropped_records\":%u,", whole->records->len - cut->records->len);
   assert_contains(json, count);
 
   g_autoptr(Recording) none = record("bash -c 'ulimit -f 16; exec \"$0\" many 5' subject");

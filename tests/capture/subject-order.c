@@ -204,3 +204,15 @@ void run_killed(void) {
   g_usleep(subject.number * 1000UL);
   raise(SIGKILL);
 }
+
+/* Runs ten commands behind this many that never start, and then waits to be killed. */
+void run_behind_blocked(void) {
+  cl_command_queue queue = subject_new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  cl_event gate = clCreateUserEvent(subject.context, NULL);
+  for (int i = 0; i < subject.number; i++)
+    check(clEnqueueWriteBuffer(queue, subject_new_buffer(0, NULL), CL_FALSE, 0, 1, subject.heap, 1, &gate, NULL));
+  for (int i = 0; i < 10; i++)
+    subject_write(queue, 2, ALONE);
+  check(clFlush(queue));
+  pause();
+}

@@ -10,13 +10,26 @@ static const struct {
   const char *name;
   void (*run)(void);
 } scenarios[] = {
-    {"buffers", run_buffers},       {"images", run_images},       {"svm", run_svm},
-    {"kernels", run_kernels},       {"pointers", run_pointers},   {"host-only", run_host_only},
-    {"references", run_references}, {"many", run_many},           {"threads", run_threads},
-    {"children", run_children},     {"waits", run_waits},         {"out-of-order", run_out_of_order},
-    {"failures", run_failures},     {"callbacks", run_callbacks}, {"queries", run_queries},
-    {"unflushed", run_unflushed},   {"killed", run_killed},       {"unmap", run_unmap},
+    {"buffers", run_buffers},
+    {"images", run_images},
+    {"svm", run_svm},
+    {"kernels", run_kernels},
+    {"pointers", run_pointers},
+    {"host-only", run_host_only},
+    {"references", run_references},
+    {"many", run_many},
+    {"threads", run_threads},
+    {"children", run_children},
+    {"waits", run_waits},
+    {"out-of-order", run_out_of_order},
+    {"failures", run_failures},
+    {"callbacks", run_callbacks},
+    {"queries", run_queries},
+    {"unflushed", run_unflushed},
+    {"killed", run_killed},
+    {"unmap", run_unmap},
     {"held-back", run_held_back},
+    {"behind-blocked", run_behind_blocked},
 };
 
 cl_mem subject_new_buffer(cl_mem_flags flags, void *host) {

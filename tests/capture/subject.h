@@ -50,4 +50,5 @@ void run_callbacks(void);
 void run_queries(void);
 void run_unflushed(void);
 void run_killed(void);
+void run_behind_blocked(void);
 void run_unmap(void);

@@ -29,7 +29,7 @@ cl_int command_end(Command *it, cl_bool blocking) {
   layer_lock();
   if (shared)
     event_add(event, it->queue, it->call.id);
-  it->call.enqueued = owned && harvest_expect(it->queue, event, it->call.id);
+  it->call.enqueued = owned && harvest_expect(it->queue, event, &it->call);
   log_append(&it->call);
   if (it->queue)
     it->queue->callers--;

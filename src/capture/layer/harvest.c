@@ -9,9 +9,8 @@
 #include <time.h>
 
 #define PERIOD_NANOSECONDS 20000000
-/* How many unfinished commands a harvest looks past. */
+/* How many unfinished commands a quick harvest looks past. */
 #define FEW_COMMANDS 8
-#define MANY_COMMANDS 4096
 
 typedef enum {
   HARVEST_QUICK,   /* on the program's time */
@@ -37,13 +36,23 @@ static gboolean read_stamps(cl_event event, TraceRecord *completion) {
   return completion->stamps[STAMP_END] != 0;
 }
 
-static gboolean is_overtaken(const Pending *command) {
-  for (int i = 0; i < FEW_COMMANDS; i++) {
+/* Whether a later command of an in-order queue has run. It looks past any number that may never get stamps. */
+static gboolean is_overtaken(Queue *queue, const Pending *command) {
+  for (guint passed = 0, asked = 0; asked < FEW_COMMANDS; passed++) {
     layer_lock();
     command = TAILQ_NEXT(command, link);
     layer_unlock();
-    if (!command || get_stamp(command->event, STAMP_END))
-      return command != NULL;
+    if (!command)
+      return FALSE;
+    if (passed >= FEW_COMMANDS && !command->is_always_timed)
+      continue;
+    asked += command->is_always_timed;
+    if (get_stamp(command->event, STAMP_END)) {
+      layer_lock();
+      queue->awaited = MAX(queue->awaited, command->id);
+      layer_unlock();
+      return TRUE;
+    }
   }
   return FALSE;
 }
@@ -59,7 +68,7 @@ static gboolean read_status(cl_event event, TraceRecord *completion) {
 
 /* Entered and left with the lock held. */
 static void harvest_queue(Queue *queue, gboolean thorough) {
-  guint patience = !queue->out_of_order ? 0 : thorough ? MANY_COMMANDS : FEW_COMMANDS;
+  guint patience = !queue->out_of_order ? 0 : thorough ? G_MAXUINT : FEW_COMMANDS;
   Pending *behind = NULL;
   for (Pending *command = TAILQ_FIRST(&queue->pending); command; command = behind) {
     TraceRecord completion = {.kind = RECORD_COMPLETION, .id = command->id, .device = queue->device.number};
@@ -69,7 +78,7 @@ static void harvest_queue(Queue *queue, gboolean thorough) {
     /* A command that fails or has nothing to do may never get stamps. Its status is asked for only once that can
      * start no work: when it was waited for, or one behind it has run. */
     gboolean ended = read_stamps(command->event, &completion) ||
-                     ((awaited || (thorough && !queue->out_of_order && is_overtaken(command))) &&
+                     ((awaited || (thorough && !queue->out_of_order && is_overtaken(queue, command))) &&
                       read_status(command->event, &completion));
     if (ended)
       next.clReleaseEvent(command->event);
@@ -161,7 +170,7 @@ static void start_timer(void) {
   pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-gboolean harvest_expect(Queue *queue, cl_event event, guint64 id) {
+gboolean harvest_expect(Queue *queue, cl_event event, const TraceRecord *call) {
   if (!timer_started)
     start_timer();
   Pending *command = malloc(sizeof *command);
@@ -169,9 +178,11 @@ gboolean harvest_expect(Queue *queue, cl_event event, guint64 id) {
     log_count_lost(ENOMEM);
     return FALSE;
   }
-  *command = (Pending){.event = event, .id = id};
+  gboolean is_always_timed =
+      call->activity != ACTIVITY_OTHER && call->activity != ACTIVITY_MAP && call->activity != ACTIVITY_UNMAP;
+  *command = (Pending){.event = event, .id = call->id, .is_always_timed = is_always_timed};
   TAILQ_INSERT_TAIL(&queue->pending, command, link);
-  queue->newest = MAX(queue->newest, id);
+  queue->newest = MAX(queue->newest, call->id);
   return TRUE;
 }
 

@@ -12,6 +12,7 @@ typedef struct Pending {
   TAILQ_ENTRY(Pending) link;
   cl_event event; /* the layer's own reference */
   guint64 id;
+  gboolean is_always_timed; /* unlike barriers and maps, to which a driver may give no stamps */
 } Pending;
 
 typedef struct Queue {
@@ -24,7 +25,7 @@ typedef struct Queue {
   DeviceFacts device;
   gboolean out_of_order;
   guint64 newest, newest_at_last_turn; /* of the harvest's timer */
-  guint64 awaited;                     /* a wait has returned for this command, or a later one */
+  guint64 awaited;                     /* this command, or a later one, is known to have ended */
   /* The program asked for no profiling, and must not learn of it from a query. */
   gboolean hides_profiling;
   cl_queue_properties asked[MOST_QUEUE_PROPERTIES];
