@@ -3,8 +3,10 @@
 #define UNROLL _Pragma("unroll")
 #define INLINE static inline __attribute__((always_inline))
 
-/* A key is a score turned so that the lowest is best. This one marks a score that is not finite. */
-#define KEY_UNSCORED LONG_MIN
+/* A key is a score turned so that the lowest is best. The lowest three are marks, not scores. */
+#define KEY_UNSCORED LONG_MIN       /* the record holds NaN or infinity */
+#define KEY_DOUBTFUL (LONG_MIN + 1) /* the pair must be scored again, with more range or precision */
+#define KEY_TINY (LONG_MIN + 2)     /* the same, since its sum is so small that terms may have underflowed */
 
 typedef struct {
   long limit;  /* the worst key that can still be among this probe's matches */

@@ -2,6 +2,7 @@
 <gresources>
   <gresource prefix="/riffle/kernels">
     <file>emit.cl</file>
+    <file>keys.cl</file>
     <file>metric-cosine.cl</file>
     <file>metric-dot.cl</file>
     <file>metric-hamming.cl</file>
@@ -9,6 +10,7 @@
     <file>metric-tanimoto.cl</file>
     <file>pattern.cl</file>
     <file>record.cl</file>
+    <file>rescore.cl</file>
     <file>rows.cl</file>
     <file>scatter.cl</file>
     <file>type-bits.cl</file>

@@ -1,15 +1,20 @@
-#define WEIGHS_RECORDS 0
+#define WEIGHS_RECORDS ESTIMATED
+#define DIRECTION (-1)
+#define ZERO_SCORES_ZERO
 
-INLINE Sum accumulate(Sum sum, Slab record, Slab probe) {
-  return sum + record * probe;
-}
+#define term_of(record, probe) ((record) * (probe))
 
 INLINE long key_of(Sum sum, Weight record, Gate gate) {
   return total_key(-total_of(sum));
 }
 
 INLINE bool may_pass(Sum sum, Weight record, Gate gate) {
-  return key_of(sum, record, gate) <= gate.limit;
+  return total_may_pass(-total_of(sum), float_key(-2 * LEAST_SAFE_SUM), gate);
+}
+
+/* For float64 scores that are estimated. */
+INLINE bool estimate_may_pass(float total, float record, Gate gate) {
+  return total + ROUNDING * sqrt(record) * sqrt((float)probe_norm(gate)) >= -limit_as_float(gate);
 }
 
 /* For variants that have the exact inner product of bytes. A pair may pass only if its rank reaches the sieve's x. */
@@ -26,5 +31,5 @@ INLINE long key_of_count(int product, int record, Gate gate) {
 #define handicap_of(record, doubt) 0.0f
 
 INLINE float2 rough_sieve_of(Gate gate, Doubt doubt) {
-  return (float2)(-limit_as_total(gate), doubt.error * sqrt(probe_norm(gate)));
+  return (float2)(-limit_as_total(gate), doubt.error * sqrt((float)probe_norm(gate)));
 }

@@ -1,17 +1,21 @@
-#define WEIGHS_RECORDS 0
+#define WEIGHS_RECORDS ESTIMATED
+#define DIRECTION 1
 
 /* From differences, so that a large common offset cancels before it is squared. */
-INLINE Sum accumulate(Sum sum, Slab record, Slab probe) {
-  Slab difference = record - probe;
-  return sum + difference * difference;
-}
+#define term_of(record, probe) (((record) - (probe)) * ((record) - (probe)))
 
 INLINE long key_of(Sum sum, Weight record, Gate gate) {
   return total_key(total_of_squares(sum));
 }
 
 INLINE bool may_pass(Sum sum, Weight record, Gate gate) {
-  return key_of(sum, record, gate) <= gate.limit;
+  return total_may_pass(total_of_squares(sum), 0, gate);
+}
+
+/* For float64 scores that are estimated. Cutting a vector down to floats moves it by less than 2^-23 of its length. */
+INLINE bool estimate_may_pass(float total, float record, Gate gate) {
+  float moved = 0x1p-22f * (sqrt(record) + sqrt((float)probe_norm(gate)));
+  return (1 - ROUNDING) * sqrt(total) - moved <= sqrt(fmax(limit_as_float(gate), 0.0f));
 }
 
 /* For variants that have the exact inner product of bytes. A pair may pass only if its rank reaches the sieve's x. */
@@ -36,5 +40,5 @@ INLINE float handicap_of(float record, Doubt doubt) {
 
 INLINE float2 rough_sieve_of(Gate gate, Doubt doubt) {
   return (float2)(handicap_of(probe_norm(gate), doubt) - limit_as_total(gate) / 2,
-                  doubt.error * sqrt(probe_norm(gate)));
+                  doubt.error * sqrt((float)probe_norm(gate)));
 }

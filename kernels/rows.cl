@@ -3,6 +3,12 @@
 
 #define PROBE_SLABS (PROBE_BYTES / (uint)sizeof(Slab))
 
+/* Sums of bits and of integers are exact, so the metric has the last word on them. */
+#ifndef RESCORES
+#define pair_may_pass(sum, weight, gate) may_pass(sum, weight, gate)
+#define pair_key(sum, weight, gate, record, probe) key_of(sum, weight, gate)
+#endif
+
 typedef struct {
   uint first, stride;
   global const uchar *records[ROWS];
@@ -68,10 +74,11 @@ INLINE void rows_scan_tile(const Rows *rows, const Scan *scan, const ProbeBlock 
   EACH_PROBE {
     Gate gate = block->gates[probes[t]];
     bool any_passes = false;
-    EACH_ROW any_passes |= may_pass(sums[r][t], rows->weights[r], gate);
+    EACH_ROW any_passes |= pair_may_pass(sums[r][t], rows->weights[r], gate);
     if (any_passes && start + t < block->count) {
       EACH_ROW {
-        long key = key_of(sums[r][t], rows->weights[r], gate);
+        long key = pair_key(sums[r][t], rows->weights[r], gate, rows->records[r],
+                            scan->probes + (block->first + probes[t]) * PROBE_BYTES);
         emit(scan, key, rows->first + r * rows->stride, block->first + start + t);
       }
     }

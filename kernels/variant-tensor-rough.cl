@@ -9,16 +9,10 @@
 #define EACH_TILE UNROLL for (uint t = 0; t < STACK; t++)
 #define EACH_COLUMN UNROLL for (uint c = 0; c < COLUMNS; c++)
 
-/* A sum of n terms, here or in the exact scorer, is wrong by less than n 2^-22 of its terms' magnitudes, even where the
- * tensor cores truncate. Rounding both factors to 8 bits adds (2 + 2^-8) 2^-8, and by Cauchy and Schwarz the magnitudes
- * of an inner product's terms come to at most |a| |b|. */
-#define ROUNDING ((DIMENSION + 64) * 0x1p-21f)
+/* Beside ROUNDING in the sums, here and in the exact scorer, rounding both factors to 8 bits adds (2 + 2^-8) 2^-8. By
+ * Cauchy and Schwarz, the magnitudes of an inner product's terms come to at most |a| |b|. Vectors that are not moderate
+ * go to the exact scorer unseen. */
 #define DOUBT ((Doubt){0x1.01p-7f + 2 * ROUNDING, ROUNDING})
-
-/* Those bounds assume that nothing underflows or overflows. Other vectors go to the exact scorer unseen. */
-INLINE bool is_moderate(float norm) {
-  return norm > 0x1p-70f && norm < 0x1p120f;
-}
 
 INLINE float8 load_eight(global const uchar *record, uint eighth) {
 #if DIMENSION % 8 == 0 && HALF_ELEMENTS

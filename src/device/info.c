@@ -65,6 +65,8 @@ static void query_features(Query *query, DeviceInfo *info) {
   }
   if (!g_str_has_prefix(info->version, "OpenCL 1."))
     info->has_svm = (query_ulong(query, CL_DEVICE_SVM_CAPABILITIES) & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) != 0;
+  /* The variable lets tests take, on any device, the path for those that lack doubles. */
+  info->has_doubles = query_ulong(query, CL_DEVICE_DOUBLE_FP_CONFIG) != 0 && !g_getenv("RIFFLE_NO_DOUBLES");
   info->rounds_division = (query_ulong(query, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
 
   info->pinning_charges_device = !info->shares_host_memory;

@@ -25,6 +25,7 @@ typedef struct {
   gsize largest_group;
   gboolean shares_host_memory;
   gboolean has_svm;
+  gboolean has_doubles;
   gboolean rounds_division;        /* can divide and take roots as IEEE 754 says */
   gboolean has_host_only_buffers;  /* cl_nv_create_buffer */
   gboolean has_persistent_memory;  /* AMD's host-visible device memory */

@@ -1,5 +1,9 @@
 #include "match/delivery.h"
 
+#include "support/error.h"
+
+#include <math.h>
+
 #define BATCH_SIZE 8192
 
 struct Delivery {
@@ -46,6 +50,11 @@ static gboolean advance_to(Delivery *batch, guint64 probe, GError **error) {
 }
 
 gboolean delivery_add(Delivery *delivery, guint64 probe, gint64 record, double score, GError **error) {
+  if (isinf(score) && !delivery->recipient->takes_a_share)
+    return fail(error, RIFFLE_ERROR_INPUT,
+                "the score of probe %" G_GUINT64_FORMAT " and record %" G_GINT64_FORMAT
+                " overflows float64, as values above about 1e150 can; scale the vectors down, or use --metric cosine",
+                probe, record);
   if (!advance_to(delivery, probe, error) || (delivery->size == BATCH_SIZE && !send(delivery, probe, error)))
     return FALSE;
   delivery->records[delivery->size] = record;

@@ -9,6 +9,8 @@ typedef struct {
   gpointer data;
   GCancellable *cancellable;
   guint64 matches; /* delivered so far */
+  /* The matches are one rank's, and others' may yet displace them, so a score that overflowed is no error. */
+  gboolean takes_a_share;
 } Recipient;
 
 typedef struct Delivery Delivery;

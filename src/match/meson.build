@@ -17,6 +17,7 @@ engine_sources += files(
   'probes.c',
   'ranking.c',
   'report.c',
+  'rescore.c',
   'sample.c',
   'scanner.c',
   'search.c',

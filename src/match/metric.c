@@ -8,6 +8,8 @@
 #define RATIO_PLACES 42
 #define RATIO_ONE ((Key)1 << RATIO_PLACES)
 #define MOST_RATIO_BITS (1U << 20)
+/* As in keys.cl: a float32 score has the range of a double, but so many fewer binary places. */
+#define SPARE_PLACES 29
 
 static double integer_score(Key key) {
   return (double)key;
@@ -18,18 +20,28 @@ static Key integer_worst_key(const Scoring *scoring, double threshold) {
 }
 
 typedef union {
-  float value;
-  gint32 bits;
-} FloatBits;
+  double value;
+  gint64 bits;
+} DoubleBits;
 
-static double float_score(Key key) {
-  float magnitude = (FloatBits){.bits = (gint32)ABS(key)}.value;
+static double double_score(Key key) {
+  double magnitude = (DoubleBits){.bits = ABS(key)}.value;
   return key < 0 ? -magnitude : magnitude;
 }
 
-/* Rounded to the nearest float, so that a score as it is printed passes itself. */
+static Key double_worst_key(const Scoring *scoring, double threshold) {
+  Key magnitude = (DoubleBits){.value = fabs(threshold)}.bits;
+  return threshold < 0 ? -magnitude : magnitude;
+}
+
+static double float_score(Key key) {
+  return double_score(key * ((Key)1 << SPARE_PLACES));
+}
+
+/* Rounded to a float's precision, with ties to even, so that a score as it is printed passes itself. */
 static Key float_worst_key(const Scoring *scoring, double threshold) {
-  Key magnitude = (FloatBits){.value = (float)MIN(fabs(threshold), G_MAXFLOAT)}.bits;
+  Key bits = (DoubleBits){.value = fabs(threshold)}.bits;
+  Key magnitude = (bits + ((Key)1 << (SPARE_PLACES - 1)) - 1 + (bits >> SPARE_PLACES & 1)) >> SPARE_PLACES;
   return threshold < 0 ? -magnitude : magnitude;
 }
 
@@ -69,7 +81,29 @@ static Key ratio_worst_key(const Scoring *scoring, double threshold) {
 
 static const KeyCode integer_code = {SCORES_WHOLE, integer_score, integer_worst_key};
 static const KeyCode float_code = {SCORES_FLOAT32, float_score, float_worst_key};
+static const KeyCode double_code = {SCORES_FLOAT64, double_score, double_worst_key};
 static const KeyCode ratio_code = {SCORES_FLOAT32, ratio_score, ratio_worst_key};
+
+static double fold(double *lanes) {
+  for (gsize half = FLOAT64_LANES / 2; half > 0; half /= 2) {
+    for (gsize i = 0; i < half; i++)
+      lanes[i] += lanes[i + half];
+  }
+  return lanes[0];
+}
+
+PairSums pair_sums_of(const double *record, const double *probe, gsize dimension) {
+  double products[FLOAT64_LANES] = {0}, squared_differences[FLOAT64_LANES] = {0};
+  double record_squares[FLOAT64_LANES] = {0}, probe_squares[FLOAT64_LANES] = {0};
+  for (gsize i = 0; i < dimension; i++) {
+    double a = record[i], b = probe[i];
+    products[i % FLOAT64_LANES] += a * b;
+    squared_differences[i % FLOAT64_LANES] += (a - b) * (a - b);
+    record_squares[i % FLOAT64_LANES] += a * a;
+    probe_squares[i % FLOAT64_LANES] += b * b;
+  }
+  return (PairSums){fold(products), fold(squared_differences), fold(record_squares), fold(probe_squares)};
+}
 
 static double plain_distance(const PairSums *sums) {
   return sums->squared_differences;
@@ -85,7 +119,7 @@ static double plain_dot(const PairSums *sums) {
 
 static double plain_cosine(const PairSums *sums) {
   double norms = sqrt(sums->record_squares * sums->probe_squares);
-  return norms > 0 ? sums->products / norms : 0;
+  return norms > 0 ? CLAMP(sums->products / norms, -1, 1) : 0;
 }
 
 static const Metric metrics[] = {
@@ -161,7 +195,14 @@ gboolean metric_check_threshold(const Metric *metric, double threshold, GError *
 
 Scoring scoring_of(const Metric *metric, Shape shape, ElementType probe_type) {
   gboolean integer_sums = !element_get(shape.type)->is_float && !element_get(probe_type)->is_float;
-  return (Scoring){metric, shape, probe_type, integer_sums, integer_sums ? metric->integer_code : &float_code};
+  const KeyCode *code = integer_sums ? metric->integer_code : &float_code;
+  if (shape.type == ELEMENT_FLOAT64 || probe_type == ELEMENT_FLOAT64)
+    code = &double_code;
+  return (Scoring){metric, shape, probe_type, integer_sums, code};
+}
+
+gboolean scoring_is_float64(const Scoring *scoring) {
+  return scoring->code == &double_code;
 }
 
 gboolean scoring_has_exact_products(const Scoring *scoring) {

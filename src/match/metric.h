@@ -21,6 +21,9 @@ typedef struct {
   double products, squared_differences, record_squares, probe_squares;
 } PairSums;
 
+/* In the kernels' order of operations for float64, so that host and device agree to the last bit. */
+PairSums pair_sums_of(const double *record, const double *probe, gsize dimension);
+
 typedef struct {
   Choice choice;
   gboolean compares_bits;
@@ -49,6 +52,8 @@ gboolean metric_check_shape(const Metric *metric, Shape shape, const char *name,
 /* Refuses a threshold that lies outside the range of the scores, and so was meant for another metric or unit. */
 gboolean metric_check_threshold(const Metric *metric, double threshold, GError **error);
 Scoring scoring_of(const Metric *metric, Shape shape, ElementType probe_type);
+/* Whether either side holds float64, so that sums are taken in it. */
+gboolean scoring_is_float64(const Scoring *scoring);
 /* Whether integer tensor cores can rank its pairs: the records are bits or bytes, and short enough to hold. */
 gboolean scoring_has_exact_products(const Scoring *scoring);
 double scoring_score(const Scoring *scoring, Key key);

@@ -41,7 +41,7 @@ static Charge limit_of(const PlanRequest *request) {
 }
 
 static guint64 least_unit(const PlanRequest *request) {
-  return MAX(LEAST_UNIT, round_up(probes_stride(request->shape), 64) + 128);
+  return MAX(LEAST_UNIT, round_up(probes_widest_stride(request->shape), 64) + 128);
 }
 
 static Segment segment_of(const PlanRequest *request, const TransferMode *mode, guint64 first, guint64 records) {

@@ -91,16 +91,23 @@ static CommandId send_inputs(Slot *slot, const ScanRequest *request, guint64 pro
   const PairRange *span = &request->span;
   const Probes *probes = request->probes;
   Gate *gates = (Gate *)slot->staging->mapped;
+  const Scoring *scoring = &request->program->scoring;
+  gboolean rounds = request->program->host_rescores && scoring_is_float64(scoring);
   collector_get_limits(request->collector, span, gates);
   for (guint32 i = 0; i < span->probes; i++) {
-    gates[i].limit = scoring_clamp_limit(&request->program->scoring, gates[i].limit);
-    gates[i].weight = probes->weights[span->first_probe + i];
+    gates[i].limit = scoring_clamp_limit(scoring, gates[i].limit);
+    gates[i].weight =
+        rounds ? probes_get_rounded_weight(probes, span->first_probe + i) : probes->weights[span->first_probe + i];
   }
   guint64 bytes = span->probes * sizeof(Gate);
   if (slot->probes_serial != probes->serial || slot->first_probe != span->first_probe ||
       slot->probe_count != span->probes) {
     bytes = span->probes * probes->stride;
-    memcpy(slot->staging->mapped + probes_offset, probes->packed + span->first_probe * probes->stride, bytes);
+    guint8 *into = slot->staging->mapped + probes_offset;
+    memcpy(into, probes->packed + span->first_probe * probes->stride, bytes);
+    for (guint32 i = 0; i < span->probes && rounds; i++)
+      probes_copy_rounded(probes, span->first_probe + i, scoring->shape.dimension,
+                          (float *)(into + i * probes->stride));
     bytes += probes_offset;
     slot->probes_serial = probes->serial;
     slot->first_probe = span->first_probe;

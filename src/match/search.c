@@ -97,7 +97,7 @@ gboolean search_run(Search *search, GError **error) {
   /* Half, since seeding needs a second collector. */
   guint64 memory_bytes = MIN((budget->limit.host - budget->held.host) / 2, MOST_ROUND_BYTES);
   guint64 matches_each = collector_bytes_each(&search->query, records, memory_bytes);
-  guint64 fitting = memory_bytes / 2 / (probes_bytes_each(lead->program.scoring.shape) + matches_each);
+  guint64 fitting = memory_bytes / 2 / (probes_bytes_each(&lead->program.scoring) + matches_each);
   guint64 round = CLAMP(fitting, 1, MOST_ROUND_PROBES);
 
   progress_start(search->progress, "Searching", records * probes);

@@ -32,9 +32,14 @@ static Rows rows_make(Shape shape, guint64 count, guint64 seed) {
   Rows rows = {shape, g_malloc(count * shape.record_bytes)};
   random_fill(seed, 0, rows.bytes, count * shape.record_bytes);
   gsize width = element_get(shape.type)->bits / 8;
-  /* A float's last byte: the sign stays, and the exponent comes near zero. */
-  for (gsize i = width - 1; element_get(shape.type)->is_float && i < count * shape.record_bytes; i += width)
+  /* A float's last byte: the sign stays, and the exponent comes near zero. A double's reaches into the byte before. */
+  for (gsize i = width - 1; element_get(shape.type)->is_float && i < count * shape.record_bytes; i += width) {
     rows.bytes[i] = (rows.bytes[i] & 0x81) | 0x3e;
+    if (shape.type == ELEMENT_FLOAT64) {
+      rows.bytes[i] |= 0x01;
+      rows.bytes[i - 1] |= 0xc0;
+    }
+  }
   return rows;
 }
 
@@ -44,17 +49,17 @@ static gboolean rows_read(gpointer data, guint64 first, guint64 count, void *int
   return TRUE;
 }
 
-static void rows_widen(const Rows *rows, guint64 index, float *into) {
+static void rows_widen(const Rows *rows, guint64 index, double *into) {
   const guint8 *row = rows->bytes + index * rows->shape.record_bytes;
   if (rows->shape.type != ELEMENT_BITS) {
-    elements_to_floats(rows->shape.type, row, into, rows->shape.dimension);
+    elements_to_doubles(rows->shape.type, row, into, rows->shape.dimension);
     return;
   }
   for (gsize i = 0; i < 8 * rows->shape.record_bytes; i++)
-    into[i] = (float)(row[i / 8] >> i % 8 & 1);
+    into[i] = row[i / 8] >> i % 8 & 1;
 }
 
-static double score_plainly(const Metric *metric, const float *record, const float *probe, gsize count) {
+static double score_plainly(const Metric *metric, const double *record, const double *probe, gsize count) {
   PairSums sums = {0};
   for (gsize i = 0; i < count; i++) {
     double a = record[i], b = probe[i];
@@ -76,8 +81,8 @@ static void insert_best(double *best, double score) {
 
 static void work_out(Answers *answers, const Rows *records, const Rows *probes) {
   gsize values = records->shape.type == ELEMENT_BITS ? 8 * records->shape.record_bytes : records->shape.dimension;
-  g_autofree float *record = g_new(float, values);
-  g_autofree float *widened = g_new(float, values *PROBES);
+  g_autofree double *record = g_new(double, values);
+  g_autofree double *widened = g_new(double, values *PROBES);
   for (guint64 p = 0; p < PROBES; p++) {
     rows_widen(probes, p, widened + p * values);
     for (gsize rank = 0; rank < BEST; rank++)
@@ -94,7 +99,9 @@ static void work_out(Answers *answers, const Rows *records, const Rows *probes) 
 }
 
 static gboolean agrees(const Scoring *scoring, double score, double truth) {
-  return fabs(score - truth) <= (!scoring->integer_sums || scoring->metric->needs_roots ? 1e-3 * (1 + fabs(truth)) : 0);
+  if (scoring->integer_sums && !scoring->metric->needs_roots)
+    return score == truth;
+  return fabs(score - truth) <= (scoring_is_float64(scoring) ? 1e-9 : 1e-3) * (1 + fabs(truth));
 }
 
 static gboolean check_match(const ProbeMatch *match, gpointer data, GError **error) {

@@ -30,6 +30,8 @@ static const char *lacks_tensor(const DeviceInfo *device) {
 static const char *tile_tensor(const DeviceInfo *device, const Scoring *scoring, Tiling *tiling) {
   if (scoring->metric->compares_bits && scoring->shape.record_bytes > MOST_HELD_BYTES)
     return "it takes records of at most 4,096 bits";
+  if (scoring_is_float64(scoring) && !device->has_doubles)
+    return "it takes float64 only on a device that has doubles";
   *tiling =
       (Tiling){{"warp.cl", "variant-tensor-rough.cl"}, 128, .group_probes = 128, .rows = 1, .tile = 1, .stack = 2};
   if (scoring_has_exact_products(scoring)) {
@@ -100,8 +102,11 @@ static gboolean has_vpopcntq(const DeviceInfo *device) {
 }
 
 static char *dup_options(const DeviceInfo *device, const Scoring *scoring, const Tiling *tiling) {
-  static const char *const element_types[ELEMENT_COUNT] = {
-      [ELEMENT_UINT8] = "uchar", [ELEMENT_INT8] = "char", [ELEMENT_FLOAT16] = "half", [ELEMENT_FLOAT32] = "float"};
+  static const char *const element_types[ELEMENT_COUNT] = {[ELEMENT_UINT8] = "uchar",
+                                                           [ELEMENT_INT8] = "char",
+                                                           [ELEMENT_FLOAT16] = "half",
+                                                           [ELEMENT_FLOAT32] = "float",
+                                                           [ELEMENT_FLOAT64] = "double"};
   Shape shape = scoring->shape;
   GString *options = g_string_new("-cl-std=CL1.2 -w");
   g_string_append_printf(options, " -D RECORD_BYTES=%zu -D GROUP_SIZE=%u -D GROUP_RECORDS=%uU", shape.record_bytes,
@@ -109,7 +114,7 @@ static char *dup_options(const DeviceInfo *device, const Scoring *scoring, const
   g_string_append_printf(options, " -D ROWS=%u -D TILE=%u -D STACK=%u -D HELD=%d -D HAS_VPOPCNTQ=%d", tiling->rows,
                          tiling->tile, tiling->stack, tiling->held, has_vpopcntq(device));
   g_string_append_printf(options, " -D GROUP_PROBES=%uU -D PROBE_BYTES=%zuU -D NARROW_OFFSET=%zu", tiling->group_probes,
-                         probes_stride(shape), probes_narrow_offset(shape));
+                         probes_stride(scoring), probes_narrow_offset(scoring));
   if (tiling->stack > 0 && shape.type != ELEMENT_BITS)
     g_string_append_printf(options, " -D RECORD_SIGN=%s -D PROBE_SIGN=%s", shape.type == ELEMENT_INT8 ? "s" : "u",
                            scoring->probe_type == ELEMENT_INT8 ? "s" : "u");
@@ -118,6 +123,9 @@ static char *dup_options(const DeviceInfo *device, const Scoring *scoring, const
                            shape.dimension, element_types[shape.type], shape.type == ELEMENT_FLOAT16,
                            scoring->integer_sums,
                            device->rounds_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+    gboolean is_float64 = scoring_is_float64(scoring);
+    g_string_append_printf(options, " -D FLOAT64_SCORES=%d -D HAS_DOUBLES=%d -D LANES=%d", is_float64,
+                           device->has_doubles, is_float64 ? FLOAT64_LANES : SLAB_LANES);
   }
   return g_string_free(options, FALSE);
 }
@@ -125,15 +133,17 @@ static char *dup_options(const DeviceInfo *device, const Scoring *scoring, const
 static gboolean build_for(ScanProgram *program, Device *device, const DeviceInfo *info, const Variant *variant,
                           const Scoring *scoring, GError **error) {
   *program = (ScanProgram){.variant = variant, .scoring = *scoring};
+  program->host_rescores = !scoring->integer_sums && !info->has_doubles;
   const char *why = variant->tile(info, scoring, &program->tiling);
   if (why)
     return fail(error, RIFFLE_ERROR_DEVICE, "--kernel %s cannot run this search: %s; use --kernel portable",
                 variant->choice.name, why);
   g_autofree char *metric_file = g_strdup_printf("metric-%s.cl", scoring->metric->choice.name);
-  const char *type_file = scoring->metric->compares_bits ? "type-bits.cl" : "type-numbers.cl";
-  const char *files[] = {
-      "emit.cl", "record.cl", type_file, metric_file, "rows.cl", program->tiling.files[0], program->tiling.files[1],
-      NULL};
+  const char *const *own = program->tiling.files;
+  const char *for_bits[] = {"emit.cl", "record.cl", "type-bits.cl", metric_file, "rows.cl", own[0], own[1], NULL};
+  const char *for_numbers[] = {
+      "emit.cl", "record.cl", "type-numbers.cl", "keys.cl", metric_file, "rescore.cl", "rows.cl", own[0], own[1], NULL};
+  const char *const *files = scoring->metric->compares_bits ? for_bits : for_numbers;
   g_autofree char *options = dup_options(info, scoring, &program->tiling);
   program->kernel = kernel_get(device, "scan", files, options, error);
   return program->kernel != NULL;

@@ -34,6 +34,7 @@ typedef struct {
   Scoring scoring;
   Tiling tiling;
   Kernel *kernel;
+  gboolean host_rescores; /* the device lacks doubles, so candidates may come without their keys */
 } ScanProgram;
 
 gboolean scan_program_build(ScanProgram *program, Device *device, const Variant *variant, const Scoring *scoring,

@@ -1,6 +1,7 @@
 #include "match/worker.h"
 
 #include "match/pace.h"
+#include "match/rescore.h"
 #include "match/workspace.h"
 #include "support/units.h"
 
@@ -117,6 +118,20 @@ static int compare_tasks(gconstpointer first, gconstpointer second, gpointer unu
   return a->span.first_probe < b->span.first_probe ? -1 : 1;
 }
 
+static gboolean merge(const Work *work, const PairRange *span, const ScanResult *result, GError **error) {
+  if (!work->program->host_rescores)
+    return collector_add(work->collector, span, result->candidates, result->count, error);
+  Rescoring rescoring = {.scoring = &work->program->scoring,
+                         .gallery = placement_get_feed(work->placement),
+                         .probes = work->probes,
+                         .span = span,
+                         .threshold = collector_get_query(work->collector)->threshold};
+  guint32 count = result->count;
+  g_autofree Candidate *candidates = g_memdup2(result->candidates, count * sizeof(Candidate));
+  return rescore_candidates(&rescoring, candidates, &count, error) &&
+         collector_add(work->collector, span, candidates, count, error);
+}
+
 static gboolean accept(Worker *worker, const Task *task, const ScanResult *result, GError **error) {
   const Work *work = worker->work;
   pace_accepted(task->pace, task->span.records, result->count, result->nanoseconds);
@@ -125,7 +140,7 @@ static gboolean accept(Worker *worker, const Task *task, const ScanResult *resul
   if (result->count == 0)
     return TRUE;
   gint64 begin = clock_now();
-  gboolean added = collector_add(work->collector, &task->span, result->candidates, result->count, error);
+  gboolean added = merge(work, &task->span, result, error);
   trace_work(worker->trace, ACTIVITY_MERGE, "merge", begin, result->count * sizeof(Candidate));
   return added;
 }

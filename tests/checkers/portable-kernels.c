@@ -14,6 +14,7 @@ static const Pairing cases[] = {
     {"l2", ELEMENT_UINT8, ELEMENT_UINT8, 32},      {"l2", ELEMENT_FLOAT16, ELEMENT_FLOAT32, 19},
     {"dot", ELEMENT_INT8, ELEMENT_UINT8, 19},      {"dot", ELEMENT_FLOAT32, ELEMENT_FLOAT32, 32},
     {"cosine", ELEMENT_UINT8, ELEMENT_INT8, 17},   {"cosine", ELEMENT_FLOAT32, ELEMENT_FLOAT16, 19},
+    {"l2", ELEMENT_FLOAT64, ELEMENT_FLOAT32, 11},  {"cosine", ELEMENT_FLOAT32, ELEMENT_FLOAT64, 8},
 };
 
 /* Several work-groups, the last one ragged, in a buffer that ends with the last record. */

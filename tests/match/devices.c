@@ -93,6 +93,25 @@ static void test_failure_on_either(void) {
   assert_card_is_clean();
 }
 
+/* The first card lacks doubles, so the host scores its share. */
+static void test_one_without_doubles(void) {
+  g_autofree char *settings = g_strdup_printf("pose=nvidia,zero_query=%d", CL_DEVICE_DOUBLE_FP_CONFIG);
+  simcard_configure(settings);
+  g_autoptr(GArray) devices = devices_list(NULL);
+  g_assert_false(g_array_index(devices, DeviceInfo, 0).has_doubles);
+  g_assert_true(g_array_index(devices, DeviceInfo, 1).has_doubles);
+  g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+  g_autoptr(Table) gallery = table_new_random(shape_of(ELEMENT_FLOAT64, 19), 3001, 1);
+  g_autoptr(Table) probes = table_new_random(shape_of(ELEMENT_FLOAT64, 19), 9, 2);
+  g_autoptr(GArray) expected = rig_match(matcher, gallery, probes, "device=1 device-memory=1M", NULL);
+  g_auto(GStrv) modes = rig_dup_supported("transfer");
+  for (gsize i = 0; modes[i]; i++) {
+    g_autofree char *words = g_strdup_printf("device=all transfer=%s chunk=16K device-memory=2M", modes[i]);
+    g_autoptr(GArray) hits = rig_match(matcher, gallery, probes, words, NULL);
+    assert_same_hits(hits, expected);
+  }
+}
+
 /* In a process of its own, since the card cannot be taken out again. */
 static void test_processors(void) {
   if (g_test_subprocess()) {
@@ -116,5 +135,6 @@ int main(int argc, char **argv) {
   g_test_add_data_func("/devices/slow-beside-fast/staged", "staged", test_slow_beside_fast);
   g_test_add_data_func("/devices/slow-beside-fast/pinned", "pinned", test_slow_beside_fast);
   g_test_add_func("/devices/failure-on-either", test_failure_on_either);
+  g_test_add_func("/devices/one-without-doubles", test_one_without_doubles);
   return harness_run();
 }

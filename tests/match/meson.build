@@ -4,7 +4,7 @@ match_rig = declare_dependency(
   link_with: [static_library('match-rig', 'rig-modes.c', 'rig.c', dependencies: harness), reference],
 )
 
-foreach name : ['planner', 'properties', 'queries', 'vectors']
+foreach name : ['planner', 'precision', 'properties', 'queries', 'vectors']
   tests += {'name': 'match-' + name, 'sources': files(name + '.c'), 'dependencies': [match_rig]}
 endforeach
 foreach name : ['card', 'devices', 'faults']

@@ -16,10 +16,13 @@ typedef struct {
   guint64 k;
   double threshold;
   gboolean is_exact, pairs_once;
+  double tolerance; /* of a float score, as a share of its terms' magnitudes */
 } Ask;
 
 static void fill_element(ElementType type, guint8 *into, GRand *random) {
-  if (type == ELEMENT_FLOAT32) {
+  if (type == ELEMENT_FLOAT64) {
+    memcpy(into, &(double){g_rand_double_range(random, -4, 4)}, sizeof(double));
+  } else if (type == ELEMENT_FLOAT32) {
     memcpy(into, &(float){(float)g_rand_double_range(random, -4, 4)}, sizeof(float));
   } else if (type == ELEMENT_FLOAT16) {
     guint32 bits = g_rand_int(random);
@@ -50,6 +53,8 @@ void table_free(Table *table) {
 
 static double element_at(const Table *table, guint64 row, gsize index) {
   const guint8 *bytes = table_row(table, row);
+  if (table->shape.type == ELEMENT_FLOAT64)
+    return table_doubles(table, row)[index];
   if (table->shape.type == ELEMENT_FLOAT32)
     return table_floats(table, row)[index];
   if (table->shape.type != ELEMENT_FLOAT16)
@@ -68,21 +73,22 @@ static Scored score_bits(const Ask *ask, const guint8 *a, const guint8 *b, gsize
   return (Scored){ask->metric == 'h' ? either - both : either ? (double)both / either : 0};
 }
 
+/* A long double has the range for the square of any double. */
 static Scored score_numbers(const Ask *ask, const Table *gallery, guint64 record, const Table *probes, guint64 probe) {
-  double sum = 0, magnitudes = 0, record_norm = 0, probe_norm = 0;
+  long double sum = 0, magnitudes = 0, record_norm = 0, probe_norm = 0;
   for (gsize i = 0; i < gallery->shape.dimension; i++) {
-    double a = element_at(gallery, record, i), b = element_at(probes, probe, i);
-    double term = ask->metric == 'l' ? (a - b) * (a - b) : a * b;
+    long double a = element_at(gallery, record, i), b = element_at(probes, probe, i);
+    long double term = ask->metric == 'l' ? (a - b) * (a - b) : a * b;
     sum += term;
-    magnitudes += fabs(term);
+    magnitudes += fabsl(term);
     record_norm += a * a;
     probe_norm += b * b;
   }
   if (!isfinite(record_norm + probe_norm))
     return (Scored){NAN};
   if (ask->metric == 'c')
-    return (Scored){record_norm * probe_norm > 0 ? sum / sqrt(record_norm * probe_norm) : 0, 1e-5};
-  return (Scored){sum, ask->is_exact ? 0 : 1e-5 * magnitudes};
+    return (Scored){record_norm * probe_norm > 0 ? (double)(sum / sqrtl(record_norm * probe_norm)) : 0, ask->tolerance};
+  return (Scored){(double)sum, ask->is_exact ? 0 : (double)(ask->tolerance * magnitudes)};
 }
 
 static int compare_scored(gconstpointer first, gconstpointer second, gpointer data) {
@@ -151,6 +157,8 @@ static Ask ask_of(const Table *gallery, const Table *probes, const RiffleOptions
   ask.threshold = threshold ? g_ascii_strtod(threshold, NULL) : (double)ask.direction * INFINITY;
   ask.is_exact = ask.metric != 'c' && !element_get(gallery->shape.type)->is_float &&
                  !(probes && element_get(probes->shape.type)->is_float);
+  gboolean is_float64 = gallery->shape.type == ELEMENT_FLOAT64 || (probes && probes->shape.type == ELEMENT_FLOAT64);
+  ask.tolerance = is_float64 ? 1e-14 : 1e-5;
   return ask;
 }
 

@@ -23,6 +23,10 @@ static inline float *table_floats(const Table *table, guint64 row) {
   return (float *)table_row(table, row);
 }
 
+static inline double *table_doubles(const Table *table, guint64 row) {
+  return (double *)table_row(table, row);
+}
+
 typedef struct {
   guint64 probe;
   gint64 record;

@@ -15,7 +15,8 @@ static const Pairing cases[] = {
     {"dot", ELEMENT_FLOAT32, ELEMENT_FLOAT32, 100},  {"dot", ELEMENT_FLOAT32, ELEMENT_FLOAT16, 1},
     {"cosine", ELEMENT_UINT8, ELEMENT_UINT8, 100},   {"cosine", ELEMENT_INT8, ELEMENT_FLOAT16, 1536},
     {"cosine", ELEMENT_FLOAT16, ELEMENT_UINT8, 1},   {"cosine", ELEMENT_FLOAT32, ELEMENT_FLOAT32, 100},
-    {"cosine", ELEMENT_FLOAT32, ELEMENT_FLOAT32, 3},
+    {"cosine", ELEMENT_FLOAT32, ELEMENT_FLOAT32, 3}, {"l2", ELEMENT_FLOAT64, ELEMENT_UINT8, 128},
+    {"dot", ELEMENT_FLOAT16, ELEMENT_FLOAT64, 100},  {"cosine", ELEMENT_INT8, ELEMENT_FLOAT64, 1536},
 };
 
 static const char *const metrics[] = {"l2", "dot", "cosine"};
@@ -40,7 +41,8 @@ static void test_case(gconstpointer data) {
   /* A score as it is printed passes itself. */
   const Hit *last = &g_array_index(expected, Hit, 39);
   char threshold[G_ASCII_DTOSTR_BUF_SIZE];
-  g_ascii_formatd(threshold, sizeof threshold, "%.9g", last->score);
+  score_print(threshold, last->score,
+              it->gallery == ELEMENT_FLOAT64 || it->probes == ELEMENT_FLOAT64 ? SCORES_FLOAT64 : SCORES_FLOAT32);
   g_autofree char *words = g_strdup_printf("metric=%s device-memory=32M threshold=%s", it->metric, threshold);
   rig_check_kernels(matcher, gallery, probes, "%s", words);
   g_autoptr(GArray) passing = rig_match(matcher, gallery, probes, words, NULL);
@@ -104,7 +106,7 @@ static void test_not_finite(void) {
     rig_check_kernels(matcher, gallery, probes, "metric=%s k=5000", metrics[i]);
     g_string_truncate(warnings, 0);
     rig_check(matcher, gallery, probes, "metric=%s", metrics[i]);
-    assert_contains(warnings->str, "or whose norm overflows, match nothing; there are 2");
+    assert_contains(warnings->str, "NaN or infinity match nothing; there are 2");
     assert_contains(warnings->str, "some records hold NaN or infinity");
     g_string_truncate(warnings, 0);
     rig_check(matcher, clean, probes, "metric=%s", metrics[i]);

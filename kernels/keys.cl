@@ -1,0 +1,62 @@
+/* The keys of vectors' scores, as match/metric.c reads them.
+ *
+ * A float64 score's key is its bits, negated where it is negative. A float32 score's key is that of the same number as
+ * a double, less the 29 places that a float lacks. So it has room for the scores that overflow or underflow a float. */
+
+#define SPARE_PLACES 29
+/* The difference between the two types' exponent biases, in a float's place for exponents. */
+#define BIAS_GAP (896L << 23)
+/* A float32 sum this large has lost nothing that matters to underflow. */
+#define LEAST_SAFE_SUM 0x1p-100f
+
+#if HAS_DOUBLES
+INLINE long double_key(double score) {
+  long bits = as_long(score) & LONG_MAX;
+#if !FLOAT64_SCORES
+  bits = (bits + (1L << (SPARE_PLACES - 1)) - 1 + (bits >> SPARE_PLACES & 1)) >> SPARE_PLACES;
+#endif
+  return score < 0 ? -bits : bits;
+}
+#endif
+
+/* For a float that is finite, and not subnormal or zero. */
+INLINE long float_key(float score) {
+  long magnitude = (as_int(score) & INT_MAX) + BIAS_GAP;
+  return score < 0 ? -magnitude : magnitude;
+}
+
+/* The limit, or a little more. Below the least normal float, it is only near. */
+INLINE float limit_as_float(Gate gate) {
+  long limit = FLOAT64_SCORES ? (gate.limit >> SPARE_PLACES) + 1 : gate.limit;
+  long most = as_int(INFINITY) + BIAS_GAP;
+  float magnitude = as_float((int)max((long)abs(clamp(limit, -most, most)) - BIAS_GAP, 0L));
+  return limit < 0 ? -magnitude : magnitude;
+}
+
+INLINE int limit_as_int(Gate gate) {
+  return clamp(gate.limit, -(1L << 30), 1L << 30);
+}
+
+/* For metrics whose score is a sum. total_may_pass takes the least key that a tiny total can turn out to have. */
+#if INTEGER_SUMS
+#define limit_as_total(gate) convert_float_rtp((gate).limit)
+#define total_key(total) (total)
+#define total_may_pass(total, least_tiny_key, gate) ((total) <= (gate).limit)
+#elif DOUBLE_SUMS
+#define limit_as_total(gate) limit_as_float(gate)
+#define total_may_pass(total, least_tiny_key, gate) (total_key(total) <= (gate).limit)
+
+INLINE long total_key(double total) {
+  return isfinite(total) ? double_key(total) : KEY_DOUBTFUL;
+}
+#else
+#define limit_as_total(gate) limit_as_float(gate)
+
+INLINE long total_key(float total) {
+  return !isfinite(total) ? KEY_DOUBTFUL : fabs(total) < LEAST_SAFE_SUM ? KEY_TINY : float_key(total);
+}
+
+INLINE bool total_may_pass(float total, long least_tiny_key, Gate gate) {
+  return !isfinite(total) | ((fabs(total) < LEAST_SAFE_SUM ? least_tiny_key : float_key(total)) <= gate.limit);
+}
+#endif
