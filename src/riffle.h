@@ -35,7 +35,8 @@ typedef struct RiffleGallery RiffleGallery;
 
 /* The files in the NULL-terminated `paths` count as one gallery, in order. */
 RiffleGallery *riffle_gallery_open(const char *const *paths, const RiffleOptions *options, GError **error);
-/* These keep a reference to `rows`, and never write to them. `type` is "uint8", "int8", "float16" or "float32". */
+/* These keep a reference to `rows`, and never write to them. `type` is "uint8", "int8", "float16", "float32" or
+ * "float64". */
 RiffleGallery *riffle_gallery_new_bits(GBytes *rows, gsize record_bytes, GError **error);
 RiffleGallery *riffle_gallery_new_vectors(GBytes *rows, const char *type, gsize dimension, GError **error);
 RiffleGallery *riffle_gallery_ref(RiffleGallery *gallery);

@@ -190,9 +190,8 @@ static Query query_of(const RiffleMatcher *matcher, gboolean self) {
 
 static void warn_of_unscored(const RiffleMatcher *matcher, const Search *search) {
   if (search->unscorable_probes > 0) {
-    g_autofree char *text =
-        g_strdup_printf("probes that hold NaN or infinity, or whose norm overflows, match nothing; there are %s",
-                        count_text(search->unscorable_probes).text);
+    g_autofree char *text = g_strdup_printf("probes that hold NaN or infinity match nothing; there are %s",
+                                            count_text(search->unscorable_probes).text);
     warn(matcher, text);
   }
   if (matcher->pass.met_unscored)
@@ -210,6 +209,7 @@ gboolean riffle_matcher_search(RiffleMatcher *matcher, RiffleGallery *probes, Ri
   matcher->pass = (PassReport){.begin = begin, .probes = riffle_gallery_get_records(paired)};
   Search search = {matcher->fleet,          query_of(matcher, self), &feed, {on_results, user_data, cancellable},
                    matcher->hooks.progress, &matcher->pass};
+  search.recipient.takes_a_share = matcher->hooks.team != NULL;
   g_autoptr(GError) cause = NULL;
   gboolean searched = search_run(&search, &cause);
   matcher->pass.end = clock_now();

@@ -7,8 +7,7 @@
 #include "trace/store.h"
 #include "transfer/updates.h"
 
-#define UNSCORED_WARNING                                                                                               \
-  "some records hold NaN or infinity, or values so large that a score overflows; they match nothing"
+#define UNSCORED_WARNING "some records hold NaN or infinity; they match nothing"
 
 /* Every member may be zero. */
 typedef struct {
