@@ -1,7 +1,9 @@
 /* Riffle: exact nearest-neighbour search on OpenCL devices.
  *
  * What a `new`, `open` or `dup` function returns is the caller's. A function that takes a GError returns FALSE or NULL
- * on failure. Any GCancellable may be NULL, and may be cancelled from any thread. */
+ * on failure. Any GCancellable may be NULL, and may be cancelled from any thread. Freeing NULL does nothing. A
+ * wrong call, such as one with a NULL that is not allowed, is a RIFFLE_ERROR_USAGE, or a critical where the function
+ * takes no GError. */
 #pragma once
 
 #include <gio/gio.h>
@@ -21,8 +23,9 @@ typedef enum {
   RIFFLE_ERROR_CLOSED_PIPE /* whoever read the output has gone */
 } RiffleError;
 
-/* The options of `riffle match`, by their long names: "k", "metric", "transfer". Those that name outputs or files of
- * updates have no effect here. Use from one thread at a time. NULL, in place of options, means the defaults. */
+/* The options of `riffle match`, by their long names: "k", "metric", "transfer". Those that say how to read a file are
+ * for `riffle_gallery_open`. A matcher refuses those that name outputs, files of updates or the probes' ids. Use from
+ * one thread at a time. NULL, in place of options, means the defaults. */
 typedef struct RiffleOptions RiffleOptions;
 
 RiffleOptions *riffle_options_new(void);
@@ -53,22 +56,27 @@ typedef gboolean (*RiffleResultsFunc)(guint64 first_probe, gsize probe_count, co
 typedef void (*RiffleWarningFunc)(const char *text, gpointer user_data);
 
 /* A gallery placed on devices, ready for any number of searches. Use from one thread at a time; separate matchers may
- * run at once. Every call blocks, and calls its functions on the caller's thread. After a failure of a device or of
- * memory, place the gallery again, which forgets its updates. */
+ * run at once. Every call blocks, and calls its functions on the caller's thread. A results function may search with
+ * the same matcher, but make no other call to it. After a failure of a device, of memory or of the disk, place the
+ * gallery again and repeat the call that failed.
+ *
+ * OpenCL does not survive a fork. In a process that is forked after any gallery was placed, every matcher fails. */
 typedef struct RiffleMatcher RiffleMatcher;
 
 RiffleMatcher *riffle_matcher_new(void);
 void riffle_matcher_free(RiffleMatcher *matcher);
 void riffle_matcher_on_warning(RiffleMatcher *matcher, RiffleWarningFunc on_warning, gpointer user_data);
 /* Copies the options, and keeps a reference to the gallery. To change the query, call it again: the gallery stays in
- * place, with its updates, unless an option that affects its placement has changed. */
+ * place unless an option that affects its placement has changed. It keeps its updates in any case, until another
+ * gallery has been placed. With the option "limit", only the gallery's first records are placed. */
 gboolean riffle_matcher_place(RiffleMatcher *matcher, RiffleGallery *gallery, const RiffleOptions *options,
                               GCancellable *cancellable, GError **error);
 /* With NULL probes, or the option "self", the gallery is its own probes. */
 gboolean riffle_matcher_search(RiffleMatcher *matcher, RiffleGallery *probes, RiffleResultsFunc on_results,
                                gpointer user_data, GCancellable *cancellable, GError **error);
 /* Replaces `lengths[i]` bytes of the placed gallery at byte `offsets[i]`. `bytes` holds the new ones back to back, and
- * is copied. Where two updates overlap, the later wins. */
+ * is copied. Where two updates overlap, the later wins. Updates count against the option "host-memory", and those
+ * that outgrow their share of it are kept in a temporary file. */
 gboolean riffle_matcher_update(RiffleMatcher *matcher, gsize count, const guint64 *offsets, const guint64 *lengths,
                                const void *bytes, GError **error);
 

@@ -1,5 +1,6 @@
 #include "formats/gallery.h"
 
+#include "formats/new-ids.h"
 #include "formats/reader.h"
 #include "support/error.h"
 #include "support/units.h"
@@ -19,6 +20,7 @@ struct RiffleGallery {
   guint64 records;
   Ids ids; /* from a file of labels, which overrides the parts' own */
   guint64 id_bytes;
+  NewIds *new_ids; /* of updated rows, which override all others; or NULL */
   GPtrArray *warnings;
   GArray *origins;
 };
@@ -44,11 +46,13 @@ static void gallery_clear(gpointer data) {
   g_array_unref(gallery->parts);
   g_array_unref(gallery->starts);
   ids_clear(&gallery->ids);
+  g_clear_pointer(&gallery->new_ids, new_ids_free);
   g_ptr_array_unref(gallery->warnings);
   g_array_unref(gallery->origins);
 }
 
 RiffleGallery *riffle_gallery_ref(RiffleGallery *gallery) {
+  g_return_val_if_fail(gallery != NULL, NULL);
   return g_atomic_rc_box_acquire(gallery);
 }
 
@@ -191,15 +195,20 @@ static RiffleGallery *new_checked(GBytes *rows, ElementType type, gsize dimensio
 }
 
 RiffleGallery *riffle_gallery_new_bits(GBytes *rows, gsize record_bytes, GError **error) {
+  if (!check_given(rows, error))
+    return NULL;
   return new_checked(rows, ELEMENT_BITS, 8 * MIN(record_bytes, MOST_RECORD_BYTES + 1), error);
 }
 
 RiffleGallery *riffle_gallery_new_vectors(GBytes *rows, const char *type, gsize dimension, GError **error) {
+  if (!check_given(rows, error) || !check_given(type, error))
+    return NULL;
   const Element *element = choices_find(&element_choices, type, error);
   return element ? new_checked(rows, element_get_type(element), dimension, error) : NULL;
 }
 
 char *riffle_gallery_dup_id(const RiffleGallery *gallery, guint64 record) {
+  g_return_val_if_fail(gallery != NULL, NULL);
   if (!gallery_has_ids(gallery) || record >= riffle_gallery_get_records(gallery))
     return NULL;
   GString *id = g_string_new(NULL);
@@ -235,6 +244,7 @@ RiffleGallery *gallery_new_paired(RiffleGallery *rows, const RiffleGallery *gall
 }
 
 guint64 riffle_gallery_get_records(const RiffleGallery *gallery) {
+  g_return_val_if_fail(gallery != NULL, 0);
   return gallery->records;
 }
 
@@ -299,15 +309,23 @@ gboolean gallery_read(const RiffleGallery *gallery, guint64 first, guint64 count
   return TRUE;
 }
 
+void gallery_set_new_ids(RiffleGallery *gallery, NewIds *ids) {
+  gallery->new_ids = ids;
+  gallery->id_bytes += new_ids_get_held_bytes(ids);
+}
+
 gboolean gallery_has_ids(const RiffleGallery *gallery) {
   for (guint i = 0; i < gallery->parts->len; i++)
     if (part_at(gallery, i)->ids.source)
       return TRUE;
-  return gallery->ids.source != NULL;
+  return gallery->ids.source || gallery->new_ids;
 }
 
 gboolean gallery_fetch_id(const RiffleGallery *gallery, guint64 record, GString *id, GError **error) {
   g_assert(record < gallery->records);
+  const RiffleGallery *replacements = gallery->new_ids ? new_ids_find(gallery->new_ids, &record) : NULL;
+  if (replacements)
+    gallery = replacements;
   g_string_truncate(id, 0);
   const Ids *ids = gallery->ids.source ? &gallery->ids : &find_part(gallery, record, &record)->ids;
   return !ids->source || ids_read(ids, record, id, error);

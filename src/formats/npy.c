@@ -128,6 +128,17 @@ static gboolean read_header(Reading *reading, Header *header, guint64 *data_offs
          parse_header(reading->source, dict, header, error);
 }
 
+gboolean npy_find_integers(Reading *reading, Layout *list, GError **error) {
+  Header header = {0};
+  if (!read_header(reading, &header, &list->offset, error))
+    return FALSE;
+  list->stored = header.stored;
+  list->records = header.lengths[0];
+  gboolean is_list = header.axes == 1 || (header.axes == 2 && header.lengths[1] == 1);
+  return (is_list && strchr("iu", header.stored.kind)) ||
+         refuse(reading->source, error, "is not a list of row numbers; save a flat array of integers");
+}
+
 gboolean npy_read(Reading *reading, Part *part, GError **error) {
   Header header = {0};
   Layout *layout = &part->layout;

@@ -32,6 +32,8 @@ gboolean faiss_has_magic(const char *start);
 gboolean fps_has_magic(const char *start);
 
 gboolean npy_read(Reading *reading, Part *part, GError **error);
+/* Sets the offset, the stored type and the records of a list of integers, or refuses any other array. */
+gboolean npy_find_integers(Reading *reading, Layout *list, GError **error);
 gboolean vecs_read(Reading *reading, Part *part, GError **error);
 gboolean bin_read(Reading *reading, Part *part, GError **error);
 gboolean faiss_read(Reading *reading, Part *part, GError **error);

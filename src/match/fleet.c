@@ -2,6 +2,10 @@
 
 #include "support/error.h"
 
+/* Updates may hold one part in so many of the host's budget, and later of what the placement has left of it. */
+#define UPDATES_SHARE_OF_BUDGET 8
+#define UPDATES_SHARE_OF_REST 4
+
 static const DeviceInfo *take_turn(const GArray *listed, const DeviceInfo *best, guint turn) {
   g_autoptr(GPtrArray) equals = g_ptr_array_new();
   for (guint i = 0; i < listed->len; i++) {
@@ -31,6 +35,7 @@ void fleet_unplace(Fleet *fleet) {
   /* The first lends its memory to the others. */
   for (guint i = fleet->count; i-- > 0;)
     station_unplace(fleet->stations[i]);
+  fleet->update_bytes = 0;
 }
 
 void fleet_free(Fleet *fleet) {
@@ -83,6 +88,21 @@ static guint64 machine_bytes_for(const RiffleGallery *gallery) {
   return MIN(installed, mappable);
 }
 
+/* Updates stay in memory as far as their share goes, unless the gallery needs that room. */
+static gboolean plan_for_updates(PlanRequest *request, const Cargo *cargo, const DeviceInfo *const *devices,
+                                 guint count, GError **error) {
+  const guint64 allowances[] = {plan_host_limit(request) / UPDATES_SHARE_OF_BUDGET / MAX(count, 1), 0};
+  for (gsize i = 0; i < G_N_ELEMENTS(allowances); i++) {
+    if (!updates_set_allowance(cargo->updates, allowances[i], error))
+      return FALSE;
+    request->held_bytes = gallery_get_held_bytes(cargo->gallery) + updates_get_held_bytes(cargo->updates);
+    Plan plans[MOST_DEVICES];
+    if (plan_fleet(request, cargo->first, devices, count, plans, NULL))
+      break;
+  }
+  return TRUE;
+}
+
 gboolean fleet_place(Fleet *fleet, const Cargo *cargo, const RiffleOptions *options, Filling filling, GError **error) {
   const DeviceInfo *devices[MOST_DEVICES] = {NULL};
   for (guint i = 0; i < fleet->count; i++)
@@ -98,6 +118,8 @@ gboolean fleet_place(Fleet *fleet, const Cargo *cargo, const RiffleOptions *opti
                          .buffers = options->buffers,
                          .device_memory = options->device_memory,
                          .host_memory = options->host_memory};
+  if (cargo->updates && !plan_for_updates(&request, cargo, devices, fleet->count, error))
+    return FALSE;
   g_autoptr(GError) cause = NULL;
   do {
     Plan plans[MOST_DEVICES];
@@ -128,10 +150,21 @@ gboolean fleet_set_readback(Fleet *fleet, const ReadbackMode *mode, GError **err
   return set;
 }
 
-gboolean fleet_update(Fleet *fleet, const Updates *updates, GError **error) {
+guint64 fleet_get_update_allowance(const Fleet *fleet) {
+  const Budget *budget = device_get_budget(fleet->stations[0]->device);
+  guint64 rest = budget->limit.host - MIN(budget->limit.host, budget->held.host) + fleet->update_bytes;
+  return rest / UPDATES_SHARE_OF_REST;
+}
+
+gboolean fleet_update(Fleet *fleet, const Updates *fresh, const Updates *all, GError **error) {
+  Budget *budget = device_get_budget(fleet->stations[0]->device);
+  budget_return(budget, (Charge){.host = fleet->update_bytes});
+  fleet->update_bytes = updates_get_held_bytes(all);
+  if (!budget_take(budget, (Charge){.host = fleet->update_bytes}, error))
+    return FALSE;
   gboolean updated = TRUE;
   for (guint i = 0; i < fleet->count && updated; i++)
-    updated = placement_update(fleet->stations[i]->placement, updates, error);
+    updated = placement_update(fleet->stations[i]->placement, fresh, all, error);
   return updated;
 }
 

@@ -7,6 +7,7 @@
 typedef struct {
   Station *stations[MOST_DEVICES];
   guint count;
+  guint64 update_bytes; /* what updates hold of the first station's budget */
 } Fleet;
 
 /* Opens the devices that the options name. If they name none, a machine's processes take its best cards in turn. */
@@ -23,14 +24,18 @@ typedef struct {
   RiffleGallery *gallery; /* must outlast the placement */
   guint64 first, records;
   guint64 passes;
-  guint processes; /* that share this machine's memory */
+  guint processes;  /* that share this machine's memory */
+  Updates *updates; /* NULL, or those to leave memory for; `fleet_update` applies them */
 } Cargo;
 
 /* Replaces any earlier placement. Uses the filling's progress and cancellable. */
 gboolean fleet_place(Fleet *fleet, const Cargo *cargo, const RiffleOptions *options, Filling filling, GError **error);
 void fleet_unplace(Fleet *fleet);
 gboolean fleet_set_readback(Fleet *fleet, const ReadbackMode *mode, GError **error);
-gboolean fleet_update(Fleet *fleet, const Updates *updates, GError **error);
+/* How much memory the placement leaves for updates. */
+guint64 fleet_get_update_allowance(const Fleet *fleet);
+/* `all` includes `fresh` and every earlier update, and must outlast the placement. It counts against the budget. */
+gboolean fleet_update(Fleet *fleet, const Updates *fresh, const Updates *all, GError **error);
 /* Makes every device fit for a new search, after one that ended early. */
 gboolean fleet_reset(Fleet *fleet, GError **error);
 /* Fills in what the devices know. */

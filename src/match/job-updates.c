@@ -1,51 +1,100 @@
 /* The files of --update-rows and --update-records. */
+#include "device/budget.h"
+#include "formats/narrow.h"
+#include "formats/new-ids.h"
+#include "formats/row-numbers.h"
 #include "match/job-inputs.h"
 #include "match/values.h"
 #include "support/error.h"
 #include "support/units.h"
 
-static gboolean add_updates(Inputs *inputs, const RiffleGallery *rows, const RiffleGallery *records, GError **error) {
-  guint64 gallery_records = riffle_gallery_get_records(inputs->gallery);
-  gsize record_bytes = gallery_get_shape(records).record_bytes;
-  g_autofree guint8 *record = g_malloc(record_bytes);
-  inputs->updates = updates_new();
-  for (guint64 i = 0; i < riffle_gallery_get_records(rows); i++) {
-    guint64 stored = 0;
-    if (!gallery_read(rows, i, 1, &stored, error) || !gallery_read(records, i, 1, record, error))
-      return FALSE;
-    guint64 row = GUINT64_FROM_BE(stored);
-    if (row >= gallery_records)
+#define BATCH_BYTES (64 * KIB)
+/* Until the gallery is placed, updates may hold one part in this many of the host's memory. */
+#define MEMORY_SHARE 8
+
+typedef struct {
+  Updates *updates;
+  Shape shape;                  /* the gallery's */
+  const RiffleGallery *records; /* the new ones */
+  GArray *rows;                 /* of guint64, gathered where the new records have ids; else NULL */
+} Replacing;
+
+/* `number` counts the new records from 0. */
+static gboolean convert_record(const Replacing *replacing, guint64 number, const guint8 *record, guint8 *into,
+                               GError **error) {
+  Shape shape = replacing->shape;
+  const Element *wanted = element_get(shape.type);
+  g_autofree double *values = g_new(double, shape.dimension);
+  elements_to_doubles(gallery_get_shape(replacing->records).type, record, values, shape.dimension);
+  for (gsize i = 0; i < shape.dimension; i++) {
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    if (!narrow_exactly(values[i], shape.type, into + i * wanted->bits / 8))
       return fail(error, RIFFLE_ERROR_INPUT,
-                  "%s: update %s names row %" G_GINT64_FORMAT ", but the gallery has %s rows, numbered from 0",
-                  gallery_get_name(rows), count_text(i + 1).text, (gint64)row, count_text(gallery_records).text);
-    updates_add(inputs->updates, row * record_bytes, record, record_bytes);
+                  "%s: update %s holds %s, which the gallery's %s cannot hold exactly; save the updates as %s, or the "
+                  "gallery in a wider type",
+                  gallery_get_name(replacing->records), count_text(number + 1).text,
+                  g_ascii_dtostr(text, sizeof text, values[i]), wanted->choice.name, wanted->choice.name);
   }
   return TRUE;
 }
 
+/* The `count` records from `first` on replace `rows`. */
+static gboolean add_batch(Replacing *replacing, const guint64 *rows, guint64 first, gsize count, GError **error) {
+  Shape given = gallery_get_shape(replacing->records), shape = replacing->shape;
+  gboolean converts = given.type != shape.type;
+  g_autofree guint8 *records = g_malloc(count * given.record_bytes), *converted = g_malloc(shape.record_bytes);
+  if (!gallery_read(replacing->records, first, count, records, error))
+    return FALSE;
+  for (gsize i = 0; i < count; i++) {
+    const guint8 *record = records + i * given.record_bytes;
+    if (converts && !convert_record(replacing, first + i, record, converted, error))
+      return FALSE;
+    if (!updates_add(replacing->updates, rows[i] * shape.record_bytes, converts ? converted : record,
+                     shape.record_bytes, error))
+      return FALSE;
+  }
+  if (replacing->rows)
+    g_array_append_vals(replacing->rows, rows, (guint)count);
+  return TRUE;
+}
+
+static gboolean add_all(Replacing *replacing, RowNumbers *numbers, GCancellable *cancellable, GError **error) {
+  guint64 records = riffle_gallery_get_records(replacing->records), named = 0;
+  gsize batch = divide_up(BATCH_BYTES, gallery_get_shape(replacing->records).record_bytes + sizeof(guint64));
+  g_autofree guint64 *rows = g_new(guint64, batch);
+  for (gssize count; (count = row_numbers_read(numbers, rows, batch, error)) != 0; named += (guint64)count) {
+    if (count < 0 || g_cancellable_set_error_if_cancelled(cancellable, error))
+      return FALSE;
+    if (named + (guint64)count <= records && !add_batch(replacing, rows, named, (gsize)count, error))
+      return FALSE;
+  }
+  if (named != records)
+    return fail(error, RIFFLE_ERROR_INPUT, "%s names %s rows, but %s holds %s records; they must be as many",
+                row_numbers_get_name(numbers), count_text(named).text, gallery_get_name(replacing->records),
+                count_text(records).text);
+  return TRUE;
+}
+
 gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, GCancellable *cancellable, GError **error) {
-  /* A list of row numbers has the form of a list of decimal hashes. */
-  ReadOptions as_numbers = {.format = choices_find(&format_choices, "hash64", error)};
-  g_autoptr(RiffleGallery) rows =
-      as_numbers.format ? gallery_open((const char *[]){options->update_rows, NULL}, &as_numbers, cancellable, error)
-                        : NULL;
-  /* A file that describes itself is read as what it is, whatever format is asked for. */
-  if (rows && !g_str_equal(gallery_get_format(rows), as_numbers.format->name))
-    return fail(error, RIFFLE_ERROR_INPUT, "%s is in the %s format; --update-rows takes text, a row number a line",
-                gallery_get_name(rows), gallery_get_format(rows));
+  g_autoptr(RowNumbers) numbers =
+      row_numbers_open(options->update_rows, riffle_gallery_get_records(inputs->gallery), cancellable, error);
+  if (!numbers)
+    return FALSE;
   ReadOptions reading = options_for_probes(options);
   reading.ids_path = NULL;
-  g_autoptr(RiffleGallery) records =
-      rows ? inputs_open_beside(inputs, options->update_records, reading, cancellable, error) : NULL;
+  g_autoptr(RiffleGallery) records = inputs_open_beside(inputs, options->update_records, reading, cancellable, error);
   if (!records)
     return FALSE;
-  if (riffle_gallery_get_records(rows) != riffle_gallery_get_records(records))
-    return fail(error, RIFFLE_ERROR_INPUT, "%s names %s rows, but %s holds %s records; they must be as many",
-                gallery_get_name(rows), count_text(riffle_gallery_get_records(rows)).text, gallery_get_name(records),
-                count_text(riffle_gallery_get_records(records)).text);
-  ElementType type = gallery_get_shape(records).type, wanted = gallery_get_shape(inputs->gallery).type;
-  if (type != wanted && riffle_gallery_get_records(records) > 0)
-    return fail(error, RIFFLE_ERROR_INPUT, "%s holds %s, and the gallery %s; updates must have the gallery's type",
-                gallery_get_name(records), element_get(type)->choice.name, element_get(wanted)->choice.name);
-  return add_updates(inputs, rows, records, error);
+
+  inputs->updates = updates_new();
+  guint64 memory_bytes = options->host_memory ? options->host_memory : host_memory_bytes();
+  g_autoptr(GArray) rows = gallery_has_ids(records) ? g_array_new(FALSE, FALSE, sizeof(guint64)) : NULL;
+  Replacing replacing = {
+      .updates = inputs->updates, .shape = gallery_get_shape(inputs->gallery), .records = records, .rows = rows};
+  if (!updates_set_allowance(inputs->updates, memory_bytes / MEMORY_SHARE, error) ||
+      !add_all(&replacing, numbers, cancellable, error))
+    return FALSE;
+  if (rows && rows->len > 0)
+    gallery_set_new_ids(inputs->gallery, new_ids_new(records, g_steal_pointer(&rows)));
+  return TRUE;
 }

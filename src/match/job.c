@@ -73,7 +73,10 @@ static void warn(const char *text, gpointer data) {
 }
 
 static gboolean holds_gallery_of(const Job *job, const JobSpec *spec) {
-  return job->gallery && g_strv_equal((const char **)job->spec->galleries, (const char **)spec->galleries) &&
+  /* Updates change a gallery's records and ids for good, and their files may differ from run to run. */
+  if (!job->gallery || spec->options->update_rows || job->spec->options->update_rows)
+    return FALSE;
+  return g_strv_equal((const char **)job->spec->galleries, (const char **)spec->galleries) &&
          !options_differ(job->spec->options, spec->options, AFFECTS_READING) &&
          options_for_gallery(job->spec->options).content == options_for_gallery(spec->options).content &&
          !gallery_is_stale(job->gallery);
@@ -139,22 +142,30 @@ static gboolean open_outputs(Run *run, GError **error) {
   return !options->trace || run->trace_file;
 }
 
+static void on_devices_opened(gpointer data) {
+  const Run *run = data;
+  if (run->hooks->on_devices_opened)
+    run->hooks->on_devices_opened(run->hooks->data);
+}
+
 static gboolean place(Run *run, GError **error) {
   RiffleMatcher *matcher = run->job->matcher;
   const RiffleOptions *options = run->spec->options;
   const JobHooks *hooks = run->hooks;
   guint64 passes = hooks->until_cancelled ? G_MAXUINT64 : MAX(options->repeat, 1);
-  matcher_set_hooks(matcher, &(MatcherHooks){run->trace, hooks->progress, warn, run, passes, hooks->team});
-  /* The files of updates may have changed, and an update cannot be taken back. */
+  matcher_set_hooks(matcher, &(MatcherHooks){.trace = run->trace,
+                                             .progress = hooks->progress,
+                                             .on_warning = warn,
+                                             .data = run,
+                                             .passes = passes,
+                                             .team = hooks->team,
+                                             .on_devices_opened = on_devices_opened});
   if (run->inputs.updates)
-    matcher_forget_gallery(matcher);
+    matcher_start_with_updates(matcher, run->inputs.gallery, g_steal_pointer(&run->inputs.updates));
   gint64 begin = clock_now();
   progress_start(hooks->progress, "Placing", 0);
-  gboolean placed = riffle_matcher_place(matcher, run->inputs.gallery, options, run->cancellable, error);
-  if (placed && hooks->on_devices_opened)
-    hooks->on_devices_opened(hooks->data);
-  placed = placed && (!run->inputs.updates || matcher_update(matcher, run->inputs.updates, error)) &&
-           matcher_prepare(matcher, run->inputs.probes, error);
+  gboolean placed = matcher_place(matcher, run->inputs.gallery, options, run->cancellable, error) &&
+                    matcher_prepare(matcher, run->inputs.probes, error);
   trace_phase(run->trace, "place", begin);
   if (!placed)
     return FALSE;

@@ -17,13 +17,20 @@ typedef struct {
   gpointer data;
   guint64 passes;   /* how many searches `auto` should plan for; 0: as --repeat says, or else many */
   const Team *team; /* places only this rank's share of the gallery */
+  void (*on_devices_opened)(gpointer data); /* before any kernel is built */
 } MatcherHooks;
 
 /* What the hooks point to, the trace aside, must last until they are replaced. NULL removes them. */
 void matcher_set_hooks(RiffleMatcher *matcher, const MatcherHooks *hooks);
-void matcher_set_trace(RiffleMatcher *matcher, Trace *trace);
-/* Makes the next `riffle_matcher_place` start anew. */
+/* Replaces the trace alone. Fails, with a critical, unless the matcher is idle. */
+gboolean matcher_watch(RiffleMatcher *matcher, Trace *trace);
+/* Makes the next `riffle_matcher_place` start anew, with no updates. */
 void matcher_forget_gallery(RiffleMatcher *matcher);
+/* The same, but `gallery` will be placed with these updates, which it takes. They must lie within the gallery. */
+void matcher_start_with_updates(RiffleMatcher *matcher, RiffleGallery *gallery, Updates *updates);
+/* As `riffle_matcher_place`, for a job, which sees to the options that name files. */
+gboolean matcher_place(RiffleMatcher *matcher, RiffleGallery *gallery, const RiffleOptions *options,
+                       GCancellable *cancellable, GError **error);
 /* Builds and tests the kernel for these probes, which their first search would otherwise do. */
 gboolean matcher_prepare(RiffleMatcher *matcher, RiffleGallery *probes, GError **error);
 /* The updates must lie within the gallery. */

@@ -63,6 +63,8 @@ static gboolean parse_value(const Option *option, const char *text, Value *value
 }
 
 gboolean riffle_options_set(RiffleOptions *options, const char *name, const char *value, GError **error) {
+  if (!check_given(options, error) || !check_given(name, error))
+    return FALSE;
   const Option *option = choices_find(&option_choices, name, error);
   if (!option)
     return FALSE;
@@ -171,6 +173,8 @@ ReadOptions options_for_gallery(const RiffleOptions *options) {
 }
 
 RiffleGallery *riffle_gallery_open(const char *const *paths, const RiffleOptions *options, GError **error) {
+  if (!check_given(paths, error))
+    return NULL;
   ReadOptions reading = options ? options_for_gallery(options) : (ReadOptions){0};
   return gallery_open(paths, &reading, NULL, error);
 }

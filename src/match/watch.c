@@ -1,6 +1,7 @@
 /* A matcher's trace, as the public API shows it. */
 #include "formats/output.h"
 #include "match/matcher.h"
+#include "support/error.h"
 #include "trace/chrome.h"
 #include "trace/reader.h"
 
@@ -10,6 +11,7 @@ struct RiffleWatch {
   Trace *trace;
   TraceReader *reader;
   GHashTable *lanes; /* queue -> name */
+  gboolean is_draining;
 };
 
 typedef struct {
@@ -19,15 +21,18 @@ typedef struct {
 } Drain;
 
 RiffleWatch *riffle_watch_new(RiffleMatcher *matcher) {
-  RiffleWatch *watch = g_new(RiffleWatch, 1);
+  g_return_val_if_fail(matcher != NULL, NULL);
+  g_autoptr(RiffleWatch) watch = g_new0(RiffleWatch, 1);
   watch->trace = trace_new(WATCH_RECORDS);
   watch->reader = trace_reader_new(watch->trace);
   watch->lanes = g_hash_table_new(NULL, NULL);
-  matcher_set_trace(matcher, watch->trace);
-  return watch;
+  return matcher_watch(matcher, watch->trace) ? g_steal_pointer(&watch) : NULL;
 }
 
 void riffle_watch_free(RiffleWatch *watch) {
+  if (!watch)
+    return;
+  g_return_if_fail(!g_atomic_int_get(&watch->is_draining));
   g_hash_table_unref(watch->lanes);
   trace_reader_free(watch->reader);
   trace_unref(watch->trace);
@@ -46,12 +51,22 @@ static void pass_on(const TraceEvent *event, gpointer data) {
 }
 
 guint64 riffle_watch_drain(RiffleWatch *watch, RiffleEventFunc on_event, gpointer user_data) {
+  g_return_val_if_fail(watch != NULL, 0);
+  g_return_val_if_fail(on_event != NULL, 0);
+  if (!g_atomic_int_compare_and_exchange(&watch->is_draining, FALSE, TRUE)) {
+    g_critical("%s: this watch is being drained already", G_STRFUNC);
+    return 0;
+  }
   guint64 missed = trace_reader_get_missed(watch->reader);
   trace_reader_catch_up(watch->reader, pass_on, &(Drain){watch, on_event, user_data});
-  return trace_reader_get_missed(watch->reader) - missed;
+  missed = trace_reader_get_missed(watch->reader) - missed;
+  g_atomic_int_set(&watch->is_draining, FALSE);
+  return missed;
 }
 
 gboolean riffle_watch_save(RiffleWatch *watch, const char *path, GError **error) {
+  if (!check_given(watch, error) || !check_given(path, error))
+    return FALSE;
   g_autoptr(Output) output = output_open(path, error);
   if (!output)
     return FALSE;

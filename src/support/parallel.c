@@ -2,6 +2,8 @@
 
 #include "support/units.h"
 
+#include <unistd.h>
+
 typedef struct {
   guint64 total, step;
   RangeFunc func;
@@ -46,7 +48,6 @@ static void help(gpointer task, gpointer pool_data) {
   g_mutex_unlock(&loop->lock);
 }
 
-/* NULL where no thread can be started: the caller then does all the work. */
 static gpointer start_pool(gpointer unused) {
   g_autoptr(GError) error = NULL;
   GThreadPool *pool = g_thread_pool_new(help, NULL, (int)parallel_threads(), TRUE, &error);
@@ -55,14 +56,22 @@ static gpointer start_pool(gpointer unused) {
   return error ? NULL : pool;
 }
 
-gboolean parallel_for(guint64 total, guint64 step, RangeFunc func, gpointer data, GError **error) {
+/* NULL where no thread can be started, or where they stayed behind in the process that forked this one. The caller then
+ * does all the work. */
+static GThreadPool *get_pool(void) {
   static GOnce pool_once = G_ONCE_INIT;
+  static int owner;
+  g_atomic_int_compare_and_exchange(&owner, 0, getpid());
+  return g_atomic_int_get(&owner) == getpid() ? g_once(&pool_once, start_pool, NULL) : NULL;
+}
+
+gboolean parallel_for(guint64 total, guint64 step, RangeFunc func, gpointer data, GError **error) {
   Loop loop = {.total = total, .step = step, .func = func, .data = data};
   g_mutex_init(&loop.lock);
   g_cond_init(&loop.finished);
 
   guint threads = (guint)MIN(divide_up(total, step), parallel_threads());
-  GThreadPool *pool = threads > 1 ? g_once(&pool_once, start_pool, NULL) : NULL;
+  GThreadPool *pool = threads > 1 ? get_pool() : NULL;
   guint helpers = pool ? threads - 1 : 0;
   loop.helpers = helpers;
   for (guint i = 0; i < helpers; i++)

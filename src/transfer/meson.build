@@ -3,6 +3,7 @@ engine_sources += files(
   'feed.c',
   'memory.c',
   'mode.c',
+  'pages.c',
   'placement.c',
   'readback.c',
   'segment.c',

@@ -5,7 +5,6 @@ struct Placement {
   Arrangement arrangement;
   Feed feed;
   Stream *streams[MOST_SEGMENTS];
-  Updates *updates;
   Updater *updater;
   const char *update_name;
 };
@@ -16,9 +15,7 @@ Placement *placement_new(Device *device, const Arrangement *arrangement, const F
   *placement = (Placement){.device = device,
                            .arrangement = *arrangement,
                            .feed = *feed,
-                           .updates = updates_new(),
                            .updater = updater_new(device, arrangement->update, arrangement->update_bytes)};
-  placement->feed.updates = placement->updates;
   for (guint i = 0; i < arrangement->segment_count; i++) {
     const Segment *segment = &arrangement->segments[i];
     Stream *shared =
@@ -34,7 +31,6 @@ void placement_free(Placement *placement) {
   for (guint i = 0; i < MOST_SEGMENTS; i++)
     g_clear_pointer(&placement->streams[i], stream_free);
   updater_free(placement->updater);
-  updates_free(placement->updates);
   g_free(placement);
 }
 
@@ -66,16 +62,13 @@ gboolean placement_reset(Placement *placement, GError **error) {
   return reset;
 }
 
-gboolean placement_update(Placement *placement, const Updates *updates, GError **error) {
-  updates_add_all(placement->updates, updates);
-  Change change = {updates, placement->updates, placement->updater, update_is_auto(placement->arrangement.update)};
+gboolean placement_update(Placement *placement, const Updates *fresh, const Updates *all, GError **error) {
+  placement->feed.updates = all;
+  Change change = {fresh, all, placement->updater, update_is_auto(placement->arrangement.update)};
   gboolean used_updater = FALSE;
   for (guint i = 0; i < placement->arrangement.segment_count; i++) {
-    if (!stream_update(placement->streams[i], &change, &used_updater, error)) {
-      /* Writes may still be reading the caller's updates. */
-      device_finish(placement->device, NULL);
+    if (!stream_update(placement->streams[i], &change, &used_updater, error))
       return FALSE;
-    }
   }
   placement->update_name = used_updater ? updater_get_mode(placement->updater)->choice.name : "host";
   return TRUE;

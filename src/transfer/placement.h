@@ -1,4 +1,4 @@
-/* A gallery as a list of segments, each under its own mode, and the updates made to it. */
+/* A gallery as a list of segments, each under its own mode. */
 #pragma once
 
 #include "transfer/stream.h"
@@ -32,7 +32,8 @@ Stream *placement_get_stream(const Placement *placement);
 /* Waits for the device and takes back every chunk, after a pass that ended early. */
 gboolean placement_reset(Placement *placement, GError **error);
 
-/* Between passes. After a failure the placement is fit only to be freed. */
-gboolean placement_update(Placement *placement, const Updates *updates, GError **error);
+/* Between passes. `all` includes `fresh` and every earlier update, and must outlast the placement. After a failure the
+ * placement is fit only to be freed. */
+gboolean placement_update(Placement *placement, const Updates *fresh, const Updates *all, GError **error);
 /* How updates were applied: a mode's name, "host", or NULL where there were none. */
 const char *placement_get_update_name(const Placement *placement);

@@ -119,16 +119,6 @@ static gboolean move_to_landing(Stream *stream, Slot *slot, GError **error) {
   return chunk->ready != 0;
 }
 
-/* `buffer` holds `bytes` of the gallery from record `first` on. Leaves `*last` alone where nothing falls there. */
-static gboolean patch_buffer(Stream *stream, Updater *updater, const Updates *updates, Buffer *buffer, guint64 first,
-                             guint64 bytes, CommandId *last, GError **error) {
-  g_autoptr(GArray) patches = updates_dup_patches(updates, first * stream->feed.record_bytes, bytes);
-  if (patches->len == 0)
-    return TRUE;
-  *last = updater_apply(updater, buffer, (const Patch *)patches->data, patches->len, error);
-  return *last != 0;
-}
-
 /* Returns the number of records taken. No chunk lies across two of the lender's blocks. */
 static guint64 take_records(Stream *stream, guint64 *offset) {
   const Segment *segment = &stream->segment;
@@ -157,8 +147,9 @@ gboolean stream_load(Stream *stream, Chunk **loaded, GCancellable *cancellable, 
     return FALSE;
   if (segment->mode->route != ROUTE_IN_PLACE && !move_to_landing(stream, slot, error))
     return FALSE;
-  if (stream->change.updater && !patch_buffer(stream, stream->change.updater, stream->change.all, chunk->region.buffer,
-                                              chunk->first, bytes_of(stream, chunk), &chunk->ready, error))
+  Target target = {chunk->region.buffer, chunk->first * stream->feed.record_bytes, bytes_of(stream, chunk)};
+  if (stream->change.updater &&
+      !updater_patch(stream->change.updater, target, stream->change.all, &chunk->ready, error))
     return FALSE;
   return device_flush(stream->device, QUEUE_UPLOAD, error);
 }
@@ -181,11 +172,12 @@ gboolean stream_reset(Stream *stream, GError **error) {
 static gboolean patch_blocks(Stream *stream, const Change *change, GError **error) {
   for (guint i = 0; i < stream->blocks.buffers->len; i++) {
     Buffer *block = stream->blocks.buffers->pdata[i];
-    guint64 first = stream->segment.first + i * stream->blocks.records_each;
+    guint64 offset = (stream->segment.first + i * stream->blocks.records_each) * stream->feed.record_bytes;
     CommandId last = 0;
-    if (block->mapped)
-      updates_apply(change->fresh, first * stream->feed.record_bytes, block->mapped, block->bytes);
-    else if (!patch_buffer(stream, change->updater, change->fresh, block, first, block->bytes, &last, error))
+    gboolean patched = block->mapped ? updates_apply(change->fresh, offset, block->mapped, block->bytes, error)
+                                     : updater_patch(change->updater, (Target){block, offset, block->bytes},
+                                                     change->fresh, &last, error);
+    if (!patched)
       return FALSE;
   }
   return device_finish(stream->device, error);

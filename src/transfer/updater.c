@@ -21,6 +21,8 @@ struct Updater {
   guint64 staging_bytes;
   Buffer *staging, *packed; /* what the host fills, and what the kernel reads if that is another buffer */
   CommandId staging_used;
+  guint8 *batch; /* `staging_bytes`, in which `updater_patch` gathers patches; or NULL */
+  CommandId batch_used;
 };
 
 /* How far packing has come. */
@@ -167,6 +169,12 @@ Updater *updater_new(Device *device, const UpdateMode *mode, guint64 staging_byt
 }
 
 void updater_free(Updater *updater) {
+  if (updater->batch) {
+    /* Writes may still be reading it. */
+    device_finish(updater->device, NULL);
+    budget_return(device_get_budget(updater->device), (Charge){.host = updater->staging_bytes});
+    g_free(updater->batch);
+  }
   g_clear_pointer(&updater->staging, buffer_free);
   g_clear_pointer(&updater->packed, buffer_free);
   g_free(updater);
@@ -178,4 +186,64 @@ const UpdateMode *updater_get_mode(const Updater *updater) {
 
 CommandId updater_apply(Updater *updater, Buffer *target, const Patch *patches, gsize count, GError **error) {
   return updater->mode->apply(updater, target, patches, count, error);
+}
+
+/* The patches' bytes fill the updater's batch from its front, and their list grows down from its end. */
+typedef struct {
+  Updater *updater;
+  Buffer *target;
+  CommandId *last;
+  guint64 bytes;
+  gsize count;
+} Batch;
+
+/* The latest patch is the list's first. */
+static Patch *list_of(const Batch *batch) {
+  return (Patch *)batch->updater->batch + (batch->updater->staging_bytes / sizeof(Patch) - batch->count);
+}
+
+static gboolean start_batch(Updater *updater, GError **error) {
+  if (updater->batch)
+    return device_wait(updater->device, updater->batch_used, error);
+  if (!budget_take(device_get_budget(updater->device), (Charge){.host = updater->staging_bytes}, error))
+    return FALSE;
+  updater->batch = g_malloc(updater->staging_bytes);
+  return TRUE;
+}
+
+static gboolean send_batch(Batch *batch, GError **error) {
+  Updater *updater = batch->updater;
+  updater->batch_used = updater_apply(updater, batch->target, list_of(batch), batch->count, error);
+  *batch->last = updater->batch_used;
+  batch->bytes = 0;
+  batch->count = 0;
+  return updater->batch_used != 0;
+}
+
+static gboolean add_to_batch(Patch patch, gpointer data, GError **error) {
+  Batch *batch = data;
+  Updater *updater = batch->updater;
+  gboolean is_full =
+      batch->count > 0 && updater->batch + batch->bytes + patch.length + sizeof(Patch) > (guint8 *)list_of(batch);
+  if (is_full && !send_batch(batch, error))
+    return FALSE;
+  if (batch->count == 0 && !start_batch(updater, error))
+    return FALSE;
+  patch.bytes = memcpy(updater->batch + batch->bytes, patch.bytes, patch.length);
+  batch->bytes += patch.length;
+  Patch *latest = list_of(batch);
+  if (batch->count > 0 && latest->offset + latest->length == patch.offset) {
+    latest->length += patch.length;
+  } else {
+    batch->count++;
+    *list_of(batch) = patch;
+  }
+  return TRUE;
+}
+
+gboolean updater_patch(Updater *updater, Target target, const Updates *updates, CommandId *last, GError **error) {
+  Batch batch = {.updater = updater, .target = target.buffer, .last = last};
+  if (!updates_visit(updates, target.offset, target.bytes, add_to_batch, &batch, error))
+    return FALSE;
+  return batch.count == 0 || send_batch(&batch, error);
 }

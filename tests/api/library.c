@@ -83,7 +83,7 @@ static void test_update_and_watch(void) {
   static const float rows[] = {0, 10, NAN, 30}, wanted = 19, replacements[] = {5, 18};
   g_autoptr(GBytes) bytes = g_bytes_new_static(rows, sizeof rows);
   g_autoptr(GBytes) probe_bytes = g_bytes_new_static(&wanted, sizeof wanted);
-  g_assert_null(riffle_gallery_new_vectors(bytes, "float64", 1, NULL));
+  g_assert_null(riffle_gallery_new_vectors(bytes, "complex64", 1, NULL));
   g_assert_null(riffle_gallery_new_vectors(bytes, "float32", 3, NULL));
   g_autoptr(RiffleGallery) gallery = riffle_gallery_new_vectors(bytes, "float32", 1, NULL);
   g_autoptr(RiffleGallery) probes = riffle_gallery_new_vectors(probe_bytes, "float32", 1, NULL);

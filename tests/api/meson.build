@@ -2,3 +2,5 @@ test_environment += {'RIFFLE_SOURCE': meson.project_source_root(), 'RIFFLE_BUILD
 tests += {'name': 'api-library', 'sources': files('library.c'), 'depends': [libriffle, nearest_example]}
 tests += {'name': 'api-soak', 'sources': files('soak.c'), 'dependencies': [match_rig, simcard_client]}
 tests += {'name': 'api-long-run', 'sources': files('long-run.c'), 'dependencies': [match_rig]}
+tests += {'name': 'api-misuse', 'sources': files('misuse.c'), 'dependencies': [match_rig]}
+tests += {'name': 'api-updates', 'sources': files('updates.c'), 'dependencies': [match_rig, simcard_client]}

@@ -27,6 +27,7 @@ foreach name : [
   'signals',
   'streams',
   'terminal',
+  'updates',
 ]
   tests += {'name': 'cli-' + name, 'sources': files(name + '.c', 'trial.c'), 'depends': [gate, localised, simcard]}
 endforeach

@@ -40,7 +40,7 @@ static void check_updates(const char *words) {
   g_autoptr(Table) probes = table_new_random(BITS(256), 30, 2);
   g_autoptr(Updates) updates = updates_new();
   for (guint64 row = 0; row < probes->count; row++)
-    updates_add(updates, row * 3200, memcpy(table_row(expected, row * 100), table_row(probes, row), 32), 32);
+    updates_add(updates, row * 3200, memcpy(table_row(expected, row * 100), table_row(probes, row), 32), 32, NULL);
   rig_check(matcher, gallery, probes, "%s", words);
   g_assert_true(matcher_update(matcher, updates, NULL));
   g_autoptr(GArray) hits = rig_search(matcher, probes, NULL, NULL);

@@ -63,7 +63,7 @@ static void test_sweep(gconstpointer data) {
   g_autoptr(RiffleOptions) options = rig_options(words);
   g_autoptr(Updates) updates = strstr(words, "update") ? updates_new() : NULL;
   for (guint64 row = 0; updates && row < 2; row++)
-    updates_add(updates, row * 40 * 32, memcpy(table_row(updated, 40 * row), table_row(probes, row), 32), 32);
+    updates_add(updates, row * 40 * 32, memcpy(table_row(updated, 40 * row), table_row(probes, row), 32), 32, NULL);
 
   Sweep sweep = {gallery, probes, updates, options};
   RiffleMatcher *matcher = riffle_matcher_new();

@@ -143,7 +143,7 @@ static void update_at_random(RiffleMatcher *matcher, Table *expected, GRand *ran
     length = MIN(length, bytes - offset);
     for (gint32 j = 0; j < length; j++)
       expected->bytes[offset + j] = (guint8)g_rand_int(random);
-    updates_add(updates, offset, expected->bytes + offset, length);
+    updates_add(updates, offset, expected->bytes + offset, length, NULL);
   }
   g_autoptr(GError) error = NULL;
   matcher_update(matcher, updates, &error);
