@@ -37,14 +37,12 @@ INLINE int limit_as_int(Gate gate) {
   return clamp(gate.limit, -(1L << 30), 1L << 30);
 }
 
-/* For metrics whose score is a sum. total_may_pass takes the least key that a tiny total can turn out to have. */
+/* For metrics whose score is a sum. */
 #if INTEGER_SUMS
 #define limit_as_total(gate) convert_float_rtp((gate).limit)
 #define total_key(total) (total)
-#define total_may_pass(total, least_tiny_key, gate) ((total) <= (gate).limit)
 #elif DOUBLE_SUMS
 #define limit_as_total(gate) limit_as_float(gate)
-#define total_may_pass(total, least_tiny_key, gate) (total_key(total) <= (gate).limit)
 
 INLINE long total_key(double total) {
   return isfinite(total) ? double_key(total) : KEY_DOUBTFUL;
@@ -54,9 +52,5 @@ INLINE long total_key(double total) {
 
 INLINE long total_key(float total) {
   return !isfinite(total) ? KEY_DOUBTFUL : fabs(total) < LEAST_SAFE_SUM ? KEY_TINY : float_key(total);
-}
-
-INLINE bool total_may_pass(float total, long least_tiny_key, Gate gate) {
-  return !isfinite(total) | ((fabs(total) < LEAST_SAFE_SUM ? least_tiny_key : float_key(total)) <= gate.limit);
 }
 #endif

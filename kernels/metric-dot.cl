@@ -9,7 +9,13 @@ INLINE long key_of(Sum sum, Weight record, Gate gate) {
 }
 
 INLINE bool may_pass(Sum sum, Weight record, Gate gate) {
-  return total_may_pass(-total_of(sum), float_key(-2 * LEAST_SAFE_SUM), gate);
+#if INTEGER_SUMS || DOUBLE_SUMS
+  return key_of(sum, record, gate) <= gate.limit;
+#else
+  /* A tiny sum counts as the best that it may turn out to be. */
+  float total = total_of(sum), best = fabs(total) < LEAST_SAFE_SUM ? 2 * LEAST_SAFE_SUM : total;
+  return (float_key(-best) <= gate.limit) | !isfinite(total);
+#endif
 }
 
 /* For float64 scores that are estimated. */

@@ -9,7 +9,14 @@ INLINE long key_of(Sum sum, Weight record, Gate gate) {
 }
 
 INLINE bool may_pass(Sum sum, Weight record, Gate gate) {
-  return total_may_pass(total_of_squares(sum), 0, gate);
+#if INTEGER_SUMS || DOUBLE_SUMS
+  return key_of(sum, record, gate) <= gate.limit;
+#else
+  /* The sum is never negative, so its bits are in order. Any tiny sum may turn out to be zero. */
+  uint bits = as_uint(total_of_squares(sum));
+  long most_bits = gate.limit < 0 ? -1 : max(gate.limit - BIAS_GAP, (long)as_int(LEAST_SAFE_SUM));
+  return (bits <= most_bits) | (bits >= as_uint(INFINITY));
+#endif
 }
 
 /* For float64 scores that are estimated. Cutting a vector down to floats moves it by less than 2^-23 of its length. */

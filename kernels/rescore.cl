@@ -6,6 +6,9 @@
 
 #if !INTEGER_SUMS
 
+/* Unrolled, these rare loops would claim registers, of which a GPU gives the whole kernel the most that any part needs.
+ */
+#define EACH_SLAB_IN_TURN _Pragma("unroll 1") for (uint s = 0; s < SLABS; s++)
 #define probe_slab(probe, slab) ((global const Slab *)(probe))[slab]
 
 #if DOUBLE_SUMS
@@ -30,8 +33,8 @@ INLINE Real largest_lane(Magnitudes magnitudes) {
 
 INLINE Real largest_of_record(global const uchar *record) {
   Magnitudes largest = 0;
-  for (uint s = 0; s < SLABS; s++)
-    largest = max(largest, magnitude_bits(load_slab(record, s)));
+  EACH_SLAB_IN_TURN
+  largest = max(largest, magnitude_bits(load_slab(record, s)));
   return largest_lane(largest);
 }
 
@@ -52,11 +55,11 @@ INLINE double scale_for(double largest) {
 
 INLINE double score_in_doubles(global const uchar *record, global const uchar *probe, Real record_largest) {
   Magnitudes probe_largest = 0;
-  for (uint s = 0; s < SLABS; s++)
-    probe_largest = max(probe_largest, magnitude_bits(probe_slab(probe, s)));
+  EACH_SLAB_IN_TURN
+  probe_largest = max(probe_largest, magnitude_bits(probe_slab(probe, s)));
   double record_scale = scale_for(record_largest), probe_scale = scale_for(largest_lane(probe_largest));
   double8 products = 0, record_squares = 0, probe_squares = 0;
-  for (uint s = 0; s < SLABS; s++) {
+  EACH_SLAB_IN_TURN {
     Slab record_slab = load_slab(record, s);
     EACH_EIGHT {
       double8 a = eight_of(record_slab, part) * record_scale, b = eight_of(probe_slab(probe, s), part) * probe_scale;
@@ -72,7 +75,7 @@ INLINE double score_in_doubles(global const uchar *record, global const uchar *p
 /* A sum that overflows even a double counts as infinite. The host refuses to report such a score. */
 INLINE double score_in_doubles(global const uchar *record, global const uchar *probe, Real record_largest) {
   double8 sum = 0;
-  for (uint s = 0; s < SLABS; s++) {
+  EACH_SLAB_IN_TURN {
     Slab record_slab = load_slab(record, s);
     EACH_EIGHT sum += term_of(eight_of(record_slab, part), eight_of(probe_slab(probe, s), part));
   }
@@ -94,7 +97,7 @@ static __attribute__((noinline)) long rescore(global const uchar *record, global
 #endif
 #if HAS_DOUBLES
   double score = score_in_doubles(record, probe, largest);
-  /* Then large terms cancelled, and zero is as near as float32 comes. total_may_pass relies on this. */
+  /* Then large terms cancelled, and zero is as near as float32 comes. The metric's may_pass relies on this. */
   if (mark == KEY_TINY && fabs(score) > 2 * LEAST_SAFE_SUM)
     return 0;
   return double_key(DIRECTION * score);
