@@ -1,8 +1,10 @@
 #include "application.h"
+#include "support/printable.h"
 #include "workbench.h"
 
 #include <glib-unix.h>
 #include <locale.h>
+#include <stdio.h>
 
 #define EXIT_USAGE 2
 #define EXIT_SIGNAL 128
@@ -45,8 +47,15 @@ static int show_window(const Launch *launch) {
   return caught_signal ? EXIT_SIGNAL + caught_signal : status;
 }
 
+/* Messages quote arguments and file names, whose control characters a terminal would obey. */
+static void print_escaped(const char *text) {
+  g_autofree char *printable = printable_dup(text);
+  fputs(printable, stderr);
+}
+
 int main(int argc, char **argv) {
   setlocale(LC_ALL, "");
+  g_set_printerr_handler(print_escaped);
   g_set_prgname("riffle-workbench");
   g_set_application_name("Riffle");
   g_autoptr(GError) error = NULL;
