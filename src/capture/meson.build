@@ -2,6 +2,7 @@
 capture_layer = shared_library(
   'riffle-capture',
   files(
+    '../trace/core-wait.c',
     'layer/allocate.c',
     'layer/buffer.c',
     'layer/call.c',
@@ -9,6 +10,7 @@ capture_layer = shared_library(
     'layer/compute.c',
     'layer/device.c',
     'layer/event.c',
+    'layer/extensions.c',
     'layer/harvest.c',
     'layer/image.c',
     'layer/layer.c',

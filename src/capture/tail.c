@@ -154,7 +154,7 @@ static gboolean entry_is_sound(const WireEntry *entry, gsize room) {
     return FALSE;
   gsize text_bytes = entry->name_bytes + entry->label_bytes;
   const TraceRecord *record = &entry->record;
-  return (text_bytes == 0 || entry->text[text_bytes - 1] == '\0') && record->kind <= RECORD_PROCESS &&
+  return (text_bytes == 0 || entry->text[text_bytes - 1] == '\0') && record->kind <= RECORD_CORE_WAIT &&
          record->activity < ACTIVITY_COUNT && record->memory < MEMORY_COUNT && record->traffic < TRAFFIC_COUNT;
 }
 

@@ -1,6 +1,7 @@
 #include "device/private.h"
 
 #include "support/units.h"
+#include "trace/core-wait.h"
 
 #include <stdatomic.h>
 
@@ -35,6 +36,9 @@ gboolean call_end(Device *device, TraceRecord *call, cl_int status, GError **err
   call->end = clock_now();
   call->status = status;
   trace_append(device->trace, call);
+  TraceRecord sample;
+  if (device->trace && core_wait_sample_after(call, &sample))
+    trace_append(device->trace, &sample);
   return call_check(device, call->name, status, error);
 }
 

@@ -7,7 +7,7 @@
 static const Choice verdicts[VERDICT_COUNT] = {
     [VERDICT_LINK] = {"link-bound", "transfers run"},
     [VERDICT_KERNEL] = {"kernel-bound", "kernels run"},
-    [VERDICT_HOST] = {"host-bound", "the host works"},
+    [VERDICT_HOST] = {"host-bound", "the host works or sleeps"},
     [VERDICT_LATENCY] = {"latency-bound", "commands start and stop"},
 };
 
@@ -24,7 +24,7 @@ double diagnosis_share(const Diagnosis *diagnosis, double seconds) {
 }
 
 static void apply_rule(const Rule *rule, const Ledger *ledger, Diagnosis *diagnosis) {
-  Unchecked unchecked = {rule->choice.name, rule->why_unsupported ? rule->why_unsupported(ledger->profile) : NULL};
+  Unchecked unchecked = {rule->choice.name, rule->why_unsupported ? rule->why_unsupported(ledger) : NULL};
   if (!diagnosis->is_timed && !rule->is_incorrect) {
     unchecked.reason = "the trace's times cannot be judged";
     g_array_append_val(diagnosis->unchecked, unchecked);
@@ -61,7 +61,10 @@ Diagnosis *diagnosis_new(Profile *profile) {
   g_autoptr(Ledger) ledger = ledger_new(profile);
   diagnosis->no_verdict = no_verdict_dup_cause(ledger);
   diagnosis->is_timed = !diagnosis->no_verdict;
+  diagnosis->losses_are_least = ledger->devices_overlap;
   totals_measure(ledger, diagnosis);
+  if (diagnosis->is_timed)
+    diagnosis->no_verdict = no_verdict_dup_doubt(ledger, diagnosis);
   for (gsize i = 0; i < rule_choices.count; i++)
     apply_rule(choices_get(&rule_choices, i), ledger, diagnosis);
   g_array_sort(diagnosis->findings, compare_findings);

@@ -42,6 +42,7 @@ typedef struct {
   /* Whether the trace's times can be judged. If not, there is no verdict, `busy_seconds` and `overlap` are NAN, and the
    * only findings are faults of correctness. */
   gboolean is_timed;
+  gboolean losses_are_least; /* several devices worked at once, so a fault may cost more than its finding says */
   Verdict verdict;
   double busy_seconds[VERDICT_COUNT]; /* these may overlap; the longest gives the verdict */
   double overlap; /* the share of the shorter of transfers and kernels that ran beside the other, or NAN */

@@ -16,6 +16,7 @@ void inquiry_note(Inquiry *inquiry, const Operation *operation, gint64 loss) {
   gint64 end = MAX(operation->call_end, operation->end + hidden);
   g_array_append_val(finding->events, operation->id);
   finding->seconds_lost += to_seconds((double)loss);
+  inquiry->loss_by_form[operation->form] += loss;
   finding->begin = is_first ? begin : MIN(finding->begin, begin);
   finding->end = is_first ? end : MAX(finding->end, end);
   if (is_first || loss > inquiry->worst_loss) {
@@ -25,6 +26,15 @@ void inquiry_note(Inquiry *inquiry, const Operation *operation, gint64 loss) {
   }
 }
 
+Form inquiry_get_form(const Inquiry *inquiry) {
+  Form costliest = FORM_PLAIN;
+  for (Form form = 0; form < FORM_COUNT; form++) {
+    if (inquiry->loss_by_form[form] > inquiry->loss_by_form[costliest])
+      costliest = form;
+  }
+  return costliest;
+}
+
 gint64 operation_take(Operation *operation, gint64 wanted) {
   gint64 of_overhead = CLAMP(wanted, 0, operation->overhead);
   gint64 of_exposed = CLAMP(wanted - of_overhead, 0, operation->exposed);
@@ -32,6 +42,13 @@ gint64 operation_take(Operation *operation, gint64 wanted) {
   operation->exposed -= of_exposed;
   operation->cured += of_exposed;
   return of_overhead + of_exposed;
+}
+
+gint64 operation_take_exposed(Operation *operation) {
+  gint64 taken = operation->exposed;
+  operation->exposed = 0;
+  operation->cured += taken;
+  return taken;
 }
 
 void inquiry_charge(Inquiry *inquiry, Operation *operation, gint64 wanted) {

@@ -1,8 +1,7 @@
 #include "diagnose/ledger.h"
 
-#include "diagnose/mappings.h"
-
 #define SHORTEST_BUILD (5000 * NS_PER_MICROSECOND)
+#define MAX_OPEN_MAPPINGS 8
 
 static gboolean is_transfer(const Operation *operation) {
   return is_mapping(operation) || crosses_link(operation);
@@ -12,7 +11,7 @@ static Span span_of_commands(const Profile *profile) {
   Span span = {G_MAXINT64, G_MININT64};
   gboolean awaited = TRUE;
   FOR_EACH_OPERATION(operation, profile) {
-    gboolean counts = is_command(operation) && !operation->is_setup;
+    gboolean counts = (is_command(operation) && !operation->is_setup) || is_filling_allocation(operation);
     /* A wait that began after the last command had ended may still have met its hidden copy. */
     if (counts || (operation->blocking && !awaited)) {
       span.begin = MIN(span.begin, operation->call_begin);
@@ -28,13 +27,23 @@ static gboolean may_compile(const Profile *profile, const Operation *operation) 
   return operation->first_launch && device_of(profile, operation)->shares_host_memory;
 }
 
-static void add_builds(const Profile *profile, GArray *builds) {
+/* A build is set-up, unless the program goes on with a kernel that it has run before: then it is part of the loop. */
+static void add_first_builds(const Profile *profile, GArray *builds) {
+  gboolean next_kernel_is_new = TRUE;
+  for (guint i = profile->operations->len; i-- > 0;) {
+    const Operation *operation = profile_get_operation(profile, i);
+    if (operation->activity == ACTIVITY_KERNEL)
+      next_kernel_is_new = operation->first_launch != 0;
+    else if (operation->activity == ACTIVITY_BUILD && (next_kernel_is_new || profile->is_own))
+      spans_add(builds, operation->call_begin, operation->call_end);
+  }
+}
+
+static void add_builds_at_launch(const Profile *profile, GArray *builds) {
   gint64 busy_until = G_MININT64;
   FOR_EACH_OPERATION(operation, profile) {
     gint64 ready = MAX(busy_until, operation->call_begin);
-    if (operation->activity == ACTIVITY_BUILD)
-      spans_add(builds, operation->call_begin, operation->call_end);
-    else if (may_compile(profile, operation) && operation->begin - ready > SHORTEST_BUILD)
+    if (may_compile(profile, operation) && operation->begin - ready > SHORTEST_BUILD)
       spans_add(builds, ready, operation->begin);
     busy_until = operation->has_command ? MAX(busy_until, operation->end) : busy_until;
   }
@@ -49,7 +58,8 @@ static GArray *dup_run(const Profile *profile) {
   }
   if (profile->facts.dropped_records && profile->operations->len > 0)
     spans_add(left_out, G_MININT64, profile_get_operation(profile, 0)->call_begin);
-  add_builds(profile, left_out);
+  add_first_builds(profile, left_out);
+  add_builds_at_launch(profile, left_out);
   spans_settle(left_out);
   return spans_dup_without(whole, left_out);
 }
@@ -68,6 +78,23 @@ static void list_commands(Ledger *ledger) {
       g_ptr_array_add(ledger->commands, operation);
   }
   g_ptr_array_sort(ledger->commands, compare_starts);
+}
+
+/* For how long a command ran while one of another device did. */
+static gint64 time_side_by_side(const GPtrArray *commands) {
+  gint64 total = 0, counted_until = G_MININT64;
+  const Operation *last_to_end = NULL;
+  for (guint i = 0; i < commands->len; i++) {
+    const Operation *command = commands->pdata[i];
+    if (last_to_end && last_to_end->device != command->device) {
+      gint64 end = MIN(command->end, last_to_end->end);
+      total += MAX(end - MAX(command->begin, counted_until), 0);
+      counted_until = MAX(counted_until, end);
+    }
+    if (!last_to_end || command->end > last_to_end->end)
+      last_to_end = command;
+  }
+  return total;
 }
 
 /* A command of no length still parts the idle time before it from that after it. */
@@ -121,15 +148,63 @@ static void share_exposed(const Ledger *ledger, gboolean transfers, const GArray
 
 typedef struct {
   const Ledger *ledger;
+  Stalls *stalls;
   guint next; /* the first command that has not started */
   const Operation *last_blocking;
+  /* By queue: the last map or unmap whose event looks free, until something shows that it has truly ended. */
+  Operation *open_mappings[MAX_OPEN_MAPPINGS];
 } Sweep;
+
+static gboolean must_follow(const Profile *profile, const Operation *command, const Operation *earlier) {
+  guint count = 0;
+  const Dependency *dependencies = profile_get_dependencies(profile, command, &count);
+  for (guint i = 0; i < count; i++) {
+    if (dependencies[i].awaited == earlier->id)
+      return TRUE;
+  }
+  return command->queue == earlier->queue && command > earlier;
+}
+
+static void close_mappings_before(Sweep *sweep, const Operation *later) {
+  for (gsize i = 0; i < MAX_OPEN_MAPPINGS; i++) {
+    const Operation *mapping = sweep->open_mappings[i];
+    if (mapping && must_follow(sweep->ledger->profile, later, mapping))
+      sweep->open_mappings[i] = NULL;
+  }
+}
+
+static Operation *find_mapping_before(const Sweep *sweep, const Operation *command) {
+  for (gsize i = 0; i < MAX_OPEN_MAPPINGS; i++) {
+    Operation *mapping = sweep->open_mappings[i];
+    if (mapping && must_follow(sweep->ledger->profile, command, mapping))
+      return mapping;
+  }
+  return NULL;
+}
+
+/* Passes the commands that start before `time`. */
+static void sweep_to(Sweep *sweep, gint64 time) {
+  const GPtrArray *commands = sweep->ledger->commands;
+  for (; sweep->next < commands->len; sweep->next++) {
+    Operation *command = commands->pdata[sweep->next];
+    if (command->begin >= time)
+      return;
+    close_mappings_before(sweep, command);
+    if (mapping_event_looks_free(command) && !command->blocking)
+      sweep->open_mappings[command->queue % MAX_OPEN_MAPPINGS] = command;
+  }
+}
+
+static void note_return(Sweep *sweep, const Operation *blocking_call) {
+  sweep->last_blocking = blocking_call;
+  sweep_to(sweep, blocking_call->call_end);
+  close_mappings_before(sweep, blocking_call);
+}
 
 /* Who keeps the host waiting in `call` while no command runs. */
 static Operation *find_culprit(Sweep *sweep, Operation *call, Span stall) {
   GPtrArray *commands = sweep->ledger->commands;
-  while (sweep->next < commands->len && ((Operation *)commands->pdata[sweep->next])->begin < stall.end)
-    sweep->next++;
+  sweep_to(sweep, stall.end);
   if (!call->blocking || (call->activity == ACTIVITY_MAP && !call->has_command))
     return call;
   Operation *previous = sweep->next > 0 ? commands->pdata[sweep->next - 1] : NULL;
@@ -140,6 +215,10 @@ static Operation *find_culprit(Sweep *sweep, Operation *call, Span stall) {
     return next;
   if (previous && mapping_event_looks_free(previous) && (!sweep->last_blocking || previous > sweep->last_blocking))
     return previous;
+  /* A pipeline waits for other queues in between. */
+  Operation *mapping = next ? find_mapping_before(sweep, next) : NULL;
+  if (mapping)
+    return mapping;
   return next ? next : call;
 }
 
@@ -147,14 +226,18 @@ static void share_stalls(Sweep *sweep, const GArray *stalls, Operation *call, Sp
   for (guint i = spans_find(stalls, held.begin); i < stalls->len && spans_get(stalls, i)->begin < held.end; i++) {
     Span idle = *spans_get(stalls, i);
     Span stall = {MAX(idle.begin, held.begin), MIN(idle.end, held.end)};
-    if (stall.end > stall.begin)
-      find_culprit(sweep, call, stall)->overhead += stall.end - stall.begin;
+    if (stall.end <= stall.begin)
+      continue;
+    Operation *culprit = find_culprit(sweep, call, stall);
+    culprit->overhead += stall.end - stall.begin;
+    if (mapping_may_copy(culprit))
+      stalls_add(sweep->stalls, culprit, call, stall);
   }
 }
 
-static void share_overhead(const Ledger *ledger) {
+static void share_overhead(const Ledger *ledger, Stalls *of_mappings) {
   g_autoptr(GArray) stalls = spans_dup_without(ledger->idle, ledger->host_work);
-  Sweep sweep = {ledger};
+  Sweep sweep = {ledger, of_mappings};
   gint64 given = G_MININT64;
   FOR_EACH_OPERATION(call, ledger->profile) {
     if (!call->in_run)
@@ -163,7 +246,7 @@ static void share_overhead(const Ledger *ledger) {
     share_stalls(&sweep, stalls, call, (Span){MAX(given, call->call_begin), call->call_end});
     given = MAX(given, call->call_end);
     if (call->blocking)
-      sweep.last_blocking = call;
+      note_return(&sweep, call);
   }
 }
 
@@ -173,6 +256,7 @@ Ledger *ledger_new(Profile *profile) {
   *ledger =
       (Ledger){profile, dup_run(profile), .host_work = g_array_copy(profile->work), .commands = g_ptr_array_new()};
   list_commands(ledger);
+  ledger->devices_overlap = 10 * time_side_by_side(ledger->commands) > spans_length(ledger->run);
   ledger->computing = dup_busy(ledger, FALSE);
   g_autoptr(GArray) transferring = dup_busy(ledger, TRUE);
   g_autoptr(GArray) not_computing = spans_dup_without(ledger->run, ledger->computing);
@@ -183,8 +267,9 @@ Ledger *ledger_new(Profile *profile) {
   g_autoptr(GArray) unhidden = spans_dup_without(ledger->run, ledger->host_work);
   share_exposed(ledger, TRUE, unhidden, ledger->computing);
   share_exposed(ledger, FALSE, unhidden, transferring);
-  share_overhead(ledger);
-  mappings_find_copies(profile);
+  g_autoptr(Stalls) stalls = stalls_new(profile);
+  share_overhead(ledger, stalls);
+  ledger->doubts = mappings_find_copies(profile, stalls);
   return ledger;
 }
 

@@ -1,18 +1,22 @@
 /* Gives each instant of a run to one operation at most, so that no rule can count a second that another has. */
 #pragma once
 
-#include "diagnose/operation.h"
+#include "diagnose/mappings.h"
 
 /* A shorter pause between calls is the cost of making the next: setting arguments, releasing events. */
 #define BRIEF_PAUSE (50 * NS_PER_MICROSECOND)
 
 typedef struct {
   Profile *profile;
-  GArray *run;         /* spans: the searches of Riffle's own run; else first to last command, less the builds */
+  GArray *run;         /* spans: the searches of Riffle's own run; else first to last command, less first builds */
   GArray *computing;   /* spans in which a kernel, fill or copy within the device runs */
   GArray *host_work;   /* spans in which the host would keep the run going however fast the device were */
   GArray *idle;        /* spans of the run in which no command runs */
   GPtrArray *commands; /* the operations that have one, in the order of their starts */
+  MappingDoubts doubts;
+  /* Several devices worked at once. The trace does not show which the run waited for, so a transfer that any of them
+   * hides is taken to cost nothing. */
+  gboolean devices_overlap;
 } Ledger;
 
 /* Sets each operation's `exposed`, `overhead`, `in_run` and `ran_alone`, and finds which maps copy. */

@@ -96,43 +96,92 @@ static gint64 find_fixed_time(const Profile *profile) {
   return times->len > 0 ? g_array_index(times, gint64, times->len / 2) : 0;
 }
 
-static gboolean may_copy(const Operation *operation) {
+gboolean mapping_may_copy(const Operation *operation) {
   return operation->in_run && is_mapping(operation) && !operation->is_setup && operation->bytes >= BULK_BYTES;
 }
 
-static gboolean is_slow(const Operation *operation, gint64 fixed_time) {
-  gint64 least = MAX(shortest_copy(operation), 2 * fixed_time);
-  return may_copy(operation) &&
-         (command_time(operation) >= least || operation_time(operation) >= MAX(least, SHORTEST_COPY));
-}
-
+/* Maps or unmaps with the same flags, memory and alignment. */
 typedef struct {
-  double bytes, slow_bytes;
+  double bytes, slow_bytes, proven_bytes;
 } Group;
 
-typedef Group Groups[2][2][2 * TRACE_MAP_INVALIDATE][MEMORY_COUNT];
+typedef struct {
+  const Stalls *stalls;
+  gint64 fixed_time;
+  GHashTable *vouched_maps; /* those whose unmap's event shows that their buffer is not zero-copy */
+  Group groups[2][2][2 * TRACE_MAP_INVALIDATE][MEMORY_COUNT];
+} CopySearch;
 
-static Group *group_of(Groups groups, const Operation *operation) {
-  return &groups[operation->activity == ACTIVITY_MAP][operation->misaligned][operation->map_flags][operation->memory];
+static Group *group_of(CopySearch *search, const Operation *operation) {
+  return &search->groups[operation->activity == ACTIVITY_MAP][operation->misaligned][operation->map_flags]
+                        [operation->memory];
+}
+
+/* Whether its event, with this much of its overhead, lasts as long as a copy. */
+static gboolean is_slow(const CopySearch *search, const Operation *operation, gint64 overhead) {
+  gint64 least = MAX(shortest_copy(operation), 2 * search->fixed_time);
+  return command_time(operation) >= least || command_time(operation) + overhead >= MAX(least, SHORTEST_COPY);
+}
+
+/* Time that only the host's clock shows is a copy if the caller worked through it, or if for most of it nobody waited
+ * for a core. */
+static gboolean is_proven_slow(const CopySearch *search, const Operation *operation) {
+  StallParts parts = stalls_get(search->stalls, operation);
+  gint64 doubted = parts.waited + (g_hash_table_contains(search->vouched_maps, operation) ? 0 : parts.unknown);
+  return is_slow(search, operation, parts.worked) ||
+         (2 * doubted < operation->overhead && is_slow(search, operation, operation->overhead - doubted));
+}
+
+/* cliloader gives a blocking map no event, and knows nothing of cores. */
+static void vouch_for_maps(CopySearch *search, const Profile *profile) {
+  FOR_EACH_OPERATION(unmap, profile) {
+    Operation *map = unmap->map ? profile_get_operation(profile, unmap->map - 1) : NULL;
+    if (map && !map->has_command && !(map->map_flags & TRACE_MAP_INVALIDATE) && mapping_may_copy(unmap) &&
+        is_slow(search, unmap, 0))
+      g_hash_table_add(search->vouched_maps, map);
+  }
+}
+
+static void add_to_group(CopySearch *search, const Operation *operation) {
+  Group *group = group_of(search, operation);
+  group->bytes += (double)operation->bytes;
+  if (is_slow(search, operation, operation->overhead))
+    group->slow_bytes += (double)operation->bytes;
+  if (is_proven_slow(search, operation))
+    group->proven_bytes += (double)operation->bytes;
 }
 
 /* One slow map among many like it met a busy machine. Copies make most of their kind slow. */
-void mappings_find_copies(Profile *profile) {
-  gint64 fixed_time = find_fixed_time(profile);
-  Groups groups = {0};
-  FOR_EACH_OPERATION(operation, profile) {
-    if (may_copy(operation))
-      group_of(groups, operation)->bytes += (double)operation->bytes;
-    if (is_slow(operation, fixed_time))
-      group_of(groups, operation)->slow_bytes += (double)operation->bytes;
+static void judge(CopySearch *search, Operation *operation, MappingDoubts *doubts) {
+  const Group *group = group_of(search, operation);
+  if (2 * group->slow_bytes <= group->bytes || !is_slow(search, operation, operation->overhead))
+    return;
+  StallParts parts = stalls_get(search->stalls, operation);
+  if (2 * group->proven_bytes <= group->bytes) {
+    operation->overhead -= parts.waited + parts.unknown;
+    doubts->on_busy_host += parts.waited;
+    doubts->without_evidence += parts.unknown;
+    return;
   }
+  operation->traffic = operation->activity == ACTIVITY_MAP ? TRAFFIC_DOWNLOAD : TRAFFIC_UPLOAD;
+  operation->overhead -= parts.waited;
+  doubts->waited_in_copies += parts.waited;
+}
+
+MappingDoubts mappings_find_copies(Profile *profile, const Stalls *stalls) {
+  g_autoptr(GHashTable) vouched_maps = g_hash_table_new(NULL, NULL);
+  CopySearch search = {stalls, find_fixed_time(profile), vouched_maps};
+  vouch_for_maps(&search, profile);
   FOR_EACH_OPERATION(operation, profile) {
-    if (!is_mapping(operation))
-      continue;
-    const Group *group = group_of(groups, operation);
-    gboolean copies = is_slow(operation, fixed_time) && 2 * group->slow_bytes > group->bytes;
-    operation->traffic = !copies                               ? TRAFFIC_NONE
-                         : operation->activity == ACTIVITY_MAP ? TRAFFIC_DOWNLOAD
-                                                               : TRAFFIC_UPLOAD;
+    if (mapping_may_copy(operation))
+      add_to_group(&search, operation);
   }
+  MappingDoubts doubts = {0};
+  FOR_EACH_OPERATION(operation, profile) {
+    if (is_mapping(operation))
+      operation->traffic = TRAFFIC_NONE;
+    if (mapping_may_copy(operation))
+      judge(&search, operation, &doubts);
+  }
+  return doubts;
 }

@@ -12,6 +12,7 @@ engine_sources += files(
   'rules-pace.c',
   'rules.c',
   'spans.c',
+  'stalls.c',
   'totals.c',
   'yardstick.c',
 )

@@ -131,3 +131,64 @@ char *no_verdict_dup_cause(const Ledger *ledger) {
                            duration_text(to_seconds((double)outcomes.clock_error)).text);
   return has_command(profile) ? NULL : g_strdup("no command ran");
 }
+
+/* By how many seconds the verdict's time leads the next. */
+static double lead_of(const Diagnosis *diagnosis) {
+  double next = 0;
+  for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+    if (verdict != diagnosis->verdict)
+      next = MAX(next, diagnosis->busy_seconds[verdict]);
+  }
+  return diagnosis->busy_seconds[diagnosis->verdict] - next;
+}
+
+/* The part of the verdict's time in which the device stood idle, and so may have waited for a thread without a core. */
+static gint64 idle_part_of(const Ledger *ledger, Verdict verdict) {
+  if (verdict == VERDICT_HOST)
+    return spans_length(ledger->idle);
+  gint64 stalled = 0;
+  FOR_EACH_OPERATION(operation, ledger->profile) {
+    if (verdict == VERDICT_LINK && is_bulk_transfer(operation) && !is_mapping(operation))
+      stalled += operation->overhead;
+  }
+  return stalled;
+}
+
+/* Whether the link would win if these seconds, which `holder` has now, were transfers. */
+static gboolean may_be_link_bound(const Diagnosis *diagnosis, Verdict holder, double seconds) {
+  const double *busy = diagnosis->busy_seconds;
+  double verdict_time = busy[diagnosis->verdict] - (diagnosis->verdict == holder ? seconds : 0);
+  return diagnosis->verdict != VERDICT_LINK && seconds > 0 && busy[VERDICT_LINK] + seconds > verdict_time;
+}
+
+/* These count as copies within the device, but may have crossed the link. */
+static double seconds_of_unknown_copies(const Profile *profile) {
+  gint64 time = 0;
+  FOR_EACH_OPERATION(operation, profile) {
+    if (operation->in_run && operation->activity == ACTIVITY_COPY && operation->memory == MEMORY_UNKNOWN &&
+        !crosses_link(operation))
+      time += command_time(operation);
+  }
+  return to_seconds((double)time);
+}
+
+char *no_verdict_dup_doubt(const Ledger *ledger, const Diagnosis *diagnosis) {
+  double unexplained = to_seconds((double)ledger->doubts.without_evidence);
+  if (may_be_link_bound(diagnosis, VERDICT_HOST, unexplained))
+    return g_strdup_printf("maps held the device up for %s that no event shows, and the trace cannot tell copying from "
+                           "waiting for a core",
+                           duration_text(unexplained).text);
+  double copying = seconds_of_unknown_copies(ledger->profile);
+  if (may_be_link_bound(diagnosis, VERDICT_KERNEL, copying))
+    return g_strdup_printf("copies ran for %s, and the trace does not say whether they crossed the link",
+                           duration_text(copying).text);
+  /* Riffle's own threads compete for the cores by design, and are sampled only around maps. */
+  if (ledger->profile->is_own)
+    return NULL;
+  gint64 waited = core_wait_within(ledger->profile, ledger->idle);
+  gint64 idle_part = idle_part_of(ledger, diagnosis->verdict);
+  if (to_seconds((double)MIN(waited, idle_part)) > lead_of(diagnosis))
+    return g_strdup_printf("the host was too busy, and threads waited for a core for up to %s of the run's %s",
+                           duration_text(to_seconds((double)waited)).text, duration_text(diagnosis->seconds).text);
+  return NULL;
+}

@@ -5,21 +5,30 @@
 #include "diagnose/spans.h"
 #include "support/units.h"
 
-/* From this size on, a transfer's time depends on its bytes more than on the fixed cost of a command. */
-#define BULK_BYTES (256 * KIB)
 #define NS_PER_MICROSECOND ((gint64)1000)
+
+/* What a call's name adds to its activity. */
+typedef enum {
+  FORM_PLAIN,
+  FORM_RECTANGLE,
+  FORM_IMAGE,
+  FORM_BARRIER, /* or marker: it orders other commands, and does no work */
+  FORM_COUNT
+} Form;
 
 /* A call, with the command that it enqueued. */
 typedef struct {
   guint64 id, buffer, bytes;
   gint64 call_begin, call_end;
-  gint64 begin, end; /* of the command */
+  gint64 processor_time; /* of the call, where it was measured */
+  gint64 begin, end;     /* of the command */
   /* The ledger gives each instant of the run to one operation at most, and rules take their losses out of these. */
   gint64 exposed;  /* the command ran, and nothing of another kind did */
   gint64 overhead; /* the devices stood idle on its account */
   gint64 cured;    /* what rules have taken from `exposed` */
   guint32 queue;
-  guint32 device; /* an index of the profile's devices */
+  guint device : 29; /* an index of the profile's devices */
+  Form form : 3;
   Activity activity : 6;
   Memory memory : 5;
   Traffic traffic : 3; /* a map or unmap has a direction only once it is seen to copy */
@@ -48,6 +57,11 @@ typedef struct {
 } Failure;
 
 typedef struct {
+  guint32 process;
+  gint64 time, total;
+} CoreWaitSample;
+
+typedef struct {
   double upload, download; /* bytes a second; 0 is unknown */
 } MeasuredLink;
 
@@ -65,6 +79,7 @@ struct Profile {
   GArray *dependencies;              /* in the order of their waiters' ids */
   GArray *failures;                  /* in the order of their ids */
   GArray *devices;                   /* of ProfiledDevice */
+  GArray *core_waits;                /* of CoreWaitSample, by process and then time */
   GArray *searches, *work, *staging; /* spans; staging is part of the work */
 };
 
@@ -95,6 +110,11 @@ static inline gboolean is_host_transfer(const Operation *operation) {
 
 static inline gboolean crosses_link(const Operation *operation) {
   return operation->traffic == TRAFFIC_UPLOAD || operation->traffic == TRAFFIC_DOWNLOAD;
+}
+
+/* An allocation with CL_MEM_COPY_HOST_PTR. Its call stands as its command. */
+static inline gboolean is_filling_allocation(const Operation *operation) {
+  return operation->activity == ACTIVITY_ALLOCATE && operation->traffic == TRAFFIC_UPLOAD;
 }
 
 static inline gboolean is_bulk_transfer(const Operation *operation) {

@@ -2,6 +2,11 @@
 
 #include "support/error.h"
 
+#include <string.h>
+
+/* CL_MEM_COPY_HOST_PTR */
+#define COPIES_HOST_POINTER (1 << 5)
+
 typedef struct {
   Profile *profile;
   GHashTable *open_commands; /* id -> index + 1 */
@@ -14,6 +19,7 @@ static Intake intake_start(void) {
                        .dependencies = g_array_new(FALSE, FALSE, sizeof(Dependency)),
                        .failures = g_array_new(FALSE, FALSE, sizeof(Failure)),
                        .devices = g_array_new(FALSE, FALSE, sizeof(ProfiledDevice)),
+                       .core_waits = g_array_new(FALSE, FALSE, sizeof(CoreWaitSample)),
                        .searches = spans_new(),
                        .work = spans_new(),
                        .staging = spans_new()};
@@ -22,7 +28,7 @@ static Intake intake_start(void) {
 
 void profile_free(Profile *profile) {
   GArray *arrays[] = {profile->operations, profile->dependencies, profile->failures, profile->devices,
-                      profile->searches,   profile->work,         profile->staging};
+                      profile->searches,   profile->work,         profile->staging,  profile->core_waits};
   for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
     g_array_unref(arrays[i]);
   g_free(profile);
@@ -58,6 +64,21 @@ static Traffic traffic_of(const TraceRecord *call) {
   }
 }
 
+static Form form_of(const TraceRecord *call) {
+  if (call->activity == ACTIVITY_OTHER)
+    return strstr(call->name, "Barrier") || strstr(call->name, "Marker") ? FORM_BARRIER : FORM_PLAIN;
+  if (strstr(call->name, "Image"))
+    return FORM_IMAGE;
+  return g_str_has_suffix(call->name, "Rect") ? FORM_RECTANGLE : FORM_PLAIN;
+}
+
+/* A small buffer takes longer to make than to fill. So does one that a card pins, and that is filled on the host. */
+static gboolean uploads_contents(const TraceRecord *call, const ProfiledDevice *device) {
+  gboolean fills = call->activity == ACTIVITY_ALLOCATE && call->status == 0 && call->memory != MEMORY_SVM &&
+                   (call->flags & COPIES_HOST_POINTER);
+  return fills && call->bytes >= BULK_BYTES && (device->shares_host_memory || !memory_is_pinned(call->memory));
+}
+
 static void add_call(Intake *intake, const TraceEvent *event) {
   Profile *profile = intake->profile;
   const TraceRecord *call = event->record;
@@ -66,10 +87,12 @@ static void add_call(Intake *intake, const TraceEvent *event) {
                          .bytes = call->bytes,
                          .call_begin = event->begin,
                          .call_end = event->end,
+                         .processor_time = call->processor_time,
                          .begin = event->end,
                          .end = event->end,
                          .queue = call->queue,
                          .device = find_device(profile, call),
+                         .form = form_of(call),
                          .activity = call->activity,
                          .memory = call->memory,
                          .traffic = call->status < 0 ? TRAFFIC_NONE : traffic_of(call),
@@ -80,6 +103,11 @@ static void add_call(Intake *intake, const TraceEvent *event) {
                          .misaligned = record_get_pointer_class(call) == POINTER_MISALIGNED,
                          .moves_chunk = g_strcmp0(call->label, "chunk") == 0 && call->activity != ACTIVITY_KERNEL};
   operation.map_flags = is_mapping(&operation) ? call->flags : 0;
+  if (uploads_contents(call, device_of(profile, &operation))) {
+    operation.traffic = TRAFFIC_UPLOAD;
+    operation.has_command = TRUE;
+    operation.begin = operation.call_begin;
+  }
   if (call->activity == ACTIVITY_KERNEL)
     operation.first_launch = g_hash_table_add(intake->kernels, (gpointer)(call->label ? call->label : ""));
   g_array_append_val(profile->operations, operation);
@@ -98,7 +126,8 @@ static void add_command(Intake *intake, const TraceEvent *event) {
   operation->has_command = event->completion->status >= 0;
   operation->has_stamps = operation->has_command && event->completion->stamps[STAMP_QUEUED];
   operation->failed = !operation->has_command;
-  operation->begin = event->begin;
+  /* A barrier's event may span its wait for other commands. */
+  operation->begin = operation->form == FORM_BARRIER ? event->end : event->begin;
   operation->end = event->end;
   note_failure(intake->profile, event->record, event->completion->status);
 }
@@ -116,6 +145,9 @@ static void on_event(const TraceEvent *event, gpointer data) {
     ProfiledDevice *device = &g_array_index(profile->devices, ProfiledDevice, index);
     device->name = record->name;
     device->shares_host_memory = record->flags != 0;
+  } else if (record->kind == RECORD_CORE_WAIT) {
+    CoreWaitSample sample = {record->process, event->begin, record->core_wait};
+    g_array_append_val(profile->core_waits, sample);
   } else if (record->kind == RECORD_WORK) {
     spans_add(profile->work, event->begin, event->end);
     if (record->activity == ACTIVITY_STAGE)
@@ -138,6 +170,13 @@ static int compare_ids(gconstpointer first, gconstpointer second) {
   return (a > b) - (a < b);
 }
 
+static int compare_samples(gconstpointer first, gconstpointer second) {
+  const CoreWaitSample *a = first, *b = second;
+  if (a->process != b->process)
+    return a->process < b->process ? -1 : 1;
+  return (a->time > b->time) - (a->time < b->time);
+}
+
 static Profile *intake_finish(Intake *intake) {
   Profile *profile = intake->profile;
   g_hash_table_unref(intake->open_commands);
@@ -145,6 +184,7 @@ static Profile *intake_finish(Intake *intake) {
   g_array_sort(profile->operations, compare_calls);
   g_array_sort(profile->dependencies, compare_ids);
   g_array_sort(profile->failures, compare_ids);
+  g_array_sort(profile->core_waits, compare_samples);
   spans_settle(profile->searches);
   spans_settle(profile->work);
   spans_settle(profile->staging);

@@ -31,8 +31,8 @@ char *diagnosis_dup_headline(const Diagnosis *diagnosis, const Finding *finding)
 }
 
 char *diagnosis_dup_loss(const Diagnosis *diagnosis, const Finding *finding) {
-  return g_strdup_printf("%s lost, %d%%", duration_text(finding->seconds_lost).text,
-                         percent(diagnosis, finding->seconds_lost));
+  return g_strdup_printf("%s%s lost, %d%%", diagnosis->losses_are_least ? "at least " : "",
+                         duration_text(finding->seconds_lost).text, percent(diagnosis, finding->seconds_lost));
 }
 
 char *diagnosis_dup_busy(const Diagnosis *diagnosis) {
@@ -47,7 +47,8 @@ char *diagnosis_dup_busy(const Diagnosis *diagnosis) {
 char *diagnosis_dup_all_clear(const Diagnosis *diagnosis) {
   if (!diagnosis->is_timed)
     return g_strdup("This trace cannot show where time is lost");
-  return g_strdup_printf("No findings: no fault costs %ld%% of the run", lround(100 * LEAST_SHARE_LOST));
+  return g_strdup_printf("No findings: no fault %s %ld%% of the run",
+                         diagnosis->losses_are_least ? "is sure to cost" : "costs", lround(100 * LEAST_SHARE_LOST));
 }
 
 /* Lines after the first start under the first's text. Control characters from a trace never reach the terminal. */
@@ -89,7 +90,7 @@ static void print_run(const Diagnosis *diagnosis, FILE *stream) {
     print_wrapped(stream, "Device   ", diagnosis->devices);
   fprintf(stream, "Run      %s and %s command%s, %s\n", duration_text(diagnosis->seconds).text,
           count_text(diagnosis->commands).text, diagnosis->commands == 1 ? "" : "s",
-          diagnosis->is_own ? "without set-up" : "from the first command to the last, without builds");
+          diagnosis->is_own ? "without set-up" : "from the first command to the last, without first builds");
   if (diagnosis->is_timed)
     print_shares(diagnosis, stream);
   if (diagnosis->facts.dropped_records)
@@ -192,6 +193,7 @@ void diagnosis_print_json(const Diagnosis *diagnosis, FILE *stream) {
   json_object *findings = json_add_array(document, "findings");
   for (guint i = 0; i < diagnosis->findings->len; i++)
     describe_finding(diagnosis_get_finding(diagnosis, i), json_append_object(findings));
+  json_set_boolean(document, "losses_are_least", diagnosis->losses_are_least);
   json_object *all_unchecked = json_add_array(document, "unchecked");
   for (guint i = 0; i < diagnosis->unchecked->len; i++) {
     json_object *unchecked = json_append_object(all_unchecked);

@@ -149,7 +149,8 @@ void inquire_shared_copy(Inquiry *inquiry) {
     if (!is_bulk_transfer(operation) || is_mapping(operation) || !is_shared(inquiry, operation))
       continue;
     sum_add(&copies, operation);
-    inquiry_charge(inquiry, operation, command_time(operation));
+    /* A map has the same overhead, so only the copy itself is saved. */
+    inquiry_note(inquiry, operation, operation_take_exposed(operation));
     if (operation->moves_chunk)
       inquiry_add_option(inquiry, "transfer", inquiry->profile->staging->len > 0 ? "map" : "zero-copy");
     else if (operation->traffic == TRAFFIC_DOWNLOAD)
@@ -159,9 +160,12 @@ void inquire_shared_copy(Inquiry *inquiry) {
     return;
   g_autofree char *text = sum_dup_text(&copies, "copy", "copies");
   inquiry_set_evidence(inquiry, "The device can use the host's memory in place, yet %s.", text);
-  inquiry_set_remedy(inquiry, "Create the buffers with CL_MEM_ALLOC_HOST_PTR, or CL_MEM_USE_HOST_PTR on memory aligned "
-                              "to 4096 bytes, and use clEnqueueMapBuffer in place of clEnqueueWriteBuffer and "
-                              "clEnqueueReadBuffer.");
+  inquiry_set_remedy(inquiry, inquiry_get_form(inquiry) == FORM_IMAGE
+                                  ? "Create the images with CL_MEM_ALLOC_HOST_PTR, or over a buffer that has it, and "
+                                    "use clEnqueueMapImage in place of clEnqueueWriteImage and clEnqueueReadImage."
+                                  : "Create the buffers with CL_MEM_ALLOC_HOST_PTR, or CL_MEM_USE_HOST_PTR on memory "
+                                    "aligned to 4096 bytes, and use clEnqueueMapBuffer in place of "
+                                    "clEnqueueWriteBuffer, clEnqueueReadBuffer and CL_MEM_COPY_HOST_PTR.");
 }
 
 static gboolean is_pageable(const Inquiry *inquiry, const Operation *operation, Yardstick yardstick) {
@@ -195,6 +199,10 @@ void inquire_pageable(Inquiry *inquiry) {
                        inquiry->profile->facts.from_cliloader ? "memory that only its rate shows to be pageable"
                                                               : "heap memory",
                        text, against);
-  inquiry_set_remedy(inquiry, "Create a buffer with CL_MEM_ALLOC_HOST_PTR, map it once with clEnqueueMapBuffer, keep "
-                              "the data there, and give that pointer to clEnqueueWriteBuffer and clEnqueueReadBuffer.");
+  g_autofree char *remedy =
+      g_strdup_printf("Create a buffer with CL_MEM_ALLOC_HOST_PTR, map it once with clEnqueueMapBuffer, keep the data "
+                      "there, and give that pointer to %s.",
+                      inquiry_get_form(inquiry) == FORM_IMAGE ? "clEnqueueWriteImage and clEnqueueReadImage"
+                                                              : "clEnqueueWriteBuffer and clEnqueueReadBuffer");
+  inquiry_set_remedy(inquiry, remedy);
 }

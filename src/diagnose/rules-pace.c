@@ -59,7 +59,8 @@ static GHashTable *dup_sizes(const Profile *profile) {
   return sizes;
 }
 
-/* Drivers allocate and pin lazily, so the first command after an allocation pays for part of it. */
+/* Drivers allocate and pin lazily, so the first command after an allocation pays for part of it. A call that fills its
+ * buffer has no overhead to take: a buffer that is kept must be filled too. */
 void inquire_churn(Inquiry *inquiry) {
   g_autoptr(GHashTable) sizes = dup_sizes(inquiry->profile);
   guint64 made = 0, bytes = 0;
@@ -187,7 +188,8 @@ void inquire_sync(Inquiry *inquiry) {
 }
 
 static gboolean is_small_transfer(const Inquiry *inquiry, const Operation *operation, Yardstick yardstick) {
-  gboolean moves = crosses_link(operation) || (is_mapping(operation) && !operation->is_setup);
+  gboolean moves =
+      (crosses_link(operation) && !is_filling_allocation(operation)) || (is_mapping(operation) && !operation->is_setup);
   gint64 least = inquiry->profile->is_own ? SMALL_CHUNK_TIME : SMALL_TRANSFER_TIME;
   return operation->in_run && moves && operation->bytes > 0 && (operation->moves_chunk || !inquiry->profile->is_own) &&
          (operation->bytes < BULK_BYTES ||
@@ -230,7 +232,11 @@ void inquire_small_transfers(Inquiry *inquiry) {
   g_autofree char *text = sum_dup_text(&small, "", "transfers");
   g_autofree char *against = yardstick_dup_text(used);
   inquiry_set_evidence(inquiry, "%s, against %s.%s", text, against, recording_caveat(inquiry));
-  inquiry_set_remedy(inquiry, "Pack the pieces in one pinned buffer and move it with one clEnqueueWriteBuffer or "
-                              "clEnqueueReadBuffer; a kernel can scatter or gather them on the device. "
-                              "clEnqueueWriteBufferRect moves strided rows at once.");
+  inquiry_set_remedy(inquiry, inquiry_get_form(inquiry) == FORM_RECTANGLE
+                                  ? "A rectangle moves row by row, so narrow rows are slow. Pack the rows in one "
+                                    "pinned buffer and move it with one flat clEnqueueWriteBuffer or "
+                                    "clEnqueueReadBuffer; a kernel can scatter or gather them on the device."
+                                  : "Pack the pieces in one pinned buffer and move it with one clEnqueueWriteBuffer or "
+                                    "clEnqueueReadBuffer; a kernel can scatter or gather them on the device. "
+                                    "clEnqueueWriteBufferRect moves strided rows at once.");
 }

@@ -1,18 +1,21 @@
 #include "diagnose/rules.h"
 
-static const char *needs_pointers(const Profile *profile) {
-  return profile->facts.from_cliloader ? "the trace has no host pointers" : NULL;
+#include "diagnose/diagnosis.h"
+
+static const char *needs_pointers(const Ledger *ledger) {
+  return ledger->profile->facts.from_cliloader ? "the trace has no host pointers" : NULL;
 }
 
-static const char *needs_buffers(const Profile *profile) {
-  return profile->facts.from_cliloader ? "the trace does not tell buffers apart, or give their sizes" : NULL;
+static const char *needs_buffers(const Ledger *ledger) {
+  return ledger->profile->facts.from_cliloader ? "the trace does not tell buffers apart, or give their sizes" : NULL;
 }
 
-static const char *needs_statuses(const Profile *profile) {
-  return profile->facts.from_cliloader ? "the trace does not say which calls failed" : NULL;
+static const char *needs_statuses(const Ledger *ledger) {
+  return ledger->profile->facts.from_cliloader ? "the trace does not say which calls failed" : NULL;
 }
 
-static const char *needs_wait_lists(const Profile *profile) {
+static const char *needs_wait_lists(const Ledger *ledger) {
+  const Profile *profile = ledger->profile;
   if (profile->facts.lost_records > 0)
     return "a flush may be among the records that were lost";
   return profile->facts.from_cliloader ? "the trace has no wait lists" : NULL;
@@ -28,23 +31,24 @@ static const ProfiledDevice *find_unknown_card(const Profile *profile) {
   return NULL;
 }
 
-static const char *needs_kind_of_device(const Profile *profile) {
-  return find_unknown_card(profile) ? "the trace does not say whether a GPU shares the host's memory" : NULL;
+static const char *needs_kind_of_device(const Ledger *ledger) {
+  return find_unknown_card(ledger->profile) ? "the trace does not say whether a GPU shares the host's memory" : NULL;
 }
 
-static const char *needs_kind_of_memory(const Profile *profile) {
-  const ProfiledDevice *card = find_unknown_card(profile);
+static const char *needs_kind_of_memory(const Ledger *ledger) {
+  const ProfiledDevice *card = find_unknown_card(ledger->profile);
   return card && !(card->measured.upload > 0)
              ? "the trace does not say which memory is pinned, and no measured link rate shows it; give --link"
              : NULL;
 }
 
-static const char *needs_device_times(const Profile *profile) {
-  FOR_EACH_OPERATION(operation, profile) {
-    if (operation->has_command)
-      return NULL;
-  }
-  return "the trace has no device times";
+static const char *needs_idle_cores(const Ledger *ledger) {
+  double least = LEAST_SHARE_LOST * (double)spans_length(ledger->run);
+  if ((double)(ledger->doubts.on_busy_host + ledger->doubts.without_evidence) <= least)
+    return NULL;
+  return ledger->doubts.on_busy_host > ledger->doubts.without_evidence
+             ? "threads were waiting for a core, which would mask a copy that no event shows"
+             : "only the host's clock shows slow maps, and the trace cannot tell copying from waiting for a core";
 }
 
 static const Rule rules[] = {
@@ -57,15 +61,15 @@ static const Rule rules[] = {
      inquire_misaligned,
      needs_pointers},
     {{"map-readback", "Maps for writing download the old contents first"}, inquire_map_readback},
-    {{"hidden-copy", "Maps or unmaps copy their bytes"}, inquire_hidden_copy},
+    {{"hidden-copy", "Maps or unmaps copy their bytes"}, inquire_hidden_copy, needs_idle_cores},
     {{"copy-on-shared-memory", "Data is copied within memory that the device shares"},
      inquire_shared_copy,
      needs_kind_of_device},
     {{"buffer-churn", "Buffers are made and released in a loop"}, inquire_churn, needs_buffers},
     {{"pageable-transfer", "Transfers use pageable memory"}, inquire_pageable, needs_kind_of_memory},
-    {{"sync-per-command", "The host waits after each short command"}, inquire_sync, needs_device_times},
-    {{"small-transfers", "Transfers are too small to fill the link"}, inquire_small_transfers, needs_device_times},
-    {{"no-overlap", "Transfers and kernels take turns"}, inquire_no_overlap, needs_device_times},
+    {{"sync-per-command", "The host waits after each short command"}, inquire_sync},
+    {{"small-transfers", "Transfers are too small to fill the link"}, inquire_small_transfers},
+    {{"no-overlap", "Transfers and kernels take turns"}, inquire_no_overlap},
 };
 
 const Choices rule_choices = CHOICES("rule", rules);

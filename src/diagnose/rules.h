@@ -14,13 +14,14 @@ typedef struct {
   Profile *profile;
   Finding finding; /* found once it has evidence */
   gint64 worst_loss;
+  gint64 loss_by_form[FORM_COUNT];
 } Inquiry;
 
 typedef struct {
   Choice choice; /* the summary is the finding's title */
   void (*inquire)(Inquiry *inquiry);
   /* Why the trace cannot support it, or NULL where it can. May be NULL itself. */
-  const char *(*why_unsupported)(const Profile *profile);
+  const char *(*why_unsupported)(const Ledger *ledger);
   gboolean is_incorrect;
 } Rule;
 
@@ -45,6 +46,10 @@ void inquiry_note(Inquiry *inquiry, const Operation *operation, gint64 loss);
 void inquiry_charge(Inquiry *inquiry, Operation *operation, gint64 wanted);
 /* Only takes. Returns how much there was. */
 gint64 operation_take(Operation *operation, gint64 wanted);
+/* Takes all the time in which its command ran alone, and none of its overhead. */
+gint64 operation_take_exposed(Operation *operation);
+/* The form of the calls that lost the most, which a remedy must fit. */
+Form inquiry_get_form(const Inquiry *inquiry);
 void inquiry_set_evidence(Inquiry *inquiry, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* The remedy for other programs. For Riffle's own runs the options stand in its place, if there are any. */
 void inquiry_set_remedy(Inquiry *inquiry, const char *remedy);

@@ -6,8 +6,8 @@
 #define LONGEST_LATENCY (250 * NS_PER_MICROSECOND)
 
 static void add_overhead(const Operation *operation, double *busy) {
-  gboolean is_driver_work =
-      operation->activity == ACTIVITY_ALLOCATE || operation->activity == ACTIVITY_RELEASE || operation->is_setup;
+  gboolean is_driver_work = operation->activity == ACTIVITY_ALLOCATE || operation->activity == ACTIVITY_RELEASE ||
+                            operation->activity == ACTIVITY_BUILD || operation->is_setup;
   gint64 latency = is_driver_work ? 0 : MIN(operation->overhead, LONGEST_LATENCY);
   if (is_mapping(operation) && crosses_link(operation))
     latency = 0;
@@ -18,7 +18,9 @@ static void add_overhead(const Operation *operation, double *busy) {
 }
 
 static void add_transfer(const Operation *operation, Diagnosis *diagnosis) {
-  TransferTotal *total = &diagnosis->transfers[operation->traffic][operation->memory];
+  /* An allocation's `memory` is its buffer's, and the table names the host's side. */
+  Memory memory = is_filling_allocation(operation) ? MEMORY_HEAP : operation->memory;
+  TransferTotal *total = &diagnosis->transfers[operation->traffic][memory];
   total->count++;
   total->bytes += operation->bytes;
   total->seconds += to_seconds((double)(is_mapping(operation) ? operation_time(operation) : command_time(operation)));
@@ -36,7 +38,9 @@ static char *dup_device_names(const Profile *profile) {
 }
 
 void totals_measure(const Ledger *ledger, Diagnosis *diagnosis) {
+  const MappingDoubts *doubts = &ledger->doubts;
   double busy[VERDICT_COUNT] = {0};
+  busy[VERDICT_HOST] = (double)(doubts->waited_in_copies + doubts->on_busy_host + doubts->without_evidence);
   g_autoptr(GArray) moving = spans_new();
   FOR_EACH_OPERATION(operation, ledger->profile) {
     if (!operation->in_run)

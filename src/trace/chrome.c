@@ -133,6 +133,8 @@ static void describe_call(json_object *arguments, const TraceRecord *call) {
   json_set_boolean(arguments, "blocking", call->blocking != 0);
   if (call->enqueued)
     json_set_boolean(arguments, "enqueued", TRUE);
+  if (call->processor_time)
+    set_microseconds(arguments, "processor_time", call->processor_time);
   set_if_known(arguments, "wait_count", call->wait_count);
   json_object *waits = call->waits[0] ? json_add_array(arguments, "waits") : NULL;
   for (gsize i = 0; i < TRACE_MOST_WAITS && call->waits[i]; i++)
@@ -223,6 +225,13 @@ static void write_counter(ChromeWriter *writer, const TraceEvent *event) {
   write_event(writer, counter);
 }
 
+static void write_core_wait(ChromeWriter *writer, const TraceEvent *event) {
+  g_autoptr(json_object) counter = event_new("C", CORE_WAIT_NAME, event->record->process, 0);
+  set_microseconds(counter, "ts", event->begin);
+  set_microseconds(json_add_object(counter, "args"), "microseconds", event->record->core_wait);
+  write_event(writer, counter);
+}
+
 static void write_host_event(ChromeWriter *writer, const TraceEvent *event) {
   const TraceRecord *record = event->record;
   gboolean is_call = record->kind == RECORD_CALL;
@@ -260,6 +269,8 @@ static void on_event(const TraceEvent *event, gpointer data) {
     write_device(writer, record);
   else if (record->kind == RECORD_QUEUE)
     open_track(writer, record, queue_track(record->queue), record->name);
+  else if (record->kind == RECORD_CORE_WAIT)
+    write_core_wait(writer, event);
   else if (record->kind == RECORD_PHASE)
     write_slice(writer, event, "phase", open_track(writer, record, PHASE_TRACK, "Phases"));
   else

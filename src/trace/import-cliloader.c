@@ -107,18 +107,31 @@ static gboolean classify(const char *name, Activity *activity) {
     const char *prefix;
     Activity activity;
   } calls[] = {
-      {"clEnqueueWrite", ACTIVITY_WRITE},    {"clEnqueueRead", ACTIVITY_READ},
-      {"clEnqueueCopy", ACTIVITY_COPY},      {"clEnqueueSVMMemcpy", ACTIVITY_COPY},
-      {"clEnqueueMap", ACTIVITY_MAP},        {"clEnqueueSVMMap", ACTIVITY_MAP},
-      {"clEnqueueUnmap", ACTIVITY_UNMAP},    {"clEnqueueSVMUnmap", ACTIVITY_UNMAP},
-      {"clEnqueueNDRange", ACTIVITY_KERNEL}, {"clEnqueueTask", ACTIVITY_KERNEL},
-      {"clEnqueue", ACTIVITY_OTHER},         {"clCreateBuffer", ACTIVITY_ALLOCATE},
-      {"clCreateImage", ACTIVITY_ALLOCATE},  {"clSVMAlloc", ACTIVITY_ALLOCATE},
-      {"clReleaseMem", ACTIVITY_RELEASE},    {"clSVMFree", ACTIVITY_RELEASE},
-      {"clBuildProgram", ACTIVITY_BUILD},    {"clCompileProgram", ACTIVITY_BUILD},
-      {"clLinkProgram", ACTIVITY_BUILD},     {"clFlush", ACTIVITY_FLUSH},
-      {"clFinish", ACTIVITY_WAIT},           {"clWaitForEvents", ACTIVITY_WAIT},
-      {"clCreateContext", ACTIVITY_OTHER},   {"clCreateCommandQueue", ACTIVITY_OTHER},
+      {"clEnqueueWrite", ACTIVITY_WRITE},
+      {"clEnqueueRead", ACTIVITY_READ},
+      {"clEnqueueCopy", ACTIVITY_COPY},
+      {"clEnqueueSVMMemcpy", ACTIVITY_COPY},
+      {"clEnqueueMap", ACTIVITY_MAP},
+      {"clEnqueueSVMMap", ACTIVITY_MAP},
+      {"clEnqueueUnmap", ACTIVITY_UNMAP},
+      {"clEnqueueSVMUnmap", ACTIVITY_UNMAP},
+      {"clEnqueueNDRange", ACTIVITY_KERNEL},
+      {"clEnqueueTask", ACTIVITY_KERNEL},
+      {"clEnqueueMemcpy", ACTIVITY_COPY},
+      {"clEnqueue", ACTIVITY_OTHER},
+      {"clCreateBuffer", ACTIVITY_ALLOCATE},
+      {"clCreateImage", ACTIVITY_ALLOCATE},
+      {"clSVMAlloc", ACTIVITY_ALLOCATE},
+      {"clReleaseMem", ACTIVITY_RELEASE},
+      {"clSVMFree", ACTIVITY_RELEASE},
+      {"clBuildProgram", ACTIVITY_BUILD},
+      {"clCompileProgram", ACTIVITY_BUILD},
+      {"clLinkProgram", ACTIVITY_BUILD},
+      {"clFlush", ACTIVITY_FLUSH},
+      {"clFinish", ACTIVITY_WAIT},
+      {"clWaitForEvents", ACTIVITY_WAIT},
+      {"clCreateContext", ACTIVITY_OTHER},
+      {"clCreateCommandQueue", ACTIVITY_OTHER},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(calls); i++) {
     if (g_str_has_prefix(name, calls[i].prefix)) {
@@ -187,13 +200,14 @@ static int compare_begins(gconstpointer first, gconstpointer second) {
   return (a->begin > b->begin) - (a->begin < b->begin);
 }
 
+/* A call that makes no command, such as clEnqueueBarrier, may carry the id of one that is not its own. */
 static guint hash_id(gconstpointer entry) {
   return g_int64_hash(&((const Entry *)entry)->id);
 }
 
 static gboolean equal_ids(gconstpointer first, gconstpointer second) {
   const Entry *a = first, *b = second;
-  return a->id == b->id && a->process == b->process;
+  return a->id == b->id && a->process == b->process && a->meaning->activity == b->meaning->activity;
 }
 
 /* A blocking map may have no command, and so no size, but its unmap has both. Maps are closed oldest first. */

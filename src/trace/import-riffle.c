@@ -88,7 +88,7 @@ gboolean riffle_import_event(RiffleImport *import, const StoredEvent *event) {
     return FALSE;
   if (event->type == STORED_METADATA)
     import_metadata(import, event);
-  if (event->type != STORED_SLICE)
+  if (event->type != STORED_SLICE && event->type != STORED_CORE_WAIT)
     return TRUE;
   if (event->record.kind == RECORD_CALL)
     import_call(import, event->record);

@@ -1,5 +1,6 @@
 engine_sources += files(
   'chrome.c',
+  'core-wait.c',
   'event-file.c',
   'event-log.c',
   'holdings.c',

@@ -6,6 +6,10 @@
 #define TRACE_FORMAT 1
 #define TRACE_MOST_WAITS 4
 #define TRACE_LONGEST_WAIT_LIST 4095
+/* From this size on, a transfer's time depends on its bytes more than on the fixed cost of a command. */
+#define BULK_BYTES ((guint64)256 << 10)
+/* Of a RECORD_CORE_WAIT, and of its counter in a file. */
+#define CORE_WAIT_NAME "Waited for a core"
 
 typedef enum {
   RECORD_CALL,       /* an OpenCL call, on the host's clock */
@@ -15,6 +19,7 @@ typedef enum {
   RECORD_DEVICE,     /* names `device` */
   RECORD_QUEUE,      /* names `queue`, and ties it to `device` */
   RECORD_PROCESS,    /* names `process`, of a captured program */
+  RECORD_CORE_WAIT,  /* a sample of `core_wait`, at `begin` */
 } RecordKind;
 
 typedef enum {
@@ -103,16 +108,23 @@ typedef struct {
   guint64 bytes;
   guint64 host_address; /* read, written, mapped, unmapped, or given to an allocation */
   gint64 begin, end;    /* monotonic nanoseconds */
+  /* Nanoseconds of a call that its thread spent on a core. Only calls that may hide a copy are measured. */
+  gint64 processor_time;
   union {
     /* Ids of the commands waited for. A longer list keeps only the newest command of each queue. */
     guint64 waits[TRACE_MOST_WAITS];
     guint64 stamps[STAMP_COUNT]; /* of a completion, on the device's clock; zeros where the command failed */
+    gint64 core_wait; /* nanoseconds so far in which the threads that call or serve OpenCL were ready but not running */
   };
 } TraceRecord;
 
 /* Whether the record names something, rather than tells of an event. */
 static inline gboolean record_is_object(const TraceRecord *record) {
   return record->kind == RECORD_DEVICE || record->kind == RECORD_QUEUE || record->kind == RECORD_PROCESS;
+}
+
+static inline gboolean record_is_bulk_mapping(const TraceRecord *call) {
+  return (call->activity == ACTIVITY_MAP || call->activity == ACTIVITY_UNMAP) && call->bytes >= BULK_BYTES;
 }
 
 /* Whether a buffer of this kind lives in the host's memory, which it pins. */

@@ -5,7 +5,7 @@
 
 typedef struct Trace Trace;
 
-/* About 285 MB. */
+/* About 300 MB. */
 #define TRACE_DEFAULT_CAPACITY ((guint64)1 << 21)
 /* The newest names of processes, devices and queues, which are kept apart from the records. */
 #define TRACE_MOST_OBJECTS (1U << 15)

@@ -77,10 +77,10 @@ static void read_work(TraceRecord *record, json_object *arguments) {
   record->bytes = member_count(arguments, "bytes");
 }
 
-/* OpenCL 1.1's two barriers give no event, and so no command. */
+/* OpenCL 1.1's two barriers give no event, and so no command. A command buffer's is not recorded. */
 static gboolean makes_command(const char *name) {
   return g_str_has_prefix(name, "clEnqueue") && !g_str_equal(name, "clEnqueueBarrier") &&
-         !g_str_equal(name, "clEnqueueWaitForEvents");
+         !g_str_equal(name, "clEnqueueWaitForEvents") && !g_str_equal(name, "clEnqueueCommandBufferKHR");
 }
 
 static void read_call(TraceRecord *call, json_object *arguments) {
@@ -94,6 +94,7 @@ static void read_call(TraceRecord *call, json_object *arguments) {
   call->buffer = member_count(arguments, "buffer");
   call->other_buffer = call->activity == ACTIVITY_COPY ? member_count(arguments, "other_buffer") : 0;
   call->host_address = member_count(arguments, "host_address");
+  member_time(arguments, "processor_time", &call->processor_time);
   guint64 wait_count = member_count(arguments, "wait_count");
   call->wait_count = MIN(wait_count, TRACE_LONGEST_WAIT_LIST);
   json_object *waits = json_object_object_get(arguments, "waits");
@@ -130,9 +131,20 @@ static StoredType read_slice(StoredEvent *event, json_object *object, json_objec
   return STORED_SLICE;
 }
 
+static StoredEvent read_core_wait(json_object *object) {
+  TraceRecord sample = {
+      .kind = RECORD_CORE_WAIT, .name = CORE_WAIT_NAME, .process = (guint32)member_count(object, "pid")};
+  gboolean is_sound = member_time(object, "ts", &sample.begin) &&
+                      member_time(json_object_object_get(object, "args"), "microseconds", &sample.core_wait);
+  sample.end = sample.begin;
+  return (StoredEvent){.type = is_sound ? STORED_CORE_WAIT : STORED_IGNORED, .record = sample};
+}
+
 StoredEvent stored_event_from_json(json_object *object) {
   StoredEvent event = {STORED_IGNORED};
   const char *type = member_text(object, "ph");
+  if (g_str_equal(type, "C") && g_str_equal(member_text(object, "name"), CORE_WAIT_NAME))
+    return read_core_wait(object);
   gboolean is_slice = g_str_equal(type, "X");
   if (!is_slice && !g_str_equal(type, "M"))
     return event;

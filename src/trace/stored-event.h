@@ -5,8 +5,9 @@
 #include "trace/record.h"
 
 typedef enum {
-  STORED_IGNORED, /* flows and counters follow from the slices */
+  STORED_IGNORED, /* flows, and counters of memory, follow from the slices */
   STORED_METADATA,
+  STORED_CORE_WAIT,
   STORED_SLICE,        /* as Riffle writes it: the record's kind is its category */
   STORED_OTHER_SLICE,  /* with only a name, times and perhaps an id */
   STORED_BROKEN_SLICE, /* without sound times */

@@ -132,7 +132,7 @@ static void on_event(const TraceEvent *read, gpointer data) {
   Timeline *timeline = data;
   if (record_is_object(read->record))
     lane_set_name(&timeline->set, read->record);
-  else
+  else if (read->record->kind != RECORD_CORE_WAIT)
     add_event(timeline, read);
 }
 

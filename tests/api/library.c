@@ -106,7 +106,7 @@ static void test_update_and_watch(void) {
   riffle_watch_drain(watch, count_scans, &scans);
   g_assert_cmpuint(scans, ==, 2);
   g_assert_true(riffle_watch_save(watch, "trace.json", NULL));
-  assert_prints("riffle diagnose trace.json --json | grep -c verdict\\\"", "1\n");
+  assert_prints("riffle diagnose trace.json --json | grep -c .\\\"verdict\\\"", "1\n");
 }
 
 int main(int argc, char **argv) {

@@ -32,7 +32,33 @@ static cl_int set_property(cl_command_queue queue, cl_command_queue_properties b
   return CL_SUCCESS;
 }
 
-static const cl_icd_dispatch driver = {.clCreateCommandQueue = create_queue,
+static size_t bytes_given;
+
+static cl_int usm_copy(cl_command_queue queue, cl_bool blocking, void *to, const void *from, size_t bytes,
+                       cl_uint wait_count, const cl_event *waits, cl_event *event) {
+  bytes_given = bytes;
+  return CL_OUT_OF_RESOURCES;
+}
+
+static cl_int usm_fill(cl_command_queue queue, void *to, const void *pattern, size_t pattern_bytes, size_t bytes,
+                       cl_uint wait_count, const cl_event *waits, cl_event *event) {
+  bytes_given = bytes;
+  return CL_SUCCESS;
+}
+
+static cl_int run_buffer(cl_uint queue_count, cl_command_queue *queues, void *buffer, cl_uint wait_count,
+                         const cl_event *waits, cl_event *event) {
+  return CL_INVALID_OPERATION;
+}
+
+static void *get_extension(const char *name) {
+  if (strstr(name, "CommandBuffer"))
+    return run_buffer;
+  return strstr(name, "Fill") ? (void *)usm_fill : (void *)usm_copy;
+}
+
+static const cl_icd_dispatch driver = {.clGetExtensionFunctionAddress = get_extension,
+                                       .clCreateCommandQueue = create_queue,
                                        .clGetDeviceInfo = get_device_info,
                                        .clSetCommandQueueProperty = set_property};
 
@@ -55,6 +81,19 @@ static void test_profiling_can_be_turned_on_and_off(void) {
   }
 }
 
+static void test_commands_of_extensions_are_recorded(void) {
+  __typeof__(usm_copy) *copy = layer->clGetExtensionFunctionAddress("clEnqueueMemcpyINTEL");
+  __typeof__(usm_fill) *fill = layer->clGetExtensionFunctionAddress("clEnqueueMemFillINTEL");
+  __typeof__(run_buffer) *run = layer->clGetExtensionFunctionAddress("clEnqueueCommandBufferKHR");
+  g_assert_cmpint(copy(NULL, CL_FALSE, NULL, NULL, 7, 0, NULL, NULL), ==, CL_OUT_OF_RESOURCES);
+  g_assert_cmpuint(bytes_given, ==, 7);
+  g_assert_cmpint(fill(NULL, NULL, NULL, 1, 9, 0, NULL, NULL), ==, CL_SUCCESS);
+  g_assert_cmpuint(bytes_given, ==, 9);
+  g_assert_cmpint(run(0, NULL, NULL, 0, NULL, NULL), ==, CL_INVALID_OPERATION);
+  g_autoptr(Outcome) logged = harness_shell("grep -aohE 'clEnqueue[A-Za-z]+' [0-9]*");
+  g_assert_cmpstr(logged->out, ==, "clEnqueueMemcpyINTEL\nclEnqueueMemFillINTEL\nclEnqueueCommandBufferKHR\n");
+}
+
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   g_setenv(WIRE_FOLDER_VARIABLE, ".", TRUE);
@@ -64,5 +103,6 @@ int main(int argc, char **argv) {
   g_assert_cmpint(init(OLD_ENTRIES, &driver, &(cl_uint){0}, &layer), ==, CL_SUCCESS);
   g_test_add_func("/dispatch/it-offers-only-what-it-can-pass-on", test_it_offers_only_what_it_can_pass_on);
   g_test_add_func("/dispatch/profiling-can-be-turned-on-and-off", test_profiling_can_be_turned_on_and_off);
+  g_test_add_func("/dispatch/commands-of-extensions", test_commands_of_extensions_are_recorded);
   return harness_run();
 }

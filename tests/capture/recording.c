@@ -48,8 +48,11 @@ Recording *record(const char *line) {
   capture_run(&spec, trace, &recording->report, NULL, &error);
   g_assert_no_error(error);
   TracePosition position = {0};
-  for (TraceRecord next; trace_read(trace, &position, &next, 1);)
-    g_array_append_val(recording->records, next);
+  for (TraceRecord next; trace_read(trace, &position, &next, 1);) {
+    /* Their number depends on how long the run takes. */
+    if (next.kind != RECORD_CORE_WAIT)
+      g_array_append_val(recording->records, next);
+  }
   assert_fit_for_perfetto(RECORDING_JSON);
   return recording;
 }

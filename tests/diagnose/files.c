@@ -75,8 +75,9 @@ static void test_round_trip(void) {
   trace_add_replaced(story.trace, 20);
   trace_set_end(story.trace, 987654);
   guint64 buffer = story_call(&story, (Step){ACTIVITY_ALLOCATE, MEMORY_USE_HOST, MIB, 1, 8, 4097, .call = 3});
-  guint64 map =
-      story_enqueue(&story, (Step){ACTIVITY_MAP, MEMORY_USE_HOST, MIB, buffer, 2, .blocking = TRUE, .run = 9});
+  guint64 map = story_enqueue(
+      &story, (Step){ACTIVITY_MAP, MEMORY_USE_HOST, MIB, buffer, 2, .blocking = TRUE, .run = 9, .on_core = 4});
+  story_sample_core_wait(&story, 5);
   story_stage(&story, 20);
   story_enqueue(&story, (Step){ACTIVITY_KERNEL, .label = "é", .queue = 1, .after = map, .call = 2, .run = 30});
   story_call(&story, (Step){ACTIVITY_WRITE, .status = -4});
@@ -87,6 +88,8 @@ static void test_round_trip(void) {
   g_autofree char *first = harness_dup_contents("first.json");
   g_autofree char *second = harness_dup_contents("second.json");
   g_assert_cmpstr(first, ==, second);
+  assert_contains(second, "\"processor_time\":4.000");
+  assert_contains(second, "\"microseconds\":5.000");
 }
 
 static void test_older_command_line_goes_no_further(void) {
@@ -101,7 +104,8 @@ static void test_older_command_line_goes_no_further(void) {
   g_assert_null(strstr(saved, "hunter2"));
 }
 
-static void test_cliloader_hidden_copy(void) {
+/* cliloader does not record whether threads had a core. */
+static void test_cliloader_slow_wait(void) {
   harness_write("t.json",
                 "[" QUEUE_NAME SLICE("1", "clEnqueueMapBuffer( WI; blocking )", "0", "4", "0")
                     SLICE("1", "clEnqueueUnmapMemObject( WI )", "10", "5", "1")
@@ -109,10 +113,24 @@ static void test_cliloader_hidden_copy(void) {
                             SLICE("\"1.1\"", "clEnqueueUnmapMemObject( WI; 536870912 bytes )", "14", "0.002", "1"),
                 -1);
   g_autoptr(json_object) report = dup_report("t.json");
-  g_assert_cmpstr(text_at(report, "/findings/0/rule"), ==, "hidden-copy");
-  g_assert_cmpfloat_with_epsilon(number_at(report, "/findings/0/seconds_lost"), 1, 1e-4);
-  assert_contains(text_at(report, "/findings/0/evidence"), "Events report 2 ns of it");
+  g_assert_null(at(report, "/findings/0"));
+  g_assert_null(at(report, "/transfers/0"));
+  g_assert_null(at(report, "/verdict"));
+  assert_contains(text_at(report, "/no_verdict"), "maps held the device up for 1 s that no event shows");
   g_assert_cmpstr(text_at(report, "/unchecked/1/rule"), ==, "missing-flush");
+}
+
+/* The first barrier has no command, and the second's spans its wait. */
+static void test_cliloader_barriers(void) {
+  harness_write("t.json",
+                SLOW_WRITE SLICE("1", "clEnqueueBarrier", "1", "1", "0")
+                    SLICE("1", "clEnqueueBarrierWithWaitList", "3", "1", "7")
+                        SLICE("\"1.1\"", "clEnqueueBarrierWithWaitList", "4", "1000010", "7"),
+                -1);
+  g_autoptr(json_object) report = dup_report("t.json");
+  g_assert_cmpstr(text_at(report, "/verdict"), ==, "link-bound");
+  g_assert_cmpfloat(number_at(report, "/commands"), ==, 2);
+  g_assert_cmpfloat(number_at(report, "/busy_seconds/kernel"), <, 1e-6);
 }
 
 static void test_cliloader_samples(void) {
@@ -233,7 +251,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/diagnose/files/format-1", test_format_1);
   g_test_add_func("/diagnose/files/round-trip", test_round_trip);
   g_test_add_func("/diagnose/files/older-command-line", test_older_command_line_goes_no_further);
-  g_test_add_func("/diagnose/files/cliloader-hidden-copy", test_cliloader_hidden_copy);
+  g_test_add_func("/diagnose/files/cliloader-slow-wait", test_cliloader_slow_wait);
+  g_test_add_func("/diagnose/files/cliloader-barriers", test_cliloader_barriers);
   g_test_add_func("/diagnose/files/cliloader-samples", test_cliloader_samples);
   g_test_add_func("/diagnose/files/link-rates", test_link_rates);
   g_test_add_func("/diagnose/files/accepted-forms", test_accepted_forms);

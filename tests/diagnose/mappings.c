@@ -14,8 +14,9 @@ static void map_and_unmap(Story *story, Step map, Step unmap) {
   map.bytes = map.bytes ? map.bytes : BYTES;
   map.blocking = TRUE;
   story_enqueue(story, map);
-  story_enqueue(story, (Step){ACTIVITY_UNMAP, map.memory, map.bytes, map.buffer, map.flags, .call = unmap.call,
-                              .delay = unmap.delay, .run = unmap.run, .hidden = unmap.hidden});
+  story_enqueue(story,
+                (Step){ACTIVITY_UNMAP, map.memory, map.bytes, map.buffer, map.flags, .call = unmap.call,
+                       .delay = unmap.delay, .run = unmap.run, .hidden = unmap.hidden, .on_core = unmap.on_core});
   story_enqueue(story, (Step){ACTIVITY_KERNEL, .run = 10});
   story_finish(story, 0, 0);
 }
@@ -25,12 +26,56 @@ static void test_hidden_copy_wherever_it_hides(void) {
   for (gsize i = 0; i < G_N_ELEMENTS(unmaps); i++) {
     g_auto(Story) story = story_start(FALSE);
     Step map = {.buffer = allocate(&story, MEMORY_ALLOC_HOST, 0), .flags = TRACE_MAP_WRITE};
+    story_sample_core_wait(&story, 0);
     map_and_unmap(&story, map, unmaps[i]);
+    story_sample_core_wait(&story, 0);
     g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
     assert_findings(diagnosis, "hidden-copy");
     assert_lost(diagnosis, 0, 1000000);
     g_assert_cmpint(diagnosis->verdict, ==, VERDICT_LINK);
     assert_contains(diagnosis_get_finding(diagnosis, 0)->evidence, i == 0 ? "report 1 s of it." : "only the host's");
+  }
+}
+
+/* Each unmap holds the host up for 4 ms that its event does not show. A negative wait records no samples. */
+static Diagnosis *diagnose_slow_unmaps(Step unmap, gint64 core_wait) {
+  g_auto(Story) story = story_start(FALSE);
+  Step map = {
+      .memory = MEMORY_ALLOC_HOST, .buffer = allocate(&story, MEMORY_ALLOC_HOST, 0), .flags = TRACE_MAP_INVALIDATE};
+  for (int i = 0; i <= ROUNDS; i++) {
+    if (core_wait >= 0 && i % 5 == 0)
+      story_sample_core_wait(&story, i > 0 ? 5 * core_wait : 0);
+    if (i < ROUNDS)
+      map_and_unmap(&story, map, unmap);
+  }
+  return story_diagnose(&story, STORY_LINK);
+}
+
+static void test_work_is_told_from_waiting_for_a_core(void) {
+  const struct {
+    Step unmap;
+    gint64 core_wait, copying;
+    const char *unchecked;
+  } runs[] = {
+      {.unmap = {.hidden = 4000}, .core_wait = 0, .copying = 4000},
+      {.unmap = {.hidden = 4000}, .core_wait = 400, .copying = 3600},
+      {.unmap = {.call = 4000, .on_core = 4000}, .core_wait = -1, .copying = 4000},
+      {.unmap = {.call = 4000, .on_core = 1000}, .core_wait = 9000, .copying = 1000},
+      {.unmap = {.hidden = 4000}, .core_wait = 3900, .unchecked = "threads were waiting for a core"},
+      {.unmap = {.call = 4000, .on_core = 30}, .core_wait = 3970, .unchecked = "threads were waiting for a core"},
+      {.unmap = {.delay = 4000}, .core_wait = -1, .unchecked = "cannot tell copying from waiting for a core"},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(runs); i++) {
+    g_autoptr(Diagnosis) diagnosis = diagnose_slow_unmaps(runs[i].unmap, runs[i].core_wait);
+    TransferTotal uploads = diagnosis->transfers[TRAFFIC_UPLOAD][MEMORY_ALLOC_HOST];
+    assert_findings(diagnosis, runs[i].copying ? "hidden-copy" : "");
+    g_assert_cmpuint(uploads.bytes, ==, runs[i].copying ? ROUNDS * BYTES : 0);
+    if (runs[i].copying) {
+      assert_lost(diagnosis, 0, ROUNDS * runs[i].copying);
+    } else {
+      assert_contains(g_array_index(diagnosis->unchecked, Unchecked, 0).reason, runs[i].unchecked);
+      g_assert_true(runs[i].core_wait >= 0 || diagnosis->no_verdict);
+    }
   }
 }
 
@@ -50,8 +95,10 @@ static void test_map_readback(void) {
 static void test_one_stall_is_no_copy(void) {
   g_auto(Story) story = story_start(TRUE);
   Step map = {.buffer = allocate(&story, MEMORY_ALLOC_HOST, 0), .flags = TRACE_MAP_WRITE};
+  story_sample_core_wait(&story, 0);
   for (int i = 0; i < 6; i++)
     map_and_unmap(&story, map, (Step){.hidden = i == 3 ? 9000 : 0});
+  story_sample_core_wait(&story, 0);
   g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
   assert_findings(diagnosis, "");
 }
@@ -141,6 +188,7 @@ static void test_missing_flush(void) {
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   g_test_add_func("/diagnose/hidden-copy-wherever-it-hides", test_hidden_copy_wherever_it_hides);
+  g_test_add_func("/diagnose/work-or-waiting-for-a-core", test_work_is_told_from_waiting_for_a_core);
   g_test_add_func("/diagnose/map-readback", test_map_readback);
   g_test_add_func("/diagnose/one-stall-is-no-copy", test_one_stall_is_no_copy);
   g_test_add_func("/diagnose/time-must-grow-with-size", test_time_must_grow_with_size);

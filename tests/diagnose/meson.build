@@ -1,7 +1,9 @@
 fault_program = executable('fault-program', 'programs/faults.c', 'programs/fixture.c', dependencies: engine)
+busy_maps = executable('busy-maps', 'programs/busy-maps.c', 'programs/fixture.c', dependencies: engine)
+test_environment += {'RIFFLE_BUSY_MAPS': busy_maps.full_path()}
 test_environment += {'RIFFLE_FAULT_PROGRAM': fault_program.full_path(), 'RIFFLE_EXAMPLES': examples_folder}
 
-tests += {'name': 'diagnose-programs', 'sources': files('programs.c'), 'depends': [fault_program, simcard] + examples}
+tests += {'name': 'diagnose-programs', 'sources': files('programs.c'), 'depends': [fault_program, busy_maps, simcard] + examples}
 foreach name : ['transfers', 'mappings', 'files', 'no-verdict']
   tests += {'name': 'diagnose-' + name, 'sources': files(name + '.c', 'story.c')}
 endforeach

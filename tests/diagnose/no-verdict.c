@@ -150,6 +150,38 @@ static void test_gaps(void) {
   assert_no_verdict(&story, "700 records were lost");
 }
 
+/* The host pauses for a millisecond between launches: at work, or without a core. */
+static void test_busy_host(void) {
+  for (gint64 waited = 0; waited <= 1000; waited += 500) {
+    g_auto(Story) story = story_start(FALSE);
+    story_sample_core_wait(&story, 0);
+    for (int i = 0; i < 20; i++) {
+      story.now += 1000;
+      story_enqueue(&story, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .run = 100});
+      story_sample_core_wait(&story, waited);
+    }
+    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    if (waited < 1000)
+      g_assert_true(!diagnosis->no_verdict && diagnosis->verdict == VERDICT_HOST);
+    else
+      assert_contains(diagnosis->no_verdict, "threads waited for a core for up to 19 ms of the run's 21 ms");
+  }
+}
+
+static void test_copies_of_unknown_direction(void) {
+  const Memory kinds[] = {MEMORY_DEVICE, MEMORY_UNKNOWN};
+  for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
+    g_auto(Story) story = story_start(FALSE);
+    story_enqueue(&story, (Step){ACTIVITY_COPY, kinds[i], GIB, .run = 9000});
+    story_enqueue(&story, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .run = 1000});
+    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    g_assert_cmpstr(diagnosis->no_verdict, ==,
+                    kinds[i] == MEMORY_DEVICE
+                        ? NULL
+                        : "copies ran for 9 ms, and the trace does not say whether they crossed the link");
+  }
+}
+
 static void test_cliloader_without_device_times(void) {
   harness_write(
       "t.json",
@@ -205,6 +237,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/no-verdict/work-that-failed", test_work_that_failed);
   g_test_add_func("/no-verdict/gaps", test_gaps);
   g_test_add_func("/no-verdict/cliloader-without-device-times", test_cliloader_without_device_times);
+  g_test_add_func("/no-verdict/busy-host", test_busy_host);
+  g_test_add_func("/no-verdict/copies-of-unknown-direction", test_copies_of_unknown_direction);
   g_test_add_func("/no-verdict/other-tools", test_other_tools);
   g_test_add_func("/no-verdict/pytorch-sample", test_pytorch_sample);
   return harness_run();

@@ -16,7 +16,7 @@ static const Case cases[] = {
     {"map-readback", "link=40M", "1M 8 0"},
     {"small-transfers", "link=1G", "256 2000 0"},
     {"sync-per-command", "link=1G", "64 2000 1"},
-    {"buffer-churn", NULL, "48M 10 1"},
+    {"buffer-churn", "pose=amd,link=1000G", "48M 10 1"},
     {"copy-on-shared-memory", NULL, "32M 8 0"},
     {"misaligned-host-pointer", "pose=amd,link=1G", "128M 4 0"},
     {"device-memory-exhausted", "memory=16M", "4M 8 0"},
@@ -91,6 +91,36 @@ static void test_hidden_second(void) {
   g_assert_cmpfloat(finding->seconds_lost, >, 0.5);
 }
 
+static guint64 count_moved_bytes(const Diagnosis *diagnosis, Traffic traffic) {
+  guint64 bytes = 0;
+  for (Memory memory = 0; memory < MEMORY_COUNT; memory++)
+    bytes += diagnosis->transfers[traffic][memory].bytes;
+  return bytes;
+}
+
+/* Only the simulated card's unmaps copy, and the busy threads must neither invent that nor hide it. */
+static void test_maps_on_a_busy_host(void) {
+  g_autoptr(Diagnosis) in_place = diagnose_program("pose=amd,link=1000G", "\"$RIFFLE_BUSY_MAPS\" 40");
+  g_assert_null(find(in_place, "hidden-copy"));
+  g_assert_null(find(in_place, "map-readback"));
+  g_assert_cmpuint(count_moved_bytes(in_place, TRAFFIC_UPLOAD) + count_moved_bytes(in_place, TRAFFIC_DOWNLOAD), ==, 0);
+
+  g_autoptr(Diagnosis) copying = diagnose_program("link=16M,hide_copy=1", "\"$RIFFLE_BUSY_MAPS\" 3");
+  assert_top(copying, "hidden-copy");
+  g_assert_cmpuint(count_moved_bytes(copying, TRAFFIC_DOWNLOAD), ==, 0);
+}
+
+static void test_hidden_copy_in_a_match(void) {
+  g_autofree char *environment = dup_environment("link=4M,hide_copy=1");
+  g_autoptr(Outcome) outcome =
+      harness_shell("riffle generate hidden.npy --records 128K --probes one.npy --probe-count 1; "
+                    "%s riffle match hidden.npy one.npy --metric hamming --transfer map --chunk 1M --trace hidden.json",
+                    environment);
+  assert_outcome(outcome, 0, "");
+  g_autoptr(Diagnosis) diagnosis = diagnose_file("hidden.json");
+  g_assert_nonnull(find(diagnosis, "hidden-copy"));
+}
+
 static void test_examples(void) {
   const char *card = "link=100M,pageable=2M";
   g_autoptr(Diagnosis) fast = diagnose_program(card, "\"$RIFFLE_EXAMPLES/fast\" 1 3 >fast.txt");
@@ -141,6 +171,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/diagnose/programs/every-rule", test_every_rule_has_a_program);
   g_test_add_func("/diagnose/programs/healthy", test_healthy_program);
   g_test_add_func("/diagnose/programs/hidden-second", test_hidden_second);
+  g_test_add_func("/diagnose/programs/maps-on-a-busy-host", test_maps_on_a_busy_host);
+  g_test_add_func("/diagnose/programs/hidden-copy-in-a-match", test_hidden_copy_in_a_match);
   g_test_add_func("/diagnose/programs/examples", test_examples);
   g_test_add_func("/diagnose/programs/match-summary", test_match_summary);
   g_test_add_func("/diagnose/programs/match-with-one-buffer", test_match_with_one_buffer);

@@ -29,7 +29,9 @@ static guint64 add_call(Story *story, const Step *step, gboolean enqueued, gint6
                                             .status = step->status,
                                             .queue = step->queue + 1,
                                             .id = id,
-                                            .name = activity_name(step->activity),
+                                            .name = step->name ? step->name : activity_name(step->activity),
+                                            .device = step->device,
+                                            .processor_time = step->on_core * 1000,
                                             .label = step->label,
                                             .flags = step->flags,
                                             .buffer = step->buffer,
@@ -75,6 +77,15 @@ static void add_span(Story *story, RecordKind kind, Activity activity, const cha
 void story_stage(Story *story, gint64 time) {
   story->now += time;
   add_span(story, RECORD_WORK, ACTIVITY_STAGE, "stage", story->now - time);
+}
+
+void story_sample_core_wait(Story *story, gint64 more) {
+  story->core_wait += more * 1000;
+  gint64 now = time_of(story, story->now);
+  trace_append(
+      story->trace,
+      &(TraceRecord){
+          .kind = RECORD_CORE_WAIT, .name = CORE_WAIT_NAME, .begin = now, .end = now, .core_wait = story->core_wait});
 }
 
 void story_phase(Story *story, const char *name, gint64 begin) {

@@ -13,6 +13,7 @@ typedef struct {
   Trace *trace;
   gint64 now; /* the host's clock */
   gint64 queue_ends[STORY_QUEUES];
+  gint64 core_wait;
   GArray *ends; /* of commands, by id */
 } Story;
 
@@ -33,6 +34,9 @@ typedef struct {
   /* In this order: the call, unless it blocks; the command's wait to start; its event; and the time after the event
    * in which its queue is still busy. */
   gint64 call, delay, run, hidden;
+  gint64 on_core;   /* the call's processor time */
+  const char *name; /* of the call, where it matters */
+  guint32 device;
 } Step;
 
 /* These return the call's id. */
@@ -41,6 +45,8 @@ guint64 story_call(Story *story, Step step);
 /* clFinish, which returns `wake` after the queue has emptied. */
 void story_finish(Story *story, guint32 queue, gint64 wake);
 void story_stage(Story *story, gint64 time);
+/* Adds to the time that threads have waited for a core, and records the total now. */
+void story_sample_core_wait(Story *story, gint64 more);
 /* A phase of Riffle's engine that ends now. */
 void story_phase(Story *story, const char *name, gint64 begin);
 

@@ -1,4 +1,5 @@
 /* The arithmetic of the rules about transfers and pace, and of the verdict, on made-up runs. */
+#include "diagnose/report.h"
 #include "story.h"
 
 /* 1,000 microseconds at the link's rate. */
@@ -279,6 +280,87 @@ static void test_losses_never_exceed_the_run(void) {
   g_assert_cmpuint(findings, >, 300);
 }
 
+/* Once the copies are gone, nothing is left to overlap, however long each took to start. */
+static void test_cured_copies_take_no_turns(void) {
+  g_auto(Story) story = story_start(TRUE);
+  for (int i = 0; i < ROUNDS; i++) {
+    story_enqueue(&story, (Step){ACTIVITY_WRITE, MEMORY_HEAP, CHUNK, .blocking = TRUE, .delay = 800, .run = 2000});
+    story_enqueue(&story, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .run = 2000});
+  }
+  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  assert_findings(diagnosis, "copy-on-shared-memory");
+  assert_lost(diagnosis, 0, ROUNDS * 2000);
+}
+
+#define COPY_HOST_PTR 32
+
+static void test_contents_given_at_creation(void) {
+  for (int rounds = 1; rounds <= ROUNDS; rounds += ROUNDS - 1) {
+    g_auto(Story) story = story_start(TRUE);
+    for (int i = 0; i < rounds; i++) {
+      guint64 buffer = story_call(
+          &story, (Step){ACTIVITY_ALLOCATE, MEMORY_DEVICE, CHUNK, story.ends->len, COPY_HOST_PTR, 4096, .call = 3000});
+      story_enqueue(&story, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .run = 100});
+      story_call(&story, (Step){ACTIVITY_RELEASE, MEMORY_DEVICE, CHUNK, buffer, .call = 500});
+    }
+    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    g_assert_cmpint(diagnosis->verdict, ==, VERDICT_LINK);
+    g_assert_cmpuint(diagnosis->transfers[TRAFFIC_UPLOAD][MEMORY_HEAP].bytes, ==, (guint64)rounds * CHUNK);
+    assert_findings(diagnosis, rounds == 1 ? "copy-on-shared-memory" : "copy-on-shared-memory buffer-churn");
+    assert_lost(diagnosis, 0, rounds * 3000);
+    /* Keeping the buffer saves only its releases. */
+    if (rounds > 1)
+      assert_lost(diagnosis, 1, (ROUNDS - 1) * 500);
+  }
+}
+
+static void test_only_first_builds_are_setup(void) {
+  const char *const kernels[] = {"a", "b", "c", "d"};
+  for (int same = 0; same <= 1; same++) {
+    g_auto(Story) story = story_start(FALSE);
+    for (gsize i = 0; i < G_N_ELEMENTS(kernels); i++) {
+      story_call(&story, (Step){ACTIVITY_BUILD, .call = 30000});
+      story_enqueue(&story, (Step){ACTIVITY_KERNEL, .label = kernels[same ? 0 : i], .blocking = TRUE, .run = 2000});
+    }
+    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    g_assert_cmpint(diagnosis->verdict, ==, same ? VERDICT_HOST : VERDICT_KERNEL);
+    g_assert_cmpfloat_with_epsilon(diagnosis->seconds, same ? 0.098 : 0.008, 1e-9);
+  }
+}
+
+static void test_remedies_fit_the_calls(void) {
+  const struct {
+    const char *call, *advised, *not_advised;
+    guint64 bytes;
+    gboolean shares_host_memory;
+  } runs[] = {
+      {"clEnqueueWriteImage", "clEnqueueMapImage", "clEnqueueMapBuffer", CHUNK, TRUE},
+      {"clEnqueueWriteImage", "clEnqueueWriteImage", "clEnqueueWriteBuffer", CHUNK, FALSE},
+      {"clEnqueueWriteBufferRect", "one flat", "clEnqueueWriteBufferRect", 1000, FALSE},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(runs); i++) {
+    g_auto(Story) story = story_start(runs[i].shares_host_memory);
+    for (int j = 0; j < 20; j++)
+      story_enqueue(&story, (Step){ACTIVITY_WRITE, MEMORY_HEAP, runs[i].bytes, .name = runs[i].call, .run = 5000});
+    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    g_assert_cmpuint(diagnosis->findings->len, ==, 1);
+    assert_contains(diagnosis_get_finding(diagnosis, 0)->remedy, runs[i].advised);
+    g_assert_null(strstr(diagnosis_get_finding(diagnosis, 0)->remedy, runs[i].not_advised));
+  }
+}
+
+static void test_losses_beside_another_device(void) {
+  for (guint32 device = 0; device <= 1; device++) {
+    g_auto(Story) story = story_start(FALSE);
+    story_enqueue(&story, (Step){ACTIVITY_KERNEL, .queue = 1, .device = device, .run = 4000});
+    story_enqueue(&story, write_of(MEMORY_HEAP, 9000));
+    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    assert_findings(diagnosis, "pageable-transfer");
+    g_autofree char *loss = diagnosis_dup_loss(diagnosis, diagnosis_get_finding(diagnosis, 0));
+    g_assert_cmpstr(loss, ==, device ? "at least 5 ms lost, 56%" : "5 ms lost, 56%");
+  }
+}
+
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   g_test_add_func("/diagnose/healthy", test_healthy);
@@ -298,5 +380,10 @@ int main(int argc, char **argv) {
   g_test_add_func("/diagnose/copy-on-shared-memory", test_copy_on_shared_memory);
   g_test_add_func("/diagnose/misaligned-transfers", test_misaligned_transfers);
   g_test_add_func("/diagnose/losses-never-exceed-the-run", test_losses_never_exceed_the_run);
+  g_test_add_func("/diagnose/cured-copies-take-no-turns", test_cured_copies_take_no_turns);
+  g_test_add_func("/diagnose/contents-given-at-creation", test_contents_given_at_creation);
+  g_test_add_func("/diagnose/only-first-builds-are-setup", test_only_first_builds_are_setup);
+  g_test_add_func("/diagnose/remedies-fit-the-calls", test_remedies_fit_the_calls);
+  g_test_add_func("/diagnose/losses-beside-another-device", test_losses_beside_another_device);
   return harness_run();
 }

@@ -1,21 +1,69 @@
 #include "capture/layer/layer.h"
 #include "capture/layer/log.h"
+#include "trace/core-wait.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
-static gint64 now(void) {
+/* Reading a thread's processor time is a system call, so it is left out where no copy can hide. */
+static _Atomic gboolean has_mapped, is_mapping_unawaited;
+static pthread_key_t thread_end;
+
+static gint64 read_clock(clockid_t clock) {
   struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
+  clock_gettime(clock, &time);
   return time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
+static void on_thread_end(void *unused) {
+  core_wait_watch_caller();
+}
+
+static void make_thread_end(void) {
+  pthread_key_create(&thread_end, on_thread_end);
+}
+
+static void watch_thread(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  static _Thread_local gboolean is_watched;
+  if (is_watched)
+    return;
+  is_watched = TRUE;
+  pthread_once(&once, make_thread_end);
+  pthread_setspecific(thread_end, &thread_end);
+  core_wait_watch_caller();
+}
+
+static gboolean may_hide_copy(Activity activity) {
+  if (activity == ACTIVITY_MAP || activity == ACTIVITY_UNMAP)
+    return has_mapped;
+  return is_mapping_unawaited && (activity == ACTIVITY_WAIT || activity == ACTIVITY_READ || activity == ACTIVITY_WRITE);
+}
+
+void call_note_mapping(const TraceRecord *call) {
+  if (record_is_bulk_mapping(call))
+    has_mapped = TRUE;
+  if (call->blocking && is_mapping_unawaited)
+    is_mapping_unawaited = FALSE;
+  else if (!call->blocking && record_is_bulk_mapping(call))
+    is_mapping_unawaited = TRUE;
+}
+
+/* Until the call returns, `processor_time` holds the thread's clock at its start. */
 TraceRecord call_begin(const char *name, Activity activity) {
   static _Atomic guint64 calls;
-  return (TraceRecord){.kind = RECORD_CALL, .activity = activity, .name = name, .id = ++calls, .begin = now()};
+  watch_thread();
+  TraceRecord call = {
+      .kind = RECORD_CALL, .activity = activity, .name = name, .id = ++calls, .begin = read_clock(CLOCK_MONOTONIC)};
+  if (may_hide_copy(activity))
+    call.processor_time = read_clock(CLOCK_THREAD_CPUTIME_ID);
+  return call;
 }
 
 void call_returned(TraceRecord *call, cl_int status) {
-  call->end = now();
+  if (call->processor_time)
+    call->processor_time = read_clock(CLOCK_THREAD_CPUTIME_ID) - call->processor_time;
+  call->end = read_clock(CLOCK_MONOTONIC);
   call->status = status;
 }
 
@@ -27,7 +75,11 @@ void call_log(const TraceRecord *call) {
 
 cl_int call_end(TraceRecord *call, cl_int status) {
   call_returned(call, status);
+  call_note_mapping(call);
   call_log(call);
+  /* A compiler's waits for a core must not be laid on the first commands. */
+  if (call->activity == ACTIVITY_BUILD)
+    log_sample_core_wait();
   return status;
 }
 

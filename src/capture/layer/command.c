@@ -26,6 +26,7 @@ cl_int command_end(Command *it, cl_bool blocking) {
   gboolean shared = event && it->event != &it->supplied;
   gboolean owned = event && (!shared || next.clRetainEvent(event) == CL_SUCCESS);
   it->call.blocking = blocking != CL_FALSE;
+  call_note_mapping(&it->call);
   layer_lock();
   if (shared)
     event_add(event, it->queue, it->call.id);

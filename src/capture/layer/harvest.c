@@ -1,6 +1,7 @@
 #include "capture/layer/harvest.h"
 
 #include "capture/layer/log.h"
+#include "trace/core-wait.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -134,20 +135,26 @@ void harvest_stop(void) {
   deadline.tv_sec += 2;
   if (pthread_mutex_timedlock(&harvesting, &deadline) != 0)
     return;
-  if (!stopped && layer_can_lock(&deadline))
+  if (!stopped && layer_can_lock(&deadline)) {
     harvest(HARVEST_LAST);
+    log_sample_core_wait();
+  }
   stopped = TRUE;
   pthread_mutex_unlock(&harvesting);
 }
 
 static void *run_timer(void *unused) {
+  core_wait_ignore_caller();
+  log_sample_core_wait();
   for (gboolean running = TRUE; running;) {
     nanosleep(&(struct timespec){.tv_nsec = PERIOD_NANOSECONDS}, NULL);
     log_prepare();
     pthread_mutex_lock(&harvesting);
     running = !stopped;
-    if (running)
+    if (running) {
       harvest(HARVEST_OVERDUE);
+      log_sample_core_wait();
+    }
     pthread_mutex_unlock(&harvesting);
   }
   return NULL;

@@ -6,6 +6,7 @@
 #include "capture/layer/log.h"
 #include "capture/layer/memory.h"
 #include "capture/wire.h"
+#include "trace/core-wait.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -50,7 +51,8 @@ cl_int reply(const void *answer, size_t bytes, size_t room, void *value, size_t 
 
 /* A wrapper can stand for one driver's function, so a second driver's is left as it is. */
 static void *wrap_extension(const char *name, void *real) {
-  Extension *extensions[] = {&create_buffer_nv_extension, &create_queue_khr_extension};
+  Extension *extensions[] = {&create_buffer_nv_extension, &create_queue_khr_extension, &usm_copy_extension,
+                             &usm_fill_extension, &command_buffer_extension};
   for (size_t i = 0; real && i < G_N_ELEMENTS(extensions); i++) {
     void *known = NULL;
     if (strcmp(name, extensions[i]->name) == 0 &&
@@ -72,6 +74,7 @@ static void *get_platform_extension(cl_platform_id platform, const char *name) {
 static void start_afresh_in_child(void) {
   log_forget();
   harvest_forget();
+  core_wait_forget();
   queues_forget();
   events_forget();
   memory_forget();

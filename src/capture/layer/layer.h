@@ -21,6 +21,8 @@ TraceRecord call_begin(const char *name, Activity activity);
 void call_returned(TraceRecord *call, cl_int status);
 /* Takes the lock. */
 void call_log(const TraceRecord *call);
+/* Notes a call that has been described, so that those after it are measured where they may hide its copy. */
+void call_note_mapping(const TraceRecord *call);
 /* These two stamp and log a call that has just returned, and pass its outcome on. */
 cl_int call_end(TraceRecord *call, cl_int status);
 void *call_end_creating(TraceRecord *call, void *object, const cl_int *status, cl_int *status_out);
@@ -41,7 +43,8 @@ typedef struct {
   void *_Atomic real;
 } Extension;
 
-extern Extension create_buffer_nv_extension, create_queue_khr_extension;
+extern Extension create_buffer_nv_extension, create_queue_khr_extension, usm_copy_extension, usm_fill_extension,
+    command_buffer_extension;
 
 void allocate_install(cl_icd_dispatch *table);
 void buffer_install(cl_icd_dispatch *table);

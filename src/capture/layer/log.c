@@ -2,6 +2,7 @@
 
 #include "capture/layer/layer.h"
 #include "capture/wire.h"
+#include "trace/core-wait.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -32,6 +33,7 @@ static struct {
   WireHeader *header;
   guint8 *segment, *spare, *spent; /* being filled; next; still to be unmapped */
   guint64 segments, used;
+  gboolean has_news; /* since the last sample of waits for a core */
   guint until_next_try;
 } file;
 
@@ -187,6 +189,22 @@ void log_append(const TraceRecord *record) {
   if (!file.tried)
     create_file();
   write_entry(record);
+  file.has_news = TRUE;
+}
+
+void log_sample_core_wait(void) {
+  layer_lock();
+  gboolean has_news = file.has_news;
+  file.has_news = FALSE;
+  layer_unlock();
+  TraceRecord sample;
+  if (!has_news || !core_wait_sample(&sample))
+    return;
+  layer_lock();
+  /* The next sample makes up for one that is left out, so none takes a new segment or counts as lost. */
+  if (file.segment && file.used + sizeof(WireEntry) + WIRE_LONGEST_TEXT <= WIRE_SEGMENT_BYTES)
+    write_entry(&sample);
+  layer_unlock();
 }
 
 void log_forget(void) {

@@ -7,6 +7,8 @@
 void log_start(const char *folder_path);
 /* Without the lock. Readies the pages that come next, whose faults are dear in a virtual machine. */
 void log_prepare(void);
+/* Without the lock. Logs how long threads have waited for a core, unless nothing was logged since it last did. */
+void log_sample_core_wait(void);
 
 /* Call these with the lock held. The record's process and thread are filled in. */
 void log_append(const TraceRecord *record);

@@ -2,6 +2,7 @@
 
 #include "capture/layer/harvest.h"
 #include "capture/layer/log.h"
+#include "trace/core-wait.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -51,7 +52,11 @@ static void add_queue(cl_command_queue handle, cl_device_id device, cl_command_q
     free(queue);
     log_count_lost(ENOMEM);
   }
+  gboolean is_first = queue_count == 1;
   layer_unlock();
+  core_wait_watch_all();
+  if (is_first)
+    log_sample_core_wait();
 }
 
 static cl_command_queue create(cl_context context, cl_device_id device, cl_command_queue_properties bits,

@@ -121,7 +121,7 @@ static void buffer_churn(Fixture *it) {
   fixture_start(it);
   for (guint i = 0; i < it->rounds; i++) {
     if (!buffer)
-      buffer = clCreateBuffer(it->context, CL_MEM_COPY_HOST_PTR, it->bytes, table, NULL);
+      buffer = clCreateBuffer(it->context, CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR, it->bytes, table, NULL);
     fixture_launch(it, buffer, NULL, NULL);
     CHECK(clFinish(it->queue));
     if (!it->cured || i + 1 == it->rounds)
