@@ -154,7 +154,9 @@ static void on_event(const TraceEvent *event, gpointer data) {
       spans_add(profile->staging, event->begin, event->end);
   } else if (record->kind == RECORD_PHASE) {
     profile->is_own = TRUE;
-    if (g_str_equal(record->name, "search"))
+    /* A pass that was broken off is judged only for want of a whole one. */
+    if (g_str_equal(record->name, "search") ||
+        (g_str_equal(record->name, "unfinished search") && !profile->searches->len))
       spans_add(profile->searches, event->begin, event->end);
   }
 }
@@ -186,6 +188,10 @@ static Profile *intake_finish(Intake *intake) {
   g_array_sort(profile->failures, compare_ids);
   g_array_sort(profile->core_waits, compare_samples);
   spans_settle(profile->searches);
+  /* The same goes for a pass whose start was dropped. */
+  if (profile->facts.dropped_records && profile->searches->len > 1 && profile->operations->len > 0 &&
+      spans_get(profile->searches, 0)->begin < profile_get_operation(profile, 0)->call_begin)
+    g_array_remove_index(profile->searches, 0);
   spans_settle(profile->work);
   spans_settle(profile->staging);
   return profile;

@@ -398,7 +398,7 @@ static gboolean run_search(RiffleMatcher *matcher, RiffleGallery *probes, Recipi
   g_autoptr(GError) cause = NULL;
   gboolean searched = search_run(&search, &cause);
   matcher->pass.end = clock_now();
-  trace_phase(matcher->hooks.trace, "search", begin);
+  trace_phase(matcher->hooks.trace, searched ? "search" : "unfinished search", begin);
   matcher->pass.matches = search.recipient.matches;
   if (searched) {
     warn_of_unscored(matcher, &search);
