@@ -10,6 +10,8 @@ typedef struct {
 struct Holdings {
   GHashTable *buffers; /* a set of Held, by id */
   guint64 bytes[POOL_COUNT];
+  guint64 first_id;             /* the lowest of any call */
+  gboolean lacks_buffers;       /* some were made before the trace began, so no level is the whole */
   SliceRow *levels[POOL_COUNT]; /* rows of instants, each with the bytes that were held from then on */
 };
 
@@ -36,6 +38,8 @@ static void set_level(Holdings *holdings, Pool pool, guint64 bytes, gint64 time)
 void holdings_note(Holdings *holdings, const TraceEvent *call) {
   const TraceRecord *record = call->record;
   gboolean is_sub_buffer = record->buffer && record->buffer != record->id;
+  holdings->first_id = holdings->first_id ? MIN(holdings->first_id, record->id) : record->id;
+  holdings->lacks_buffers |= record->buffer && record->buffer < holdings->first_id;
   if (record->status != 0)
     return;
   if (record->activity == ACTIVITY_ALLOCATE && record->bytes && !is_sub_buffer && record->memory != MEMORY_HEAP) {
@@ -59,7 +63,7 @@ void holdings_drop_before(Holdings *holdings, gint64 time) {
 }
 
 gboolean holdings_is_used(const Holdings *holdings, Pool pool) {
-  return holdings->levels[pool]->len > 0;
+  return holdings->levels[pool]->len > 0 && !holdings->lacks_buffers;
 }
 
 guint64 holdings_peak_between(const Holdings *holdings, Pool pool, gint64 from, gint64 to) {

@@ -18,6 +18,7 @@ void holdings_free(Holdings *holdings);
 void holdings_note(Holdings *holdings, const TraceEvent *call);
 void holdings_drop_before(Holdings *holdings, gint64 time);
 
+/* FALSE too where the trace uses a buffer that was made before it began. */
 gboolean holdings_is_used(const Holdings *holdings, Pool pool);
 /* The most bytes held at any moment of a range. */
 guint64 holdings_peak_between(const Holdings *holdings, Pool pool, gint64 from, gint64 to);
