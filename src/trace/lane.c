@@ -39,6 +39,12 @@ void lane_drop_before(Lane *lane, EventNumber first) {
     row_drop_before(lane->rows[i], first);
 }
 
+void lane_join(Lane *joined, const Lane *first, const Lane *second) {
+  *joined = *first;
+  for (guint i = 0; i < second->row_count; i++)
+    joined->rows[joined->row_count++] = second->rows[i];
+}
+
 gint64 lane_busy_between(const Lane *lane, gint64 from, gint64 to) {
   gint64 busy = 0;
   for (guint i = 0; i < lane->row_count; i++)

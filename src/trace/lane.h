@@ -21,7 +21,7 @@ typedef struct {
   guint32 number;    /* of a queue */
   gboolean out_of_order;
   guint row_count;
-  SliceRow *rows[LANE_MOST_ROWS];
+  SliceRow *rows[2 * LANE_MOST_ROWS]; /* only a lane that joins two uses the second half */
 } Lane;
 
 Lane *lane_new(LaneKind kind, const char *name, const char *owner);
@@ -30,6 +30,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lane, lane_free)
 
 void lane_append(Lane *lane, Slice slice);
 void lane_drop_before(Lane *lane, EventNumber first);
+/* Makes `joined` a view of the rows that the two lanes have now. It owns none of them, so it is never freed. */
+void lane_join(Lane *joined, const Lane *first, const Lane *second);
 
 /* These three add up the rows. */
 gint64 lane_busy_between(const Lane *lane, gint64 from, gint64 to);

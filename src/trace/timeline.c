@@ -14,11 +14,39 @@ struct Timeline {
   guint most_events;
   EventLog *log;
   LaneSet set;
-  Lane *traffic[TRAFFIC_COUNT];
+  TrafficLanes *maps, *other_commands;
+  gboolean maps_are_final;
+  Lane traffic[TRAFFIC_COUNT]; /* each joins its lanes of those two */
   Holdings *holdings;
   GHashTable *open_calls; /* a set of OpenCall, by id, until their commands come */
   gint64 begin, end;
 };
+
+TrafficLanes *traffic_lanes_new(void) {
+  TrafficLanes *lanes = g_atomic_rc_box_new(TrafficLanes);
+  for (Traffic traffic = 0; traffic < TRAFFIC_COUNT; traffic++)
+    lanes->of[traffic] = lane_new(LANE_TRAFFIC, traffic_name(traffic), NULL);
+  return lanes;
+}
+
+TrafficLanes *traffic_lanes_ref(TrafficLanes *lanes) {
+  return g_atomic_rc_box_acquire(lanes);
+}
+
+static void traffic_lanes_clear(gpointer data) {
+  TrafficLanes *lanes = data;
+  for (Traffic traffic = 0; traffic < TRAFFIC_COUNT; traffic++)
+    lane_free(lanes->of[traffic]);
+}
+
+void traffic_lanes_unref(TrafficLanes *lanes) {
+  g_atomic_rc_box_release_full(lanes, traffic_lanes_clear);
+}
+
+static void join_traffic(Timeline *timeline) {
+  for (Traffic traffic = 0; traffic < TRAFFIC_COUNT; traffic++)
+    lane_join(&timeline->traffic[traffic], timeline->other_commands->of[traffic], timeline->maps->of[traffic]);
+}
 
 Timeline *timeline_new(Trace *trace, guint most_events) {
   Timeline *timeline = g_new0(Timeline, 1);
@@ -26,8 +54,9 @@ Timeline *timeline_new(Trace *trace, guint most_events) {
   timeline->most_events = most_events;
   timeline->log = event_log_new();
   lane_set_init(&timeline->set);
-  for (Traffic traffic = 0; traffic < TRAFFIC_COUNT; traffic++)
-    timeline->traffic[traffic] = lane_new(LANE_TRAFFIC, traffic_name(traffic), NULL);
+  timeline->maps = traffic_lanes_new();
+  timeline->other_commands = traffic_lanes_new();
+  join_traffic(timeline);
   timeline->holdings = holdings_new();
   timeline->open_calls = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
   return timeline;
@@ -37,8 +66,8 @@ void timeline_free(Timeline *timeline) {
   trace_reader_free(timeline->reader);
   event_log_free(timeline->log);
   lane_set_clear(&timeline->set);
-  for (Traffic traffic = 0; traffic < TRAFFIC_COUNT; traffic++)
-    lane_free(timeline->traffic[traffic]);
+  traffic_lanes_unref(timeline->maps);
+  traffic_lanes_unref(timeline->other_commands);
   holdings_free(timeline->holdings);
   g_hash_table_unref(timeline->open_calls);
   g_free(timeline);
@@ -55,8 +84,11 @@ static void forget_before(Timeline *timeline, EventNumber first) {
   timeline->begin = MAX(timeline->begin, timeline_get_event(timeline, first)->begin);
   for (guint i = 0; i < timeline->set.lanes->len; i++)
     lane_drop_before(timeline->set.lanes->pdata[i], first);
-  for (Traffic traffic = 0; traffic < TRAFFIC_COUNT; traffic++)
-    lane_drop_before(timeline->traffic[traffic], first);
+  for (Traffic traffic = 0; traffic < TRAFFIC_COUNT; traffic++) {
+    lane_drop_before(timeline->other_commands->of[traffic], first);
+    if (!timeline->maps_are_final)
+      lane_drop_before(timeline->maps->of[traffic], first);
+  }
   holdings_drop_before(timeline->holdings, timeline->begin);
 }
 
@@ -98,6 +130,18 @@ static void pair_up(Timeline *timeline, const TraceRecord *record, Event *event,
   }
 }
 
+/* As in a diagnosis, every write and read counts, though the engine marks only those of records and results. */
+static void add_traffic(Timeline *timeline, const Event *command, Slice slice) {
+  if (command->activity == ACTIVITY_WRITE)
+    lane_append(timeline->other_commands->of[TRAFFIC_UPLOAD], slice);
+  else if (command->activity == ACTIVITY_READ)
+    lane_append(timeline->other_commands->of[TRAFFIC_DOWNLOAD], slice);
+  else if (command->activity != ACTIVITY_MAP && command->activity != ACTIVITY_UNMAP)
+    lane_append(timeline->other_commands->of[command->traffic], slice);
+  else if (!timeline->maps_are_final)
+    lane_append(timeline->maps->of[command->traffic], slice);
+}
+
 static void add_event(Timeline *timeline, const TraceEvent *read) {
   static const LaneKind homes[] = {[EVENT_CALL] = LANE_THREAD,
                                    [EVENT_COMMAND] = LANE_QUEUE,
@@ -115,7 +159,7 @@ static void add_event(Timeline *timeline, const TraceEvent *read) {
     guint failures = lane_set_find(&timeline->set, LANE_FAILURES, read->record);
     lane_append(timeline->set.lanes->pdata[failures], slice);
   } else if (event.kind == EVENT_COMMAND) {
-    lane_append(timeline->traffic[event.traffic], slice);
+    add_traffic(timeline, &event, slice);
   } else if (event.kind == EVENT_CALL) {
     holdings_note(timeline->holdings, read);
   }
@@ -137,7 +181,17 @@ static void on_event(const TraceEvent *read, gpointer data) {
 }
 
 gboolean timeline_step(Timeline *timeline) {
-  return trace_reader_step(timeline->reader, on_event, timeline);
+  gboolean has_more = trace_reader_step(timeline->reader, on_event, timeline);
+  join_traffic(timeline);
+  return has_more;
+}
+
+void timeline_set_maps(Timeline *timeline, TrafficLanes *maps) {
+  traffic_lanes_ref(maps);
+  traffic_lanes_unref(timeline->maps);
+  timeline->maps = maps;
+  timeline->maps_are_final = TRUE;
+  join_traffic(timeline);
 }
 
 guint timeline_get_lane_count(const Timeline *timeline) {
@@ -155,7 +209,7 @@ gboolean timeline_has_other_owners(const Timeline *timeline, const Lane *lane) {
 }
 
 const Lane *timeline_get_traffic(const Timeline *timeline, Traffic traffic) {
-  return timeline->traffic[traffic];
+  return &timeline->traffic[traffic];
 }
 
 const Holdings *timeline_get_holdings(const Timeline *timeline) {
@@ -179,7 +233,7 @@ gint64 timeline_get_end(const Timeline *timeline) {
 }
 
 double timeline_overlap_between(const Timeline *timeline, gint64 from, gint64 to) {
-  const Lane *both[] = {timeline->traffic[TRAFFIC_UPLOAD], timeline->traffic[TRAFFIC_SCAN]};
+  const Lane *both[] = {&timeline->traffic[TRAFFIC_UPLOAD], &timeline->traffic[TRAFFIC_SCAN]};
   gint64 uploading = lanes_cover_between(&both[0], 1, from, to);
   gint64 scanning = lanes_cover_between(&both[1], 1, from, to);
   if (MIN(uploading, scanning) == 0)
@@ -188,5 +242,8 @@ double timeline_overlap_between(const Timeline *timeline, gint64 from, gint64 to
 }
 
 gint64 timeline_idle_between(const Timeline *timeline, gint64 from, gint64 to) {
-  return to - from - lanes_cover_between((const Lane *const *)timeline->traffic, TRAFFIC_COUNT, from, to);
+  const Lane *all[TRAFFIC_COUNT];
+  for (Traffic traffic = 0; traffic < TRAFFIC_COUNT; traffic++)
+    all[traffic] = &timeline->traffic[traffic];
+  return to - from - lanes_cover_between(all, TRAFFIC_COUNT, from, to);
 }

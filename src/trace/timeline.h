@@ -6,6 +6,15 @@
 
 typedef struct Timeline Timeline;
 
+/* A lane for each kind of traffic. Any thread may take or drop a reference. */
+typedef struct {
+  Lane *of[TRAFFIC_COUNT];
+} TrafficLanes;
+
+TrafficLanes *traffic_lanes_new(void);
+TrafficLanes *traffic_lanes_ref(TrafficLanes *lanes);
+void traffic_lanes_unref(TrafficLanes *lanes);
+
 /* Past `most_events`, the oldest quarter is forgotten. */
 Timeline *timeline_new(Trace *trace, guint most_events);
 void timeline_free(Timeline *timeline);
@@ -13,6 +22,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timeline, timeline_free)
 
 /* Takes in a batch of new records. Returns TRUE if more are waiting. */
 gboolean timeline_step(Timeline *timeline);
+/* A record can only say that a map or an unmap may move bytes. This replaces them all, read or not yet read, by what
+ * a diagnosis of the whole trace found. Keeps a reference to `maps`, and never changes them. */
+void timeline_set_maps(Timeline *timeline, TrafficLanes *maps);
 
 /* One for each thread and queue, one for phases and one that repeats every failure, in the order of their first use. */
 guint timeline_get_lane_count(const Timeline *timeline);

@@ -5,7 +5,9 @@
 
 #include <math.h>
 
-#define AVERAGE_PIXELS 160
+#define AVERAGE_REACH 20 /* bins on each side */
+#define STEADY_BINS 4
+#define STEADY_TOLERANCE 0.02
 #define HEADROOM 1.08
 #define AREA_OPACITY 0.45
 #define PLOT_PADDING 2
@@ -18,42 +20,71 @@ static double measure_rate(const Chart *chart, const Strip *strip, gint64 from, 
   return lane_bytes_between(strip->lane, from, to) * NS_PER_SECOND / (double)(to - from);
 }
 
-/* The time before the first transfer is left out, or the line would start to climb ahead of it. */
-static double measure_average(const Chart *chart, const Strip *strip, gint64 from, gint64 to) {
-  const Event *first = timeline_get_event(chart->timeline, lane_find_neighbour(strip->lane, 0, TRUE));
-  return first && first->begin < from + (to - from) / 2 ? measure_rate(chart, strip, MAX(from, first->begin), to) : 0;
-}
-
 static double measure_memory(const Chart *chart, const Strip *strip, gint64 from, gint64 to) {
   return (double)holdings_peak_between(timeline_get_holdings(chart->timeline), (Pool)strip->subject, from, to);
 }
 
-/* Over `pixels` around `x`, leaving out what lies outside the chart or has yet to happen. */
-static double measure_around(const Chart *chart, const Strip *strip, Measure measure, double x, double pixels) {
-  gint64 from = MAX(chart_time_at(chart, x - pixels / 2), chart->span.begin);
-  gint64 to = MIN(chart_time_at(chart, x + pixels / 2), MIN(chart->span.end, timeline_get_end(chart->timeline)));
+/* Over the bin around `x`, leaving out what lies outside the chart or has yet to happen. */
+static double measure_around(const Chart *chart, const Strip *strip, Measure measure, double x) {
+  gint64 from = MAX(chart_time_at(chart, x - BIN_PIXELS / 2.0), chart->span.begin);
+  gint64 to = MIN(chart_time_at(chart, x + BIN_PIXELS / 2.0), MIN(chart->span.end, timeline_get_end(chart->timeline)));
   return measure(chart, strip, from, MAX(to, from + 1));
 }
 
 /* A value for each bin, up to the end of the timeline. */
-static GArray *sample(const Chart *chart, Strip *strip, Measure measure, double pixels) {
+static GArray *sample(const Chart *chart, Strip *strip, Measure measure) {
   GArray *values = g_array_new(FALSE, FALSE, sizeof(double));
   double width = chart_near_x_of(chart, timeline_get_end(chart->timeline), 0) - chart->left;
-  for (int x = 0; x + BIN_PIXELS <= width; x += BIN_PIXELS) {
-    double value = measure_around(chart, strip, measure, chart->left + x + BIN_PIXELS / 2.0, pixels);
+  for (int x = 0; x < width; x += BIN_PIXELS) {
+    double value = measure_around(chart, strip, measure, chart->left + x + BIN_PIXELS / 2.0);
     g_array_append_val(values, value);
     strip->highest = MAX(strip->highest, value);
   }
   return values;
 }
 
+/* Marks the bins in which nothing moves, and those among STEADY_BINS or more of one rate. */
+static gboolean *dup_steady_bins(const double *rates, guint count) {
+  gboolean *is_steady = g_new0(gboolean, count);
+  for (guint first = 0; first < count; first++) {
+    guint length = 1;
+    while (length < STEADY_BINS && first + length < count &&
+           fabs(rates[first + length] - rates[first]) <= STEADY_TOLERANCE * rates[first])
+      length++;
+    is_steady[first] |= rates[first] == 0;
+    for (guint i = 0; length == STEADY_BINS && i < length; i++)
+      is_steady[first + i] = TRUE;
+  }
+  return is_steady;
+}
+
+/* The average smooths only what flickers. It never reaches into an idle or a steady stretch, since that would show
+ * traffic where there is none, and a slope where the rate is flat. */
+static GArray *dup_average(GArray *samples) {
+  const double *rates = (const double *)samples->data;
+  g_autofree gboolean *is_steady = dup_steady_bins(rates, samples->len);
+  GArray *averages = g_array_copy(samples);
+  for (guint bin = 0; bin < samples->len; bin++) {
+    if (is_steady[bin])
+      continue;
+    guint first = bin, last = bin;
+    double sum = rates[bin];
+    while (first > 0 && bin - first < AVERAGE_REACH && !is_steady[first - 1])
+      sum += rates[--first];
+    while (last + 1 < samples->len && last - bin < AVERAGE_REACH && !is_steady[last + 1])
+      sum += rates[++last];
+    g_array_index(averages, double, bin) = sum / (last - first + 1);
+  }
+  return averages;
+}
+
 void rate_lay_out(const Chart *chart, Strip *strip) {
-  strip->samples = sample(chart, strip, measure_rate, BIN_PIXELS);
-  strip->smooth = sample(chart, strip, measure_average, AVERAGE_PIXELS);
+  strip->samples = sample(chart, strip, measure_rate);
+  strip->smooth = dup_average(strip->samples);
 }
 
 void memory_lay_out(const Chart *chart, Strip *strip) {
-  strip->samples = sample(chart, strip, measure_memory, BIN_PIXELS);
+  strip->samples = sample(chart, strip, measure_memory);
 }
 
 static double y_of(const Strip *strip, double share) {
@@ -113,11 +144,18 @@ static void paint_ceiling(const Chart *chart, const Pen *pen, const Strip *strip
   write_level(pen, strip, text, chart->left + chart->width, y, 1);
 }
 
+/* cliloader gives sizes only with -dv. */
+static const char *explain_emptiness(const Chart *chart, const Strip *strip) {
+  if (lane_count_between(strip->lane, chart->span.begin, chart->span.end) > 0)
+    return "The trace does not give the sizes of these transfers";
+  return strip->subject == TRAFFIC_UPLOAD ? "No uploads in this range" : "No downloads in this range";
+}
+
 void rate_paint(const Chart *chart, const Pen *pen, const Strip *strip) {
   pen_set_ink(pen, INK_GRID);
   pen_fill(pen, chart->left, y_of(strip, 0), chart->width, 1);
   if (strip->highest <= 0) {
-    write_level(pen, strip, "No transfers in this range", chart->left + chart->width / 2, band_middle(strip->band),
+    write_level(pen, strip, explain_emptiness(chart, strip), chart->left + chart->width / 2, band_middle(strip->band),
                 0.5);
     return;
   }
@@ -141,17 +179,22 @@ void memory_paint(const Chart *chart, const Pen *pen, const Strip *strip) {
 }
 
 char *rate_dup_description(const Chart *chart, const Strip *strip, double x, double y) {
-  double rate = measure_around(chart, strip, measure_rate, x, BIN_PIXELS);
+  guint bin = (guint)((x - chart->left) / BIN_PIXELS);
+  if (!strip->samples || bin >= strip->samples->len)
+    return NULL;
+  if (strip->highest <= 0)
+    return g_strdup(explain_emptiness(chart, strip));
+  double rate = g_array_index(strip->samples, double, bin);
   GString *text = g_string_new(NULL);
   g_string_printf(text, "%s: %s", strip->title, rate_text(rate, "B/s").text);
   if (ceiling_of(chart, strip) > 0)
     g_string_append_printf(text, ", %.0f%% of the ceiling", 100 * rate / ceiling_of(chart, strip));
   g_string_append_printf(text, "\nMoving average, the line: %s",
-                         rate_text(measure_around(chart, strip, measure_average, x, AVERAGE_PIXELS), "B/s").text);
+                         rate_text(g_array_index(strip->smooth, double, bin), "B/s").text);
   return g_string_free(text, FALSE);
 }
 
 char *memory_dup_description(const Chart *chart, const Strip *strip, double x, double y) {
-  return g_strdup_printf("%s: %s\nin buffers made during this trace", strip->title,
-                         size_text((guint64)measure_around(chart, strip, measure_memory, x, BIN_PIXELS)).text);
+  return g_strdup_printf("%s: %s", strip->title,
+                         size_text((guint64)measure_around(chart, strip, measure_memory, x)).text);
 }

@@ -56,6 +56,7 @@ static const struct {
 
 typedef struct {
   double of[FIGURE_COUNT]; /* NAN where there is none */
+  const char *why_unfit;   /* for a ratio, or NULL */
 } Values;
 
 static TransferTotal total_of(const Diagnosis *diagnosis, Traffic traffic) {
@@ -72,7 +73,7 @@ static Values values_of(const Recording *recording) {
   const Diagnosis *diagnosis = recording->diagnosis;
   double passes = MAX(recording->passes, 1);
   TransferTotal up = total_of(diagnosis, TRAFFIC_UPLOAD);
-  return (Values){{
+  Values values = {{
       [FIGURE_TIME] = diagnosis->seconds / passes,
       [FIGURE_TRANSFERS] = diagnosis->busy_seconds[VERDICT_LINK] / passes,
       [FIGURE_KERNELS] = diagnosis->busy_seconds[VERDICT_KERNEL] / passes,
@@ -83,9 +84,17 @@ static Values values_of(const Recording *recording) {
       [FIGURE_UPLOADS] = (double)up.count / passes,
       [FIGURE_DOWNLOADED] = (double)total_of(diagnosis, TRAFFIC_DOWNLOAD).bytes / passes,
   }};
+  values.why_unfit = recording_why_partial(recording);
+  if (!values.why_unfit && !diagnosis->is_timed)
+    values.why_unfit = "has times that cannot be judged";
+  return values;
 }
 
-static char *dup_headline(double first, double second) {
+static char *dup_headline(const Values *a, const Values *b) {
+  if (a->why_unfit || b->why_unfit)
+    return g_strdup_printf("%s %s, so the two do not compare", a->why_unfit ? "A" : "B",
+                           a->why_unfit ? a->why_unfit : b->why_unfit);
+  double first = a->of[FIGURE_TIME], second = b->of[FIGURE_TIME];
   if (!(first > 0 && second > 0))
     return g_strdup("One of them ran nothing");
   double ratio = MAX(first, second) / MIN(first, second);
@@ -122,7 +131,7 @@ static GtkWidget *table_new(const Values *first, const Values *second) {
   attach_row(grid, 0, (const char *[]){"", "A", "B", "Change"}, "caption-heading dim-label");
   for (Figure figure = 0; figure < FIGURE_COUNT; figure++) {
     double a = first->of[figure], b = second->of[figure];
-    g_autofree char *change = dup_change(figure, a, b);
+    g_autofree char *change = first->why_unfit || second->why_unfit ? g_strdup("") : dup_change(figure, a, b);
     attach_row(grid, (int)figure + 1,
                (const char *[]){figures[figure].name, value_text(figure, a).text, value_text(figure, b).text, change},
                "numeric");
@@ -132,9 +141,9 @@ static GtkWidget *table_new(const Values *first, const Values *second) {
 
 static GtkWidget *findings_new(const char *letter, const Diagnosis *diagnosis) {
   g_autofree char *heading = diagnosis->no_verdict
-                                 ? g_strdup_printf("%s has no verdict", letter)
+                                 ? g_strdup_printf("%s has no verdict: %s", letter, diagnosis->no_verdict)
                                  : g_strdup_printf("%s is %s", letter, verdict_name(diagnosis->verdict));
-  GtkBox *box = GTK_BOX(box_new(GTK_ORIENTATION_VERTICAL, 3, label_new(heading, "heading"), NULL));
+  GtkBox *box = GTK_BOX(box_new(GTK_ORIENTATION_VERTICAL, 3, label_new_wrapping(heading, "heading"), NULL));
   for (guint i = 0; i < diagnosis->findings->len; i++) {
     const Finding *finding = diagnosis_get_finding(diagnosis, i);
     g_autofree char *line = finding->is_incorrect
@@ -143,18 +152,19 @@ static GtkWidget *findings_new(const char *letter, const Diagnosis *diagnosis) {
                                                   percent_text(diagnosis_share(diagnosis, finding->seconds_lost)).text);
     gtk_box_append(box, label_new_wrapping(line, ""));
   }
-  if (diagnosis->findings->len == 0)
+  if (diagnosis->findings->len == 0 && diagnosis->is_timed)
     gtk_box_append(box, label_new("No finding", "dim-label"));
   return GTK_WIDGET(box);
 }
 
 GtkWidget *differences_new(const Recording *first, const Recording *second) {
   Values a = values_of(first), b = values_of(second);
-  g_autofree char *headline = dup_headline(a.of[FIGURE_TIME], b.of[FIGURE_TIME]);
+  g_autofree char *headline = dup_headline(&a, &b);
   GtkWidget *top = box_new(GTK_ORIENTATION_VERTICAL, 2, label_new_wrapping(headline, "title-3"), NULL);
   if (first->passes > 0 || second->passes > 0)
-    gtk_box_append(GTK_BOX(top),
-                   label_new_wrapping("Of Riffle’s own runs: the mean pass, without set-up.", "caption dim-label"));
+    gtk_box_append(
+        GTK_BOX(top),
+        label_new_wrapping("Of Riffle’s own runs: the mean of the whole passes, without set-up.", "caption dim-label"));
   return box_new(GTK_ORIENTATION_VERTICAL, 18, top, table_new(&a, &b), findings_new("A", first->diagnosis),
                  findings_new("B", second->diagnosis), NULL);
 }

@@ -31,6 +31,7 @@ static void show_studies(SideBySide *self) {
     return;
   }
   for (const Side *side = self->sides; side < self->sides + 2; side++) {
+    trace_model_set_maps(timeline_view_get_model(side->timeline), side->shown->maps);
     timeline_view_set_origin(side->timeline, side->shown->lead.begin);
     timeline_view_set_lead(side->timeline, side->shown->lead);
   }

@@ -15,6 +15,7 @@ static void finalize(GObject *object) {
   g_free(self->title);
   trace_unref(self->trace);
   g_clear_pointer(&self->diagnosis, diagnosis_free);
+  g_clear_pointer(&self->maps, traffic_lanes_unref);
   G_OBJECT_CLASS(recording_parent_class)->finalize(object);
 }
 
@@ -33,11 +34,16 @@ Recording *recording_new(const char *title, Trace *trace) {
 typedef struct {
   GArray *passes; /* of Span */
   Span commands;
+  gint64 first_call;
+  gboolean has_phases;
 } Extent;
 
 static void note_event(const TraceEvent *event, gpointer data) {
   Extent *extent = data;
   Span *all = &extent->commands;
+  extent->has_phases |= event->record->kind == RECORD_PHASE;
+  if (event->record->kind == RECORD_CALL && !event->completion)
+    extent->first_call = MIN(extent->first_call, event->begin);
   if (event->completion)
     *all = (Span){all->end ? MIN(all->begin, event->queued) : event->queued, MAX(all->end, event->end)};
   else if (event->record->kind == RECORD_PHASE && g_strcmp0(event->record->name, "search") == 0)
@@ -53,11 +59,16 @@ void recording_find_lead(Recording *self) {
   if (self->has_lead)
     return;
   g_autoptr(GArray) passes = g_array_new(FALSE, FALSE, sizeof(Span));
-  Extent extent = {passes};
+  Extent extent = {passes, .first_call = G_MAXINT64};
   g_autoptr(TraceReader) reader = trace_reader_new(self->trace);
   while (trace_reader_step(reader, note_event, &extent))
     continue;
+  gboolean first_is_cut =
+      trace_get_dropped(self->trace) > 0 && passes->len > 0 && g_array_index(passes, Span, 0).begin < extent.first_call;
+  if (first_is_cut)
+    g_array_remove_index(passes, 0);
   g_array_sort(passes, compare_lengths);
+  self->is_own = extent.has_phases;
   self->passes = passes->len;
   self->lead = passes->len > 0 ? g_array_index(passes, Span, passes->len / 2) : extent.commands;
   self->has_lead = TRUE;
@@ -70,7 +81,7 @@ static void find_lead(GTask *task, gpointer source, gpointer self, GCancellable 
 
 static void on_diagnosed(GObject *source, GAsyncResult *result, gpointer data) {
   g_autoptr(Recording) self = data;
-  self->diagnosis = g_task_propagate_pointer(G_TASK(result), NULL);
+  self->diagnosis = diagnose_finish(result, &self->maps);
   g_signal_emit_by_name(self, "studied");
 }
 
@@ -87,6 +98,16 @@ void recording_study(Recording *self) {
   g_autoptr(GTask) task = g_task_new(NULL, NULL, on_lead_found, g_object_ref(self));
   g_task_set_task_data(task, self, NULL);
   g_task_run_in_thread(task, find_lead);
+}
+
+const char *recording_why_partial(const Recording *self) {
+  if (self->is_own)
+    return self->passes > 0 ? NULL : "has no whole pass";
+  if (self->was_stopped)
+    return "was stopped";
+  if (self->facts.was_cut)
+    return "is cut off";
+  return trace_get_dropped(self->trace) > 0 ? "lacks some of its records" : NULL;
 }
 
 void recording_shelve(Recording *self, GListStore *shelf) {

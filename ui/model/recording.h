@@ -12,20 +12,26 @@ struct _Recording {
   char *title;
   Trace *trace;
   TraceFacts facts;
-  LinkRate link; /* zeros where the cached rates serve */
+  LinkRate link;        /* zeros where the cached rates serve */
+  gboolean was_stopped; /* the user ended its program */
+  gboolean is_unsaved;  /* it is of another program, and only the window has it */
 
   gboolean is_being_studied, has_lead;
   Diagnosis *diagnosis; /* NULL until it is studied */
+  TrafficLanes *maps;   /* what its maps moved; it comes with the diagnosis */
   Span lead;            /* the median pass of a run of Riffle's own; else from the first command to the last */
-  guint passes;         /* 0 where it has none */
+  guint passes;         /* that the trace holds whole */
+  gboolean is_own;      /* a run of Riffle's engine */
 };
 
 /* Copies the title, and keeps a reference to the trace. */
 Recording *recording_new(const char *title, Trace *trace);
-/* Sets `lead` and `passes`, unless it has them. Blocks. */
+/* Sets `lead`, `passes` and `is_own`, unless it has them. Blocks. */
 void recording_find_lead(Recording *self);
 /* Starts to find its lead and diagnose it in the background, the first time that it is called. */
 void recording_study(Recording *self);
+/* Why its figures are not those of a whole pass or program, as in "was stopped"; or NULL. It needs its lead. */
+const char *recording_why_partial(const Recording *self);
 
 /* Puts it first in a store of recordings, and forgets the oldest where they are many or large. */
 void recording_shelve(Recording *self, GListStore *shelf);

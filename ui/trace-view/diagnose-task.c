@@ -2,20 +2,23 @@
 
 #include "chart/numbers.h"
 #include "diagnose/operation.h"
+#include "trace-view/map-traffic.h"
 
 typedef struct {
   Trace *trace;
   TraceFacts facts;
   LinkRate link;
+  TrafficLanes *maps; /* once it is diagnosed */
 } Request;
 
 static void request_free(gpointer data) {
   g_autofree Request *request = data;
   trace_unref(request->trace);
+  g_clear_pointer(&request->maps, traffic_lanes_unref);
 }
 
 static void diagnose_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
-  const Request *request = data;
+  Request *request = data;
   g_autoptr(Profile) profile = profile_new(request->trace);
   if (g_task_return_error_if_cancelled(task))
     return;
@@ -32,7 +35,9 @@ static void diagnose_in_thread(GTask *task, gpointer source, gpointer data, GCan
       profile_set_link(profile, i, given.upload > 0 ? given.upload : cached.upload,
                        given.download > 0 ? given.download : cached.download);
   }
+  g_autoptr(GByteArray) recorded = map_traffic_dup_recorded(profile);
   Diagnosis *diagnosis = diagnosis_new(profile);
+  request->maps = map_traffic_dup_lanes(profile, recorded);
   for (guint i = 0; i < diagnosis->findings->len; i++)
     g_array_sort(diagnosis_get_finding(diagnosis, i)->events, compare_numbers);
   g_task_return_pointer(task, diagnosis, (GDestroyNotify)diagnosis_free);
@@ -44,4 +49,12 @@ void diagnose_start(Trace *trace, const TraceFacts *facts, LinkRate link, GCance
   g_autoptr(GTask) task = g_task_new(NULL, cancellable, callback, data);
   g_task_set_task_data(task, g_memdup2(&request, sizeof request), request_free);
   g_task_run_in_thread(task, diagnose_in_thread);
+}
+
+Diagnosis *diagnose_finish(GAsyncResult *result, TrafficLanes **maps) {
+  Diagnosis *diagnosis = g_task_propagate_pointer(G_TASK(result), NULL);
+  const Request *request = g_task_get_task_data(G_TASK(result));
+  if (diagnosis)
+    *maps = traffic_lanes_ref(request->maps);
+  return diagnosis;
 }

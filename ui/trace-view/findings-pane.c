@@ -53,9 +53,13 @@ void findings_pane_show(FindingsPane *self, const Diagnosis *diagnosis, const ch
     gtk_box_append(list, label_new_wrapping(excuse, "dim-label"));
     return;
   }
+  /* The pane's header may have no room for the whole cause. */
+  g_autofree char *verdict = findings_dup_verdict(diagnosis);
+  if (diagnosis->no_verdict)
+    gtk_box_append(list, label_new_wrapping(verdict, "heading"));
   if (diagnosis->findings->len == 0) {
     g_autofree char *text = diagnosis_dup_all_clear(diagnosis);
-    gtk_box_append(list, label_new_wrapping(text, "heading"));
+    gtk_box_append(list, label_new_wrapping(text, diagnosis->no_verdict ? "" : "heading"));
   }
   for (guint i = 0; i < diagnosis->findings->len; i++)
     gtk_box_append(list, card_new(diagnosis, i, can_fix));

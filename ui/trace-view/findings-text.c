@@ -33,7 +33,8 @@ GStrv findings_dup_notes(const Diagnosis *diagnosis) {
                                     count_text(diagnosis->facts.dropped_records).text));
   if (diagnosis->facts.was_cut)
     g_strv_builder_add(notes, "The file ends in the middle of an event, which is left out.");
-  for (guint i = 0; i < diagnosis->unchecked->len; i++) {
+  /* Where times cannot be judged, nearly every rule is unchecked, for the cause that the verdict gives. */
+  for (guint i = 0; diagnosis->is_timed && i < diagnosis->unchecked->len; i++) {
     const Unchecked *unchecked = &g_array_index(diagnosis->unchecked, Unchecked, i);
     add_note(notes, g_strdup_printf("Not checked for %s: %s.", unchecked->rule, unchecked->reason));
   }

@@ -6,6 +6,7 @@ window_sources += files(
   'findings-pane.c',
   'findings-text.c',
   'history.c',
+  'map-traffic.c',
   'selection-pane.c',
   'stamp-bar.c',
   'timeline-keys.c',

@@ -118,7 +118,8 @@ static void add_traffic(SelectionPane *self, const char *name, Traffic traffic, 
   double bytes = lane_bytes_between(lane, range.begin, range.end);
   g_autofree char *text =
       g_strjoin(" at ", size_text((guint64)llround(bytes)).text, byte_rate_text(bytes, span_length(range)).text, NULL);
-  add_figure(self, name, bytes > 0 ? text : "Nothing");
+  const char *without_bytes = lane_count_between(lane, range.begin, range.end) > 0 ? "Size unknown" : "Nothing";
+  add_figure(self, name, bytes > 0 ? text : without_bytes);
 }
 
 static void add_share(SelectionPane *self, const char *name, gint64 time, Span range) {

@@ -96,6 +96,12 @@ void trace_model_finish(TraceModel *self) {
   read_after(self, 0);
 }
 
+void trace_model_set_maps(TraceModel *self, TrafficLanes *maps) {
+  timeline_set_maps(self->timeline, maps);
+  g_signal_emit_by_name(self, "grew");
+  g_signal_emit_by_name(self, "selected");
+}
+
 Trace *trace_model_get_trace(TraceModel *self) {
   return self->trace;
 }

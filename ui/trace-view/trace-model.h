@@ -13,6 +13,8 @@ TraceModel *trace_model_new(void);
 void trace_model_set_trace(TraceModel *self, Trace *trace);
 /* Says that the trace has stopped growing. */
 void trace_model_finish(TraceModel *self);
+/* As `timeline_set_maps`. Figures change, so it emits "grew" and "selected". */
+void trace_model_set_maps(TraceModel *self, TrafficLanes *maps);
 
 /* These two are NULL until a trace is set. */
 Trace *trace_model_get_trace(TraceModel *self);

@@ -39,9 +39,9 @@ static void enable(TraceView *self, const char *name, gboolean enabled) {
 static void show_diagnosis(TraceView *self) {
   const Diagnosis *diagnosis = self->diagnosis;
   guint count = diagnosis ? diagnosis->findings->len : 0;
-  g_autofree char *verdict = diagnosis && diagnosis->commands > 0 ? findings_dup_verdict(diagnosis) : g_strdup("");
+  g_autofree char *verdict = diagnosis ? findings_dup_verdict(diagnosis) : g_strdup("");
   g_autofree char *title = count ? g_strdup_printf("Findings (%u)", count) : g_strdup("Findings");
-  gtk_label_set_text(self->verdict, verdict);
+  label_set(self->verdict, verdict);
   g_object_set(gtk_stack_get_page(self->panes, GTK_WIDGET(self->findings)), "title", title, "needs-attention",
                count > 0, NULL);
   findings_pane_show(self->findings, diagnosis, self->diagnosing ? "Diagnosing…" : "Findings come when the run ends.",
@@ -178,11 +178,14 @@ void trace_view_set_trace(TraceView *self, Trace *trace) {
 
 /* The view may be gone, but then it has cancelled the task. */
 static void on_diagnosed(GObject *unused, GAsyncResult *result, gpointer data) {
-  Diagnosis *diagnosis = g_task_propagate_pointer(G_TASK(result), NULL);
+  TrafficLanes *maps = NULL;
+  Diagnosis *diagnosis = diagnose_finish(result, &maps);
   if (!diagnosis)
     return;
   TraceView *self = data;
   self->diagnosis = diagnosis;
+  trace_model_set_maps(timeline_view_get_model(self->timeline), maps);
+  traffic_lanes_unref(maps);
   show_diagnosis(self);
   g_signal_emit_by_name(self, "diagnosed");
 }

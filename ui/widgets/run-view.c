@@ -5,10 +5,13 @@
 #include "widgets/timeline-view.h"
 #include "widgets/totals.h"
 
+#include <math.h>
+
 struct _RunView {
   GtkBox parent;
-  Trace *trace; /* which the timeline holds */
-  Span pass;    /* the latest */
+  Trace *trace;          /* which the timeline holds */
+  Span pass;             /* the latest */
+  gboolean pass_uploads; /* some of the gallery */
   gboolean awaits_overlap;
   Totals *totals;
   TraceView *trace_view;
@@ -22,10 +25,14 @@ G_DEFINE_FINAL_TYPE(RunView, run_view, GTK_TYPE_BOX)
 
 static void on_grew(RunView *self, TraceModel *model) {
   const Timeline *timeline = trace_model_get_timeline(model);
-  if (!self->awaits_overlap || (timeline_get_end(timeline) < self->pass.end && !trace_model_is_complete(model)))
+  /* A complete timeline grows once more, when the diagnosis says what its maps moved. */
+  gboolean is_due =
+      trace_model_is_complete(model) || (self->awaits_overlap && timeline_get_end(timeline) >= self->pass.end);
+  if (!is_due)
     return;
   self->awaits_overlap = FALSE;
-  totals_show_overlap(self->totals, timeline_overlap_between(timeline, self->pass.begin, self->pass.end));
+  totals_show_overlap(self->totals,
+                      self->pass_uploads ? timeline_overlap_between(timeline, self->pass.begin, self->pass.end) : NAN);
 }
 
 static void run_view_init(RunView *self) {
@@ -68,10 +75,14 @@ TraceView *run_view_get_trace_view(RunView *self) {
 void run_view_show(RunView *self, Run *run) {
   totals_show(self->totals, run);
   const RunFacts *facts = run_get_facts(run);
-  if (!self->trace || self->trace != run_get_trace(run))
-    trace_view_set_trace(self->trace_view, self->trace = run_get_trace(run));
+  if (self->trace != run_get_trace(run)) {
+    self->trace = run_get_trace(run);
+    trace_view_set_trace(self->trace_view, self->trace);
+    totals_show_overlap(self->totals, NAN);
+  }
   self->awaits_overlap |= facts->pass.end != self->pass.end;
   self->pass = (Span){facts->pass.begin, facts->pass.end};
+  self->pass_uploads = facts->pass.uploaded_bytes > 0;
   timeline_view_set_lead(self->timeline, span_follow(facts));
   timeline_view_set_ceiling(self->timeline, (LinkRate){facts->ceiling});
   if (facts->state != RUN_ACTIVE)
