@@ -19,13 +19,29 @@ static char *dup_path(const char *name) {
   return g_build_filename(g_get_user_cache_dir(), "riffle", name, NULL);
 }
 
-void demo_fill_spec(JobSpec *spec) {
-  /* On a device that shares the host's memory, `auto` would upload nothing. */
-  static const char *const settings[][2] = {
-      {"metric", "hamming"}, {"transfer", "staged"}, {"chunk", "8M"}, {"buffers", "2"}};
+/* On a device that shares the host's memory, `auto` would upload nothing. */
+static const struct {
+  const char *name, *value;
+} settings[] = {{"metric", "hamming"}, {"transfer", "staged"}, {"chunk", "8M"}, {"buffers", "2"}};
+
+const char *demo_get_option(const char *name) {
   for (gsize i = 0; i < G_N_ELEMENTS(settings); i++) {
-    if (!options_get_text(spec->options, settings[i][0]))
-      riffle_options_set(spec->options, settings[i][0], settings[i][1], NULL);
+    if (g_str_equal(settings[i].name, name))
+      return settings[i].value;
+  }
+  return NULL;
+}
+
+gboolean demo_has_file(const char *path) {
+  g_autofree char *gallery = dup_path(GALLERY_NAME);
+  g_autofree char *probes = dup_path(PROBES_NAME);
+  return g_strcmp0(path, gallery) == 0 || g_strcmp0(path, probes) == 0;
+}
+
+void demo_fill_spec(JobSpec *spec) {
+  for (gsize i = 0; i < G_N_ELEMENTS(settings); i++) {
+    if (!options_get_text(spec->options, settings[i].name))
+      riffle_options_set(spec->options, settings[i].name, settings[i].value, NULL);
   }
   g_strfreev(spec->galleries);
   spec->galleries = g_new0(char *, 2);

@@ -50,6 +50,7 @@ static void finalize(GObject *object) {
 static void file_row_class_init(FileRowClass *class) {
   G_OBJECT_CLASS(class)->finalize = finalize;
   GTK_WIDGET_CLASS(class)->query_tooltip = query_tooltip;
+  g_signal_new("replaced", file_row_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
   g_signal_new("changed", file_row_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
@@ -70,11 +71,24 @@ const char *const *file_row_get_paths(FileRow *self) {
   return (const char *const *)self->paths;
 }
 
+/* The chooser gives absolute paths, and the command line may not. */
+static gboolean name_the_same_files(GStrv first, GStrv second) {
+  for (; *first && *second; first++, second++) {
+    g_autofree char *one = g_canonicalize_filename(*first, NULL);
+    g_autofree char *other = g_canonicalize_filename(*second, NULL);
+    if (!g_str_equal(one, other))
+      return FALSE;
+  }
+  return !*first && !*second;
+}
+
 void file_row_set_paths(FileRow *self, const char *const *paths) {
   g_auto(GStrv) old = self->paths;
   self->paths = paths ? g_strdupv((GStrv)paths) : g_new0(char *, 1);
   gtk_widget_set_visible(self->clear, self->paths[0] != NULL);
   file_row_set_detail(self, NULL);
+  if (old && old[0] && !name_the_same_files(old, self->paths))
+    g_signal_emit_by_name(self, "replaced", old);
   g_signal_emit_by_name(self, "changed");
 }
 

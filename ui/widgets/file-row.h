@@ -1,4 +1,8 @@
-/* A row that names files, by chooser or by drop. Emits "changed". */
+/* A row that names files, by chooser or by drop.
+ *
+ * Signals:
+ *   "replaced" (FileRow *, const char *const *old)  it named files, and now names others or none
+ *   "changed" (FileRow *)                           its files were set; this comes last */
 #pragma once
 
 #include "widgets/file-chooser.h"

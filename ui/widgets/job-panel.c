@@ -82,6 +82,46 @@ static void on_files_changed(JobPanel *self) {
   g_signal_emit_by_name(self, "files-changed");
 }
 
+static gboolean belongs_to_probes(const Option *option) {
+  return option->group == OPTIONS_READING && g_str_has_prefix(option->choice.name, "probe-");
+}
+
+/* How the files are read and compared, how many records count, and the files that update them. A threshold is in the
+ * metric's unit. */
+static gboolean belongs_to_gallery(const Option *option) {
+  gboolean names_an_input = option->kind == VALUE_PATH && option->group != OPTIONS_OUTPUT;
+  return option->group == OPTIONS_READING || option->reach == AFFECTS_READING || names_an_input ||
+         g_str_equal(option->choice.name, "metric") || g_str_equal(option->choice.name, "threshold");
+}
+
+static void reset_options(JobPanel *self, gboolean (*belongs)(const Option *option)) {
+  for (guint i = 0; i < self->rows->len; i++) {
+    if (belongs(row_at(self, i)->option))
+      option_row_set_text(row_at(self, i), NULL);
+  }
+}
+
+/* What the user has changed since the demo started stays. */
+static void leave_demo(JobPanel *self) {
+  for (guint i = 0; i < self->rows->len; i++) {
+    g_autofree char *text = option_row_dup_text(row_at(self, i));
+    if (text && g_strcmp0(text, demo_get_option(row_at(self, i)->option->choice.name)) == 0)
+      option_row_set_text(row_at(self, i), NULL);
+  }
+  if (demo_has_file(file_row_get_paths(self->probes)[0]))
+    file_row_set_path(self->probes, NULL);
+}
+
+static void on_gallery_replaced(JobPanel *self, const char *const *old) {
+  reset_options(self, belongs_to_gallery);
+  if (demo_has_file(old[0]))
+    leave_demo(self);
+}
+
+static void on_probes_replaced(JobPanel *self) {
+  reset_options(self, belongs_to_probes);
+}
+
 static void on_device_changed(JobPanel *self) {
   const DeviceInfo *device = self->devices ? devices_select(self->devices, job_panel_get_device(self), NULL) : NULL;
   for (guint i = 0; i < self->rows->len; i++) {
@@ -103,6 +143,8 @@ static void job_panel_init(JobPanel *self) {
   AdwPreferencesGroup *box = append_section(column, "");
   self->gallery = add_file_row(self, box, "Gallery", CHOOSE_SEVERAL);
   self->probes = add_file_row(self, box, "Probes", CHOOSE_ONE);
+  g_signal_connect_swapped(self->gallery, "replaced", G_CALLBACK(on_gallery_replaced), self);
+  g_signal_connect_swapped(self->probes, "replaced", G_CALLBACK(on_probes_replaced), self);
   for (gsize i = 0; i < G_N_ELEMENTS(sections); i++) {
     if (sections[i].title)
       box = append_section(column, sections[i].title);
@@ -168,13 +210,46 @@ const char *job_panel_get_device(JobPanel *self) {
   return choice_row_get_value(RIFFLE_CHOICE_ROW(find_row(self, "device")->control));
 }
 
+static void unfold(const OptionRow *row) {
+  GtkWidget *fold = gtk_widget_get_ancestor(row->widget, ADW_TYPE_EXPANDER_ROW);
+  if (fold)
+    adw_expander_row_set_expanded(ADW_EXPANDER_ROW(fold), TRUE);
+}
+
 void job_panel_set_option(JobPanel *self, const char *name, const char *text) {
   const OptionRow *row = find_row(self, name);
   option_row_set_text(row, text);
   /* No setting takes effect unseen. */
-  GtkWidget *fold = gtk_widget_get_ancestor(row->widget, ADW_TYPE_EXPANDER_ROW);
-  if (text && fold)
-    adw_expander_row_set_expanded(ADW_EXPANDER_ROW(fold), TRUE);
+  if (text)
+    unfold(row);
+}
+
+/* A fold opens over several frames, so this follows the row until the fold is whole. */
+static gboolean scroll_to_row(GtkWidget *row, GdkFrameClock *clock, gpointer unused) {
+  GtkWidget *scroller = gtk_widget_get_ancestor(row, GTK_TYPE_SCROLLED_WINDOW);
+  GtkWidget *revealer = gtk_widget_get_ancestor(row, GTK_TYPE_REVEALER);
+  GtkAdjustment *place = gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(scroller));
+  graphene_rect_t bounds;
+  if (gtk_widget_get_height(row) == 0 || !gtk_widget_compute_bounds(row, scroller, &bounds))
+    return G_SOURCE_CONTINUE;
+  double top = gtk_adjustment_get_value(place) + bounds.origin.y;
+  gtk_adjustment_clamp_page(place, top - bounds.size.height, top + 2 * bounds.size.height);
+  return revealer && !gtk_revealer_get_child_revealed(GTK_REVEALER(revealer));
+}
+
+void job_panel_reveal_options(JobPanel *self, const char *message) {
+  gboolean is_first = TRUE;
+  for (const char *flag = message; (flag = strstr(flag, "--"));) {
+    flag += strlen("--");
+    g_autofree char *name = g_strndup(flag, strspn(flag, G_CSET_a_2_z "-"));
+    const OptionRow *row = find_row(self, name);
+    if (!row)
+      continue;
+    unfold(row);
+    if (is_first)
+      gtk_widget_add_tick_callback(row->widget, scroll_to_row, NULL, NULL);
+    is_first = FALSE;
+  }
 }
 
 void job_panel_set_demo(JobPanel *self) {
@@ -214,10 +289,11 @@ gboolean job_panel_has_probes(JobPanel *self) {
 
 void job_panel_take_files(JobPanel *self, const char *const *paths) {
   guint count = g_strv_length((GStrv)paths);
+  gboolean has_users_gallery = job_panel_has_gallery(self) && !demo_has_file(file_row_get_paths(self->gallery)[0]);
   if (count == 2 && !matches_itself(self)) {
     file_row_set_path(self->gallery, paths[0]);
     file_row_set_path(self->probes, paths[1]);
-  } else if (count == 1 && job_panel_has_gallery(self) && !matches_itself(self)) {
+  } else if (count == 1 && has_users_gallery && !matches_itself(self)) {
     file_row_set_path(self->probes, paths[0]);
   } else {
     file_row_set_paths(self->gallery, paths);

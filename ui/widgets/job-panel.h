@@ -1,4 +1,5 @@
-/* The sidebar: a job's files, and a row for every option. Emits "files-changed". */
+/* The sidebar: a job's files, and a row for every option. When a file gives way to another, the options that belong to
+ * it go back to their defaults. Emits "files-changed". */
 #pragma once
 
 #include "match/job.h"
@@ -11,6 +12,8 @@ G_DECLARE_FINAL_TYPE(JobPanel, job_panel, RIFFLE, JOB_PANEL, AdwBin)
 void job_panel_set_spec(JobPanel *self, const JobSpec *spec);
 /* NULL is the default. */
 void job_panel_set_option(JobPanel *self, const char *name, const char *text);
+/* Unfolds the rows of the options that a message names, and scrolls to the first. */
+void job_panel_reveal_options(JobPanel *self, const char *message);
 /* Fails where a row holds a value that its option refuses. */
 JobSpec *job_panel_dup_spec(JobPanel *self, GError **error);
 /* Keeps a reference to the array of DeviceInfo. */
@@ -26,7 +29,8 @@ FileRow *job_panel_get_probes(JobPanel *self);
 gboolean job_panel_has_gallery(JobPanel *self);
 /* TRUE too where the gallery is its own probes. */
 gboolean job_panel_has_probes(JobPanel *self);
-/* Two files are a gallery and its probes; one is the gallery if there is none, else the probes; more are a gallery. */
+/* Two files are a gallery and its probes, and more are a gallery. One is the probes if the user has opened a gallery,
+ * and else the gallery. */
 void job_panel_take_files(JobPanel *self, const char *const *paths);
 /* Says how the files were understood, in the rows that still name those of `spec`. */
 void job_panel_describe_files(JobPanel *self, const JobSpec *spec, const RiffleGallery *gallery,

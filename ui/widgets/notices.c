@@ -2,7 +2,7 @@
 
 #include "widgets/labels.h"
 
-#define TALLEST 130
+#define TALLEST 240
 
 struct _Notices {
   AdwBin parent;
@@ -35,11 +35,34 @@ static void add_row(Notices *self, const char *text, const char *icon, const cha
   gtk_widget_set_visible(GTK_WIDGET(self), TRUE);
 }
 
+static GtkSizeRequestMode get_request_mode(GtkWidget *widget) {
+  return GTK_SIZE_REQUEST_HEIGHT_FOR_WIDTH;
+}
+
+/* A scrolled window would ask for the height of unwrapped lines, and so hide the end of a long message. */
+static void measure(GtkWidget *widget, GtkOrientation orientation, int width, int *least, int *natural,
+                    int *least_baseline, int *natural_baseline) {
+  int ignored = 0;
+  gboolean is_height = orientation == GTK_ORIENTATION_VERTICAL;
+  gtk_widget_measure(adw_bin_get_child(ADW_BIN(widget)), orientation, -1, least, &ignored, NULL, NULL);
+  if (is_height) {
+    int rows_height = 0;
+    gtk_widget_measure(GTK_WIDGET(RIFFLE_NOTICES(widget)->rows), orientation, width, &rows_height, &ignored, NULL,
+                       NULL);
+    *least = CLAMP(rows_height, *least, TALLEST);
+  }
+  *natural = *least;
+}
+
+static void allocate(GtkWidget *widget, int width, int height, int baseline) {
+  gtk_widget_allocate(adw_bin_get_child(ADW_BIN(widget)), width, height, baseline, NULL);
+}
+
 static void notices_init(Notices *self) {
   self->rows = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 1));
-  adw_bin_set_child(ADW_BIN(self),
-                    g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->rows, "hscrollbar-policy", GTK_POLICY_NEVER,
-                                 "propagate-natural-height", TRUE, "max-content-height", TALLEST, NULL));
+  adw_bin_set_child(ADW_BIN(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->rows, "hscrollbar-policy",
+                                                GTK_POLICY_NEVER, NULL));
+  gtk_widget_set_layout_manager(GTK_WIDGET(self), gtk_custom_layout_new(get_request_mode, measure, allocate));
   gtk_widget_set_visible(GTK_WIDGET(self), FALSE);
 }
 

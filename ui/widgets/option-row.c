@@ -15,15 +15,18 @@ static char *dup_title(const Option *option) {
   return title;
 }
 
-static char *dup_entry_text(GtkWidget *entry) {
-  g_autofree char *text = g_strstrip(g_strdup(gtk_editable_get_text(GTK_EDITABLE(entry))));
+/* Spaces count in a text, which may be a separator or a column's name. */
+static char *dup_entry_text(GtkWidget *entry, const Option *option) {
+  g_autofree char *text = g_strdup(gtk_editable_get_text(GTK_EDITABLE(entry)));
+  if (option->kind != VALUE_TEXT)
+    g_strstrip(text);
   return *text ? g_steal_pointer(&text) : NULL;
 }
 
 static void on_entry_changed(GtkWidget *entry, const Option *option) {
   g_autoptr(RiffleOptions) trial = riffle_options_new();
   g_autoptr(GError) error = NULL;
-  g_autofree char *text = dup_entry_text(entry);
+  g_autofree char *text = dup_entry_text(entry, option);
   GtkWidget *row = gtk_widget_get_ancestor(entry, ADW_TYPE_ACTION_ROW);
   if (riffle_options_set(trial, option->choice.name, text, &error))
     gtk_widget_remove_css_class(entry, "error");
@@ -83,18 +86,18 @@ void option_row_set_text(const OptionRow *row, const char *text) {
   }
 }
 
-static char *dup_text(const OptionRow *row) {
+char *option_row_dup_text(const OptionRow *row) {
   if (RIFFLE_IS_FILE_ROW(row->control))
     return g_strdup(file_row_get_paths(RIFFLE_FILE_ROW(row->control))[0]);
   if (RIFFLE_IS_CHOICE_ROW(row->control))
     return g_strdup(choice_row_get_value(RIFFLE_CHOICE_ROW(row->control)));
   if (GTK_IS_SWITCH(row->control))
     return g_strdup(gtk_switch_get_active(GTK_SWITCH(row->control)) ? "true" : NULL);
-  return dup_entry_text(row->control);
+  return dup_entry_text(row->control, row->option);
 }
 
 gboolean option_row_apply(const OptionRow *row, RiffleOptions *options, GError **error) {
-  g_autofree char *text = dup_text(row);
+  g_autofree char *text = option_row_dup_text(row);
   return riffle_options_set(options, row->option->choice.name, text, error);
 }
 

@@ -15,6 +15,7 @@ typedef struct {
 OptionRow option_row_new(const Option *option, const char *placeholder);
 /* NULL is the default. */
 void option_row_set_text(const OptionRow *row, const char *text);
+char *option_row_dup_text(const OptionRow *row);
 gboolean option_row_apply(const OptionRow *row, RiffleOptions *options, GError **error);
 /* Greys out the choices that `device` lacks; with NULL, none. */
 void option_row_set_device(const OptionRow *row, const DeviceInfo *device);
