@@ -1,6 +1,7 @@
 #include "menus.h"
 
 #include "launch.h"
+#include "model/command-line.h"
 #include "model/examples.h"
 
 static void append_item(GMenu *menu, const char *text, const char *action, GVariant *target) {
@@ -36,9 +37,7 @@ static char *dup_recent_label(const char *line) {
   g_auto(Launch) launch = {0};
   if (!launch_parse_line(&launch, line, NULL) || !(launch.traces || launch.spec->galleries))
     return NULL;
-  g_autofree char *first = g_filename_display_basename(launch.traces ? launch.traces[0] : launch.spec->galleries[0]);
-  g_autofree char *probes = launch.spec->probes ? g_filename_display_basename(launch.spec->probes) : NULL;
-  return probes ? g_strdup_printf("%s with %s", first, probes) : g_steal_pointer(&first);
+  return launch.traces ? g_filename_display_basename(launch.traces[0]) : job_spec_dup_title(launch.spec);
 }
 
 void menu_fill_recent(GMenu *menu, Settings *settings) {

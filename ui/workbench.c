@@ -228,6 +228,11 @@ static void workbench_init(Workbench *self) {
                         G_CONNECT_SWAPPED | G_CONNECT_AFTER);
 }
 
+static gboolean close_request(GtkWindow *window) {
+  return trace_page_ask_before_closing(RIFFLE_TRACE_PAGE(RIFFLE_WORKBENCH(window)->pages[TRACE])) ||
+         GTK_WINDOW_CLASS(workbench_parent_class)->close_request(window);
+}
+
 /* Work in the background may keep the window alive after it has closed. */
 static void unrealize(GtkWidget *widget) {
   Workbench *self = RIFFLE_WORKBENCH(widget);
@@ -246,6 +251,7 @@ static void unrealize(GtkWidget *widget) {
 static void workbench_class_init(WorkbenchClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   widget->unrealize = unrealize;
+  GTK_WINDOW_CLASS(class)->close_request = close_request;
   gtk_widget_class_set_template_from_resource(widget, "/riffle/workbench/workbench.ui");
   gtk_widget_class_bind_template_child(widget, Workbench, stack);
   gtk_widget_class_bind_template_child(widget, Workbench, toasts);

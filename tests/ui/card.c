@@ -91,6 +91,15 @@ static void test_link_is_measured_after_a_cancel(void) {
   desk_click("Readback of 1 result");
   desk_wait_for("read-pinned");
 
+  /* What follows is of the whole measurement, which a cancelled one must leave as it was. */
+  desk_press("ctrl+Return");
+  wait_until(page_get_task(desk_get_page("Link")) != &survey->task);
+  desk_wait_for("pinned");
+  desk_press("Escape");
+  desk_click("Show Earlier Results");
+  desk_wait_for("The latest run was cancelled. These are earlier results, of *Simulated*");
+  g_assert_nonnull(desk_find(survey->report->suites[BENCH_MEMORY].answers->pdata[0]));
+
   desk_press("ctrl+s");
   desk_choose("bench.json");
   desk_wait_for_toast("Figures saved");

@@ -1,6 +1,7 @@
 /* The Compare page. */
 #include "desk.h"
 
+#include "launch.h"
 #include "model/comparison.h"
 #include "support/units.h"
 #include "widgets/timeline-view.h"
@@ -141,9 +142,31 @@ static void test_a_big_gallery_is_cut_short(void) {
   g_autoptr(Job) job = job_new();
   task_execute(task, job);
   g_assert_no_error(task->error);
-  g_assert_cmpuint(comparison->all_records, ==, 20000);
-  g_assert_cmpuint(comparison->records, ==, 2048);
+  g_assert_cmpuint(comparison->part.all_records, ==, 20000);
+  g_assert_cmpuint(comparison->part.records, ==, 2048);
   g_assert_cmpuint(find_trial(comparison, "4")->placement.records, ==, 2048);
+}
+
+static void test_a_part_fits_no_better_than_the_whole(void) {
+  make_inputs(200000);
+  g_auto(Launch) launch = {0};
+  g_assert_true(launch_parse_line(&launch, INPUTS " --device-memory 3M --host-memory 6M", NULL));
+  Comparison *comparison = comparison_new(launch.spec, "transfer");
+  g_autoptr(Task) task = &comparison->task;
+  comparison->most_bytes = 512 * KIB;
+  g_autoptr(Job) job = job_new();
+  task_execute(task, job);
+  g_assert_no_error(task->error);
+  g_assert_error(find_trial(comparison, "zero-copy")->error, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY);
+  const PlacementReport *part = &find_trial(comparison, "resident")->placement;
+
+  desk_open(INPUTS " --device-memory 3M --host-memory 6M --transfer resident --run");
+  desk_expect(RUN_FINISHED);
+  const PlacementReport *whole = &run_get_facts(desk_get_run())->placement;
+  g_assert_cmpuint(whole->resident_records, <, whole->records);
+  g_assert_cmpfloat_with_epsilon((double)part->resident_records / (double)part->records,
+                                 (double)whole->resident_records / (double)whole->records, 0.02);
+  desk_close();
 }
 
 int main(int argc, char **argv) {
@@ -153,5 +176,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/compare/chunk-sizes", test_chunk_sizes_stop_an_endless_run_and_show_a_failure);
   g_test_add_func("/compare/missing-file", test_a_missing_file_fails_the_comparison);
   g_test_add_func("/compare/a-big-gallery-is-cut-short", test_a_big_gallery_is_cut_short);
+  g_test_add_func("/compare/a-part-fits-no-better", test_a_part_fits_no_better_than_the_whole);
   return harness_run();
 }

@@ -52,7 +52,7 @@ void desk_open(const char *arguments) {
   launch_parse_line(&launch, arguments, &error);
   g_assert_no_error(error);
   session = session_new();
-  window = workbench_open(application, session, &launch);
+  window = g_object_ref(workbench_open(application, session, &launch));
   g_clear_pointer(&last_toast, g_free);
   static const char *const titles[] = {"Match", "Link", "Compare", "Trace"};
   for (gsize i = 0; i < G_N_ELEMENTS(titles); i++)
@@ -60,10 +60,10 @@ void desk_open(const char *arguments) {
   desk_give_focus(window);
 }
 
-static GPtrArray *list_widgets(GType type, gboolean only_shown) {
+static GPtrArray *list_widgets(gpointer root, GType type, gboolean only_shown) {
   GPtrArray *found = g_ptr_array_new();
   g_autoptr(GPtrArray) stack = g_ptr_array_new();
-  g_ptr_array_add(stack, window);
+  g_ptr_array_add(stack, root);
   while (stack->len > 0) {
     GtkWidget *widget = g_ptr_array_steal_index(stack, stack->len - 1);
     if (only_shown && !gtk_widget_get_mapped(widget))
@@ -87,7 +87,7 @@ static void count_down(gpointer count) {
 
 /* A leak checker misses a widget that is never finalized, since GObject's tables still point to it. */
 void desk_close(void) {
-  g_autoptr(GPtrArray) widgets = list_widgets(GTK_TYPE_WIDGET, FALSE);
+  g_autoptr(GPtrArray) widgets = list_widgets(window, GTK_TYPE_WIDGET, FALSE);
   guint living = 0;
   for (guint i = 0; i < widgets->len; i++) {
     if (is_ours(widgets->pdata[i])) {
@@ -95,14 +95,19 @@ void desk_close(void) {
       g_object_set_data_full(widgets->pdata[i], "living", &living, count_down);
     }
   }
-  gtk_window_destroy(g_steal_pointer(&window));
+  gtk_window_destroy(window);
+  g_clear_object(&window);
   g_clear_pointer(&session, session_free);
   wait_until(living == 0);
   settle();
 }
 
+gboolean desk_is_open(void) {
+  return gtk_application_get_windows(application) != NULL;
+}
+
 GPtrArray *desk_list_shown(GType type) {
-  return list_widgets(type, TRUE);
+  return list_widgets(window, type, TRUE);
 }
 
 GtkWidget *desk_find_type(GType type) {
@@ -118,13 +123,17 @@ Run *desk_get_run(void) {
   return match_page_get_run(RIFFLE_MATCH_PAGE(desk_get_page("Match")));
 }
 
-GtkWidget *desk_find(const char *pattern) {
-  g_autoptr(GPtrArray) labels = desk_list_shown(GTK_TYPE_LABEL);
+static GtkWidget *find_label(gpointer root, const char *pattern) {
+  g_autoptr(GPtrArray) labels = list_widgets(root, GTK_TYPE_LABEL, TRUE);
   for (guint i = 0; i < labels->len; i++) {
     if (g_pattern_match_simple(pattern, gtk_label_get_text(labels->pdata[i])))
       return labels->pdata[i];
   }
   return NULL;
+}
+
+GtkWidget *desk_find(const char *pattern) {
+  return find_label(window, pattern);
 }
 
 GtkWidget *desk_wait_for(const char *pattern) {
@@ -193,6 +202,27 @@ void desk_fill(const char *title, const char *text) {
   gtk_widget_grab_focus(entry);
   g_free(xdotool("key ctrl+a BackSpace type -- %s", quoted));
   wait_until(g_str_equal(gtk_editable_get_text(GTK_EDITABLE(entry)), text));
+}
+
+AdwMessageDialog *desk_find_question(void) {
+  GListModel *windows = gtk_window_get_toplevels();
+  for (guint i = 0; i < g_list_model_get_n_items(windows); i++) {
+    g_autoptr(GtkWindow) other = g_list_model_get_item(windows, i);
+    if (ADW_IS_MESSAGE_DIALOG(other) && gtk_widget_get_visible(GTK_WIDGET(other)))
+      return ADW_MESSAGE_DIALOG(other);
+  }
+  return NULL;
+}
+
+void desk_answer(const char *heading, const char *label) {
+  wait_until(desk_find_question());
+  AdwMessageDialog *question = desk_find_question();
+  desk_give_focus(GTK_WINDOW(question));
+  g_assert_nonnull(find_label(question, heading));
+  desk_click_widget(find_label(question, label));
+  wait_until(!desk_find_question());
+  if (desk_is_open() && !g_str_has_suffix(label, "…"))
+    desk_give_focus(window);
 }
 
 static GtkDropTarget *drop_target_of(GtkWidget *widget) {

@@ -12,6 +12,8 @@ void desk_start(void);
 void desk_open(const char *arguments);
 /* Returns once the window and all of Riffle's widgets in it have been finalized. */
 void desk_close(void);
+/* FALSE once the user has closed the window. `desk_close` must still follow. */
+gboolean desk_is_open(void);
 void desk_give_focus(GtkWindow *target);
 Page *desk_get_page(const char *title);
 Run *desk_get_run(void);
@@ -34,6 +36,10 @@ void desk_click(const char *pattern);
 void desk_fill(const char *title, const char *text);
 /* Answers the file chooser that is opening. */
 void desk_choose(const char *name);
+/* Waits for a question whose heading matches a glob, and presses the button with this label. */
+void desk_answer(const char *heading, const char *label);
+/* The question that is being asked, or NULL. */
+AdwMessageDialog *desk_find_question(void);
 /* Hands files to the drop target nearest to a label, as GTK does when a drag ends there. */
 void desk_drop(const char *pattern, const char *names);
 

@@ -47,6 +47,8 @@ static void test_cut_off_file(void) {
   desk_open("cut.npy probes.npy --metric hamming --run");
   expect_failure(RIFFLE_ERROR_INPUT, "*cut.npy* *");
   desk_drop("Gallery", "gallery.npy");
+  desk_click("Metric");
+  desk_click("hamming");
   expect_next_run_to_work();
 }
 

@@ -122,6 +122,7 @@ static void test_an_odd_program_is_recorded(void) {
 
   /* After a failure to open a trace, the heading describes the recording. */
   desk_drop("Finished", "absent.json");
+  desk_answer("Save the Recording?", "Discard");
   desk_wait_for(ODD_NAME_SHOWN ", recorded at *");
   g_assert_nonnull(desk_find("* trace records · *" ODD_NAME_SHOWN "*"));
   desk_close();

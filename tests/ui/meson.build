@@ -6,7 +6,21 @@ desk = declare_dependency(
   dependencies: window,
 )
 
-foreach name : ['chart', 'match-list', 'journeys', 'failures', 'program', 'compare', 'traces', 'settings', 'history', 'foreign']
+foreach name : [
+  'chart',
+  'match-list',
+  'journeys',
+  'failures',
+  'program',
+  'compare',
+  'traces',
+  'settings',
+  'history',
+  'foreign',
+  'figures',
+  'file-options',
+  'losses',
+]
   tests += {'name': 'ui-' + name, 'sources': files(name + '.c'), 'dependencies': [desk], 'depends': [workbench]}
 endforeach
 tests += {'name': 'ui-card', 'sources': files('card.c', '../bench/cards.c'), 'dependencies': [desk, simcard_client]}

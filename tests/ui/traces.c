@@ -72,7 +72,7 @@ static void test_record_save_and_reopen(void) {
   desk_press("ctrl+t");
   desk_choose("saved.json");
   desk_await_task("Trace", RUN_FINISHED);
-  g_assert_nonnull(desk_find("* records · sh run"));
+  g_assert_nonnull(desk_find("* records · sh"));
   g_assert_cmpuint(await_diagnosis()->commands, ==, commands);
   desk_close();
 }

@@ -49,6 +49,12 @@ char *command_line_dup_pipeline(const JobSpec *spec) {
   return g_utf8_make_valid(line->str, -1);
 }
 
+char *job_spec_dup_title(const JobSpec *spec) {
+  g_autofree char *gallery = g_filename_display_basename(spec->galleries[0]);
+  g_autofree char *probes = spec->probes ? g_filename_display_basename(spec->probes) : NULL;
+  return probes ? g_strdup_printf("%s with %s", gallery, probes) : g_steal_pointer(&gallery);
+}
+
 JobSpec *job_spec_copy_without_outputs(const JobSpec *spec) {
   JobSpec *copy = job_spec_copy(spec);
   for (gsize i = 0; i < option_choices.count; i++) {

@@ -11,3 +11,5 @@ void command_line_append_job(GString *line, const JobSpec *spec);
 char *command_line_dup_pipeline(const JobSpec *spec);
 /* A copy that writes no file. */
 JobSpec *job_spec_copy_without_outputs(const JobSpec *spec);
+/* "gallery.npy with probes.npy". The job must have a gallery. */
+char *job_spec_dup_title(const JobSpec *spec);

@@ -71,14 +71,14 @@ static gboolean plan(Comparison *self, GError **error) {
   guint64 most_bytes = self->most_bytes             ? self->most_bytes
                        : device->type == DEVICE_GPU ? MOST_GPU_BYTES
                                                     : MOST_OTHER_BYTES;
-  self->device_name = device->name;
-  self->all_records = riffle_gallery_get_records(inputs.gallery);
-  self->records = MIN(self->all_records, most_bytes / record_bytes);
-  g_autofree char *limit = g_strdup_printf("%" G_GUINT64_FORMAT, self->records);
-  if (self->records < self->all_records)
+  guint64 all_records = riffle_gallery_get_records(inputs.gallery);
+  guint64 records = MIN(all_records, most_bytes / record_bytes);
+  self->part = (GalleryPart){*device, gallery_get_shape(inputs.gallery), records, all_records};
+  g_autofree char *limit = g_strdup_printf("%" G_GUINT64_FORMAT, records);
+  if (records < all_records)
     riffle_options_set(asked, "limit", limit, NULL);
 
-  g_auto(GStrv) values = dup_values(self->option, device, self->records * record_bytes);
+  g_auto(GStrv) values = dup_values(self->option, device, records * record_bytes);
   self->trials = g_new0(Trial, g_strv_length(values));
   for (guint i = 0; values[i]; i++)
     self->trials[i].value = g_strdup(values[i]);
@@ -104,10 +104,10 @@ static void on_pass(const PlacementReport *placement, const PassReport *pass, gp
   lap->pass = *pass;
 }
 
-static gboolean run_lap(Comparison *self, Job *job, Lap *lap, GError **error) {
+static gboolean run_lap(Comparison *self, Job *job, const JobSpec *spec, Lap *lap, GError **error) {
   JobHooks hooks = {
       .trace = lap->trace, .data = lap, .on_results = lap->matches ? on_results : NULL, .on_pass = on_pass};
-  return job_run(job, self->spec, &hooks, self->task.cancellable, error);
+  return job_run(job, spec, &hooks, self->task.cancellable, error);
 }
 
 static void lap_clear(gpointer data) {
@@ -126,13 +126,15 @@ static gboolean wants_another(guint passes, double seconds) {
 /* An untimed pass sets it up, warms it and gives the matches. */
 static gboolean run_trial(Comparison *self, Job *job, Trial *trial, GChecksum *matches, GError **error) {
   Lap first = {.matches = matches};
-  if (!riffle_options_set(self->spec->options, self->option, trial->value, error) || !run_lap(self, job, &first, error))
+  g_autoptr(JobSpec) spec = job_spec_copy(self->spec);
+  if (!riffle_options_set(spec->options, self->option, trial->value, error) ||
+      !gallery_part_fit_options(&self->part, spec->options, error) || !run_lap(self, job, spec, &first, error))
     return FALSE;
   g_autoptr(GArray) laps = g_array_new(FALSE, FALSE, sizeof(Lap));
   g_array_set_clear_func(laps, lap_clear);
   for (gint64 begin = clock_now(); laps->len == 0 || wants_another(laps->len, seconds_since(begin));) {
     g_array_append_vals(laps, &(Lap){.trace = trace_new(history_get_capacity())}, 1);
-    if (!run_lap(self, job, &g_array_index(laps, Lap, laps->len - 1), error))
+    if (!run_lap(self, job, spec, &g_array_index(laps, Lap, laps->len - 1), error))
       return FALSE;
   }
   g_array_sort(laps, compare_laps);
@@ -180,6 +182,7 @@ static void clear(Task *task) {
     g_free(self->trials[i].value);
     g_clear_error(&self->trials[i].error);
     g_clear_pointer(&self->trials[i].trace, trace_unref);
+    g_clear_object(&self->trials[i].recording);
   }
   g_free(self->trials);
   job_spec_free(self->spec);

@@ -1,6 +1,8 @@
 /* The task that runs one job with each value of one option. */
 #pragma once
 
+#include "model/gallery-part.h"
+#include "model/recording.h"
 #include "model/task.h"
 
 /* Rows of Choice: the options that can be varied, each with what it is called. */
@@ -16,6 +18,7 @@ typedef struct {
   guint passes;              /* that were timed */
   double fastest, slowest;   /* seconds */
   gboolean disagrees;        /* with the matches of the first trial that worked */
+  Recording *recording;      /* the main thread makes it of `trace`, once it has seen the trial */
 } Trial;
 
 double trial_get_seconds(const Trial *trial);
@@ -28,9 +31,9 @@ typedef struct {
 
   /* The main thread may read these once `planned` is above 0, and the first `done` trials. */
   Trial *trials;
-  guint64 records, all_records;
-  const char *device_name;
+  GalleryPart part; /* that the trials use */
   _Atomic guint planned, done;
+  guint seen; /* the main thread's count of `done` */
 } Comparison;
 
 /* Copies `spec`, less its outputs, labels and updates. `option` must be static. */

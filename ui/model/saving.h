@@ -10,6 +10,7 @@ typedef struct {
   void (*print)(gpointer data, FILE *stream);
   gpointer data;
   GDestroyNotify free;
-  const char *toast;   /* static: "Trace saved" */
-  gboolean is_a_trace; /* and so a recent file */
+  const char *toast;               /* static: "Trace saved" */
+  gboolean is_a_trace;             /* and so a recent file */
+  void (*on_saved)(gpointer data); /* on the main thread, if the file is whole and the window still open; or NULL */
 } Saving;

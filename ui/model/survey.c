@@ -1,6 +1,7 @@
 #include "model/survey.h"
 
 #include "model/command-line.h"
+#include "support/units.h"
 
 void suite_notes_free(SuiteNotes *notes) {
   g_strfreev(notes->answers);
@@ -45,6 +46,8 @@ static void clear(Task *task) {
   g_free(survey->device);
   g_async_queue_unref(survey->results);
   g_async_queue_unref(survey->notes);
+  g_ptr_array_unref(survey->taken_results);
+  g_ptr_array_unref(survey->taken_notes);
   g_clear_pointer(&survey->report, bench_report_free);
 }
 
@@ -56,7 +59,19 @@ Survey *survey_new(const char *device, gboolean quick) {
       (BenchSpec){1 << BENCH_LINK | 1 << BENCH_READBACK | 1 << BENCH_UPDATES | 1 << BENCH_MEMORY, .quick = quick};
   survey->results = g_async_queue_new_full(g_free);
   survey->notes = g_async_queue_new_full((GDestroyNotify)suite_notes_free);
+  survey->taken_results = g_ptr_array_new_with_free_func(g_free);
+  survey->taken_notes = g_ptr_array_new_with_free_func((GDestroyNotify)suite_notes_free);
+  survey->started = clock_now();
   return survey;
+}
+
+void survey_poll(Survey *survey) {
+  for (BenchResult *result = NULL; (result = g_async_queue_try_pop(survey->results));)
+    g_ptr_array_add(survey->taken_results, result);
+  for (SuiteNotes *notes = NULL; (notes = g_async_queue_try_pop(survey->notes));)
+    g_ptr_array_add(survey->taken_notes, notes);
+  if (survey->task.state == RUN_ACTIVE)
+    survey->seconds = seconds_since(survey->started);
 }
 
 char *survey_dup_command(const Survey *survey) {

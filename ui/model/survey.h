@@ -23,8 +23,14 @@ typedef struct {
   GAsyncQueue *results;              /* of BenchResult, to be freed */
   GAsyncQueue *notes;                /* of SuiteNotes */
   BenchReport *report;               /* once it has finished */
+
+  /* The main thread's: what `survey_poll` has taken from the two queues, and how long the survey had then run. */
+  GPtrArray *taken_results, *taken_notes;
+  gint64 started;
+  double seconds;
 } Survey;
 
 /* Of the link, readback, updates and memory. A NULL `device` is the best. */
 Survey *survey_new(const char *device, gboolean quick);
+void survey_poll(Survey *survey);
 char *survey_dup_command(const Survey *survey);

@@ -2,6 +2,7 @@
 
 #include "compare/ranking.h"
 #include "compare/side-by-side.h"
+#include "model/command-line.h"
 #include "support/units.h"
 #include "widgets/labels.h"
 #include "widgets/status-line.h"
@@ -18,13 +19,12 @@ struct _ComparePage {
   GtkWidget *welcome, *next_step, *use_fastest;
   Ranking *ranking;
   SideBySide *pair;
-  GPtrArray *recordings; /* by trial; NULL where it failed */
 };
 
 G_DEFINE_FINAL_TYPE(ComparePage, compare_page, page_get_type())
 
 static Comparison *get_comparison(ComparePage *self) {
-  return (Comparison *)page_get_task(RIFFLE_PAGE(self));
+  return (Comparison *)page_get_shown(RIFFLE_PAGE(self));
 }
 
 static PageAbilities get_abilities(Page *page) {
@@ -46,16 +46,25 @@ static void on_files_changed(ComparePage *self) {
   page_notify(RIFFLE_PAGE(self));
 }
 
-static void shelve_trials(ComparePage *self, const Comparison *comparison, guint done) {
+static void shelve_trials(ComparePage *self, Comparison *comparison, guint done) {
   g_autofree char *gallery = g_filename_display_basename(comparison->spec->galleries[0]);
-  while (self->recordings->len < done) {
-    const Trial *trial = &comparison->trials[self->recordings->len];
+  for (; comparison->seen < done; comparison->seen++) {
+    Trial *trial = &comparison->trials[comparison->seen];
+    if (trial->error)
+      continue;
     g_autofree char *title = g_strdup_printf("Compared: %s --%s %s", gallery, comparison->option, trial->value);
-    Recording *recording = trial->error ? NULL : recording_new(title, trial->trace);
-    g_ptr_array_add(self->recordings, recording);
-    if (recording)
-      recording_shelve(recording, page_get_session(RIFFLE_PAGE(self))->shelf);
+    trial->recording = recording_new(title, trial->trace);
+    recording_shelve(trial->recording, page_get_session(RIFFLE_PAGE(self))->shelf);
   }
+}
+
+/* A comparison fails only where none of its trials worked. */
+static char *dup_results_name(Task *task) {
+  const Comparison *comparison = (Comparison *)task;
+  if (task->state == RUN_FAILED || comparison->done == 0)
+    return NULL;
+  g_autofree char *files = job_spec_dup_title(comparison->spec);
+  return g_strdup_printf("each --%s for %s", comparison->option, files);
 }
 
 static char *dup_detail(const Comparison *comparison, guint done, RunState state) {
@@ -67,11 +76,12 @@ static char *dup_detail(const Comparison *comparison, guint done, RunState state
     g_string_printf(text, "%s, %u of %u · ", comparison->trials[done].value, done + 1, planned);
   else if (done < planned)
     g_string_printf(text, "%u of %u were run · ", done, planned);
-  if (comparison->records < comparison->all_records)
-    g_string_append_printf(text, "Only the first %s of", count_text(comparison->records).text);
+  if (comparison->part.records < comparison->part.all_records)
+    g_string_append_printf(text, "Only the first %s of", count_text(comparison->part.records).text);
   else
     g_string_append(text, "All");
-  g_string_append_printf(text, " %s records · %s", count_text(comparison->all_records).text, comparison->device_name);
+  g_string_append_printf(text, " %s records · %s", count_text(comparison->part.all_records).text,
+                         comparison->part.device.name);
   return g_string_free(text, FALSE);
 }
 
@@ -79,7 +89,7 @@ static char *dup_detail(const Comparison *comparison, guint done, RunState state
 static void show_heading(ComparePage *self, RunState state) {
   Comparison *comparison = get_comparison(self);
   gboolean ranks = state == RUN_ACTIVE || gtk_stack_get_visible_child(self->views) == GTK_WIDGET(self->ranking_views);
-  g_autofree char *detail = comparison ? dup_detail(comparison, self->recordings->len, state) : NULL;
+  g_autofree char *detail = comparison ? dup_detail(comparison, comparison->seen, state) : NULL;
   if (!ranks)
     status_line_set(self->status, "Two Runs or Traces", "On one time axis: zooming or panning either moves both");
   else if (comparison)
@@ -91,7 +101,9 @@ static void show_heading(ComparePage *self, RunState state) {
 }
 
 static void on_view_switched(ComparePage *self) {
-  show_heading(self, page_get_state(RIFFLE_PAGE(self)));
+  Page *page = RIFFLE_PAGE(self);
+  Task *shown = page_get_shown(page);
+  show_heading(self, shown == page_get_task(page) ? page_get_state(page) : shown->state);
 }
 
 static RunState show(Page *page, Task *task, RunState state) {
@@ -117,7 +129,6 @@ static void run(Page *page) {
   const char *option =
       ((const Choice *)choices_get(&comparison_choices, gtk_drop_down_get_selected(self->option)))->name;
   settings_set_text(page_get_session(page)->settings, OPTION_KEY, option);
-  g_ptr_array_set_size(self->recordings, 0);
   gtk_stack_set_visible_child_name(self->views, "ranking");
   page_start(page, &comparison_new(spec, option)->task);
 }
@@ -139,17 +150,12 @@ static void on_use_fastest(ComparePage *self) {
 static void on_trial_activated(ComparePage *self, int trial) {
   int fastest = ranking_get_trial(self->ranking, 0);
   int other = trial != fastest ? trial : ranking_get_trial(self->ranking, 1);
+  const Trial *trials = get_comparison(self)->trials;
   if (other >= 0)
-    compare_page_show_pair(self, self->recordings->pdata[other], self->recordings->pdata[fastest]);
-}
-
-static void unref_recording(gpointer recording) {
-  if (recording)
-    g_object_unref(recording);
+    compare_page_show_pair(self, trials[other].recording, trials[fastest].recording);
 }
 
 static void compare_page_init(ComparePage *self) {
-  self->recordings = g_ptr_array_new_with_free_func(unref_recording);
   self->status = status_line_new();
   GtkStringList *options = gtk_string_list_new(NULL);
   for (gsize i = 0; i < comparison_choices.count; i++)
@@ -175,14 +181,14 @@ static void compare_page_init(ComparePage *self) {
   status_line_append(self->status, g_object_new(GTK_TYPE_STACK_SWITCHER, "stack", self->views, NULL));
 }
 
-static void finalize(GObject *object) {
-  g_ptr_array_unref(RIFFLE_COMPARE_PAGE(object)->recordings);
-  G_OBJECT_CLASS(compare_page_parent_class)->finalize(object);
-}
-
 static void compare_page_class_init(ComparePageClass *class) {
-  static const PageKind kind = {"Compare", "view-dual-symbolic", "Compare", NULL, get_abilities, run, show};
-  G_OBJECT_CLASS(class)->finalize = finalize;
+  static const PageKind kind = {.title = "Compare",
+                                .icon = "view-dual-symbolic",
+                                .verb = "Compare",
+                                .get_abilities = get_abilities,
+                                .run = run,
+                                .show = show,
+                                .dup_results_name = dup_results_name};
   RIFFLE_PAGE_CLASS(class)->kind = &kind;
   gtk_widget_class_install_action(GTK_WIDGET_CLASS(class), "compare.demo", NULL, on_demo);
 }

@@ -19,40 +19,57 @@ struct _LinkPage {
   GtkCheckButton *quick;
   RateView *rates;
   GtkBox *answers;
-  gint64 started;
-  guint figures;
+  Survey *survey; /* that is in view */
+  guint figures_shown, notes_shown;
 };
 
 G_DEFINE_FINAL_TYPE(LinkPage, link_page, page_get_type())
 
 static PageAbilities get_abilities(Page *page) {
-  return (PageAbilities){TRUE, page_get_task(page) && page_get_state(page) == RUN_FINISHED, TRUE};
+  const Task *shown = page_get_shown(page);
+  return (PageAbilities){TRUE, shown && !page_is_busy(page) && shown->state == RUN_FINISHED, TRUE};
 }
 
-static void take_notes(LinkPage *self, Survey *survey) {
-  for (SuiteNotes *notes = NULL; (notes = g_async_queue_try_pop(survey->notes)); suite_notes_free(notes)) {
-    if (notes->suite == BENCH_LINK)
-      box_clear(self->answers);
-    gtk_box_append(self->answers, answers_new(notes));
-    rate_view_set_link(self->rates, notes->link);
-  }
+static void start_showing(LinkPage *self, Survey *survey) {
+  g_clear_pointer(&self->survey, task_unref);
+  self->survey = task_ref(survey);
+  self->figures_shown = self->notes_shown = 0;
+  rate_view_clear(self->rates);
+  box_clear(self->answers);
+  gtk_box_append(self->answers,
+                 label_new_wrapping("Answers come as each part is measured: the link, readback, updates, then memory.",
+                                    "dim-label"));
+}
+
+static void show_notes(LinkPage *self, const SuiteNotes *notes) {
+  if (notes->suite == BENCH_LINK)
+    box_clear(self->answers);
+  gtk_box_append(self->answers, answers_new(notes));
+  rate_view_set_link(self->rates, notes->link);
 }
 
 static RunState show(Page *page, Task *task, RunState state) {
   LinkPage *self = RIFFLE_LINK_PAGE(page);
   Survey *survey = (Survey *)task;
-  for (BenchResult *result = NULL; (result = g_async_queue_try_pop(survey->results)); g_free(result)) {
-    rate_view_add(self->rates, result);
-    self->figures++;
-  }
-  take_notes(self, survey);
+  if (survey != self->survey)
+    start_showing(self, survey);
+  survey_poll(survey);
+  while (self->figures_shown < survey->taken_results->len)
+    rate_view_add(self->rates, survey->taken_results->pdata[self->figures_shown++]);
+  while (self->notes_shown < survey->taken_notes->len)
+    show_notes(self, survey->taken_notes->pdata[self->notes_shown++]);
   const char *device = survey->device_name;
   g_autofree char *detail = device ? g_strdup_printf("%s · %s figures in %.0f s", device,
-                                                     count_text(self->figures).text, seconds_since(self->started))
+                                                     count_text(self->figures_shown).text, survey->seconds)
                                    : g_strdup("");
   status_line_show_task(self->status, task, state, detail);
-  page_show_results(page, state == RUN_ACTIVE || self->figures > 0);
+  page_show_results(page, state == RUN_ACTIVE || self->figures_shown > 0);
   return state;
+}
+
+static char *dup_results_name(Task *task) {
+  const Survey *survey = (Survey *)task;
+  return survey->taken_results->len > 0 ? g_strdup(survey->device_name) : NULL;
 }
 
 static Survey *survey_of(LinkPage *self) {
@@ -62,13 +79,6 @@ static Survey *survey_of(LinkPage *self) {
 static void run(Page *page) {
   LinkPage *self = RIFFLE_LINK_PAGE(page);
   settings_set_number(page_get_session(page)->settings, QUICK_KEY, gtk_check_button_get_active(self->quick));
-  rate_view_clear(self->rates);
-  box_clear(self->answers);
-  gtk_box_append(self->answers,
-                 label_new_wrapping("Answers come as each part is measured: the link, readback, updates, then memory.",
-                                    "dim-label"));
-  self->started = clock_now();
-  self->figures = 0;
   page_start(page, &survey_of(self)->task);
 }
 
@@ -77,7 +87,7 @@ static void print_report(gpointer survey, FILE *stream) {
 }
 
 static void on_file_chosen(GtkWidget *page, const char *const *paths) {
-  Task *survey = task_ref(page_get_task(RIFFLE_PAGE(page)));
+  Task *survey = task_ref(page_get_shown(RIFFLE_PAGE(page)));
   page_save(RIFFLE_PAGE(page), paths[0], &(Saving){NULL, print_report, survey, task_unref, "Figures saved"});
 }
 
@@ -99,10 +109,23 @@ static void link_page_init(LinkPage *self) {
   self->answers = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 12));
 }
 
+static void finalize(GObject *object) {
+  g_clear_pointer(&RIFFLE_LINK_PAGE(object)->survey, task_unref);
+  G_OBJECT_CLASS(link_page_parent_class)->finalize(object);
+}
+
 static void link_page_class_init(LinkPageClass *class) {
-  static const PageKind kind = {
-      "Link",     "network-transmit-receive-symbolic", "Measure", "_Save Figures…", get_abilities, run, show, save,
-      dup_command};
+  static const PageKind kind = {.title = "Link",
+                                .icon = "network-transmit-receive-symbolic",
+                                .verb = "Measure",
+                                .save_label = "_Save Figures…",
+                                .get_abilities = get_abilities,
+                                .run = run,
+                                .show = show,
+                                .save = save,
+                                .dup_command = dup_command,
+                                .dup_results_name = dup_results_name};
+  G_OBJECT_CLASS(class)->finalize = finalize;
   RIFFLE_PAGE_CLASS(class)->kind = &kind;
 }
 

@@ -29,6 +29,10 @@ static PageAbilities get_abilities(Page *page) {
   return (PageAbilities){is_ready, page_get_task(page) && !page_is_busy(page), is_ready};
 }
 
+static Run *get_shown_run(gpointer page) {
+  return (Run *)page_get_shown(page);
+}
+
 static void enable(MatchPage *self, const char *name, gboolean enabled) {
   g_simple_action_set_enabled(G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self->actions), name)), enabled);
 }
@@ -55,7 +59,7 @@ static void on_changed(MatchPage *self) {
   g_object_set(self->next_step, "label", steps[step].button, "action-name", steps[step].action, NULL);
 
   gboolean is_busy = page_is_busy(RIFFLE_PAGE(self));
-  Run *run = match_page_get_run(self);
+  Run *run = get_shown_run(self);
   enable(self, "run-until-stopped", !is_busy && get_abilities(RIFFLE_PAGE(self)).runs);
   enable(self, "demo", !is_busy);
   enable(self, "export", run && run_get_facts(run)->matches);
@@ -67,18 +71,20 @@ static void show_trial(MatchPage *self, double measured_seconds) {
   trace_view_set_trial(run_view_get_trace_view(self->run_view), &trial);
 }
 
-static void end_run(MatchPage *self, Run *run) {
+static void show_end(MatchPage *self, Run *run) {
   const RunFacts *facts = run_get_facts(run);
-  if (self->fix && facts->state == RUN_FINISHED && !isnan(self->fix->before_seconds))
+  gboolean tried_fix = self->fix && run == match_page_get_run(self) && !isnan(self->fix->before_seconds);
+  if (tried_fix && facts->state == RUN_FINISHED)
     show_trial(self, run_get_pass_seconds(run));
   else
     trace_view_set_trial(run_view_get_trace_view(self->run_view), NULL);
   /* Where the driver refused something, the timeline shows what. */
-  if (facts->error && !facts->placed_at && !g_error_matches(facts->error, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY) &&
-      !g_error_matches(facts->error, RIFFLE_ERROR, RIFFLE_ERROR_DEVICE))
-    page_show_results(RIFFLE_PAGE(self), FALSE);
-  if (facts->passes == 0)
-    return;
+  gboolean was_refused = g_error_matches(facts->error, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY) ||
+                         g_error_matches(facts->error, RIFFLE_ERROR, RIFFLE_ERROR_DEVICE);
+  page_show_results(RIFFLE_PAGE(self), !facts->error || facts->placed_at || was_refused);
+}
+
+static void shelve_run(MatchPage *self, Run *run) {
   g_autofree char *options = command_line_dup_pipeline(run_get_spec(run));
   g_autofree char *gallery = g_filename_display_basename(run_get_spec(run)->galleries[0]);
   g_autofree char *title = g_strdup_printf("Run %u: %s %s", self->runs, gallery, options);
@@ -86,9 +92,18 @@ static void end_run(MatchPage *self, Run *run) {
   recording_shelve(recording, page_get_session(RIFFLE_PAGE(self))->shelf);
 }
 
+static char *dup_results_name(Task *task) {
+  const Run *run = (Run *)task;
+  const RunFacts *facts = run_get_facts(run);
+  if (facts->passes == 0)
+    return NULL;
+  g_autofree char *files = job_spec_dup_title(run_get_spec(run));
+  return g_strdup_printf("%s by %s", files, facts->placement.metric);
+}
+
 static RunState show(Page *page, Task *task, RunState state) {
   MatchPage *self = RIFFLE_MATCH_PAGE(page);
-  Run *run = match_page_get_run(self);
+  Run *run = (Run *)task;
   const RunFacts *facts = run_get_facts(run);
   RunFacts before = *facts;
   run_poll(run);
@@ -99,7 +114,12 @@ static RunState show(Page *page, Task *task, RunState state) {
   }
   run_view_show(self->run_view, run);
   if (facts->state != RUN_ACTIVE)
-    end_run(self, run);
+    show_end(self, run);
+  gboolean has_just_ended = before.state == RUN_ACTIVE && facts->state != RUN_ACTIVE;
+  if (has_just_ended && facts->passes > 0)
+    shelve_run(self, run);
+  if (has_just_ended && facts->error)
+    job_panel_reveal_options(self->panel, facts->error->message);
   if (facts->matches != before.matches || facts->placed_at != before.placed_at)
     page_notify(page);
   return facts->state;
@@ -129,7 +149,7 @@ static void run_once(Page *page) {
 }
 
 static void on_try_fix(TraceView *view, const Finding *finding, MatchPage *self) {
-  Run *run = match_page_get_run(self);
+  Run *run = get_shown_run(self);
   Fix *fix = fix_new(run, trace_view_get_diagnosis(view), finding);
   /* The sidebar may have been edited since, and must show what runs. */
   job_panel_set_spec(self->panel, run_get_spec(run));
@@ -157,7 +177,7 @@ static void on_open(GSimpleAction *action, GVariant *unused, gpointer data) {
 }
 
 static void on_export_chosen(GtkWidget *page, const char *const *paths) {
-  gpointer export = export_new(match_page_get_run(RIFFLE_MATCH_PAGE(page)));
+  gpointer export = export_new(get_shown_run(page));
   page_save(RIFFLE_PAGE(page), paths[0], &(Saving){export_write, NULL, export, export_free, "Matches exported"});
 }
 
@@ -168,7 +188,7 @@ static void on_export(GSimpleAction *action, GVariant *unused, gpointer self) {
 }
 
 static void on_trace_chosen(GtkWidget *page, const char *const *paths) {
-  page_save_trace(RIFFLE_PAGE(page), paths[0], run_get_trace(match_page_get_run(RIFFLE_MATCH_PAGE(page))));
+  page_save_trace(RIFFLE_PAGE(page), paths[0], run_get_trace(get_shown_run(page)));
 }
 
 static void save(Page *page) {
@@ -213,8 +233,16 @@ static void finalize(GObject *object) {
 }
 
 static void match_page_class_init(MatchPageClass *class) {
-  static const PageKind kind = {"Match", "edit-find-symbolic", "Run", "_Save Trace…", get_abilities, run_once, show,
-                                save,    dup_command};
+  static const PageKind kind = {.title = "Match",
+                                .icon = "edit-find-symbolic",
+                                .verb = "Run",
+                                .save_label = "_Save Trace…",
+                                .get_abilities = get_abilities,
+                                .run = run_once,
+                                .show = show,
+                                .save = save,
+                                .dup_command = dup_command,
+                                .dup_results_name = dup_results_name};
   G_OBJECT_CLASS(class)->finalize = finalize;
   RIFFLE_PAGE_CLASS(class)->kind = &kind;
 }

@@ -36,6 +36,8 @@ static void report(const Request *request, const GError *error) {
   if (request->saving.is_a_trace)
     session_remember_trace(page_get_session(request->page), request->path);
   g_signal_emit_by_name(request->page, "toast", request->saving.toast);
+  if (request->saving.on_saved)
+    request->saving.on_saved(request->saving.data);
 }
 
 static void on_saved(GObject *source, GAsyncResult *result, gpointer data) {

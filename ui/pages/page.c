@@ -10,6 +10,9 @@ typedef struct {
   Notices *notices;
   GtkStack *views;
   Task *task;
+  Task *earlier; /* the last with results, until a later one finishes */
+  gboolean shows_earlier;
+  GtkWidget *banner, *banner_text, *banner_button;
   RunState state;
   guint poller; /* set while the task is active */
 } PagePrivate;
@@ -24,6 +27,7 @@ static void page_init(Page *self) {
 
 static void finalize(GObject *object) {
   g_clear_pointer(&OWN(RIFFLE_PAGE(object))->task, task_unref);
+  g_clear_pointer(&OWN(RIFFLE_PAGE(object))->earlier, task_unref);
   G_OBJECT_CLASS(page_parent_class)->finalize(object);
 }
 
@@ -36,6 +40,46 @@ static void page_class_init(PageClass *class) {
   g_signal_new("paired", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2, G_TYPE_OBJECT, G_TYPE_OBJECT);
 }
 
+static gboolean has_results(Page *self, Task *task) {
+  g_autofree char *name = page_get_kind(self)->dup_results_name ? page_get_kind(self)->dup_results_name(task) : NULL;
+  return name != NULL;
+}
+
+/* The banner says whose results are in view, so that earlier ones never pass for the latest task's. */
+static void show_banner(Page *self) {
+  PagePrivate *own = OWN(self);
+  gboolean is_needed = own->earlier && own->state != RUN_ACTIVE;
+  gtk_widget_set_visible(own->banner, is_needed);
+  if (!is_needed)
+    return;
+  g_autofree char *name = page_get_kind(self)->dup_results_name(own->earlier);
+  const char *end = own->state == RUN_FAILED ? "failed" : "was cancelled";
+  g_autofree char *text = own->shows_earlier
+                              ? g_strdup_printf("The latest run %s. These are earlier results, of %s.", end, name)
+                              : g_strdup_printf("This run %s. The earlier results, of %s, are kept.", end, name);
+  label_set(GTK_LABEL(own->banner_text), text);
+  gtk_button_set_label(GTK_BUTTON(own->banner_button), own->shows_earlier ? "Show Latest Run" : "Show Earlier Results");
+}
+
+static void switch_results(Page *self) {
+  OWN(self)->shows_earlier = !OWN(self)->shows_earlier;
+  Task *shown = page_get_shown(self);
+  page_get_kind(self)->show(self, shown, shown->state);
+  show_banner(self);
+  page_notify(self);
+}
+
+static GtkWidget *banner_new(Page *self) {
+  PagePrivate *own = OWN(self);
+  own->banner_text = label_new_wrapping("", "heading");
+  own->banner_button = g_object_new(GTK_TYPE_BUTTON, "valign", GTK_ALIGN_CENTER, NULL);
+  g_signal_connect_swapped(own->banner_button, "clicked", G_CALLBACK(switch_results), self);
+  GtkWidget *banner = box_new(GTK_ORIENTATION_HORIZONTAL, 12, own->banner_text, own->banner_button, NULL);
+  gtk_widget_add_css_class(banner, "results-banner");
+  gtk_widget_set_visible(banner, FALSE);
+  return banner;
+}
+
 void page_assemble(Page *self, Session *session, GtkWidget *sidebar, GtkWidget *heading, GtkWidget *welcome,
                    GtkWidget *results) {
   PagePrivate *own = OWN(self);
@@ -45,7 +89,8 @@ void page_assemble(Page *self, Session *session, GtkWidget *sidebar, GtkWidget *
   if (welcome)
     gtk_stack_add_named(own->views, welcome, "welcome");
   gtk_stack_add_named(own->views, results, "results");
-  GtkWidget *content = box_new(GTK_ORIENTATION_VERTICAL, 0, own->notices, own->views, NULL);
+  own->banner = banner_new(self);
+  GtkWidget *content = box_new(GTK_ORIENTATION_VERTICAL, 0, own->notices, own->banner, own->views, NULL);
   gtk_widget_add_css_class(content, "view");
   if (heading)
     gtk_box_prepend(GTK_BOX(content), heading);
@@ -96,17 +141,35 @@ static gboolean poll_task(gpointer self) {
   if (own->state == RUN_FAILED)
     notices_add_error(own->notices, own->task->error);
   own->poller = 0;
+  if (own->state == RUN_FINISHED)
+    g_clear_pointer(&own->earlier, task_unref);
+  if (own->earlier && !has_results(self, own->task))
+    switch_results(self);
+  show_banner(self);
   page_notify(self);
   return G_SOURCE_REMOVE;
+}
+
+/* What a broken task left never takes the place of a finished one's results. */
+static void keep_results(Page *self) {
+  PagePrivate *own = OWN(self);
+  gboolean has_better = own->earlier && own->earlier->state == RUN_FINISHED;
+  if (!own->task || own->state == RUN_ACTIVE || has_better || !has_results(self, own->task))
+    return;
+  g_clear_pointer(&own->earlier, task_unref);
+  own->earlier = task_ref(own->task);
 }
 
 void page_start(Page *self, Task *task) {
   PagePrivate *own = OWN(self);
   page_close(self);
+  keep_results(self);
   g_clear_pointer(&own->task, task_unref);
   notices_clear(own->notices);
   own->task = task;
   own->state = RUN_ACTIVE;
+  own->shows_earlier = FALSE;
+  show_banner(self);
   page_get_kind(self)->show(self, task, RUN_ACTIVE);
   if (task->kind->need != TASK_USES_FILES)
     g_signal_emit_by_name(self, "needs-device");
@@ -118,6 +181,10 @@ void page_start(Page *self, Task *task) {
 
 Task *page_get_task(Page *self) {
   return OWN(self)->task;
+}
+
+Task *page_get_shown(Page *self) {
+  return OWN(self)->shows_earlier ? OWN(self)->earlier : OWN(self)->task;
 }
 
 RunState page_get_state(Page *self) {

@@ -24,10 +24,14 @@ typedef struct {
 
   PageAbilities (*get_abilities)(Page *page);
   void (*run)(Page *page);
-  /* Shows the task, which was in `state` a moment ago. Returns the state that the page has caught up with. */
+  /* Shows the task, which was in `state` a moment ago. Returns the state that the page has caught up with.
+   * A task that has ended may be shown again. */
   RunState (*show)(Page *page, Task *task, RunState state);
   void (*save)(Page *page);
   char *(*dup_command)(Page *page, GError **error);
+  /* Names the results of a task that has ended, or returns NULL where it has none. A page that has this function keeps
+   * its last results through tasks that fail or are cancelled. */
+  char *(*dup_results_name)(Task *task);
 } PageKind;
 
 struct _PageClass {
@@ -43,7 +47,7 @@ Session *page_get_session(Page *self);
 Notices *page_get_notices(Page *self);
 /* Says why nothing could start, in place of earlier notices. */
 void page_refuse(Page *self, const GError *error);
-/* Else the welcome. */
+/* Shows the results, or the welcome where there are none. */
 void page_show_results(Page *self, gboolean has_results);
 /* Brings the page to the front of the window. */
 void page_present(Page *self);
@@ -53,6 +57,8 @@ void page_notify(Page *self);
 void page_start(Page *self, Task *task);
 /* The latest task, or NULL. */
 Task *page_get_task(Page *self);
+/* The task whose results are in view: the latest or, if that did not finish, perhaps an earlier one. */
+Task *page_get_shown(Page *self);
 RunState page_get_state(Page *self);
 gboolean page_is_busy(Page *self);
 void page_cancel(Page *self);

@@ -2,6 +2,7 @@
 
 #include "model/loading.h"
 #include "pages/page-save.h"
+#include "pages/unsaved.h"
 #include "support/units.h"
 #include "trace-view/trace-view.h"
 #include "widgets/file-chooser.h"
@@ -16,7 +17,7 @@ struct _TracePage {
   GtkWidget *sidebar_toggle, *compare_button, *save_button;
   TraceView *view;
   GSimpleActionGroup *actions;
-  Recording *recording; /* that is shown, unless one is being made */
+  Recording *recording; /* that is shown, or that waits behind one which is being made */
   GPtrArray *example;   /* its two recordings, where it is one of them */
   gboolean wants_cured;
 };
@@ -27,20 +28,24 @@ static gboolean is_recording(TracePage *self) {
   return page_is_busy(RIFFLE_PAGE(self)) && page_get_task(RIFFLE_PAGE(self))->kind->need == TASK_USES_DEVICE;
 }
 
-/* Written again, a trace of cliloader's would pass for one that lacks nothing. */
+/* Written again, a trace that is cliloader's or is cut off would pass for one that lacks nothing. */
 static PageAbilities get_abilities(Page *page) {
-  const Recording *recording = RIFFLE_TRACE_PAGE(page)->recording;
-  return (PageAbilities){TRUE, recording && !recording->facts.from_cliloader, TRUE};
+  TracePage *self = RIFFLE_TRACE_PAGE(page);
+  const Recording *shown = is_recording(self) ? NULL : self->recording;
+  return (PageAbilities){TRUE, shown && !shown->facts.from_cliloader && !shown->facts.was_cut, TRUE};
 }
 
-/* Takes over `recording`. Either may be NULL. */
+static void on_changed(TracePage *self) {
+  gtk_widget_set_visible(self->compare_button, self->example && !is_recording(self));
+  gtk_widget_set_visible(self->save_button, get_abilities(RIFFLE_PAGE(self)).saves);
+}
+
+/* Takes over `recording`. `example` may be NULL. */
 static void set_recording(TracePage *self, Recording *recording, GPtrArray *example) {
   g_clear_object(&self->recording);
   g_clear_pointer(&self->example, g_ptr_array_unref);
   self->recording = recording;
   self->example = example ? g_ptr_array_ref(example) : NULL;
-  gtk_widget_set_visible(self->compare_button, example != NULL);
-  gtk_widget_set_visible(self->save_button, get_abilities(RIFFLE_PAGE(self)).saves);
 }
 
 static char *dup_size_text(Trace *trace) {
@@ -63,6 +68,19 @@ static void show_recording_status(TracePage *self) {
   status_line_set(self->status, recording->title, detail);
 }
 
+static void show_recording(TracePage *self) {
+  const Recording *shown = self->recording;
+  trace_view_set_trace(self->view, shown->trace);
+  timeline_view_set_ceiling(trace_view_get_timeline(self->view), shown->link);
+  /* Set-up would dwarf the searches. */
+  gboolean has_passes = shown->passes > 0;
+  if (has_passes)
+    timeline_view_set_lead(trace_view_get_timeline(self->view), shown->lead);
+  trace_view_set_follow_label(self->view, has_passes ? "Median Pass" : "Follow");
+  trace_view_finish(self->view, &shown->facts);
+  page_show_results(RIFFLE_PAGE(self), TRUE);
+}
+
 static void show_loaded(TracePage *self, Loading *loading) {
   Session *session = page_get_session(RIFFLE_PAGE(self));
   Recording **loaded = (Recording **)loading->recordings->pdata;
@@ -74,15 +92,8 @@ static void show_loaded(TracePage *self, Loading *loading) {
   }
   Recording *shown = loaded[loading->example && !self->wants_cured ? 0 : count - 1];
   set_recording(self, g_object_ref(shown), loading->example ? loading->recordings : NULL);
-  trace_view_set_trace(self->view, shown->trace);
-  timeline_view_set_ceiling(trace_view_get_timeline(self->view), shown->link);
-  /* Set-up would dwarf the searches. */
-  if (shown->passes > 0)
-    timeline_view_set_lead(trace_view_get_timeline(self->view), shown->lead);
-  trace_view_set_follow_label(self->view, shown->passes > 0 ? "Median Pass" : "Follow");
-  trace_view_finish(self->view, &shown->facts);
+  show_recording(self);
   gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->sidebar_toggle), FALSE);
-  page_show_results(RIFFLE_PAGE(self), TRUE);
   if (loading->paths && count > 1)
     g_signal_emit_by_name(self, "paired", loaded[0], loaded[1]);
 }
@@ -102,6 +113,14 @@ static char *dup_outcome(const CaptureReport *report, gboolean was_stopped) {
                          count_text(report->commands).text, report->processes, report->processes == 1 ? "" : "es");
 }
 
+/* A program that left no call replaces nothing. */
+static void show_earlier_recording(TracePage *self, const char *outcome) {
+  g_autofree char *text = g_strdup_printf("%s. The trace below is the earlier one.", outcome);
+  notices_add_warning(page_get_notices(RIFFLE_PAGE(self)), text);
+  show_recording(self);
+  show_recording_status(self);
+}
+
 static void show_tracing(TracePage *self, Tracing *tracing, RunState state) {
   g_autofree char *output = tracing_take_output(tracing);
   program_panel_add_output(self->program, output);
@@ -110,6 +129,10 @@ static void show_tracing(TracePage *self, Tracing *tracing, RunState state) {
                                 ? dup_outcome(&tracing->report, g_cancellable_is_cancelled(tracing->task.cancellable))
                             : state == RUN_ACTIVE ? dup_size_text(tracing->trace)
                                                   : g_strdup("Nothing was recorded");
+  if (state != RUN_ACTIVE && !has_calls && self->recording) {
+    show_earlier_recording(self, detail);
+    return;
+  }
   status_line_show_task(self->status, &tracing->task, state, detail);
   page_show_results(RIFFLE_PAGE(self), state == RUN_ACTIVE || has_calls);
   if (state != RUN_ACTIVE)
@@ -121,6 +144,8 @@ static void show_tracing(TracePage *self, Tracing *tracing, RunState state) {
   g_autofree char *name = g_path_get_basename(tracing->arguments[0]);
   g_autofree char *title = g_strdup_printf("%s, recorded at %s", name, time);
   set_recording(self, recording_new(title, tracing->trace), NULL);
+  self->recording->is_unsaved = TRUE;
+  self->recording->was_stopped = g_cancellable_is_cancelled(tracing->task.cancellable);
   recording_shelve(self->recording, page_get_session(RIFFLE_PAGE(self))->shelf);
 }
 
@@ -139,6 +164,19 @@ static void on_program(GSimpleAction *action, GVariant *unused, gpointer data) {
   program_panel_focus_command(self->program);
 }
 
+static void start_recording(Page *page, gpointer task) {
+  TracePage *self = RIFFLE_TRACE_PAGE(page);
+  program_panel_remember(self->program, page_get_session(page)->settings);
+  program_panel_clear_output(self->program);
+  trace_view_set_trace(self->view, ((Tracing *)task)->trace);
+  trace_view_set_follow_label(self->view, "Follow");
+  page_start(page, task_ref(task));
+}
+
+static void start_loading(Page *page, gpointer task) {
+  page_start(page, task_ref(task));
+}
+
 static void run(Page *page) {
   TracePage *self = RIFFLE_TRACE_PAGE(page);
   g_autoptr(GError) error = NULL;
@@ -152,12 +190,7 @@ static void run(Page *page) {
       page_refuse(page, error);
     return;
   }
-  program_panel_remember(self->program, page_get_session(page)->settings);
-  program_panel_clear_output(self->program);
-  set_recording(self, NULL, NULL);
-  trace_view_set_trace(self->view, tracing->trace);
-  trace_view_set_follow_label(self->view, "Follow");
-  page_start(page, &tracing->task);
+  unsaved_ask(page, self->recording, (NextStep){start_recording, tracing, task_unref});
 }
 
 static void load(TracePage *self, Loading *loading) {
@@ -167,7 +200,7 @@ static void load(TracePage *self, Loading *loading) {
     g_signal_emit_by_name(self, "toast", "Stop recording before you open a trace");
     return;
   }
-  page_start(RIFFLE_PAGE(self), &loading->task);
+  unsaved_ask(RIFFLE_PAGE(self), self->recording, (NextStep){start_loading, loading, task_unref});
 }
 
 void trace_page_open(TracePage *self, const char *const *paths) {
@@ -193,12 +226,23 @@ static void on_compare_example(TracePage *self) {
   g_signal_emit_by_name(self, "paired", self->example->pdata[0], self->example->pdata[1]);
 }
 
-static void on_file_chosen(GtkWidget *page, const char *const *paths) {
-  page_save_trace(RIFFLE_PAGE(page), paths[0], RIFFLE_TRACE_PAGE(page)->recording->trace);
+static void save(Page *page) {
+  recording_save_as(RIFFLE_TRACE_PAGE(page)->recording, page);
 }
 
-static void save(Page *page) {
-  files_choose(GTK_WIDGET(page), "Save the Trace", CHOOSE_TO_SAVE, "trace.json", on_file_chosen);
+static void close_window(Page *page, gpointer unused) {
+  gtk_window_destroy(GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(page))));
+}
+
+gboolean trace_page_ask_before_closing(TracePage *self) {
+  Page *page = RIFFLE_PAGE(self);
+  if (is_recording(self) && trace_get_length(((Tracing *)page_get_task(page))->trace) > 0)
+    unsaved_ask_while_recording(page, (NextStep){close_window});
+  else if (!is_recording(self) && self->recording && self->recording->is_unsaved)
+    unsaved_ask(page, self->recording, (NextStep){close_window});
+  else
+    return FALSE;
+  return TRUE;
 }
 
 static char *dup_command(Page *page, GError **error) {
@@ -230,6 +274,7 @@ static void trace_page_init(TracePage *self) {
   g_object_bind_property(self->program, "visible", self->sidebar_toggle, "active",
                          G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
   status_line_append(self->status, self->sidebar_toggle);
+  g_signal_connect(self, "changed", G_CALLBACK(on_changed), NULL);
 }
 
 static void finalize(GObject *object) {

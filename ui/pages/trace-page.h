@@ -10,3 +10,6 @@ Page *trace_page_new(Session *session);
 void trace_page_open(TracePage *self, const char *const *paths);
 /* "open", "program", and "example", which takes a name and whether it is the cured run. */
 GActionGroup *trace_page_get_actions(TracePage *self);
+/* TRUE where closing the window would lose a recording. The page then asks, and closes the window if the user agrees.
+ */
+gboolean trace_page_ask_before_closing(TracePage *self);

@@ -1,0 +1,270 @@
+/* The window's figures and plots, on stored traces whose every figure is known, and on a run that is stopped. */
+#include "desk.h"
+
+#include "../trace/script.h"
+#include "model/recording.h"
+#include "support/units.h"
+#include "trace-view/trace-view.h"
+#include "trace/chrome.h"
+
+#define MS (NS_PER_SECOND / 1000)
+#define MB ((guint64)1000000)
+#define GB_PER_SECOND 1e9
+#define INPUTS "gallery.npy probes.npy --metric hamming --transfer staged --chunk 4K"
+
+static void store(Trace *trace, const char *path) {
+  FILE *stream = fopen(path, "w");
+  trace_write_chrome(trace, stream);
+  g_assert_no_errno(fclose(stream));
+}
+
+static Trace *start_trace(guint64 capacity) {
+  Trace *trace = trace_new(capacity);
+  trace_append(trace, &(TraceRecord){.kind = RECORD_DEVICE, .name = "Card"});
+  script_queue(trace, 1, "Upload");
+  return trace;
+}
+
+static void upload(Trace *trace, gint64 begin, gint64 length, guint64 bytes) {
+  script_command(trace, (ScriptedCommand){trace_get_length(trace) + 1, 0, 1, TRAFFIC_UPLOAD, bytes, begin,
+                                          .begin = begin, .end = begin + length, .clock_at_start = EPOCH_CLOCK});
+}
+
+/* A whole pass is ten uploads of 10 ms. One more pass is broken off after `last_uploads`. */
+static void store_passes(const char *path, guint64 capacity, int passes, int last_uploads) {
+  g_autoptr(Trace) trace = start_trace(capacity);
+  for (int pass = 0; pass <= passes; pass++) {
+    gint64 begin = 200 * MS * (pass + 1);
+    int uploads = pass < passes ? 10 : last_uploads;
+    for (int i = 0; i < uploads; i++)
+      upload(trace, begin + 10 * MS * i, 10 * MS, 10 * MB);
+    if (uploads > 0)
+      script_span(trace, RECORD_PHASE, pass < passes ? "search" : "unfinished search", begin,
+                  begin + 10 * MS * uploads);
+  }
+  store(trace, path);
+}
+
+static void test_only_whole_passes_compare(void) {
+  store_passes("whole.json", TRACE_DEFAULT_CAPACITY, 3, 0);
+  store_passes("stopped.json", TRACE_DEFAULT_CAPACITY, 2, 1);
+  store_passes("dropped.json", 26, 3, 0);
+  store_passes("none.json", TRACE_DEFAULT_CAPACITY, 0, 4);
+  static const char *const equal_pairs[] = {"whole.json stopped.json", "whole.json dropped.json"};
+  for (gsize i = 0; i < G_N_ELEMENTS(equal_pairs); i++) {
+    desk_open(equal_pairs[i]);
+    desk_wait_for("Change");
+    g_assert_nonnull(desk_find("A and B take the same time"));
+    GtkWidget *uploads_of_a = gtk_widget_get_next_sibling(desk_find("Uploads"));
+    g_assert_cmpstr(gtk_label_get_text(GTK_LABEL(uploads_of_a)), ==, "10");
+    g_assert_cmpstr(gtk_label_get_text(GTK_LABEL(gtk_widget_get_next_sibling(uploads_of_a))), ==, "10");
+    desk_close();
+  }
+  desk_open("whole.json none.json");
+  desk_wait_for("B has no whole pass, so the two do not compare");
+  desk_close();
+}
+
+/* Waits until the trace in view is read and diagnosed. */
+static TraceView *await_view(void) {
+  wait_until(desk_find_type(trace_view_get_type()));
+  TraceView *view = RIFFLE_TRACE_VIEW(desk_find_type(trace_view_get_type()));
+  wait_until(trace_view_get_diagnosis(view) &&
+             trace_model_is_complete(timeline_view_get_model(trace_view_get_timeline(view))));
+  return view;
+}
+
+static guint64 judged_bytes(const Diagnosis *diagnosis, Traffic traffic) {
+  guint64 bytes = 0;
+  for (Memory memory = 0; memory < MEMORY_COUNT; memory++)
+    bytes += diagnosis->transfers[traffic][memory].bytes;
+  return bytes;
+}
+
+/* A pass has hundreds of chunks, so that a stop all but surely falls inside one. */
+static void test_a_stopped_run_counts_its_whole_passes(void) {
+  make_inputs(50000);
+  desk_open(INPUTS);
+  desk_press("ctrl+shift+Return");
+  desk_wait_for("200 found");
+  desk_press("Escape");
+  desk_expect(RUN_FINISHED);
+  const RunFacts *facts = run_get_facts(desk_get_run());
+  g_autoptr(Recording) recording =
+      g_list_model_get_item(G_LIST_MODEL(page_get_session(desk_get_page("Match"))->shelf), 0);
+  recording_find_lead(recording);
+  g_assert_cmpuint(recording->passes, ==, facts->passes);
+  g_assert_cmpfloat(trace_view_get_diagnosis(await_view())->seconds, <=,
+                    facts->search_seconds + 1e-4 * (double)facts->passes);
+  desk_close();
+}
+
+static gboolean has_strip(const char *title) {
+  g_auto(Chart) chart = timeline_view_lay_out(trace_view_get_timeline(await_view()));
+  for (guint i = 0; i < chart.strips->len; i++) {
+    if (g_strcmp0(chart_get_strip(&chart, i)->title, title) == 0)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static void test_memory_is_plotted_only_where_all_of_it_is_known(void) {
+  make_inputs(5000);
+  desk_open(INPUTS " --run");
+  desk_expect(RUN_FINISHED);
+  g_assert_true(has_strip("Device memory"));
+  desk_fill("k", "500");
+  desk_run(RUN_FINISHED);
+  g_assert_true(run_get_facts(desk_get_run())->placement.reused);
+  g_assert_false(has_strip("Device memory"));
+  desk_close();
+}
+
+static void assert_line(const Chart *chart, gint64 from, gint64 to, double rate, double tolerance) {
+  const GArray *line = chart_get_strip(chart, 0)->smooth;
+  double bins_per_pixel = line->len / chart->width;
+  guint first = (guint)((chart_x_of(chart, from) - chart->left) * bins_per_pixel) + 2;
+  guint last = (guint)((chart_x_of(chart, to) - chart->left) * bins_per_pixel) - 2;
+  g_assert_cmpuint(first, <, last);
+  for (guint bin = first; bin <= last; bin++)
+    g_assert_cmpfloat_with_epsilon(g_array_index(line, double, bin), rate, rate * tolerance + 1);
+}
+
+static void test_the_average_follows_the_rate(void) {
+  g_autoptr(Trace) trace = start_trace(TRACE_DEFAULT_CAPACITY);
+  upload(trace, 0, 20 * MS, 1000 * MB);
+  upload(trace, 20 * MS, 20 * MS, 200 * MB);
+  upload(trace, 45 * MS, 5 * MS, 250 * MB);
+  /* These take turns at 40 and 20 GB/s, faster than the plot can show. */
+  for (gint64 i = 0; i < 200; i++)
+    upload(trace, 70 * MS + i * 150000, 150000, i % 2 ? 3 * MB : 6 * MB);
+  store(trace, "rates.json");
+  desk_open("rates.json");
+  g_auto(Chart) chart = timeline_view_lay_out(trace_view_get_timeline(await_view()));
+  assert_line(&chart, 0, 20 * MS, 50 * GB_PER_SECOND, 0.001);
+  assert_line(&chart, 20 * MS, 40 * MS, 10 * GB_PER_SECOND, 0.001);
+  assert_line(&chart, 40 * MS, 45 * MS, 0, 0);
+  assert_line(&chart, 45 * MS, 50 * MS, 50 * GB_PER_SECOND, 0.001);
+  assert_line(&chart, 50 * MS, 70 * MS, 0, 0);
+  assert_line(&chart, 75 * MS, 95 * MS, 30 * GB_PER_SECOND, 0.05);
+  desk_close();
+}
+
+/* In cliloader's way: a blocking map has only its call, and an unmap or a write has a command too. */
+static void store_cliloader_loop(const char *path, const char *command_name, int microseconds) {
+  g_autoptr(GString) json = g_string_new("[{\"ph\":\"M\",\"name\":\"clintercept_start_time\",\"pid\":7,\"tid\":0},\n");
+  const char *slice =
+      "{\"ph\":\"X\",\"pid\":7,\"tid\":%s,\"name\":\"%s\",\"ts\":%d,\"dur\":%d,\"args\":{\"id\":%d}},\n";
+  gboolean maps = g_str_has_prefix(command_name, "clEnqueueUnmap");
+  for (int turn = 0, now = 0; turn < 20; turn++, now += microseconds + 12) {
+    if (maps) {
+      g_string_append_printf(json, slice, "7", "clEnqueueMapBuffer( RW; blocking )", now, microseconds, 2 * turn);
+      now += microseconds + 1;
+    }
+    g_string_append_printf(json, slice, "7", maps ? "clEnqueueUnmapMemObject( RW )" : command_name, now, 4,
+                           2 * turn + 1);
+    g_string_append_printf(json, slice, "1.1", command_name, now + 5, microseconds, 2 * turn + 1);
+    g_string_append_printf(json, slice, "7", "clFinish", now + 5, microseconds + 5, 100 + turn);
+  }
+  g_string_append(g_string_truncate(json, json->len - 2), "]");
+  harness_write(path, json->str, -1);
+}
+
+static void assert_plots_agree_with_verdict(TimelineView *view, const Diagnosis *diagnosis) {
+  g_auto(Chart) chart = timeline_view_lay_out(view);
+  for (guint i = 0; i < 2; i++) {
+    const Strip *plot = chart_get_strip(&chart, i);
+    guint64 judged = judged_bytes(diagnosis, (Traffic)plot->subject);
+    g_assert_cmpfloat_with_epsilon(lane_bytes_between(plot->lane, chart.whole.begin, chart.whole.end), (double)judged,
+                                   1);
+    g_assert_cmpint(plot->highest > 0, ==, judged > 0);
+    g_assert_cmpfloat(plot->highest, <, 70 * GB_PER_SECOND);
+  }
+}
+
+static void test_maps_that_copy_are_plotted(void) {
+  store_cliloader_loop("copies.json", "clEnqueueUnmapMemObject( RW; 8000000 bytes )", 400);
+  store_cliloader_loop("free.json", "clEnqueueUnmapMemObject( RW; 8000000 bytes )", 2);
+  desk_open("copies.json");
+  TraceView *view = await_view();
+  const Diagnosis *diagnosis = trace_view_get_diagnosis(view);
+  g_assert_nonnull(desk_find("Link-bound*"));
+  g_assert_cmpuint(judged_bytes(diagnosis, TRAFFIC_UPLOAD), ==, 160 * MB);
+  g_assert_cmpuint(judged_bytes(diagnosis, TRAFFIC_DOWNLOAD), >, 0);
+  assert_plots_agree_with_verdict(trace_view_get_timeline(view), diagnosis);
+
+  desk_drop("copies.json", "free.json");
+  desk_wait_for("free.json");
+  diagnosis = trace_view_get_diagnosis(await_view());
+  g_assert_cmpuint(judged_bytes(diagnosis, TRAFFIC_UPLOAD), ==, 0);
+  assert_plots_agree_with_verdict(trace_view_get_timeline(view), diagnosis);
+
+  desk_switch_to("Compare");
+  desk_click("Side by Side");
+  desk_wait_for("Change");
+  g_autoptr(GPtrArray) sides = desk_list_shown(timeline_view_get_type());
+  g_autoptr(Recording) copies = g_list_model_get_item(G_LIST_MODEL(page_get_session(desk_get_page("Match"))->shelf), 1);
+  wait_until(trace_model_is_complete(timeline_view_get_model(sides->pdata[0])));
+  assert_plots_agree_with_verdict(sides->pdata[0], copies->diagnosis);
+  desk_close();
+}
+
+static void test_transfers_without_sizes_are_not_denied(void) {
+  store_cliloader_loop("sizeless.json", "clEnqueueWriteBuffer", 400);
+  desk_open("sizeless.json");
+  g_auto(Chart) chart = timeline_view_lay_out(trace_view_get_timeline(await_view()));
+  static const char *const texts[] = {"The trace does not give the sizes of these transfers",
+                                      "No downloads in this range"};
+  for (guint i = 0; i < G_N_ELEMENTS(texts); i++) {
+    g_autofree char *text =
+        chart_dup_description(&chart, chart.left + 50, band_middle(chart_get_strip(&chart, i)->band));
+    g_assert_cmpstr(text, ==, texts[i]);
+  }
+  desk_close();
+}
+
+static void test_a_real_cards_maps_are_plotted(void) {
+  g_autofree char *path = harness_dup_sample("cliloader/map-loop-h200.json");
+  if (!path)
+    return;
+  g_autofree char *quoted = g_shell_quote(path);
+  desk_open(quoted);
+  TraceView *view = await_view();
+  g_assert_nonnull(desk_find("Link-bound*"));
+  assert_plots_agree_with_verdict(trace_view_get_timeline(view), trace_view_get_diagnosis(view));
+  desk_close();
+}
+
+static void test_a_trace_that_supports_no_verdict_says_why(void) {
+  g_autoptr(Trace) trace = start_trace(TRACE_DEFAULT_CAPACITY);
+  script_span(trace, RECORD_CALL, "clCreateContext", MS, 9 * MS);
+  store(trace, "idle.json");
+  store_passes("whole.json", TRACE_DEFAULT_CAPACITY, 3, 0);
+  harness_write("foreign.json", "[{\"ph\":\"X\",\"pid\":1,\"tid\":\"stream 7\",\"name\":\"gemm\",\"ts\":1,\"dur\":90}]",
+                -1);
+  desk_open("idle.json");
+  desk_wait_for("No verdict: no command ran*");
+  g_assert_null(desk_find("No findings*"));
+  desk_drop("idle.json", "foreign.json");
+  desk_await_task("Trace", RUN_FAILED);
+  desk_wait_for("*foreign.json*OpenCL*");
+
+  desk_drop("idle.json", "whole.json idle.json");
+  desk_wait_for("B has no verdict: no command ran*");
+  g_assert_nonnull(desk_find("B has times that cannot be judged, so the two do not compare"));
+  desk_close();
+}
+
+int main(int argc, char **argv) {
+  harness_init(&argc, &argv);
+  desk_start();
+  g_test_add_func("/figures/only-whole-passes-compare", test_only_whole_passes_compare);
+  g_test_add_func("/figures/a-stopped-run-counts-its-whole-passes", test_a_stopped_run_counts_its_whole_passes);
+  g_test_add_func("/figures/memory-is-whole-or-absent", test_memory_is_plotted_only_where_all_of_it_is_known);
+  g_test_add_func("/figures/the-average-follows-the-rate", test_the_average_follows_the_rate);
+  g_test_add_func("/figures/maps-that-copy-are-plotted", test_maps_that_copy_are_plotted);
+  g_test_add_func("/figures/transfers-without-sizes", test_transfers_without_sizes_are_not_denied);
+  g_test_add_func("/figures/a-real-cards-maps-are-plotted", test_a_real_cards_maps_are_plotted);
+  g_test_add_func("/figures/no-verdict-says-why", test_a_trace_that_supports_no_verdict_says_why);
+  return harness_run();
+}

@@ -1,0 +1,158 @@
+/* The options that belong to a file go with it, however another is opened. */
+#include "desk.h"
+
+#include "pages/match-page.h"
+
+#include <glib/gstdio.h>
+
+#define TUNED                                                                                                          \
+  "gallery.npy probes.npy --metric hamming --threshold 90 --limit 4000 -k 2 --buffers 3 --update-rows rows.txt "       \
+  "--update-records new.npy"
+
+static JobPanel *get_panel(void) {
+  return match_page_get_panel(RIFFLE_MATCH_PAGE(desk_get_page("Match")));
+}
+
+static const char *some_value_of(const Option *option) {
+  if (option->kind == VALUE_CHOICE)
+    return ((const Choice *)choices_get(option->choices, option->choices->count - 1))->name;
+  return option->kind == VALUE_FLAG ? "true" : "1";
+}
+
+static void set_every_reading_option(void) {
+  for (gsize i = 0; i < option_choices.count; i++) {
+    const Option *option = choices_get(&option_choices, i);
+    if (option->group == OPTIONS_READING)
+      job_panel_set_option(get_panel(), option->choice.name, some_value_of(option));
+  }
+}
+
+/* The copied command line, less the folder of its files. */
+static char *dup_short_command(void) {
+  g_autofree char *command = desk_dup_command();
+  g_autofree char *folder = g_get_current_dir();
+  g_autofree char *prefix = g_strconcat(folder, "/", NULL);
+  GString *text = g_string_new(command);
+  g_string_replace(text, prefix, "", 0);
+  return g_string_free(text, FALSE);
+}
+
+static void assert_command(const char *expected) {
+  g_autofree char *command = dup_short_command();
+  g_assert_cmpstr(command, ==, expected);
+}
+
+static void choose_gallery(void) {
+  desk_press("ctrl+o");
+  desk_choose("other.npy");
+}
+
+static void drop_on_the_row(void) {
+  desk_drop("Gallery", "other.npy");
+}
+
+static void drop_on_the_window(void) {
+  desk_drop("Ready to Match", "other.npy probes.npy");
+}
+
+static void clear_and_drop(void) {
+  file_row_set_paths(job_panel_get_gallery(get_panel()), NULL);
+  desk_drop("Match Probes Against a Gallery", "other.npy");
+}
+
+static void test_another_gallery_starts_afresh(void) {
+  void (*const ways[])(void) = {choose_gallery, drop_on_the_row, drop_on_the_window, clear_and_drop};
+  for (gsize i = 0; i < G_N_ELEMENTS(ways); i++) {
+    desk_open(TUNED);
+    set_every_reading_option();
+    ways[i]();
+    assert_command("riffle match other.npy probes.npy -k 2 --buffers 3");
+    desk_close();
+  }
+}
+
+static void test_other_probes_take_only_their_own(void) {
+  desk_open(TUNED);
+  set_every_reading_option();
+  g_autofree char *before = dup_short_command();
+  desk_drop("Gallery", "gallery.npy");
+  desk_drop("Probes", "probes.npy");
+  assert_command(before);
+
+  desk_drop("Probes", "other.npy");
+  g_autofree char *after = dup_short_command();
+  assert_contains(after, "--threshold 90 --metric hamming");
+  for (gsize i = 0; i < option_choices.count; i++) {
+    const Option *option = choices_get(&option_choices, i);
+    g_autofree char *flag = g_strdup_printf(" --%s ", option->choice.name);
+    if (option->group == OPTIONS_READING)
+      g_assert_cmpint(strstr(after, flag) == NULL, ==, g_str_has_prefix(flag, " --probe-"));
+  }
+  desk_close();
+}
+
+static void test_options_given_before_any_file_stay(void) {
+  desk_open("--metric hamming");
+  desk_drop("Match Probes Against a Gallery", "gallery.npy probes.npy");
+  assert_command("riffle match gallery.npy probes.npy --metric hamming");
+  desk_close();
+}
+
+static void test_leaving_the_demo(void) {
+  harness_write("gallery.fps", "#FPS1\nff00\tnear\n0ff0\tfar\n", -1);
+  harness_write("query.fps", "#FPS1\nff00\tquery\n", -1);
+  desk_open("");
+  job_panel_set_demo(get_panel());
+  desk_fill("Buffers", "3");
+  desk_drop("Ready to Match", "gallery.fps");
+  desk_drop("Now Open the Probes", "query.fps");
+  assert_command("riffle match gallery.fps query.fps --buffers 3");
+  desk_run(RUN_FINISHED);
+  g_assert_cmpstr(run_get_facts(desk_get_run())->placement.metric, ==, "tanimoto");
+  desk_close();
+
+  desk_open(TUNED);
+  desk_click("Open");
+  desk_click("Recent");
+  desk_click("gallery.fps with query.fps");
+  assert_command("riffle match gallery.fps query.fps --buffers 3");
+  desk_close();
+}
+
+static gboolean is_wholly_in_view(GtkWidget *widget) {
+  GtkWidget *scroller = gtk_widget_get_ancestor(widget, GTK_TYPE_SCROLLED_WINDOW);
+  graphene_rect_t bounds;
+  return gtk_widget_get_height(widget) > 0 && gtk_widget_compute_bounds(widget, scroller, &bounds) &&
+         bounds.origin.y >= 0 && bounds.origin.y + bounds.size.height <= (float)gtk_widget_get_height(scroller);
+}
+
+/* The folders' names make a message of many lines. */
+static void test_a_question_shows_whole_beside_its_option(void) {
+  g_autofree char *name = g_strnfill(200, 'w');
+  g_autofree char *folder = g_build_filename(name, name, NULL);
+  g_autofree char *path = g_build_filename(folder, "rows", NULL);
+  g_assert_no_errno(g_mkdir_with_parents(folder, 0700));
+  harness_write(path, "\x80\x81\x01\x02\x80\x81\x01\x03", -1);
+  g_autofree char *arguments = g_strconcat(path, " --self --metric hamming --format raw --run", NULL);
+  desk_open(arguments);
+  desk_expect(RUN_FAILED);
+  wait_until(is_wholly_in_view(desk_wait_for("*rows*--record-bytes*")));
+  wait_until(is_wholly_in_view(desk_wait_for("Record bytes")));
+  desk_fill("Record bytes", "4");
+  desk_run(RUN_FINISHED);
+  g_assert_nonnull(desk_find("rows\n2 rows of 32 bits"));
+  desk_close();
+}
+
+int main(int argc, char **argv) {
+  harness_init(&argc, &argv);
+  desk_start();
+  make_inputs(5000);
+  g_assert_no_errno(link("gallery.npy", "other.npy"));
+  g_test_add_func("/file-options/another-gallery-starts-afresh", test_another_gallery_starts_afresh);
+  g_test_add_func("/file-options/other-probes-take-only-their-own", test_other_probes_take_only_their_own);
+  g_test_add_func("/file-options/given-before-any-file", test_options_given_before_any_file_stay);
+  g_test_add_func("/file-options/leaving-the-demo", test_leaving_the_demo);
+  g_test_add_func("/file-options/a-question-shows-whole", test_a_question_shows_whole_beside_its_option);
+  return harness_run();
+}
