@@ -256,7 +256,7 @@ Ledger *ledger_new(Profile *profile) {
   *ledger =
       (Ledger){profile, dup_run(profile), .host_work = g_array_copy(profile->work), .commands = g_ptr_array_new()};
   list_commands(ledger);
-  ledger->devices_overlap = 10 * time_side_by_side(ledger->commands) > spans_length(ledger->run);
+  ledger->devices_overlap = time_side_by_side(ledger->commands) > spans_length(ledger->run) / 10;
   ledger->computing = dup_busy(ledger, FALSE);
   g_autoptr(GArray) transferring = dup_busy(ledger, TRUE);
   g_autoptr(GArray) not_computing = spans_dup_without(ledger->run, ledger->computing);
