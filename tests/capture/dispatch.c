@@ -5,6 +5,7 @@
 
 #include <CL/cl_layer.h>
 #include <dlfcn.h>
+#include <stdatomic.h>
 
 #define ALL_ENTRIES ((cl_uint)(sizeof(cl_icd_dispatch) / sizeof(void *)))
 #define OLD_ENTRIES ((cl_uint)(offsetof(cl_icd_dispatch, clCreateFromGLBuffer) / sizeof(void *)))
@@ -57,7 +58,34 @@ static void *get_extension(const char *name) {
   return strstr(name, "Fill") ? (void *)usm_fill : (void *)usm_copy;
 }
 
-static const cl_icd_dispatch driver = {.clGetExtensionFunctionAddress = get_extension,
+static atomic_bool is_held_back, is_event_released;
+
+static cl_int launch(cl_command_queue queue, cl_kernel handle, cl_uint wait_count, const cl_event *waits,
+                     cl_event *event) {
+  *event = (cl_event)&is_held_back;
+  return CL_SUCCESS;
+}
+
+/* As NVIDIA's does, it gives a command that is held back the START and END of an earlier one. */
+static cl_int get_stamp(cl_event event, cl_profiling_info name, size_t room, void *value, size_t *bytes) {
+  *(cl_ulong *)value = is_held_back && name < CL_PROFILING_COMMAND_START ? 0 : name;
+  return CL_SUCCESS;
+}
+
+static cl_int release_event(cl_event event) {
+  is_event_released = TRUE;
+  return CL_SUCCESS;
+}
+
+static cl_int wait_for_events(cl_uint count, const cl_event *events) {
+  return CL_SUCCESS;
+}
+
+static const cl_icd_dispatch driver = {.clEnqueueTask = launch,
+                                       .clGetEventProfilingInfo = get_stamp,
+                                       .clReleaseEvent = release_event,
+                                       .clWaitForEvents = wait_for_events,
+                                       .clGetExtensionFunctionAddress = get_extension,
                                        .clCreateCommandQueue = create_queue,
                                        .clGetDeviceInfo = get_device_info,
                                        .clSetCommandQueueProperty = set_property};
@@ -90,8 +118,20 @@ static void test_commands_of_extensions_are_recorded(void) {
   g_assert_cmpint(fill(NULL, NULL, NULL, 1, 9, 0, NULL, NULL), ==, CL_SUCCESS);
   g_assert_cmpuint(bytes_given, ==, 9);
   g_assert_cmpint(run(0, NULL, NULL, 0, NULL, NULL), ==, CL_INVALID_OPERATION);
-  g_autoptr(Outcome) logged = harness_shell("grep -aohE 'clEnqueue[A-Za-z]+' [0-9]*");
+  g_autoptr(Outcome) logged = harness_shell("grep -aohE 'clEnqueue[A-Za-z]+(INTEL|KHR)' [0-9]*");
   g_assert_cmpstr(logged->out, ==, "clEnqueueMemcpyINTEL\nclEnqueueMemFillINTEL\nclEnqueueCommandBufferKHR\n");
+}
+
+/* The layer looks for stamps after every wait, and lets an event go once it has them. */
+static void test_stale_stamps_end_no_command(void) {
+  cl_command_queue queue = layer->clCreateCommandQueue(NULL, NULL, 0, NULL);
+  is_held_back = TRUE;
+  g_assert_cmpint(layer->clEnqueueTask(queue, NULL, 0, NULL, NULL), ==, CL_SUCCESS);
+  layer->clWaitForEvents(0, NULL);
+  g_assert_false(is_event_released);
+  is_held_back = FALSE;
+  while (!is_event_released)
+    layer->clWaitForEvents(0, NULL);
 }
 
 int main(int argc, char **argv) {
@@ -104,5 +144,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/dispatch/it-offers-only-what-it-can-pass-on", test_it_offers_only_what_it_can_pass_on);
   g_test_add_func("/dispatch/profiling-can-be-turned-on-and-off", test_profiling_can_be_turned_on_and_off);
   g_test_add_func("/dispatch/commands-of-extensions", test_commands_of_extensions_are_recorded);
+  g_test_add_func("/dispatch/stale-stamps-end-no-command", test_stale_stamps_end_no_command);
   return harness_run();
 }

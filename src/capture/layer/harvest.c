@@ -23,18 +23,20 @@ typedef enum {
 static pthread_mutex_t harvesting = PTHREAD_MUTEX_INITIALIZER;
 static gboolean timer_started, stopped;
 
-/* NVIDIA answers with 0, and no error, for a command that is held back. */
 static guint64 get_stamp(cl_event event, Stamp stamp) {
   guint64 value = 0;
   cl_int status = next.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_QUEUED + stamp, sizeof value, &value, NULL);
   return status == CL_SUCCESS ? value : 0;
 }
 
+/* Returns whether they show that the command has ended. For one that is held back, NVIDIA gives no error, but zeros,
+ * or no QUEUED and SUBMIT with the START and END of the command before. */
 static gboolean read_stamps(cl_event event, TraceRecord *completion) {
   completion->stamps[STAMP_END] = get_stamp(event, STAMP_END);
   for (Stamp stamp = 0; completion->stamps[STAMP_END] && stamp < STAMP_END; stamp++)
     completion->stamps[stamp] = get_stamp(event, stamp);
-  return completion->stamps[STAMP_END] != 0;
+  const guint64 *stamps = completion->stamps;
+  return stamps[STAMP_END] && (stamps[STAMP_QUEUED] || stamps[STAMP_SUBMIT]);
 }
 
 /* Whether a later command of an in-order queue has run. It looks past any number that may never get stamps. */
@@ -48,7 +50,7 @@ static gboolean is_overtaken(Queue *queue, const Pending *command) {
     if (passed >= FEW_COMMANDS && !command->is_always_timed)
       continue;
     asked += command->is_always_timed;
-    if (get_stamp(command->event, STAMP_END)) {
+    if (read_stamps(command->event, &(TraceRecord){0})) {
       layer_lock();
       queue->awaited = MAX(queue->awaited, command->id);
       layer_unlock();
