@@ -151,6 +151,14 @@ static void test_readback_and_updates_keep_their_colour_in_every_mode(void) {
   }
 }
 
+static void test_an_unmap_too_brief_for_its_bytes_has_no_rate(void) {
+  Event unmap = {
+      .end = MS, .bytes = 8000000, .kind = EVENT_COMMAND, .activity = ACTIVITY_UNMAP, .traffic = TRAFFIC_UPLOAD};
+  g_assert_cmpfloat(event_get_rate(&unmap), ==, 8e9);
+  unmap.end = 2000;
+  g_assert_cmpfloat(event_get_rate(&unmap), ==, 0);
+}
+
 static void test_the_ceiling_scales_the_plot(void) {
   g_autoptr(Timeline) timeline = uploads_timeline();
   g_auto(Chart) chart = lay_out(timeline, (Span){0, 10 * MS}, HEIGHT);
@@ -176,5 +184,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/chart/readback-and-updates-keep-their-colour-in-every-mode",
                   test_readback_and_updates_keep_their_colour_in_every_mode);
   g_test_add_func("/chart/the-ceiling-scales-the-plot", test_the_ceiling_scales_the_plot);
+  g_test_add_func("/chart/a-brief-unmap-has-no-rate", test_an_unmap_too_brief_for_its_bytes_has_no_rate);
   return g_test_run();
 }

@@ -2,6 +2,7 @@
 #include "desk.h"
 
 #include "../trace/script.h"
+#include "device/opencl.h"
 #include "model/recording.h"
 #include "support/units.h"
 #include "trace-view/trace-view.h"
@@ -87,9 +88,12 @@ static void test_a_stopped_run_counts_its_whole_passes(void) {
   desk_open(INPUTS);
   desk_press("ctrl+shift+Return");
   desk_wait_for("200 found");
+  const RunFacts *facts = run_get_facts(desk_get_run());
+  wait_until(facts->passes >= 2);
   desk_press("Escape");
   desk_expect(RUN_FINISHED);
-  const RunFacts *facts = run_get_facts(desk_get_run());
+  g_autofree char *detail = g_strconcat("* passes in ", duration_text(facts->search_seconds).text, NULL);
+  g_assert_nonnull(desk_find(detail));
   g_autoptr(Recording) recording =
       g_list_model_get_item(G_LIST_MODEL(page_get_session(desk_get_page("Match"))->shelf), 0);
   recording_find_lead(recording);
@@ -209,6 +213,30 @@ static void test_maps_that_copy_are_plotted(void) {
   desk_close();
 }
 
+static void test_a_buffer_that_is_made_full_is_plotted(void) {
+  g_autoptr(Trace) trace = start_trace(TRACE_DEFAULT_CAPACITY);
+  trace_set_program(trace, "filler");
+  for (gint64 i = 1; i <= 10; i++) {
+    gint64 begin = trace_get_origin(trace) + i * 10 * MS;
+    trace_append(trace, &(TraceRecord){.activity = ACTIVITY_ALLOCATE,
+                                       .memory = MEMORY_DEVICE,
+                                       .name = "clCreateBuffer",
+                                       .id = i,
+                                       .buffer = i,
+                                       .flags = CL_MEM_COPY_HOST_PTR,
+                                       .bytes = 80 * MB,
+                                       .begin = begin,
+                                       .end = begin + 9 * MS});
+  }
+  upload(trace, 110 * MS, MS, MB);
+  store(trace, "filled.json");
+  desk_open("filled.json");
+  TraceView *view = await_view();
+  g_assert_cmpuint(judged_bytes(trace_view_get_diagnosis(view), TRAFFIC_UPLOAD), ==, 801 * MB);
+  assert_plots_agree_with_verdict(trace_view_get_timeline(view), trace_view_get_diagnosis(view));
+  desk_close();
+}
+
 static void test_transfers_without_sizes_are_not_denied(void) {
   store_cliloader_loop("sizeless.json", "clEnqueueWriteBuffer", 400);
   desk_open("sizeless.json");
@@ -263,6 +291,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/figures/memory-is-whole-or-absent", test_memory_is_plotted_only_where_all_of_it_is_known);
   g_test_add_func("/figures/the-average-follows-the-rate", test_the_average_follows_the_rate);
   g_test_add_func("/figures/maps-that-copy-are-plotted", test_maps_that_copy_are_plotted);
+  g_test_add_func("/figures/a-full-buffer-is-plotted", test_a_buffer_that_is_made_full_is_plotted);
   g_test_add_func("/figures/transfers-without-sizes", test_transfers_without_sizes_are_not_denied);
   g_test_add_func("/figures/a-real-cards-maps-are-plotted", test_a_real_cards_maps_are_plotted);
   g_test_add_func("/figures/no-verdict-says-why", test_a_trace_that_supports_no_verdict_says_why);

@@ -1,6 +1,7 @@
 #include "chart/words.h"
 
 #include "device/opencl.h"
+#include "diagnose/mappings.h"
 
 ShortText length_text(gint64 nanoseconds) {
   return duration_text((double)nanoseconds / NS_PER_SECOND);
@@ -58,6 +59,10 @@ char *event_dup_title(const Event *event) {
 }
 
 double event_get_rate(const Event *event) {
+  /* A driver may copy outside a map's stamps, which then say nothing of its rate. */
+  Operation command = {.bytes = event->bytes, .begin = event->begin, .end = event->end, .activity = event->activity};
+  if (mapping_event_looks_free(&command))
+    return 0;
   gboolean is_mapping = event->activity == ACTIVITY_MAP || event->activity == ACTIVITY_UNMAP;
   gboolean moves = event->kind == EVENT_WORK || (event->kind == EVENT_COMMAND && (event->traffic || !is_mapping));
   return moves && event->end > event->begin ? (double)event->bytes * NS_PER_SECOND / (double)(event->end - event->begin)

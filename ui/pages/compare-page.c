@@ -113,6 +113,8 @@ static RunState show(Page *page, Task *task, RunState state) {
   ranking_show(self->ranking, comparison, done);
   shelve_trials(self, comparison, done);
   show_heading(self, state);
+  if (state == RUN_FAILED)
+    job_panel_reveal_options(self->panel, task->error->message);
   gboolean has_rows = state == RUN_ACTIVE || done > 0;
   gtk_stack_set_visible_child(self->ranking_views, has_rows ? GTK_WIDGET(self->ranking) : self->welcome);
   return state;

@@ -14,7 +14,7 @@ GByteArray *map_traffic_dup_recorded(const Profile *profile) {
 
 /* A diagnosis judges only the run, and cannot tell a small map's copy from the cost of its command. */
 static Traffic traffic_of(const Operation *map, Traffic recorded) {
-  gboolean is_judged = map->is_setup || (map->in_run && map->bytes >= BULK_BYTES);
+  gboolean is_judged = map->is_setup || mapping_may_copy(map);
   return is_judged || !map->has_command ? map->traffic : recorded;
 }
 
@@ -58,7 +58,7 @@ TrafficLanes *map_traffic_dup_lanes(Profile *profile, const GByteArray *recorded
   for (guint i = 0; i < profile->operations->len; i++) {
     const Operation *map = profile_get_operation(profile, i);
     /* An allocation that uploads its contents has no command on the timeline either. */
-    if (!(is_mapping(map) || map->activity == ACTIVITY_ALLOCATE) || !(map->has_command || crosses_link(map)))
+    if (!(is_mapping(map) || is_filling_allocation(map)) || !(map->has_command || crosses_link(map)))
       continue;
     Span span = crosses_link(map) ? span_of_copy(map) : (Span){map->begin, map->end};
     Movement movement = {span, map->bytes, traffic_of(map, recorded->data[i])};

@@ -230,6 +230,8 @@ static gboolean scroll_to_row(GtkWidget *row, GdkFrameClock *clock, gpointer unu
   GtkWidget *revealer = gtk_widget_get_ancestor(row, GTK_TYPE_REVEALER);
   GtkAdjustment *place = gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(scroller));
   graphene_rect_t bounds;
+  if (!gtk_widget_get_mapped(row))
+    return G_SOURCE_REMOVE;
   if (gtk_widget_get_height(row) == 0 || !gtk_widget_compute_bounds(row, scroller, &bounds))
     return G_SOURCE_CONTINUE;
   double top = gtk_adjustment_get_value(place) + bounds.origin.y;

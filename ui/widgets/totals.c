@@ -75,10 +75,11 @@ static char *dup_detail(Run *run) {
     return g_strdup(stage ? stage : "Starting");
   if (facts->state == RUN_ACTIVE)
     return g_strdup_printf("Pass %s", count_text(facts->passes + 1).text);
-  ShortText elapsed = duration_text((double)facts->elapsed / NS_PER_SECOND);
+  /* Set-up and a pass that was broken off are no part of the passes' time. */
   if (facts->passes > 1)
-    return g_strdup_printf("%s passes in %s", count_text(facts->passes).text, elapsed.text);
-  return g_strdup_printf("After %s", elapsed.text);
+    return g_strdup_printf("%s passes in %s", count_text(facts->passes).text,
+                           duration_text(facts->search_seconds).text);
+  return g_strdup_printf("After %s", duration_text((double)facts->elapsed / NS_PER_SECOND).text);
 }
 
 static char *dup_plan(const PlacementReport *placement) {
