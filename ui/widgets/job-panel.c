@@ -14,10 +14,12 @@ static const struct {
   OptionGroup group;
   const char *title; /* NULL: it continues the section above */
   const char *fold_title, *placeholder;
+  gboolean is_for_probes;
 } sections[] = {
     {OPTIONS_PIPELINE, "Pipeline", "More", "auto"},
     {OPTIONS_QUERY, "Query", "More", "none"},
     {OPTIONS_READING, "Input and Output", "Reading", "auto"},
+    {OPTIONS_READING, NULL, "Reading the Probes", "same", .is_for_probes = TRUE},
     {OPTIONS_OUTPUT, NULL, "Output", "none"},
 };
 
@@ -50,6 +52,10 @@ static GtkWidget *add_row(JobPanel *self, const Option *option, const char *plac
   return row.widget;
 }
 
+static gboolean belongs_to_probes(const Option *option) {
+  return option->group == OPTIONS_READING && g_str_has_prefix(option->choice.name, "probe-");
+}
+
 static void fill_section(JobPanel *self, AdwPreferencesGroup *box, gsize section) {
   for (gsize i = 0; i < G_N_ELEMENTS(prominent); i++) {
     const Option *option = choices_find(&option_choices, prominent[i].name, NULL);
@@ -60,8 +66,10 @@ static void fill_section(JobPanel *self, AdwPreferencesGroup *box, gsize section
   for (gsize i = 0; i < option_choices.count; i++) {
     const Option *option = choices_get(&option_choices, i);
     const char *name = option->choice.name;
+    gboolean belongs_here =
+        option->group == sections[section].group && belongs_to_probes(option) == sections[section].is_for_probes;
     /* The window prints nothing that --quiet could silence. */
-    if (option->group == sections[section].group && !find_row(self, name) && !g_str_equal(name, "quiet"))
+    if (belongs_here && !find_row(self, name) && !g_str_equal(name, "quiet"))
       adw_expander_row_add_row(fold, add_row(self, option, sections[section].placeholder));
   }
   adw_preferences_group_add(box, GTK_WIDGET(fold));
@@ -80,10 +88,6 @@ static gboolean matches_itself(JobPanel *self) {
 static void on_files_changed(JobPanel *self) {
   gtk_widget_set_sensitive(GTK_WIDGET(self->probes), !matches_itself(self));
   g_signal_emit_by_name(self, "files-changed");
-}
-
-static gboolean belongs_to_probes(const Option *option) {
-  return option->group == OPTIONS_READING && g_str_has_prefix(option->choice.name, "probe-");
 }
 
 /* How the files are read and compared, how many records count, and the files that update them. A threshold is in the
