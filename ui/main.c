@@ -24,8 +24,12 @@ static void on_activate(GtkApplication *application, const Start *start) {
 static gboolean on_signal(gpointer number) {
   caught_signal = GPOINTER_TO_INT(number);
   GtkApplication *application = GTK_APPLICATION(g_application_get_default());
-  while (gtk_application_get_windows(application))
-    gtk_window_destroy(gtk_application_get_windows(application)->data);
+  for (const GList *windows = NULL; (windows = gtk_application_get_windows(application));) {
+    if (RIFFLE_IS_WORKBENCH(windows->data))
+      workbench_close_now(windows->data);
+    else
+      gtk_window_destroy(windows->data);
+  }
   return G_SOURCE_REMOVE;
 }
 

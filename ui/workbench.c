@@ -301,6 +301,11 @@ GtkWindow *workbench_open(GtkApplication *application, Session *session, const L
   return GTK_WINDOW(self);
 }
 
+void workbench_close_now(Workbench *self) {
+  trace_page_rescue(RIFFLE_TRACE_PAGE(self->pages[TRACE]));
+  gtk_window_destroy(GTK_WINDOW(self));
+}
+
 Page *workbench_get_page(Workbench *self, const char *title) {
   return RIFFLE_PAGE(adw_view_stack_get_child_by_name(self->stack, title));
 }

@@ -68,6 +68,22 @@ static void test_ending_in_mid_run_damages_no_file(gconstpointer signal_number) 
   g_assert_cmpstr(outcome->out, ==, "kept.tsv\nearlier");
 }
 
+static void test_a_signal_saves_the_recording(void) {
+  g_autoptr(Outcome) made = harness_shell("echo '\"$RIFFLE_PROGRAM\" match " INPUTS " -q -o found.tsv' > run");
+  assert_outcome(made, 0, "");
+  g_autoptr(GSubprocess) process =
+      start_program("env XDG_STATE_HOME=\"$PWD/state\" \"$RIFFLE_WORKBENCH\"", "absent.json", "Failed");
+  g_free(xdotool("key ctrl+shift+t type 'sh run'"));
+  g_free(xdotool("key Return"));
+  wait_until(focus_window("Finished"));
+  g_subprocess_send_signal(process, SIGTERM);
+  assert_exits(process, 128 + SIGTERM);
+  g_autoptr(Outcome) saved =
+      harness_shell("riffle diagnose state/riffle/unsaved-*.trace.json && grep ^recent riffle/workbench.ini");
+  assert_outcome(saved, 0, "");
+  assert_contains(saved->out, "state/riffle/unsaved-");
+}
+
 /* Returns the size of the window that a copy of the program opens, as xdotool prints it. */
 static char *dup_geometry_of_copy(void) {
   g_autoptr(Outcome) copied =
@@ -122,6 +138,7 @@ int main(int argc, char **argv) {
   g_test_add_data_func("/program/closing-damages-no-file", NULL, test_ending_in_mid_run_damages_no_file);
   g_test_add_data_func("/program/interrupt-damages-no-file", GINT_TO_POINTER(SIGINT),
                        test_ending_in_mid_run_damages_no_file);
+  g_test_add_func("/program/a-signal-saves-the-recording", test_a_signal_saves_the_recording);
   g_test_add_func("/program/a-lone-copy-runs", test_a_lone_copy_runs);
   g_test_add_func("/program/the-schema-of-the-prefix-is-used", test_the_schema_of_the_prefix_is_used);
   g_test_add_func("/program/without-a-display", test_without_a_display);

@@ -234,15 +234,27 @@ static void close_window(Page *page, gpointer unused) {
   gtk_window_destroy(GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(page))));
 }
 
+/* The trace that would be lost with the window, or NULL. */
+static Trace *get_unsaved_trace(TracePage *self) {
+  if (!is_recording(self))
+    return self->recording && self->recording->is_unsaved ? self->recording->trace : NULL;
+  Trace *live = ((Tracing *)page_get_task(RIFFLE_PAGE(self)))->trace;
+  return trace_get_length(live) > 0 ? live : NULL;
+}
+
 gboolean trace_page_ask_before_closing(TracePage *self) {
-  Page *page = RIFFLE_PAGE(self);
-  if (is_recording(self) && trace_get_length(((Tracing *)page_get_task(page))->trace) > 0)
-    unsaved_ask_while_recording(page, (NextStep){close_window});
-  else if (!is_recording(self) && self->recording && self->recording->is_unsaved)
-    unsaved_ask(page, self->recording, (NextStep){close_window});
-  else
+  if (!get_unsaved_trace(self))
     return FALSE;
+  if (is_recording(self))
+    unsaved_ask_while_recording(RIFFLE_PAGE(self), (NextStep){close_window});
+  else
+    unsaved_ask(RIFFLE_PAGE(self), self->recording, (NextStep){close_window});
   return TRUE;
+}
+
+void trace_page_rescue(TracePage *self) {
+  if (get_unsaved_trace(self))
+    unsaved_rescue(RIFFLE_PAGE(self), get_unsaved_trace(self));
 }
 
 static char *dup_command(Page *page, GError **error) {

@@ -13,3 +13,5 @@ GActionGroup *trace_page_get_actions(TracePage *self);
 /* TRUE where closing the window would lose a recording. The page then asks, and closes the window if the user agrees.
  */
 gboolean trace_page_ask_before_closing(TracePage *self);
+/* For when the window must go with no question: starts to write such a recording where the user can find it. */
+void trace_page_rescue(TracePage *self);

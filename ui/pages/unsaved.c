@@ -110,3 +110,14 @@ void unsaved_ask_while_recording(Page *page, NextStep step) {
   hold_request(page, NULL, step);
   ask(page, "Discard the Recording?", "A program is still being recorded. To save its trace, stop it first.", FALSE);
 }
+
+void unsaved_rescue(Page *page, Trace *trace) {
+  g_autoptr(GDateTime) now = g_date_time_new_now_local();
+  g_autofree char *name = g_date_time_format(now, "unsaved-%F-%H%M%S-%f.trace.json");
+  g_autofree char *folder = g_build_filename(g_get_user_state_dir(), "riffle", NULL);
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  /* If this fails, so does the writing, which says why. */
+  g_mkdir_with_parents(folder, 0700);
+  session_remember_trace(page_get_session(page), path);
+  page_save_trace(page, path, trace);
+}

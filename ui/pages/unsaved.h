@@ -18,3 +18,5 @@ void recording_save_as(Recording *recording, Page *page);
 void unsaved_ask(Page *page, Recording *recording, NextStep step);
 /* The same for a program that is still being recorded, which cannot be saved yet. */
 void unsaved_ask_while_recording(Page *page, NextStep step);
+/* Where nobody can be asked: writes the trace in the user's state folder, and puts it among the recent files. */
+void unsaved_rescue(Page *page, Trace *trace);
