@@ -66,8 +66,10 @@ void run_children(void) {
 void run_waits(void) {
   cl_command_queue other = subject_new_queue(0);
   cl_event events[6];
+  /* The two queues run side by side, so each write has bytes of its own. */
   for (gsize i = 0; i < G_N_ELEMENTS(events); i++)
-    subject_write(i < 4 ? subject.queue : other, i + 1, 0, NULL, &events[i]);
+    check(clEnqueueWriteBuffer(i < 4 ? subject.queue : other, subject.buffer, CL_FALSE, 64 * i, i + 1, subject.heap, 0,
+                               NULL, &events[i]));
   check(clFlush(subject.queue));
   subject_write(other, 10, G_N_ELEMENTS(events), events, NULL);
   /* The new event takes the place of the one that it waits for. */
