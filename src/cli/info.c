@@ -82,7 +82,7 @@ gboolean command_info(Invocation *invocation, GError **error) {
     return FALSE;
   ReadOptions reading = options_for_gallery(options);
   g_autoptr(RiffleGallery) gallery = gallery_open(paths, &reading, invocation->cancellable, error);
-  g_autoptr(Output) output = gallery ? output_open_report(error) : NULL;
+  g_autoptr(Output) output = gallery && gallery_check(gallery, error) ? output_open_report(error) : NULL;
   if (!output)
     return FALSE;
   for (const char *const *warning = gallery_get_warnings(gallery); *warning; warning++)

@@ -32,7 +32,7 @@ gboolean bin_read(Reading *reading, Part *part, GError **error) {
   if (!fills_file(layout, size) && take_header(reading, WIDE_BYTES, &wide, NULL) &&
       (layout->values == 0 || (wide.values > 0 && fills_file(&wide, size))))
     *layout = wide;
-  if (!reading_settle(reading, part, reading->options->content == CONTENT_BITS, error))
+  if (!reading_settle(reading, part, reading->content == CONTENT_BITS, error))
     return FALSE;
   if (reading_has_surplus(reading, part))
     return refuse(reading->source, error,

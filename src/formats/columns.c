@@ -1,38 +1,67 @@
 /* What a sheet's columns hold, how users name them, and which holds the ids. */
 #include "formats/cell.h"
 #include "formats/sheet.h"
-#include "support/error.h"
 
 #include <string.h>
 
 #define MOST_LISTED 12
 
-gboolean column_holds_hashes(const Column *column) {
-  return column->hashes > 0 && column->hex * 2 >= column->filled;
+gboolean column_holds_hex(const Column *column) {
+  if (column->hashes > 0 && column->hashes * 2 >= column->hex)
+    return column->hex * 2 >= column->filled;
+  if (column->hex * 2 <= column->filled || column->width_changes * 2 >= column->hex)
+    return FALSE;
+  if (column->bit_strings == column->hex && column->most_digits >= HASH_DIGITS)
+    return TRUE;
+  /* Short hex is often all digits, so it needs letters in a good share of its cells. */
+  return column->most_digits >= 2 * NAME_HEX_DIGITS ? column->only_hex > 0 : column->only_hex * 3 >= column->filled;
 }
 
 gboolean column_holds_numbers(const Column *column) {
-  return column->filled > 0 && column->near_numbers * 2 >= column->filled && !column_holds_hashes(column);
-}
-
-gboolean column_holds_long_integers(const Column *column) {
-  return column->long_integers * 2 > column->filled;
-}
-
-gboolean column_holds_hex(const Column *column) {
-  return column_holds_hashes(column) || (column->only_hex > 0 && column->hex * 2 > column->filled &&
-                                         !column->hex_varies && column->hex_digits % 2 == 0);
+  gboolean is_long_hex = column_holds_hex(column) && column->most_digits > NAME_HEX_DIGITS;
+  return column->filled > 0 && column->near_numbers * 2 >= column->filled && !is_long_hex;
 }
 
 gboolean column_holds_text(const Column *column) {
-  return column->filled > 0 && !column_holds_numbers(column) && !column_holds_hashes(column);
+  return column->filled > 0 && !column_holds_numbers(column);
+}
+
+gboolean column_holds_measures(const Column *column) {
+  return column_holds_numbers(column) && column->wholes < column->numbers;
+}
+
+static const char *sampled_cell(const Sheet *sheet, guint index, guint column) {
+  return row_cell(sheet->sample->pdata[index], column);
+}
+
+gboolean sheet_counts_up(const Sheet *sheet, guint column) {
+  guint rows = sheet->sample->len;
+  for (guint i = 1; i < rows; i++)
+    if (g_ascii_strtod(sampled_cell(sheet, i, column), NULL) !=
+        g_ascii_strtod(sampled_cell(sheet, i - 1, column), NULL) + 1)
+      return FALSE;
+  return rows > 1 && sheet->columns[column].wholes == rows;
+}
+
+gboolean sheet_is_distinct(const Sheet *sheet, guint column) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = 0; i < sheet->sample->len; i++)
+    if (!g_hash_table_add(seen, (char *)sampled_cell(sheet, i, column)))
+      return FALSE;
+  return TRUE;
 }
 
 const char *sheet_get_name(const Sheet *sheet, guint column) {
-  if (!sheet->header || column < sheet->header_shift)
+  if (!sheet->header || (int)column < sheet->header_shift)
     return "";
-  const char *name = row_cell(sheet->header, column - sheet->header_shift);
+  const char *name = row_cell(sheet->header, (guint)((int)column - sheet->header_shift));
   return column == 0 && *name == '#' ? name + strspn(name, "# ") : name;
+}
+
+gboolean sheet_names_form_series(const Sheet *sheet, guint column) {
+  const char *name = sheet_get_name(sheet, column), *next = sheet_get_name(sheet, column + 1);
+  gsize stem = strcspn(name, G_CSET_DIGITS);
+  return name[stem] && strncmp(name, next, stem) == 0 && g_ascii_isdigit(next[stem]);
 }
 
 Excerpt sheet_describe(const Sheet *sheet, guint column) {
@@ -56,14 +85,27 @@ static char *dup_list(const Sheet *sheet, GArray *columns) {
 gboolean sheet_refuse_choice(const Sheet *sheet, GArray *candidates, const char *content, const char *option,
                              GError **error) {
   g_autofree char *list = dup_list(sheet, candidates);
-  return fail(error, RIFFLE_ERROR_USAGE, "%s: several columns could hold %s: %s; choose one with %s",
-              source_get_name(sheet->reading->source), content, list, option);
+  return ask(sheet->reading->source, error, "several columns could hold %s: %s; choose one with %s%s", content, list,
+             reading_get_prefix(sheet->reading), option);
 }
 
 static char *dup_folded(const char *name) {
   g_autofree char *valid = g_strstrip(g_utf8_make_valid(name, -1));
   g_autofree char *folded = g_utf8_casefold(valid, -1);
   return g_utf8_normalize(folded, -1, G_NORMALIZE_DEFAULT);
+}
+
+static gboolean is_same_name(const char *name, const char *other) {
+  g_autofree char *folded = dup_folded(name), *other_folded = dup_folded(other);
+  return g_str_equal(folded, other_folded);
+}
+
+static gboolean is_none(const char *given) {
+  return given && g_ascii_strcasecmp(given, "none") == 0;
+}
+
+gboolean cell_is_named(const char *cell, const char *given) {
+  return given && !is_none(given) && cell_count_integer(given) == 0 && is_same_name(cell, given);
 }
 
 gboolean sheet_find_column(const Sheet *sheet, const char *option, const char *given, guint *column, GError **error) {
@@ -75,61 +117,63 @@ gboolean sheet_find_column(const Sheet *sheet, const char *option, const char *g
     *column = (guint)number - 1;
     return TRUE;
   }
-  if (!sheet->header && cell_count_integer(given) == 0) {
-    reading_warn(sheet->reading, "has no header, so %s %s does not apply to it", option, given);
+  if (!sheet->header && cell_count_integer(given) == 0)
     return TRUE;
-  }
-  g_autofree char *wanted = dup_folded(given);
   g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(guint)), named = g_array_new(FALSE, FALSE, sizeof(guint));
   for (guint i = 0; i < sheet->width; i++) {
-    g_autofree char *name = dup_folded(sheet_get_name(sheet, i));
     g_array_append_val(all, i);
-    if (g_str_equal(name, wanted))
+    if (is_same_name(sheet_get_name(sheet, i), given))
       g_array_append_val(named, i);
   }
   if (named->len > 1)
-    return sheet_refuse_choice(sheet, named, "that name", "its number", error);
+    return sheet_refuse_choice(sheet, named, "that name", option, error);
   if (named->len == 1) {
     *column = g_array_index(named, guint, 0);
     return TRUE;
   }
   g_autofree char *list = dup_list(sheet, all);
-  return fail(error, RIFFLE_ERROR_USAGE, "%s: %s %s names none of its columns: %s",
-              source_get_name(sheet->reading->source), option, given, list);
-}
-
-static gboolean is_distinct(const Sheet *sheet, guint column) {
-  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-  for (guint i = 0; i < sheet->typical->len; i++)
-    if (!g_hash_table_add(seen, (char *)row_cell(sheet->typical->pdata[i], column)))
-      return FALSE;
-  return TRUE;
+  return ask(sheet->reading->source, error, "%s%s %s names none of its columns: %s", reading_get_prefix(sheet->reading),
+             option, given, list);
 }
 
 /* Without a header, PDQ's tools name a cell within it: "filename=a.jpg". */
-static int rank_name(const Sheet *sheet, guint column) {
-  if (sheet->header)
-    return *sheet_get_name(sheet, column) || column == 0 ? cell_rank_as_id_name(sheet_get_name(sheet, column)) : 0;
-  const char *cell = row_cell(sheet->typical->pdata[0], column), *equals = strchr(cell, '=');
-  g_autofree char *key = equals && equals > cell ? g_strndup(cell, (gsize)(equals - cell)) : NULL;
-  return key ? cell_rank_as_id_name(key) : 0;
+static IdName rank_name(const Sheet *sheet, guint column) {
+  const char *name = sheet_get_name(sheet, column), *cell = sampled_cell(sheet, 0, column), *equals = strchr(cell, '=');
+  if (column == 0 && (sheet->ids_first || (sheet->header && !*name)))
+    return ID_NAME_COUNTER;
+  g_autofree char *key = !sheet->header && equals ? g_strndup(cell, (gsize)(equals - cell)) : NULL;
+  return cell_rank_as_id_name(key ? key : name);
+}
+
+gboolean sheet_is_label(const Sheet *sheet, guint column) {
+  const char *given = sheet->reading->options->id_column;
+  if (sheet->width == 1 || column == NO_COLUMN)
+    return FALSE;
+  if (given && (g_ascii_strtoull(given, NULL, 10) == column + 1 || cell_is_named(sheet_get_name(sheet, column), given)))
+    return TRUE;
+  if (column == 0 && sheet->ids_first)
+    return TRUE;
+  return !is_none(given) && rank_name(sheet, column) > ID_NAME_VAGUE && !column_holds_measures(&sheet->columns[column]);
 }
 
 /* A telling name counts most, then text, then a column that never repeats. 0 rules the column out. */
 static int rank_as_ids(const Sheet *sheet, guint column, gboolean in_table) {
   const Column *counts = &sheet->columns[column];
-  int name = rank_name(sheet, column);
-  gboolean is_text = column_holds_text(counts) || (in_table && column_holds_hashes(counts));
-  if (counts->filled == 0 || (name == 0 && !is_text))
+  IdName name = rank_name(sheet, column);
+  gboolean is_text = column_holds_text(counts) && (in_table || counts->hashes == 0);
+  gboolean is_named =
+      sheet_is_label(sheet, column) || (name == ID_NAME_VAGUE && !in_table && !column_holds_measures(counts));
+  if (counts->filled == 0 || (!is_named && !is_text))
     return 0;
-  return (name > 1 ? name * 8 : 0) + is_text * 4 + is_distinct(sheet, column) * 2 + (name == 1);
+  int by_name = name == ID_NAME_COUNTER ? 0 : (int)name;
+  return by_name * 8 + is_text * 4 + sheet_is_distinct(sheet, column) * 2 + (name == ID_NAME_COUNTER);
 }
 
 gboolean sheet_choose_ids(Sheet *sheet, guint hash_column, GError **error) {
   const ReadOptions *options = sheet->reading->options;
-  if (options->id_column && g_ascii_strcasecmp(options->id_column, "none") == 0)
+  if (is_none(options->id_column))
     return TRUE;
-  if (!sheet_find_column(sheet, "--id-column", options->id_column, &sheet->id_column, error))
+  if (!sheet_find_column(sheet, "id-column", options->id_column, &sheet->id_column, error))
     return FALSE;
   if (sheet->id_column != NO_COLUMN || sheet->width == 1)
     return TRUE;
@@ -144,10 +188,10 @@ gboolean sheet_choose_ids(Sheet *sheet, guint hash_column, GError **error) {
     best_rank = MAX(best_rank, rank);
   }
   if (best->len > 1 && !options->ids_path)
-    return sheet_refuse_choice(sheet, best, "the ids", "--id-column", error);
+    return sheet_refuse_choice(sheet, best, "the ids", "id-column", error);
   if (best->len > 0)
     sheet->id_column = g_array_index(best, guint, 0);
-  else if (hash_column != NO_COLUMN && sheet->width == 2)
+  else if (hash_column != NO_COLUMN && sheet->width == 2 && !column_holds_measures(&sheet->columns[1 - hash_column]))
     sheet->id_column = 1 - hash_column;
   return TRUE;
 }

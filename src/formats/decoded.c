@@ -50,6 +50,5 @@ void decoded_take_rows(Decoded *decoded, Shape shape, Part *part) {
   if (decoded->records == 0 && decoded->reading->limit > 0)
     reading_warn(decoded->reading, "holds no records");
   part->layout = layout_of_rows(steal_as_source(decoded, &decoded->rows, part), shape);
-  part->default_metric = shape.type == ELEMENT_BITS ? "hamming" : "l2";
   decoded_take_ids(decoded, part);
 }

@@ -59,6 +59,7 @@ static gboolean read_header(Reading *reading, const Kind *kind, guint64 start, L
     return FALSE;
   guint64 dimension = little_endian_at(header + TAG_BYTES, 4), count = 0;
   layout->stored = stored_of(kind->binary ? ELEMENT_BITS : ELEMENT_FLOAT32);
+  layout->use = kind->binary ? USE_AS_PACKED : USE_AS_NUMBERS;
   layout->values = kind->binary ? little_endian_at(header + 8, 4) : dimension;
   layout->records = little_endian_at(header + (kind->binary ? 12 : 8), 8);
   layout->offset = start + header_bytes(kind) + COUNT_BYTES;
@@ -97,6 +98,7 @@ gboolean faiss_read(Reading *reading, Part *part, GError **error) {
   const Kind *kind = read_kind(reading, start, FALSE, error);
   if (!kind || !read_header(reading, kind, start, &part->layout, error))
     return FALSE;
+  part->spelling = kind->binary ? SPELLING_BYTES : SPELLING_VALUES;
   if ((!outer->metric && !find_ids(reading, part, error)) || !reading_settle(reading, part, kind->binary, error))
     return FALSE;
   part->default_metric = kind->metric;

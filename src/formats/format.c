@@ -58,9 +58,17 @@ static gboolean is_binary(const char *start, gsize length) {
 }
 
 static gboolean read_as(const Format *format, Reading *reading, Part *part, GError **error) {
-  part_clear(part);
+  const ReadOptions *options = reading->options;
   reading->format = format;
+  reading->type = options->type_is_for_raw && format->read != raw_read ? NULL : options->type;
+  reading->content = options->content;
+  if (reading->content == CONTENT_UNKNOWN && reading->type)
+    reading->content = reading->type->kind == TYPE_NUMBERS ? CONTENT_VECTORS : CONTENT_BITS;
+  part_clear(part);
   part->format = format->choice.name;
+  part->type = reading->type;
+  part->bit_order = options->bit_order;
+  part->option_prefix = reading_get_prefix(reading);
   return format->read(reading, part, error);
 }
 
@@ -92,14 +100,15 @@ gboolean format_read(Reading *reading, Part *part, GError **error) {
   gsize length = MIN(source_get_size(reading->source), START_BYTES);
   if (!source_read(reading->source, 0, length, start, error))
     return FALSE;
-  if (length >= 4 && memcmp(start, "PK\x03\x04", 4) == 0)
-    return refuse(reading->source, error,
-                  "is a zip archive, as .npz and .xlsx files are; unzip it, or save the sheet as CSV");
 
   const Format *given = (const Format *)options->format, *by_magic = find_by_magic(start);
   const Format *own = by_magic ? by_magic : find_by_name(reading->source);
   if (!given && !own && (options->record_bytes || options->skip_bytes))
     given = choices_find(&format_choices, "raw", NULL);
+  /* The header of a binary format is a count, which could look like anything. */
+  if ((!own || own->is_text || own->has_magic) && (!given || given->is_text) &&
+      !foreign_check_start(reading->source, start, error))
+    return FALSE;
   if (!given || !own)
     return read_as(given ? given : own ? own : &any_text, reading, part, error);
   if (own->is_text)

@@ -118,12 +118,17 @@ static gboolean read_record(Fps *fps, Line line, GError **error) {
   return add_id(fps, line, error);
 }
 
-/* Words above the header and the records. */
-static gboolean is_title(Line line) {
+static gsize measure_first_word(Line line) {
   gsize word = 0;
   while (word < line.length && !is_separator(line.text[word]))
     word++;
-  return hex_count_digits(line.text, word) < word && !cell_resembles_hash(line.text, word);
+  return word;
+}
+
+/* Words above the header and the records. */
+static gboolean is_title(Line line) {
+  gsize word = measure_first_word(line);
+  return hex_count_digits(line.text, word) < word && !cell_resembles_hash(line.text, word, HASH_DIGITS);
 }
 
 static gboolean read_line(Fps *fps, Line line, GError **error) {
@@ -155,6 +160,7 @@ gboolean fps_read(Reading *reading, Part *part, GError **error) {
     reading_warn_of_title(reading, fps.title_line);
   decoded_take_rows(&decoded, shape_of(ELEMENT_BITS, (guint32)fps.bits), part);
   part->default_metric = "tanimoto";
-  part->order = ORDER_FPS;
+  part->spelling = SPELLING_FPS;
+  part->prefers_bits = TRUE;
   return TRUE;
 }

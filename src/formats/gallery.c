@@ -1,6 +1,7 @@
 #include "formats/gallery.h"
 
 #include "formats/new-ids.h"
+#include "formats/pairing.h"
 #include "formats/reader.h"
 #include "support/error.h"
 #include "support/units.h"
@@ -19,7 +20,7 @@ struct RiffleGallery {
   guint model;    /* the part whose shape and order the others follow */
   guint64 records;
   Ids ids; /* from a file of labels, which overrides the parts' own */
-  guint64 id_bytes;
+  guint64 id_bytes, labelled_records;
   NewIds *new_ids; /* of updated rows, which override all others; or NULL */
   GPtrArray *warnings;
   GArray *origins;
@@ -104,6 +105,7 @@ static gboolean add_labels(RiffleGallery *gallery, const char *path, Reading rea
   add_origin(gallery, path, source_get_mark(source));
   gallery->ids = ids_copy(&labels.ids);
   gallery->id_bytes = labels.decoded_bytes;
+  gallery->labelled_records = gallery->records;
   return TRUE;
 }
 
@@ -111,29 +113,81 @@ static gboolean add_labels(RiffleGallery *gallery, const char *path, Reading rea
 static int rank_as_model(const Part *part) {
   if (part->layout.records == 0)
     return part->layout.shape.dimension > 0;
-  return 2 + (part->default_metric != NULL) + (part->order == ORDER_FPS);
+  return 2 + (part->default_metric != NULL) + (part->spelling == SPELLING_FPS);
 }
 
-static gboolean align_parts(RiffleGallery *gallery, GError **error) {
+static void list_parts(const RiffleGallery *gallery, GPtrArray *list) {
+  for (guint i = 0; gallery && i < gallery->parts->len; i++)
+    g_ptr_array_add(list, part_at(gallery, i));
+}
+
+/* The reading of a 1-D array decides how many records it has. */
+static void count_records(RiffleGallery *gallery) {
+  gallery->records = 0;
+  for (guint i = 0; i < gallery->parts->len; i++) {
+    g_array_index(gallery->starts, guint64, i) = gallery->records;
+    gallery->records += part_at(gallery, i)->layout.records;
+  }
+}
+
+static gboolean holds_float64(const RiffleGallery *gallery) {
+  for (guint i = 0; gallery && i < gallery->parts->len; i++)
+    if (part_at(gallery, i)->layout.records > 0 && part_at(gallery, i)->layout.shape.type == ELEMENT_FLOAT64)
+      return TRUE;
+  return FALSE;
+}
+
+/* One float64 file makes all the files of its gallery float64, and the text of the other side too. */
+static gboolean widen_parts(RiffleGallery *gallery, const RiffleGallery *other_side, GError **error) {
+  gboolean widens = holds_float64(gallery);
+  for (guint i = 0; !widens && i < gallery->parts->len; i++)
+    widens = part_at(gallery, i)->is_table && holds_float64(other_side);
+  for (guint i = 0; widens && i < gallery->parts->len; i++)
+    if (!part_widen(part_at(gallery, i), error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean check_one_type(const RiffleGallery *gallery, GError **error) {
+  const Part *model = model_of(gallery);
+  for (guint i = 0; i < gallery->parts->len; i++) {
+    const Part *part = part_at(gallery, i);
+    ElementType type = part->layout.shape.type, wanted = model->layout.shape.type;
+    if (type != wanted && part->layout.records > 0)
+      return refuse(part->layout.source, error,
+                    "holds %s, but %s holds %s; the files of a gallery must have one type, which %stype can give them",
+                    element_get(type)->choice.name, part_get_name(model), element_get(wanted)->choice.name,
+                    part->option_prefix);
+  }
+  return TRUE;
+}
+
+/* Gives every part the reading that suits the others and `probes`, which may be NULL, and whose readings change too. */
+static gboolean align_parts(RiffleGallery *gallery, RiffleGallery *probes, char **warning, GError **error) {
+  Part *model = part_at(gallery, gallery->model);
+  g_autoptr(GPtrArray) parts = g_ptr_array_new();
+  list_parts(gallery, parts);
+  list_parts(probes, parts);
+  if (model->layout.records > 0)
+    part_suit_others(model, parts);
+  for (guint i = 0; i < gallery->parts->len; i++) {
+    Part *part = part_at(gallery, i);
+    if (part != model && part->layout.records > 0 && !part_pair(part, model, warning, error))
+      return FALSE;
+  }
+  count_records(gallery);
+  return widen_parts(gallery, NULL, error) && check_one_type(gallery, error);
+}
+
+static gboolean align_files(RiffleGallery *gallery, GError **error) {
   for (guint i = 0; i < gallery->parts->len; i++)
     if (rank_as_model(part_at(gallery, i)) > rank_as_model(model_of(gallery)))
       gallery->model = i;
-  const Part *model = model_of(gallery);
-  g_autofree char *doubt = NULL;
-  for (guint i = 0; i < gallery->parts->len; i++) {
-    Part *part = part_at(gallery, i);
-    part->may_be_one_record &= gallery->parts->len == 1;
-    if (part != model && part->layout.records > 0 && !part_pair(part, model, &doubt, error))
-      return FALSE;
-    ElementType type = part->layout.shape.type, wanted = model->layout.shape.type;
-    if (type != wanted && part->layout.records > 0)
-      return refuse(part->layout.source, error, "holds %s, but %s holds %s; the files of a gallery must have one type",
-                    element_get(type)->choice.name, source_get_name(model->layout.source),
-                    element_get(wanted)->choice.name);
-  }
-  if (doubt)
-    g_ptr_array_add(gallery->warnings, g_steal_pointer(&doubt));
-  return TRUE;
+  char *warning = NULL;
+  gboolean aligned = align_parts(gallery, NULL, &warning, error);
+  if (warning)
+    g_ptr_array_add(gallery->warnings, warning);
+  return aligned;
 }
 
 /* Each binary file stays open, and a gallery can have more shards than the usual soft limit allows. */
@@ -162,12 +216,13 @@ RiffleGallery *gallery_open(const char *const *paths, const ReadOptions *options
   gallery->name = dup_name(paths, count);
   allow_open_files(count);
   Reading reading = {.options = options, .cancellable = cancellable, .warnings = gallery->warnings};
+  reading.partner = options->partner ? model_of(options->partner) : NULL;
   for (guint i = 0; i < count; i++) {
     reading.limit = options->has_limit ? options->limit - gallery->records : G_MAXUINT64;
     if (g_cancellable_set_error_if_cancelled(cancellable, error) || !add_file(gallery, paths[i], reading, error))
       return NULL;
   }
-  if (!align_parts(gallery, error) || (options->ids_path && !add_labels(gallery, options->ids_path, reading, error)))
+  if (!align_files(gallery, error) || (options->ids_path && !add_labels(gallery, options->ids_path, reading, error)))
     return NULL;
   return g_steal_pointer(&gallery);
 }
@@ -177,6 +232,8 @@ RiffleGallery *gallery_new_memory(GBytes *rows, Shape shape) {
   gallery->name = g_strdup("the rows in memory");
   Part part = {.layout = layout_of_rows(source_new_memory(rows, gallery->name), shape),
                .format = "memory",
+               .spelling = SPELLING_MEMORY,
+               .prefers_bits = shape.type == ELEMENT_BITS,
                .default_metric = shape.type == ELEMENT_BITS ? "hamming" : "l2"};
   add_part(gallery, &part);
   return gallery;
@@ -216,31 +273,96 @@ char *riffle_gallery_dup_id(const RiffleGallery *gallery, guint64 record) {
   return g_string_free(id, failed);
 }
 
+gboolean gallery_check(const RiffleGallery *gallery, GError **error) {
+  for (guint i = 0; i < gallery->parts->len; i++)
+    if (!part_check(part_at(gallery, i), error))
+      return FALSE;
+  if (gallery->ids.source && gallery->records != gallery->labelled_records)
+    return refuse(gallery->ids.source, error, "has %s labels for %s records",
+                  count_text(gallery->labelled_records).text, count_text(gallery->records).text);
+  return TRUE;
+}
+
+gboolean gallery_check_self(const RiffleGallery *gallery, GError **error) {
+  const Part *model = model_of(gallery);
+  if (gallery->records == 1 && model->flat_length > 1)
+    return ask(model->layout.source, error,
+               "is a 1-D array, so it is one record, and --self has nothing to match it with; save a row for each "
+               "record, as with reshape(-1, 1)");
+  return TRUE;
+}
+
+static RiffleGallery *gallery_copy(const RiffleGallery *gallery) {
+  RiffleGallery *copy = gallery_new();
+  copy->name = g_strdup(gallery->name);
+  copy->model = gallery->model;
+  copy->ids = ids_copy(&gallery->ids);
+  copy->id_bytes = gallery->id_bytes;
+  copy->labelled_records = gallery->labelled_records;
+  g_ptr_array_extend(copy->warnings, gallery->warnings, (GCopyFunc)(GCallback)g_strdup, NULL);
+  for (guint i = 0; i < gallery->origins->len; i++) {
+    const Origin *origin = &g_array_index(gallery->origins, Origin, i);
+    add_origin(copy, origin->path, origin->mark);
+  }
+  for (guint i = 0; i < gallery->parts->len; i++) {
+    Part part = part_copy(part_at(gallery, i));
+    add_part(copy, &part);
+  }
+  return copy;
+}
+
+static gboolean reads_alike(const RiffleGallery *gallery, const RiffleGallery *copy) {
+  for (guint i = 0; i < gallery->parts->len; i++) {
+    const Part *part = part_at(gallery, i), *other = part_at(copy, i);
+    if (part->reading != other->reading || part->ids_are_settled != other->ids_are_settled ||
+        part->layout.shape.type != other->layout.shape.type)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+RiffleGallery *gallery_new_settled(RiffleGallery *gallery, const RiffleGallery *probes, GError **error) {
+  g_autoptr(RiffleGallery) settled = gallery_copy(gallery), tried = probes ? gallery_copy(probes) : NULL;
+  /* Opening the gallery gave this warning already, and pairing the probes will say why they do not fit. */
+  g_autofree char *warning = NULL;
+  if (!align_parts(settled, tried, &warning, error))
+    return NULL;
+  for (guint i = 0; tried && i < tried->parts->len; i++)
+    part_pair(part_at(tried, i), model_of(settled), &warning, NULL);
+  if (!widen_parts(settled, tried, error))
+    return NULL;
+  return reads_alike(gallery, settled) ? riffle_gallery_ref(gallery) : g_steal_pointer(&settled);
+}
+
 RiffleGallery *gallery_new_paired(RiffleGallery *rows, const RiffleGallery *gallery, char **warning, GError **error) {
-  g_autofree char *doubt = NULL;
+  g_autofree char *found = NULL;
   if (warning)
     *warning = NULL;
   if (rows == gallery)
     return riffle_gallery_ref(rows);
-  g_autoptr(RiffleGallery) paired = gallery_new();
-  paired->name = g_strdup(rows->name);
-  paired->model = rows->model;
-  paired->ids = ids_copy(&rows->ids);
-  paired->id_bytes = rows->id_bytes;
-  g_ptr_array_extend(paired->warnings, rows->warnings, (GCopyFunc)(GCallback)g_strdup, NULL);
-  for (guint i = 0; i < rows->origins->len; i++) {
-    const Origin *origin = &g_array_index(rows->origins, Origin, i);
-    add_origin(paired, origin->path, origin->mark);
-  }
-  for (guint i = 0; i < rows->parts->len; i++) {
-    g_auto(Part) part = part_copy(part_at(rows, i));
-    if (!part_pair(&part, model_of(gallery), &doubt, error))
+  g_autoptr(RiffleGallery) paired = gallery_copy(rows);
+  for (guint i = 0; i < paired->parts->len; i++)
+    if (!part_pair(part_at(paired, i), model_of(gallery), &found, error))
       return NULL;
-    add_part(paired, &part);
-  }
+  count_records(paired);
+  if (!widen_parts(paired, gallery, error) || !gallery_check(paired, error))
+    return NULL;
   if (warning)
-    *warning = g_steal_pointer(&doubt);
+    *warning = g_steal_pointer(&found);
   return g_steal_pointer(&paired);
+}
+
+RiffleGallery *gallery_new_converted(const RiffleGallery *rows, ElementType type, GError **error) {
+  g_autoptr(RiffleGallery) converted = gallery_copy(rows);
+  for (guint i = 0; i < converted->parts->len; i++) {
+    Layout *layout = &part_at(converted, i)->layout;
+    if (layout->shape.type == type)
+      continue;
+    layout->may_round = FALSE;
+    if (!layout_set_use(layout, USE_AS_NUMBERS, type, error))
+      return NULL;
+  }
+  return g_steal_pointer(&converted);
 }
 
 guint64 riffle_gallery_get_records(const RiffleGallery *gallery) {
@@ -290,7 +412,10 @@ static const Part *find_part(const RiffleGallery *gallery, guint64 record, guint
   guint low = 0, high = gallery->starts->len;
   while (high - low > 1) {
     guint middle = low + (high - low) / 2;
-    *(starts[middle] <= record ? &low : &high) = middle;
+    if (starts[middle] <= record)
+      low = middle;
+    else
+      high = middle;
   }
   *row = record - starts[low];
   return part_at(gallery, low);
@@ -316,7 +441,7 @@ void gallery_set_new_ids(RiffleGallery *gallery, NewIds *ids) {
 
 gboolean gallery_has_ids(const RiffleGallery *gallery) {
   for (guint i = 0; i < gallery->parts->len; i++)
-    if (part_at(gallery, i)->ids.source)
+    if (part_get_ids(part_at(gallery, i)))
       return TRUE;
   return gallery->ids.source || gallery->new_ids;
 }
@@ -327,8 +452,8 @@ gboolean gallery_fetch_id(const RiffleGallery *gallery, guint64 record, GString 
   if (replacements)
     gallery = replacements;
   g_string_truncate(id, 0);
-  const Ids *ids = gallery->ids.source ? &gallery->ids : &find_part(gallery, record, &record)->ids;
-  return !ids->source || ids_read(ids, record, id, error);
+  const Ids *ids = gallery->ids.source ? &gallery->ids : part_get_ids(find_part(gallery, record, &record));
+  return !ids || ids_read(ids, record, id, error);
 }
 
 void gallery_read_id(const RiffleGallery *gallery, guint64 record, GString *id) {

@@ -1,30 +1,9 @@
 /* Rows of one shape, from files or memory. Every function here may be called from any thread. */
 #pragma once
 
-#include "formats/shape.h"
-#include "riffle.h"
+#include "formats/read-options.h"
 
-/* What the caller knows of records whose file does not say. */
-typedef enum {
-  CONTENT_UNKNOWN,
-  CONTENT_BITS,
-  CONTENT_VECTORS,
-} Content;
-
-/* Zero or NULL means not given. */
-typedef struct {
-  const Choice *format; /* a row of `format_choices` */
-  const Element *type;
-  guint64 record_bytes, skip_bytes;
-  const char *column, *id_column;
-  const char *ids_path;
-  gboolean has_limit;
-  guint64 limit;
-  Content content;
-} ReadOptions;
-
-extern const Choices format_choices;
-
+/* A doubt that the probes' width could settle is left open; see `gallery_check`. */
 RiffleGallery *gallery_open(const char *const *paths, const ReadOptions *options, GCancellable *cancellable,
                             GError **error);
 /* Keeps a reference to `rows`, whose size must be a whole number of records. */
@@ -52,6 +31,17 @@ void gallery_read_id(const RiffleGallery *gallery, guint64 record, GString *id);
 /* The same, but reports a file of labels that can no longer be read. */
 gboolean gallery_fetch_id(const RiffleGallery *gallery, guint64 record, GString *id, GError **error);
 
+/* Fails with a question where the files can be read in two ways and nothing has settled which. */
+gboolean gallery_check(const RiffleGallery *gallery, GError **error);
+/* Fails where the gallery cannot be meant as its own probes. */
+gboolean gallery_check_self(const RiffleGallery *gallery, GError **error);
+
+/* `gallery` as it must be read beside `probes`, or alone if they are NULL. Their width settles what its files leave
+ * open, and float64 probes make its text float64. Returns a reference to `gallery` where that changes nothing. */
+RiffleGallery *gallery_new_settled(RiffleGallery *gallery, const RiffleGallery *probes, GError **error);
 /* `rows` as they must be read to stand beside `gallery`: in its bit order, and with its width where `rows` is empty.
- * Numbers keep their own type. Fails where the widths or kinds differ. `warning` is set to NULL or to a doubt. */
+ * Numbers keep their own type, but text is float64 beside float64. Fails where the widths or kinds differ, or a doubt
+ * remains. `warning` is set to NULL or to a message. */
 RiffleGallery *gallery_new_paired(RiffleGallery *rows, const RiffleGallery *gallery, char **warning, GError **error);
+/* Paired vectors as another type of number. Reading fails for a value that the type cannot hold exactly. */
+RiffleGallery *gallery_new_converted(const RiffleGallery *rows, ElementType type, GError **error);

@@ -1,10 +1,14 @@
-/* Finds where a sheet's records start. A damaged first record must not pass for a title or a header. */
+/* Finds where a sheet's records start. A line that could be a record, even a damaged one, is never skipped. */
 #include "formats/cell.h"
 #include "formats/sheet.h"
 
 #include <string.h>
 
-#define MOST_COUNTED_BY_CHANCE 7
+typedef enum {
+  LINE_RECORD,
+  LINE_HEADER,
+  LINE_IN_DOUBT,
+} LineKind;
 
 static const Row *row_at(const Sheet *sheet, guint index) {
   return sheet->preview->pdata[index];
@@ -17,129 +21,194 @@ static guint count_filled(const Row *row) {
   return count;
 }
 
-static gboolean resembles_hash_in(const Sheet *sheet, const Row *row, guint column) {
-  const Column *counts = &sheet->columns[column];
-  const char *cell = row_cell(row, column);
-  if (!column_holds_hashes(counts))
-    return column_holds_hex(counts) && cell_count_hex(cell) == counts->hex_digits;
-  if (row_is_comment(row))
-    return cell_is_hash(cell);
-  return cell_resembles_hash(cell, strlen(cell)) || cell_is_missing_mark(cell) || cell_parse_number(cell, NULL) ||
-         cell_is_hash(cell) || (!*cell && column > 0 && row->count == sheet->width);
+static gboolean holds_values(const Column *column) {
+  return column_holds_numbers(column) || column_holds_hex(column);
+}
+
+static gboolean cell_fits(const Column *column, const char *cell) {
+  if (column_holds_hex(column))
+    return cell_count_hex(cell) >= column->most_digits ||
+           (cell_count_hex(cell) > 0 && cell_is_only_hex(cell) && cell_count_hex(cell) >= column->least_digits);
+  return cell_parse_number(cell, NULL);
+}
+
+gboolean sheet_row_fits(const Sheet *sheet, const Row *row) {
+  gboolean fits = row->count <= sheet->width;
+  for (guint column = 0; column < MIN(row->count, sheet->width); column++)
+    if (sheet->columns[column].hashes > 0 && cell_is_hash(row_cell(row, column)))
+      return TRUE;
+  for (guint column = 0; fits && column < sheet->width; column++)
+    fits = !holds_values(&sheet->columns[column]) || cell_fits(&sheet->columns[column], row_cell(row, column));
+  return fits;
 }
 
 static gboolean resembles_record(const Sheet *sheet, const Row *row) {
-  guint number_columns = 0, numbers = 0;
-  gboolean has_hashes = FALSE, is_comment = row_is_comment(row);
-  for (guint column = 0; column < MAX(sheet->width, row->count); column++) {
+  guint values = 0, words = row->count > sheet->width ? row->count - sheet->width : 0;
+  for (guint column = 0; column < MIN(row->count, sheet->width); column++) {
+    const Column *counts = &sheet->columns[column];
     const char *cell = row_cell(row, column);
-    if (!is_comment && cell_is_hash(cell))
+    if (column_holds_hex(counts) && cell_resembles_hash(cell, strlen(cell), counts->most_digits))
       return TRUE;
-    if (column >= sheet->width)
-      continue;
-    if (resembles_hash_in(sheet, row, column))
-      return TRUE;
-    has_hashes |= column_holds_hashes(&sheet->columns[column]);
-    if (column_holds_numbers(&sheet->columns[column])) {
-      number_columns++;
-      numbers += cell_parse_number(cell, NULL) || cell_resembles_number(cell);
-    }
+    if (holds_values(counts) && (cell_parse_number(cell, NULL) || cell_resembles_number(cell)))
+      values++;
+    else if (holds_values(counts) && *cell)
+      words++;
   }
-  if (has_hashes || is_comment)
-    return numbers > 0 && numbers == number_columns && row->count == sheet->width;
-  return numbers > 0 && (numbers * 2 >= number_columns || numbers == count_filled(row));
+  return row_has_hash(row) || (values > 0 && (words < 2 || values > words));
 }
 
-/* Whether the cells from `first` on read 0, 1, 2 and so on, as pandas names columns. */
-static gboolean counts_columns(const Row *row, guint first) {
-  for (guint column = first; column < row->count; column++) {
+/* A line with a word and without a hash, which has an empty line or a header below it, is a title. */
+static gboolean is_set_apart(const Sheet *sheet, guint index) {
+  const Row *row = row_at(sheet, index);
+  gboolean has_word = FALSE;
+  for (guint column = 0; column < row->count; column++) {
     const char *cell = row_cell(row, column);
-    if (cell_count_integer(cell) == 0 || g_ascii_strtoull(cell, NULL, 10) != column - first)
+    if (cell_resembles_hash(cell, strlen(cell), HASH_DIGITS))
       return FALSE;
+    has_word |= g_ascii_isalpha(*cell) && !cell_is_missing_mark(cell);
   }
-  return row->count > first;
+  return has_word && row->count != sheet->width && row_at(sheet, index + 1)->line > row->line + 1;
 }
 
-static gboolean has_integer(const Row *row) {
+/* word2vec's first line gives the rows and the dimension. */
+static gboolean is_size_line(const Sheet *sheet, const Row *row) {
+  return sheet->separator == ' ' && row->count == 2 && sheet->width > 2 && cell_count_integer(row_cell(row, 0)) > 0 &&
+         g_ascii_strtoull(row_cell(row, 1), NULL, 10) == sheet->width - 1 &&
+         (column_holds_text(&sheet->columns[0]) || column_holds_measures(&sheet->columns[1]));
+}
+
+/* What the cells of a line look like, from column `first` on, where the rows below it have values. */
+typedef struct {
+  guint count;
+  gboolean counts_from_zero, rises; /* as whole numbers */
+  gboolean is_unlike_rows;          /* it could not have been written as the rows below were */
+} Numerals;
+
+static Numerals examine_numerals(const Sheet *sheet, const Row *row, guint first) {
+  Numerals numerals = {.counts_from_zero = TRUE, .rises = TRUE};
+  gboolean has_integers = FALSE, has_only_bits = sheet->reading->content == CONTENT_BITS, has_hex = FALSE;
+  gboolean is_sampled = g_ptr_array_find(sheet->sample, row, NULL);
+  double last = -1;
+  for (guint column = first; column < sheet->width; column++) {
+    const Column *counts = &sheet->columns[column];
+    const char *cell = row_cell(row, column);
+    /* A column of text may have a number for a name too, or a word. */
+    if (!holds_values(counts) && cell_count_integer(cell) == 0)
+      continue;
+    double value = cell_count_integer(cell) > 0 ? g_ascii_strtod(cell, NULL) : -1;
+    numerals.counts_from_zero &= value == numerals.count && (cell[0] != '0' || !cell[1]);
+    numerals.rises &= value > last;
+    numerals.count++;
+    last = value;
+    has_integers |= counts->integers > is_sampled && holds_values(counts);
+    has_only_bits &= counts->bits + is_sampled >= counts->filled;
+    has_hex |= column_holds_hex(counts) && counts->most_digits > strlen(cell);
+  }
+  numerals.is_unlike_rows = has_hex || !has_integers || (has_only_bits && last > 1);
+  return numerals;
+}
+
+/* Numbers can name columns too, as in ",0,1,2" from pandas, or "id,2019,2020". */
+static LineKind judge_numbered_line(const Sheet *sheet, guint index) {
+  const Row *row = row_at(sheet, index);
+  if (row->count != sheet->width || index + 1 == sheet->preview->len || row_has_hash(row))
+    return LINE_RECORD;
+  const char *corner = row_cell(row, 0);
+  /* "f0" may name a column of numbers, or be the only hash of its list that has a letter. */
+  if (sheet->width == 1 && sheet->columns[0].only_hex == 1 && cell_is_only_hex(corner) &&
+      strlen(corner) <= NAME_HEX_DIGITS && column_holds_hex(&sheet->columns[0]))
+    return LINE_IN_DOUBT;
+  gboolean has_corner = !cell_parse_number(corner, NULL) && !cell_resembles_number(corner) && sheet->width > 1;
+  gboolean names_ids = has_corner && (!*corner || cell_rank_as_id_name(corner) != ID_NAME_NONE);
+  gboolean is_no_record = has_corner && !sheet_row_fits(sheet, row);
+  Numerals numerals = examine_numerals(sheet, row, has_corner ? 1 : 0);
+  if (numerals.count == 0)
+    return LINE_RECORD;
+  if (numerals.counts_from_zero)
+    return numerals.is_unlike_rows || is_no_record || names_ids ? LINE_HEADER : LINE_IN_DOUBT;
+  /* An empty first cell may also be a value that is lacking. */
+  if (names_ids)
+    return is_no_record && (*corner || (numerals.rises && numerals.is_unlike_rows)) ? LINE_HEADER : LINE_IN_DOUBT;
+  if (numerals.rises && numerals.count > 1 && (is_no_record || (numerals.is_unlike_rows && sheet->sample->len > 2)))
+    return LINE_IN_DOUBT;
+  return LINE_RECORD;
+}
+
+static gboolean holds_given_name(const Sheet *sheet, const Row *row) {
+  const ReadOptions *options = sheet->reading->options;
   for (guint column = 0; column < row->count; column++)
-    if (cell_count_integer(row_cell(row, column)) > 0)
+    if (cell_is_named(row_cell(row, column), options->column) ||
+        cell_is_named(row_cell(row, column), options->id_column))
       return TRUE;
   return FALSE;
 }
 
-/* Numbers can name columns too: "id,2019,2020", ",0,1,2". */
-static gboolean is_header_of_numbers(const Sheet *sheet, guint index) {
+static gboolean ends_as_partner_header(const Sheet *sheet, const Row *row) {
+  GStrv names = sheet->reading->partner ? sheet->reading->partner->value_names : NULL;
+  return names && *names && g_ascii_strcasecmp(names[g_strv_length(names) - 1], row_cell(row, row->count - 1)) == 0;
+}
+
+/* Judges the first line that could be a record, where no header stands above it. */
+static LineKind judge_first_line(const Sheet *sheet, guint index) {
+  const ReadOptions *options = sheet->reading->options;
   const Row *row = row_at(sheet, index);
-  const char *first = row_cell(row, 0);
-  if (row->count != sheet->width || index + 1 == sheet->preview->len)
-    return FALSE;
-  if (cell_rank_as_id_name(first) > 0 && counts_columns(row, 1))
-    return TRUE;
-  if (g_ascii_strcasecmp(first, "id") == 0 || g_ascii_strcasecmp(first, "name") == 0)
-    return cell_count_integer(row_cell(row, 1)) > 0 && !cell_is_hash(row_cell(row, 1));
-  if (row->count < 2 || !counts_columns(row, 0))
-    return FALSE;
-  const Row *next = row_at(sheet, index + 1);
-  gboolean counts_on = g_ascii_strtoull(row_cell(next, 0), NULL, 10) == row->count;
-  gboolean is_header = !has_integer(next) || (row->count > MOST_COUNTED_BY_CHANCE && !counts_on);
-  if (is_header || row->count > 3)
-    reading_warn(sheet->reading,
-                 "line %" G_GUINT64_FORMAT " counts from 0 as a header of pandas does, and is read as %s", row->line,
-                 is_header ? "one" : "a record");
-  return is_header;
+  if (options->header == HEADER_NO)
+    return LINE_RECORD;
+  if (holds_given_name(sheet, row))
+    return LINE_HEADER;
+  LineKind kind = judge_numbered_line(sheet, index);
+  if (options->header != HEADER_YES)
+    return kind;
+  /* What was said of the gallery must not cost bare probes their first record. */
+  gboolean is_bare = options->header_is_inherited && kind == LINE_RECORD && !ends_as_partner_header(sheet, row);
+  return is_bare ? LINE_IN_DOUBT : LINE_HEADER;
 }
 
-/* word2vec's first line: the rows and the dimension. */
-static gboolean is_size_line(const Sheet *sheet, const Row *row) {
-  return row->count == 2 && sheet->width > 2 && column_holds_text(&sheet->columns[0]) &&
-         cell_count_integer(row_cell(row, 0)) > 0 && g_ascii_strtoull(row_cell(row, 1), NULL, 10) == sheet->width - 1;
-}
-
-static gboolean names_every_column(const Sheet *sheet, const Row *row) {
-  return row->count >= sheet->width && count_filled(row) + (*row_cell(row, 0) == '\0') == row->count;
-}
-
-/* Mostly words, with an empty line below, as in "Export of 12 March 2024". */
-static gboolean is_title(const Sheet *sheet, guint index) {
-  const Row *row = row_at(sheet, index);
-  guint words = 0;
-  for (guint column = 0; column < row->count; column++) {
-    const char *cell = row_cell(row, column);
-    if (cell_resembles_hash(cell, strlen(cell)))
-      return FALSE;
-    words += g_ascii_isalpha(*cell) && cell_count_hex(cell) == 0 && !cell_is_missing_mark(cell);
-  }
-  return index + 1 < sheet->preview->len && row_at(sheet, index + 1)->line > row->line + 1 &&
-         (words > 1 || (words == 1 && row->count != sheet->width)) && words * 2 >= count_filled(row);
-}
-
-static guint find_first_record(const Sheet *sheet, gboolean *has_header) {
-  guint first = is_size_line(sheet, row_at(sheet, 0)) ? 1 : 0;
-  const Row *last_typical = sheet->typical->pdata[sheet->typical->len - 1];
-  while (first < sheet->preview->len && row_at(sheet, first) != last_typical &&
-         (is_title(sheet, first) || !resembles_record(sheet, row_at(sheet, first))))
+/* The first row that fits the sample, or a damaged one that stands right above it. */
+static guint find_first_record(const Sheet *sheet) {
+  guint first = 0;
+  while (row_at(sheet, first) != sheet->sample->pdata[sheet->sample->len - 1] &&
+         (!sheet_row_fits(sheet, row_at(sheet, first)) || row_count_values(row_at(sheet, first)) == 0))
     first++;
-  first = MIN(first, sheet->preview->len - 1);
-  const Row *above = first > 0 ? row_at(sheet, first - 1) : NULL;
-  gboolean is_below_header = above && above->line + 1 == row_at(sheet, first)->line && !row_is_comment(above) &&
-                             names_every_column(sheet, above);
-  *has_header = !is_below_header && is_header_of_numbers(sheet, first);
-  return *has_header ? first + 1 : first;
+  for (guint above = first; above-- > 0 && judge_numbered_line(sheet, first) != LINE_HEADER;) {
+    const Row *row = row_at(sheet, above);
+    if (row_is_comment(row))
+      continue;
+    gboolean is_told = sheet->reading->options->header == HEADER_NO && row->count == sheet->width;
+    if (!is_told && (!resembles_record(sheet, row) || is_size_line(sheet, row) || is_set_apart(sheet, above)))
+      break;
+    first = above;
+  }
+  return first;
 }
 
-static gboolean take_header(Sheet *sheet, const Row *row, GError **error) {
-  gboolean by_blanks = strchr(" <>", sheet->separator) != NULL;
-  /* np.savetxt writes "# x y z", where the '#' is a cell of its own. */
-  if (row_is_comment(row) || by_blanks ? row->count == sheet->width && count_filled(row) == row->count
-                                       : row->count >= sheet->width) {
-    sheet->header = row;
-  } else if (row_is_comment(row) || count_filled(row) < 2 || is_size_line(sheet, row)) {
+/* R gives its row names no cell in the header. A decimal comma would leave a header one cell short too. */
+static gboolean lacks_row_names(const Sheet *sheet, const Row *header, const Row *record) {
+  if (header->count + 1 != sheet->width || row_is_comment(header))
+    return FALSE;
+  if (record->first_letter == '"' && header->first_letter == '"')
     return TRUE;
-  } else if (row->count + 1 == sheet->width && row->line + 1 == sheet->first_line &&
-             column_holds_text(&sheet->columns[0])) {
+  gboolean is_unmistakable = !strchr(", ", sheet->separator) && !column_holds_measures(&sheet->columns[0]);
+  return header->count > 1 && (!holds_values(&sheet->columns[0]) || sheet_counts_up(sheet, 0) ||
+                               (is_unmistakable && sheet_is_distinct(sheet, 0)));
+}
+
+/* Takes a line of text as the header, if it has a name for each column. Anything else is a title. */
+static gboolean take_header(Sheet *sheet, const Row *row, const Row *record, GError **error) {
+  gboolean by_blanks = strchr(" <>", sheet->separator) != NULL, is_adjacent = row->line + 1 == record->line;
+  if (is_size_line(sheet, row)) {
+    sheet->ids_first = TRUE;
+  } else if (by_blanks && g_str_equal(row_cell(row, 0), "#")) {
+    /* np.savetxt writes "# x y z". */
+    sheet->header = row->count == sheet->width + 1 ? row : NULL;
+    sheet->header_shift = sheet->header ? -1 : 0;
+  } else if (row->count == sheet->width || (row->count > sheet->width && !by_blanks && !row_is_comment(row))) {
+    sheet->header = row;
+  } else if (is_adjacent && lacks_row_names(sheet, row, record)) {
     sheet->header = row;
     sheet->header_shift = 1;
-  } else if (!by_blanks && row->line + 1 == sheet->first_line) {
+    sheet->ids_first = TRUE;
+  } else if (!by_blanks && is_adjacent && !row_is_comment(row) && count_filled(row) > 1) {
     return refuse_line(sheet->reading, row->line, error,
                        "the header has %u cells, but the rows have %u; a cell that holds the separator, such as a "
                        "decimal comma, needs quotes",
@@ -148,29 +217,51 @@ static gboolean take_header(Sheet *sheet, const Row *row, GError **error) {
   return TRUE;
 }
 
-gboolean sheet_find_header(Sheet *sheet, GError **error) {
-  gboolean has_header = FALSE;
-  guint above = find_first_record(sheet, &has_header);
-  sheet->first_line = row_at(sheet, above)->line;
-  if (has_header)
-    sheet->header = row_at(sheet, --above);
-  else if (above > 0 && is_size_line(sheet, row_at(sheet, above - 1)))
-    above--;
-
-  /* Comments between the header and the records are passed over. */
-  guint plain = above;
+/* Looks at the text above row `first`, and sets `above` to the number of rows that are not its header. */
+static gboolean find_header_above(Sheet *sheet, guint first, guint *above, GError **error) {
+  guint plain = *above = first;
   while (plain > 0 && row_is_comment(row_at(sheet, plain - 1)))
     plain--;
-  if (!has_header && above > 0) {
-    guint index = (plain > 0 ? plain : above) - 1;
-    const Row *row = row_at(sheet, index), *before = index > 0 ? row_at(sheet, index - 1) : NULL;
-    if (before && sheet->width > 1 && before->line + 1 == row->line && !row_is_comment(before) &&
-        names_every_column(sheet, before) && before->count == sheet->width)
-      return refuse_line(sheet->reading, row->line, error,
-                         "is not a record, but the line above it looks like the header; keep one row of names");
-    if (!take_header(sheet, row, error))
-      return FALSE;
-    above = sheet->header ? index : above;
+  if (first == 0)
+    return TRUE;
+  guint index = (plain > 0 ? plain : first) - 1;
+  const Row *row = row_at(sheet, index), *before = index > 0 ? row_at(sheet, index - 1) : NULL;
+  if (before && sheet->width > 1 && before->line + 1 == row->line && !row_is_comment(before) &&
+      before->count == sheet->width && count_filled(before) + (*row_cell(before, 0) == '\0') == sheet->width)
+    return refuse_line(sheet->reading, row->line, error,
+                       "is not a record, but the line above it looks like the header; keep one row of names");
+  if (!take_header(sheet, row, row_at(sheet, first), error))
+    return FALSE;
+  if (sheet->header || sheet->ids_first)
+    *above = index;
+  return TRUE;
+}
+
+gboolean sheet_find_header(Sheet *sheet, GError **error) {
+  guint first = find_first_record(sheet), above = first;
+  const Row *row = row_at(sheet, first);
+  sheet->first_line = row->line;
+  /* Above a header of numbers stands only a title, unless that line names every column. */
+  gboolean may_have_names = judge_numbered_line(sheet, first) != LINE_HEADER ||
+                            (first > 0 && row_at(sheet, first - 1)->count == sheet->width);
+  if (may_have_names && !find_header_above(sheet, first, &above, error))
+    return FALSE;
+  gboolean is_below_header =
+      sheet->ids_first || (sheet->header && !row_is_comment(sheet->header) && sheet->header->line + 1 == row->line);
+  LineKind kind = is_below_header ? LINE_RECORD : judge_first_line(sheet, first);
+  /* Comments or empty lines may stand between a header and the records. */
+  if (sheet->header && sheet->reading->options->header == HEADER_YES)
+    kind = LINE_RECORD;
+  const char *prefix = reading_get_prefix(sheet->reading);
+  if (kind == LINE_IN_DOUBT)
+    return ask(sheet->reading->source, error,
+               "line %" G_GUINT64_FORMAT " could be a header or a record; give %sheader yes or %sheader no", row->line,
+               prefix, prefix);
+  if (kind == LINE_HEADER) {
+    sheet->header = row;
+    sheet->header_shift = 0;
+    sheet->first_line = row->line + 1;
+    above = first;
   }
   /* Excel's "sep=;" is no news to anybody. */
   while (above > 0 &&

@@ -9,10 +9,11 @@ static void drop_empty_labels(Decoded *decoded) {
       ends[kept++] = ends[i];
 }
 
-static gboolean is_blank(Line line) {
-  while (line.length > 0 && g_ascii_isspace(line.text[line.length - 1]))
-    line.length--;
-  return line.length == 0;
+static void trim(Line *line) {
+  for (; line->length > 0 && g_ascii_isspace(line->text[0]); line->length--)
+    line->text++;
+  while (line->length > 0 && g_ascii_isspace(line->text[line->length - 1]))
+    line->length--;
 }
 
 gboolean labels_read(Reading *reading, guint64 records, Part *part, GError **error) {
@@ -21,10 +22,11 @@ gboolean labels_read(Reading *reading, guint64 records, Part *part, GError **err
   gboolean limited = records == reading->limit;
   guint64 count = 0, filled = 0, last_filled = 0;
   for (Line line; !(limited && count == records) && lines_next(lines, &line); count++) {
-    gboolean blank = is_blank(line);
+    trim(&line);
+    gboolean blank = line.length == 0;
     filled += !blank;
     last_filled = blank ? last_filled : line.number;
-    if (filled <= records && !decoded_add_id(&decoded, line.text, blank ? 0 : line.length, line.number, error))
+    if (filled <= records && !decoded_add_id(&decoded, line.text, line.length, line.number, error))
       return FALSE;
   }
   if (!lines_check(lines, error))
@@ -34,8 +36,6 @@ gboolean labels_read(Reading *reading, guint64 records, Part *part, GError **err
   else if (count < records || last_filled > records)
     return refuse(reading->source, error, "has %s labels for %s records; it needs one a line, with no header",
                   count_text(filled).text, count_text(records).text);
-  else
-    reading_warn(reading, "its %s empty lines count as labels", count_text(records - filled).text);
   decoded_take_ids(&decoded, part);
   return TRUE;
 }

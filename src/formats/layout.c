@@ -1,25 +1,16 @@
 #include "formats/layout.h"
 
+#include "formats/bytes.h"
 #include "support/units.h"
 
-#include <math.h>
 #include <string.h>
-
-G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 #define COUNT_BYTES 4
 /* Rows that need work pass through a buffer of about this size: small enough for a core's cache, or, where each column
  * takes a read of its own, large enough for those to be long. */
-#define BLOCK_BYTES (256 * KIB)
+#define BLOCK_BYTES (128 * KIB)
 #define COLUMN_BLOCK_BYTES (4 * MIB)
 #define TRANSPOSE_ROWS 64
-
-Stored stored_of(ElementType type) {
-  const Element *element = element_get(type);
-  if (element->is_float)
-    return (Stored){'f', (guint8)(element->bits / 8)};
-  return (Stored){type == ELEMENT_INT8 ? 'i' : 'u', 1};
-}
 
 Layout layout_of_rows(Source *source, Shape shape) {
   Stored stored = stored_of(shape.type);
@@ -27,6 +18,7 @@ Layout layout_of_rows(Source *source, Shape shape) {
                   .records = source_get_size(source) / MAX(shape.record_bytes, 1),
                   .stored = stored,
                   .values = shape.record_bytes / stored.bytes,
+                  .use = shape.type == ELEMENT_BITS ? USE_AS_PACKED : USE_AS_NUMBERS,
                   .shape = shape};
 }
 
@@ -38,49 +30,25 @@ guint64 layout_get_stride(const Layout *layout) {
   return row_bytes(layout) + (layout->counted ? COUNT_BYTES : 0);
 }
 
-static ElementType number_type(Stored stored) {
-  if (stored.bytes == 1)
-    return stored.kind == 'u' ? ELEMENT_UINT8 : ELEMENT_INT8;
-  return stored.kind == 'f' && stored.bytes == 2 ? ELEMENT_FLOAT16 : ELEMENT_FLOAT32;
+guint64 layout_get_width(const Layout *layout) {
+  return layout->use == USE_DIGITS_AS_BITS ? layout->hex_digits : layout->values - layout->skipped;
 }
 
-gboolean layout_choose_shape(Layout *layout, gboolean as_bits, GError **error) {
-  Stored stored = layout->stored;
-  gboolean packed = as_bits && (stored.kind == 'u' || stored.kind == 'i');
-  ElementType type = packed || stored.kind == 'b' ? ELEMENT_BITS : number_type(stored);
-  guint per_value = packed ? stored.bytes * 8U : 1;
-  guint64 most = MOST_RECORD_BYTES * 8 / element_get(type)->bits / per_value;
-  if (layout->values > most)
+gboolean layout_set_use(Layout *layout, ValueUse use, ElementType number_type, GError **error) {
+  layout->use = use;
+  ElementType type = use == USE_AS_NUMBERS ? number_type : ELEMENT_BITS;
+  guint per_value = 1;
+  if (use == USE_AS_PACKED || use == USE_AS_BYTES)
+    per_value = use == USE_AS_PACKED ? 8U * layout->stored.bytes : 8;
+  guint64 width = layout_get_width(layout), most = MOST_RECORD_BYTES * 8 / element_get(type)->bits / per_value;
+  if (width > most)
     return refuse(layout->source, error, "a row of %s values is above the limit of %s, or %s a record",
-                  count_text(layout->values).text, count_text(most).text, size_text(MOST_RECORD_BYTES).text);
-  if (layout->values == 0 && layout->records > 0)
+                  count_text(width).text, count_text(most).text, size_text(MOST_RECORD_BYTES).text);
+  if (width == 0 && layout->records > 0)
     return refuse(layout->source, error, "its rows hold no values");
-  layout->shape = shape_of(type, (guint32)layout->values * per_value);
+  gboolean is_hex = use == USE_AS_PACKED && layout->hex_digits > 0;
+  layout->shape = shape_of(type, is_hex ? 4 * layout->hex_digits : (guint32)width * per_value);
   return TRUE;
-}
-
-static gboolean is_converted(const Layout *layout) {
-  Stored stored = layout->stored;
-  return layout->shape.type == ELEMENT_FLOAT32 && (stored.kind != 'f' || stored.bytes != sizeof(float));
-}
-
-static void reverse_words(guint8 *bytes, gsize length, gsize word_bytes) {
-  for (guint8 *word = bytes; word < bytes + length; word += word_bytes) {
-    for (gsize low = 0, high = word_bytes - 1; low < high; low++, high--) {
-      guint8 byte = word[low];
-      word[low] = word[high];
-      word[high] = byte;
-    }
-  }
-}
-
-static void reverse_bits(guint8 *bytes, gsize length) {
-  for (gsize i = 0; i < length; i++) {
-    guint byte = bytes[i];
-    byte = (byte & 0x0f) << 4 | byte >> 4;
-    byte = (byte & 0x33) << 2 | (byte >> 2 & 0x33);
-    bytes[i] = (guint8)((byte & 0x55) << 1 | (byte >> 1 & 0x55));
-  }
 }
 
 static gboolean read_counted(const Layout *layout, guint64 first, gsize count, guint8 *into, GError **error) {
@@ -126,66 +94,138 @@ static gboolean read_columns(const Layout *layout, guint64 first, gsize count, g
   return TRUE;
 }
 
-/* The stored values, row after row. Numbers come in the host's byte order. */
-static gboolean read_values(const Layout *layout, guint64 first, gsize count, guint8 *into, GError **error) {
+static gboolean read_rows(const Layout *layout, guint64 first, gsize count, guint8 *into, GError **error) {
+  if (layout->counted)
+    return read_counted(layout, first, count, into, error);
+  if (layout->column_length)
+    return read_columns(layout, first, count, into, error);
   gsize bytes = row_bytes(layout);
-  gboolean done = layout->counted ? read_counted(layout, first, count, into, error)
-                  : layout->column_length
-                      ? read_columns(layout, first, count, into, error)
-                      : source_read(layout->source, layout->offset + first * bytes, count * bytes, into, error);
-  if (done && (layout->shape.type == ELEMENT_BITS ? layout->reverse_words : layout->stored.big_endian))
-    reverse_words(into, count * bytes, layout->stored.bytes);
-  return done;
+  return source_read(layout->source, layout->offset + first * bytes, count * bytes, into, error);
 }
 
-/* The first goes to the highest bit, as in np.packbits. Any byte but zero is true. */
-static guint8 pack_eight(guint64 bools) {
-  const guint64 low = G_GUINT64_CONSTANT(0x7f7f7f7f7f7f7f7f);
-  guint64 ones = ((((bools & low) + low) | bools) & ~low) >> 7;
-  return (guint8)(ones * G_GUINT64_CONSTANT(0x8040201008040201) >> 56);
-}
-
-static void pack_bools(const guint8 *bools, gsize count, gsize values, guint8 *into) {
-  for (gsize row = 0; row < count; row++) {
-    for (gsize i = 0; i < values / 8; i++, bools += 8) {
-      guint64 eight = 0;
-      memcpy(&eight, bools, sizeof eight);
-      *into++ = pack_eight(eight);
-    }
-    if (values % 8)
-      *into++ = pack_eight(little_endian_at(bools, values % 8));
-    bools += values % 8;
-  }
-}
-
-static double number_at(const guint8 *bytes, Stored stored) {
-  if (stored.kind == 'f') {
-    double value = 0;
-    memcpy(&value, bytes, sizeof value);
-    return value;
-  }
-  guint64 bits = little_endian_at(bytes, stored.bytes), sign = (guint64)1 << (8 * stored.bytes - 1);
-  return stored.kind == 'u' ? (double)bits : (double)(gint64)((bits ^ sign) - sign);
-}
-
-static gboolean read_block(const Layout *layout, guint64 first, gsize count, guint8 *into, GError **error) {
-  if (layout->stored.kind != 'b' && !is_converted(layout))
-    return read_values(layout, first, count, into, error);
-  g_autofree guint8 *values = g_malloc(count * row_bytes(layout));
-  if (!read_values(layout, first, count, values, error))
+static gboolean read_picked(const Layout *layout, guint64 first, gsize count, guint8 *into, GError **error) {
+  g_autofree guint8 *rows = g_malloc(count * row_bytes(layout));
+  if (!read_rows(layout, first, count, rows, error))
     return FALSE;
-  if (layout->stored.kind == 'b') {
-    pack_bools(values, count, layout->values, into);
-    return TRUE;
-  }
-  for (gsize i = 0; i < count * layout->values; i++) {
-    float value = (float)number_at(values + i * layout->stored.bytes, layout->stored);
-    memcpy(into + i * sizeof value, &value, sizeof value);
+  const guint32 *places = layout->places ? g_bytes_get_data(layout->places, NULL) : NULL;
+  gsize size = layout->stored.bytes, width = layout_get_width(layout);
+  for (gsize row = 0; row < count; row++) {
+    const guint8 *values = rows + row * row_bytes(layout) + layout->skipped * size;
+    if (!places)
+      into = mempcpy(into, values, width * size);
+    for (gsize i = 0; places && i < width; i++)
+      into = mempcpy(into, values + places[i] * size, size);
   }
   return TRUE;
 }
 
-static guint64 block_rows(const Layout *layout) {
+/* The values that make each record, back to back. Unless they are packed bits, they come in the host's byte order. */
+static gboolean read_values(const Layout *layout, guint64 first, gsize count, guint8 *into, GError **error) {
+  gboolean is_picked = layout->skipped || layout->places;
+  if (!(is_picked ? read_picked : read_rows)(layout, first, count, into, error))
+    return FALSE;
+  gsize size = layout->stored.bytes;
+  if (layout->use == USE_AS_PACKED ? layout->swaps_words : layout->stored.big_endian)
+    bytes_swap_words(into, count * (layout->values - layout->skipped) * size, size);
+  return TRUE;
+}
+
+static gboolean refuse_value(const Layout *layout, guint64 record, double value, const char *why, GError **error) {
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  return refuse(layout->source, error, "record %s holds %s, which %s", count_text(record).text,
+                g_ascii_formatd(text, sizeof text, "%.15g", value), why);
+}
+
+static gboolean convert_numbers(const Layout *layout, guint64 first, gsize count, const guint8 *values, guint8 *into,
+                                GError **error) {
+  gsize width = layout_get_width(layout), total = count * width;
+  ElementType type = layout->use == USE_AS_BYTES ? ELEMENT_UINT8 : layout->shape.type;
+  gboolean is_direct = type == ELEMENT_FLOAT64 && GPOINTER_TO_SIZE(into) % G_ALIGNOF(double) == 0;
+  g_autofree double *buffer = is_direct ? NULL : g_new(double, total);
+  double *numbers = is_direct ? (double *)(gpointer)into : buffer;
+  gsize changed = stored_to_doubles(layout->stored, values, total, numbers);
+  if (changed < total && !layout->may_round)
+    return refuse_value(layout, first + changed / width, numbers[changed],
+                        "is beyond 2^53, the limit for exact integers; --type float64 rounds such values, and "
+                        "--metric hamming takes them as bits",
+                        error);
+  changed = is_direct ? total : doubles_to_elements(numbers, total, type, layout->may_round, into);
+  if (changed == total)
+    return TRUE;
+  g_autofree char *why =
+      g_strdup_printf("%s cannot hold%s", element_get(type)->choice.name, layout->may_round ? "" : " exactly");
+  return refuse_value(layout, first + changed / width, numbers[changed], why, error);
+}
+
+static gboolean holds_only_zeros_and_ones(const guint8 *bytes, gsize length) {
+  guint64 all = little_endian_at(bytes, length % 8);
+  for (gsize at = length % 8; at < length; at += sizeof all) {
+    guint64 eight = 0;
+    memcpy(&eight, bytes + at, sizeof eight);
+    all |= eight;
+  }
+  return (all & ~G_GUINT64_CONSTANT(0x0101010101010101)) == 0;
+}
+
+/* Overwrites `values`. */
+static gboolean convert_bits(const Layout *layout, guint64 first, gsize count, guint8 *values, guint8 *into,
+                             GError **error) {
+  gsize width = layout_get_width(layout), total = count * width;
+  gboolean are_bools = layout->stored.kind == 'b' || (layout->stored.bytes == 1 && layout->clear_value == 0 &&
+                                                      holds_only_zeros_and_ones(values, total));
+  if (!are_bools) {
+    g_autofree double *numbers = g_new(double, total);
+    stored_to_doubles(layout->stored, values, total, numbers);
+    for (gsize i = 0; i < total; i++) {
+      if (layout->use == USE_AS_BITS && numbers[i] != 1 && numbers[i] != layout->clear_value)
+        return refuse_value(layout, first + i / width, numbers[i],
+                            "is not a bit, as the first values were; give --type bits if they are packed bits, or "
+                            "--type bool to set a bit for each value above zero",
+                            error);
+      values[i] = numbers[i] > 0;
+    }
+  }
+  bytes_pack_bools(values, count, width, into);
+  return TRUE;
+}
+
+static gboolean is_converted(const Layout *layout) {
+  if (layout->use != USE_AS_NUMBERS)
+    return layout->use != USE_AS_PACKED;
+  Stored wanted = stored_of(layout->shape.type);
+  return wanted.kind != layout->stored.kind || wanted.bytes != layout->stored.bytes;
+}
+
+static gboolean read_block(const Layout *layout, guint64 first, gsize count, guint8 *into, GError **error) {
+  if (!is_converted(layout))
+    return read_values(layout, first, count, into, error);
+  g_autofree guint8 *values = g_malloc(count * row_bytes(layout));
+  if (!read_values(layout, first, count, values, error))
+    return FALSE;
+  if (layout->use == USE_AS_NUMBERS || layout->use == USE_AS_BYTES)
+    return convert_numbers(layout, first, count, values, into, error);
+  if (layout->use != USE_DIGITS_AS_BITS)
+    return convert_bits(layout, first, count, values, into, error);
+  g_autofree guint8 *bools = g_malloc(count * layout->hex_digits);
+  bytes_unpack_digits(values, count, layout->hex_digits, bools);
+  bytes_pack_bools(bools, count, layout->hex_digits, into);
+  return TRUE;
+}
+
+static void rearrange_bits(const Layout *layout, gsize count, guint8 *records) {
+  gsize record_bytes = layout->shape.record_bytes;
+  for (gsize i = 0; layout->adds_128 && i < count * record_bytes; i++)
+    records[i] ^= 0x80;
+  /* Only a number is padded on the left, so a rotation to the left starts from one, and one to the right ends there. */
+  if (layout->rotation > 0)
+    bytes_rotate(records, count, record_bytes, layout->rotation);
+  if (layout->reverses_bits)
+    bytes_reverse_bits(records, count * record_bytes);
+  if (layout->rotation < 0)
+    bytes_rotate(records, count, record_bytes, layout->rotation);
+}
+
+guint64 layout_get_block_rows(const Layout *layout) {
   return divide_up(layout->column_length ? COLUMN_BLOCK_BYTES : BLOCK_BYTES, MAX(layout_get_stride(layout), 1));
 }
 
@@ -195,30 +235,12 @@ gboolean layout_read(const Layout *layout, guint64 first, guint64 count, guint8 
     memset(into, 0, count * record_bytes);
     return TRUE;
   }
-  gboolean dense = !layout->counted && !layout->column_length && layout->stored.kind != 'b' && !is_converted(layout);
-  guint64 step = dense ? count : block_rows(layout);
+  gboolean needs_buffer =
+      layout->counted || layout->column_length || layout->skipped || layout->places || is_converted(layout);
+  guint64 step = needs_buffer ? layout_get_block_rows(layout) : count;
   for (guint64 done = 0; done < count; done += step)
     if (!read_block(layout, first + done, MIN(step, count - done), into + done * record_bytes, error))
       return FALSE;
-  if (layout->reverse_bits)
-    reverse_bits(into, count * record_bytes);
-  return TRUE;
-}
-
-gboolean layout_find_rounding(const Layout *layout, gboolean *rounds, GCancellable *cancellable, GError **error) {
-  *rounds = FALSE;
-  if (!is_converted(layout) || layout->stored.bytes < sizeof(float))
-    return TRUE;
-  guint64 step = MIN(block_rows(layout), layout->records);
-  g_autofree guint8 *values = g_malloc(step * row_bytes(layout));
-  for (guint64 first = 0; first < layout->records && !*rounds; first += step) {
-    gsize count = MIN(step, layout->records - first);
-    if (g_cancellable_set_error_if_cancelled(cancellable, error) || !read_values(layout, first, count, values, error))
-      return FALSE;
-    for (gsize i = 0; i < count * layout->values; i++) {
-      double value = number_at(values + i * layout->stored.bytes, layout->stored);
-      *rounds |= (float)value != value && !isnan(value);
-    }
-  }
+  rearrange_bits(layout, count, into);
   return TRUE;
 }

@@ -15,7 +15,9 @@ struct Lines {
   gsize start; /* of the next line */
   gsize feed;  /* no line feed lies from `start` up to here, so that a file without any is searched once */
   guint64 number;
-  gboolean preview, drained;
+  gboolean preview, drained, is_held;
+  gsize held_start; /* and `held_number`: as they were at `lines_hold` */
+  guint64 held_number;
   GError *error;
 };
 
@@ -37,6 +39,20 @@ void lines_rewind(Lines *lines, gboolean preview) {
   lines->preview = preview;
 }
 
+void lines_hold(Lines *lines) {
+  lines->is_held = TRUE;
+  lines->held_start = lines->start;
+  lines->held_number = lines->number;
+}
+
+void lines_release(Lines *lines, gboolean goes_back) {
+  lines->is_held = FALSE;
+  if (goes_back) {
+    lines->start = lines->feed = lines->held_start;
+    lines->number = lines->held_number;
+  }
+}
+
 gboolean lines_check(const Lines *lines, GError **error) {
   if (lines->error)
     g_propagate_error(error, g_error_copy(lines->error));
@@ -49,7 +65,7 @@ static gboolean fill(Lines *lines) {
   if (g_cancellable_set_error_if_cancelled(lines->reading->cancellable, &lines->error) ||
       (lines->preview && buffer->length > MOST_PREVIEW_BYTES))
     return FALSE;
-  if (!lines->preview && lines->start > 0) {
+  if (!lines->preview && !lines->is_held && lines->start > 0) {
     buffer->length -= lines->start;
     memmove(buffer->bytes, buffer->bytes + lines->start, buffer->length);
     lines->feed -= lines->start;

@@ -26,6 +26,10 @@ gboolean lines_check(const Lines *lines, GError **error);
  * Only the first pass and those that follow a preview may start this way. */
 void lines_rewind(Lines *lines, gboolean preview);
 
+/* Keeps the lines that follow, until `lines_release`, which may go back to the first of them. */
+void lines_hold(Lines *lines);
+void lines_release(Lines *lines, gboolean goes_back);
+
 /* Like `refuse`, with the line's number. */
 #define refuse_line(reading, number, error, format, ...)                                                               \
   refuse((reading)->source, error, "line %" G_GUINT64_FORMAT ": " format, number, ##__VA_ARGS__)

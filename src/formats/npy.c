@@ -10,13 +10,13 @@
 #define VERSION_AT 6
 #define LENGTH_AT 8
 #define MOST_HEADER_BYTES MIB
-#define MOST_AXES 2
 
 typedef struct {
   Stored stored;
   gboolean fortran_order;
   guint axes;
-  guint64 lengths[MOST_AXES];
+  guint long_axes;       /* of those after the first, how many are longer than 1 */
+  guint64 length, width; /* of the first axis, and of all the others together */
 } Header;
 
 void npy_fill_header(char header[NPY_HEADER_BYTES], const char *type, guint64 rows, guint64 columns) {
@@ -86,8 +86,11 @@ static gboolean parse_shape(const char *value, Header *header) {
     guint64 length = g_ascii_strtoull(value, &end, 10);
     if (length > G_MAXINT64)
       return FALSE;
-    if (header->axes < MOST_AXES)
-      header->lengths[header->axes] = length;
+    if (header->axes == 0)
+      header->length = length;
+    else if (!g_uint64_checked_mul(&header->width, header->width, length))
+      return FALSE;
+    header->long_axes += header->axes > 0 && length > 1;
     value = end + strspn(end, "L, ");
   }
   return *value == ')';
@@ -102,8 +105,10 @@ static gboolean parse_header(const Source *source, const char *dict, Header *hea
     return refuse(source, error, "its .npy header is damaged: it gives no order");
   if (!parse_shape(find_value(dict, "shape"), header))
     return refuse(source, error, "its .npy header is damaged: it gives no shape");
-  if (header->axes == 0 || header->axes > MOST_AXES)
-    return refuse(source, error, "holds an array of %u dimensions; reshape it to two, with a row for each record",
+  if (header->axes == 0)
+    return refuse(source, error, "holds an array of 0 dimensions; reshape it to two, with a row for each record");
+  if (header->fortran_order && header->long_axes > 1)
+    return refuse(source, error, "holds an array of %u dimensions in Fortran order; save np.ascontiguousarray of it",
                   header->axes);
   return TRUE;
 }
@@ -129,42 +134,54 @@ static gboolean read_header(Reading *reading, Header *header, guint64 *data_offs
 }
 
 gboolean npy_find_integers(Reading *reading, Layout *list, GError **error) {
-  Header header = {0};
+  Header header = {.width = 1};
   if (!read_header(reading, &header, &list->offset, error))
     return FALSE;
   list->stored = header.stored;
-  list->records = header.lengths[0];
-  gboolean is_list = header.axes == 1 || (header.axes == 2 && header.lengths[1] == 1);
+  list->records = header.length;
+  gboolean is_list = header.width == 1;
   return (is_list && strchr("iu", header.stored.kind)) ||
          refuse(reading->source, error, "is not a list of row numbers; save a flat array of integers");
 }
 
+/* A 1-D array is one record, or else a list of hashes. Unless the limit cuts it, the choice is left to its reading. */
+static void describe_flat_array(Reading *reading, guint64 length, gboolean may_be_list, Part *part) {
+  gboolean is_whole = length > 0 && reading->limit >= (may_be_list ? length : 1);
+  part->layout.records = may_be_list || is_whole ? length : 0;
+  part->layout.values = may_be_list || is_whole ? 1 : length;
+  if (is_whole) {
+    part->flat_length = length;
+    part->variants = may_be_list ? VARIANT_FLAT : 0;
+    reading->limit = MAX(reading->limit, length);
+  }
+}
+
 gboolean npy_read(Reading *reading, Part *part, GError **error) {
-  Header header = {0};
+  Header header = {.width = 1};
   Layout *layout = &part->layout;
   if (!read_header(reading, &header, &layout->offset, error))
     return FALSE;
-  Stored stored = layout->stored = header.stored;
-  Content content = reading->options->content;
-  gboolean integers = stored.kind == 'u' || stored.kind == 'i';
-  gboolean as_bits = integers && (content == CONTENT_BITS || (content == CONTENT_UNKNOWN && stored.bytes > 1));
+  layout->stored = header.stored;
+  gboolean is_undecided = stored_is_integer(header.stored) && reading->content == CONTENT_UNKNOWN;
+  gboolean is_wide = stored_is_integer(header.stored) && header.stored.bytes > 1;
+  part->has_matrices = header.long_axes > 1;
+  gboolean as_bits = reading->content == CONTENT_BITS || (is_undecided && (is_wide || part->has_matrices));
 
-  if (header.axes == 2) {
-    layout->records = header.lengths[0];
-    layout->values = header.lengths[1];
-    layout->column_length = header.fortran_order ? layout->records : 0;
+  if (header.axes == 1) {
+    describe_flat_array(reading, header.length, as_bits && is_wide, part);
   } else {
-    /* A flat array of 64-bit integers is how lists of 64-bit hashes are saved. */
-    part->may_be_one_record = as_bits && stored.bytes == 8;
-    layout->records = part->may_be_one_record ? header.lengths[0] : header.lengths[0] > 0;
-    layout->values = part->may_be_one_record ? 1 : header.lengths[0];
+    layout->records = header.length;
+    layout->values = header.width;
+    layout->column_length = header.fortran_order ? layout->records : 0;
   }
   if (!reading_settle(reading, part, as_bits, error))
     return FALSE;
   if (reading_has_surplus(reading, part))
-    reading_warn(reading, "more follows its array, perhaps from a second np.save; only the first array is read");
-  if (integers && content == CONTENT_UNKNOWN)
+    return ask(reading->source, error,
+               "more follows its array, perhaps from a second np.save; save one array to a file, or read a gallery's "
+               "first with --limit %" G_GUINT64_FORMAT,
+               layout->records);
+  if (is_undecided)
     part->default_metric = NULL;
-  part->order = stored.kind == 'b' ? ORDER_BOOLS : ORDER_BYTES;
   return TRUE;
 }

@@ -3,6 +3,10 @@
 #include "formats/pile.h"
 #include "support/units.h"
 
+const char *reading_get_prefix(const Reading *reading) {
+  return reading->partner ? "--probe-" : "--";
+}
+
 void reading_warn(Reading *reading, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
@@ -65,17 +69,21 @@ static gboolean count_records(Reading *reading, Layout *layout, GError **error) 
   return TRUE;
 }
 
-gboolean reading_settle(Reading *reading, Part *part, gboolean as_bits, GError **error) {
-  Layout *layout = &part->layout;
-  gboolean rounds = FALSE;
-  layout->source = source_ref(reading->source);
-  if (!layout_choose_shape(layout, as_bits, error) || !count_records(reading, layout, error) ||
-      !layout_find_rounding(layout, &rounds, reading->cancellable, error))
+gboolean reading_interpret(Reading *reading, Part *part, gboolean as_bits, GError **error) {
+  gboolean may_be_bits = part->spelling == SPELLING_VALUES && reading->content != CONTENT_VECTORS;
+  if ((may_be_bits && !part_sample(part, error)) || !part_apply(part, as_bits, 0, error))
     return FALSE;
-  if (rounds)
-    reading_warn(reading, "its %s values are rounded to float32", layout->stored.kind == 'f' ? "float64" : "integer");
-  part->default_metric = layout->shape.type == ELEMENT_BITS ? "hamming" : "l2";
+  part->prefers_bits = part->layout.shape.type == ELEMENT_BITS;
+  part->default_metric = part->prefers_bits ? "hamming" : "l2";
   return TRUE;
+}
+
+gboolean reading_settle(Reading *reading, Part *part, gboolean as_bits, GError **error) {
+  part->layout.source = source_ref(reading->source);
+  /* A width above the limit is refused before it is used to count rows. */
+  if (!part->flat_length && !part_apply(part, as_bits, 0, error))
+    return FALSE;
+  return count_records(reading, &part->layout, error) && reading_interpret(reading, part, as_bits, error);
 }
 
 gboolean reading_has_surplus(const Reading *reading, const Part *part) {

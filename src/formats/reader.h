@@ -10,7 +10,10 @@ typedef struct {
   const Format *format;
   Source *source;
   const ReadOptions *options;
-  guint64 limit; /* the most records wanted of this file */
+  const Part *partner;   /* the gallery's model, where these are its probes; else NULL */
+  const ValueType *type; /* that of the options, if it applies to this file */
+  Content content;       /* that of the options, or what the type implies */
+  guint64 limit;         /* the most records wanted of this file */
   GCancellable *cancellable;
   GPtrArray *warnings;
 } Reading;
@@ -50,6 +53,11 @@ gboolean labels_read(Reading *reading, guint64 records, Part *part, GError **err
 /* Reads `source` in the format that its start, its name or the options give it. */
 gboolean format_read(Reading *reading, Part *part, GError **error);
 
+/* Refuses a file that starts as a well-known format that is not read, and names that format. */
+gboolean foreign_check_start(const Source *source, const char *start, GError **error);
+
+/* "--" or "--probe-", for the names of options in messages. */
+const char *reading_get_prefix(const Reading *reading);
 /* Puts the file's name before the message. */
 void reading_warn(Reading *reading, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void reading_warn_of_title(Reading *reading, guint64 last_line);
@@ -63,5 +71,7 @@ gboolean reading_reach_claim(Reading *reading, guint64 end, GError **error);
 /* Finishes a binary part whose layout has its offset, stored type, values and the records that its header claims:
  * holds that claim to the file's size, applies the limit, and sets the source, the shape and a default metric. */
 gboolean reading_settle(Reading *reading, Part *part, gboolean as_bits, GError **error);
+/* Samples the values of a part whose rows are all there, and gives it its likeliest reading and a default metric. */
+gboolean reading_interpret(Reading *reading, Part *part, gboolean as_bits, GError **error);
 /* Whether the source goes on after the rows of a settled part that the limit did not shorten. */
 gboolean reading_has_surplus(const Reading *reading, const Part *part);

@@ -1,5 +1,7 @@
 #include "formats/rows.h"
 
+#include "formats/cell.h"
+
 #include <csv.h>
 #include <string.h>
 
@@ -25,6 +27,12 @@ void row_free(Row *row) {
   g_string_free(row->text, TRUE);
   g_array_unref(row->starts);
   g_free(row);
+}
+
+void row_prepend_empty_cell(Row *row) {
+  guint32 start = (guint32)row->text->len;
+  g_array_prepend_val(row->starts, start);
+  row->count++;
 }
 
 static void row_empty(Row *row) {
@@ -80,22 +88,53 @@ static gboolean feed(CsvParser *parser, Line line, Splitting *splitting) {
          csv_parse(parser, "\n", 1, add_cell, end_row, splitting) == 1;
 }
 
-static gboolean finish_quoted(CsvParser *parser, Splitting *splitting, Reading *reading, Lines *lines, GError **error) {
-  gsize bytes = 0;
-  for (Line line; bytes <= MOST_LINE_BYTES && lines_next(lines, &line) && feed(parser, line, splitting);) {
+/* Splits a line in which quotes are text. */
+static gboolean split_literally(Row *row, Line line, char separator) {
+  g_auto(CsvParser) parser = {0};
+  start_parser(&parser, separator, '\0');
+  row_empty(row);
+  return feed(&parser, line, &(Splitting){row, separator == ' '});
+}
+
+/* The first column in which a line, taken alone, has a number or hex; or -1. */
+static int find_first_value(Line line, char separator) {
+  g_autoptr(Row) row = row_new();
+  split_literally(row, line, separator);
+  for (guint column = 0; row->count > 1 && column < row->count; column++)
+    if (cell_parse_number(row_cell(row, column), NULL) || cell_is_only_hex(row_cell(row, column)))
+      return (int)column;
+  return -1;
+}
+
+typedef enum {
+  QUOTE_CLOSED,
+  QUOTE_STRAY,
+  QUOTE_OPEN,
+} QuoteEnd;
+
+/* A cell may hold line breaks. But where two of its lines have their values in the same place, they are records, and
+ * the quote is part of a name. */
+static QuoteEnd finish_quoted(CsvParser *parser, Splitting *splitting, Line line, Lines *lines) {
+  char separator = (char)csv_get_delim(parser);
+  int place = find_first_value(line, separator);
+  for (gsize bytes = 0; bytes <= MOST_LINE_BYTES && lines_next(lines, &line); bytes += line.length + 1) {
+    int next_place = find_first_value(line, separator);
+    if (next_place >= 0 && next_place == place)
+      return QUOTE_STRAY;
+    place = next_place >= 0 ? next_place : place;
+    if (!feed(parser, line, splitting))
+      break;
     if (splitting->ended)
-      return TRUE;
-    bytes += line.length + 1;
+      return QUOTE_CLOSED;
   }
-  return lines_check(lines, error) &&
-         refuse_line(reading, splitting->row->line, error, "a quote opens a cell but does not close it");
+  return QUOTE_OPEN;
 }
 
 static gboolean split(Row *row, Line line, Reading *reading, Lines *lines, char separator, GError **error) {
-  g_autofree char *spaced = NULL;
+  g_autofree char *copy = NULL;
   if (separator == ' ') {
-    spaced = g_strndup(line.text, line.length);
-    line.text = g_strdelimit(spaced, "\t", ' ');
+    copy = g_strndup(line.text, line.length);
+    line.text = g_strdelimit(copy, "\t", ' ');
   }
   Splitting splitting = {row, separator == ' '};
   g_auto(CsvParser) parser = {0};
@@ -103,14 +142,21 @@ static gboolean split(Row *row, Line line, Reading *reading, Lines *lines, char 
   gboolean well_quoted = feed(&parser, line, &splitting);
   if (well_quoted && splitting.ended)
     return TRUE;
-  if (well_quoted && separator != ' ' && line.text[0] != '#')
-    return finish_quoted(&parser, &splitting, reading, lines, error);
+  if (well_quoted && separator != ' ' && line.text[0] != '#') {
+    /* Reading on may move the buffer that holds the line. */
+    copy = g_strndup(line.text, line.length);
+    line.text = copy;
+    lines_hold(lines);
+    QuoteEnd end = finish_quoted(&parser, &splitting, line, lines);
+    lines_release(lines, end != QUOTE_CLOSED);
+    if (end == QUOTE_CLOSED)
+      return TRUE;
+    if (end == QUOTE_OPEN)
+      return lines_check(lines, error) &&
+             refuse_line(reading, line.number, error, "a quote opens a cell but does not close it");
+  }
   /* The line was written without quoting, and its quotes are text. */
-  g_auto(CsvParser) literal = {0};
-  start_parser(&literal, separator, '\0');
-  row_empty(row);
-  return feed(&literal, line, &splitting) ||
-         refuse_line(reading, line.number, error, "%s", csv_strerror(csv_error(&literal)));
+  return split_literally(row, line, separator) || refuse_line(reading, line.number, error, "out of memory");
 }
 
 gboolean row_read(Row *row, Reading *reading, Lines *lines, char separator, GError **error) {
@@ -120,6 +166,7 @@ gboolean row_read(Row *row, Reading *reading, Lines *lines, char separator, GErr
     row->line = line.number;
     if (line.length == 0)
       continue;
+    row->first_letter = line.text[0];
     if (separator == FIRST_BLANK || separator == LAST_BLANK)
       split_in_two(row, line, separator == FIRST_BLANK);
     else if (!split(row, line, reading, lines, separator, error))

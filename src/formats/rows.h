@@ -12,7 +12,8 @@
 typedef struct {
   guint64 line;
   guint count;
-  GString *text; /* the cells, each with its terminator */
+  char first_letter; /* of the line, so perhaps a quote or a space */
+  GString *text;     /* the cells, each with its terminator */
   GArray *starts;
 } Row;
 
@@ -24,6 +25,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Row, row_free)
 static inline const char *row_cell(const Row *row, guint column) {
   return column < row->count ? row->text->str + g_array_index(row->starts, guint32, column) : "";
 }
+
+void row_prepend_empty_cell(Row *row);
 
 /* Reads the next row that is not empty. At the end, leaves `row` with no cells. */
 gboolean row_read(Row *row, Reading *reading, Lines *lines, char separator, GError **error);

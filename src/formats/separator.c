@@ -1,4 +1,4 @@
-/* Finds a sheet's separator: the one that brings out its numbers and hashes. */
+/* Finds a sheet's separator: the first, in order of preference, that brings out most of its numbers and hashes. */
 #include "formats/cell.h"
 #include "formats/sheet.h"
 
@@ -7,22 +7,32 @@
 #define PREVIEW_ROWS 200
 #define LEAST_PREVIEW_ROWS 4
 #define PREVIEW_BYTES (256 * KIB)
+/* A hash outweighs any numbers that the name beside it may hold. */
+#define HASH_WEIGHT 1000
+/* Shorter hex is not taken for a hash beside a name that has spaces. */
+#define LEAST_NAMED_DIGITS 8
 
-/* In order of preference: the later ones also turn up within numbers and names. */
+/* The later ones also turn up within numbers and names. */
 static const char separators[] = "\t;,| ";
 
 guint row_count_values(const Row *row) {
-  guint count = 0;
-  gboolean has_hex = FALSE;
+  guint values = 0, short_hex = 0;
   for (guint column = 0; column < row->count; column++) {
     const char *cell = row_cell(row, column);
-    if (cell_is_hash(cell) || cell_parse_number(cell, NULL))
-      count++;
+    if (cell_is_only_hex(cell) && !cell_is_hash(cell) && strlen(cell) <= NAME_HEX_DIGITS)
+      short_hex++;
     else
-      has_hex |= cell_is_only_hex(cell);
+      values += cell_is_only_hex(cell) || cell_parse_number(cell, NULL);
   }
-  /* Short hex counts once, since a header such as "f0,f1,f2" is made of it. */
-  return count + (guint)has_hex;
+  /* Several very short ones are names, such as "f0,f1,f2". */
+  return values + (short_hex == 1);
+}
+
+gboolean row_has_hash(const Row *row) {
+  for (guint column = 0; column < row->count; column++)
+    if (cell_is_hash(row_cell(row, column)))
+      return TRUE;
+  return FALSE;
 }
 
 gboolean row_is_comment(const Row *row) {
@@ -46,89 +56,138 @@ static void take_preview(Sheet *sheet, char separator, GError **error) {
   }
 }
 
-static guint count_hashes(const Row *row) {
-  guint count = 0;
-  for (guint column = 0; column < row->count; column++)
-    count += cell_is_hash(row_cell(row, column));
-  return count;
-}
-
-typedef struct {
-  guint64 hashes, rows, values; /* the first two count rows */
-} Score;
-
-/* Numbers count only in the later half of the rows, so that a title has no say. */
-static Score score_rows(const Sheet *sheet, gboolean comments) {
-  Score score = {0};
-  guint count = 0;
-  for (guint i = 0; i < sheet->preview->len; i++)
-    count += row_is_comment(sheet->preview->pdata[i]) == comments;
-  for (guint i = 0, seen = 0; i < sheet->preview->len; i++) {
-    const Row *row = sheet->preview->pdata[i];
-    /* A line that is not split says nothing, and "1,5" alone is two numbers. */
-    seen += row_is_comment(row) == comments;
-    if (row_is_comment(row) != comments || row->starts->len < 2)
-      continue;
-    guint values = seen > count / 2 ? row_count_values(row) : 0;
-    score.hashes += count_hashes(row) > 0;
-    score.rows += values > 0;
-    score.values += values;
+/* What follows a decimal comma, as in "1,0300836775116531", can pass for a hash. */
+static gboolean has_sure_hash(const Row *row) {
+  for (guint column = 0; column < row->count; column++) {
+    const char *cell = row_cell(row, column);
+    if (cell_is_hash(cell) && (cell_count_integer(cell) == 0 || strlen(cell) > MOST_DECIMAL_DIGITS))
+      return TRUE;
   }
-  return score;
+  return FALSE;
 }
 
-/* Whether, split at blanks, every record is a hash at one end and words of a name elsewhere. */
-static gboolean has_name_beside_hash(const Sheet *sheet, gboolean hash_first) {
-  gboolean has_words = FALSE;
+/* Numbers count only in the later half of the rows, so that a title has no say. Comments count only if there is nothing
+ * else. */
+static guint64 score_separator(Sheet *sheet, char separator) {
+  take_preview(sheet, separator, NULL);
+  guint64 scores[2] = {0, 0};
+  guint rows[2] = {0, 0}, seen[2] = {0, 0};
+  for (guint i = 0; i < sheet->preview->len; i++)
+    rows[row_is_comment(sheet->preview->pdata[i])]++;
   for (guint i = 0; i < sheet->preview->len; i++) {
     const Row *row = sheet->preview->pdata[i];
-    guint hashes = row_is_comment(row) ? 0 : count_hashes(row);
-    if (hashes > 1 || (hashes == 1 && !cell_is_hash(row_cell(row, hash_first ? 0 : row->count - 1))))
+    gboolean is_comment = row_is_comment(row);
+    gboolean is_late = ++seen[is_comment] > rows[is_comment] / 2;
+    if (row->starts->len > 1 && has_sure_hash(row))
+      scores[is_comment] += HASH_WEIGHT;
+    else if (row->starts->len > 1 && is_late)
+      scores[is_comment] += row_count_values(row);
+  }
+  /* A single line that is no comment may be a header. */
+  return scores[FALSE] > 0 || rows[FALSE] > 1 ? scores[FALSE] : scores[TRUE];
+}
+
+static char choose_by_score(Sheet *sheet) {
+  guint64 scores[sizeof separators - 1], best = 0;
+  const gsize blank = G_N_ELEMENTS(scores) - 1;
+  for (gsize i = 0; i <= blank; i++)
+    scores[i] = score_separator(sheet, separators[i]);
+  for (gsize i = 0; i < blank; i++)
+    best = MAX(best, scores[i]);
+  for (gsize i = 0; i < blank; i++) {
+    /* Blanks find numbers in names such as "Frame 7", so they outvote only what may be a decimal comma. */
+    gboolean blanks_vote = separators[i] == ',' || best == 0 || scores[blank] > best * (HASH_WEIGHT / 10);
+    guint64 rival = blanks_vote ? MAX(best, scores[blank]) : best;
+    if (rival == 0 || scores[i] * 3 > rival * 2)
+      return separators[i];
+  }
+  return separators[blank];
+}
+
+/* Whether, split at blanks, every record is hex at one end and words of a name elsewhere. */
+static gboolean has_name_beside_hash(const Sheet *sheet, gboolean hash_first) {
+  gboolean has_words = FALSE;
+  for (guint i = sheet->preview->len / 2; i < sheet->preview->len; i++) {
+    const Row *row = sheet->preview->pdata[i];
+    if (!row_is_comment(row) && cell_count_hex(row_cell(row, hash_first ? 0 : row->count - 1)) < LEAST_NAMED_DIGITS)
       return FALSE;
-    has_words |= hashes == 1 && row->count > 2 && row_count_values(row) < row->count;
+  }
+  for (guint i = 0; i < sheet->preview->len; i++) {
+    const Row *row = sheet->preview->pdata[i];
+    guint hashes = 0;
+    for (guint column = 0; column < row->count; column++)
+      hashes += cell_is_hash(row_cell(row, column));
+    if (hashes > 1)
+      return FALSE;
+    const char *end = row_cell(row, hash_first ? 0 : row->count - 1);
+    has_words |= row->count > 2 && cell_is_only_hex(end) && strlen(end) >= LEAST_NAMED_DIGITS &&
+                 row_count_values(row) < row->count && !row_is_comment(row);
   }
   return has_words;
 }
 
-static gboolean is_good_enough(char separator, Score score, Score best, guint64 values_by_blanks) {
-  if (best.hashes > 0)
-    return score.hashes * 2 >= best.hashes;
-  /* Blanks find numbers in names such as "Frame 7", so they outvote only what may be a decimal comma. */
-  guint64 values = separator == ',' ? MAX(best.values, values_by_blanks) : best.values;
-  return score.rows * 2 >= best.rows && score.values * 3 > values * 2;
+/* "10,25" is two values or one. A header of one name says one; a title or a padded "26,07" leaves it open. */
+static gboolean check_decimal_commas(Sheet *sheet, GError **error) {
+  const Row *above = NULL;
+  gboolean is_open = FALSE, has_pair = FALSE;
+  for (guint i = 0; i < sheet->preview->len; i++) {
+    const Row *row = sheet->preview->pdata[i];
+    const char *whole = row_cell(row, 0), *fraction = row_cell(row, 1);
+    if (row->count <= 2 && cell_count_integer(whole) > 0 && strspn(fraction, G_CSET_DIGITS) == strlen(fraction)) {
+      /* A line with an empty one below it is a title. */
+      if (above && above == sheet->preview->pdata[i - 1] && above->line + 1 != row->line)
+        above = NULL;
+      has_pair |= row->count == 2;
+      is_open |= (fraction[0] == '0' && fraction[1]) || g_str_equal(whole, "-0");
+    } else if (!row_is_comment(row)) {
+      if (has_pair)
+        return TRUE;
+      above = row;
+    }
+  }
+  if (!has_pair || (above && above->starts->len > 1) || sheet->reading->options->decimal_mark == '.')
+    return TRUE;
+  if (sheet->reading->options->decimal_mark == ',' || (above && !strchr(row_cell(above, 0), ' ')))
+    take_preview(sheet, ';', NULL);
+  else if (above || is_open)
+    return ask(sheet->reading->source, error,
+               "each line could be two whole numbers, or one with a decimal comma; give %sseparator comma or "
+               "%sdecimal-mark comma",
+               reading_get_prefix(sheet->reading), reading_get_prefix(sheet->reading));
+  return TRUE;
 }
 
-static char choose_by_score(Sheet *sheet) {
-  Score scores[sizeof separators - 1], best = {0};
-  const gsize blank = G_N_ELEMENTS(scores) - 1;
-  for (gsize i = 0; i <= blank; i++) {
-    take_preview(sheet, separators[i], NULL);
-    scores[i] = score_rows(sheet, FALSE);
-    if (scores[i].values + scores[i].hashes == 0 && sheet->preview->len > 0 &&
-        row_is_comment(sheet->preview->pdata[sheet->preview->len - 1]))
-      scores[i] = score_rows(sheet, TRUE);
-    best = (Score){MAX(best.hashes, scores[i].hashes), MAX(best.rows, scores[i].rows),
-                   MAX(best.values, i < blank ? scores[i].values : 0)};
-  }
-  for (gsize i = 0; i < blank; i++)
-    if (best.rows + best.hashes == 0 || is_good_enough(separators[i], scores[i], best, scores[blank].values))
-      return separators[i];
-  return separators[blank];
+static gboolean parse_separator(const Reading *reading, char *separator, GError **error) {
+  static const Answer names[] = {
+      {{"tab"}, '\t'}, {{"\\t"}, '\t'}, {{"space"}, ' '}, {{"comma"}, ','}, {{"semicolon"}, ';'}};
+  static const Choices choices = CHOICES("separator", names);
+  const char *given = reading->options->separator;
+  const Answer *named = choices_find(&choices, given, NULL);
+  *separator = (char)(named ? named->value : given[0]);
+  if (named || (!given[1] && !g_ascii_isalnum(*given) && !strchr("\"\r\n<>.-+#", *given)))
+    return TRUE;
+  return ask(reading->source, error, "%sseparator '%s' is not tab, space, comma, semicolon or one mark such as '|'",
+             reading_get_prefix(reading), excerpt(given, -1).text);
 }
 
 gboolean sheet_choose_separator(Sheet *sheet, GError **error) {
   g_autoptr(GError) cause = NULL;
   const ReadOptions *options = sheet->reading->options;
-  take_preview(sheet, choose_by_score(sheet), &cause);
+  char separator = 0;
+  if (options->separator && !parse_separator(sheet->reading, &separator, error))
+    return FALSE;
+  take_preview(sheet, (char)(separator ? separator : choose_by_score(sheet)), &cause);
+  if (cause && sheet->preview->len < MIN(LEAST_PREVIEW_ROWS, sheet->reading->limit)) {
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return FALSE;
+  }
+  if (sheet->separator == ',' && !separator && !check_decimal_commas(sheet, error))
+    return FALSE;
   if (sheet->separator == ' ' && !options->column && !options->id_column) {
     if (has_name_beside_hash(sheet, TRUE))
       take_preview(sheet, FIRST_BLANK, NULL);
     else if (has_name_beside_hash(sheet, FALSE))
       take_preview(sheet, LAST_BLANK, NULL);
-  }
-  if (cause && sheet->preview->len < MIN(LEAST_PREVIEW_ROWS, sheet->reading->limit)) {
-    g_propagate_error(error, g_steal_pointer(&cause));
-    return FALSE;
   }
   return lines_check(sheet->lines, error);
 }

@@ -2,85 +2,76 @@
 
 #include "formats/cell.h"
 
+#include <math.h>
 #include <string.h>
-
-/* Too long for a float32 to hold, or for a measurement to be. */
-#define LONG_INTEGER_DIGITS 10
 
 void sheet_clear(Sheet *sheet) {
   g_clear_pointer(&sheet->lines, lines_free);
-  g_clear_pointer(&sheet->typical, g_ptr_array_unref);
+  g_clear_pointer(&sheet->sample, g_ptr_array_unref);
   g_clear_pointer(&sheet->preview, g_ptr_array_unref);
   g_free(sheet->columns);
 }
 
-/* The commonest of the counts above 0, the larger of two that tie, or 0. */
-static guint find_commonest(const guint *counts, guint length) {
-  g_autoptr(GHashTable) tally = g_hash_table_new(NULL, NULL);
-  guint best = 0, best_times = 0;
-  for (guint i = 0; i < length; i++) {
-    gpointer key = GUINT_TO_POINTER(counts[i]);
-    guint times = GPOINTER_TO_UINT(g_hash_table_lookup(tally, key)) + 1;
-    g_hash_table_insert(tally, key, GUINT_TO_POINTER(times));
-    if (counts[i] > 0 && (times > best_times || (times == best_times && counts[i] > best))) {
-      best = counts[i];
-      best_times = times;
-    }
-  }
-  return best;
-}
-
-/* Where there are hashes, a row without one is no record, however many numbers it has. */
-static guint weigh_row(const Row *row, gboolean by_hashes) {
-  guint hashes = 0;
-  for (guint column = 0; by_hashes && column < row->count; column++)
-    hashes |= cell_is_hash(row_cell(row, column));
-  return by_hashes ? hashes : row_count_values(row);
-}
-
-static void find_typical_rows(Sheet *sheet) {
-  guint length = sheet->preview->len, commonest = 0;
-  g_autofree guint *weights = g_new0(guint, length + 1);
-  /* Rows that start with '#' count only if no other row has values. */
-  for (int attempt = 0; attempt < 4 && commonest == 0; attempt++) {
-    for (guint i = 0; i < length; i++) {
-      const Row *row = sheet->preview->pdata[i];
-      weights[i] = attempt < 2 && row_is_comment(row) ? 0 : weigh_row(row, attempt % 2 == 0);
-    }
-    commonest = find_commonest(weights, length);
-  }
-  guint count = 0;
-  for (guint i = 0; commonest > 0 && i < length; i++) {
+/* Takes the rows that have values, and their commonest length as the width. Of two lengths that tie, the later wins,
+ * since titles come first, unless it is only a cell shorter, as a record is whose last cell is empty. */
+static void sample_rows_with_values(Sheet *sheet, gboolean comments) {
+  g_autoptr(GHashTable) times = g_hash_table_new(NULL, NULL);
+  guint most_times = 0;
+  for (guint i = 0; i < sheet->preview->len; i++) {
     Row *row = sheet->preview->pdata[i];
-    if (weights[i] == commonest) {
-      g_ptr_array_add(sheet->typical, row);
-      weights[count++] = row->count > 1 ? row->count : 0;
+    if (row_is_comment(row) != comments || row_count_values(row) == 0)
+      continue;
+    g_ptr_array_add(sheet->sample, row);
+    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(times, GUINT_TO_POINTER(row->count))) + 1;
+    g_hash_table_insert(times, GUINT_TO_POINTER(row->count), GUINT_TO_POINTER(count));
+    if (count > most_times || (count == most_times && row->count + 1 != sheet->width)) {
+      sheet->width = row->count;
+      most_times = count;
     }
   }
-  sheet->width = count > 0 ? MAX(find_commonest(weights, count), 1) : 0;
+  for (guint i = sheet->sample->len; i-- > 0;)
+    if (((const Row *)sheet->sample->pdata[i])->count != sheet->width)
+      g_ptr_array_remove_index(sheet->sample, i);
+}
+
+/* Once the header is known, every row below it is a record. */
+static void sample_records(Sheet *sheet) {
+  g_ptr_array_set_size(sheet->sample, 0);
+  for (guint i = 0; i < sheet->preview->len; i++) {
+    Row *row = sheet->preview->pdata[i];
+    if (row->line >= sheet->first_line && (!row_is_comment(row) || sheet_row_fits(sheet, row)))
+      g_ptr_array_add(sheet->sample, row);
+  }
 }
 
 static void count_cell(Column *column, const char *cell) {
-  gboolean is_number = cell_parse_number(cell, NULL);
-  gsize integer_digits = cell_count_integer(cell), hex_digits = cell_count_hex(cell);
+  double value = 0;
+  gboolean is_number = cell_parse_number(cell, &value), is_truth = cell_is_truth(cell);
   column->filled += *cell != '\0';
   column->numbers += is_number;
   column->near_numbers += is_number || cell_resembles_number(cell);
-  column->integers += integer_digits > 0;
-  column->long_integers += integer_digits >= LONG_INTEGER_DIGITS;
+  column->wholes += is_number && !is_truth && isfinite(value) && value == floor(value);
+  column->bits += is_number && (value == 0 || fabs(value) == 1);
+  column->truths += is_truth;
+  column->integers += cell_count_integer(cell) > 0;
+  guint32 digits = (guint32)cell_count_hex(cell);
+  if (digits == 0)
+    return;
+  column->width_changes += column->hex > 0 && digits != column->last_digits;
+  column->last_digits = digits;
+  column->least_digits = column->hex++ == 0 ? digits : MIN(column->least_digits, digits);
+  column->most_digits = MAX(column->most_digits, digits);
   column->only_hex += cell_is_only_hex(cell);
   column->hashes += cell_is_hash(cell);
-  if (hex_digits > 0 && column->hex++ == 0)
-    column->hex_digits = (guint32)hex_digits;
-  column->hex_varies |= hex_digits > 0 && hex_digits != column->hex_digits;
+  column->bit_strings += digits > 1 && strspn(cell, "01") == digits;
 }
 
-static void count_columns(Sheet *sheet, guint first) {
-  sheet->columns = g_renew(Column, sheet->columns, sheet->width + 1);
-  memset(sheet->columns + first, 0, (sheet->width - first) * sizeof(Column));
-  for (guint i = 0; i < sheet->typical->len; i++) {
-    const Row *row = sheet->typical->pdata[i];
-    for (guint column = first; column < MIN(row->count, sheet->width); column++)
+static void count_columns(Sheet *sheet) {
+  g_free(sheet->columns);
+  sheet->columns = g_new0(Column, sheet->width);
+  for (guint i = 0; i < sheet->sample->len; i++) {
+    const Row *row = sheet->sample->pdata[i];
+    for (guint column = 0; column < MIN(row->count, sheet->width); column++)
       count_cell(&sheet->columns[column], row_cell(row, column));
   }
 }
@@ -90,34 +81,68 @@ static gboolean check_empty(const Sheet *sheet, GError **error) {
   guint headers = 0;
   for (guint i = 0; i < sheet->preview->len; i++) {
     const Row *row = sheet->preview->pdata[i];
-    g_autofree char *names = g_strdelimit(g_ascii_strdown(row_cell(row, 0), -1), ",;", '\0');
-    gboolean is_header = cell_rank_as_id_name(names) > 0 || g_str_has_suffix(names, "hash");
+    g_autofree char *name = g_strdelimit(g_strdup(row_cell(row, 0)), ",;", '\0');
+    gboolean is_header = sheet->reading->options->header == HEADER_YES || cell_is_hash_name(name) ||
+                         cell_rank_as_id_name(name) != ID_NAME_NONE;
     if (!row_is_comment(row) && (!is_header || ++headers > 1))
       return refuse_line(sheet->reading, row->line, error,
-                         "'%s' is neither a hex hash nor numbers, and no record follows; for another kind of file, "
-                         "give --format",
-                         excerpt(row_cell(row, 0), -1).text);
+                         "'%s' is neither a hex hash nor numbers, and no record follows; give %sseparator, or %sformat "
+                         "for another kind of file",
+                         excerpt(row_cell(row, 0), -1).text, reading_get_prefix(sheet->reading),
+                         reading_get_prefix(sheet->reading));
   }
   return TRUE;
+}
+
+/* A vector written as a list, such as "[0.1, 0.2]", which the separator may have cut into several cells. */
+static gboolean check_no_lists(const Sheet *sheet, GError **error) {
+  const Row *row = sheet->preview->len > 0 ? sheet->preview->pdata[sheet->preview->len - 1] : NULL;
+  if (!row || row_has_hash(row) || sheet->reading->options->id_column)
+    return TRUE;
+  g_autoptr(GString) line = g_string_new(NULL);
+  for (guint column = 0; column < row->count; column++)
+    g_string_append_printf(line, ",%s", row_cell(row, column));
+  if (!g_regex_match_simple("[,;\\t\"][[{] *[-\\d.eE+]+[,\\s][-\\d.eE+,\\s]+[]}]", line->str, G_REGEX_RAW, 0))
+    return TRUE;
+  return refuse_line(sheet->reading, row->line, error,
+                     "holds a list in a cell, as pandas and pgvector write vectors, which Riffle does not read; give "
+                     "each number a column, or save the vectors with np.save");
+}
+
+/* With spaces between cells, pandas starts its header with a space where the index has no name. */
+static void restore_empty_corner(Sheet *sheet) {
+  Row *first = sheet->preview->pdata[0];
+  const Row *last = sheet->preview->pdata[sheet->preview->len - 1];
+  if (sheet->separator == ' ' && first->first_letter == ' ' && last->first_letter != ' ' &&
+      first->count + 1 == last->count)
+    row_prepend_empty_cell(first);
 }
 
 gboolean sheet_open(Sheet *sheet, Reading *reading, GError **error) {
   sheet->reading = reading;
   sheet->lines = lines_new(reading);
   sheet->preview = g_ptr_array_new_with_free_func((GDestroyNotify)row_free);
-  sheet->typical = g_ptr_array_new();
+  sheet->sample = g_ptr_array_new();
   sheet->id_column = NO_COLUMN;
-  if (!sheet_choose_separator(sheet, error))
+  if (!sheet_choose_separator(sheet, error) || !check_no_lists(sheet, error))
     return FALSE;
-  find_typical_rows(sheet);
+  if (sheet->preview->len > 0)
+    restore_empty_corner(sheet);
+  sample_rows_with_values(sheet, FALSE);
+  /* Every id may start with '#'. */
+  if (sheet->width == 0)
+    sample_rows_with_values(sheet, TRUE);
   if (sheet->width == 0)
     return check_empty(sheet, error);
-  count_columns(sheet, 0);
+  count_columns(sheet);
   if (!sheet_find_header(sheet, error))
     return FALSE;
-  guint seen = sheet->width;
-  sheet->width = MAX(seen, sheet->header ? sheet->header->count : 0);
-  count_columns(sheet, seen);
+  sample_records(sheet);
+  if (sheet->header)
+    sheet->width = MAX(sheet->width, sheet->header->count + (guint)sheet->header_shift);
+  if (sheet->sample->len == 0)
+    sheet->width = 0;
+  count_columns(sheet);
   return TRUE;
 }
 
@@ -131,27 +156,22 @@ static gboolean decode_row(Sheet *sheet, const Row *row, guint8 *record, RowFunc
 
 gboolean sheet_decode(Sheet *sheet, gsize record_bytes, RowFunc func, gpointer data, Decoded *decoded, GError **error) {
   g_autoptr(Row) row = row_new();
-  g_autofree guint8 *record = g_malloc(record_bytes);
+  gboolean has_comments = !row_is_comment(sheet->sample->pdata[0]);
   lines_rewind(sheet->lines, FALSE);
   while (decoded->records < sheet->reading->limit) {
     if (!row_read(row, sheet->reading, sheet->lines, sheet->separator, error))
       return FALSE;
     if (row->count == 0)
       break;
-    if (row->line < sheet->first_line)
-      continue;
     /* An id may start with '#' too, so only a row that is no record is a comment. */
-    gboolean may_be_comment = row_is_comment(row) && !row_is_comment(sheet->typical->pdata[0]);
-    if (!decode_row(sheet, row, record, func, data, may_be_comment ? NULL : error)) {
-      if (may_be_comment)
-        continue;
+    if (row->line < sheet->first_line || (has_comments && row_is_comment(row) && !sheet_row_fits(sheet, row)))
+      continue;
+    guint8 *record = decoded_add_row(decoded, record_bytes, error);
+    if (!record || !decode_row(sheet, row, record, func, data, error))
       return FALSE;
-    }
-    guint8 *room = decoded_add_row(decoded, record_bytes, error);
     const char *id = row_cell(row, sheet->id_column);
-    if (!room || (sheet->id_column != NO_COLUMN && !decoded_add_id(decoded, id, strlen(id), row->line, error)))
+    if (sheet->id_column != NO_COLUMN && !decoded_add_id(decoded, id, strlen(id), row->line, error))
       return FALSE;
-    memcpy(room, record, record_bytes);
   }
   return TRUE;
 }

@@ -21,6 +21,5 @@ gboolean vecs_read(Reading *reading, Part *part, GError **error) {
     layout->values = (guint64)dimension;
     layout->records = RECORDS_TO_THE_END;
   }
-  return reading_settle(reading, part, reading->options->content == CONTENT_BITS, error) &&
-         check_last_row(layout, error);
+  return reading_settle(reading, part, reading->content == CONTENT_BITS, error) && check_last_row(layout, error);
 }

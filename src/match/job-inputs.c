@@ -36,18 +36,48 @@ static void note_warnings(Inputs *inputs, const RiffleGallery *gallery) {
     g_ptr_array_add(inputs->warnings, g_strdup(*warning));
 }
 
+static RiffleGallery *open_partner(Inputs *inputs, const char *path, ReadOptions reading, GCancellable *cancellable,
+                                   GError **error) {
+  reading.content = gallery_get_shape(inputs->gallery).type == ELEMENT_BITS ? CONTENT_BITS : CONTENT_VECTORS;
+  reading.partner = inputs->gallery;
+  RiffleGallery *rows = gallery_open((const char *[]){path, NULL}, &reading, cancellable, error);
+  if (rows)
+    note_warnings(inputs, rows);
+  return rows;
+}
+
+static RiffleGallery *pair_with_gallery(Inputs *inputs, RiffleGallery *rows, GError **error) {
+  char *warning = NULL;
+  RiffleGallery *paired = gallery_new_paired(rows, inputs->gallery, &warning, error);
+  if (warning)
+    g_ptr_array_add(inputs->warnings, warning);
+  return paired;
+}
+
 RiffleGallery *inputs_open_beside(Inputs *inputs, const char *path, ReadOptions reading, GCancellable *cancellable,
                                   GError **error) {
-  reading.content = gallery_get_shape(inputs->gallery).type == ELEMENT_BITS ? CONTENT_BITS : CONTENT_VECTORS;
-  g_autoptr(RiffleGallery) rows = gallery_open((const char *[]){path, NULL}, &reading, cancellable, error);
-  if (!rows)
-    return NULL;
-  note_warnings(inputs, rows);
-  char *doubt = NULL;
-  RiffleGallery *paired = gallery_new_paired(rows, inputs->gallery, &doubt, error);
-  if (doubt)
-    g_ptr_array_add(inputs->warnings, doubt);
-  return paired;
+  g_autoptr(RiffleGallery) rows = open_partner(inputs, path, reading, cancellable, error);
+  g_autoptr(RiffleGallery) paired = rows ? pair_with_gallery(inputs, rows, error) : NULL;
+  return paired ? gallery_new_converted(paired, gallery_get_shape(inputs->gallery).type, error) : NULL;
+}
+
+/* Each side's width may settle how the other is read, so neither is final until both are open. */
+static gboolean open_probes(Inputs *inputs, const JobSpec *spec, GCancellable *cancellable, GError **error) {
+  g_autoptr(RiffleGallery) probes = NULL;
+  if (spec->probes) {
+    probes = open_partner(inputs, spec->probes, options_for_probes(spec->options), cancellable, error);
+    if (!probes)
+      return FALSE;
+  }
+  RiffleGallery *settled = gallery_new_settled(inputs->gallery, probes, error);
+  if (!settled)
+    return FALSE;
+  riffle_gallery_unref(inputs->gallery);
+  inputs->gallery = settled;
+  if (!gallery_check(settled, error) || (!probes && !gallery_check_self(settled, error)))
+    return FALSE;
+  inputs->probes = probes ? pair_with_gallery(inputs, probes, error) : riffle_gallery_ref(settled);
+  return inputs->probes != NULL;
 }
 
 gboolean inputs_open(Inputs *inputs, const JobSpec *spec, RiffleGallery *gallery, GCancellable *cancellable,
@@ -60,16 +90,12 @@ gboolean inputs_open(Inputs *inputs, const JobSpec *spec, RiffleGallery *gallery
   const Metric *metric = inputs->gallery ? options_get_metric(options, inputs->gallery, error) : NULL;
   if (!metric)
     return FALSE;
-  Shape shape = gallery_get_shape(inputs->gallery);
-  if (!metric_check_shape(metric, shape, gallery_get_name(inputs->gallery), error))
+  if (!metric_check_shape(metric, gallery_get_shape(inputs->gallery), gallery_get_name(inputs->gallery), error))
     return FALSE;
   note_warnings(inputs, inputs->gallery);
-  inputs->probes = options->self
-                       ? riffle_gallery_ref(inputs->gallery)
-                       : inputs_open_beside(inputs, spec->probes, options_for_probes(options), cancellable, error);
-  if (!inputs->probes)
+  if (!open_probes(inputs, spec, cancellable, error))
     return FALSE;
-  inputs->scoring = scoring_of(metric, shape, gallery_get_shape(inputs->probes).type);
+  inputs->scoring = scoring_of(metric, gallery_get_shape(inputs->gallery), gallery_get_shape(inputs->probes).type);
   return !options->update_rows || inputs_read_updates(inputs, options, cancellable, error);
 }
 

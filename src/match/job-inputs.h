@@ -18,7 +18,7 @@ gboolean inputs_open(Inputs *inputs, const JobSpec *spec, RiffleGallery *gallery
 void inputs_clear(Inputs *inputs);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
 
-/* Opens a file whose records must stand beside the gallery's. */
+/* Opens a file whose records must stand among the gallery's, and so take its type. */
 RiffleGallery *inputs_open_beside(Inputs *inputs, const char *path, ReadOptions reading, GCancellable *cancellable,
                                   GError **error);
 gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, GCancellable *cancellable, GError **error);

@@ -1,6 +1,5 @@
 /* The files of --update-rows and --update-records. */
 #include "device/budget.h"
-#include "formats/narrow.h"
 #include "formats/new-ids.h"
 #include "formats/row-numbers.h"
 #include "match/job-inputs.h"
@@ -14,45 +13,19 @@
 
 typedef struct {
   Updates *updates;
-  Shape shape;                  /* the gallery's */
   const RiffleGallery *records; /* the new ones */
   GArray *rows;                 /* of guint64, gathered where the new records have ids; else NULL */
 } Replacing;
 
-/* `number` counts the new records from 0. */
-static gboolean convert_record(const Replacing *replacing, guint64 number, const guint8 *record, guint8 *into,
-                               GError **error) {
-  Shape shape = replacing->shape;
-  const Element *wanted = element_get(shape.type);
-  g_autofree double *values = g_new(double, shape.dimension);
-  elements_to_doubles(gallery_get_shape(replacing->records).type, record, values, shape.dimension);
-  for (gsize i = 0; i < shape.dimension; i++) {
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    if (!narrow_exactly(values[i], shape.type, into + i * wanted->bits / 8))
-      return fail(error, RIFFLE_ERROR_INPUT,
-                  "%s: update %s holds %s, which the gallery's %s cannot hold exactly; save the updates as %s, or the "
-                  "gallery in a wider type",
-                  gallery_get_name(replacing->records), count_text(number + 1).text,
-                  g_ascii_dtostr(text, sizeof text, values[i]), wanted->choice.name, wanted->choice.name);
-  }
-  return TRUE;
-}
-
 /* The `count` records from `first` on replace `rows`. */
 static gboolean add_batch(Replacing *replacing, const guint64 *rows, guint64 first, gsize count, GError **error) {
-  Shape given = gallery_get_shape(replacing->records), shape = replacing->shape;
-  gboolean converts = given.type != shape.type;
-  g_autofree guint8 *records = g_malloc(count * given.record_bytes), *converted = g_malloc(shape.record_bytes);
+  gsize record_bytes = gallery_get_shape(replacing->records).record_bytes;
+  g_autofree guint8 *records = g_malloc(count * record_bytes);
   if (!gallery_read(replacing->records, first, count, records, error))
     return FALSE;
-  for (gsize i = 0; i < count; i++) {
-    const guint8 *record = records + i * given.record_bytes;
-    if (converts && !convert_record(replacing, first + i, record, converted, error))
+  for (gsize i = 0; i < count; i++)
+    if (!updates_add(replacing->updates, rows[i] * record_bytes, records + i * record_bytes, record_bytes, error))
       return FALSE;
-    if (!updates_add(replacing->updates, rows[i] * shape.record_bytes, converts ? converted : record,
-                     shape.record_bytes, error))
-      return FALSE;
-  }
   if (replacing->rows)
     g_array_append_vals(replacing->rows, rows, (guint)count);
   return TRUE;
@@ -89,8 +62,7 @@ gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, GCanc
   inputs->updates = updates_new();
   guint64 memory_bytes = options->host_memory ? options->host_memory : host_memory_bytes();
   g_autoptr(GArray) rows = gallery_has_ids(records) ? g_array_new(FALSE, FALSE, sizeof(guint64)) : NULL;
-  Replacing replacing = {
-      .updates = inputs->updates, .shape = gallery_get_shape(inputs->gallery), .records = records, .rows = rows};
+  Replacing replacing = {.updates = inputs->updates, .records = records, .rows = rows};
   if (!updates_set_allowance(inputs->updates, memory_bytes / MEMORY_SHARE, error) ||
       !add_all(&replacing, numbers, cancellable, error))
     return FALSE;

@@ -90,7 +90,9 @@ static gboolean open_inputs(Run *run, GError **error) {
     close_gallery(job);
   gboolean opened = inputs_open(&run->inputs, run->spec, job->gallery, run->cancellable, error);
   trace_phase(run->trace, "open", begin);
-  if (run->inputs.gallery && !job->gallery) {
+  /* Other probes may have settled the same files in another way. */
+  if (run->inputs.gallery && run->inputs.gallery != job->gallery) {
+    close_gallery(job);
     job->gallery = riffle_gallery_ref(run->inputs.gallery);
     job->spec = job_spec_copy(run->spec);
   }

@@ -193,6 +193,8 @@ gboolean matcher_place(RiffleMatcher *matcher, RiffleGallery *gallery, const Rif
   const Metric *metric = options_get_metric(asked, gallery, error);
   if (!metric || !metric_check_shape(metric, gallery_get_shape(gallery), gallery_get_name(gallery), error))
     return FALSE;
+  if (gallery != matcher->gallery && !gallery_check(gallery, error))
+    return FALSE;
   if (options_get_text(asked, "threshold") && !metric_check_threshold(metric, asked->threshold, error))
     return FALSE;
   if (g_strcmp0(asked->device, matcher->options->device) != 0)
@@ -236,6 +238,12 @@ static gboolean check_no_files(const RiffleOptions *options, GError **error) {
     if (options_get_text(options, files[i].name))
       return fail(error, RIFFLE_ERROR_USAGE, "the option %s is only for the command line; %s", files[i].name,
                   files[i].instead);
+  for (gsize i = 0; options && i < option_choices.count; i++) {
+    const char *name = ((const Choice *)choices_get(&option_choices, i))->name;
+    if (g_str_has_prefix(name, "probe-") && options_get_text(options, name))
+      return fail(error, RIFFLE_ERROR_USAGE,
+                  "the option %s is only for the command line; open the probes with options of their own", name);
+  }
   return TRUE;
 }
 
@@ -272,7 +280,7 @@ static RiffleGallery *pair_probes(RiffleMatcher *matcher, RiffleGallery *probes,
   if (!check_placed(matcher, error))
     return NULL;
   if (!probes || matcher->options->self)
-    return riffle_gallery_ref(matcher->gallery);
+    return gallery_check_self(matcher->gallery, error) ? riffle_gallery_ref(matcher->gallery) : NULL;
   g_autofree char *doubt = NULL;
   return gallery_new_paired(probes, matcher->gallery, &doubt, error);
 }

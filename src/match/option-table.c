@@ -3,6 +3,13 @@
 #define AT(field) G_STRUCT_OFFSET(RiffleOptions, field)
 #define ANY_COUNT ((guint64)G_MAXINT64)
 
+/* Two rows: an option that says how to read every file, and its form for probes that differ from the gallery. */
+#define FILE_OPTION(name, summary, placeholder, kind, field, ...)                                                      \
+  {{name, summary}, 0, placeholder, OPTIONS_READING, kind, AFFECTS_READING, AT(files.field), __VA_ARGS__}, {           \
+    {"probe-" name, "The same as --" name ", for the probes alone"}, 0, placeholder, OPTIONS_READING, kind,            \
+        AFFECTS_PLACEMENT, AT(probe_files.field), __VA_ARGS__                                                          \
+  }
+
 /* clang-format off */
 static const Option options[] = {
     {{"k", "The best N for each probe (default 10; with --threshold, all that pass)"}, 'k', "N",
@@ -35,25 +42,33 @@ static const Option options[] = {
      OPTIONS_PIPELINE, VALUE_SIZE, AFFECTS_PLACEMENT, AT(device_memory)},
     {{"host-memory", "The most that Riffle may hold on the host"}, 0, "SIZE",
      OPTIONS_PIPELINE, VALUE_SIZE, AFFECTS_PLACEMENT, AT(host_memory)},
-    {{"update-rows", "Rows to replace once the gallery is placed, a number a line"}, 0, "FILE",
+    {{"update-rows", "Rows to replace once the gallery is placed: a number a line, or a .npy"}, 0, "FILE",
      OPTIONS_PIPELINE, VALUE_PATH, AFFECTS_PLACEMENT, AT(update_rows)},
     {{"update-records", "The records that replace them; the gallery's file is never written"}, 0, "FILE",
      OPTIONS_PIPELINE, VALUE_PATH, AFFECTS_PLACEMENT, AT(update_records)},
     {{"repeat", "Search N times, placing the gallery once"}, 0, "N",
      OPTIONS_PIPELINE, VALUE_COUNT, AFFECTS_SEARCH, AT(repeat), 1, ANY_COUNT},
 
-    {{"format", "The format of files that do not show theirs"}, 0, "F",
-     OPTIONS_READING, VALUE_CHOICE, AFFECTS_READING, AT(format), .choices = &format_choices},
-    {{"record-bytes", "The width of a raw file's rows"}, 0, "N",
-     OPTIONS_READING, VALUE_COUNT, AFFECTS_READING, AT(record_bytes), 1, MOST_RECORD_BYTES},
-    {{"type", "What a raw file's rows hold"}, 0, "T",
-     OPTIONS_READING, VALUE_CHOICE, AFFECTS_READING, AT(type), .choices = &element_choices},
-    {{"skip-bytes", "The length of a raw file's header"}, 0, "N",
-     OPTIONS_READING, VALUE_COUNT, AFFECTS_READING, AT(skip_bytes), 0, ANY_COUNT},
-    {{"column", "The column of hashes: a header name, or a number from 1"}, 0, "C",
-     OPTIONS_READING, VALUE_TEXT, AFFECTS_READING, AT(column)},
-    {{"id-column", "The column of ids: a header name, a number from 1, or none"}, 0, "C",
-     OPTIONS_READING, VALUE_TEXT, AFFECTS_READING, AT(id_column)},
+    FILE_OPTION("format", "The format of files that do not show theirs", "F",
+                VALUE_CHOICE, format, .choices = &format_choices),
+    FILE_OPTION("type", "What the values are", "T",
+                VALUE_CHOICE, type, .choices = &value_type_choices),
+    FILE_OPTION("bit-order", "Which end of a byte holds the first bit, where a file does not say", "O",
+                VALUE_CHOICE, bit_order, .choices = &bit_order_choices),
+    FILE_OPTION("header", "Whether a table's first line names its columns", "A",
+                VALUE_CHOICE, header, .choices = &header_choices),
+    FILE_OPTION("separator", "What separates a table's cells: tab, space, comma, semicolon, or one mark", "C",
+                VALUE_TEXT, separator, 0),
+    FILE_OPTION("decimal-mark", "What a table's fractions start with", "M",
+                VALUE_CHOICE, decimal_mark, .choices = &decimal_mark_choices),
+    FILE_OPTION("column", "The column of hashes: a header name, or a number from 1", "C",
+                VALUE_TEXT, column, 0),
+    FILE_OPTION("id-column", "The column of ids: a header name, a number from 1, or none", "C",
+                VALUE_TEXT, id_column, 0),
+    FILE_OPTION("record-bytes", "The width of a raw file's rows", "N",
+                VALUE_COUNT, record_bytes, 1, MOST_RECORD_BYTES),
+    FILE_OPTION("skip-bytes", "The length of a raw file's header", "N",
+                VALUE_COUNT, skip_bytes, 0, ANY_COUNT),
     {{"record-ids", "Labels for the gallery's rows, one a line"}, 0, "FILE",
      OPTIONS_READING, VALUE_PATH, AFFECTS_READING, AT(record_ids)},
     {{"probe-ids", "Labels for the probes, one a line"}, 0, "FILE",

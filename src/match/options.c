@@ -150,22 +150,42 @@ const Metric *options_get_metric(const RiffleOptions *options, const RiffleGalle
   return options->metric ? options->metric : choices_find(&metric_choices, implied, error);
 }
 
+/* Overwrites what `files` gives, and leaves the rest. */
+static void take_file_options(ReadOptions *reading, const FileOptions *files) {
+  reading->format = files->format ? files->format : reading->format;
+  reading->type = files->type ? files->type : reading->type;
+  reading->record_bytes = files->record_bytes ? files->record_bytes : reading->record_bytes;
+  reading->skip_bytes = files->skip_bytes ? files->skip_bytes : reading->skip_bytes;
+  reading->bit_order = files->bit_order ? (BitOrder)files->bit_order->value : reading->bit_order;
+  reading->header = files->header ? (HeaderAnswer)files->header->value : reading->header;
+  reading->decimal_mark = (char)(files->decimal_mark ? files->decimal_mark->value : reading->decimal_mark);
+  reading->separator = files->separator ? files->separator : reading->separator;
+  reading->column = files->column ? files->column : reading->column;
+  reading->id_column = files->id_column ? files->id_column : reading->id_column;
+}
+
+static ReadOptions options_for_any_file(const RiffleOptions *options) {
+  /* Beside --record-bytes, --type describes the raw file, and its partner may hold another type. */
+  ReadOptions reading = {.type_is_for_raw = options->files.record_bytes > 0};
+  if (options->metric)
+    reading.content = options->metric->compares_bits ? CONTENT_BITS : CONTENT_VECTORS;
+  take_file_options(&reading, &options->files);
+  return reading;
+}
+
 ReadOptions options_for_probes(const RiffleOptions *options) {
-  const Metric *metric = options->metric;
-  return (ReadOptions){.format = options->format,
-                       .type = options->type,
-                       .record_bytes = options->record_bytes,
-                       .skip_bytes = options->skip_bytes,
-                       .column = options->column,
-                       .id_column = options->id_column,
-                       .ids_path = options->probe_ids,
-                       .content = !metric                 ? CONTENT_UNKNOWN
-                                  : metric->compares_bits ? CONTENT_BITS
-                                                          : CONTENT_VECTORS};
+  ReadOptions reading = options_for_any_file(options);
+  take_file_options(&reading, &options->probe_files);
+  reading.ids_path = options->probe_ids;
+  reading.type_is_for_raw &= !options->probe_files.type;
+  reading.header_is_inherited = !options->probe_files.header;
+  if (options_get_text(options, "probe-skip-bytes"))
+    reading.skip_bytes = options->probe_files.skip_bytes;
+  return reading;
 }
 
 ReadOptions options_for_gallery(const RiffleOptions *options) {
-  ReadOptions reading = options_for_probes(options);
+  ReadOptions reading = options_for_any_file(options);
   reading.ids_path = options->record_ids;
   reading.has_limit = options_get_text(options, "limit") != NULL;
   reading.limit = options->limit;

@@ -7,7 +7,16 @@
 #include "transfer/readback.h"
 #include "transfer/updater.h"
 
-#define MOST_OPTIONS 40
+#define MOST_OPTIONS 64
+
+/* The options that have a --probe- form too. */
+typedef struct {
+  const Choice *format;
+  const ValueType *type;
+  guint64 record_bytes, skip_bytes;
+  const Answer *bit_order, *header, *decimal_mark;
+  const char *separator, *column, *id_column;
+} FileOptions;
 
 struct RiffleOptions {
   char *texts[MOST_OPTIONS]; /* by row; the strings below point into them */
@@ -27,10 +36,8 @@ struct RiffleOptions {
   const char *update_rows, *update_records;
   guint64 repeat;
 
-  const Choice *format;
-  guint64 record_bytes, skip_bytes;
-  const Element *type;
-  const char *column, *id_column, *record_ids, *probe_ids;
+  FileOptions files, probe_files;
+  const char *record_ids, *probe_ids;
 
   const char *output, *scores, *trace, *stats;
   gboolean quiet;

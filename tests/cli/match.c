@@ -93,7 +93,7 @@ static void test_self_sees_updates(void) {
 static void test_cosine_of_a_huge_probe(void) {
   assert_output("printf '%s\\n' 1,0,0 1,1,0 >g.csv; printf '%s\\n' 1e20,0.5,0 3,0,0 >p.csv; "
                 "riffle match g.csv p.csv --format table --metric cosine -k 1",
-                "probe\trank\trecord\tscore\n1\t1\t0\t1\n");
+                "probe\trank\trecord\tscore\n0\t1\t0\t1\n1\t1\t0\t1\n");
 }
 
 static void test_several_files(void) {

@@ -26,8 +26,8 @@ static const Trial trials[] = {
                     "--threshold 0 -o \"$N.json\"; is_json \"$N.json\"; test $(grep -c probe_id \"./$N.json\") = 20"),
      0, "is not UTF-8"},
     {"info",
-     IN_EACH_LOCALE("cat probes.npy probes.npy >\"$N.npy\"; riffle info -- \"$N.npy\" | grep 'a b.*é'; "
-                    "riffle info --json -- \"$N.npy\" >info.json; is_json info.json; grep 'é.*more follows' info.json"),
+     IN_EACH_LOCALE("printf 'A title\\n\\n1.5,2.5,3\\n' >\"$N.csv\"; riffle info -- \"$N.csv\" | grep 'a b.*é'; "
+                    "riffle info --json -- \"$N.csv\" >info.json; is_json info.json; grep 'é.*as a title' info.json"),
      0, ""},
     {"trace-and-diagnose",
      IN_EACH_LOCALE("ln -s \"$RIFFLE_PROGRAM\" \"./$N\"; mkdir -p \"x$N\"; "

@@ -46,7 +46,16 @@ static const Trial trials[] = {
     {"whole-floats-as-bytes", VECTORS("i1", "f4", "-128, 127"), 0, "", FOUND_ITSELF},
     {"floats-as-halves", VECTORS("f2", "f4", "-65504, 3 * 2**-24"), 0, "", FOUND_ITSELF},
     {"bytes-as-floats", VECTORS("f4", "u1", "0, 255"), 0, "", FOUND_ITSELF},
-    {"fraction-as-a-byte", VECTORS("u1", "f4", "3, 4.5"), 2, "holds 4.5, which the gallery's uint8 cannot hold"},
+    {"fraction-as-a-byte", VECTORS("u1", "f4", "3, 4.5"), 2, "holds 4.5, which uint8 cannot hold exactly"},
+    {"double-as-a-float", VECTORS("f4", "f8", "0.1, 2"), 2, "holds 0.1, which float32 cannot hold exactly"},
+    {"text-as-doubles",
+     NUMPY(
+         "np.save('g.npy', np.ones((3, 2))); np.save('p.npy', np.array([[0.1, 0.7]]))") "echo 2 >rows; echo 0.1,0.7 "
+                                                                                        ">u.csv; "
+                                                                                        "riffle match g.npy p.npy -k 1 "
+                                                                                        "--update-rows rows "
+                                                                                        "--update-records u.csv >found",
+     0, "", FOUND_ITSELF},
     {"negative-as-unsigned", VECTORS("u1", "i1", "3, -1"), 2, "holds -1, which"},
     {"long-float-as-a-half", VECTORS("f2", "f4", "2049, 0"), 2, "holds 2049, which"},
 

@@ -24,7 +24,7 @@ static void check_file(const char *path, const void *contents, gsize length, con
 
 static void test_vecs(void) {
   check_file("a.fvecs", BYTES(U32("\x01") ONE U32("\x01") TWO), NULL, "1 x float32", BYTES(ONE TWO));
-  check_file("a.ivecs", BYTES(U32("\x02") U32("\x01") U32("\x02")), NULL, "2 x float32", BYTES(ONE TWO));
+  check_file("a.ivecs", BYTES(U32("\x02") U32("\x01") U32("\x02")), NULL, "2 x float64", (double[]){1, 2}, 16);
   check_file("A.BVECS", BYTES(U32("\x03") "uvw" U32("\x03") "xyz"), NULL, "3 x uint8", BYTES("uvwxyz"));
   check_file("a.bvecs", BYTES(U32("\x03") "uvw" U32("\x03") "xyz"), AS_BITS, "24 bits", BYTES("uvwxyz"));
   check_file("a.bvecs", BYTES(U32("\x03") "uvw"), LIMIT(G_MAXINT64), "3 x uint8", BYTES("uvw"));
@@ -71,7 +71,7 @@ static void test_faiss(void) {
 }
 
 static void test_raw(void) {
-  const Element *floats = element_get(ELEMENT_FLOAT32);
+  const ValueType *floats = TYPE("float32");
   check_file("a.bin", BYTES("uvwxyz"), OPTIONS(.record_bytes = 3), "24 bits", BYTES("uvwxyz"));
   check_file("a.raw", BYTES("xyz" ONE TWO), OPTIONS(.record_bytes = 4, .skip_bytes = 3, .type = floats), "1 x float32",
              BYTES(ONE TWO));
@@ -102,8 +102,28 @@ static void test_format_option_spares_files_that_describe_themselves(void) {
   assert_format("a.u8bin", AS_FORMAT("i8bin"), "i8bin");
   raw->skip_bytes = 8;
   assert_format("a.u8bin", raw, "raw");
-  harness_write("a.npz", BYTES("PK\x03\x04"));
-  assert_refused("a.npz", NULL, "zip archive");
+}
+
+static void test_foreign_formats_are_named(void) {
+  const struct {
+    const char *start;
+    gsize length;
+    const char *name;
+  } cases[] = {
+      {BYTES("PK\x03\x04"), ".npz"},
+      {BYTES("\x89HDF\r\n\x1a\n\0"), "HDF5"},
+      {BYTES("PAR1\x15\x04\0"), "Parquet"},
+      {BYTES("ARROW1\0\0"), "Arrow"},
+      {BYTES(U64("\x48") "{\"x\":{}}"), "safetensors"},
+      {BYTES("\x80\x04\x95\0"), "pickle"},
+      {BYTES("{\"v\": [1, 2]}\n"), "JSON"},
+      {BYTES("[\n  {\n    \"v\": 1"), "JSON"},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    harness_write("foreign", cases[i].start, (gssize)cases[i].length);
+    assert_refused("foreign", NULL, cases[i].name);
+    assert_format("foreign", OPTIONS(.record_bytes = 1), "raw");
+  }
 }
 
 int main(int argc, char **argv) {
@@ -113,5 +133,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/binary/faiss", test_faiss);
   g_test_add_func("/binary/raw", test_raw);
   g_test_add_func("/binary/format-option", test_format_option_spares_files_that_describe_themselves);
+  g_test_add_func("/binary/foreign-formats-are-named", test_foreign_formats_are_named);
   return harness_run();
 }

@@ -1,5 +1,7 @@
 #include "files.h"
 
+#include "match/options.h"
+
 #include <string.h>
 
 static const ReadOptions no_options;
@@ -23,6 +25,8 @@ RiffleGallery *open_files(const char *const *paths, const ReadOptions *options) 
   g_autoptr(GError) error = NULL;
   RiffleGallery *gallery = gallery_open(paths, options ? options : &no_options, NULL, &error);
   g_assert_no_error(error);
+  gallery_check(gallery, &error);
+  g_assert_no_error(error);
   return gallery;
 }
 
@@ -32,12 +36,34 @@ RiffleGallery *open_file(const char *path, const ReadOptions *options) {
 
 RiffleGallery *open_paired(const char *path, const ReadOptions *options, const RiffleGallery *gallery) {
   g_autoptr(GError) error = NULL;
-  g_autoptr(RiffleGallery) rows = open_file(path, options);
+  g_autoptr(RiffleGallery) rows = gallery_open(PATHS(path), options ? options : &no_options, NULL, &error);
+  g_assert_no_error(error);
   g_autofree char *warning = NULL;
   RiffleGallery *paired = gallery_new_paired(rows, gallery, &warning, &error);
   g_assert_no_error(error);
   g_assert_null(warning);
   return paired;
+}
+
+gboolean open_command(Inputs *inputs, const char *arguments, GError **error) {
+  g_autoptr(JobSpec) spec = job_spec_new();
+  g_auto(GStrv) words = g_strsplit(arguments, " ", -1);
+  g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+  gboolean is_self = g_strv_contains((const char *const *)words, "--self");
+  for (char **word = words; *word; word++) {
+    if (g_str_equal(*word, "--self")) {
+      g_assert_true(riffle_options_set(spec->options, "self", "true", NULL));
+    } else if (g_str_has_prefix(*word, "--")) {
+      g_assert_true(riffle_options_set(spec->options, word[0] + 2, word[1], NULL));
+      word++;
+    } else if (**word) {
+      g_strv_builder_add(files, *word);
+    }
+  }
+  spec->galleries = g_strv_builder_end(files);
+  if (!is_self)
+    spec->probes = g_steal_pointer(&spec->galleries[g_strv_length(spec->galleries) - 1]);
+  return inputs_open(inputs, spec, NULL, NULL, error);
 }
 
 static GBytes *read_from(const RiffleGallery *gallery, guint64 first) {
@@ -95,7 +121,7 @@ void assert_failure(GError **error, RiffleError code, const char *part) {
 void assert_refused(const char *path, const ReadOptions *options, const char *part) {
   g_autoptr(GError) error = NULL;
   g_autoptr(RiffleGallery) gallery = gallery_open(PATHS(path), options ? options : &no_options, NULL, &error);
-  if (gallery)
+  if (gallery && gallery_check(gallery, &error))
     g_error("expected %s to be refused with '%s'", path, part);
   assert_contains(error->message, options && options->ids_path ? options->ids_path : path);
   assert_contains(error->message, part);

@@ -3,12 +3,14 @@
 
 #include "formats/gallery.h"
 #include "harness.h"
+#include "match/job-inputs.h"
 
 #define PATHS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define OPTIONS(...) (&(ReadOptions){__VA_ARGS__})
 #define AS_BITS OPTIONS(.content = CONTENT_BITS)
 #define AS_VECTORS OPTIONS(.content = CONTENT_VECTORS)
 #define AS_FORMAT(name) OPTIONS(.format = choices_find(&format_choices, name, NULL))
+#define TYPE(name) ((const ValueType *)choices_find(&value_type_choices, name, NULL))
 #define LIMIT(records) OPTIONS(.has_limit = TRUE, .limit = (records))
 /* A string literal and its length, so that it may hold zero bytes. */
 #define BYTES(literal) literal, sizeof(literal) - 1
@@ -21,6 +23,9 @@ void write_npy(const char *path, const char *type, gboolean fortran_order, const
 RiffleGallery *open_files(const char *const *paths, const ReadOptions *options);
 RiffleGallery *open_file(const char *path, const ReadOptions *options);
 RiffleGallery *open_paired(const char *path, const ReadOptions *options, const RiffleGallery *gallery);
+/* Opens the files of a command line of `riffle match`, whose words are split at spaces. An option's value follows it.
+ */
+gboolean open_command(Inputs *inputs, const char *arguments, GError **error);
 GBytes *read_rows(const RiffleGallery *gallery);
 
 /* Checks the shape, and every record, read all at once and from each start. */

@@ -53,7 +53,7 @@ static void test_bools_pair_by_bit_number(void) {
 
     g_autoptr(RiffleGallery) fps = open_file("fingerprints", NULL), array = open_file("bools.npy", NULL);
     g_autoptr(RiffleGallery) bool_probes = open_paired("bools.npy", NULL, fps),
-                             byte_probes = open_paired("bytes.npy", NULL, fps),
+                             byte_probes = open_paired("bytes.npy", OPTIONS(.bit_order = BIT_ORDER_LSB), fps),
                              fps_probes = open_paired("fingerprints", NULL, array);
     g_assert_cmpstr(gallery_get_default_metric(fps), ==, "tanimoto");
     assert_rows(bool_probes, shape, fingerprint, bytes);

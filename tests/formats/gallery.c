@@ -30,7 +30,7 @@ static void test_files_must_agree(void) {
   assert_failure(&error, RIFFLE_ERROR_INPUT, "three.npy: its records are 24 bits, but those of two.npy are 16 bits");
   g_assert_null(gallery_open(PATHS("two.npy", "halves.npy"), AS_VECTORS, NULL, &error));
   assert_failure(&error, RIFFLE_ERROR_INPUT, "one type");
-  harness_write("numbered.csv", "7,0.5,1.5\n", -1);
+  harness_write("numbered.csv", "7.5,0.5,1.5\n", -1);
   g_assert_null(gallery_open(PATHS("halves.npy", "numbered.csv"), AS_VECTORS, NULL, &error));
   assert_failure(&error, RIFFLE_ERROR_INPUT, "--id-column");
 
@@ -57,7 +57,7 @@ static void test_labels(void) {
     const char *text, *ids;
   } cases[] = {{"\xef\xbb\xbf"
                 "007\r\na,\tb \r\nZoë",
-                "007|a,\tb |Zoë"},
+                "007|a,\tb|Zoë"},
                {"\na\n \nb\nc\n\n", "a|b|c"},
                {"a\n\nc\n\n", "a||c"}};
   write_npy("a.npy", "|u1", FALSE, "3, 1", BYTES("xyz"));

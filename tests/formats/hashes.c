@@ -32,6 +32,9 @@ static void test_as_people_save_them(void) {
       {"my cat.jpg " A "\ndog.jpg " B "\n", "my cat.jpg|dog.jpg"},
       {"\"id\",\"hash\"\n\"a,\"\"b\"\"\",\"" A "\"\n\"c\nd\",\"" B "\"\n", "a,\"b\"|c\nd"},
       {A "\t5\" disk\n" B "\t\"Heroes\" again\n", "5\" disk|\"Heroes\" again"},
+      {A "\t\"12 inch\n" B "\t7 inch\"\n", "\"12 inch|7 inch\""},
+      {"\"12 inch," A "\n7 inch\"," B "\n", "\"12 inch|7 inch\""},
+      {A ",\"cat\n" B ",dog\n", "\"cat|dog"},
       {A ",cat\n" B "\n", "cat|"},
       {"#1," A "\n#2," B "\n", "#1|#2"},
       {"Zoë 表," A "\n=1+1," B "\n", "Zoë 表|=1+1"},
@@ -44,6 +47,12 @@ static void test_as_people_save_them(void) {
       {"My hashes\n\nid,hash\ncat," A "\ndog," B "\n", "cat|dog", "up to line 1"},
       {"Exported,2024-01-05\nBy,me\n\nid,hash,size\ncat," A ",1\ndog," B ",2\n", "cat|dog", "up to line 2"},
       {"id,hash\ncat," A "\ndog," B "\n", .options = {.id_column = "none"}},
+      {"0,1\ncat," A "\ndog," B "\n", "cat|dog"},
+      {",0\n0," A "\n1," B "\n", "0|1"},
+      {"id,hash\n" MD5_A "," A "\n" MD5_B "," B "\n", MD5_A "|" MD5_B},
+      {A ",0.5\n" B ",0.25\n"},
+      {A ",True\n" B ",False\n"},
+      {"cat:" A "\ndog:" B "\n", "cat|dog", .options = {.separator = ":"}},
       {A "\n" B "\nbroken\n", .options = {.has_limit = TRUE, .limit = 2}},
   };
   check_text_cases("list.csv", cases, G_N_ELEMENTS(cases), "64 bits", BYTES(ROWS));
@@ -57,7 +66,7 @@ static void test_columns(void) {
       {WITH_MD5, .refusal = "names none of its columns: column 1 (file), ", .options = {.column = "dhash"}},
       {WITH_MD5, .refusal = "names none", .options = {.column = "4"}},
       {A "\n" B "\n", .options = {.column = "phash", .id_column = "file"}},
-      {A ",cat\n" B ",dog\n", "cat|dog", "has no header", .options = {.column = "phash"}},
+      {A ",cat\n" B ",dog\n", "cat|dog", .options = {.column = "phash"}},
       {"cat,red," A "\ndog,blue," B "\n", .refusal = "column 1, column 2; choose one with --id-column"},
       {"cat,pet," A "\ndog,pet," B "\n", "cat|dog"},
       {A ",0.5,0.25\n" B ",0.5,1.5\n", .refusal = "--format hashes or --format table"},
@@ -75,11 +84,12 @@ static void test_damage_is_named(void) {
       {"id,hash\ncat,\ndog," A "\nant," B "\n", .refusal = "line 2"},
       {"id,hash\ncat," A "\ndog,1.23457E+15\nant," B "\n", .refusal = "spreadsheet"},
       {A ",cat\n" B ",dog, big\n" B ",ant\n", .refusal = "line 2: has 3 cells"},
-      {A ",cat\n" B ",\"dog\n" B ",ant\n", .refusal = "line 2: a quote"},
+      {A ",cat\n" B ",\"dog\n", .refusal = "line 2: a quote"},
       {"#1," A "\n#2,broken\n#3," B "\n", .refusal = "line 2"},
       {"id,hash\ncat," A "\nTotal,\n", .refusal = "line 3: has no hash"},
       {"```\n" A "\n```\n", .refusal = "line 3: '```'"},
       {"id,hash\ntext,hex\ncat," A "\n", .refusal = "line 2: is not a record"},
+      {"20240105\n20240311\n", .refusal = "--format hashes if they are hex"},
       {"just some words\nand more\n", .refusal = "neither"},
       {"81985529216486895\n18364758544493064720\n", .refusal = "--format hash64"},
       {"id,hash\n1,81985529216486895\n2,-81985529216486896\n", .refusal = "--format hash64"},
@@ -105,22 +115,31 @@ static void test_decimal(void) {
   write_npy("words.npy", "<u8", FALSE, "2,", words, sizeof words);
   g_autoptr(RiffleGallery) gallery = open_file("words.npy", AS_BITS), list = open_paired("list.txt", decimal, gallery);
   assert_rows(list, "64 bits", words, sizeof words);
-
-  harness_write("hex.txt", A "\n", -1);
-  g_autofree char *warning = NULL;
-  g_autoptr(RiffleGallery) hex = open_file("hex.txt", NULL), paired = gallery_new_paired(hex, gallery, &warning, NULL);
-  assert_rows(paired, "64 bits", ROWS, 8);
-  assert_contains(warning, "as stored");
 }
 
 static void test_narrow(void) {
-  static const TextCase bytes[] = {{"ab\n12\n"}, {"hash\n0xab\n0x12\n"}, {"id,hash\n1,AB\n2,12\n", "1|2"}};
+  static const TextCase bytes[] = {{"ab\n12\n", .options = {.header = HEADER_NO}},
+                                   {"ab\n12\n", .refusal = "--header no"},
+                                   {"hash\n0xab\n0x12\n"},
+                                   {"id,hash\n1,AB\n2,12\n", "1|2"}};
   check_text_cases("list.txt", bytes, G_N_ELEMENTS(bytes), "8 bits", BYTES("\xab\x12"));
   static const TextCase three[] = {
       {"123456\n00abcd\n"}, {"123456 1\n00abcd 2\n", "1|2"}, {"123456\tcat\n00ABCD\tdog\n", "cat|dog"}};
   check_text_cases("list.txt", three, G_N_ELEMENTS(three), "24 bits", BYTES("\x12\x34\x56\x00\xab\xcd"));
   static const TextCase odd[] = {{"123\n1ab\n"}};
-  check_text_cases("list.hex", odd, G_N_ELEMENTS(odd), "16 bits", BYTES("\x01\x23\x01\xab"));
+  check_text_cases("list.hex", odd, G_N_ELEMENTS(odd), "12 bits", BYTES("\x01\x23\x01\xab"));
+  static const TextCase nine[] = {
+      {"7a3c51f0d\n012345678\n"},
+      {"0\n7a3c51f0d\n012345678\n"},
+      {"file,dhash\nx.png,7a3c51f0d\ny.png,012345678\n", "x.png|y.png"},
+      {"file,dhash,width,height\nx.png,7a3c51f0d,64,48\ny.png,012345678,32,24\n", "x.png|y.png"},
+      {"7a3c51f0d  my x.png\n012345678  y.png\n", "my x.png|y.png"},
+      {"x.png,7a3c51f0d,64,48\ny.png,012345678,32,24\n", .refusal = "--format hashes or --format table"},
+      {"7a3c51f0g\n012345678\n7a3c51f0d\n", .refusal = "line 1: '7a3c51f0g'"},
+      {"a3c51f0d\n012345678\n7a3c51f0d\n", .refusal = "all need one width"},
+      {"file,md5,x\nx.png," MD5_A ",7a3c51f0d\ny.png," MD5_B ",012345678\n", .refusal = "choose one with --column"},
+  };
+  check_text_cases("list.csv", nine, G_N_ELEMENTS(nine), "36 bits", BYTES("\x07\xa3\xc5\x1f\x0d\0\x12\x34\x56\x78"));
 }
 
 static void test_every_byte_is_hex_or_not(void) {

@@ -41,22 +41,45 @@ static void test_number_types(void) {
     }
     write_npy("a.npy", type, fortran_order, "2, 3", data, 6 * size);
     g_autoptr(RiffleGallery) gallery = open_file("a.npy", AS_VECTORS);
-    assert_rows(gallery, "3 x float32", six_floats, sizeof six_floats);
+    g_autoptr(RiffleGallery) rounded = open_file("a.npy", OPTIONS(.type = TYPE("float32")));
+    if (i >= 4)
+      assert_rows(gallery, "3 x float64", (double[]){1, -2, 3, 4, 5, 6}, 6 * sizeof(double));
+    assert_rows(i >= 4 ? rounded : gallery, "3 x float32", six_floats, sizeof six_floats);
     assert_warning(gallery, NULL);
   }
 }
 
-static void test_rounding_warns(void) {
-  const gsize count = 100000;
-  g_autofree double *values = g_new0(double, count);
-  values[0] = NAN;
-  write_npy("a.npy", "<f8", FALSE, "50000, 2", values, count * sizeof *values);
-  g_autoptr(RiffleGallery) exact = open_file("a.npy", NULL);
-  assert_warning(exact, NULL);
-  values[count - 1] = 0.1;
-  write_npy("a.npy", "<f8", FALSE, "50000, 2", values, count * sizeof *values);
-  g_autoptr(RiffleGallery) rounded = open_file("a.npy", NULL);
-  assert_warning(rounded, "float64 values are rounded");
+static void test_values_that_do_not_fit(void) {
+  const gint64 edge[] = {G_GINT64_CONSTANT(1) << 53, -(G_GINT64_CONSTANT(1) << 53), (G_GINT64_CONSTANT(1) << 53) + 1};
+  write_npy("a.npy", "<i8", FALSE, "3, 1", edge, sizeof edge);
+  assert_refused("a.npy", AS_VECTORS, "record 2 holds 9.00719925474099e+15, which is beyond 2^53");
+  g_autoptr(RiffleGallery) rounded = open_file("a.npy", OPTIONS(.type = TYPE("float64")));
+  assert_rows(rounded, "1 x float64", (double[]){0x1p53, -0x1p53, 0x1p53}, 24);
+  write_npy("a.npy", "<u8", FALSE, "2, 1", edge, 16);
+  assert_refused("a.npy", AS_VECTORS, "record 1");
+
+  write_npy("a.npy", "<f8", FALSE, "3, 1", (double[]){255, 0.5, 1e39}, 24);
+  assert_refused("a.npy", OPTIONS(.type = TYPE("uint8")), "record 1 holds 0.5, which uint8 cannot hold");
+  assert_refused("a.npy", OPTIONS(.type = TYPE("int8")), "record 0 holds 255");
+  assert_refused("a.npy", OPTIONS(.type = TYPE("float32")), "record 2 holds 1e+39");
+}
+
+/* Every finite half comes back as itself, and the point between two goes to the even one. */
+static void test_halves_round_to_nearest(void) {
+  const gsize count = 0x7bff;
+  g_autofree double *values = g_new(double, 2 * count);
+  g_autofree guint16 *expected = g_new(guint16, 2 * count);
+  for (gsize i = 0; i < count; i++) {
+    double pair[2];
+    elements_to_doubles(ELEMENT_FLOAT16, (guint16[]){(guint16)i, (guint16)(i + 1)}, pair, 2);
+    values[2 * i] = -pair[0];
+    expected[2 * i] = (guint16)(0x8000 | i);
+    values[2 * i + 1] = (pair[0] + pair[1]) / 2;
+    expected[2 * i + 1] = (guint16)(i + i % 2);
+  }
+  write_npy("a.npy", "<f8", FALSE, "31743, 2", values, 2 * count * sizeof *values);
+  g_autoptr(RiffleGallery) halves = open_file("a.npy", OPTIONS(.type = TYPE("float16")));
+  assert_rows(halves, "2 x float16", expected, 2 * count * sizeof *expected);
 }
 
 static void test_halves_widen_exactly(void) {
@@ -98,6 +121,13 @@ static void test_flat_arrays(void) {
   write_npy("vector.npy", "<f4", FALSE, "6,", six_floats, sizeof six_floats);
   g_autoptr(RiffleGallery) vector = open_file("vector.npy", NULL);
   assert_rows(vector, "6 x float32", six_floats, sizeof six_floats);
+  g_autoptr(GError) error = NULL;
+  g_assert_false(gallery_check_self(vector, &error));
+  assert_failure(&error, RIFFLE_ERROR_USAGE, "vector.npy: is a 1-D array");
+  write_npy("short.npy", "<u2", FALSE, "3,", BYTES("abcdef"));
+  g_autoptr(RiffleGallery) short_hashes = open_file("short.npy", AS_BITS), first = open_file("short.npy", LIMIT(2));
+  assert_rows(short_hashes, "16 bits", BYTES("abcdef"));
+  assert_rows(first, "16 bits", BYTES("abcd"));
 
   write_npy("words.npy", "<u8", FALSE, "2L,", BYTES("0123456789abcdef"));
   g_autoptr(RiffleGallery) hashes = open_file("words.npy", AS_BITS);
@@ -111,15 +141,15 @@ static void test_flat_arrays(void) {
 static void test_headers(void) {
   harness_write("a.npy", BYTES("\x93NUMPY\x03\x00\x33\x00\x00\x00"
                                "{\"shape\":(1,2),\"fortran_order\":False,\"descr\":\"u1\"}\nabXYZ"));
-  g_autoptr(RiffleGallery) gallery = open_file("a.npy", AS_BITS);
+  assert_refused("a.npy", AS_BITS, "more follows its array");
+  g_autoptr(RiffleGallery) gallery = open_file("a.npy", OPTIONS(.type = TYPE("bits"), .has_limit = TRUE, .limit = 1));
   assert_rows(gallery, "16 bits", BYTES("ab"));
-  assert_warning(gallery, "more follows");
 }
 
 static void test_refusals(void) {
   const char *const cases[][3] = {
       {"|O", "1, 1", "Python objects"}, {"<U8", "1, 1", "strings"},
-      {"<c8", "1, 1", "complex"},       {"|u1", "1, 2, 2", "3 dimensions"},
+      {"<c8", "1, 1", "complex"},       {"<f2", "1, 2, 2", "more than 2 dimensions"},
       {"|u1", "", "0 dimensions"},      {"|u1", "-1, 2", "damaged"},
       {"|u1", "3, 0", "no values"},     {"|u1", "1, 262145", "above the limit"},
       {"|u1", "3, 4", "--limit 2"},     {"<f8", "9223372036854775807, 4", "cut off"},
@@ -142,7 +172,8 @@ int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   g_test_add_func("/npy/integers-are-bits-or-vectors", test_integers_are_bits_or_vectors);
   g_test_add_func("/npy/number-types", test_number_types);
-  g_test_add_func("/npy/rounding-warns", test_rounding_warns);
+  g_test_add_func("/npy/values-that-do-not-fit", test_values_that_do_not_fit);
+  g_test_add_func("/npy/halves-round-to-nearest", test_halves_round_to_nearest);
   g_test_add_func("/npy/halves-widen-exactly", test_halves_widen_exactly);
   g_test_add_func("/npy/bools-pack-like-numpy", test_bools_pack_like_numpy);
   g_test_add_func("/npy/flat-arrays", test_flat_arrays);

@@ -1,7 +1,5 @@
 #include "files.h"
 
-#include <math.h>
-
 static const float rows[] = {1.5F, -2, 1000, 0.25F, 5, 6};
 
 static void test_as_people_save_them(void) {
@@ -28,7 +26,7 @@ static void test_as_people_save_them(void) {
       {"x,y,z,name\n1.5,-2,1000,cat\n0.25,5,6,dog\n", "cat|dog"},
       {",0,1,2\n0,1.5,-2,1000\n1,0.25,5,6\n", "0|1"},
       {"id,400,410,420\n7,1.5,-2,1000\n8,0.25,5,6\n", "7|8"},
-      {"0,1,2\n1.5,-2.0,1000.0\n0.25,5.0,6.0\n", NULL, "header of pandas"},
+      {"0,1,2\n1.5,-2.0,1000.0\n0.25,5.0,6.0\n"},
       {"\"x\" \"y\" \"z\"\n\"a cat\" 1.5 -2 1000\n\"dog\" 0.25 5 6\n", "a cat|dog"},
       {"2 3\nthe 1.5 -2 1000\n\" 0.25 5 6\n", "the|\""},
       {"7,1.5,-2,1000\n8,0.25,5,6\n", "7|8", .options = {.id_column = "1"}},
@@ -36,7 +34,26 @@ static void test_as_people_save_them(void) {
        .options = {.content = CONTENT_VECTORS}},
       {"Run of 5 May\n\nx;y;z\n1,5;-2;1000\n0,25;5;6\n", NULL, "up to line 1"},
       {"id,x,y,z,notes\ncat,1.5,-2,1000,ok\ndog,0.25,5,6,\n", "cat|dog", "column 5 (notes) is left out"},
-      {"cat,1.5,-2,1000\nTotal,0.25,5,6\n", "cat|Total", "row of totals"},
+      {"cat,1.5,-2,1000\nTotal,0.25,5,6\n", "cat|Total"},
+      {"2024-01-05,1.5,-2,1000\n50-78-2,0.25,5,6\n", "2024-01-05|50-78-2"},
+      {" 0 1 2\ncat 1.5 -2 1000\ndog 0.25 5 6\n", "cat|dog"},
+      {"x\ty\tz\n40\t1.5\t-2\t1000\n7\t0.25\t5\t6\n", "40|7"},
+      {"# made today\n1.5 -2 1000\n0.25 5 6\n"},
+      {"CC,1.5,-2,1000\nCCc1ccccc1,0.25,5,6\n", "CC|CCc1ccccc1"},
+      {"term,0,1,2\ncat,1.5,-2.0,1000.0\ndog,0.25,5.0,6.0\n", "cat|dog"},
+      {"isbn,0,1,2\n7,1.5,-2,1000\n9,0.25,5,6\n", "7|9", .options = {.id_column = "ISBN"}},
+      {"gene,3.5,4.5,5.5\ncat,1.5,-2,1000\ndog,0.25,5,6\n", "cat|dog", .options = {.id_column = "gene"}},
+      {"0,1,2\n1.5,-2,1000\n0.25,5,6\n", .options = {.header = HEADER_YES}},
+      {"name 1.5 -2 1000\nage 0.25 5 6\n", "name|age", .options = {.header = HEADER_NO}},
+      {"\"V1\" \"V2\" \"V3\"\n\"4\" 1.5 -2 1000\n\"9\" 0.25 5 6\n", "4|9"},
+      {"2 3\n17 1.5 -2.5 1000\n4 0.25 5.5 6\nx\n", .refusal = "line 4"},
+      {"# id x y z\n7.0e+00 1.5 -2 1000\n9.0e+00 0.25 5 6\n", "7.0e+00|9.0e+00"},
+      {"LIPID,CITRIC_ACID,valid\n1.5,-2,1000\n0.25,5,6\n"},
+      {"cell_id,y,z\n1.5,-2,1000\n0.25,5,6\n"},
+      {"x,y,z,imageID\n1.5,-2,1000,7\n0.25,5,6,7\n", "7|7"},
+      {"A10001,1.5,-2,1000\nA10002,0.25,5,6\n", .refusal = "--format hashes or --format table"},
+      {"1.5:-2:1000\n0.25:5:6\n", .options = {.separator = ":"}},
+      {",name,x,y,z\n0,cat,1.5,-2,1000\n1,dog,0.25,5,6\n", "cat|dog", "column 1 is left out"},
   };
   check_text_cases("table.csv", cases, G_N_ELEMENTS(cases), "3 x float32", rows, sizeof rows);
 }
@@ -46,7 +63,7 @@ static void test_doubt_is_named(void) {
       {"1,2,3\n4,5\n7,8,9\n", .refusal = "line 2: has no value in column 3"},
       {"1,2\n4,5,6\n7,8,9\n", .refusal = "line 1: has no value"},
       {"1,2,3\n4,5,6,7\n7,8,9\n", .refusal = "line 2: has 4 cells"},
-      {"1,,3\n4,5,6\n7,,9\n", .refusal = "line 2: has a number in column 2"},
+      {"1,,3\n4,5,6\n7,,9\n", .refusal = "line 1: has no value in column 2"},
       {"1,oops,3\n4,5,6\n", .refusal = "line 1: 'oops'"},
       {"x,y\nn/a,2\n4,5\n", .refusal = "line 2: 'n/a' in column 1 (x)"},
       {"1,2\n#DIV/0!,3\n4,5\n", .refusal = "line 2"},
@@ -57,25 +74,91 @@ static void test_doubt_is_named(void) {
       {"(1.5),2\n(2.5),3\n", .refusal = "'(1.5)'"},
       {"−1.5,2\n−2.5,3\n", .refusal = "not a plain number"},
       {"x,y\nm,kg\n1,2\n", .refusal = "line 2: is not a record"},
-      {"[1.5, 2, 3]\n[4, 5, 6]\n", .refusal = "'[1.5'"},
-      {"id,tokens,embedding\na,3,\"[0.5, 0.25]\"\n", .refusal = "'[0.5, 0.25]'"},
+      {"[1.5, 2, 3]\n[4, 5, 6]\n", .refusal = "a list in a cell"},
+      {"id,tokens,embedding\na,3,\"[0.5, 0.25]\"\n", .refusal = "a list in a cell"},
+      {",4,7\n5,2,9\n5,1,3\n", .refusal = "line 1 could be a header"},
+      {"f0\n10\n20\n", .refusal = "line 1 could be a header"},
+      {"7\t[0.5,0.25]\n", .refusal = "a list in a cell"},
+      {"0,1,2\n9,4,4\n9,5,7\n", .refusal = "give --header yes or --header no"},
+      {"file 4 5\nsize 6 7\n", .refusal = "line 1 could be a header or a record"},
+      {"gene,2019,2020\na,1.5,2.5\nb,3.5,4.5\n", .refusal = "line 1 could be a header"},
+      {"x,y\n1.5,2\n", .refusal = "line 1: 'x'", .options = {.header = HEADER_NO}},
+      {"isbn,x,y\n900,3,4\n17,3,5\n", .refusal = "column 1 (isbn) holds whole numbers that could be ids"},
+      {"40,0.5\n7,1.5\n", .refusal = "give --id-column 1 or --id-column none"},
+      {"4,9,9\n5,3,8\n6,1,7\n", .refusal = "give --id-column 1 or --id-column none"},
+      {"40,0,1\n7,1,1\n", .refusal = "--id-column 1", .options = {.content = CONTENT_BITS}},
+      {"x,key,y\n0.5,3,1\n1.5,3,2\n", .refusal = "give --id-column 2 or --id-column none"},
+      {"0.5,cat,1\n1.5,dog,2\n", .refusal = "column 2 is text among numbers"},
+      {"id,x\na,1.5\nb,2\nTotal,3.5\n", .refusal = "line 4: is the total"},
+      {"26,07\n13,41\n", .refusal = "--decimal-mark comma"},
+      {"my points\n26,7\n13,41\n", .refusal = "--separator comma"},
+      {"1.250;7\n", .refusal = "give --decimal-mark point"},
+      {"1.250\t7\n", .refusal = "decimals or thousands"},
+      {"cat 0.5,1.5\ndog 2.5,3.5\n", .refusal = "'cat 0.5'"},
+      {"0.5,9007199254740993\n", .refusal = "beyond 2^53", .options = {.content = CONTENT_VECTORS}},
+      {"1,2\n", .refusal = "--separator 'ab' is not", .options = {.separator = "ab"}},
       {"1.5,2\n", .refusal = "neither a bit nor a byte", .options = {.content = CONTENT_BITS}},
-      {"x,y\n1.5,2\n", .refusal = "--column picks a hash", .options = {.column = "x"}},
+      {"x,y\n1.5,2\n", .refusal = "--format hashes if they are hex", .options = {.column = "x"}},
   };
   check_text_cases("table.csv", cases, G_N_ELEMENTS(cases), NULL, NULL, 0);
 }
 
-static void test_warnings(void) {
-  static const TextCase counting[] = {{"0,0.5\n1,1.5\n2,2.5\n", NULL, "could be ids"},
-                                      {"0,0.5\n1,1.5\n2,2.5\n", .options = {.id_column = "none"}}};
+static void test_doubt_is_settled(void) {
+  static const TextCase counting[] = {{"0,0.5\n1,1.5\n2,2.5\n", .options = {.id_column = "none"}},
+                                      {"f0,f1\n0,0.5\n1,1.5\n2,2.5\n"}};
   check_text_cases("table.csv", counting, 2, "2 x float32", (float[]){0, 0.5F, 1, 1.5F, 2, 2.5F}, 24);
-  static const TextCase thousands[] = {{"1.250;7\n", NULL, "not as thousands"},
-                                       {"1.250\t7\n", NULL, "not as thousands"}};
-  check_text_cases("table.csv", thousands, 2, "2 x float32", (float[]){1.25F, 7}, 8);
-  static const TextCase padded[] = {{"26,07\n13,41\n"}};
-  check_text_cases("table.csv", padded, 1, "2 x float32", (float[]){26, 7, 13, 41}, 16);
-  static const TextCase large[] = {{"16777217\n-inf\nNaN\n", NULL, "line 1: a large number"}};
-  check_text_cases("table.csv", large, 1, "1 x float32", (float[]){16777216, -INFINITY, NAN}, 12);
+  static const TextCase below_names[] = {{"x,y\n0,1\n0.5,1.5\n"}};
+  check_text_cases("table.csv", below_names, 1, "2 x float32", (float[]){0, 1, 0.5F, 1.5F}, 16);
+  static const TextCase thousands[] = {{"1.250;7\n", .options = {.decimal_mark = '.'}},
+                                       {"1,250\t7\n", .options = {.decimal_mark = ','}},
+                                       {"1.250\t7.000\n"},
+                                       {"1,250;7,000\n"}};
+  check_text_cases("table.csv", thousands, G_N_ELEMENTS(thousands), "2 x float32", (float[]){1.25F, 7}, 8);
+  static const TextCase pairs[] = {{"26,07\n13,41\n", .options = {.separator = "comma"}},
+                                   {"26,7\n13,41\n"},
+                                   {"Points\n\n26,7\n13,41\n", NULL, "title"},
+                                   {"Points,\n26,7\n13,41\n", NULL, "title"}};
+  check_text_cases("table.csv", pairs, G_N_ELEMENTS(pairs), "2 x float32", (float[]){26, 7, 13, 41}, 16);
+  static const TextCase single[] = {{"Preis\n3\n26,5\n13,25\n"},
+                                    {"3,0\n26,50\n13,25\n", .options = {.decimal_mark = ','}},
+                                    {"0\n3.0\n26.5\n13.25\n"}};
+  check_text_cases("table.csv", single, G_N_ELEMENTS(single), "1 x float32", (float[]){3, 26.5F, 13.25F}, 12);
+  static const TextCase truths[] = {{"a,b\nTrue,0.5\nFALSE,0.5\n"}, {"true 0.5\nfalse 0.5\n"}};
+  check_text_cases("table.csv", truths, G_N_ELEMENTS(truths), "2 x float32", (float[]){1, 0.5F, 0, 0.5F}, 16);
+}
+
+static void test_nothing_is_rounded_unasked(void) {
+  const struct {
+    const char *cell;
+    gboolean is_single;
+  } cases[] = {
+      {"0.1", TRUE},
+      {"0.100000001", TRUE},
+      {"1.000000014901161194e-01", TRUE},
+      {"0.33333334", TRUE},
+      {"-inf", TRUE},
+      {"4096", TRUE},
+      {"0.100000000", FALSE},
+      {"4200000.10", FALSE},
+      {"1.000000000000000056e-01", FALSE},
+      {"16777217", FALSE},
+      {"1e-50", FALSE},
+      {"1e39", FALSE},
+      {"4097", FALSE},
+      {"-9007199254740992", FALSE},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    harness_write("cell.csv", cases[i].cell, -1);
+    double value = g_ascii_strtod(cases[i].cell, NULL);
+    g_autoptr(RiffleGallery) gallery = open_file("cell.csv", AS_VECTORS);
+    if (cases[i].is_single)
+      assert_rows(gallery, "1 x float32", &(float){(float)value}, sizeof(float));
+    else
+      assert_rows(gallery, "1 x float64", &value, sizeof value);
+  }
+  harness_write("cell.csv", "4200000.10", -1);
+  g_autoptr(RiffleGallery) rounded = open_file("cell.csv", OPTIONS(.type = TYPE("float32")));
+  assert_rows(rounded, "1 x float32", &(float){4200000}, sizeof(float));
 }
 
 static void test_columns_pair_by_name(void) {
@@ -90,9 +173,15 @@ static void test_columns_pair_by_name(void) {
 }
 
 static void test_bits(void) {
-  const TextCase bits[] = {{"1,0,1\n0,1,1\n", .options = *AS_BITS}};
-  check_text_cases("table.csv", bits, 1, "3 bits", BYTES("\xa0\x60"));
-  const TextCase named[] = {{"0,1,2,3,4,5,6,7\n1,0,0,0,0,0,0,1\n", NULL, "header of pandas", .options = *AS_BITS}};
+  const TextCase bits[] = {{"1,0,1\n0,1,1\n", .options = *AS_BITS},
+                           {"1.0,-1.0,1.0\n-1.0,1.0,1.0\n", .options = *AS_BITS},
+                           {"0,1,2\nTrue,False,True\nFalse,True,True\n", .options = *AS_BITS},
+                           {"mol,0,1,2\nCO,1,0,1\nCN,0,1,1\n", "CO|CN", .options = *AS_BITS},
+                           {"7001,1,0,1\n15,0,1,1\n", "7001|15", .options = *AS_BITS},
+                           {"id,fp\na,101\nb,011\n", "a|b", .options = *AS_BITS},
+                           {"3,-0.5,0.25\n0,7,1\n", .options = {.type = TYPE("bool"), .id_column = "none"}}};
+  check_text_cases("table.csv", bits, G_N_ELEMENTS(bits), "3 bits", BYTES("\xa0\x60"));
+  const TextCase named[] = {{"0,1,2,3,4,5,6,7\n1,0,0,0,0,0,0,1\n", .options = *AS_BITS}};
   check_text_cases("table.csv", named, 1, "8 bits", BYTES("\x81"));
   const TextCase bytes[] = {{"1 255\n16 0\n", .options = *AS_BITS}};
   check_text_cases("table.txt", bytes, 1, "16 bits", BYTES("\x01\xff\x10\x00"));
@@ -127,7 +216,8 @@ int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   g_test_add_func("/table/as-people-save-them", test_as_people_save_them);
   g_test_add_func("/table/doubt-is-named", test_doubt_is_named);
-  g_test_add_func("/table/warnings", test_warnings);
+  g_test_add_func("/table/doubt-is-settled", test_doubt_is_settled);
+  g_test_add_func("/table/nothing-is-rounded-unasked", test_nothing_is_rounded_unasked);
   g_test_add_func("/table/columns-pair-by-name", test_columns_pair_by_name);
   g_test_add_func("/table/bits", test_bits);
   g_test_add_func("/table/large", test_large);

@@ -18,7 +18,9 @@ static ReadOptions choose_options(const guint8 *bytes, const char *path) {
   return (ReadOptions){
       .format = choices_find(&format_choices, is_raw ? "raw" : name, NULL),
       .content = bytes[0] / 16 % 3,
-      .type = is_raw ? element_get(bytes[1] % ELEMENT_COUNT) : NULL,
+      .type = is_raw || bytes[2] >= 0xe0 ? choices_get(&value_type_choices, bytes[1] % value_type_choices.count) : NULL,
+      .header = bytes[2] / 16 % 3,
+      .bit_order = bytes[2] / 64 % 3,
       .record_bytes = is_raw ? bytes[1] / 8 : 0,
       .skip_bytes = is_raw ? bytes[2] / 16 : 0,
       .column = columns[bytes[1] % 8],
@@ -60,6 +62,9 @@ int LLVMFuzzerTestOneInput(const guint8 *data, size_t size) {
   g_assert(gallery ? !error : error && error->domain == RIFFLE_ERROR && strstr(error->message, path));
   if (gallery)
     read_everything(gallery);
+  g_autoptr(RiffleGallery) settled = gallery ? gallery_new_settled(gallery, gallery, NULL) : NULL;
+  if (settled && gallery_check(settled, NULL))
+    read_everything(settled);
   close(file);
   return 0;
 }
