@@ -144,6 +144,29 @@ static void test_a_question_shows_whole_beside_its_option(void) {
   desk_close();
 }
 
+static void test_a_readers_questions_are_answered_in_the_sidebar(void) {
+  harness_write("frame.csv", "0,1,2\n50,6,7\n8,90,3\n50,7,7\n", -1);
+  harness_write("query.txt", "50 6 8\n", -1);
+  desk_open("frame.csv query.txt --metric l2 -k 1 --probe-separator ' ' --run");
+  desk_expect(RUN_FAILED);
+  wait_until(is_wholly_in_view(desk_wait_for("frame.csv*--header*")));
+  wait_until(is_wholly_in_view(desk_wait_for("Header")));
+  desk_click("Header");
+  desk_click("yes");
+  desk_run(RUN_FAILED);
+  desk_wait_for("query.txt*--probe-header*");
+  wait_until(is_wholly_in_view(desk_wait_for("Probe header")));
+  desk_click("Probe header");
+  desk_click("no");
+  desk_run(RUN_FINISHED);
+  g_assert_nonnull(desk_find("frame.csv\n3 rows of 3 *"));
+  g_autofree char *table = desk_dup_table();
+  g_assert_cmpstr(table, ==, "\n0\t1\t0\t1\n");
+  assert_command(
+      "riffle match frame.csv query.txt -k 1 --metric l2 --header yes --probe-header no --probe-separator ' '");
+  desk_close();
+}
+
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   desk_start();
@@ -154,5 +177,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/file-options/given-before-any-file", test_options_given_before_any_file_stay);
   g_test_add_func("/file-options/leaving-the-demo", test_leaving_the_demo);
   g_test_add_func("/file-options/a-question-shows-whole", test_a_question_shows_whole_beside_its_option);
+  g_test_add_func("/file-options/a-readers-question", test_a_readers_questions_are_answered_in_the_sidebar);
   return harness_run();
 }
