@@ -29,6 +29,15 @@ static void test_same_results(void) {
   assert_same(2, FILES "--update-rows rows.txt --update-records probes.npy");
 }
 
+/* The second rank's only record is too far to score, which matters only where it is among the best of all. */
+static void test_float64(void) {
+  harness_write("far.csv", "0.5,5411932.171\n0.5,5411932.174\n0.5,1e200\n", -1);
+  harness_write("near.csv", "0.5,5411932.173\n", -1);
+  assert_same(2, "far.csv near.csv -k 2");
+  g_autoptr(Outcome) outcome = harness_shell(MPIRUN "-n 2 riffle-mpi match far.csv near.csv -k 3");
+  g_assert_nonnull(strstr(outcome->err, "record 2 overflows float64"));
+}
+
 static void test_ties_across_shares(void) {
   assert_same(5, "probes.npy probes.npy probes.npy probes.npy --probes probes.npy --metric hamming -k 6");
   assert_same(2, "probes.npy probes.npy probes.npy --self --metric hamming -k 1");
@@ -99,6 +108,7 @@ int main(int argc, char **argv) {
       "riffle generate gallery.npy --records 10000 --probes probes.npy --probe-count 20 && seq 4990 5009 >rows.txt");
   assert_outcome(made, 0, "");
   g_test_add_func("/mpi/same-results", test_same_results);
+  g_test_add_func("/mpi/float64", test_float64);
   g_test_add_func("/mpi/ties-across-shares", test_ties_across_shares);
   g_test_add_func("/mpi/fewer-records-than-ranks", test_fewer_records_than_ranks);
   g_test_add_func("/mpi/stats-and-trace", test_stats_and_trace);

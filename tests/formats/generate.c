@@ -31,7 +31,7 @@ static void assert_near(Shape shape, const guint8 *probe, const guint8 *record) 
 }
 
 static void test_probes_are_noisy_copies(void) {
-  for (int type = 0; type <= ELEMENT_FLOAT32; type++) {
+  for (int type = 0; type < ELEMENT_COUNT; type++) {
     Shape shape = shape_of(type, 166);
     generate(&(GenerateSpec){"g.npy", "p.npy", "t.tsv", shape, 20000, 50, 7});
     const ReadOptions options = {.content = type == ELEMENT_BITS ? CONTENT_BITS : CONTENT_VECTORS};
