@@ -20,7 +20,7 @@ foreach program : programs
 endforeach
 
 # Laid out as in the source, so that the links hold.
-install_data('../README.md', install_dir: datadir / 'doc' / 'riffle')
+install_data('../README.md', '../CHANGELOG.md', install_dir: datadir / 'doc' / 'riffle')
 install_subdir(
   '../docs',
   install_dir: datadir / 'doc' / 'riffle' / 'docs',
