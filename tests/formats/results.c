@@ -73,14 +73,14 @@ static void test_json(void) {
 
 static void test_grids(void) {
   g_autoptr(RiffleGallery) plain = open_plain();
-  const float records[] = {1, 0, -1, -1, 2, -1, -1, -1},
-              scores[] = {-0.0F, -4294967296.0F, NAN, NAN, 0.5F, NAN, NAN, NAN};
+  const double records[] = {1, 0, -1, -1, 2, -1, -1, -1},
+               scores[] = {-0.0, -4294967296.0, NAN, NAN, 0.5, NAN, NAN, NAN};
   const char *paths[] = {"a.npy", "a.ivecs"};
   for (gsize i = 0; i < G_N_ELEMENTS(paths); i++) {
     write_matches((ResultsSpec){paths[i], "scores.npy", .gallery = plain, .probes = plain, .k = 2}, 0.5);
     g_autoptr(RiffleGallery) grid = open_file(paths[i], AS_VECTORS), score_grid = open_file("scores.npy", NULL);
-    assert_rows(grid, "2 x float32", records, sizeof records);
-    assert_rows(score_grid, "2 x float32", scores, sizeof scores);
+    assert_rows(grid, "2 x float64", records, sizeof records);
+    assert_rows(score_grid, "2 x float64", scores, sizeof scores);
     assert_warning(grid, NULL);
   }
 }
