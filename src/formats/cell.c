@@ -49,7 +49,7 @@ static const char *skip_prefix(const char *text, const char *prefix) {
 }
 
 const char *cell_skip_hash_prefix(const char *cell) {
-  return skip_prefix(skip_prefix(cell, "hash="), "0x");
+  return skip_prefix(skip_prefix(skip_prefix(cell, "hash="), "0x"), "\\x");
 }
 
 gsize cell_count_hex(const char *cell) {
@@ -130,7 +130,8 @@ static gboolean is_one_of(const char *cell, const char *const *words) {
 }
 
 gboolean cell_is_missing_mark(const char *cell) {
-  static const char *const marks[] = {"n/a", "na", "#n/a", "#name?", "nan", "null", "none", "error", "-", "?", NULL};
+  static const char *const marks[] = {"\\N",  "n/a",  "na",    "#n/a", "#name?", "nan",
+                                      "null", "none", "error", "-",    "?",      NULL};
   return is_one_of(cell, marks) || (*cell == '#' && g_str_has_suffix(cell, "!") && !strchr(cell, ' '));
 }
 
@@ -176,5 +177,7 @@ IdName cell_rank_as_id_name(const char *cell) {
 gboolean cell_is_hash_name(const char *cell) {
   static const char *const names[] = {"hex", "fp", "fingerprint", NULL};
   g_autofree char *lower = g_ascii_strdown(cell, -1);
-  return strstr(lower, "hash") || is_one_of(find_last_word(cell), names);
+  const char *hash = g_strrstr(lower, "hash");
+  return (hash && !strpbrk(hash + strlen("hash"), G_CSET_a_2_z)) || g_str_has_suffix(lower, "hashes") ||
+         is_one_of(find_last_word(cell), names);
 }

@@ -15,7 +15,7 @@ gboolean hex_decode(const char *digits, gsize length, guint8 *into);
 /* No program prints more digits in a row for a number. */
 #define MOST_DECIMAL_DIGITS 20
 
-/* What follows "hash=" and "0x". */
+/* What follows "hash=", "0x" and PostgreSQL's "\x". */
 const char *cell_skip_hash_prefix(const char *cell);
 /* The digits of a cell that is all hex, else 0. */
 gsize cell_count_hex(const char *cell);

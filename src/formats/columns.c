@@ -19,7 +19,9 @@ gboolean column_holds_hex(const Column *column) {
 
 gboolean column_holds_numbers(const Column *column) {
   gboolean is_long_hex = column_holds_hex(column) && column->most_digits > NAME_HEX_DIGITS;
-  return column->filled > 0 && column->near_numbers * 2 >= column->filled && !is_long_hex;
+  /* Ids are seldom fractions, so a few among words such as "<LOD" make it a column of numbers with gaps. */
+  gboolean has_fractions = (column->numbers - column->wholes - column->truths) * 4 > column->filled;
+  return column->filled > 0 && (column->near_numbers * 2 >= column->filled || has_fractions) && !is_long_hex;
 }
 
 gboolean column_holds_text(const Column *column) {
@@ -139,7 +141,9 @@ gboolean sheet_find_column(const Sheet *sheet, const char *option, const char *g
 /* Without a header, PDQ's tools name a cell within it: "filename=a.jpg". */
 static IdName rank_name(const Sheet *sheet, guint column) {
   const char *name = sheet_get_name(sheet, column), *cell = sampled_cell(sheet, 0, column), *equals = strchr(cell, '=');
-  if (column == 0 && (sheet->ids_first || (sheet->header && !*name)))
+  /* The levels of an index from pandas come first, and have no names. */
+  gboolean is_index = sheet->header && !*name && (column == 0 || !*sheet_get_name(sheet, column - 1));
+  if (is_index || (column == 0 && sheet->ids_first))
     return ID_NAME_COUNTER;
   g_autofree char *key = !sheet->header && equals ? g_strndup(cell, (gsize)(equals - cell)) : NULL;
   return cell_rank_as_id_name(key ? key : name);

@@ -113,7 +113,7 @@ static gboolean add_labels(RiffleGallery *gallery, const char *path, Reading rea
 static int rank_as_model(const Part *part) {
   if (part->layout.records == 0)
     return part->layout.shape.dimension > 0;
-  return 2 + (part->default_metric != NULL) + (part->spelling == SPELLING_FPS);
+  return 2 + (part->default_metric != NULL) + (part->value_names != NULL) + 2 * (part->spelling == SPELLING_FPS);
 }
 
 static void list_parts(const RiffleGallery *gallery, GPtrArray *list) {
@@ -218,6 +218,9 @@ RiffleGallery *gallery_open(const char *const *paths, const ReadOptions *options
   Reading reading = {.options = options, .cancellable = cancellable, .warnings = gallery->warnings};
   reading.partner = options->partner ? model_of(options->partner) : NULL;
   for (guint i = 0; i < count; i++) {
+    const Part *earlier = i > 0 && !reading.partner ? part_at(gallery, 0) : reading.partner;
+    reading.earlier_names = earlier ? earlier->value_names : NULL;
+    reading.is_later_file = i > 0;
     reading.limit = options->has_limit ? options->limit - gallery->records : G_MAXUINT64;
     if (g_cancellable_set_error_if_cancelled(cancellable, error) || !add_file(gallery, paths[i], reading, error))
       return NULL;

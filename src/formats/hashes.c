@@ -46,8 +46,10 @@ static gboolean choose_column(Sheet *sheet, RankFunc rank_column, guint *chosen,
     /* A column that is named as ids is the last resort, and one that is named as a hash is always a rival. */
     if (rank > 0 && sheet_is_label(sheet, column))
       rank = 1;
+    else if (rank_column == rank_as_hex && counts->filled > 0 && cell_is_hash_name(sheet_get_name(sheet, column)))
+      rank = 5;
     else if (rank > 0)
-      rank = 1 + (rank_column == rank_as_hex && cell_is_hash_name(sheet_get_name(sheet, column)) ? 4 : rank);
+      rank++;
     if (rank > best_rank)
       g_array_set_size(best, 0);
     if (rank >= best_rank)

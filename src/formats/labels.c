@@ -1,6 +1,9 @@
 /* The files of --record-ids and --probe-ids: a label a line. */
+#include "formats/cell.h"
 #include "formats/decoded.h"
 #include "formats/lines.h"
+
+#include <string.h>
 
 static void drop_empty_labels(Decoded *decoded) {
   guint64 *ends = (guint64 *)decoded->id_ends.bytes, kept = 0;
@@ -24,6 +27,13 @@ gboolean labels_read(Reading *reading, guint64 records, Part *part, GError **err
   for (Line line; !(limited && count == records) && lines_next(lines, &line); count++) {
     trim(&line);
     gboolean blank = line.length == 0;
+    g_autofree char *first = count == 0 ? g_strndup(line.text, line.length) : NULL;
+    /* Otherwise the count of labels shows whether such a line is one. */
+    if (limited && (blank || (first && cell_rank_as_id_name(first) > ID_NAME_VAGUE && !strpbrk(first, G_CSET_DIGITS))))
+      return refuse_line(
+          reading, line.number, error,
+          "is empty or looks like a header, and under --limit nothing shows whether it is a label; delete it, "
+          "or label that record");
     filled += !blank;
     last_filled = blank ? last_filled : line.number;
     if (filled <= records && !decoded_add_id(&decoded, line.text, line.length, line.number, error))

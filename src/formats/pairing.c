@@ -1,11 +1,21 @@
 #include "formats/pairing.h"
 
+#include "formats/lines.h"
+
+#include <string.h>
+
 static gboolean holds_bits(const Part *part) {
   return part->layout.shape.type == ELEMENT_BITS;
 }
 
+/* A column that one header names among its values is not the other table's ids. */
+static gboolean skips_value_of(const Part *part, const Part *other) {
+  return part->layout.skipped && part->value_names && other->value_names &&
+         g_strv_contains((const char *const *)other->value_names + other->layout.skipped, part->value_names[0]);
+}
+
 static gboolean widths_agree(const Part *part, const Part *model) {
-  if (holds_bits(part) != holds_bits(model))
+  if (holds_bits(part) != holds_bits(model) || skips_value_of(part, model) || skips_value_of(model, part))
     return FALSE;
   if (holds_bits(part))
     return part_bit_widths_agree(part, model);
@@ -60,25 +70,37 @@ static gboolean refuse_widths(const Part *part, const Part *model, GError **erro
                 part_get_name(model), expected, advice);
 }
 
-/* Two tables whose columns have the same names in another order are paired by name. */
-static void take_column_order(Part *part, const Part *model) {
-  gsize width = layout_get_width(&part->layout);
+/* Two tables whose columns have the same names in another order are paired by name, and others by place. */
+static gboolean take_column_order(Part *part, const Part *model, GError **error) {
+  gsize width = layout_get_width(&part->layout), found = 0;
   if (!part->value_names || !model->value_names || width != layout_get_width(&model->layout))
-    return;
+    return TRUE;
   char **names = part->value_names + part->layout.skipped, **wanted = model->value_names + model->layout.skipped;
   if (g_strv_equal((const char *const *)names, (const char *const *)wanted))
-    return;
+    return TRUE;
   g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
   for (gsize i = 0; i < width; i++)
     g_hash_table_insert(by_name, names[i], GSIZE_TO_POINTER(i));
   g_autofree guint32 *places = g_new(guint32, width);
+  const char *moved = NULL;
   for (gsize i = 0; i < width; i++) {
     gpointer place = NULL;
     if (!g_hash_table_steal_extended(by_name, wanted[i], NULL, &place))
-      return;
+      continue;
     places[i] = GPOINTER_TO_UINT(place);
+    found++;
+    /* A series may count from 0 in one file and from 1 in the other. */
+    if (!g_str_equal(names[i], wanted[i]) && !strpbrk(wanted[i], G_CSET_DIGITS))
+      moved = wanted[i];
   }
-  part->layout.places = g_bytes_new(places, width * sizeof *places);
+  if (found == width)
+    part->layout.places = g_bytes_new(places, width * sizeof *places);
+  else if (moved)
+    return refuse(
+        part->layout.source, error,
+        "its column '%s' is in another place than in %s, and their other names differ; give both the same columns",
+        excerpt(moved, -1).text, part_get_name(model));
+  return TRUE;
 }
 
 gboolean part_widen(Part *part, GError **error) {
@@ -96,7 +118,8 @@ gboolean part_pair(Part *part, const Part *model, char **warning, GError **error
   }
   if (!take_width(part, model))
     return part_apply(part, holds_bits(model), 0, error) && refuse_widths(part, model, error);
-  take_column_order(part, model);
+  if (!take_column_order(part, model, error))
+    return FALSE;
   if (!*warning && part->fingerprint_type && model->fingerprint_type &&
       !g_str_equal(part->fingerprint_type, model->fingerprint_type))
     *warning =

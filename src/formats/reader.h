@@ -10,7 +10,9 @@ typedef struct {
   const Format *format;
   Source *source;
   const ReadOptions *options;
-  const Part *partner;   /* the gallery's model, where these are its probes; else NULL */
+  const Part *partner; /* the gallery's model, where these are its probes; else NULL */
+  gboolean is_later_file;
+  GStrv earlier_names;   /* the `value_names` of the partner, or else of this gallery's first file */
   const ValueType *type; /* that of the options, if it applies to this file */
   Content content;       /* that of the options, or what the type implies */
   guint64 limit;         /* the most records wanted of this file */

@@ -66,6 +66,14 @@ static gboolean has_sure_hash(const Row *row) {
   return FALSE;
 }
 
+/* A separator that cuts through numbers, as a comma does in "1,5 2,5", leaves cells that only resemble one. */
+static guint count_whole_values(const Row *row) {
+  guint values = row_count_values(row);
+  for (guint column = 0; column < row->count && values > 1; column++)
+    values -= !cell_parse_number(row_cell(row, column), NULL) && cell_resembles_number(row_cell(row, column));
+  return values;
+}
+
 /* Numbers count only in the later half of the rows, so that a title has no say. Comments count only if there is nothing
  * else. */
 static guint64 score_separator(Sheet *sheet, char separator) {
@@ -81,7 +89,7 @@ static guint64 score_separator(Sheet *sheet, char separator) {
     if (row->starts->len > 1 && has_sure_hash(row))
       scores[is_comment] += HASH_WEIGHT;
     else if (row->starts->len > 1 && is_late)
-      scores[is_comment] += row_count_values(row);
+      scores[is_comment] += count_whole_values(row);
   }
   /* A single line that is no comment may be a header. */
   return scores[FALSE] > 0 || rows[FALSE] > 1 ? scores[FALSE] : scores[TRUE];
@@ -121,7 +129,7 @@ static gboolean has_name_beside_hash(const Sheet *sheet, gboolean hash_first) {
       return FALSE;
     const char *end = row_cell(row, hash_first ? 0 : row->count - 1);
     has_words |= row->count > 2 && cell_is_only_hex(end) && strlen(end) >= LEAST_NAMED_DIGITS &&
-                 row_count_values(row) < row->count && !row_is_comment(row);
+                 row_count_values(row) < row->count && !g_str_equal(row_cell(row, 0), "#");
   }
   return has_words;
 }

@@ -39,7 +39,7 @@ static void sample_records(Sheet *sheet) {
   g_ptr_array_set_size(sheet->sample, 0);
   for (guint i = 0; i < sheet->preview->len; i++) {
     Row *row = sheet->preview->pdata[i];
-    if (row->line >= sheet->first_line && (!row_is_comment(row) || sheet_row_fits(sheet, row)))
+    if (row->line >= sheet->first_line && !sheet_row_is_comment(sheet, row))
       g_ptr_array_add(sheet->sample, row);
   }
 }
@@ -102,7 +102,8 @@ static gboolean check_no_lists(const Sheet *sheet, GError **error) {
   g_autoptr(GString) line = g_string_new(NULL);
   for (guint column = 0; column < row->count; column++)
     g_string_append_printf(line, ",%s", row_cell(row, column));
-  if (!g_regex_match_simple("[,;\\t\"][[{] *[-\\d.eE+]+[,\\s][-\\d.eE+,\\s]+[]}]", line->str, G_REGEX_RAW, 0))
+  if (!g_regex_match_simple("[,;\\t\"][[{] *(np\\.\\w+\\(|[-\\d.eE+]+[,\\s][-\\d.eE+,\\s]+[]}])", line->str,
+                            G_REGEX_RAW, 0))
     return TRUE;
   return refuse_line(sheet->reading, row->line, error,
                      "holds a list in a cell, as pandas and pgvector write vectors, which Riffle does not read; give "
@@ -146,7 +147,15 @@ gboolean sheet_open(Sheet *sheet, Reading *reading, GError **error) {
   return TRUE;
 }
 
+/* Joined files repeat their header. Whole numbers that equal a header of whole numbers are still a record. */
+static gboolean repeats_header(const Sheet *sheet, const Row *row) {
+  return sheet->header && g_string_equal(row->text, sheet->header->text) &&
+         (!cell_parse_number(row_cell(row, 0), NULL) || column_holds_measures(&sheet->columns[sheet->width - 1]));
+}
+
 static gboolean decode_row(Sheet *sheet, const Row *row, guint8 *record, RowFunc func, gpointer data, GError **error) {
+  if (repeats_header(sheet, row))
+    return refuse_line(sheet->reading, row->line, error, "repeats the header; delete it, or name the files one by one");
   if (row->count > sheet->width)
     return refuse_line(sheet->reading, row->line, error,
                        "has %u cells, but the other rows have %u; a cell that holds the separator needs quotes",
@@ -163,8 +172,7 @@ gboolean sheet_decode(Sheet *sheet, gsize record_bytes, RowFunc func, gpointer d
       return FALSE;
     if (row->count == 0)
       break;
-    /* An id may start with '#' too, so only a row that is no record is a comment. */
-    if (row->line < sheet->first_line || (has_comments && row_is_comment(row) && !sheet_row_fits(sheet, row)))
+    if (row->line < sheet->first_line || (has_comments && sheet_row_is_comment(sheet, row)))
       continue;
     guint8 *record = decoded_add_row(decoded, record_bytes, error);
     if (!record || !decode_row(sheet, row, record, func, data, error))

@@ -49,8 +49,8 @@ gboolean sheet_find_header(Sheet *sheet, GError **error);
 guint row_count_values(const Row *row);
 gboolean row_has_hash(const Row *row);
 gboolean row_is_comment(const Row *row);
-/* Whether a row has a well-formed value wherever the sample has them. */
-gboolean sheet_row_fits(const Sheet *sheet, const Row *row);
+/* Whether a row is a comment, and not a record whose id starts with '#'. */
+gboolean sheet_row_is_comment(const Sheet *sheet, const Row *row);
 
 gboolean column_holds_numbers(const Column *column);
 gboolean column_holds_hex(const Column *column);

@@ -175,6 +175,17 @@ static gboolean could_be_ids(const Sheet *sheet, const Table *table) {
   return has_measures || has_only_bits || sheet_counts_up(sheet, 0);
 }
 
+/* Whether a column is the only one of whole numbers, and follows the index that pandas adds to any frame. */
+static gboolean could_be_ids_after_index(const Sheet *sheet, const Table *table, guint column) {
+  if (column != 1 || sheet->id_column != 0 || !sheet->header || *sheet_get_name(sheet, 0) || table->values < 2 ||
+      sheet->sample->len < 3 || sheet->columns[1].integers < sheet->sample->len || !sheet_counts_up(sheet, 0))
+    return FALSE;
+  for (guint other = 2; other < sheet->width; other++)
+    if (table->is_value[other] && !column_holds_measures(&sheet->columns[other]))
+      return FALSE;
+  return table->is_value[1] && sheet_is_distinct(sheet, 1) && !sheet_names_form_series(sheet, 1);
+}
+
 /* The doubts about a column that the partner's width cannot settle. */
 static gboolean check_column(const Sheet *sheet, const Table *table, guint column, GError **error) {
   const char *prefix = reading_get_prefix(sheet->reading);
@@ -183,8 +194,16 @@ static gboolean check_column(const Sheet *sheet, const Table *table, guint colum
   if (column == sheet->id_column && !sheet->header && column > 0 && column + 1 < sheet->width)
     return ask(sheet->reading->source, error, "%s is text among numbers; give %sid-column %u if it holds the ids",
                sheet_describe(sheet, column).text, prefix, column + 1);
-  if (table->is_value[column] && sheet->id_column == NO_COLUMN && sheet->columns[column].wholes == sheet->sample->len &&
-      !(column == 0 && table->may_be_ids) && cell_rank_as_id_name(sheet_get_name(sheet, column)) == ID_NAME_VAGUE)
+  if (could_be_ids_after_index(sheet, table, column))
+    return ask(
+        sheet->reading->source, error,
+        "%s holds whole numbers that could be ids or values; give %sid-column 2, or %sid-column 1 if they are values",
+        sheet_describe(sheet, column).text, prefix, prefix);
+  const Column *counts = &sheet->columns[column];
+  gboolean has_vague_name = cell_rank_as_id_name(sheet_get_name(sheet, column)) == ID_NAME_VAGUE;
+  gboolean is_left_open = column == 0 && table->may_be_ids;
+  if (table->is_value[column] && sheet->id_column == NO_COLUMN && has_vague_name && !is_left_open &&
+      counts->wholes == sheet->sample->len && counts->bits < counts->wholes)
     return ask(sheet->reading->source, error,
                "%s holds whole numbers that could be ids or values; give %sid-column %u or %sid-column none",
                sheet_describe(sheet, column).text, prefix, column + 1, prefix);
@@ -227,10 +246,11 @@ static GStrv dup_value_names(const Sheet *sheet, const Table *table) {
   return names;
 }
 
-/* Whole numbers are expected to give exact scores, so theirs must fit float32 too. */
+/* Whole numbers are expected to give exact scores, so theirs must fit float32 too. Every file is held to the same
+ * range, which makes that true of any two. */
 static gboolean fits_single(Range range, guint values) {
-  double span = range.most - range.least;
-  return !range.needs_double && (range.has_fractions || span * span * values <= MOST_EXACT_SINGLE);
+  double span = sqrt(MOST_EXACT_SINGLE / MAX(values, 1));
+  return !range.needs_double && (range.has_fractions || (range.least >= -span / 4 && range.most <= span * 3 / 4));
 }
 
 static void describe_rows(const Sheet *sheet, const Table *table, Part *part) {

@@ -64,6 +64,9 @@ static Census take_census(const Sheet *sheet) {
 
 /* Whether the numbers beside some hex could be the records, and the hex their ids. */
 static gboolean could_be_vectors(const Sheet *sheet, const Census *census) {
+  if (census->hash != NO_COLUMN && cell_rank_as_id_name(sheet_get_name(sheet, census->hash)) == ID_NAME_VAGUE &&
+      sheet->reading->content != CONTENT_BITS)
+    return census->numbers > 0;
   gboolean are_many = census->numbers > MOST_NUMBERS_BESIDE_HASH || census->bits > MOST_BITS_BESIDE_HASH;
   if (sheet->reading->content == CONTENT_BITS)
     return are_many && census->fractions == 0;

@@ -70,8 +70,10 @@ static void test_labels(void) {
   assert_refused("a.npy", &options, "2 labels for 3 records");
   harness_write("ids.txt", "id\na\nb\nc\n", -1);
   assert_refused("a.npy", &options, "4 labels for 3 records");
+  assert_refused("a.npy", OPTIONS(.ids_path = "ids.txt", .has_limit = TRUE, .limit = 2), "looks like a header");
+  harness_write("ids.txt", "a\nb\nc\n", -1);
   g_autoptr(RiffleGallery) limited = open_file("a.npy", OPTIONS(.ids_path = "ids.txt", .has_limit = TRUE, .limit = 2));
-  assert_ids(limited, "id|a");
+  assert_ids(limited, "a|b");
 }
 
 static void test_gzip(void) {

@@ -55,6 +55,19 @@ static void test_width_settles_ids(void) {
   g_assert_false(gallery_check(alone, NULL));
 }
 
+static void test_names_outrank_width(void) {
+  harness_write("people.csv", "id,age,income\n1,22,100.5\n2,40,200.5\n", -1);
+  harness_write("wider.csv", "age,income,churn\n40,200.5,1\n", -1);
+  harness_write("moved.csv", "income,churn\n200.5,1\n", -1);
+  assert_stops("people.csv wider.csv", RIFFLE_ERROR_INPUT, "the same width");
+  assert_stops("people.csv moved.csv", RIFFLE_ERROR_INPUT, "its column 'income' is in another place");
+
+  harness_write("bare.csv", "1.5,20.5\n", -1);
+  harness_write("named.csv", "x,y\n3.5,40.5\n", -1);
+  harness_write("turned.csv", "y,x\n20.5,1.5\n40.5,3.5\n", -1);
+  assert_both("bare.csv named.csv turned.csv", "2 x float32", (float[]){1.5F, 20.5F, 3.5F, 40.5F}, 16);
+}
+
 static void test_probe_options(void) {
   const float rows[] = {9, 4, 9, 5};
   harness_write("named.csv", "2019,2020\n9,4\n9,5\n", -1);
@@ -64,6 +77,8 @@ static void test_probe_options(void) {
   assert_both("named.csv named.csv --header yes", "2 x float32", rows, sizeof rows);
   assert_asks("named.csv bare.csv --header yes", "give --probe-header yes or --probe-header no");
   assert_both("named.csv bare.csv --header yes --probe-header no", "2 x float32", rows, sizeof rows);
+  assert_both("named.csv bare.csv named.csv --self --header yes", "2 x float32",
+              (float[]){9, 4, 9, 5, 9, 4, 9, 5, 9, 4, 9, 5}, 48);
   assert_both("bare.csv colons.txt --probe-separator :", "2 x float32", rows, sizeof rows);
 
   harness_write("fractions.csv", "0.5,1.5\n", -1);
@@ -145,6 +160,7 @@ static void test_unknown_width_is_refused(void) {
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   g_test_add_func("/pairing/width-settles-ids", test_width_settles_ids);
+  g_test_add_func("/pairing/names-outrank-width", test_names_outrank_width);
   g_test_add_func("/pairing/probe-options", test_probe_options);
   g_test_add_func("/pairing/text-is-float64-beside-float64", test_text_is_float64_beside_float64);
   g_test_add_func("/pairing/width-settles-zeros-and-ones", test_width_settles_zeros_and_ones);

@@ -40,6 +40,9 @@ static void test_as_people_save_them(void) {
       {"x\ty\tz\n40\t1.5\t-2\t1000\n7\t0.25\t5\t6\n", "40|7"},
       {"# made today\n1.5 -2 1000\n0.25 5 6\n"},
       {"CC,1.5,-2,1000\nCCc1ccccc1,0.25,5,6\n", "CC|CCc1ccccc1"},
+      {"x,y,z\n4,1.5,-2,1000\n1,0.25,5,6\n", "4|1", .options = {.id_column = "1"}},
+      {",,x,y,z\nu,1,1.5,-2,1000\nv,1,0.25,5,6\n", "u|v", "column 2 is left out"},
+      {"a b c d e f\n1.5 -2 1000\n0.25 5 6\n", NULL, "title", .options = {.header = HEADER_YES}},
       {"term,0,1,2\ncat,1.5,-2.0,1000.0\ndog,0.25,5.0,6.0\n", "cat|dog"},
       {"isbn,0,1,2\n7,1.5,-2,1000\n9,0.25,5,6\n", "7|9", .options = {.id_column = "ISBN"}},
       {"gene,3.5,4.5,5.5\ncat,1.5,-2,1000\ndog,0.25,5,6\n", "cat|dog", .options = {.id_column = "gene"}},
@@ -78,6 +81,20 @@ static void test_doubt_is_named(void) {
       {"id,tokens,embedding\na,3,\"[0.5, 0.25]\"\n", .refusal = "a list in a cell"},
       {",4,7\n5,2,9\n5,1,3\n", .refusal = "line 1 could be a header"},
       {"f0\n10\n20\n", .refusal = "line 1 could be a header"},
+      {"key,a,b\n0123456789abcdef,3,4\n", .refusal = "--format hashes or --format table"},
+      {"user,101,102\nu,5,3\nv,4,1\n", .refusal = "line 1 could be a header"},
+      {"compound,400.5,401.0,401.5\nu,0.5,0.3,0.9\n", .refusal = "line 1 could be a header"},
+      {"2,0,1\n0.5,0.3,0.9\n0.4,0.1,0.7\n", .refusal = "line 1 could be a header"},
+      {"name,x,y\nfoo,,\nbar,,\nBob,3.5,4.5\n", .refusal = "line 2: has no value"},
+      {"u1,\\N,\\N\nn1x,0.5,0.7\nn2x,0.5,0.7\n", .refusal = "line 1: '\\N'"},
+      {"Doe, Jane,1.5,2.5\nBob,3.5,4.5\nAnn,3.5,4.5\n", .refusal = "line 1: has 4 cells"},
+      {"New York 1.5 2.5\nParis 3.5 4.5\nRome 3.5 4.5\n", .refusal = "line 1: has 4 cells"},
+      {"tag,x,y\nfoo,1,2\n#bar,3,\nbaz,5,6\n", .refusal = "line 3: has no value"},
+      {"x y\n4 5 6\n1 10 20\n3 11 21\n", .refusal = "--id-column 1 if they start with row names"},
+      {"x,y,z\n1.5,2.5,<LOD\n3.5,4.5,<LOD\n5.5,6.5,7.5\n", .refusal = "line 2: '<LOD'"},
+      {",cid,x\n0,2244,1.5\n1,3672,2.5\n2,1983,4.5\n", .refusal = "give --id-column 2"},
+      {",0,1\na,1.5,2.5\nb,1.5,2.5\n,0,1\nc,1.1,2.2\n", .refusal = "line 4: repeats the header"},
+      {"id,year,v\n1,2020,\"[np.float32(0.1), np.float32(0.2)]\"\n", .refusal = "a list in a cell"},
       {"7\t[0.5,0.25]\n", .refusal = "a list in a cell"},
       {"0,1,2\n9,4,4\n9,5,7\n", .refusal = "give --header yes or --header no"},
       {"file 4 5\nsize 6 7\n", .refusal = "line 1 could be a header or a record"},
@@ -112,7 +129,8 @@ static void test_doubt_is_settled(void) {
   static const TextCase thousands[] = {{"1.250;7\n", .options = {.decimal_mark = '.'}},
                                        {"1,250\t7\n", .options = {.decimal_mark = ','}},
                                        {"1.250\t7.000\n"},
-                                       {"1,250;7,000\n"}};
+                                       {"1,250;7,000\n"},
+                                       {"1,25 7,0\n"}};
   check_text_cases("table.csv", thousands, G_N_ELEMENTS(thousands), "2 x float32", (float[]){1.25F, 7}, 8);
   static const TextCase pairs[] = {{"26,07\n13,41\n", .options = {.separator = "comma"}},
                                    {"26,7\n13,41\n"},
@@ -132,20 +150,11 @@ static void test_nothing_is_rounded_unasked(void) {
     const char *cell;
     gboolean is_single;
   } cases[] = {
-      {"0.1", TRUE},
-      {"0.100000001", TRUE},
-      {"1.000000014901161194e-01", TRUE},
-      {"0.33333334", TRUE},
-      {"-inf", TRUE},
-      {"4096", TRUE},
-      {"0.100000000", FALSE},
-      {"4200000.10", FALSE},
-      {"1.000000000000000056e-01", FALSE},
-      {"16777217", FALSE},
-      {"1e-50", FALSE},
-      {"1e39", FALSE},
-      {"4097", FALSE},
-      {"-9007199254740992", FALSE},
+      {"0.1", TRUE},          {"0.100000001", TRUE}, {"1.000000014901161194e-01", TRUE},
+      {"0.33333334", TRUE},   {"-inf", TRUE},        {"3072", TRUE},
+      {"0.100000000", FALSE}, {"4200000.10", FALSE}, {"1.000000000000000056e-01", FALSE},
+      {"16777217", FALSE},    {"1e-50", FALSE},      {"1e39", FALSE},
+      {"3073", FALSE},        {"-1025", FALSE},      {"-9007199254740992", FALSE},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
     harness_write("cell.csv", cases[i].cell, -1);
@@ -164,7 +173,7 @@ static void test_nothing_is_rounded_unasked(void) {
 static void test_columns_pair_by_name(void) {
   harness_write("gallery.csv", "id,x,y,z\na,0,0,0\n", -1);
   harness_write("shuffled.csv", "Z,X,id,Y\n1000,1.5,a,-2\n6,0.25,b,5\n", -1);
-  harness_write("renamed.csv", "z,y,w\n1.5,-2,1000\n0.25,5,6\n", -1);
+  harness_write("renamed.csv", "u,y,w\n1.5,-2,1000\n0.25,5,6\n", -1);
   g_autoptr(RiffleGallery) gallery = open_file("gallery.csv", NULL);
   g_autoptr(RiffleGallery) shuffled = open_paired("shuffled.csv", NULL, gallery),
                            renamed = open_paired("renamed.csv", NULL, gallery);
