@@ -2,10 +2,10 @@
  * while the real view loads them, is used, and takes them live. Exits with 1 where a target is missed. */
 #include "../tests/trace/script.h"
 #include "../tests/ui/screen.h"
+#include "results/match-table.h"
 #include "support/units.h"
 #include "trace-view/event-table.h"
 #include "trace-view/trace-view.h"
-#include "widgets/match-table.h"
 
 #include <time.h>
 

@@ -19,8 +19,9 @@ subdir('support')
 subdir('trace')
 subdir('capture')
 subdir('diagnose')
-subdir('formats')
-subdir('match')
+subdir('gallery')
+subdir('results')
+subdir('engine')
 subdir('api')
 subdir('bench')
 subdir('cli')
@@ -36,7 +37,7 @@ foreach entry : tests
     depends: [riffle, capture_layer] + entry.get('depends', []),
     env: test_environment,
     # The longest starts first, so that it does not end alone.
-    priority: entry['name'] == 'match-faults' ? 1 : 0,
+    priority: entry['name'] == 'engine-faults' ? 1 : 0,
     protocol: 'tap',
     timeout: 900,
   )

@@ -11,61 +11,18 @@ toolkit = declare_dependency(
   ],
 )
 
-window_sources = files(
-  'appearance.c',
-  'application.c',
-  'compare/differences.c',
-  'compare/ranking.c',
-  'compare/side-by-side.c',
-  'launch.c',
-  'link/answers.c',
-  'link/curves.c',
-  'link/rate-chart.c',
-  'link/rate-view.c',
-  'menus.c',
-  'model/command-line.c',
-  'model/comparison.c',
-  'model/demo.c',
-  'model/engine-thread.c',
-  'model/examples.c',
-  'model/export.c',
-  'model/fix.c',
-  'model/gallery-part.c',
-  'model/loading.c',
-  'model/match-list.c',
-  'model/recording.c',
-  'model/row-model.c',
-  'model/run.c',
-  'model/session.c',
-  'model/settings.c',
-  'model/survey.c',
-  'model/task.c',
-  'model/tracing.c',
-  'pages/compare-page.c',
-  'pages/link-page.c',
-  'pages/match-page.c',
-  'pages/page-save.c',
-  'pages/page.c',
-  'pages/trace-page.c',
-  'pages/unsaved.c',
-  'widgets/choice-row.c',
-  'widgets/file-chooser.c',
-  'widgets/file-row.c',
-  'widgets/job-panel.c',
-  'widgets/labels.c',
-  'widgets/match-table.c',
-  'widgets/notices.c',
-  'widgets/option-row.c',
-  'widgets/program-panel.c',
-  'widgets/run-view.c',
-  'widgets/status-line.c',
-  'widgets/timeline-view.c',
-  'widgets/totals.c',
-  'widgets/welcome.c',
-  'workbench.c',
-)
+window_sources = []
 subdir('chart')
+subdir('model')
+subdir('widgets')
 subdir('trace-view')
+subdir('page')
+subdir('results')
+subdir('match')
+subdir('link')
+subdir('compare')
+subdir('record')
+subdir('shell')
 window_sources += [icon_resources, compiled_schema]
 window_sources += gnome.compile_resources(
   'window-resources',
@@ -86,4 +43,4 @@ window = declare_dependency(
   dependencies: toolkit,
 )
 
-workbench = executable('riffle-workbench', 'main.c', dependencies: window, install: true)
+workbench = executable('riffle-workbench', 'shell' / 'main.c', dependencies: window, install: true)

@@ -1,7 +1,7 @@
 #include "bench/link.h"
 #include "bench/suites.h"
-#include "match/matcher.h"
-#include "match/variant.h"
+#include "engine/matcher.h"
+#include "engine/scan/variant.h"
 #include "support/random.h"
 #include "support/units.h"
 

@@ -1,7 +1,7 @@
 #include "bench/pattern.h"
 #include "bench/suites.h"
 #include "bench/sweep.h"
-#include "match/workspace.h"
+#include "engine/scan/workspace.h"
 #include "support/units.h"
 #include "transfer/readback.h"
 

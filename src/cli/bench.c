@@ -4,7 +4,7 @@
 #include "bench/tables.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
-#include "formats/output.h"
+#include "io/output.h"
 #include "support/arguments.h"
 #include "support/error.h"
 #include "support/units.h"

@@ -1,7 +1,7 @@
 /* What the commands share. Each runs on the main thread, while another handles signals and draws progress. */
 #pragma once
 
-#include "match/team.h"
+#include "cluster/team.h"
 #include "support/progress.h"
 
 #include <gio/gio.h>

@@ -1,6 +1,6 @@
 #include "cli/command.h"
-#include "formats/output.h"
-#include "match/options.h"
+#include "engine/options.h"
+#include "io/output.h"
 #include "support/arguments.h"
 #include "support/error.h"
 #include "support/json.h"

@@ -5,7 +5,7 @@
 #include "cli/terminal.h"
 #include "device/link-rate.h"
 #include "diagnose/report.h"
-#include "formats/output.h"
+#include "io/output.h"
 #include "support/arguments.h"
 #include "support/error.h"
 

@@ -1,7 +1,7 @@
-#include "formats/generate.h"
+#include "gallery/generate.h"
 
 #include "cli/command.h"
-#include "formats/output.h"
+#include "io/output.h"
 #include "support/arguments.h"
 #include "support/error.h"
 #include "support/units.h"

@@ -2,7 +2,7 @@
 
 #include "device/budget.h"
 #include "device/cache.h"
-#include "formats/output.h"
+#include "io/output.h"
 #include "support/printable.h"
 
 #include <signal.h>

@@ -3,9 +3,9 @@
 #include "cli/last-words.h"
 #include "cli/terminal.h"
 #include "diagnose/report.h"
-#include "formats/output.h"
-#include "match/job.h"
-#include "match/values.h"
+#include "engine/values.h"
+#include "io/output.h"
+#include "job/job.h"
 #include "support/units.h"
 
 #include <unistd.h>

@@ -3,7 +3,7 @@
 #include "cli/last-words.h"
 #include "cli/terminal.h"
 #include "device/cache.h"
-#include "formats/output.h"
+#include "io/output.h"
 #include "support/error.h"
 
 #include <glib-unix.h>

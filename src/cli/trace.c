@@ -1,6 +1,6 @@
 #include "capture/capture.h"
 #include "cli/command.h"
-#include "formats/output.h"
+#include "io/output.h"
 #include "support/arguments.h"
 #include "support/error.h"
 #include "support/units.h"

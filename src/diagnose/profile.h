@@ -1,7 +1,7 @@
 /* A trace, cut down to what diagnosis needs: about 100 bytes a call. Use from one thread at a time. */
 #pragma once
 
-#include "trace/import.h"
+#include "trace/import/import.h"
 
 typedef struct Profile Profile;
 

@@ -1,6 +1,6 @@
 /* What grows with the passes of a run has a bound, and the run says what it dropped. */
-#include "match/job.h"
-#include "match/rig.h"
+#include "engine/rig.h"
+#include "job/job.h"
 #include "support/json.h"
 #include "support/units.h"
 #include "trace/heap.h"

@@ -1,5 +1,5 @@
 /* A wrong call gives an error or a critical, and leaves everything as it was. */
-#include "match/rig.h"
+#include "engine/rig.h"
 #include "support/parallel.h"
 
 #include <sys/wait.h>

@@ -1,5 +1,5 @@
 /* Memory, descriptors and device objects stay flat over many searches, updates and cancels. */
-#include "match/rig-card.h"
+#include "engine/rig-card.h"
 #include "trace/heap.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Updates outlast placements, and stay within the host's budget. */
-#include "match/rig-card.h"
+#include "engine/rig-card.h"
 #include "support/units.h"
 #include "trace/heap.h"
 

@@ -1,7 +1,7 @@
 #include "cards.h"
 
+#include "engine/scan/variant.h"
 #include "harness.h"
-#include "match/variant.h"
 #include "simcard.h"
 #include "transfer/readback.h"
 #include "transfer/updater.h"

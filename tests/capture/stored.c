@@ -1,6 +1,6 @@
 /* A captured trace, read back from its JSON. */
 #include "recording.h"
-#include "trace/import.h"
+#include "trace/import/import.h"
 
 static char *dup_summary(const TraceRecord *call) {
   const guint64 numbers[] = {call->activity, call->memory,   call->traffic,          call->blocking, call->wait_count,

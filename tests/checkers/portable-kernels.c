@@ -1,6 +1,6 @@
 /* Every path through the kernels that any device may run, at sizes that an interpreter gets through. */
 #include "bench/pattern.h"
-#include "match/rig.h"
+#include "engine/rig.h"
 
 #include <math.h>
 #include <string.h>

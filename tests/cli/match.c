@@ -1,6 +1,6 @@
 /* `riffle match` and `riffle devices`, as scripts use them. */
+#include "engine/options.h"
 #include "harness.h"
-#include "match/options.h"
 #include "support/json.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Real data, against the answers of other programs. */
-#include "match/rig.h"
+#include "engine/rig.h"
 
 #include <string.h>
 

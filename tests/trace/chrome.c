@@ -1,7 +1,7 @@
 #include "trace/chrome.h"
 #include "script.h"
 #include "support/json.h"
-#include "trace/stored-event.h"
+#include "trace/import/stored-event.h"
 
 static json_object *write_and_parse(Trace *trace) {
   char *text = NULL;

@@ -1,9 +1,9 @@
 /* A trace that never ends takes bounded memory in its store, its timeline and its writer, and counts what it drops. */
 #include "script.h"
+#include "timeline/timeline.h"
 #include "trace/chrome.h"
 #include "trace/heap.h"
 #include "trace/reader.h"
-#include "trace/timeline.h"
 
 #define CAPACITY 8192
 #define STEP_ROUNDS 500

@@ -1,5 +1,5 @@
 /* Holds the row's searches and running sums to plain loops over its slices. */
-#include "trace/lane.h"
+#include "timeline/lane.h"
 
 #define ROUNDS 300
 #define MOST_SLICES 200

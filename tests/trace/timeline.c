@@ -1,4 +1,4 @@
-#include "trace/timeline.h"
+#include "timeline/timeline.h"
 #include "script.h"
 
 #include <math.h>

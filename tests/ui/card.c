@@ -3,8 +3,8 @@
 
 #include "../bench/cards.h"
 #include "bench/stored.h"
-#include "model/fix.h"
-#include "model/survey.h"
+#include "link/survey.h"
+#include "match/fix.h"
 #include "support/units.h"
 #include "trace-view/trace-view.h"
 

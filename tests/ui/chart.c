@@ -5,6 +5,7 @@
 #include "chart/chart.h"
 #include "chart/palette.h"
 #include "chart/words.h"
+#include "match/follow.h"
 
 #define WIDTH 1000
 #define HEIGHT 400

@@ -1,10 +1,10 @@
 /* The Compare page. */
 #include "desk.h"
 
-#include "launch.h"
-#include "model/comparison.h"
+#include "compare/comparison.h"
+#include "shell/launch.h"
 #include "support/units.h"
-#include "widgets/timeline-view.h"
+#include "trace-view/timeline-view.h"
 
 #define INPUTS "gallery.npy probes.npy --metric hamming --device cpu"
 

@@ -1,8 +1,8 @@
 #include "desk.h"
 
-#include "application.h"
-#include "pages/match-page.h"
-#include "workbench.h"
+#include "match/match-page.h"
+#include "shell/application.h"
+#include "shell/workbench.h"
 
 #include <gdk/x11/gdkx.h>
 

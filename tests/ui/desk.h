@@ -3,8 +3,8 @@
 
 #include "screen.h"
 
-#include "model/run.h"
-#include "pages/page.h"
+#include "match/run.h"
+#include "page/page.h"
 
 /* Call after `harness_init`. */
 void desk_start(void);

@@ -1,7 +1,7 @@
 /* Each failure shows in place, and the next run works. */
 #include "desk.h"
 
-#include "pages/page-save.h"
+#include "page/page-save.h"
 #include "widgets/notices.h"
 
 #include <glib/gstdio.h>

@@ -1,7 +1,7 @@
 /* The options that belong to a file go with it, however another is opened. */
 #include "desk.h"
 
-#include "pages/match-page.h"
+#include "match/match-page.h"
 
 #include <glib/gstdio.h>
 

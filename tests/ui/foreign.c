@@ -1,7 +1,7 @@
 /* The window in a locale with a decimal comma, and with file names that are not plain. */
 #include "desk.h"
 
-#include "model/tracing.h"
+#include "record/tracing.h"
 #include "trace-view/trace-view.h"
 
 #include <glib/gstdio.h>

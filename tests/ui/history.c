@@ -1,10 +1,10 @@
 /* What the window keeps of a long run or recording, with a capacity so small that it is soon passed. */
 #include "desk.h"
 
+#include "model/history.h"
 #include "model/recording.h"
-#include "model/tracing.h"
+#include "record/tracing.h"
 #include "support/units.h"
-#include "trace-view/history.h"
 #include "trace-view/trace-view.h"
 
 #define CAPACITY 1000

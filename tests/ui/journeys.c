@@ -1,7 +1,7 @@
 /* What users do in the window when all goes well. */
 #include "desk.h"
 
-#include "widgets/timeline-view.h"
+#include "trace-view/timeline-view.h"
 
 #define INPUTS "gallery.npy probes.npy --metric hamming"
 

@@ -1,7 +1,7 @@
 /* Nothing that took work to get is lost unasked: a recording, or the results before a run that broke. */
 #include "desk.h"
 
-#include "model/tracing.h"
+#include "record/tracing.h"
 #include "trace-view/trace-view.h"
 
 #define INPUTS "gallery.npy probes.npy --metric hamming"

@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "model/export.h"
+#include "match/export.h"
 #include "model/row-model.h"
 
 #define PROBES 3000

@@ -1,6 +1,6 @@
 #include "screen.h"
 
-#include "formats/generate.h"
+#include "gallery/generate.h"
 
 #include <signal.h>
 #include <sys/prctl.h>

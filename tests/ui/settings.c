@@ -1,7 +1,7 @@
 /* What the window remembers, and what it copies. */
 #include "desk.h"
 
-#include "pages/match-page.h"
+#include "match/match-page.h"
 
 #include <glib/gstdio.h>
 

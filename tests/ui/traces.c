@@ -1,8 +1,8 @@
 /* The Trace page: recording another program, and stored traces. */
 #include "desk.h"
 
-#include "model/loading.h"
-#include "model/tracing.h"
+#include "record/loading.h"
+#include "record/tracing.h"
 #include "trace-view/trace-view.h"
 
 #include <signal.h>

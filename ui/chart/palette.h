@@ -1,7 +1,7 @@
 /* One colour a kind of event, the same everywhere. */
 #pragma once
 
-#include "trace/event-log.h"
+#include "timeline/event-log.h"
 
 #include <gdk/gdk.h>
 

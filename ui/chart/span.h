@@ -2,8 +2,10 @@
 #pragma once
 
 #include "diagnose/spans.h"
-#include "model/run.h"
-#include "trace/timeline.h"
+#include "timeline/timeline.h"
+
+/* In nanoseconds. */
+#define SHORTEST_SPAN 20
 
 static inline gint64 span_length(Span span) {
   return span.end - span.begin;
@@ -22,9 +24,6 @@ Span span_pan(Span span, double share, Span limits);
 Span span_join(Span span, Span other);
 /* Of `length`, with the same middle. */
 Span span_resize(Span span, gint64 length, Span limits);
-
-/* What to show of a run until the user moves: its live edge, or its latest pass. */
-Span span_follow(const RunFacts *facts);
 
 /* The least of 1, 2, 5, 10, 20... times a power of ten that reaches `value`. */
 double round_step(double value);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "support/units.h"
-#include "trace/timeline.h"
+#include "timeline/timeline.h"
 
 ShortText length_text(gint64 nanoseconds);
 /* With the digits that tell it from a time `precision` nanoseconds away: "4.102 35 s". */

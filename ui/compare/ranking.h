@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "model/comparison.h"
+#include "compare/comparison.h"
 
 #include <adwaita.h>
 

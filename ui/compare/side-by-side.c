@@ -1,8 +1,8 @@
 #include "compare/side-by-side.h"
 
 #include "compare/differences.h"
+#include "trace-view/timeline-view.h"
 #include "widgets/labels.h"
-#include "widgets/timeline-view.h"
 #include "widgets/welcome.h"
 
 #define DIFFERENCES_WIDTH 380

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/survey.h"
+#include "link/survey.h"
 
 #include <adwaita.h>
 

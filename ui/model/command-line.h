@@ -1,7 +1,7 @@
 /* Jobs as lines for a POSIX shell. */
 #pragma once
 
-#include "match/job.h"
+#include "job/job.h"
 
 /* Adds a space where the line has begun, and quotes the word where a shell would read anything into it. */
 void command_line_append(GString *line, const char *word);

@@ -1,6 +1,6 @@
 #include "model/demo.h"
 
-#include "formats/generate.h"
+#include "gallery/generate.h"
 #include "support/error.h"
 
 #include <errno.h>

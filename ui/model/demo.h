@@ -1,7 +1,7 @@
 /* A generated gallery and probes, kept in the user's cache, that stream through two buffers on any device. */
 #pragma once
 
-#include "match/job.h"
+#include "job/job.h"
 
 /* Names the demo's files, and sets its options where `spec` has the defaults. */
 void demo_fill_spec(JobSpec *spec);

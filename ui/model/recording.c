@@ -1,7 +1,7 @@
 #include "model/recording.h"
 
-#include "trace-view/diagnose-task.h"
-#include "trace-view/history.h"
+#include "model/diagnose-task.h"
+#include "model/history.h"
 
 #define MOST_SHELVED 40
 #define MOST_SHELVED_RECORDS (2 * (guint64)history_get_capacity())

@@ -1,7 +1,7 @@
 /* Slow work that another thread does while the main thread polls it. Each kind of task starts with this struct. */
 #pragma once
 
-#include "match/job.h"
+#include "job/job.h"
 
 typedef enum {
   RUN_ACTIVE,

@@ -1,7 +1,7 @@
 /* Every event in a table, under a filter. Its selection is the timeline's. */
 #pragma once
 
-#include "widgets/timeline-view.h"
+#include "trace-view/timeline-view.h"
 
 G_DECLARE_FINAL_TYPE(EventsPane, events_pane, RIFFLE, EVENTS_PANE, GtkBox)
 

@@ -1,7 +1,7 @@
 /* The selected event's details, or the selected range's figures. */
 #pragma once
 
-#include "widgets/timeline-view.h"
+#include "trace-view/timeline-view.h"
 
 G_DECLARE_FINAL_TYPE(SelectionPane, selection_pane, RIFFLE, SELECTION_PANE, AdwBin)
 

@@ -1,7 +1,7 @@
 /* A command's four stamps as a bar, under its call on the same scale, with each stretch's length in words. */
 #pragma once
 
-#include "trace/event-log.h"
+#include "timeline/event-log.h"
 
 #include <gtk/gtk.h>
 

@@ -1,7 +1,7 @@
 /* The inside of a timeline view, for the files that take its input. */
 #pragma once
 
-#include "widgets/timeline-view.h"
+#include "trace-view/timeline-view.h"
 
 typedef enum {
   DRAG_NONE,

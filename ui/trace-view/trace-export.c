@@ -1,6 +1,6 @@
 #include "trace-view/trace-export.h"
 
-#include "formats/output.h"
+#include "io/output.h"
 #include "support/error.h"
 
 #include <cairo-svg.h>

@@ -3,7 +3,7 @@
 
 #include "model/saving.h"
 #include "trace-view/findings-text.h"
-#include "widgets/timeline-view.h"
+#include "trace-view/timeline-view.h"
 
 typedef enum {
   PICTURE_PNG,

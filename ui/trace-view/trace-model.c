@@ -1,7 +1,7 @@
 #include "trace-view/trace-model.h"
 
+#include "model/history.h"
 #include "support/units.h"
-#include "trace-view/history.h"
 
 #define FRAME_MILLISECONDS 33
 #define READ_BUDGET_SECONDS 0.008

@@ -1,9 +1,9 @@
 #include "trace-view/trace-view.h"
 
-#include "trace-view/diagnose-task.h"
+#include "model/diagnose-task.h"
+#include "model/history.h"
 #include "trace-view/events-pane.h"
 #include "trace-view/findings-pane.h"
-#include "trace-view/history.h"
 #include "trace-view/selection-pane.h"
 #include "trace-view/trace-export.h"
 #include "widgets/file-chooser.h"

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "trace-view/findings-text.h"
-#include "widgets/timeline-view.h"
+#include "trace-view/timeline-view.h"
 
 G_DECLARE_FINAL_TYPE(TraceView, trace_view, RIFFLE, TRACE_VIEW, GtkBox)
 

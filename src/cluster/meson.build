@@ -1,0 +1,4 @@
+engine_sources += files(
+  'team-gather.c',
+  'team-relay.c',
+)

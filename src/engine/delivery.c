@@ -1,0 +1,86 @@
+#include "engine/delivery.h"
+
+#include "support/error.h"
+
+#include <math.h>
+
+#define BATCH_SIZE 8192
+
+struct Delivery {
+  Recipient *recipient;
+  guint64 first, probe; /* the batch's first probe and its last */
+  gsize size;
+  guint64 offsets[BATCH_SIZE + 1];
+  gint64 records[BATCH_SIZE];
+  double scores[BATCH_SIZE];
+};
+
+Delivery *delivery_new(Recipient *recipient, guint64 first_probe) {
+  Delivery *delivery = g_new(Delivery, 1);
+  delivery->recipient = recipient;
+  delivery->first = delivery->probe = first_probe;
+  delivery->size = delivery->offsets[0] = 0;
+  return delivery;
+}
+
+/* The next batch starts with `next_probe`. */
+static gboolean send(Delivery *batch, guint64 next_probe, GError **error) {
+  Recipient *recipient = batch->recipient;
+  gsize probes = batch->probe - batch->first + 1;
+  batch->offsets[probes] = batch->size;
+  recipient->matches += batch->size;
+  if (g_cancellable_set_error_if_cancelled(recipient->cancellable, error) ||
+      (recipient->func &&
+       !recipient->func(batch->first, probes, batch->offsets, batch->records, batch->scores, recipient->data, error)))
+    return FALSE;
+  batch->first = batch->probe = next_probe;
+  batch->size = 0;
+  return TRUE;
+}
+
+static gboolean advance_to(Delivery *batch, guint64 probe, GError **error) {
+  while (batch->probe < probe) {
+    gboolean is_full = batch->probe - batch->first + 1 == BATCH_SIZE || batch->size == BATCH_SIZE;
+    if (!is_full)
+      batch->offsets[++batch->probe - batch->first] = batch->size;
+    else if (!send(batch, batch->probe + 1, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean delivery_add(Delivery *delivery, guint64 probe, gint64 record, double score, GError **error) {
+  if (isinf(score) && !delivery->recipient->takes_a_share)
+    return fail(error, RIFFLE_ERROR_INPUT,
+                "the score of probe %" G_GUINT64_FORMAT " and record %" G_GINT64_FORMAT
+                " overflows float64, as values above about 1e150 can; scale the vectors down, or use --metric cosine",
+                probe, record);
+  if (!advance_to(delivery, probe, error) || (delivery->size == BATCH_SIZE && !send(delivery, probe, error)))
+    return FALSE;
+  delivery->records[delivery->size] = record;
+  delivery->scores[delivery->size++] = score;
+  return TRUE;
+}
+
+gboolean delivery_finish(Delivery *delivery, guint64 last_probe, GError **error) {
+  return advance_to(delivery, last_probe, error) && send(delivery, 0, error);
+}
+
+typedef struct {
+  Delivery *delivery;
+  const Scoring *scoring;
+  guint64 first_probe;
+} Drain;
+
+static gboolean add_match(const ProbeMatch *match, gpointer data, GError **error) {
+  const Drain *drain = data;
+  return delivery_add(drain->delivery, drain->first_probe + match->probe, (gint64)match->record,
+                      scoring_score(drain->scoring, match->key), error);
+}
+
+gboolean deliver(Collector *collector, const Probes *probes, const Scoring *scoring, Recipient *recipient,
+                 GError **error) {
+  g_autofree Delivery *delivery = delivery_new(recipient, probes->first);
+  return collector_drain(collector, add_match, &(Drain){delivery, scoring, probes->first}, error) &&
+         delivery_finish(delivery, probes->first + probes->count - 1, error);
+}

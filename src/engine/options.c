@@ -1,0 +1,200 @@
+#include "engine/values.h"
+#include "support/error.h"
+#include "support/units.h"
+
+#include <math.h>
+#include <string.h>
+
+#define DEFAULT_K 10
+
+typedef union {
+  gboolean flag;
+  guint64 count;
+  double number;
+  const void *pointer;
+} Value;
+
+static gsize index_of(const Option *option) {
+  return (gsize)(option - (const Option *)option_choices.rows);
+}
+
+RiffleOptions *riffle_options_new(void) {
+  return g_new0(RiffleOptions, 1);
+}
+
+void riffle_options_free(RiffleOptions *options) {
+  if (!options)
+    return;
+  for (gsize i = 0; i < option_choices.count; i++)
+    g_free(options->texts[i]);
+  g_free(options);
+}
+
+static gboolean parse_number(const char *text, double *number, GError **error) {
+  char *end = NULL;
+  *number = g_ascii_strtod(text, &end);
+  if (end == text || *end || isnan(*number))
+    return fail(error, RIFFLE_ERROR_USAGE, "'%s' is not a number%s", text,
+                *end == ',' ? "; write it with a decimal point, as in 0.7" : "");
+  return TRUE;
+}
+
+static gboolean parse_value(const Option *option, const char *text, Value *value, GError **error) {
+  g_autofree char *trimmed = g_strstrip(g_strdup(text));
+  switch (option->kind) {
+  case VALUE_FLAG:
+    value->flag = g_ascii_strcasecmp(trimmed, "true") == 0;
+    return value->flag || g_ascii_strcasecmp(trimmed, "false") == 0 ||
+           fail(error, RIFFLE_ERROR_USAGE, "'%s' is neither true nor false", text);
+  case VALUE_COUNT:
+    return parse_count(trimmed, option->least, option->most, &value->count, error);
+  case VALUE_SIZE:
+    return parse_size(trimmed, &value->count, error) &&
+           (value->count > 0 || fail(error, RIFFLE_ERROR_USAGE, "the size must be above zero"));
+  case VALUE_NUMBER:
+    return parse_number(trimmed, &value->number, error);
+  case VALUE_CHOICE:
+    value->pointer = choices_find(option->choices, trimmed, error);
+    return value->pointer != NULL;
+  default:
+    value->pointer = text;
+    return *text || fail(error, RIFFLE_ERROR_USAGE, "the value is empty");
+  }
+}
+
+gboolean riffle_options_set(RiffleOptions *options, const char *name, const char *value, GError **error) {
+  if (!check_given(options, error) || !check_given(name, error))
+    return FALSE;
+  const Option *option = choices_find(&option_choices, name, error);
+  if (!option)
+    return FALSE;
+  g_autofree char *text = g_strdup(value);
+  Value parsed = {.count = 0};
+  if (text && !parse_value(option, text, &parsed, error)) {
+    g_prefix_error(error, "%s%s: ", option->choice.name[1] ? "--" : "-", option->choice.name);
+    return FALSE;
+  }
+  gsize bytes = option->kind == VALUE_FLAG     ? sizeof parsed.flag
+                : option->kind >= VALUE_CHOICE ? sizeof parsed.pointer
+                                               : sizeof parsed.count;
+  memcpy(G_STRUCT_MEMBER_P(options, option->offset), &parsed, bytes);
+  g_free(options->texts[index_of(option)]);
+  options->texts[index_of(option)] = g_steal_pointer(&text);
+  return TRUE;
+}
+
+RiffleOptions *options_copy(const RiffleOptions *options) {
+  RiffleOptions *copy = riffle_options_new();
+  for (gsize i = 0; i < option_choices.count; i++) {
+    const Option *option = choices_get(&option_choices, i);
+    riffle_options_set(copy, option->choice.name, options->texts[i], NULL);
+  }
+  return copy;
+}
+
+const char *options_get_text(const RiffleOptions *options, const char *name) {
+  const Option *option = choices_find(&option_choices, name, NULL);
+  g_return_val_if_fail(option, NULL);
+  return options->texts[index_of(option)];
+}
+
+gboolean options_differ(const RiffleOptions *options, const RiffleOptions *other, OptionReach reach) {
+  for (gsize i = 0; i < option_choices.count; i++) {
+    const Option *option = choices_get(&option_choices, i);
+    if (option->reach >= reach && g_strcmp0(options->texts[i], other->texts[i]) != 0)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+GStrv options_dup_supported(const char *name, const DeviceInfo *device) {
+  const Option *option = choices_find(&option_choices, name, NULL);
+  g_return_val_if_fail(option && option->why_lacking, NULL);
+  g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+  for (gsize i = 0; i < option->choices->count; i++) {
+    const Choice *row = choices_get(option->choices, i);
+    if (!option->why_lacking(row, device))
+      g_strv_builder_add(names, row->name);
+  }
+  return g_strv_builder_end(names);
+}
+
+gboolean options_check_device(const RiffleOptions *options, const DeviceInfo *info, GError **error) {
+  for (gsize i = 0; i < option_choices.count; i++) {
+    const Option *option = choices_get(&option_choices, i);
+    const Choice *row = option->why_lacking ? G_STRUCT_MEMBER(const Choice *, options, option->offset) : NULL;
+    const char *why = row ? option->why_lacking(row, info) : NULL;
+    if (!why)
+      continue;
+    g_auto(GStrv) names = options_dup_supported(option->choice.name, info);
+    g_autofree char *working = g_strjoinv(", ", names);
+    return fail(error, RIFFLE_ERROR_DEVICE, "%s lacks --%s %s: %s\nThese would work: %s", info->name,
+                option->choice.name, row->name, why, working);
+  }
+  return TRUE;
+}
+
+guint64 options_get_k(const RiffleOptions *options) {
+  return options->k || options_get_text(options, "threshold") ? options->k : DEFAULT_K;
+}
+
+const Metric *options_get_metric(const RiffleOptions *options, const RiffleGallery *gallery, GError **error) {
+  const char *implied = gallery_get_default_metric(gallery);
+  if (!options->metric && !implied) {
+    error_set(error, RIFFLE_ERROR_USAGE,
+              "%s holds integers, which may be packed bits or vectors; give --metric hamming or tanimoto for bits, "
+              "or l2, dot or cosine for vectors",
+              gallery_get_name(gallery));
+    return NULL;
+  }
+  return options->metric ? options->metric : choices_find(&metric_choices, implied, error);
+}
+
+/* Overwrites what `files` gives, and leaves the rest. */
+static void take_file_options(ReadOptions *reading, const FileOptions *files) {
+  reading->format = files->format ? files->format : reading->format;
+  reading->type = files->type ? files->type : reading->type;
+  reading->record_bytes = files->record_bytes ? files->record_bytes : reading->record_bytes;
+  reading->skip_bytes = files->skip_bytes ? files->skip_bytes : reading->skip_bytes;
+  reading->bit_order = files->bit_order ? (BitOrder)files->bit_order->value : reading->bit_order;
+  reading->header = files->header ? (HeaderAnswer)files->header->value : reading->header;
+  reading->decimal_mark = (char)(files->decimal_mark ? files->decimal_mark->value : reading->decimal_mark);
+  reading->separator = files->separator ? files->separator : reading->separator;
+  reading->column = files->column ? files->column : reading->column;
+  reading->id_column = files->id_column ? files->id_column : reading->id_column;
+}
+
+static ReadOptions options_for_any_file(const RiffleOptions *options) {
+  /* Beside --record-bytes, --type describes the raw file, and its partner may hold another type. */
+  ReadOptions reading = {.type_is_for_raw = options->files.record_bytes > 0};
+  if (options->metric)
+    reading.content = options->metric->compares_bits ? CONTENT_BITS : CONTENT_VECTORS;
+  take_file_options(&reading, &options->files);
+  return reading;
+}
+
+ReadOptions options_for_probes(const RiffleOptions *options) {
+  ReadOptions reading = options_for_any_file(options);
+  take_file_options(&reading, &options->probe_files);
+  reading.ids_path = options->probe_ids;
+  reading.type_is_for_raw &= !options->probe_files.type;
+  reading.header_is_inherited = !options->probe_files.header;
+  if (options_get_text(options, "probe-skip-bytes"))
+    reading.skip_bytes = options->probe_files.skip_bytes;
+  return reading;
+}
+
+ReadOptions options_for_gallery(const RiffleOptions *options) {
+  ReadOptions reading = options_for_any_file(options);
+  reading.ids_path = options->record_ids;
+  reading.has_limit = options_get_text(options, "limit") != NULL;
+  reading.limit = options->limit;
+  return reading;
+}
+
+RiffleGallery *riffle_gallery_open(const char *const *paths, const RiffleOptions *options, GError **error) {
+  if (!check_given(paths, error))
+    return NULL;
+  ReadOptions reading = options ? options_for_gallery(options) : (ReadOptions){0};
+  return gallery_open(paths, &reading, NULL, error);
+}

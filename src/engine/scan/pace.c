@@ -1,0 +1,54 @@
+#include "engine/scan/pace.h"
+
+#include "support/units.h"
+
+/* Kernels number a scan's records in 32 bits. */
+#define MOST_SPAN ((guint64)1 << 30)
+#define SCAN_NANOSECONDS (NS_PER_SECOND / 40)
+/* Merging this many candidates costs about as much as another scan's commands. */
+#define CHEAP_CANDIDATES 8192
+
+Pace pace_start(guint64 probes, guint64 depth, guint64 capacity, gsize record_bytes, gboolean on_gpu) {
+  guint64 compared_bytes = on_gpu ? 16 * GIB : 256 * MIB;
+  return (Pace){probes, depth, capacity, .span = CLAMP(compared_bytes / record_bytes / probes, 1, MOST_SPAN)};
+}
+
+guint64 pace_allow(const Pace *pace, guint64 wanted) {
+  wanted = MIN(wanted, pace->span);
+  if (pace->depth == 0)
+    return wanted;
+  /* With bounds from n records, each further n let about k candidates through for each probe. */
+  guint64 unbounded =
+      MAX(MIN(2 * pace->depth, pace->capacity / pace->probes), MIN(CHEAP_CANDIDATES, pace->capacity) / pace->probes);
+  double matches = (double)pace->probes * (double)pace->depth;
+  double fitting = (double)pace->capacity / 2 / matches * (double)pace->seen;
+  double ahead = MAX(3, CHEAP_CANDIDATES / matches) * (double)pace->seen;
+  wanted = (guint64)MIN((double)wanted, MAX((double)unbounded, MIN(fitting, ahead)));
+  return pace->flying == 0 || (double)(pace->flying + wanted) <= MAX((double)unbounded, ahead) ? wanted : 0;
+}
+
+double pace_expect(const Pace *pace, guint64 records) {
+  double pairs = (double)pace->probes * (double)records;
+  return pace->seen <= pace->depth ? pairs : pairs * (double)pace->depth / (double)pace->seen;
+}
+
+void pace_launched(Pace *pace, guint64 records) {
+  pace->flying += records;
+}
+
+void pace_overflowed(Pace *pace, guint64 records) {
+  pace->flying -= records;
+  pace->span = MAX(MIN(pace->span, records / 2), 1);
+}
+
+void pace_accepted(Pace *pace, guint64 records, guint64 candidates, gint64 nanoseconds) {
+  pace->flying -= records;
+  pace->seen += records;
+  if (nanoseconds > 2 * SCAN_NANOSECONDS && records > pace->span / 2) {
+    pace->span = MAX(records / 2, 1);
+    return;
+  }
+  guint64 by_time = (guint64)(SCAN_NANOSECONDS / MAX(nanoseconds, 1));
+  guint64 by_room = pace->capacity / 2 / MAX(candidates, 1);
+  pace->span = MIN(MAX(pace->span, records * MIN(MIN(by_time, by_room), 4)), MOST_SPAN);
+}

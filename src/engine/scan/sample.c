@@ -1,0 +1,88 @@
+#include "engine/scan/sample.h"
+
+#include "engine/scan/workspace.h"
+#include "support/units.h"
+
+#define SEED_SHARE 64
+#define RUN_BYTES 4096
+#define MOST_RUNS ((guint64)1 << 31)
+
+/* Short runs of records, evenly spaced, and visited in a scattered order so that their own order cannot flood. */
+typedef struct {
+  const Feed *gallery;
+  guint64 runs, run_records, spacing, first, stride;
+} Seeds;
+
+gboolean sample_search(const Work *work, const Feed *feed, guint64 records, GError **error) {
+  guint64 chunk_records = SAMPLE_UNITS * scanner_get_unit(work->scanner) / feed->record_bytes;
+  Arrangement arrangement = {{{transfer_mode_get(TRANSFER_MAP), 0, records, chunk_records, .buffers = 2}},
+                             .segment_count = 1,
+                             .records = records};
+  g_autoptr(Placement) placement =
+      placement_new(scanner_get_device(work->scanner), &arrangement, feed, NULL, NULL, error);
+  Work aside = *work;
+  aside.placement = placement;
+  aside.on_flood = NULL;
+  aside.progress = NULL;
+  return placement && worker_run(&aside, error);
+}
+
+static gboolean read_seeds(gpointer data, guint64 first, guint64 count, void *into, GError **error) {
+  const Seeds *seeds = data;
+  for (guint64 done = 0; done < count;) {
+    guint64 run = (first + done) / seeds->run_records * seeds->stride % seeds->runs;
+    guint64 within = (first + done) % seeds->run_records;
+    guint64 piece = MIN(seeds->run_records - within, count - done);
+    if (!feed_read(seeds->gallery, seeds->first + run * seeds->spacing + within, piece,
+                   (guint8 *)into + done * seeds->gallery->record_bytes, error))
+      return FALSE;
+    done += piece;
+  }
+  return TRUE;
+}
+
+static gboolean are_coprime(guint64 a, guint64 b) {
+  while (b > 0) {
+    guint64 remainder = a % b;
+    a = b;
+    b = remainder;
+  }
+  return a == 1;
+}
+
+static Seeds seeds_of(const Placement *placement) {
+  const Arrangement *arrangement = placement_get_arrangement(placement);
+  guint64 records = arrangement->records;
+  Seeds seeds = {placement_get_feed(placement)};
+  /* A small gallery takes shorter runs, so as to have many. */
+  seeds.run_records = MAX(MIN(RUN_BYTES / seeds.gallery->record_bytes, records / SEED_SHARE / 1024), 1);
+  seeds.runs = CLAMP(records / SEED_SHARE / seeds.run_records, 1, MOST_RUNS);
+  seeds.spacing = records / seeds.runs;
+  /* The last run ends the gallery: a flood means that later records are better. */
+  seeds.first = arrangement->first + records - seeds.run_records - (seeds.runs - 1) * seeds.spacing;
+  seeds.stride = (guint64)((double)seeds.runs * 0.618) + 1;
+  while (!are_coprime(seeds.stride, seeds.runs))
+    seeds.stride++;
+  return seeds;
+}
+
+gboolean sample_seed_bounds(const Work *work, GError **error) {
+  Seeds seeds = seeds_of(work->placement);
+  guint64 records = seeds.runs * seeds.run_records;
+  const Query *asked = collector_get_query(work->collector);
+  /* A probe may meet itself among the seeds, unrecognised. */
+  Query query = {collector_get_depth(work->collector) + (asked->self ? 1 : 0), asked->threshold};
+  if (records < query.k)
+    return TRUE;
+  g_autoptr(Collector) collector = collector_new(&query, work->probes, records, G_MAXUINT64, error);
+  PassReport report = {0};
+  Work seeding = *work;
+  seeding.label = "seed";
+  seeding.collector = collector;
+  seeding.report = &report;
+  if (!collector || !sample_search(&seeding, &(Feed){seeds.gallery->record_bytes, read_seeds, &seeds}, records, error))
+    return FALSE;
+  collector_tighten(work->collector, collector);
+  work->report->seed_records += records;
+  return TRUE;
+}

@@ -1,0 +1,45 @@
+/* Runs scans on a device, a few at a time, and brings back their candidates. */
+#pragma once
+
+#include "engine/scan/variant.h"
+#include "engine/select/collector.h"
+#include "transfer/readback.h"
+#include "transfer/stream.h"
+
+typedef struct Scanner Scanner;
+
+Scanner *scanner_new(Device *device, const ReadbackMode *mode, guint64 unit, gboolean may_pin, GError **error);
+void scanner_free(Scanner *scanner);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scanner, scanner_free)
+
+Device *scanner_get_device(const Scanner *scanner);
+guint64 scanner_get_unit(const Scanner *scanner);
+/* The most candidates that a scan can return, and the most probes that it can take, which is fewer. */
+guint32 scanner_get_capacity(const Scanner *scanner);
+guint32 scanner_get_most_probes(const Scanner *scanner, const Probes *probes);
+/* Forgets scans that were never collected. The device must be idle. */
+gboolean scanner_reset(Scanner *scanner, GError **error);
+
+typedef struct {
+  const ScanProgram *program;
+  const char *label;
+  const Chunk *chunk;
+  const Probes *probes;
+  Collector *collector;
+  PairRange span;
+} ScanRequest;
+
+/* Needs fewer than SCAN_SLOTS running. */
+gboolean scanner_launch(Scanner *scanner, const ScanRequest *request, GError **error);
+
+typedef struct {
+  gboolean overflowed; /* the candidates did not fit, and none is given */
+  gboolean met_unscored;
+  const Candidate *candidates; /* until the scan is dismissed */
+  guint32 count;
+  gint64 nanoseconds; /* on the device; 0 where the driver does not say */
+} ScanResult;
+
+/* Waits for the oldest scan. */
+gboolean scanner_collect(Scanner *scanner, ScanResult *result, GError **error);
+gboolean scanner_dismiss(Scanner *scanner, GError **error);

@@ -1,0 +1,156 @@
+#include "engine/scan/selftest.h"
+
+#include "engine/scan/sample.h"
+#include "support/error.h"
+#include "support/random.h"
+#include "support/units.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Odd counts, so that every kind of tile ends ragged. */
+#define MOST_RECORDS 1237
+#define PROBES 11
+#define BEST 3
+
+typedef struct {
+  Shape shape;
+  guint8 *bytes;
+} Rows;
+
+typedef struct {
+  const Scoring *scoring;
+  guint64 records;
+  double *scores; /* by probe, then record; lowest best */
+  double best[PROBES][BEST];
+  guint ranks[PROBES];
+  guint wrong;
+} Answers;
+
+static Rows rows_make(Shape shape, guint64 count, guint64 seed) {
+  Rows rows = {shape, g_malloc(count * shape.record_bytes)};
+  random_fill(seed, 0, rows.bytes, count * shape.record_bytes);
+  gsize width = element_get(shape.type)->bits / 8;
+  /* A float's last byte: the sign stays, and the exponent comes near zero. A double's reaches into the byte before. */
+  for (gsize i = width - 1; element_get(shape.type)->is_float && i < count * shape.record_bytes; i += width) {
+    rows.bytes[i] = (rows.bytes[i] & 0x81) | 0x3e;
+    if (shape.type == ELEMENT_FLOAT64) {
+      rows.bytes[i] |= 0x01;
+      rows.bytes[i - 1] |= 0xc0;
+    }
+  }
+  return rows;
+}
+
+static gboolean rows_read(gpointer data, guint64 first, guint64 count, void *into, GError **error) {
+  const Rows *rows = data;
+  memcpy(into, rows->bytes + first * rows->shape.record_bytes, count * rows->shape.record_bytes);
+  return TRUE;
+}
+
+static void rows_widen(const Rows *rows, guint64 index, double *into) {
+  const guint8 *row = rows->bytes + index * rows->shape.record_bytes;
+  if (rows->shape.type != ELEMENT_BITS) {
+    elements_to_doubles(rows->shape.type, row, into, rows->shape.dimension);
+    return;
+  }
+  for (gsize i = 0; i < 8 * rows->shape.record_bytes; i++)
+    into[i] = row[i / 8] >> i % 8 & 1;
+}
+
+static double score_plainly(const Metric *metric, const double *record, const double *probe, gsize count) {
+  PairSums sums = {0};
+  for (gsize i = 0; i < count; i++) {
+    double a = record[i], b = probe[i];
+    sums.products += a * b;
+    sums.squared_differences += (a - b) * (a - b);
+    sums.record_squares += a * a;
+    sums.probe_squares += b * b;
+  }
+  return metric->direction * metric->plain_score(&sums);
+}
+
+static void insert_best(double *best, double score) {
+  for (gsize rank = 0; rank < BEST; rank++) {
+    double kept = MIN(best[rank], score);
+    score = MAX(best[rank], score);
+    best[rank] = kept;
+  }
+}
+
+static void work_out(Answers *answers, const Rows *records, const Rows *probes) {
+  gsize values = records->shape.type == ELEMENT_BITS ? 8 * records->shape.record_bytes : records->shape.dimension;
+  g_autofree double *record = g_new(double, values);
+  g_autofree double *widened = g_new(double, values *PROBES);
+  for (guint64 p = 0; p < PROBES; p++) {
+    rows_widen(probes, p, widened + p * values);
+    for (gsize rank = 0; rank < BEST; rank++)
+      answers->best[p][rank] = INFINITY;
+  }
+  for (guint64 r = 0; r < answers->records; r++) {
+    rows_widen(records, r, record);
+    for (guint64 p = 0; p < PROBES; p++) {
+      double score = score_plainly(answers->scoring->metric, record, widened + p * values, values);
+      answers->scores[p * answers->records + r] = score;
+      insert_best(answers->best[p], score);
+    }
+  }
+}
+
+static gboolean agrees(const Scoring *scoring, double score, double truth) {
+  if (scoring->integer_sums && !scoring->metric->needs_roots)
+    return score == truth;
+  return fabs(score - truth) <= (scoring_is_float64(scoring) ? 1e-9 : 1e-3) * (1 + fabs(truth));
+}
+
+static gboolean check_match(const ProbeMatch *match, gpointer data, GError **error) {
+  Answers *answers = data;
+  double score = answers->scoring->code->score(match->key);
+  answers->wrong += match->record >= answers->records ||
+                    !agrees(answers->scoring, score, answers->best[match->probe][answers->ranks[match->probe]]) ||
+                    !agrees(answers->scoring, score, answers->scores[match->probe * answers->records + match->record]);
+  answers->ranks[match->probe]++;
+  return TRUE;
+}
+
+static gboolean search(Scanner *scanner, const ScanProgram *program, Rows *records, Rows *rows, Answers *answers,
+                       GError **error) {
+  g_autoptr(Probes) probes =
+      probes_load(&program->scoring, &(Feed){rows->shape.record_bytes, rows_read, rows}, 0, PROBES, error);
+  if (!probes)
+    return FALSE;
+  /* The threshold makes even the first scan filter. */
+  double worst = -INFINITY;
+  for (gsize p = 0; p < PROBES; p++)
+    worst = MAX(worst, answers->best[p][BEST - 1] + 2e-3 * (1 + fabs(answers->best[p][BEST - 1])));
+  Query query = {BEST, program->scoring.code->worst_key(&program->scoring, worst)};
+  g_autoptr(Collector) collector = collector_new(&query, probes, answers->records, G_MAXUINT64, error);
+  Work work = {scanner, program, "self-test", probes, .collector = collector, .report = &(PassReport){0}};
+  return collector &&
+         sample_search(&work, &(Feed){records->shape.record_bytes, rows_read, records}, answers->records, error) &&
+         collector_drain(collector, check_match, answers, error);
+}
+
+gboolean selftest_run(Scanner *scanner, const ScanProgram *program, GError **error) {
+  const Scoring *scoring = &program->scoring;
+  guint64 count = CLAMP((40 * KIB / scoring->shape.dimension) | 1, BEST + 2, MOST_RECORDS);
+  Rows records = rows_make(scoring->shape, count, 1);
+  Shape probe_shape =
+      scoring->metric->compares_bits ? scoring->shape : shape_of(scoring->probe_type, scoring->shape.dimension);
+  Rows probes = rows_make(probe_shape, PROBES, 2);
+  Answers answers = {scoring, count, g_new(double, count *PROBES)};
+  work_out(&answers, &records, &probes);
+  gboolean searched = search(scanner, program, &records, &probes, &answers, error);
+  g_free(records.bytes);
+  g_free(probes.bytes);
+  g_free(answers.scores);
+  for (gsize p = 0; p < PROBES; p++)
+    answers.wrong += BEST - answers.ranks[p];
+  if (searched && answers.wrong > 0)
+    return fail(error, RIFFLE_ERROR_DEVICE,
+                "the %s kernel got %u of its %d known answers wrong on %s; update its driver",
+                program->variant->choice.name, answers.wrong, PROBES * BEST,
+                device_get_info(scanner_get_device(scanner))->name);
+  return searched;
+}

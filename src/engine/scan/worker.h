@@ -1,0 +1,25 @@
+/* One pass of a run of probes over a placement: keeps the link and the device busy, and feeds the collector. */
+#pragma once
+
+#include "engine/report.h"
+#include "engine/scan/scanner.h"
+#include "transfer/placement.h"
+
+typedef struct Work Work;
+
+struct Work {
+  Scanner *scanner;
+  const ScanProgram *program;
+  const char *label;
+  const Probes *probes;
+  Placement *placement;
+  Collector *collector;
+  /* NULL, or called once, with no scan running, if the gallery's order lets far too many candidates through. */
+  gboolean (*on_flood)(const Work *work, GError **error);
+  Progress *progress; /* advances by pairs */
+  GCancellable *cancellable;
+  PassReport *report; /* is added to */
+};
+
+/* After a failure, the placement and the scanner must be reset. */
+gboolean worker_run(const Work *work, GError **error);

@@ -1,0 +1,225 @@
+#include "engine/score/metric.h"
+
+#include "support/error.h"
+
+#include <math.h>
+
+/* As in metric-tanimoto.cl. */
+#define RATIO_PLACES 42
+#define RATIO_ONE ((Key)1 << RATIO_PLACES)
+#define MOST_RATIO_BITS (1U << 20)
+/* As in keys.cl: a float32 score has the range of a double, but so many fewer binary places. */
+#define SPARE_PLACES 29
+
+static double integer_score(Key key) {
+  return (double)key;
+}
+
+static Key integer_worst_key(const Scoring *scoring, double threshold) {
+  return (Key)floor(CLAMP(threshold, -0x1p62, 0x1p62));
+}
+
+typedef union {
+  double value;
+  gint64 bits;
+} DoubleBits;
+
+static double double_score(Key key) {
+  double magnitude = (DoubleBits){.bits = ABS(key)}.value;
+  return key < 0 ? -magnitude : magnitude;
+}
+
+static Key double_worst_key(const Scoring *scoring, double threshold) {
+  Key magnitude = (DoubleBits){.value = fabs(threshold)}.bits;
+  return threshold < 0 ? -magnitude : magnitude;
+}
+
+static double float_score(Key key) {
+  return double_score(key * ((Key)1 << SPARE_PLACES));
+}
+
+/* Rounded to a float's precision, with ties to even, so that a score as it is printed passes itself. */
+static Key float_worst_key(const Scoring *scoring, double threshold) {
+  Key bits = (DoubleBits){.value = fabs(threshold)}.bits;
+  Key magnitude = (bits + ((Key)1 << (SPARE_PLACES - 1)) - 1 + (bits >> SPARE_PLACES & 1)) >> SPARE_PLACES;
+  return threshold < 0 ? -magnitude : magnitude;
+}
+
+/* Recovers the fraction behind a key from its continued fraction, so that 7/10 comes out as the double 0.7. */
+static double ratio_score(Key key) {
+  gint64 numerator = 1, denominator = 0, earlier_numerator = 0, earlier_denominator = 1;
+  for (gint64 dividend = -key, divisor = RATIO_ONE; divisor > 0;) {
+    gint64 quotient = dividend / divisor, remainder = dividend % divisor;
+    gint64 next_numerator = quotient * numerator + earlier_numerator;
+    gint64 next_denominator = quotient * denominator + earlier_denominator;
+    if (next_denominator > MOST_RATIO_BITS)
+      break;
+    earlier_numerator = numerator;
+    earlier_denominator = denominator;
+    numerator = next_numerator;
+    denominator = next_denominator;
+    dividend = divisor;
+    divisor = remainder;
+  }
+  return -(double)numerator / (double)denominator;
+}
+
+/* The key of the lowest fraction that passes. */
+static Key ratio_worst_key(const Scoring *scoring, double threshold) {
+  double least = -threshold;
+  if (least <= 0 || least > 1)
+    return least <= 0 ? KEY_ANYTHING : KEY_NOTHING;
+  Key worst = -RATIO_ONE;
+  for (gint64 either = 1; either <= (gint64)scoring->shape.record_bytes * 8; either++) {
+    gint64 common = (gint64)(least * (double)either);
+    while ((double)common / (double)either < least)
+      common++;
+    worst = MAX(worst, -((common << RATIO_PLACES) / either));
+  }
+  return worst;
+}
+
+static const KeyCode integer_code = {SCORES_WHOLE, integer_score, integer_worst_key};
+static const KeyCode float_code = {SCORES_FLOAT32, float_score, float_worst_key};
+static const KeyCode double_code = {SCORES_FLOAT64, double_score, double_worst_key};
+static const KeyCode ratio_code = {SCORES_FLOAT32, ratio_score, ratio_worst_key};
+
+static double fold(double *lanes) {
+  for (gsize half = FLOAT64_LANES / 2; half > 0; half /= 2) {
+    for (gsize i = 0; i < half; i++)
+      lanes[i] += lanes[i + half];
+  }
+  return lanes[0];
+}
+
+PairSums pair_sums_of(const double *record, const double *probe, gsize dimension) {
+  double products[FLOAT64_LANES] = {0}, squared_differences[FLOAT64_LANES] = {0};
+  double record_squares[FLOAT64_LANES] = {0}, probe_squares[FLOAT64_LANES] = {0};
+  for (gsize i = 0; i < dimension; i++) {
+    double a = record[i], b = probe[i];
+    products[i % FLOAT64_LANES] += a * b;
+    squared_differences[i % FLOAT64_LANES] += (a - b) * (a - b);
+    record_squares[i % FLOAT64_LANES] += a * a;
+    probe_squares[i % FLOAT64_LANES] += b * b;
+  }
+  return (PairSums){fold(products), fold(squared_differences), fold(record_squares), fold(probe_squares)};
+}
+
+static double plain_distance(const PairSums *sums) {
+  return sums->squared_differences;
+}
+
+static double plain_tanimoto(const PairSums *sums) {
+  return sums->products > 0 ? sums->products / (sums->record_squares + sums->probe_squares - sums->products) : 0;
+}
+
+static double plain_dot(const PairSums *sums) {
+  return sums->products;
+}
+
+static double plain_cosine(const PairSums *sums) {
+  double norms = sqrt(sums->record_squares * sums->probe_squares);
+  return norms > 0 ? CLAMP(sums->products / norms, -1, 1) : 0;
+}
+
+static const Metric metrics[] = {
+    {.choice = {"hamming", "Bits that differ"},
+     .compares_bits = TRUE,
+     .direction = 1,
+     .highest_score = INFINITY,
+     .integer_code = &integer_code,
+     .most_dimension = G_MAXUINT32,
+     .plain_score = plain_distance},
+    {.choice = {"tanimoto", "Common bits over bits in either"},
+     .compares_bits = TRUE,
+     .direction = -1,
+     .highest_score = 1,
+     .integer_code = &ratio_code,
+     .most_dimension = MOST_RATIO_BITS,
+     .plain_score = plain_tanimoto},
+    {.choice = {"l2", "Squared Euclidean distance"},
+     .direction = 1,
+     .highest_score = INFINITY,
+     .integer_code = &integer_code,
+     .most_dimension = G_MAXUINT32,
+     .plain_score = plain_distance},
+    {.choice = {"dot", "Inner product"},
+     .direction = -1,
+     .lowest_score = -INFINITY,
+     .highest_score = INFINITY,
+     .integer_code = &integer_code,
+     .most_dimension = G_MAXUINT32,
+     .plain_score = plain_dot},
+    {.choice = {"cosine", "Cosine similarity"},
+     .direction = -1,
+     .lowest_score = -1,
+     .highest_score = 1,
+     .integer_code = &float_code,
+     .most_dimension = G_MAXUINT32,
+     .needs_roots = TRUE,
+     .plain_score = plain_cosine},
+};
+
+const Choices metric_choices = CHOICES("metric", metrics);
+
+gboolean metric_check_shape(const Metric *metric, Shape shape, const char *name, GError **error) {
+  g_autofree char *held = shape_dup_text(shape);
+  if (metric->compares_bits != (shape.type == ELEMENT_BITS))
+    return fail(error, RIFFLE_ERROR_USAGE, "--metric %s compares %s, but %s holds records of %s; use %s",
+                metric->choice.name, metric->compares_bits ? "bits" : "vectors", name, held,
+                metric->compares_bits ? "l2, dot or cosine" : "hamming or tanimoto");
+  if (shape.dimension > metric->most_dimension)
+    return fail(error, RIFFLE_ERROR_INPUT, "%s holds records of %s, and --metric %s takes at most %u", name, held,
+                metric->choice.name, metric->most_dimension);
+  return TRUE;
+}
+
+gboolean metric_check_threshold(const Metric *metric, double threshold, GError **error) {
+  const char *name = metric->choice.name;
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  score_print(text, threshold, SCORES_FLOAT64);
+  if (threshold < metric->lowest_score && isinf(metric->highest_score))
+    return fail(error, RIFFLE_ERROR_USAGE, "--threshold %s is no score under --metric %s, whose scores are %d or more",
+                text, name, (int)metric->lowest_score);
+  if (threshold < metric->lowest_score || threshold > metric->highest_score)
+    return fail(error, RIFFLE_ERROR_USAGE,
+                "--threshold %s is no score under --metric %s, whose scores run from %d to %d", text, name,
+                (int)metric->lowest_score, (int)metric->highest_score);
+  gboolean counts_bits = metric->compares_bits && metric->integer_code->score_type == SCORES_WHOLE;
+  if (counts_bits && threshold > 0 && threshold < 1)
+    return fail(error, RIFFLE_ERROR_USAGE,
+                "--threshold %s is no score under --metric %s, which counts bits; give a number of bits, not a share",
+                text, name);
+  return TRUE;
+}
+
+Scoring scoring_of(const Metric *metric, Shape shape, ElementType probe_type) {
+  gboolean integer_sums = !element_get(shape.type)->is_float && !element_get(probe_type)->is_float;
+  const KeyCode *code = integer_sums ? metric->integer_code : &float_code;
+  if (shape.type == ELEMENT_FLOAT64 || probe_type == ELEMENT_FLOAT64)
+    code = &double_code;
+  return (Scoring){metric, shape, probe_type, integer_sums, code};
+}
+
+gboolean scoring_is_float64(const Scoring *scoring) {
+  return scoring->code == &double_code;
+}
+
+gboolean scoring_has_exact_products(const Scoring *scoring) {
+  return scoring->integer_sums && !scoring->metric->needs_roots && scoring->shape.record_bytes <= MOST_HELD_BYTES;
+}
+
+double scoring_score(const Scoring *scoring, Key key) {
+  /* Adding zero turns a negative zero positive. */
+  return scoring->metric->direction * scoring->code->score(key) + 0.0;
+}
+
+Key scoring_threshold_key(const Scoring *scoring, double threshold) {
+  return scoring->code->worst_key(scoring, scoring->metric->direction * threshold);
+}
+
+Key scoring_clamp_limit(const Scoring *scoring, Key limit) {
+  if (scoring->code == &ratio_code)
+    return CLAMP(limit, -RATIO_ONE - 1, 0);
+  return scoring->metric->compares_bits ? CLAMP(limit, -1, (Key)scoring->shape.record_bytes * 8) : limit;
+}

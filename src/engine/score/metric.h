@@ -1,0 +1,62 @@
+/* The table of metrics, and how each one's scores travel as keys. */
+#pragma once
+
+#include "engine/score/wire.h"
+#include "gallery/shape.h"
+#include "results/results.h"
+
+#define MOST_HELD_BYTES 512
+
+typedef struct Scoring Scoring;
+
+typedef struct {
+  ScoreType score_type;
+  double (*score)(Key key);
+  /* The worst key whose score is at least as good as `threshold`. Both are turned so that the lowest is best. */
+  Key (*worst_key)(const Scoring *scoring, double threshold);
+} KeyCode;
+
+/* The sums that a plain scan takes over one pair. For bits, each element is 0 or 1. */
+typedef struct {
+  double products, squared_differences, record_squares, probe_squares;
+} PairSums;
+
+/* In the kernels' order of operations for float64, so that host and device agree to the last bit. */
+PairSums pair_sums_of(const double *record, const double *probe, gsize dimension);
+
+typedef struct {
+  Choice choice;
+  gboolean compares_bits;
+  int direction; /* 1 where the lowest score is best, -1 where the highest is */
+  double lowest_score, highest_score;
+  const KeyCode *integer_code; /* where neither side holds floats */
+  guint32 most_dimension;
+  gboolean needs_roots; /* so a whole inner product alone does not rank it */
+  double (*plain_score)(const PairSums *sums);
+} Metric;
+
+/* Rows of Metric. */
+extern const Choices metric_choices;
+
+/* A metric on one shape of record and one type of probe. */
+struct Scoring {
+  const Metric *metric;
+  Shape shape;
+  ElementType probe_type;
+  gboolean integer_sums;
+  const KeyCode *code;
+};
+
+/* `name` is the gallery's, for the message. */
+gboolean metric_check_shape(const Metric *metric, Shape shape, const char *name, GError **error);
+/* Refuses a threshold that lies outside the range of the scores, and so was meant for another metric or unit. */
+gboolean metric_check_threshold(const Metric *metric, double threshold, GError **error);
+Scoring scoring_of(const Metric *metric, Shape shape, ElementType probe_type);
+/* Whether either side holds float64, so that sums are taken in it. */
+gboolean scoring_is_float64(const Scoring *scoring);
+/* Whether integer tensor cores can rank its pairs: the records are bits or bytes, and short enough to hold. */
+gboolean scoring_has_exact_products(const Scoring *scoring);
+double scoring_score(const Scoring *scoring, Key key);
+Key scoring_threshold_key(const Scoring *scoring, double threshold);
+/* The same limit, within the range that the metric's kernels take. */
+Key scoring_clamp_limit(const Scoring *scoring, Key limit);

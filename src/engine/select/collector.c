@@ -1,0 +1,217 @@
+#include "engine/select/collector.h"
+
+#include "engine/select/ranking.h"
+#include "support/error.h"
+#include "support/parallel.h"
+#include "support/units.h"
+
+/* Fewer candidates or matches than this are not worth waking other threads for. */
+#define LEAST_TO_SHARE 6000
+#define PICKED_AT_ONCE 512
+
+typedef struct {
+  Match bound; /* only a match that comes before this can be among the best */
+  guint64 size, pruned_size;
+} Best;
+
+struct Collector {
+  Query query;
+  guint64 first_probe;
+  guint32 probe_count;
+  Best *best;
+  guint64 depth;
+  Match *pools; /* each probe's best k, among later arrivals and in no order */
+  GMutex lock;  /* devices' workers take turns */
+  Spill *spill; /* in place of pools, where there is no k or it is too large for memory */
+};
+
+static guint64 pool_size(guint64 depth) {
+  return depth + depth / 2 + MIN(depth, 8);
+}
+
+static guint64 depth_for(const Query *query, guint64 records, guint64 memory_bytes) {
+  guint64 depth = MIN(query->k, records);
+  return pool_size(depth) <= memory_bytes / 2 / sizeof(Match) ? depth : 0;
+}
+
+guint64 collector_bytes_each(const Query *query, guint64 records, guint64 memory_bytes) {
+  return sizeof(Best) + pool_size(depth_for(query, records, memory_bytes)) * sizeof(Match);
+}
+
+Collector *collector_new(const Query *query, const Probes *probes, guint64 records, guint64 memory_bytes,
+                         GError **error) {
+  g_autoptr(Collector) collector = g_new(Collector, 1);
+  *collector = (Collector){*query, probes->first, probes->count, .depth = depth_for(query, records, memory_bytes)};
+  g_mutex_init(&collector->lock);
+  collector->best = g_try_new(Best, probes->count);
+  if (collector->depth > 0)
+    collector->pools = g_try_new(Match, pool_size(collector->depth) * probes->count);
+  else
+    collector->spill = spill_new(memory_bytes / 2);
+  if (!collector->best || (!collector->pools && !collector->spill)) {
+    error_set(error, RIFFLE_ERROR_MEMORY, "there is no host memory for the matches; lower --host-memory or -k");
+    return NULL;
+  }
+  for (guint32 i = 0; i < probes->count; i++)
+    collector->best[i] = (Best){{probes->unscorable[i] ? KEY_NOTHING : query->threshold, G_MAXUINT64}};
+  return g_steal_pointer(&collector);
+}
+
+void collector_free(Collector *collector) {
+  g_mutex_clear(&collector->lock);
+  g_free(collector->best);
+  g_free(collector->pools);
+  g_clear_pointer(&collector->spill, spill_free);
+  g_free(collector);
+}
+
+const Query *collector_get_query(const Collector *collector) {
+  return &collector->query;
+}
+
+guint64 collector_get_depth(const Collector *collector) {
+  return collector->depth;
+}
+
+void collector_get_limits(Collector *collector, const PairRange *span, Gate *gates) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collector->lock);
+  for (guint32 i = 0; i < span->probes; i++) {
+    Match bound = collector->best[span->first_probe + i].bound;
+    /* A later record loses a tie, so equal records cannot flood a scan. */
+    gates[i].limit = bound.key - (bound.record <= span->first_record);
+  }
+}
+
+static Match *pool_of(const Collector *collector, guint64 probe) {
+  return collector->pools + probe * pool_size(collector->depth);
+}
+
+static void tighten(Best *best, Match bound) {
+  if (match_precedes(bound, best->bound))
+    best->bound = bound;
+}
+
+/* Keeps only the best k, the worst of which is a bound. */
+static void prune(Collector *collector, guint64 probe) {
+  Best *best = &collector->best[probe];
+  matches_select(pool_of(collector, probe), best->size, collector->depth - 1);
+  best->size = best->pruned_size = collector->depth;
+  tighten(best, pool_of(collector, probe)[collector->depth - 1]);
+}
+
+static void keep(Collector *collector, guint32 probe, Match match) {
+  Best *best = &collector->best[probe];
+  pool_of(collector, probe)[best->size] = match;
+  best->size += match_precedes(match, best->bound);
+  if (best->size == pool_size(collector->depth))
+    prune(collector, probe);
+}
+
+/* Pruning takes time in proportion to k, so for a large k it waits until the bound is worth moving. */
+static void refresh_bounds(Collector *collector, guint64 first, guint64 count) {
+  for (guint64 probe = first; probe < first + count && collector->pools; probe++) {
+    const Best *best = &collector->best[probe];
+    if (best->size >= collector->depth && best->size - best->pruned_size > collector->depth / 4)
+      prune(collector, probe);
+  }
+}
+
+/* Under --self: the probe itself, or a pair that is reported the other way round. */
+static gboolean is_own_pair(const Collector *collector, guint32 probe, guint64 record) {
+  guint64 own_record = collector->first_probe + probe;
+  return collector->query.self && (collector->query.k ? record == own_record : record <= own_record);
+}
+
+typedef struct {
+  Collector *collector;
+  const PairRange *span;
+  const Candidate *candidates;
+  gsize count;
+} Addition;
+
+static gboolean add_one(const Addition *addition, const Candidate *candidate, GError **error) {
+  Collector *collector = addition->collector;
+  guint32 probe = addition->span->first_probe + candidate->probe;
+  Match match = {candidate->key, addition->span->first_record + candidate->record};
+  if (is_own_pair(collector, probe, match.record))
+    return TRUE;
+  if (collector->spill)
+    return spill_add(collector->spill, (ProbeMatch){match.key, match.record, probe}, error);
+  keep(collector, probe, match);
+  return TRUE;
+}
+
+/* Each thread looks at every candidate, and picks out its own probes' without a branch. */
+static gboolean add_for_probes(guint64 first, guint64 count, gpointer data, GError **error) {
+  const Addition *addition = data;
+  const Candidate *picked[PICKED_AT_ONCE] = {NULL};
+  for (gsize begin = 0; begin < addition->count; begin += PICKED_AT_ONCE) {
+    gsize found = 0;
+    for (gsize i = begin; i < MIN(begin + PICKED_AT_ONCE, addition->count); i++) {
+      picked[found] = &addition->candidates[i];
+      found += addition->candidates[i].probe - first < count;
+    }
+    for (gsize i = 0; i < found; i++) {
+      if (!add_one(addition, picked[i], error))
+        return FALSE;
+    }
+  }
+  refresh_bounds(addition->collector, addition->span->first_probe + first, count);
+  return TRUE;
+}
+
+static guint64 probes_a_thread(guint32 probes, guint64 work) {
+  return divide_up(probes, CLAMP(work / LEAST_TO_SHARE, 1, parallel_threads()));
+}
+
+gboolean collector_add(Collector *collector, const PairRange *span, const Candidate *candidates, gsize count,
+                       GError **error) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collector->lock);
+  Addition addition = {collector, span, candidates, count};
+  guint64 step = collector->spill ? span->probes : probes_a_thread(span->probes, count);
+  return parallel_for(span->probes, step, add_for_probes, &addition, error);
+}
+
+void collector_tighten(Collector *collector, const Collector *sample) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collector->lock);
+  /* The sample numbers its records otherwise, so ties must still pass. */
+  for (guint32 i = 0; i < collector->probe_count; i++)
+    tighten(&collector->best[i], (Match){sample->best[i].bound.key, G_MAXUINT64});
+}
+
+static gboolean sort_pools(guint64 first, guint64 count, gpointer data, GError **error) {
+  Collector *collector = data;
+  for (guint64 probe = first; probe < first + count; probe++) {
+    if (collector->best[probe].size > collector->depth)
+      prune(collector, probe);
+    matches_sort(pool_of(collector, probe), collector->best[probe].size);
+  }
+  return TRUE;
+}
+
+typedef struct {
+  Collector *collector;
+  SpillFunc func;
+  gpointer data;
+} Cut;
+
+static gboolean pass_first_k(const ProbeMatch *match, gpointer data, GError **error) {
+  const Cut *cut = data;
+  guint64 k = cut->collector->query.k;
+  return (k > 0 && cut->collector->best[match->probe].size++ >= k) || cut->func(match, cut->data, error);
+}
+
+gboolean collector_drain(Collector *collector, SpillFunc func, gpointer data, GError **error) {
+  if (collector->spill)
+    return spill_drain(collector->spill, pass_first_k, &(Cut){collector, func, data}, error);
+  guint64 step = probes_a_thread(collector->probe_count, collector->probe_count * collector->depth);
+  parallel_for(collector->probe_count, step, sort_pools, collector, NULL);
+  for (guint32 probe = 0; probe < collector->probe_count; probe++) {
+    const Match *pool = pool_of(collector, probe);
+    for (guint64 i = 0; i < collector->best[probe].size; i++) {
+      if (!func(&(ProbeMatch){pool[i].key, pool[i].record, probe}, data, error))
+        return FALSE;
+    }
+  }
+  return TRUE;
+}

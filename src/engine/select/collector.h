@@ -1,0 +1,45 @@
+/* Owns the best matches of a run of probes, and the bounds that let the device pass over the rest.
+ * Any number of threads may add to it. */
+#pragma once
+
+#include "engine/score/probes.h"
+#include "engine/select/spill.h"
+
+typedef struct {
+  guint64 k;     /* 0: all that pass */
+  Key threshold; /* KEY_ANYTHING: none */
+  gboolean self; /* the probes are the gallery's records, and none matches itself */
+} Query;
+
+/* Whether each pair is wanted once, with probe < record. */
+static inline gboolean query_wants_pairs(const Query *query) {
+  return query->self && query->k == 0;
+}
+
+typedef struct Collector Collector;
+
+/* The host memory that a probe takes, where `memory_bytes` are to be had for all. */
+guint64 collector_bytes_each(const Query *query, guint64 records, guint64 memory_bytes);
+Collector *collector_new(const Query *query, const Probes *probes, guint64 records, guint64 memory_bytes,
+                         GError **error);
+void collector_free(Collector *collector);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Collector, collector_free)
+
+const Query *collector_get_query(const Collector *collector);
+/* The k at which bounds start to tighten, or 0 where they never do. */
+guint64 collector_get_depth(const Collector *collector);
+
+/* Which records meet which of the collector's probes. */
+typedef struct {
+  guint64 first_record, records;
+  guint32 first_probe, probes;
+} PairRange;
+
+/* For each of the span's probes, the worst key with which one of its records could still be a match. */
+void collector_get_limits(Collector *collector, const PairRange *span, Gate *gates);
+gboolean collector_add(Collector *collector, const PairRange *span, const Candidate *candidates, gsize count,
+                       GError **error);
+/* Takes the bounds, and no matches, from a search of the same probes over some of the same records. */
+void collector_tighten(Collector *collector, const Collector *sample);
+/* Passes on every match, by probe and rank. Once only. */
+gboolean collector_drain(Collector *collector, SpillFunc func, gpointer data, GError **error);

@@ -1,0 +1,17 @@
+/* Selecting and sorting one probe's matches. Scores come in no order, so nothing here branches on a comparison. */
+#pragma once
+
+#include "engine/score/wire.h"
+
+typedef struct {
+  Key key;
+  guint64 record;
+} Match;
+
+static inline gboolean match_precedes(Match a, Match b) {
+  return (a.key < b.key) | ((a.key == b.key) & (a.record < b.record));
+}
+
+/* Puts the match of this rank, from 0, in its place, with the better ones before it. */
+void matches_select(Match *matches, gsize count, gsize rank);
+void matches_sort(Match *matches, gsize count);

@@ -1,0 +1,75 @@
+/* A matcher's trace, as the public API shows it. */
+#include "engine/matcher.h"
+#include "io/output.h"
+#include "support/error.h"
+#include "trace/chrome.h"
+#include "trace/reader.h"
+
+#define WATCH_RECORDS (1 << 18)
+
+struct RiffleWatch {
+  Trace *trace;
+  TraceReader *reader;
+  GHashTable *lanes; /* queue -> name */
+  gboolean is_draining;
+};
+
+typedef struct {
+  RiffleWatch *watch;
+  RiffleEventFunc func;
+  gpointer data;
+} Drain;
+
+RiffleWatch *riffle_watch_new(RiffleMatcher *matcher) {
+  g_return_val_if_fail(matcher != NULL, NULL);
+  g_autoptr(RiffleWatch) watch = g_new0(RiffleWatch, 1);
+  watch->trace = trace_new(WATCH_RECORDS);
+  watch->reader = trace_reader_new(watch->trace);
+  watch->lanes = g_hash_table_new(NULL, NULL);
+  return matcher_watch(matcher, watch->trace) ? g_steal_pointer(&watch) : NULL;
+}
+
+void riffle_watch_free(RiffleWatch *watch) {
+  if (!watch)
+    return;
+  g_return_if_fail(!g_atomic_int_get(&watch->is_draining));
+  g_hash_table_unref(watch->lanes);
+  trace_reader_free(watch->reader);
+  trace_unref(watch->trace);
+  g_free(watch);
+}
+
+static void pass_on(const TraceEvent *event, gpointer data) {
+  const Drain *drain = data;
+  const TraceRecord *record = event->record;
+  gpointer queue = GUINT_TO_POINTER(record->queue);
+  if (record->kind == RECORD_QUEUE)
+    g_hash_table_insert(drain->watch->lanes, queue, (gpointer)record->name);
+  else if (!record_is_object(record) && record->kind != RECORD_PHASE)
+    drain->func(event->completion ? g_hash_table_lookup(drain->watch->lanes, queue) : "Host", record->name,
+                record->label, event->begin, event->end, record->bytes, drain->data);
+}
+
+guint64 riffle_watch_drain(RiffleWatch *watch, RiffleEventFunc on_event, gpointer user_data) {
+  g_return_val_if_fail(watch != NULL, 0);
+  g_return_val_if_fail(on_event != NULL, 0);
+  if (!g_atomic_int_compare_and_exchange(&watch->is_draining, FALSE, TRUE)) {
+    g_critical("%s: this watch is being drained already", G_STRFUNC);
+    return 0;
+  }
+  guint64 missed = trace_reader_get_missed(watch->reader);
+  trace_reader_catch_up(watch->reader, pass_on, &(Drain){watch, on_event, user_data});
+  missed = trace_reader_get_missed(watch->reader) - missed;
+  g_atomic_int_set(&watch->is_draining, FALSE);
+  return missed;
+}
+
+gboolean riffle_watch_save(RiffleWatch *watch, const char *path, GError **error) {
+  if (!check_given(watch, error) || !check_given(path, error))
+    return FALSE;
+  g_autoptr(Output) output = output_open(path, error);
+  if (!output)
+    return FALSE;
+  trace_write_chrome(watch->trace, output_get_stream(output));
+  return output_commit(output, error);
+}

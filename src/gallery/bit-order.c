@@ -1,0 +1,235 @@
+/* Lines up the bits of two files that spell them in different ways, and asks where tools disagree. */
+#include "gallery/pairing.h"
+#include "support/units.h"
+
+#include <math.h>
+
+#define SAMPLE_BYTES MIB
+/* Image hashes set about half of their bits. Chemical fingerprints mostly set, or clear, fewer than this share. */
+#define SPARSE_SHARE 0.4
+/* In standard deviations of what unrelated records would give. */
+#define SURE_CORRELATION 5
+
+typedef struct {
+  const Part *part;
+  Spelling spelling;
+  BitOrder order;
+} Side;
+
+/* What the first records hold. */
+typedef struct {
+  double bits, set_bits;
+  guint8 first_byte, last_byte; /* the bits that any record sets there */
+} Census;
+
+static Spelling find_spelling(const Part *part) {
+  const Layout *layout = &part->layout;
+  if (layout->use != USE_AS_PACKED)
+    return layout->use == USE_AS_BYTES ? SPELLING_BYTES : SPELLING_BOOLS;
+  if (part->spelling != SPELLING_VALUES)
+    return part->spelling;
+  if (part_has_type(part, TYPE_BITS) || layout->adds_128)
+    return SPELLING_BYTES;
+  if (layout->stored.bytes == 1 && layout->stored.kind == 'i')
+    return SPELLING_SIGNED_BYTES;
+  if (part_has_type(part, TYPE_WORDS))
+    return SPELLING_NUMBERS;
+  return layout->stored.bytes > 1 ? SPELLING_WORDS : SPELLING_BYTES;
+}
+
+static gboolean has_half_byte(Side side) {
+  return side.spelling == SPELLING_HEX && side.part->layout.hex_digits % 2 != 0;
+}
+
+static Side side_of(const Part *part) {
+  Side side = {part, find_spelling(part), part->bit_order};
+  if (side.spelling == SPELLING_FPS)
+    side.order = BIT_ORDER_LSB;
+  else if (side.spelling == SPELLING_BOOLS || has_half_byte(side))
+    side.order = BIT_ORDER_MSB;
+  return side;
+}
+
+/* A file of whole bytes cannot say how many of its bits are padding. 0 stands for that. */
+static guint32 get_exact_width(Side side) {
+  guint32 bits = side.part->layout.shape.dimension;
+  return side.spelling == SPELLING_BOOLS || (side.spelling != SPELLING_HEX && bits % 8 != 0) ? bits : 0;
+}
+
+static gboolean holds_width_of(Side hex, Side other) {
+  return !has_half_byte(hex) || get_exact_width(other) <= 4 * hex.part->layout.hex_digits;
+}
+
+gboolean part_bit_widths_agree(const Part *part, const Part *model) {
+  Side one = side_of(part), other = side_of(model);
+  if (part->layout.shape.record_bytes != model->layout.shape.record_bytes)
+    return FALSE;
+  if (one.spelling == SPELLING_HEX && other.spelling == SPELLING_HEX)
+    return part->layout.hex_digits == model->layout.hex_digits;
+  guint32 width = get_exact_width(one), other_width = get_exact_width(other);
+  if (width && other_width)
+    return width == other_width;
+  return holds_width_of(one, other) && holds_width_of(other, one);
+}
+
+static guint8 *dup_first_records(const Part *part, gsize *rows, GError **error) {
+  gsize record_bytes = part->layout.shape.record_bytes;
+  *rows = MIN(part->layout.records, divide_up(SAMPLE_BYTES, record_bytes));
+  g_autofree guint8 *records = g_malloc(*rows * record_bytes + 1);
+  return layout_read(&part->layout, 0, *rows, records, error) ? g_steal_pointer(&records) : NULL;
+}
+
+static gboolean take_census(const Part *part, Census *census, GError **error) {
+  gsize record_bytes = part->layout.shape.record_bytes, rows = 0;
+  g_autofree guint8 *records = dup_first_records(part, &rows, error);
+  if (!records)
+    return FALSE;
+  *census = (Census){.bits = 8.0 * (double)(rows * record_bytes)};
+  for (gsize at = 0; at < rows * record_bytes; at++)
+    census->set_bits += __builtin_popcount(records[at]);
+  for (gsize row = 0; row < rows; row++) {
+    census->first_byte |= records[row * record_bytes];
+    census->last_byte |= records[(row + 1) * record_bytes - 1];
+  }
+  return TRUE;
+}
+
+/* One short hash can be sparse by chance, so the count must also be four standard deviations from half. */
+static gboolean is_sparse(const Census *census) {
+  double fewer = MIN(census->set_bits, census->bits - census->set_bits);
+  return fewer < SPARSE_SHARE * census->bits && fewer < census->bits / 2 - 2 * sqrt(census->bits);
+}
+
+/* For each bit, how much more often the first records set it than the other bits of its byte. */
+static double *dup_profile(const Part *part, GError **error) {
+  gsize record_bytes = part->layout.shape.record_bytes, rows = 0;
+  g_autofree guint8 *records = dup_first_records(part, &rows, error);
+  double *profile = records ? g_new0(double, 8 * record_bytes) : NULL;
+  for (gsize at = 0; records && at < rows * record_bytes; at++)
+    for (guint bit = 0; bit < 8; bit++)
+      profile[at % record_bytes * 8 + bit] += (records[at] >> bit & 1) - __builtin_popcount(records[at]) / 8.0;
+  return profile;
+}
+
+/* Fingerprints of one kind favour the same bits. Where two files favour each other's mirror images, the order that was
+ * assumed is surely not theirs. */
+static gboolean check_not_mirrored(const Part *part, const Part *model, GError **error) {
+  g_autofree double *profile = dup_profile(part, error), *other = profile ? dup_profile(model, error) : NULL;
+  if (!other)
+    return FALSE;
+  double straight = 0, mirrored = 0, variance = 0;
+  for (gsize bit = 0; bit < 8 * part->layout.shape.record_bytes; bit++) {
+    straight += profile[bit] * other[bit];
+    mirrored += profile[bit] * other[bit ^ 7];
+    variance += pow(profile[bit] * other[bit ^ 7], 2);
+  }
+  if (mirrored <= 2 * straight || mirrored <= SURE_CORRELATION * sqrt(variance))
+    return TRUE;
+  return ask(part->layout.source, error,
+             "its bits look like those of %s with each byte reversed; give --bit-order and --probe-bit-order, each as "
+             "msb (np.packbits) or lsb (RDKit)",
+             part_get_name(model));
+}
+
+/* The questions that the spellings alone raise about `side`. */
+static gboolean check_spelling(Side side, Side other, GError **error) {
+  const Source *source = side.part->layout.source;
+  const char *prefix = side.part->option_prefix, *other_name = part_get_name(other.part);
+  if (side.spelling == other.spelling || side.spelling == SPELLING_MEMORY || other.spelling == SPELLING_MEMORY)
+    return TRUE;
+  if (side.spelling == SPELLING_SIGNED_BYTES)
+    return ask(source, error,
+               "holds int8 and %s does not; give %stype offset-bits if it is packed bits less 128, as the 'binary' of "
+               "sentence-transformers is, or %stype bits to take its bytes as stored",
+               other_name, prefix, prefix);
+  if (side.spelling == SPELLING_WORDS && (other.spelling == SPELLING_HEX || other.spelling == SPELLING_BOOLS))
+    return ask(source, error,
+               "holds integers of %d bytes; beside %s, give %stype words if each is a number, as int(hex, 16) makes, "
+               "or %stype bits if they are a view of packed bytes",
+               side.part->layout.stored.bytes, other_name, prefix, prefix);
+  if (side.order != BIT_ORDER_UNKNOWN || side.spelling == SPELLING_HEX)
+    return TRUE;
+  if (other.spelling == SPELLING_FPS)
+    return ask(source, error,
+               "does not say which end of a byte holds its first bit, and %s is FPS; give --bit-order msb if "
+               "np.packbits made it, or --bit-order lsb for RDKit's bytes",
+               other_name);
+  if (side.spelling == SPELLING_BYTES && has_half_byte(other))
+    return ask(source, error,
+               "holds whole bytes, but the hashes of %s have %u hex digits; give --bit-order msb if np.packbits "
+               "padded them at the end, or %stype words if they are numbers, padded at the start",
+               other_name, other.part->layout.hex_digits, prefix);
+  return TRUE;
+}
+
+static gboolean find_hex_padding(Side hex, Side other, int *padding, GError **error) {
+  const Source *source = hex.part->layout.source;
+  Census census = {0}, other_census = {0};
+  if (!take_census(hex.part, &census, error))
+    return FALSE;
+  if (other.spelling == SPELLING_BOOLS && hex.order == BIT_ORDER_UNKNOWN && is_sparse(&census))
+    return ask(source, error,
+               "holds sparse hex, and %s a bit a value; give --bit-order lsb if the hex is RDKit's or FPS, or "
+               "--bit-order msb if it is a number or np.packbits made it",
+               part_get_name(other.part));
+  if (other.spelling == SPELLING_BYTES) {
+    /* The width could be up to three bits less than the digits hold, and neither file says. */
+    if (!take_census(other.part, &other_census, error))
+      return FALSE;
+    guint8 last_bit = other.order == BIT_ORDER_LSB ? 0x08 : 0x10;
+    if (!(census.first_byte & 0x08) && !(other_census.last_byte & last_bit))
+      return refuse(source, error, "its hashes may have fewer than %u bits, and %s cannot say; save that as bool",
+                    4 * hex.part->layout.hex_digits, part_get_name(other.part));
+    *padding = 4;
+  }
+  if (census.first_byte >> (8 - *padding) == 0)
+    return TRUE;
+  /* No number of that width has these bits, so this is the hex of bytes that were padded at the end. */
+  gboolean has_clear_end = !has_half_byte(hex) && (census.last_byte & ((1 << *padding) - 1)) == 0;
+  *padding = 0;
+  return has_clear_end || refuse(source, error, "its hashes have more than the %u bits of %s", get_exact_width(other),
+                                 part_get_name(other.part));
+}
+
+/* The bits that come before a record's first. Only a number is padded there. */
+static gboolean find_padding(Side side, Side other, int *padding, GError **error) {
+  gboolean is_number = side.spelling == SPELLING_HEX || side.spelling == SPELLING_NUMBERS;
+  gboolean is_fps_text = side.order == BIT_ORDER_UNKNOWN && other.spelling == SPELLING_FPS;
+  *padding = 0;
+  if (!is_number || side.order == BIT_ORDER_LSB || is_fps_text)
+    return TRUE;
+  *padding = (int)((8 - get_exact_width(other) % 8) % 8);
+  gboolean needs_census =
+      get_exact_width(other) ? side.spelling == SPELLING_HEX : has_half_byte(side) && other.spelling == SPELLING_BYTES;
+  return !needs_census || find_hex_padding(side, other, padding, error);
+}
+
+static BitOrder get_order(Side side, Side other) {
+  if (side.order != BIT_ORDER_UNKNOWN)
+    return side.order;
+  gboolean follows = side.spelling == SPELLING_MEMORY || other.spelling == SPELLING_FPS;
+  return follows && other.order != BIT_ORDER_UNKNOWN ? other.order : BIT_ORDER_MSB;
+}
+
+static gboolean holds_words(Side side) {
+  return side.spelling == SPELLING_WORDS || side.spelling == SPELLING_NUMBERS;
+}
+
+gboolean part_take_bit_order(Part *part, const Part *model, GError **error) {
+  Side side = side_of(part), other = side_of(model);
+  Layout *layout = &part->layout;
+  int padding = 0, model_padding = 0;
+  if (!check_spelling(side, other, error) || !check_spelling(other, side, error) ||
+      !find_padding(side, other, &padding, error) || !find_padding(other, side, &model_padding, error))
+    return FALSE;
+  layout->reverses_bits = get_order(side, other) != get_order(other, side);
+  layout->rotation = padding - model_padding;
+  /* Integers of one size are compared as numbers. */
+  if (holds_words(side) && holds_words(other) && layout->stored.bytes == model->layout.stored.bytes &&
+      !layout->reverses_bits)
+    layout->swaps_words = layout->stored.big_endian != (model->layout.stored.big_endian != model->layout.swaps_words);
+  gboolean is_assumed = (side.order == BIT_ORDER_UNKNOWN || other.order == BIT_ORDER_UNKNOWN) &&
+                        side.spelling != other.spelling && side.spelling != SPELLING_MEMORY &&
+                        other.spelling != SPELLING_MEMORY;
+  return !is_assumed || check_not_mirrored(part, model, error);
+}

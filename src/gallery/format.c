@@ -1,0 +1,119 @@
+/* The one table of formats, and which of them a file has. */
+#include "gallery/reader.h"
+
+#include <string.h>
+
+#define START_BYTES 64
+
+static const Format formats[] = {
+    {{"npy", "A NumPy array"}, npy_read, FALSE, {".npy"}, npy_has_magic},
+    {{"fvecs", "Rows of float32, each after its dimension"}, vecs_read, FALSE, {".fvecs"}, NULL, {'f', 4}},
+    {{"bvecs", "Rows of uint8, each after its dimension"}, vecs_read, FALSE, {".bvecs"}, NULL, {'u', 1}},
+    {{"ivecs", "Rows of int32, each after its dimension"}, vecs_read, FALSE, {".ivecs"}, NULL, {'i', 4}},
+    {{"fbin", "A count and a dimension, then float32"}, bin_read, FALSE, {".fbin"}, NULL, {'f', 4}},
+    {{"u8bin", "A count and a dimension, then uint8"}, bin_read, FALSE, {".u8bin"}, NULL, {'u', 1}},
+    {{"i8bin", "A count and a dimension, then int8"}, bin_read, FALSE, {".i8bin"}, NULL, {'i', 1}},
+    {{"f16bin", "A count and a dimension, then float16"}, bin_read, FALSE, {".f16bin"}, NULL, {'f', 2}},
+    {{"faiss", "A flat FAISS index, with or without ids"}, faiss_read, FALSE, {".faiss", ".index"}, faiss_has_magic},
+    {{"fps", "Chemical fingerprints in hex, with ids"}, fps_read, TRUE, {".fps"}, fps_has_magic},
+    {{"hashes", "A hex hash a line, alone or in a column"}, hashes_read, TRUE, {".hex"}},
+    {{"hash64", "A 64-bit hash in decimal a line, alone or in a column"}, hash64_read, TRUE},
+    {{"table", "A vector a line, as text"}, table_read, TRUE},
+    {{"raw", "Rows alone, of --record-bytes each"}, raw_read, FALSE, {".raw"}},
+};
+
+const Choices format_choices = CHOICES("format", formats);
+
+static const Format any_text = {{"hashes", NULL}, text_read, TRUE, {".txt", ".csv", ".tsv"}};
+
+static gboolean has_extension(const Format *format, const char *name) {
+  for (gsize i = 0; i < G_N_ELEMENTS(format->extensions) && format->extensions[i]; i++)
+    if (g_str_has_suffix(name, format->extensions[i]))
+      return TRUE;
+  return FALSE;
+}
+
+static const Format *find_by_name(const Source *source) {
+  g_autofree char *name = g_ascii_strdown(source_get_name(source), -1);
+  if (g_str_has_suffix(name, ".gz"))
+    *strrchr(name, '.') = '\0';
+  for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)
+    if (has_extension(&formats[i], name))
+      return &formats[i];
+  return has_extension(&any_text, name) ? &any_text : NULL;
+}
+
+static const Format *find_by_magic(const char *start) {
+  for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)
+    if (formats[i].has_magic && formats[i].has_magic(start))
+      return &formats[i];
+  return NULL;
+}
+
+static gboolean is_binary(const char *start, gsize length) {
+  for (gsize i = 0; i < length; i++)
+    if (g_ascii_iscntrl(start[i]) && !g_ascii_isspace(start[i]))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean read_as(const Format *format, Reading *reading, Part *part, GError **error) {
+  const ReadOptions *options = reading->options;
+  reading->format = format;
+  reading->type = options->type_is_for_raw && format->read != raw_read ? NULL : options->type;
+  reading->content = options->content;
+  if (reading->content == CONTENT_UNKNOWN && reading->type)
+    reading->content = reading->type->kind == TYPE_NUMBERS ? CONTENT_VECTORS : CONTENT_BITS;
+  part_clear(part);
+  part->format = format->choice.name;
+  part->type = reading->type;
+  part->bit_order = options->bit_order;
+  part->option_prefix = reading_get_prefix(reading);
+  return format->read(reading, part, error);
+}
+
+static gboolean options_describe(const ReadOptions *options, const Layout *layout) {
+  return options->skip_bytes == layout->offset && options->record_bytes == layout_get_stride(layout);
+}
+
+/* One --format serves every input, so it yields to a binary file whose own header holds up. */
+static gboolean read_own_or_given(const Format *own, const Format *given, gboolean has_magic, Reading *reading,
+                                  Part *part, GError **error) {
+  g_autoptr(GError) cause = NULL;
+  if (read_as(own, reading, part, &cause)) {
+    gboolean meant_as_raw = given->read == raw_read && options_describe(reading->options, &part->layout);
+    return !meant_as_raw || read_as(given, reading, part, error);
+  }
+  if (has_magic || !g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_INPUT) || !read_as(given, reading, part, NULL)) {
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return FALSE;
+  }
+  reading_warn(reading, "is read as %s, against its extension", given->choice.name);
+  return TRUE;
+}
+
+gboolean format_read(Reading *reading, Part *part, GError **error) {
+  const ReadOptions *options = reading->options;
+  char start[START_BYTES + 1] = {0};
+  if (!source_reach(reading->source, START_BYTES, reading->cancellable, error))
+    return FALSE;
+  gsize length = MIN(source_get_size(reading->source), START_BYTES);
+  if (!source_read(reading->source, 0, length, start, error))
+    return FALSE;
+
+  const Format *given = (const Format *)options->format, *by_magic = find_by_magic(start);
+  const Format *own = by_magic ? by_magic : find_by_name(reading->source);
+  if (!given && !own && (options->record_bytes || options->skip_bytes))
+    given = choices_find(&format_choices, "raw", NULL);
+  /* The header of a binary format is a count, which could look like anything. */
+  if ((!own || own->is_text || own->has_magic) && (!given || given->is_text) &&
+      !foreign_check_start(reading->source, start, error))
+    return FALSE;
+  if (!given || !own)
+    return read_as(given ? given : own ? own : &any_text, reading, part, error);
+  if (own->is_text)
+    return read_as(!by_magic && (given->is_text || is_binary(start, length)) ? given : own, reading, part, error);
+  if (own->read == given->read || own->read == raw_read)
+    return read_as(given, reading, part, error);
+  return read_own_or_given(own, given, by_magic != NULL, reading, part, error);
+}

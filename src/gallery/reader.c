@@ -1,0 +1,96 @@
+#include "gallery/reader.h"
+
+#include "io/pile.h"
+#include "support/units.h"
+
+const char *reading_get_prefix(const Reading *reading) {
+  return reading->partner ? "--probe-" : "--";
+}
+
+void reading_warn(Reading *reading, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *message = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  g_autofree char *line = g_strdup_printf("%s: %s", source_get_name(reading->source), message);
+  g_ptr_array_add(reading->warnings, g_utf8_make_valid(line, -1));
+}
+
+gboolean reading_fetch(Reading *reading, guint64 offset, gsize length, void *into, GError **error) {
+  return source_reach(reading->source, offset + length, reading->cancellable, error) &&
+         source_read(reading->source, offset, length, into, error);
+}
+
+gboolean reading_reach_claim(Reading *reading, guint64 end, GError **error) {
+  Source *source = reading->source;
+  return (source_get_held_bytes(source) == 0 || pile_check_size(end, source_get_name(source), error)) &&
+         source_reach(source, end, reading->cancellable, error);
+}
+
+/* One byte past the rows, which shows whether more follows and makes gzip check its sum. */
+static guint64 end_to_reach(const Layout *layout, guint64 rows) {
+  guint64 end = 0;
+  if (!g_uint64_checked_mul(&end, rows, layout_get_stride(layout)) ||
+      !g_uint64_checked_add(&end, end, layout->offset + 1))
+    return G_MAXUINT64;
+  return end;
+}
+
+static gboolean refuse_cropped(const Layout *layout, guint64 present, GError **error) {
+  g_autofree char *advice = present > 0 && !layout->column_length
+                                ? g_strdup_printf(", or use those with --limit %" G_GUINT64_FORMAT, present)
+                                : g_strdup("");
+  if (layout->records == RECORDS_TO_THE_END)
+    return refuse(
+        layout->source, error,
+        "is cut off, or its rows are not %s bytes each: it ends within a row, after %s whole ones. Check it%s",
+        count_text(layout_get_stride(layout)).text, count_text(present).text, advice);
+  return refuse(layout->source, error,
+                "is cut off: its header claims %s records, but it holds %s. Fetch or write it again%s",
+                count_text(layout->records).text, count_text(present).text, advice);
+}
+
+static gboolean count_records(Reading *reading, Layout *layout, GError **error) {
+  guint64 wanted = MIN(layout->records, reading->limit);
+  guint64 needed = layout->column_length ? layout->column_length : wanted;
+  guint64 end = end_to_reach(layout, needed);
+  if (layout->records == RECORDS_TO_THE_END ? !source_reach(layout->source, end, reading->cancellable, error)
+                                            : !reading_reach_claim(reading, end, error))
+    return FALSE;
+  guint64 size = source_get_size(layout->source), stride = MAX(layout_get_stride(layout), 1);
+  if (size < layout->offset)
+    return refuse(layout->source, error, "is cut off: it has %s bytes, but its rows start at byte %s",
+                  count_text(size).text, count_text(layout->offset).text);
+  guint64 present = (size - layout->offset) / stride;
+  gboolean ends_cleanly = layout->records == RECORDS_TO_THE_END && (size - layout->offset) % stride == 0;
+  if (present < needed && !ends_cleanly)
+    return refuse_cropped(layout, present, error);
+  layout->records = MIN(wanted, present);
+  return TRUE;
+}
+
+gboolean reading_interpret(Reading *reading, Part *part, gboolean as_bits, GError **error) {
+  gboolean may_be_bits = part->spelling == SPELLING_VALUES && reading->content != CONTENT_VECTORS;
+  if ((may_be_bits && !part_sample(part, error)) || !part_apply(part, as_bits, 0, error))
+    return FALSE;
+  part->prefers_bits = part->layout.shape.type == ELEMENT_BITS;
+  part->default_metric = part->prefers_bits ? "hamming" : "l2";
+  return TRUE;
+}
+
+gboolean reading_settle(Reading *reading, Part *part, gboolean as_bits, GError **error) {
+  part->layout.source = source_ref(reading->source);
+  /* A width above the limit is refused before it is used to count rows. */
+  if (!part->flat_length && !part_apply(part, as_bits, 0, error))
+    return FALSE;
+  return count_records(reading, &part->layout, error) && reading_interpret(reading, part, as_bits, error);
+}
+
+gboolean reading_has_surplus(const Reading *reading, const Part *part) {
+  const Layout *layout = &part->layout;
+  return layout->records < reading->limit && source_get_size(reading->source) >= end_to_reach(layout, layout->records);
+}
+
+void reading_warn_of_title(Reading *reading, guint64 last_line) {
+  reading_warn(reading, "the text up to line %" G_GUINT64_FORMAT " is skipped as a title", last_line);
+}

@@ -1,0 +1,79 @@
+/* What the reader of each format is given, and what the readers share. */
+#pragma once
+
+#include "gallery/gallery.h"
+#include "gallery/part.h"
+
+typedef struct Format Format;
+
+typedef struct {
+  const Format *format;
+  Source *source;
+  const ReadOptions *options;
+  const Part *partner; /* the gallery's model, where these are its probes; else NULL */
+  gboolean is_later_file;
+  GStrv earlier_names;   /* the `value_names` of the partner, or else of this gallery's first file */
+  const ValueType *type; /* that of the options, if it applies to this file */
+  Content content;       /* that of the options, or what the type implies */
+  guint64 limit;         /* the most records wanted of this file */
+  GCancellable *cancellable;
+  GPtrArray *warnings;
+} Reading;
+
+typedef gboolean (*ReadFunc)(Reading *reading, Part *part, GError **error);
+
+struct Format {
+  Choice choice;
+  ReadFunc read;
+  gboolean is_text;
+  const char *extensions[3]; /* with their dots */
+  /* Whether a file that starts with these bytes, padded with zeros, says that it has this format. May be NULL. */
+  gboolean (*has_magic)(const char *start);
+  Stored stored; /* where the format's name gives it */
+};
+
+gboolean npy_has_magic(const char *start);
+gboolean faiss_has_magic(const char *start);
+gboolean fps_has_magic(const char *start);
+
+gboolean npy_read(Reading *reading, Part *part, GError **error);
+/* Sets the offset, the stored type and the records of a list of integers, or refuses any other array. */
+gboolean npy_find_integers(Reading *reading, Layout *list, GError **error);
+gboolean vecs_read(Reading *reading, Part *part, GError **error);
+gboolean bin_read(Reading *reading, Part *part, GError **error);
+gboolean faiss_read(Reading *reading, Part *part, GError **error);
+gboolean raw_read(Reading *reading, Part *part, GError **error);
+gboolean fps_read(Reading *reading, Part *part, GError **error);
+gboolean hashes_read(Reading *reading, Part *part, GError **error);
+gboolean hash64_read(Reading *reading, Part *part, GError **error);
+gboolean table_read(Reading *reading, Part *part, GError **error);
+/* A hash list or a number table, whichever the text holds. */
+gboolean text_read(Reading *reading, Part *part, GError **error);
+/* A label a line for `records` records. More may follow where the limit has cut the gallery short. */
+gboolean labels_read(Reading *reading, guint64 records, Part *part, GError **error);
+
+/* Reads `source` in the format that its start, its name or the options give it. */
+gboolean format_read(Reading *reading, Part *part, GError **error);
+
+/* Refuses a file that starts as a well-known format that is not read, and names that format. */
+gboolean foreign_check_start(const Source *source, const char *start, GError **error);
+
+/* "--" or "--probe-", for the names of options in messages. */
+const char *reading_get_prefix(const Reading *reading);
+/* Puts the file's name before the message. */
+void reading_warn(Reading *reading, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void reading_warn_of_title(Reading *reading, guint64 last_line);
+gboolean reading_fetch(Reading *reading, guint64 offset, gsize length, void *into, GError **error);
+
+/* Reaches an end that a header claims, unless that would unpack more than may be held. */
+gboolean reading_reach_claim(Reading *reading, guint64 end, GError **error);
+
+#define RECORDS_TO_THE_END G_MAXUINT64
+
+/* Finishes a binary part whose layout has its offset, stored type, values and the records that its header claims:
+ * holds that claim to the file's size, applies the limit, and sets the source, the shape and a default metric. */
+gboolean reading_settle(Reading *reading, Part *part, gboolean as_bits, GError **error);
+/* Samples the values of a part whose rows are all there, and gives it its likeliest reading and a default metric. */
+gboolean reading_interpret(Reading *reading, Part *part, gboolean as_bits, GError **error);
+/* Whether the source goes on after the rows of a settled part that the limit did not shorten. */
+gboolean reading_has_surplus(const Reading *reading, const Part *part);

@@ -1,0 +1,81 @@
+#include "gallery/shape.h"
+
+#include "support/units.h"
+
+#include <math.h>
+#include <string.h>
+
+static const Element elements[] = {
+    [ELEMENT_BITS] = {{"bits", "Packed bits, eight to a byte"}, 1, FALSE},
+    [ELEMENT_UINT8] = {{"uint8", "Whole numbers from 0 to 255"}, 8, FALSE},
+    [ELEMENT_INT8] = {{"int8", "Whole numbers from -128 to 127"}, 8, FALSE},
+    [ELEMENT_FLOAT16] = {{"float16", "Half-precision floats"}, 16, TRUE},
+    [ELEMENT_FLOAT32] = {{"float32", "Single-precision floats"}, 32, TRUE},
+    [ELEMENT_FLOAT64] = {{"float64", "Double-precision floats"}, 64, TRUE},
+};
+
+const Choices element_choices = CHOICES("type", elements);
+
+const Element *element_get(ElementType type) {
+  return &elements[type];
+}
+
+ElementType element_get_type(const Element *element) {
+  return (ElementType)(element - elements);
+}
+
+Shape shape_of(ElementType type, guint32 dimension) {
+  return (Shape){type, dimension, divide_up((guint64)dimension * elements[type].bits, 8)};
+}
+
+char *shape_dup_text(Shape shape) {
+  if (shape.type == ELEMENT_BITS)
+    return g_strdup_printf("%u bits", shape.dimension);
+  return g_strdup_printf("%u x %s", shape.dimension, elements[shape.type].choice.name);
+}
+
+static float widen_half(guint16 half) {
+  guint32 magnitude = half & 0x7fffU;
+  /* The fields move into place, and a multiplication corrects the exponent's bias, for subnormals too. */
+  guint32 bits = magnitude << 13 | (magnitude >= 0x7c00 ? 0x7f800000U : 0);
+  float value = 0;
+  memcpy(&value, &bits, sizeof value);
+  return copysignf(value * 0x1p112F, half & 0x8000 ? -1.0F : 1.0F);
+}
+
+void elements_to_floats(ElementType type, const void *from, float *into, gsize count) {
+  const guint8 *bytes = from;
+  switch (type) {
+  case ELEMENT_UINT8:
+    for (gsize i = 0; i < count; i++)
+      into[i] = bytes[i];
+    break;
+  case ELEMENT_INT8:
+    for (gsize i = 0; i < count; i++)
+      into[i] = (gint8)bytes[i];
+    break;
+  case ELEMENT_FLOAT16:
+    for (gsize i = 0; i < count; i++)
+      into[i] = widen_half((guint16)(bytes[2 * i] | bytes[2 * i + 1] << 8));
+    break;
+  case ELEMENT_FLOAT32:
+    memcpy(into, from, count * sizeof *into);
+    break;
+  default:
+    g_assert_not_reached();
+  }
+}
+
+void elements_to_doubles(ElementType type, const void *from, double *into, gsize count) {
+  if (type == ELEMENT_FLOAT64) {
+    memcpy(into, from, count * sizeof *into);
+    return;
+  }
+  float floats[64];
+  for (gsize done = 0; done < count; done += G_N_ELEMENTS(floats)) {
+    gsize piece = MIN(G_N_ELEMENTS(floats), count - done);
+    elements_to_floats(type, (const guint8 *)from + done * elements[type].bits / 8, floats, piece);
+    for (gsize i = 0; i < piece; i++)
+      into[done + i] = floats[i];
+  }
+}

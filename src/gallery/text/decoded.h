@@ -1,0 +1,24 @@
+/* Gathers the records and ids that a text reader decodes, and makes a part of them. Starts with only `reading` set. */
+#pragma once
+
+#include "gallery/reader.h"
+#include "io/pile.h"
+
+typedef struct {
+  Reading *reading;
+  guint64 records;
+  Pile rows, id_text, id_ends;
+  gboolean has_warned;
+} Decoded;
+
+void decoded_clear(Decoded *decoded);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Decoded, decoded_clear)
+
+/* Returns the room for one more record. */
+guint8 *decoded_add_row(Decoded *decoded, gsize bytes, GError **error);
+/* For every record, or for none. */
+gboolean decoded_add_id(Decoded *decoded, const char *id, gsize length, guint64 line, GError **error);
+
+void decoded_take_ids(Decoded *decoded, Part *part);
+/* Takes the ids too. A shape of dimension 0 suits a file with no record. */
+void decoded_take_rows(Decoded *decoded, Shape shape, Part *part);

@@ -1,0 +1,6 @@
+engine_sources += files(
+  'output.c',
+  'pile.c',
+  'replace.c',
+  'source.c',
+)

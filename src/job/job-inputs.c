@@ -1,0 +1,107 @@
+#include "job/job-inputs.h"
+
+#include "engine/values.h"
+#include "support/error.h"
+
+gboolean inputs_check(const JobSpec *spec, GError **error) {
+  const RiffleOptions *options = spec->options;
+  if (!spec->galleries || !spec->galleries[0])
+    return fail(error, RIFFLE_ERROR_USAGE, "name a gallery and its probes: riffle match GALLERY PROBES");
+  if (options->self && spec->probes)
+    return fail(error, RIFFLE_ERROR_USAGE, "--self makes the gallery its own probes; drop it, or the probes");
+  if (options->self && options->probe_ids)
+    return fail(error, RIFFLE_ERROR_USAGE, "under --self, --record-ids labels the probes too; drop --probe-ids");
+  if (!options->self && !spec->probes)
+    return fail(error, RIFFLE_ERROR_USAGE, "name the probes too, or use --self to find duplicates in the gallery");
+  if (!options->update_rows != !options->update_records)
+    return fail(error, RIFFLE_ERROR_USAGE, "--update-rows and --update-records go together; give both");
+  return TRUE;
+}
+
+GStrv inputs_dup_paths(const JobSpec *spec) {
+  const RiffleOptions *options = spec->options;
+  const char *others[] = {spec->probes, options->record_ids, options->probe_ids, options->update_rows,
+                          options->update_records};
+  g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+  g_strv_builder_addv(paths, (const char **)spec->galleries);
+  for (gsize i = 0; i < G_N_ELEMENTS(others); i++) {
+    if (others[i])
+      g_strv_builder_add(paths, others[i]);
+  }
+  return g_strv_builder_end(paths);
+}
+
+static void note_warnings(Inputs *inputs, const RiffleGallery *gallery) {
+  for (const char *const *warning = gallery_get_warnings(gallery); *warning; warning++)
+    g_ptr_array_add(inputs->warnings, g_strdup(*warning));
+}
+
+static RiffleGallery *open_partner(Inputs *inputs, const char *path, ReadOptions reading, GCancellable *cancellable,
+                                   GError **error) {
+  reading.content = gallery_get_shape(inputs->gallery).type == ELEMENT_BITS ? CONTENT_BITS : CONTENT_VECTORS;
+  reading.partner = inputs->gallery;
+  RiffleGallery *rows = gallery_open((const char *[]){path, NULL}, &reading, cancellable, error);
+  if (rows)
+    note_warnings(inputs, rows);
+  return rows;
+}
+
+static RiffleGallery *pair_with_gallery(Inputs *inputs, RiffleGallery *rows, GError **error) {
+  char *warning = NULL;
+  RiffleGallery *paired = gallery_new_paired(rows, inputs->gallery, &warning, error);
+  if (warning)
+    g_ptr_array_add(inputs->warnings, warning);
+  return paired;
+}
+
+RiffleGallery *inputs_open_beside(Inputs *inputs, const char *path, ReadOptions reading, GCancellable *cancellable,
+                                  GError **error) {
+  g_autoptr(RiffleGallery) rows = open_partner(inputs, path, reading, cancellable, error);
+  g_autoptr(RiffleGallery) paired = rows ? pair_with_gallery(inputs, rows, error) : NULL;
+  return paired ? gallery_new_converted(paired, gallery_get_shape(inputs->gallery).type, error) : NULL;
+}
+
+/* Each side's width may settle how the other is read, so neither is final until both are open. */
+static gboolean open_probes(Inputs *inputs, const JobSpec *spec, GCancellable *cancellable, GError **error) {
+  g_autoptr(RiffleGallery) probes = NULL;
+  if (spec->probes) {
+    probes = open_partner(inputs, spec->probes, options_for_probes(spec->options), cancellable, error);
+    if (!probes)
+      return FALSE;
+  }
+  RiffleGallery *settled = gallery_new_settled(inputs->gallery, probes, error);
+  if (!settled)
+    return FALSE;
+  riffle_gallery_unref(inputs->gallery);
+  inputs->gallery = settled;
+  if (!gallery_check(settled, error) || (!probes && !gallery_check_self(settled, error)))
+    return FALSE;
+  inputs->probes = probes ? pair_with_gallery(inputs, probes, error) : riffle_gallery_ref(settled);
+  return inputs->probes != NULL;
+}
+
+gboolean inputs_open(Inputs *inputs, const JobSpec *spec, RiffleGallery *gallery, GCancellable *cancellable,
+                     GError **error) {
+  const RiffleOptions *options = spec->options;
+  ReadOptions reading = options_for_gallery(options);
+  inputs->warnings = g_ptr_array_new_with_free_func(g_free);
+  inputs->gallery = gallery ? riffle_gallery_ref(gallery)
+                            : gallery_open((const char *const *)spec->galleries, &reading, cancellable, error);
+  const Metric *metric = inputs->gallery ? options_get_metric(options, inputs->gallery, error) : NULL;
+  if (!metric)
+    return FALSE;
+  if (!metric_check_shape(metric, gallery_get_shape(inputs->gallery), gallery_get_name(inputs->gallery), error))
+    return FALSE;
+  note_warnings(inputs, inputs->gallery);
+  if (!open_probes(inputs, spec, cancellable, error))
+    return FALSE;
+  inputs->scoring = scoring_of(metric, gallery_get_shape(inputs->gallery), gallery_get_shape(inputs->probes).type);
+  return !options->update_rows || inputs_read_updates(inputs, options, cancellable, error);
+}
+
+void inputs_clear(Inputs *inputs) {
+  g_clear_pointer(&inputs->gallery, riffle_gallery_unref);
+  g_clear_pointer(&inputs->probes, riffle_gallery_unref);
+  g_clear_pointer(&inputs->updates, updates_free);
+  g_clear_pointer(&inputs->warnings, g_ptr_array_unref);
+}

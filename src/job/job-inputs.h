@@ -1,0 +1,29 @@
+/* The files that a job reads. */
+#pragma once
+
+#include "engine/score/metric.h"
+#include "job/job.h"
+#include "transfer/updates.h"
+
+typedef struct {
+  RiffleGallery *gallery, *probes; /* the same under --self */
+  Scoring scoring;
+  Updates *updates;    /* or NULL */
+  GPtrArray *warnings; /* of strings */
+} Inputs;
+
+/* `gallery` is NULL, or the spec's gallery as an earlier run opened it. */
+gboolean inputs_open(Inputs *inputs, const JobSpec *spec, RiffleGallery *gallery, GCancellable *cancellable,
+                     GError **error);
+void inputs_clear(Inputs *inputs);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
+
+/* Opens a file whose records must stand among the gallery's, and so take its type. */
+RiffleGallery *inputs_open_beside(Inputs *inputs, const char *path, ReadOptions reading, GCancellable *cancellable,
+                                  GError **error);
+gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, GCancellable *cancellable, GError **error);
+
+/* Refuses a spec whose files and options cannot go together, before anything is read. */
+gboolean inputs_check(const JobSpec *spec, GError **error);
+/* Every file that the spec reads. */
+GStrv inputs_dup_paths(const JobSpec *spec);

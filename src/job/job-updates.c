@@ -1,0 +1,72 @@
+/* The files of --update-rows and --update-records. */
+#include "device/budget.h"
+#include "engine/values.h"
+#include "gallery/new-ids.h"
+#include "gallery/text/row-numbers.h"
+#include "job/job-inputs.h"
+#include "support/error.h"
+#include "support/units.h"
+
+#define BATCH_BYTES (64 * KIB)
+/* Until the gallery is placed, updates may hold one part in this many of the host's memory. */
+#define MEMORY_SHARE 8
+
+typedef struct {
+  Updates *updates;
+  const RiffleGallery *records; /* the new ones */
+  GArray *rows;                 /* of guint64, gathered where the new records have ids; else NULL */
+} Replacing;
+
+/* The `count` records from `first` on replace `rows`. */
+static gboolean add_batch(Replacing *replacing, const guint64 *rows, guint64 first, gsize count, GError **error) {
+  gsize record_bytes = gallery_get_shape(replacing->records).record_bytes;
+  g_autofree guint8 *records = g_malloc(count * record_bytes);
+  if (!gallery_read(replacing->records, first, count, records, error))
+    return FALSE;
+  for (gsize i = 0; i < count; i++)
+    if (!updates_add(replacing->updates, rows[i] * record_bytes, records + i * record_bytes, record_bytes, error))
+      return FALSE;
+  if (replacing->rows)
+    g_array_append_vals(replacing->rows, rows, (guint)count);
+  return TRUE;
+}
+
+static gboolean add_all(Replacing *replacing, RowNumbers *numbers, GCancellable *cancellable, GError **error) {
+  guint64 records = riffle_gallery_get_records(replacing->records), named = 0;
+  gsize batch = divide_up(BATCH_BYTES, gallery_get_shape(replacing->records).record_bytes + sizeof(guint64));
+  g_autofree guint64 *rows = g_new(guint64, batch);
+  for (gssize count; (count = row_numbers_read(numbers, rows, batch, error)) != 0; named += (guint64)count) {
+    if (count < 0 || g_cancellable_set_error_if_cancelled(cancellable, error))
+      return FALSE;
+    if (named + (guint64)count <= records && !add_batch(replacing, rows, named, (gsize)count, error))
+      return FALSE;
+  }
+  if (named != records)
+    return fail(error, RIFFLE_ERROR_INPUT, "%s names %s rows, but %s holds %s records; they must be as many",
+                row_numbers_get_name(numbers), count_text(named).text, gallery_get_name(replacing->records),
+                count_text(records).text);
+  return TRUE;
+}
+
+gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, GCancellable *cancellable, GError **error) {
+  g_autoptr(RowNumbers) numbers =
+      row_numbers_open(options->update_rows, riffle_gallery_get_records(inputs->gallery), cancellable, error);
+  if (!numbers)
+    return FALSE;
+  ReadOptions reading = options_for_probes(options);
+  reading.ids_path = NULL;
+  g_autoptr(RiffleGallery) records = inputs_open_beside(inputs, options->update_records, reading, cancellable, error);
+  if (!records)
+    return FALSE;
+
+  inputs->updates = updates_new();
+  guint64 memory_bytes = options->host_memory ? options->host_memory : host_memory_bytes();
+  g_autoptr(GArray) rows = gallery_has_ids(records) ? g_array_new(FALSE, FALSE, sizeof(guint64)) : NULL;
+  Replacing replacing = {.updates = inputs->updates, .records = records, .rows = rows};
+  if (!updates_set_allowance(inputs->updates, memory_bytes / MEMORY_SHARE, error) ||
+      !add_all(&replacing, numbers, cancellable, error))
+    return FALSE;
+  if (rows && rows->len > 0)
+    gallery_set_new_ids(inputs->gallery, new_ids_new(records, g_steal_pointer(&rows)));
+  return TRUE;
+}

@@ -1,0 +1,284 @@
+#include "job/job.h"
+
+#include "cluster/team.h"
+#include "engine/matcher.h"
+#include "engine/values.h"
+#include "io/output.h"
+#include "io/source.h"
+#include "job/job-inputs.h"
+#include "job/stats.h"
+#include "results/results.h"
+#include "support/error.h"
+#include "support/units.h"
+#include "trace/chrome.h"
+
+/* So that a long run does not grow without end. */
+#define MOST_PASSES_KEPT 10000
+
+struct Job {
+  RiffleMatcher *matcher;
+  RiffleGallery *gallery;
+  JobSpec *spec; /* that opened the gallery */
+};
+
+typedef struct {
+  Job *job;
+  const JobSpec *spec;
+  const JobHooks *hooks;
+  GCancellable *cancellable;
+  Trace *trace;
+  Inputs inputs;
+  Results *results;
+  Output *trace_file, *stats_file;
+  GArray *passes;
+  guint64 dropped_passes;
+  PlacementReport placement;
+} Run;
+
+Job *job_new(void) {
+  Job *job = g_new0(Job, 1);
+  job->matcher = riffle_matcher_new();
+  return job;
+}
+
+static void close_gallery(Job *job) {
+  matcher_forget_gallery(job->matcher);
+  g_clear_pointer(&job->gallery, riffle_gallery_unref);
+  g_clear_pointer(&job->spec, job_spec_free);
+}
+
+void job_free(Job *job) {
+  close_gallery(job);
+  riffle_matcher_free(job->matcher);
+  g_free(job);
+}
+
+static void run_clear(Run *run) {
+  matcher_set_hooks(run->job->matcher, NULL);
+  progress_start(run->hooks->progress, NULL, 0);
+  g_clear_pointer(&run->results, results_free);
+  g_clear_pointer(&run->trace_file, output_free);
+  g_clear_pointer(&run->stats_file, output_free);
+  g_clear_pointer(&run->trace, trace_unref);
+  g_array_unref(run->passes);
+  inputs_clear(&run->inputs);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
+
+static void warn(const char *text, gpointer data) {
+  const Run *run = data;
+  /* Later passes would only repeat the first's. */
+  if (run->hooks->on_warning && run->passes->len == 0)
+    run->hooks->on_warning(text, run->hooks->data);
+}
+
+static gboolean holds_gallery_of(const Job *job, const JobSpec *spec) {
+  /* Updates change a gallery's records and ids for good, and their files may differ from run to run. */
+  if (!job->gallery || spec->options->update_rows || job->spec->options->update_rows)
+    return FALSE;
+  return g_strv_equal((const char **)job->spec->galleries, (const char **)spec->galleries) &&
+         !options_differ(job->spec->options, spec->options, AFFECTS_READING) &&
+         options_for_gallery(job->spec->options).content == options_for_gallery(spec->options).content &&
+         !gallery_is_stale(job->gallery);
+}
+
+static gboolean open_inputs(Run *run, GError **error) {
+  Job *job = run->job;
+  gint64 begin = clock_now();
+  progress_start(run->hooks->progress, "Reading", 0);
+  if (!holds_gallery_of(job, run->spec))
+    close_gallery(job);
+  gboolean opened = inputs_open(&run->inputs, run->spec, job->gallery, run->cancellable, error);
+  trace_phase(run->trace, "open", begin);
+  /* Other probes may have settled the same files in another way. */
+  if (run->inputs.gallery && run->inputs.gallery != job->gallery) {
+    close_gallery(job);
+    job->gallery = riffle_gallery_ref(run->inputs.gallery);
+    job->spec = job_spec_copy(run->spec);
+  }
+  const Team *team = run->hooks->team;
+  if (!opened || (team && !team_check_inputs(team, riffle_gallery_get_records(job->gallery),
+                                             riffle_gallery_get_records(run->inputs.probes), error)))
+    return FALSE;
+  g_ptr_array_foreach(run->inputs.warnings, (GFunc)(GCallback)warn, run);
+  if (run->hooks->on_opened)
+    run->hooks->on_opened(job->gallery, run->inputs.probes, run->inputs.scoring.code->score_type, run->hooks->data);
+  return TRUE;
+}
+
+static gboolean check_files(const Run *run, GError **error) {
+  const RiffleOptions *options = run->spec->options;
+  gboolean prints = !options->output && run->hooks->prints_results;
+  const char *named[] = {prints ? "-" : options->output, options->scores, options->trace, options->stats};
+  const char *outputs[G_N_ELEMENTS(named) + 1] = {NULL};
+  for (gsize i = 0, count = 0; i < G_N_ELEMENTS(named); i++) {
+    if (named[i])
+      outputs[count++] = named[i];
+  }
+  g_auto(GStrv) inputs = inputs_dup_paths(run->spec);
+  return sources_check_distinct((const char *const *)inputs, error) &&
+         outputs_check_distinct(outputs, (const char *const *)inputs, error);
+}
+
+static gboolean open_outputs(Run *run, GError **error) {
+  const RiffleOptions *options = run->spec->options;
+  if (run->hooks->team && run->hooks->team->rank > 0)
+    return TRUE;
+  gboolean lists = options->output || run->hooks->prints_results;
+  if (lists || options->scores) {
+    ResultsSpec spec = {options->output,
+                        options->scores,
+                        !lists,
+                        run->inputs.gallery,
+                        run->inputs.probes,
+                        options_get_k(options),
+                        run->inputs.scoring.code->score_type};
+    run->results = results_new(&spec, error);
+    if (!run->results)
+      return FALSE;
+  }
+  run->stats_file = options->stats ? output_open(options->stats, error) : NULL;
+  if (options->stats && !run->stats_file)
+    return FALSE;
+  run->trace_file = options->trace ? output_open(options->trace, error) : NULL;
+  return !options->trace || run->trace_file;
+}
+
+static void on_devices_opened(gpointer data) {
+  const Run *run = data;
+  if (run->hooks->on_devices_opened)
+    run->hooks->on_devices_opened(run->hooks->data);
+}
+
+static gboolean place(Run *run, GError **error) {
+  RiffleMatcher *matcher = run->job->matcher;
+  const RiffleOptions *options = run->spec->options;
+  const JobHooks *hooks = run->hooks;
+  guint64 passes = hooks->until_cancelled ? G_MAXUINT64 : MAX(options->repeat, 1);
+  const Team *team = hooks->team;
+  ProcessPlace place = {0};
+  if (team)
+    place = (ProcessPlace){
+        .rank = team->rank, .size = team->size, .local_rank = team->local_rank, .local_size = team->local_size};
+  matcher_set_hooks(matcher, &(MatcherHooks){.trace = run->trace,
+                                             .progress = hooks->progress,
+                                             .on_warning = warn,
+                                             .data = run,
+                                             .passes = passes,
+                                             .place = place,
+                                             .on_devices_opened = on_devices_opened});
+  if (run->inputs.updates)
+    matcher_start_with_updates(matcher, run->inputs.gallery, g_steal_pointer(&run->inputs.updates));
+  gint64 begin = clock_now();
+  progress_start(hooks->progress, "Placing", 0);
+  gboolean placed = matcher_place(matcher, run->inputs.gallery, options, run->cancellable, error) &&
+                    matcher_prepare(matcher, run->inputs.probes, error);
+  trace_phase(run->trace, "place", begin);
+  if (!placed)
+    return FALSE;
+  run->placement = matcher_get_placement(matcher);
+  if (hooks->on_placed)
+    hooks->on_placed(&run->placement, hooks->data);
+  return TRUE;
+}
+
+static gboolean pass_on_results(guint64 first_probe, gsize probe_count, const guint64 *offsets, const gint64 *records,
+                                const double *scores, gpointer data, GError **error) {
+  const Run *run = data;
+  const JobHooks *hooks = run->hooks;
+  return (!run->results || results_write(first_probe, probe_count, offsets, records, scores, run->results, error)) &&
+         (!hooks->on_results ||
+          hooks->on_results(first_probe, probe_count, offsets, records, scores, hooks->data, error));
+}
+
+static gboolean run_pass(Run *run, PassReport *pass, GError **error) {
+  RiffleMatcher *matcher = run->job->matcher;
+  Recipient recipient = {run->passes->len == 0 ? pass_on_results : NULL, run, run->cancellable};
+  g_autoptr(Relay) relay = run->hooks->team ? relay_new(run->hooks->team, run->inputs.scoring.metric->direction,
+                                                        options_get_k(run->spec->options), recipient)
+                                            : NULL;
+  if (g_cancellable_set_error_if_cancelled(run->cancellable, error) ||
+      !riffle_matcher_search(matcher, run->inputs.probes, relay ? relay_results : recipient.func,
+                             relay ? (gpointer)relay : run, run->cancellable, error))
+    return FALSE;
+  run->placement = matcher_get_placement(matcher);
+  *pass = *matcher_get_pass(matcher);
+  if (relay && !relay_finish(relay, &run->placement, pass, error))
+    return FALSE;
+  if (pass->met_unscored && !matcher_get_pass(matcher)->met_unscored)
+    warn(UNSCORED_WARNING, run);
+  return TRUE;
+}
+
+static gboolean search_once(Run *run, GError **error) {
+  PassReport pass;
+  if (!run_pass(run, &pass, error))
+    return FALSE;
+  if (run->passes->len < MOST_PASSES_KEPT)
+    g_array_append_val(run->passes, pass);
+  else
+    run->dropped_passes++;
+  if (run->hooks->on_pass)
+    run->hooks->on_pass(&run->placement, &pass, run->hooks->data);
+  return TRUE;
+}
+
+static gboolean search(Run *run, GError **error) {
+  gboolean endless = run->hooks->until_cancelled;
+  g_autoptr(GError) cause = NULL;
+  for (guint64 done = 0; endless || done < MAX(run->spec->options->repeat, 1); done++) {
+    if (search_once(run, &cause))
+      continue;
+    if (endless && done > 0 && error_is_cancelled(cause))
+      break;
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean write_trace(Run *run, GError **error) {
+  if (!run->trace_file)
+    return TRUE;
+  progress_start(run->hooks->progress, "Writing the trace", 0);
+  ChromeWriter *writer = chrome_writer_new(run->trace, output_get_stream(run->trace_file));
+  while (chrome_writer_step(writer))
+    progress_advance(run->hooks->progress, 1);
+  chrome_writer_finish(writer);
+  if (!output_commit(run->trace_file, error))
+    return FALSE;
+  guint64 dropped = trace_get_dropped(run->trace);
+  g_autofree char *text = g_strdup_printf("the trace holds only the end of the run; %s earlier records were dropped",
+                                          count_text(dropped).text);
+  if (dropped > 0 && run->hooks->on_warning)
+    run->hooks->on_warning(text, run->hooks->data);
+  return TRUE;
+}
+
+/* Everything is written out before any result takes its name, so that a full disk leaves none. */
+static gboolean finish_outputs(Run *run, GError **error) {
+  if (run->hooks->team && run->spec->options->trace && !team_gather_traces(run->hooks->team, run->trace, error))
+    return FALSE;
+  if (run->stats_file)
+    stats_write(&run->placement, run->passes, run->dropped_passes, output_get_stream(run->stats_file));
+  return (!run->results || results_finish(run->results, error)) &&
+         (!run->stats_file || output_flush(run->stats_file, error));
+}
+
+gboolean job_run(Job *job, const JobSpec *spec, const JobHooks *hooks, GCancellable *cancellable, GError **error) {
+  g_auto(Run) run = {job, spec, hooks, cancellable, .passes = g_array_new(FALSE, FALSE, sizeof(PassReport))};
+  if (hooks->trace || spec->options->trace)
+    run.trace = hooks->trace ? trace_ref(hooks->trace) : trace_new(TRACE_DEFAULT_CAPACITY);
+  if (!inputs_check(spec, error) || !check_files(&run, error) || !open_inputs(&run, error) ||
+      !open_outputs(&run, error))
+    return FALSE;
+  if (!place(&run, error) || !search(&run, error) || !finish_outputs(&run, error)) {
+    /* Freed first, since they may be what filled the disk. */
+    g_clear_pointer(&run.results, results_free);
+    write_trace(&run, NULL);
+    return FALSE;
+  }
+  return write_trace(&run, error) && (!run.results || results_commit(run.results, error)) &&
+         (!run.stats_file || output_commit(run.stats_file, error));
+}

@@ -1,0 +1,7 @@
+engine_sources += files(
+  'job-inputs.c',
+  'job-spec.c',
+  'job-updates.c',
+  'job.c',
+  'stats.c',
+)

@@ -1,0 +1,5 @@
+engine_sources += files(
+  'results.c',
+  'results_grid.c',
+  'results_text.c',
+)

@@ -1,0 +1,8 @@
+engine_sources += files(
+  'event-log.c',
+  'holdings.c',
+  'lane-set.c',
+  'lane.c',
+  'row.c',
+  'timeline.c',
+)

@@ -1,0 +1,249 @@
+#include "timeline/timeline.h"
+
+#include "timeline/lane-set.h"
+
+#include <math.h>
+
+typedef struct {
+  guint64 id;
+  EventNumber number;
+} OpenCall;
+
+struct Timeline {
+  TraceReader *reader;
+  guint most_events;
+  EventLog *log;
+  LaneSet set;
+  TrafficLanes *maps, *other_commands;
+  gboolean maps_are_final;
+  Lane traffic[TRAFFIC_COUNT]; /* each joins its lanes of those two */
+  Holdings *holdings;
+  GHashTable *open_calls; /* a set of OpenCall, by id, until their commands come */
+  gint64 begin, end;
+};
+
+TrafficLanes *traffic_lanes_new(void) {
+  TrafficLanes *lanes = g_atomic_rc_box_new(TrafficLanes);
+  for (Traffic traffic = 0; traffic < TRAFFIC_COUNT; traffic++)
+    lanes->of[traffic] = lane_new(LANE_TRAFFIC, traffic_name(traffic), NULL);
+  return lanes;
+}
+
+TrafficLanes *traffic_lanes_ref(TrafficLanes *lanes) {
+  return g_atomic_rc_box_acquire(lanes);
+}
+
+static void traffic_lanes_clear(gpointer data) {
+  TrafficLanes *lanes = data;
+  for (Traffic traffic = 0; traffic < TRAFFIC_COUNT; traffic++)
+    lane_free(lanes->of[traffic]);
+}
+
+void traffic_lanes_unref(TrafficLanes *lanes) {
+  g_atomic_rc_box_release_full(lanes, traffic_lanes_clear);
+}
+
+static void join_traffic(Timeline *timeline) {
+  for (Traffic traffic = 0; traffic < TRAFFIC_COUNT; traffic++)
+    lane_join(&timeline->traffic[traffic], timeline->other_commands->of[traffic], timeline->maps->of[traffic]);
+}
+
+Timeline *timeline_new(Trace *trace, guint most_events) {
+  Timeline *timeline = g_new0(Timeline, 1);
+  timeline->reader = trace_reader_new(trace);
+  timeline->most_events = most_events;
+  timeline->log = event_log_new();
+  lane_set_init(&timeline->set);
+  timeline->maps = traffic_lanes_new();
+  timeline->other_commands = traffic_lanes_new();
+  join_traffic(timeline);
+  timeline->holdings = holdings_new();
+  timeline->open_calls = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+  return timeline;
+}
+
+void timeline_free(Timeline *timeline) {
+  trace_reader_free(timeline->reader);
+  event_log_free(timeline->log);
+  lane_set_clear(&timeline->set);
+  traffic_lanes_unref(timeline->maps);
+  traffic_lanes_unref(timeline->other_commands);
+  holdings_free(timeline->holdings);
+  g_hash_table_unref(timeline->open_calls);
+  g_free(timeline);
+}
+
+static gboolean is_before(gpointer call, gpointer same, gpointer first) {
+  return ((const OpenCall *)call)->number < *(const EventNumber *)first;
+}
+
+static void forget_before(Timeline *timeline, EventNumber first) {
+  /* A command without stamps never comes. */
+  g_hash_table_foreach_remove(timeline->open_calls, is_before, &first);
+  event_log_drop_before(timeline->log, first);
+  timeline->begin = MAX(timeline->begin, timeline_get_event(timeline, first)->begin);
+  for (guint i = 0; i < timeline->set.lanes->len; i++)
+    lane_drop_before(timeline->set.lanes->pdata[i], first);
+  for (Traffic traffic = 0; traffic < TRAFFIC_COUNT; traffic++) {
+    lane_drop_before(timeline->other_commands->of[traffic], first);
+    if (!timeline->maps_are_final)
+      lane_drop_before(timeline->maps->of[traffic], first);
+  }
+  holdings_drop_before(timeline->holdings, timeline->begin);
+}
+
+static Event describe(const TraceEvent *read) {
+  const TraceRecord *record = read->record;
+  Event event = {read->begin,
+                 read->end,
+                 record->name,
+                 record->label,
+                 record->id,
+                 record->bytes,
+                 .status = record->status,
+                 .activity = record->activity,
+                 .memory = record->memory,
+                 .traffic = record->traffic,
+                 .blocking = record->blocking,
+                 .wait_count = record->wait_count};
+  if (read->completion) {
+    event.kind = EVENT_COMMAND;
+    event.status = read->completion->status;
+    event.queued = read->queued;
+    event.submitted = read->submitted;
+  } else {
+    event.kind = record->kind == RECORD_CALL ? EVENT_CALL : record->kind == RECORD_WORK ? EVENT_WORK : EVENT_PHASE;
+    for (guint i = 0; i < TRACE_MOST_WAITS; i++)
+      event.waits[i] = record->waits[i];
+  }
+  return event;
+}
+
+static void pair_up(Timeline *timeline, const TraceRecord *record, Event *event, EventNumber number) {
+  if (event->kind == EVENT_CALL && record->enqueued)
+    g_hash_table_add(timeline->open_calls, g_memdup2(&(OpenCall){event->id, number}, sizeof(OpenCall)));
+  const OpenCall *call = event->kind == EVENT_COMMAND ? g_hash_table_lookup(timeline->open_calls, &event->id) : NULL;
+  if (call) {
+    event->partner = call->number;
+    event_log_set_partner(timeline->log, call->number, number);
+    g_hash_table_remove(timeline->open_calls, &event->id);
+  }
+}
+
+/* As in a diagnosis, every write and read counts, though the engine marks only those of records and results. */
+static void add_traffic(Timeline *timeline, const Event *command, Slice slice) {
+  if (command->activity == ACTIVITY_WRITE)
+    lane_append(timeline->other_commands->of[TRAFFIC_UPLOAD], slice);
+  else if (command->activity == ACTIVITY_READ)
+    lane_append(timeline->other_commands->of[TRAFFIC_DOWNLOAD], slice);
+  else if (command->activity != ACTIVITY_MAP && command->activity != ACTIVITY_UNMAP)
+    lane_append(timeline->other_commands->of[command->traffic], slice);
+  else if (!timeline->maps_are_final)
+    lane_append(timeline->maps->of[command->traffic], slice);
+}
+
+static void add_event(Timeline *timeline, const TraceEvent *read) {
+  static const LaneKind homes[] = {[EVENT_CALL] = LANE_THREAD,
+                                   [EVENT_COMMAND] = LANE_QUEUE,
+                                   [EVENT_WORK] = LANE_THREAD,
+                                   [EVENT_PHASE] = LANE_PHASES};
+  Event event = describe(read);
+  EventNumber number = event_log_get_next(timeline->log);
+  event.lane = lane_set_find(&timeline->set, homes[event.kind], read->record);
+  pair_up(timeline, read->record, &event, number);
+  event_log_append(timeline->log, &event);
+
+  Slice slice = {event.begin, event.end, event.bytes, number};
+  lane_append(timeline->set.lanes->pdata[event.lane], slice);
+  if (event.status < 0) {
+    guint failures = lane_set_find(&timeline->set, LANE_FAILURES, read->record);
+    lane_append(timeline->set.lanes->pdata[failures], slice);
+  } else if (event.kind == EVENT_COMMAND) {
+    add_traffic(timeline, &event, slice);
+  } else if (event.kind == EVENT_CALL) {
+    holdings_note(timeline->holdings, read);
+  }
+
+  EventNumber first = event_log_get_first(timeline->log);
+  if (first == 1)
+    timeline->begin = number == 1 ? event.begin : MIN(timeline->begin, event.begin);
+  timeline->end = number == 1 ? event.end : MAX(timeline->end, event.end);
+  if (number - first >= timeline->most_events)
+    forget_before(timeline, first + timeline->most_events / 4);
+}
+
+static void on_event(const TraceEvent *read, gpointer data) {
+  Timeline *timeline = data;
+  if (record_is_object(read->record))
+    lane_set_name(&timeline->set, read->record);
+  else if (read->record->kind != RECORD_CORE_WAIT)
+    add_event(timeline, read);
+}
+
+gboolean timeline_step(Timeline *timeline) {
+  gboolean has_more = trace_reader_step(timeline->reader, on_event, timeline);
+  join_traffic(timeline);
+  return has_more;
+}
+
+void timeline_set_maps(Timeline *timeline, TrafficLanes *maps) {
+  traffic_lanes_ref(maps);
+  traffic_lanes_unref(timeline->maps);
+  timeline->maps = maps;
+  timeline->maps_are_final = TRUE;
+  join_traffic(timeline);
+}
+
+guint timeline_get_lane_count(const Timeline *timeline) {
+  return timeline->set.lanes->len;
+}
+
+const Lane *timeline_get_lane(const Timeline *timeline, guint index) {
+  return timeline->set.lanes->pdata[index];
+}
+
+gboolean timeline_has_other_owners(const Timeline *timeline, const Lane *lane) {
+  guint devices = timeline->set.devices->len;
+  guint processes = g_hash_table_size(timeline->set.owners) - devices;
+  return lane->owner && (lane->kind == LANE_QUEUE ? devices : processes) > 1;
+}
+
+const Lane *timeline_get_traffic(const Timeline *timeline, Traffic traffic) {
+  return &timeline->traffic[traffic];
+}
+
+const Holdings *timeline_get_holdings(const Timeline *timeline) {
+  return timeline->holdings;
+}
+
+const EventLog *timeline_get_log(const Timeline *timeline) {
+  return timeline->log;
+}
+
+const GPtrArray *timeline_get_devices(const Timeline *timeline) {
+  return timeline->set.devices;
+}
+
+gint64 timeline_get_begin(const Timeline *timeline) {
+  return timeline->begin;
+}
+
+gint64 timeline_get_end(const Timeline *timeline) {
+  return timeline->end;
+}
+
+double timeline_overlap_between(const Timeline *timeline, gint64 from, gint64 to) {
+  const Lane *both[] = {&timeline->traffic[TRAFFIC_UPLOAD], &timeline->traffic[TRAFFIC_SCAN]};
+  gint64 uploading = lanes_cover_between(&both[0], 1, from, to);
+  gint64 scanning = lanes_cover_between(&both[1], 1, from, to);
+  if (MIN(uploading, scanning) == 0)
+    return NAN;
+  return (double)(uploading + scanning - lanes_cover_between(both, 2, from, to)) / (double)MIN(uploading, scanning);
+}
+
+gint64 timeline_idle_between(const Timeline *timeline, gint64 from, gint64 to) {
+  const Lane *all[TRAFFIC_COUNT];
+  for (Traffic traffic = 0; traffic < TRAFFIC_COUNT; traffic++)
+    all[traffic] = &timeline->traffic[traffic];
+  return to - from - lanes_cover_between(all, TRAFFIC_COUNT, from, to);
+}

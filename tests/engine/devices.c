@@ -1,0 +1,140 @@
+/* Several devices give what one gives. */
+#include "engine/rig-card.h"
+
+#include <string.h>
+
+/* Every record has twins in every part of the gallery, so ties cross shares. */
+static Table *new_tied_gallery(guint64 records) {
+  Table *gallery = table_new_random(BITS(256), records, 1);
+  for (guint64 row = 97; row < records; row++)
+    memcpy(table_row(gallery, row), table_row(gallery, row % 97), 32);
+  return gallery;
+}
+
+static void check_every_mode(void) {
+  g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+  g_autoptr(Table) gallery = new_tied_gallery(3001);
+  g_autoptr(Table) probes = table_new_random(BITS(256), 9, 2);
+  g_auto(GStrv) modes = rig_dup_supported("transfer");
+  for (gsize i = 0; modes[i]; i++) {
+    rig_check(matcher, gallery, probes, "device=all transfer=%s chunk=4K device-memory=1M k=50", modes[i]);
+    g_assert_cmpuint(matcher_get_placement(matcher).device_count, ==, 2);
+    g_assert_cmpuint(matcher_get_pass(matcher)->scanned_bytes, ==, gallery->count * 32);
+    rig_check(matcher, gallery, probes, "device=all transfer=%s chunk=4K device-memory=1M threshold=120", modes[i]);
+    for (guint64 records = 0; records < 4; records++) {
+      g_autoptr(Table) few = new_tied_gallery(records);
+      rig_check(matcher, few, probes, "device=all transfer=%s device-memory=1M", modes[i]);
+    }
+  }
+  rig_check(matcher, gallery, probes, "device=all transfer=resident device-memory=48K k=50");
+  PlacementReport placement = matcher_get_placement(matcher);
+  g_assert_cmpuint(placement.resident_records, >, 48 * 1024 / 32);
+  g_assert_cmpuint(placement.resident_records, <, gallery->count);
+  g_assert_cmpuint(matcher_get_pass(matcher)->uploaded_bytes, ==, (gallery->count - placement.resident_records) * 32);
+}
+
+static void check_updates(const char *words) {
+  g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+  g_autoptr(Table) gallery = new_tied_gallery(3001);
+  g_autoptr(Table) expected = new_tied_gallery(3001);
+  g_autoptr(Table) probes = table_new_random(BITS(256), 30, 2);
+  g_autoptr(Updates) updates = updates_new();
+  for (guint64 row = 0; row < probes->count; row++)
+    updates_add(updates, row * 3200, memcpy(table_row(expected, row * 100), table_row(probes, row), 32), 32, NULL);
+  rig_check(matcher, gallery, probes, "%s", words);
+  g_assert_true(matcher_update(matcher, updates, NULL));
+  g_autoptr(GArray) hits = rig_search(matcher, probes, NULL, NULL);
+  g_autoptr(RiffleOptions) options = rig_options(words);
+  assert_hits(hits, expected, probes, options);
+}
+
+static void check_all(void) {
+  check_every_mode();
+  check_updates("device=0,1 transfer=pinned chunk=4K device-memory=1M");
+  check_updates("device=0,1 transfer=resident device-memory=48K update=scatter");
+}
+
+static void test_cards(gconstpointer settings) {
+  simcard_configure(settings);
+  check_all();
+  assert_card_is_clean();
+}
+
+static void test_slow_beside_fast(gconstpointer mode) {
+  simcard_configure("pose=nvidia,link=1G/100K");
+  g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+  g_autoptr(Table) gallery = new_tied_gallery(100 * (guint64)1024);
+  g_autoptr(Table) probes = table_new_random(BITS(256), 2, 2);
+  g_autoptr(Trace) trace = trace_new(TRACE_DEFAULT_CAPACITY);
+  matcher_set_hooks(matcher, &(MatcherHooks){trace});
+  rig_check(matcher, gallery, probes, "device=all transfer=%s chunk=32K device-memory=1M", (const char *)mode);
+  guint chunks[2] = {0};
+  TracePosition position = {0};
+  TraceRecord record;
+  while (trace_read(trace, &position, &record, 1))
+    chunks[record.device] += record.activity == ACTIVITY_WRITE && g_strcmp0(record.label, "chunk") == 0;
+  g_assert_cmpuint(chunks[0] + chunks[1], ==, 100);
+  g_assert_cmpuint(chunks[0], >, 60);
+}
+
+static void test_failure_on_either(void) {
+  simcard_configure("pose=nvidia");
+  g_autoptr(Table) gallery = new_tied_gallery(3001);
+  g_autoptr(Table) probes = table_new_random(BITS(256), 2, 2);
+  for (guint64 nth = 1; nth < 400; nth += 29) {
+    g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+    g_autoptr(GError) error = NULL;
+    simcard_fail(0, FALSE);
+    rig_check(matcher, gallery, probes, "device=all transfer=pinned chunk=2K device-memory=1M");
+    simcard_fail(nth, TRUE);
+    g_assert_null(rig_search(matcher, probes, NULL, &error));
+    assert_contains(error->message, " failed with CL_");
+  }
+  assert_card_is_clean();
+}
+
+/* The first card lacks doubles, so the host scores its share. */
+static void test_one_without_doubles(void) {
+  g_autofree char *settings = g_strdup_printf("pose=nvidia,zero_query=%d", CL_DEVICE_DOUBLE_FP_CONFIG);
+  simcard_configure(settings);
+  g_autoptr(GArray) devices = devices_list(NULL);
+  g_assert_false(g_array_index(devices, DeviceInfo, 0).has_doubles);
+  g_assert_true(g_array_index(devices, DeviceInfo, 1).has_doubles);
+  g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+  g_autoptr(Table) gallery = table_new_random(shape_of(ELEMENT_FLOAT64, 19), 3001, 1);
+  g_autoptr(Table) probes = table_new_random(shape_of(ELEMENT_FLOAT64, 19), 9, 2);
+  g_autoptr(GArray) expected = rig_match(matcher, gallery, probes, "device=1 device-memory=1M", NULL);
+  g_auto(GStrv) modes = rig_dup_supported("transfer");
+  for (gsize i = 0; modes[i]; i++) {
+    g_autofree char *words = g_strdup_printf("device=all transfer=%s chunk=16K device-memory=2M", modes[i]);
+    g_autoptr(GArray) hits = rig_match(matcher, gallery, probes, words, NULL);
+    assert_same_hits(hits, expected);
+  }
+}
+
+/* In a process of its own, since the card cannot be taken out again. */
+static void test_processors(void) {
+  if (g_test_subprocess()) {
+    check_all();
+    return;
+  }
+  g_test_trap_subprocess(NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
+  g_test_trap_assert_passed();
+}
+
+int main(int argc, char **argv) {
+  harness_init(&argc, &argv);
+  g_setenv("POCL_DEVICES", "pthread pthread", TRUE);
+  if (g_test_subprocess())
+    g_unsetenv("OPENCL_LAYERS");
+  else
+    simcard_install();
+  g_test_add_func("/devices/processors", test_processors);
+  g_test_add_data_func("/devices/cards/nvidia", "pose=nvidia,hold=2000", test_cards);
+  g_test_add_data_func("/devices/cards/generic", "pose=generic,hold=2000", test_cards);
+  g_test_add_data_func("/devices/slow-beside-fast/staged", "staged", test_slow_beside_fast);
+  g_test_add_data_func("/devices/slow-beside-fast/pinned", "pinned", test_slow_beside_fast);
+  g_test_add_func("/devices/failure-on-either", test_failure_on_either);
+  g_test_add_func("/devices/one-without-doubles", test_one_without_doubles);
+  return harness_run();
+}

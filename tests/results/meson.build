@@ -1,0 +1,2 @@
+tests += {'name': 'results-formats', 'sources': files('results.c'), 'dependencies': [test_files]}
+tests += {'name': 'results-output', 'sources': files('output.c'), 'dependencies': [test_files]}

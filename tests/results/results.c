@@ -1,0 +1,118 @@
+#include "results/results.h"
+
+#include "gallery/files.h"
+#include "support/json.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Four probes: the first has two matches, which come in two calls, and the third has one. */
+static void write_matches(ResultsSpec spec, double last_score) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(Results) results = results_new(&spec, &error);
+  g_assert_no_error(error);
+  const gint64 records[] = {1, 0, 2};
+  const double scores[] = {-0.0, -4294967296, last_score};
+  g_assert_true(results_write(0, 1, (guint64[]){0, 1}, records, scores, results, NULL));
+  g_assert_true(results_write(0, 3, (guint64[]){1, 2, 2, 3}, records, scores, results, NULL));
+  g_assert_true(results_finish(results, NULL) && results_commit(results, NULL));
+}
+
+static RiffleGallery *open_named(void) {
+  harness_write("named.csv", "\"a\tb\nc\\\",0x01\n\"=SUM(1,\"\"2\"\")\",0x02\n007\xff,0x03\nlast,0x04\n", -1);
+  return open_file("named.csv", NULL);
+}
+
+static RiffleGallery *open_plain(void) {
+  g_autoptr(GBytes) rows = g_bytes_new_static(BYTES("abcd"));
+  return riffle_gallery_new_bits(rows, 1, NULL);
+}
+
+static void assert_text(const char *path, const char *expected) {
+  g_autofree char *text = harness_dup_contents(path);
+  g_assert_cmpstr(text, ==, expected);
+}
+
+static void test_tsv_and_csv(void) {
+  g_autoptr(RiffleGallery) named = open_named(), plain = open_plain();
+  write_matches((ResultsSpec){"a.tsv", .gallery = plain, .probes = plain}, 2.0 / 3);
+  assert_text("a.tsv", "probe\trank\trecord\tscore\n0\t1\t1\t0\n0\t2\t0\t-4.2949673e+09\n2\t1\t2\t0.666666667\n");
+  write_matches((ResultsSpec){"a.tsv", .gallery = plain, .probes = named, .score_type = SCORES_WHOLE}, 7);
+  assert_text("a.tsv", "probe\trank\trecord\tscore\tprobe_id\n0\t1\t1\t0\ta\\tb\\nc\\\\\n"
+                       "0\t2\t0\t-4294967296\ta\\tb\\nc\\\\\n2\t1\t2\t7\t007\xff\n");
+  write_matches((ResultsSpec){"a.CSV", .gallery = named, .probes = plain, .score_type = SCORES_WHOLE}, 7);
+  assert_text("a.CSV", "probe,rank,record,score,record_id\n0,1,1,0,\"'=SUM(1,\"\"2\"\")\"\n"
+                       "0,2,0,-4294967296,\"a\tb\nc\\\"\n2,1,2,7,\"007\xff\"\n");
+}
+
+static void test_float64_scores(void) {
+  g_autoptr(RiffleGallery) plain = open_plain();
+  write_matches((ResultsSpec){"a.tsv", .gallery = plain, .probes = plain, .score_type = SCORES_FLOAT64}, 0.1);
+  assert_text("a.tsv", "probe\trank\trecord\tscore\n0\t1\t1\t0\n0\t2\t0\t-4294967296\n2\t1\t2\t0.1\n");
+  const double scores[] = {2.0 / 3, 0.1 + 0.2, 0x1p53 + 2, 1e17, -G_MAXDOUBLE, G_MINDOUBLE, 0x1p-1074};
+  for (gsize i = 0; i < G_N_ELEMENTS(scores); i++) {
+    write_matches((ResultsSpec){"a.json", .gallery = plain, .probes = plain, .score_type = SCORES_FLOAT64}, scores[i]);
+    g_autofree char *text = harness_dup_contents("a.json");
+    g_assert_cmpfloat(g_ascii_strtod(strrchr(text, ':') + 1, NULL), ==, scores[i]);
+  }
+}
+
+static void test_json(void) {
+  g_autoptr(RiffleGallery) named = open_named();
+  write_matches((ResultsSpec){"a.json", .gallery = named, .probes = named}, INFINITY);
+  g_autoptr(json_object) written = json_object_from_file("a.json");
+  g_autoptr(json_object) expected = json_tokener_parse(
+      "{'format': 1, 'matches': ["
+      "{'probe': 0, 'rank': 1, 'record': 1, 'score': 0, 'probe_id': 'a\\tb\\nc\\\\', 'record_id': '=SUM(1,\\\"2\\\")'},"
+      "{'probe': 0, 'rank': 2, 'record': 0, 'score': -4.2949673e9, 'probe_id': 'a\\tb\\nc\\\\',"
+      " 'record_id': 'a\\tb\\nc\\\\'},"
+      "{'probe': 2, 'rank': 1, 'record': 2, 'score': null, 'probe_id': '007\\ufffd', 'record_id': '007\\ufffd'}]}");
+  g_assert_nonnull(expected);
+  g_assert_true(json_object_equal(written, expected));
+}
+
+static void test_grids(void) {
+  g_autoptr(RiffleGallery) plain = open_plain();
+  const double records[] = {1, 0, -1, -1, 2, -1, -1, -1},
+               scores[] = {-0.0, -4294967296.0, NAN, NAN, 0.5, NAN, NAN, NAN};
+  const char *paths[] = {"a.npy", "a.ivecs"};
+  for (gsize i = 0; i < G_N_ELEMENTS(paths); i++) {
+    write_matches((ResultsSpec){paths[i], "scores.npy", .gallery = plain, .probes = plain, .k = 2}, 0.5);
+    g_autoptr(RiffleGallery) grid = open_file(paths[i], AS_VECTORS), score_grid = open_file("scores.npy", NULL);
+    assert_rows(grid, "2 x float64", records, sizeof records);
+    assert_rows(score_grid, "2 x float64", scores, sizeof scores);
+    assert_warning(grid, NULL);
+  }
+}
+
+static void test_refusals(void) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(RiffleGallery) plain = open_plain();
+  const struct {
+    const char *path, *scores_path;
+    guint64 k;
+    const char *cause;
+  } cases[] = {
+      {"new.xlsx", NULL, 1, ".tsv, .csv, .json, .ivecs or .npy"},
+      {"new.npy", NULL, 0, "needs -k"},
+      {"new.tsv", "scores.npy", 0, "needs -k"},
+      {"new.tsv", "scores.csv", 1, "end the name in .npy"},
+      {"new.ivecs", NULL, (guint64)1 << 31, "write .npy instead"},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    ResultsSpec spec = {cases[i].path, cases[i].scores_path, FALSE, plain, plain, cases[i].k};
+    g_assert_null(results_new(&spec, &error));
+    assert_failure(&error, RIFFLE_ERROR_USAGE, cases[i].cause);
+    g_assert_false(g_file_test(cases[i].path, G_FILE_TEST_EXISTS));
+  }
+}
+
+int main(int argc, char **argv) {
+  harness_init(&argc, &argv);
+  g_test_add_func("/results/tsv-and-csv", test_tsv_and_csv);
+  g_test_add_func("/results/float64-scores", test_float64_scores);
+  g_test_add_func("/results/json", test_json);
+  g_test_add_func("/results/grids", test_grids);
+  g_test_add_func("/results/refusals", test_refusals);
+  return harness_run();
+}

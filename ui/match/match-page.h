@@ -1,0 +1,15 @@
+/* The Match page: sets up a job, runs it, shows it, and tries the fixes that its diagnosis suggests. */
+#pragma once
+
+#include "match/run.h"
+#include "page/job-panel.h"
+#include "page/page.h"
+
+G_DECLARE_FINAL_TYPE(MatchPage, match_page, RIFFLE, MATCH_PAGE, Page)
+
+Page *match_page_new(Session *session);
+JobPanel *match_page_get_panel(MatchPage *self);
+/* "open-gallery", "open-probes", "demo", "run-until-stopped" and "export". */
+GActionGroup *match_page_get_actions(MatchPage *self);
+/* The latest run, or NULL. */
+Run *match_page_get_run(MatchPage *self);

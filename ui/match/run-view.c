@@ -1,0 +1,98 @@
+#include "match/run-view.h"
+
+#include "match/follow.h"
+#include "match/totals.h"
+#include "results/match-table.h"
+#include "support/units.h"
+#include "trace-view/timeline-view.h"
+
+#include <math.h>
+
+struct _RunView {
+  GtkBox parent;
+  Trace *trace;          /* which the timeline holds */
+  Span pass;             /* the latest */
+  gboolean pass_uploads; /* some of the gallery */
+  gboolean awaits_overlap;
+  Totals *totals;
+  TraceView *trace_view;
+  TimelineView *timeline;
+  GtkWidget *matches;
+  MatchTable *table;
+  GtkLabel *match_count;
+};
+
+G_DEFINE_FINAL_TYPE(RunView, run_view, GTK_TYPE_BOX)
+
+static void on_grew(RunView *self, TraceModel *model) {
+  const Timeline *timeline = trace_model_get_timeline(model);
+  /* A complete timeline grows once more, when the diagnosis says what its maps moved. */
+  gboolean is_due =
+      trace_model_is_complete(model) || (self->awaits_overlap && timeline_get_end(timeline) >= self->pass.end);
+  if (!is_due)
+    return;
+  self->awaits_overlap = FALSE;
+  totals_show_overlap(self->totals,
+                      self->pass_uploads ? timeline_overlap_between(timeline, self->pass.begin, self->pass.end) : NAN);
+}
+
+static void run_view_init(RunView *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+  self->timeline = trace_view_get_timeline(self->trace_view);
+  g_signal_connect_object(timeline_view_get_model(self->timeline), "grew", G_CALLBACK(on_grew), self,
+                          G_CONNECT_SWAPPED);
+  trace_view_set_follow_label(self->trace_view, "Latest Pass");
+  trace_view_add_pane(self->trace_view, self->matches, "matches", "Matches");
+  trace_view_show_pane(self->trace_view, "matches");
+}
+
+static void run_view_class_init(RunViewClass *class) {
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  g_type_ensure(totals_get_type());
+  g_type_ensure(trace_view_get_type());
+  g_type_ensure(match_table_get_type());
+  gtk_widget_class_set_template_from_resource(widget, "/riffle/workbench/run-view.ui");
+  gtk_widget_class_bind_template_child(widget, RunView, totals);
+  gtk_widget_class_bind_template_child(widget, RunView, trace_view);
+  gtk_widget_class_bind_template_child(widget, RunView, table);
+  gtk_widget_class_bind_template_child(widget, RunView, matches);
+  gtk_widget_class_bind_template_child(widget, RunView, match_count);
+}
+
+static char *dup_count_text(const MatchList *list) {
+  if (!list)
+    return g_strdup("");
+  if (list->total == 0)
+    return g_strdup("None found");
+  if (list->total > list->rows->len)
+    return g_strdup_printf("The first %s of %s", count_text(list->rows->len).text, count_text(list->total).text);
+  return g_strdup_printf("%s found", count_text(list->total).text);
+}
+
+TraceView *run_view_get_trace_view(RunView *self) {
+  return self->trace_view;
+}
+
+void run_view_show(RunView *self, Run *run) {
+  totals_show(self->totals, run);
+  const RunFacts *facts = run_get_facts(run);
+  if (self->trace != run_get_trace(run)) {
+    self->trace = run_get_trace(run);
+    trace_view_set_trace(self->trace_view, self->trace);
+    totals_show_overlap(self->totals, NAN);
+  }
+  self->awaits_overlap |= facts->pass.end != self->pass.end;
+  self->pass = (Span){facts->pass.begin, facts->pass.end};
+  self->pass_uploads = facts->pass.uploaded_bytes > 0;
+  timeline_view_set_lead(self->timeline, span_follow(facts));
+  timeline_view_set_ceiling(self->timeline, (LinkRate){facts->ceiling});
+  if (facts->state != RUN_ACTIVE)
+    trace_view_finish(self->trace_view, NULL);
+
+  MatchList *matches = run_get_facts(run)->matches;
+  if (matches != match_table_get_list(self->table)) {
+    g_autofree char *count = dup_count_text(matches);
+    gtk_label_set_text(self->match_count, count);
+    match_table_set_list(self->table, matches);
+  }
+}

@@ -1,0 +1,12 @@
+/* All that a run shows: totals, timeline and matches. */
+#pragma once
+
+#include "match/run.h"
+#include "trace-view/trace-view.h"
+
+G_DECLARE_FINAL_TYPE(RunView, run_view, RIFFLE, RUN_VIEW, GtkBox)
+
+/* Shows `run` as it stood at its last poll. Keeps a reference. */
+void run_view_show(RunView *self, Run *run);
+/* For its "try-fix" signal, its trial and its actions. The run view sets and finishes its trace. */
+TraceView *run_view_get_trace_view(RunView *self);

@@ -1,0 +1,172 @@
+#include "match/run.h"
+
+#include "bench/link.h"
+#include "engine/values.h"
+#include "model/demo.h"
+#include "model/history.h"
+#include "support/units.h"
+
+#define MOST_MATCHES 10000000
+#define PASS_HOLD_TIME (NS_PER_SECOND / 3)
+
+struct Run {
+  Task task;
+  JobSpec *spec;
+  gboolean until_stopped;
+  Trace *trace;
+
+  /* The engine thread's. */
+  MatchList *matches;
+
+  GMutex lock;
+  RunFacts latest;
+
+  /* The main thread's. */
+  RunFacts facts;
+};
+
+static gint64 run_now(const Run *run) {
+  return clock_now() - trace_get_origin(run->trace);
+}
+
+static void on_opened(RiffleGallery *gallery, RiffleGallery *probes, ScoreType score_type, gpointer data) {
+  Run *run = data;
+  run->matches = match_list_new(gallery, probes, score_type, options_get_k(run->spec->options), MOST_MATCHES);
+  g_mutex_lock(&run->lock);
+  run->latest.gallery = gallery;
+  run->latest.probes = probes;
+  g_mutex_unlock(&run->lock);
+}
+
+static void on_placed(const PlacementReport *placement, gpointer data) {
+  Run *run = data;
+  run->task.title = "Matching";
+  g_mutex_lock(&run->lock);
+  run->latest.placement = *placement;
+  run->latest.placed_at = run_now(run);
+  g_mutex_unlock(&run->lock);
+}
+
+static gboolean on_results(guint64 first_probe, gsize probe_count, const guint64 *offsets, const gint64 *records,
+                           const double *scores, gpointer data, GError **error) {
+  Run *run = data;
+  match_list_append(run->matches, first_probe, probe_count, offsets, records, scores);
+  return TRUE;
+}
+
+static void on_pass(const PlacementReport *placement, const PassReport *pass, gpointer data) {
+  Run *run = data;
+  g_mutex_lock(&run->lock);
+  run->latest.placement = *placement;
+  run->latest.pass = *pass;
+  run->latest.pass.begin -= trace_get_origin(run->trace);
+  run->latest.pass.end -= trace_get_origin(run->trace);
+  run->latest.passes++;
+  run->latest.search_seconds += (double)(pass->end - pass->begin) / NS_PER_SECOND;
+  run->latest.matches = run->matches;
+  g_mutex_unlock(&run->lock);
+}
+
+/* A failure here costs only a line on the plot: the job reports what is wrong with the device. */
+static void find_ceiling(Run *run) {
+  const RiffleOptions *options = run->spec->options;
+  g_autoptr(GArray) devices = devices_list(NULL);
+  const DeviceInfo *device = devices ? devices_select(devices, options_get_text(options, "device"), NULL) : NULL;
+  /* With shared memory there is no link, and chunks that fit a cache would beat the rate of a large copy. */
+  if (!device || device->shares_host_memory)
+    return;
+  progress_start(&run->task.progress, "Measuring the link", 0);
+  /* Measuring takes memory that a budget may not allow. */
+  gboolean has_budget = options_get_text(options, "device-memory") || options_get_text(options, "host-memory");
+  LinkRate rate = {0};
+  gboolean known = has_budget ? link_rate_load(device->name, device->driver, &rate)
+                              : bench_get_link_rate(device, &rate, run->task.cancellable, NULL);
+  g_mutex_lock(&run->lock);
+  run->latest.ceiling = known ? rate.upload : 0;
+  g_mutex_unlock(&run->lock);
+}
+
+static gboolean execute(Task *task, Job *job, GError **error) {
+  Run *run = (Run *)task;
+  find_ceiling(run);
+  JobHooks hooks = {.trace = run->trace,
+                    .progress = &run->task.progress,
+                    .until_cancelled = run->until_stopped,
+                    .data = run,
+                    .on_warning = task_warn,
+                    .on_opened = on_opened,
+                    .on_placed = on_placed,
+                    .on_results = on_results,
+                    .on_pass = on_pass};
+  gboolean finished = demo_prepare(run->spec, &run->task.progress, run->task.cancellable, error) &&
+                      job_run(job, run->spec, &hooks, run->task.cancellable, error);
+  g_mutex_lock(&run->lock);
+  run->latest.elapsed = run_now(run);
+  g_mutex_unlock(&run->lock);
+  return finished;
+}
+
+static void clear(Task *task) {
+  Run *run = (Run *)task;
+  job_spec_free(run->spec);
+  trace_unref(run->trace);
+  g_clear_pointer(&run->matches, match_list_unref);
+  g_mutex_clear(&run->lock);
+}
+
+Run *run_new(const JobSpec *spec, gboolean until_stopped) {
+  static const TaskKind kind = {sizeof(Run), TASK_USES_GALLERY, "Setting Up", execute, clear};
+  Run *run = task_new(&kind);
+  run->spec = job_spec_copy(spec);
+  run->until_stopped = until_stopped;
+  run->trace = trace_new(history_get_capacity());
+  g_mutex_init(&run->lock);
+  return run;
+}
+
+Run *run_ref(Run *run) {
+  return task_ref(run);
+}
+
+void run_unref(Run *run) {
+  task_unref(run);
+}
+
+Task *run_get_task(Run *run) {
+  return &run->task;
+}
+
+void run_poll(Run *run) {
+  PassReport held = run->facts.pass;
+  RunState state = run->task.state;
+  g_mutex_lock(&run->lock);
+  run->facts = run->latest;
+  g_mutex_unlock(&run->lock);
+  run->facts.state = state;
+  run->facts.error = state == RUN_FAILED ? run->task.error : NULL;
+  if (run->facts.state == RUN_ACTIVE) {
+    run->facts.elapsed = run_now(run);
+    if (held.end && run->facts.pass.end - held.end < PASS_HOLD_TIME)
+      run->facts.pass = held;
+  }
+}
+
+const RunFacts *run_get_facts(const Run *run) {
+  return &run->facts;
+}
+
+Trace *run_get_trace(const Run *run) {
+  return run->trace;
+}
+
+const JobSpec *run_get_spec(const Run *run) {
+  return run->spec;
+}
+
+Progress *run_get_progress(Run *run) {
+  return &run->task.progress;
+}
+
+gboolean run_is_until_stopped(const Run *run) {
+  return run->until_stopped;
+}

@@ -1,0 +1,60 @@
+#include "model/diagnose-task.h"
+
+#include "chart/numbers.h"
+#include "diagnose/operation.h"
+#include "model/map-traffic.h"
+
+typedef struct {
+  Trace *trace;
+  TraceFacts facts;
+  LinkRate link;
+  TrafficLanes *maps; /* once it is diagnosed */
+} Request;
+
+static void request_free(gpointer data) {
+  g_autofree Request *request = data;
+  trace_unref(request->trace);
+  g_clear_pointer(&request->maps, traffic_lanes_unref);
+}
+
+static void diagnose_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
+  Request *request = data;
+  g_autoptr(Profile) profile = profile_new(request->trace);
+  if (g_task_return_error_if_cancelled(task))
+    return;
+  /* A trace does not remember these of its file. */
+  profile->facts.from_cliloader = request->facts.from_cliloader;
+  profile->facts.was_cut = request->facts.was_cut;
+  for (guint i = 0; i < profile_get_device_count(profile); i++) {
+    const char *name = profile_get_device_name(profile, i);
+    LinkRate cached = {0};
+    if (name)
+      link_rate_load(name, NULL, &cached);
+    LinkRate given = profile_get_device_count(profile) == 1 ? request->link : (LinkRate){0};
+    if (given.upload > 0 || cached.upload > 0)
+      profile_set_link(profile, i, given.upload > 0 ? given.upload : cached.upload,
+                       given.download > 0 ? given.download : cached.download);
+  }
+  g_autoptr(GByteArray) recorded = map_traffic_dup_recorded(profile);
+  Diagnosis *diagnosis = diagnosis_new(profile);
+  request->maps = map_traffic_dup_lanes(profile, recorded);
+  for (guint i = 0; i < diagnosis->findings->len; i++)
+    g_array_sort(diagnosis_get_finding(diagnosis, i)->events, compare_numbers);
+  g_task_return_pointer(task, diagnosis, (GDestroyNotify)diagnosis_free);
+}
+
+void diagnose_start(Trace *trace, const TraceFacts *facts, LinkRate link, GCancellable *cancellable,
+                    GAsyncReadyCallback callback, gpointer data) {
+  Request request = {trace_ref(trace), facts ? *facts : (TraceFacts){0}, link};
+  g_autoptr(GTask) task = g_task_new(NULL, cancellable, callback, data);
+  g_task_set_task_data(task, g_memdup2(&request, sizeof request), request_free);
+  g_task_run_in_thread(task, diagnose_in_thread);
+}
+
+Diagnosis *diagnose_finish(GAsyncResult *result, TrafficLanes **maps) {
+  Diagnosis *diagnosis = g_task_propagate_pointer(G_TASK(result), NULL);
+  const Request *request = g_task_get_task_data(G_TASK(result));
+  if (diagnosis)
+    *maps = traffic_lanes_ref(request->maps);
+  return diagnosis;
+}

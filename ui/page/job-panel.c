@@ -1,0 +1,323 @@
+#include "page/job-panel.h"
+
+#include "model/demo.h"
+#include "page/option-row.h"
+#include "support/units.h"
+#include "widgets/choice-row.h"
+#include "widgets/labels.h"
+
+/* The options in plain view, in order, each with what an empty entry means. The rest fold away under their groups. */
+static const Choice prominent[] = {{"device"}, {"transfer"}, {"chunk", "auto"},    {"buffers", "2"},
+                                   {"metric"}, {"k", "10"},  {"threshold", "none"}};
+
+static const struct {
+  OptionGroup group;
+  const char *title; /* NULL: it continues the section above */
+  const char *fold_title, *placeholder;
+  gboolean is_for_probes;
+} sections[] = {
+    {OPTIONS_PIPELINE, "Pipeline", "More", "auto"},
+    {OPTIONS_QUERY, "Query", "More", "none"},
+    {OPTIONS_READING, "Input and Output", "Reading", "auto"},
+    {OPTIONS_READING, NULL, "Reading the Probes", "same", .is_for_probes = TRUE},
+    {OPTIONS_OUTPUT, NULL, "Output", "none"},
+};
+
+struct _JobPanel {
+  AdwBin parent;
+  FileRow *gallery, *probes;
+  GArray *rows; /* of OptionRow */
+  GArray *devices;
+  GtkWidget *picker; /* on another page, or NULL */
+  GBinding *picking;
+};
+
+G_DEFINE_FINAL_TYPE(JobPanel, job_panel, ADW_TYPE_BIN)
+
+static const OptionRow *row_at(JobPanel *self, guint index) {
+  return &g_array_index(self->rows, OptionRow, index);
+}
+
+static const OptionRow *find_row(JobPanel *self, const char *name) {
+  for (guint i = 0; i < self->rows->len; i++) {
+    if (g_str_equal(row_at(self, i)->option->choice.name, name))
+      return row_at(self, i);
+  }
+  return NULL;
+}
+
+static GtkWidget *add_row(JobPanel *self, const Option *option, const char *placeholder) {
+  OptionRow row = option_row_new(option, placeholder);
+  g_array_append_val(self->rows, row);
+  return row.widget;
+}
+
+static gboolean belongs_to_probes(const Option *option) {
+  return option->group == OPTIONS_READING && g_str_has_prefix(option->choice.name, "probe-");
+}
+
+static void fill_section(JobPanel *self, AdwPreferencesGroup *box, gsize section) {
+  for (gsize i = 0; i < G_N_ELEMENTS(prominent); i++) {
+    const Option *option = choices_find(&option_choices, prominent[i].name, NULL);
+    if (option->group == sections[section].group)
+      adw_preferences_group_add(box, add_row(self, option, prominent[i].summary));
+  }
+  AdwExpanderRow *fold = g_object_new(ADW_TYPE_EXPANDER_ROW, "title", sections[section].fold_title, NULL);
+  for (gsize i = 0; i < option_choices.count; i++) {
+    const Option *option = choices_get(&option_choices, i);
+    const char *name = option->choice.name;
+    gboolean belongs_here =
+        option->group == sections[section].group && belongs_to_probes(option) == sections[section].is_for_probes;
+    /* The window prints nothing that --quiet could silence. */
+    if (belongs_here && !find_row(self, name) && !g_str_equal(name, "quiet"))
+      adw_expander_row_add_row(fold, add_row(self, option, sections[section].placeholder));
+  }
+  adw_preferences_group_add(box, GTK_WIDGET(fold));
+}
+
+static AdwPreferencesGroup *append_section(GtkWidget *column, const char *title) {
+  AdwPreferencesGroup *box = g_object_new(ADW_TYPE_PREFERENCES_GROUP, "title", title, NULL);
+  gtk_box_append(GTK_BOX(column), GTK_WIDGET(box));
+  return box;
+}
+
+static gboolean matches_itself(JobPanel *self) {
+  return gtk_switch_get_active(GTK_SWITCH(find_row(self, "self")->control));
+}
+
+static void on_files_changed(JobPanel *self) {
+  gtk_widget_set_sensitive(GTK_WIDGET(self->probes), !matches_itself(self));
+  g_signal_emit_by_name(self, "files-changed");
+}
+
+/* How the files are read and compared, how many records count, and the files that update them. A threshold is in the
+ * metric's unit. */
+static gboolean belongs_to_gallery(const Option *option) {
+  gboolean names_an_input = option->kind == VALUE_PATH && option->group != OPTIONS_OUTPUT;
+  return option->group == OPTIONS_READING || option->reach == AFFECTS_READING || names_an_input ||
+         g_str_equal(option->choice.name, "metric") || g_str_equal(option->choice.name, "threshold");
+}
+
+static void reset_options(JobPanel *self, gboolean (*belongs)(const Option *option)) {
+  for (guint i = 0; i < self->rows->len; i++) {
+    if (belongs(row_at(self, i)->option))
+      option_row_set_text(row_at(self, i), NULL);
+  }
+}
+
+/* What the user has changed since the demo started stays. */
+static void leave_demo(JobPanel *self) {
+  for (guint i = 0; i < self->rows->len; i++) {
+    g_autofree char *text = option_row_dup_text(row_at(self, i));
+    if (text && g_strcmp0(text, demo_get_option(row_at(self, i)->option->choice.name)) == 0)
+      option_row_set_text(row_at(self, i), NULL);
+  }
+  if (demo_has_file(file_row_get_paths(self->probes)[0]))
+    file_row_set_path(self->probes, NULL);
+}
+
+static void on_gallery_replaced(JobPanel *self, const char *const *old) {
+  reset_options(self, belongs_to_gallery);
+  if (demo_has_file(old[0]))
+    leave_demo(self);
+}
+
+static void on_probes_replaced(JobPanel *self) {
+  reset_options(self, belongs_to_probes);
+}
+
+static void on_device_changed(JobPanel *self) {
+  const DeviceInfo *device = self->devices ? devices_select(self->devices, job_panel_get_device(self), NULL) : NULL;
+  for (guint i = 0; i < self->rows->len; i++) {
+    if (row_at(self, i)->option->why_lacking)
+      option_row_set_device(row_at(self, i), device);
+  }
+}
+
+static FileRow *add_file_row(JobPanel *self, AdwPreferencesGroup *box, const char *title, ChooseMode mode) {
+  FileRow *row = file_row_new(title, mode);
+  g_signal_connect_swapped(row, "changed", G_CALLBACK(on_files_changed), self);
+  adw_preferences_group_add(box, GTK_WIDGET(row));
+  return row;
+}
+
+static void job_panel_init(JobPanel *self) {
+  self->rows = g_array_new(FALSE, FALSE, sizeof(OptionRow));
+  GtkWidget *column = gtk_box_new(GTK_ORIENTATION_VERTICAL, 6);
+  AdwPreferencesGroup *box = append_section(column, "");
+  self->gallery = add_file_row(self, box, "Gallery", CHOOSE_SEVERAL);
+  self->probes = add_file_row(self, box, "Probes", CHOOSE_ONE);
+  g_signal_connect_swapped(self->gallery, "replaced", G_CALLBACK(on_gallery_replaced), self);
+  g_signal_connect_swapped(self->probes, "replaced", G_CALLBACK(on_probes_replaced), self);
+  for (gsize i = 0; i < G_N_ELEMENTS(sections); i++) {
+    if (sections[i].title)
+      box = append_section(column, sections[i].title);
+    fill_section(self, box, i);
+  }
+  g_signal_connect_swapped(find_row(self, "self")->control, "notify::active", G_CALLBACK(on_files_changed), self);
+  g_signal_connect_swapped(find_row(self, "device")->control, "notify::selected", G_CALLBACK(on_device_changed), self);
+  adw_bin_set_child(ADW_BIN(self), scroller_new(column));
+}
+
+static void finalize(GObject *object) {
+  JobPanel *self = RIFFLE_JOB_PANEL(object);
+  g_array_unref(self->rows);
+  g_clear_pointer(&self->devices, g_array_unref);
+  G_OBJECT_CLASS(job_panel_parent_class)->finalize(object);
+}
+
+static void job_panel_class_init(JobPanelClass *class) {
+  G_OBJECT_CLASS(class)->finalize = finalize;
+  gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(class), "jobpanel");
+  g_signal_new("files-changed", job_panel_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+}
+
+void job_panel_set_spec(JobPanel *self, const JobSpec *spec) {
+  file_row_set_paths(self->gallery, (const char *const *)spec->galleries);
+  file_row_set_path(self->probes, spec->probes);
+  for (guint i = 0; i < self->rows->len; i++) {
+    const char *name = row_at(self, i)->option->choice.name;
+    job_panel_set_option(self, name, options_get_text(spec->options, name));
+  }
+}
+
+JobSpec *job_panel_dup_spec(JobPanel *self, GError **error) {
+  g_autoptr(JobSpec) spec = job_spec_new();
+  if (job_panel_has_gallery(self))
+    spec->galleries = g_strdupv((GStrv)file_row_get_paths(self->gallery));
+  if (!matches_itself(self))
+    spec->probes = g_strdup(file_row_get_paths(self->probes)[0]);
+  for (guint i = 0; i < self->rows->len; i++) {
+    if (!option_row_apply(row_at(self, i), spec->options, error))
+      return NULL;
+  }
+  return g_steal_pointer(&spec);
+}
+
+static void tie_picker(JobPanel *self) {
+  if (self->picker)
+    self->picking = g_object_bind_property(find_row(self, "device")->control, "selected", self->picker, "selected",
+                                           G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
+}
+
+void job_panel_set_devices(JobPanel *self, GArray *devices) {
+  /* The two share a list, and learn of its changes one after the other. */
+  g_clear_pointer(&self->picking, g_binding_unbind);
+  g_clear_pointer(&self->devices, g_array_unref);
+  self->devices = g_array_ref(devices);
+  option_row_list_devices(find_row(self, "device"), devices);
+  tie_picker(self);
+  on_device_changed(self);
+}
+
+const char *job_panel_get_device(JobPanel *self) {
+  return choice_row_get_value(RIFFLE_CHOICE_ROW(find_row(self, "device")->control));
+}
+
+static void unfold(const OptionRow *row) {
+  GtkWidget *fold = gtk_widget_get_ancestor(row->widget, ADW_TYPE_EXPANDER_ROW);
+  if (fold)
+    adw_expander_row_set_expanded(ADW_EXPANDER_ROW(fold), TRUE);
+}
+
+void job_panel_set_option(JobPanel *self, const char *name, const char *text) {
+  const OptionRow *row = find_row(self, name);
+  option_row_set_text(row, text);
+  /* No setting takes effect unseen. */
+  if (text)
+    unfold(row);
+}
+
+/* A fold opens over several frames, so this follows the row until the fold is whole. */
+static gboolean scroll_to_row(GtkWidget *row, GdkFrameClock *clock, gpointer unused) {
+  GtkWidget *scroller = gtk_widget_get_ancestor(row, GTK_TYPE_SCROLLED_WINDOW);
+  GtkWidget *revealer = gtk_widget_get_ancestor(row, GTK_TYPE_REVEALER);
+  GtkAdjustment *place = gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(scroller));
+  graphene_rect_t bounds;
+  if (!gtk_widget_get_mapped(row))
+    return G_SOURCE_REMOVE;
+  if (gtk_widget_get_height(row) == 0 || !gtk_widget_compute_bounds(row, scroller, &bounds))
+    return G_SOURCE_CONTINUE;
+  double top = gtk_adjustment_get_value(place) + bounds.origin.y;
+  gtk_adjustment_clamp_page(place, top - bounds.size.height, top + 2 * bounds.size.height);
+  return revealer && !gtk_revealer_get_child_revealed(GTK_REVEALER(revealer));
+}
+
+void job_panel_reveal_options(JobPanel *self, const char *message) {
+  gboolean is_first = TRUE;
+  for (const char *flag = message; (flag = strstr(flag, "--"));) {
+    flag += strlen("--");
+    g_autofree char *name = g_strndup(flag, strspn(flag, G_CSET_a_2_z "-"));
+    const OptionRow *row = find_row(self, name);
+    if (!row)
+      continue;
+    unfold(row);
+    if (is_first)
+      gtk_widget_add_tick_callback(row->widget, scroll_to_row, NULL, NULL);
+    is_first = FALSE;
+  }
+}
+
+void job_panel_set_demo(JobPanel *self) {
+  g_autoptr(JobSpec) spec = job_spec_new();
+  riffle_options_set(spec->options, "device", job_panel_get_device(self), NULL);
+  demo_fill_spec(spec);
+  job_panel_set_spec(self, spec);
+}
+
+GtkWidget *job_panel_new_device_picker(JobPanel *self) {
+  GtkWidget *row = find_row(self, "device")->control;
+  GtkWidget *picker = gtk_drop_down_new(g_object_ref(adw_combo_row_get_model(ADW_COMBO_ROW(row))), NULL);
+  self->picker = picker;
+  tie_picker(self);
+  g_object_bind_property(row, "subtitle", picker, "tooltip-text", G_BINDING_SYNC_CREATE);
+  GtkWidget *label =
+      g_object_new(GTK_TYPE_LABEL, "label", "_Device", "use-underline", TRUE, "mnemonic-widget", picker, NULL);
+  widget_set_accessible_name(picker, "Device");
+  return box_new(GTK_ORIENTATION_HORIZONTAL, 6, label, picker, NULL);
+}
+
+FileRow *job_panel_get_gallery(JobPanel *self) {
+  return self->gallery;
+}
+
+FileRow *job_panel_get_probes(JobPanel *self) {
+  return self->probes;
+}
+
+gboolean job_panel_has_gallery(JobPanel *self) {
+  return file_row_get_paths(self->gallery)[0] != NULL;
+}
+
+gboolean job_panel_has_probes(JobPanel *self) {
+  return file_row_get_paths(self->probes)[0] || matches_itself(self);
+}
+
+void job_panel_take_files(JobPanel *self, const char *const *paths) {
+  guint count = g_strv_length((GStrv)paths);
+  gboolean has_users_gallery = job_panel_has_gallery(self) && !demo_has_file(file_row_get_paths(self->gallery)[0]);
+  if (count == 2 && !matches_itself(self)) {
+    file_row_set_path(self->gallery, paths[0]);
+    file_row_set_path(self->probes, paths[1]);
+  } else if (count == 1 && has_users_gallery && !matches_itself(self)) {
+    file_row_set_path(self->probes, paths[0]);
+  } else {
+    file_row_set_paths(self->gallery, paths);
+  }
+}
+
+static void describe_file(FileRow *row, const char *const *paths, const RiffleGallery *rows) {
+  if (!paths[0] || !g_strv_equal(paths, file_row_get_paths(row)))
+    return;
+  g_autofree char *shape = shape_dup_text(gallery_get_shape(rows));
+  guint64 records = riffle_gallery_get_records(rows);
+  g_autofree char *detail =
+      g_strdup_printf("%s %s of %s", count_text(records).text, records == 1 ? "row" : "rows", shape);
+  file_row_set_detail(row, detail);
+}
+
+void job_panel_describe_files(JobPanel *self, const JobSpec *spec, const RiffleGallery *gallery,
+                              const RiffleGallery *probes) {
+  describe_file(self->gallery, (const char *const *)spec->galleries, gallery);
+  describe_file(self->probes, (const char *[]){spec->probes, NULL}, probes);
+}

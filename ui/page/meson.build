@@ -1,0 +1,6 @@
+window_sources += files(
+  'job-panel.c',
+  'option-row.c',
+  'page-save.c',
+  'page.c',
+)

@@ -1,0 +1,62 @@
+#include "record/loading.h"
+
+#include "model/examples.h"
+#include "model/history.h"
+
+static Recording *load_file(Task *task, const char *path, GError **error) {
+  TraceFacts facts;
+  g_autoptr(Trace) trace = trace_load(path, history_get_capacity(), &facts, &task->progress, task->cancellable, error);
+  if (!trace)
+    return NULL;
+  g_autofree char *name = g_filename_display_basename(path);
+  g_autofree char *cut = g_strdup_printf("%s is cut off; the events before the cut are shown", name);
+  if (facts.was_cut)
+    task_warn(cut, task);
+  Recording *recording = recording_new(name, trace);
+  recording->facts = facts;
+  return recording;
+}
+
+static gboolean execute(Task *task, Job *job, GError **error) {
+  Loading *loading = (Loading *)task;
+  guint count = loading->example ? 2 : g_strv_length(loading->paths);
+  for (guint i = 0; i < count; i++) {
+    Recording *recording = loading->example ? example_load(loading->example, i == 1, task->cancellable, error)
+                                            : load_file(task, loading->paths[i], error);
+    if (!recording)
+      return FALSE;
+    recording_find_lead(recording);
+    g_ptr_array_add(loading->recordings, recording);
+  }
+  return TRUE;
+}
+
+static void clear(Task *task) {
+  Loading *loading = (Loading *)task;
+  g_strfreev(loading->paths);
+  g_free(loading->example);
+  g_ptr_array_unref(loading->recordings);
+}
+
+Loading *loading_new(const char *const *paths) {
+  static const TaskKind kind = {sizeof(Loading), TASK_USES_FILES, "Opening", execute, clear};
+  Loading *loading = task_new(&kind);
+  loading->paths = g_strdupv((GStrv)paths);
+  loading->recordings = g_ptr_array_new_with_free_func(g_object_unref);
+  return loading;
+}
+
+Loading *loading_new_example(const char *name) {
+  Loading *loading = loading_new(NULL);
+  loading->example = g_strdup(name);
+  return loading;
+}
+
+gboolean paths_are_traces(const char *const *paths) {
+  for (const char *const *path = paths; path && *path; path++) {
+    g_autofree char *name = g_ascii_strdown(*path, -1);
+    if (!g_str_has_suffix(name, ".json") && !g_str_has_suffix(name, ".json.gz"))
+      return FALSE;
+  }
+  return paths && *paths;
+}

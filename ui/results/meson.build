@@ -1,0 +1,4 @@
+window_sources += files(
+  'match-list.c',
+  'match-table.c',
+)

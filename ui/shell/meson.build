@@ -1,0 +1,7 @@
+window_sources += files(
+  'appearance.c',
+  'application.c',
+  'launch.c',
+  'menus.c',
+  'workbench.c',
+)

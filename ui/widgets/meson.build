@@ -1,0 +1,9 @@
+window_sources += files(
+  'choice-row.c',
+  'file-chooser.c',
+  'file-row.c',
+  'labels.c',
+  'notices.c',
+  'status-line.c',
+  'welcome.c',
+)
