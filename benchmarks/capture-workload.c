@@ -10,7 +10,7 @@
 /* Long enough to hold many of the layer's periods. */
 #define SECONDS 0.2
 #define WARM_UP_SECONDS 0.05
-#define MOST_BETWEEN_WAITS 100
+#define MAX_BETWEEN_WAITS 100
 
 typedef struct {
   const char *name;
@@ -59,7 +59,7 @@ static void set_up(void) {
 static void run_batch(const Workload *workload, gboolean reads_stamps) {
   static const char bytes[64];
   const size_t one = 1;
-  cl_event events[MOST_BETWEEN_WAITS];
+  cl_event events[MAX_BETWEEN_WAITS];
   for (int i = 0; i < workload->between_waits; i++)
     check(workload->launches
               ? clEnqueueNDRangeKernel(queue, tiny, 1, NULL, &one, &one, 0, NULL, &events[i])
@@ -83,7 +83,7 @@ static double run_for(const Workload *workload, gboolean reads_stamps, double se
 
 int main(int argc, char **argv) {
   const Workload workloads[] = {
-      {"writes", FALSE, MOST_BETWEEN_WAITS}, {"kernels", TRUE, MOST_BETWEEN_WAITS}, {"kernel-and-wait", TRUE, 1}};
+      {"writes", FALSE, MAX_BETWEEN_WAITS}, {"kernels", TRUE, MAX_BETWEEN_WAITS}, {"kernel-and-wait", TRUE, 1}};
   gboolean reads_stamps = argc > 1 && g_str_equal(argv[1], "--stamps");
   set_up();
   for (gsize i = 0; i < G_N_ELEMENTS(workloads); i++) {

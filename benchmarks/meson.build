@@ -7,5 +7,5 @@ benchmark(
 )
 
 if adwaita.found()
-  benchmark('timeline', executable('timeline', 'timeline.c', dependencies: [desk, harness]), timeout: 600)
+  benchmark('timeline', executable('timeline', 'timeline.c', dependencies: [test_window, harness]), timeout: 600)
 endif

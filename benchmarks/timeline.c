@@ -13,8 +13,8 @@
 #define CHUNK_NANOSECONDS 30000
 #define MATCHES 1000000
 #define FRAMES 100
-#define MOST_LAYOUT_MS 8
-#define MOST_STALL_MS 100
+#define MAX_LAYOUT_MS 8
+#define MAX_STALL_MS 100
 
 static gboolean missed;
 
@@ -54,7 +54,7 @@ static void time_frames(TimelineView *view, gint64 length) {
   }
   g_print("%-22s %9.2f %9.2f %9.2f\n", duration_text((double)length / NS_PER_SECOND).text, layout / FRAMES, slowest,
           paint / FRAMES);
-  missed |= slowest >= MOST_LAYOUT_MS;
+  missed |= slowest >= MAX_LAYOUT_MS;
   cairo_destroy(pen.cairo);
   cairo_surface_destroy(surface);
 }
@@ -87,7 +87,7 @@ static void time_stage(TraceView *view, const char *name, GSourceOnceFunc act, g
        turn())
     gdk_frame_clock_request_phase(clock, GDK_FRAME_CLOCK_PHASE_PAINT);
   g_print("%-22s %9.1f %9.1f %9.0f\n", name, longest.own, longest.wall, seconds_since(start) * 1e3);
-  missed |= longest.own >= MOST_STALL_MS;
+  missed |= longest.own >= MAX_STALL_MS;
 }
 
 static Trace *stored;

@@ -7,7 +7,7 @@
 /* The difference between the two types' exponent biases, in a float's place for exponents. */
 #define BIAS_GAP (896L << 23)
 /* A float32 sum this large has lost nothing that matters to underflow. */
-#define LEAST_SAFE_SUM 0x1p-100f
+#define MIN_SAFE_SUM 0x1p-100f
 
 #if HAS_DOUBLES
 INLINE long double_key(double score) {
@@ -26,31 +26,31 @@ INLINE long float_key(float score) {
 }
 
 /* The limit, or a little more. Below the least normal float, it is only near. */
-INLINE float limit_as_float(Gate gate) {
-  long limit = FLOAT64_SCORES ? (gate.limit >> SPARE_PLACES) + 1 : gate.limit;
+INLINE float limit_as_float(ProbeLimit probe_limit) {
+  long limit = FLOAT64_SCORES ? (probe_limit.limit >> SPARE_PLACES) + 1 : probe_limit.limit;
   long most = as_int(INFINITY) + BIAS_GAP;
   float magnitude = as_float((int)max((long)abs(clamp(limit, -most, most)) - BIAS_GAP, 0L));
   return limit < 0 ? -magnitude : magnitude;
 }
 
-INLINE int limit_as_int(Gate gate) {
-  return clamp(gate.limit, -(1L << 30), 1L << 30);
+INLINE int limit_as_int(ProbeLimit probe_limit) {
+  return clamp(probe_limit.limit, -(1L << 30), 1L << 30);
 }
 
 /* For metrics whose score is a sum. */
 #if INTEGER_SUMS
-#define limit_as_total(gate) convert_float_rtp((gate).limit)
+#define limit_as_total(probe_limit) convert_float_rtp((probe_limit).limit)
 #define total_key(total) (total)
 #elif DOUBLE_SUMS
-#define limit_as_total(gate) limit_as_float(gate)
+#define limit_as_total(probe_limit) limit_as_float(probe_limit)
 
 INLINE long total_key(double total) {
   return isfinite(total) ? double_key(total) : KEY_DOUBTFUL;
 }
 #else
-#define limit_as_total(gate) limit_as_float(gate)
+#define limit_as_total(probe_limit) limit_as_float(probe_limit)
 
 INLINE long total_key(float total) {
-  return !isfinite(total) ? KEY_DOUBTFUL : fabs(total) < LEAST_SAFE_SUM ? KEY_TINY : float_key(total);
+  return !isfinite(total) ? KEY_DOUBTFUL : fabs(total) < MIN_SAFE_SUM ? KEY_TINY : float_key(total);
 }
 #endif

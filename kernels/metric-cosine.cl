@@ -7,7 +7,7 @@
 #define term_of(record, probe) ((record) * (probe))
 
 /* A little below the lowest score that passes. */
-#define least_cosine(gate) (clamp(-limit_as_float(gate), -2.0f, 2.0f) - 1e-5f)
+#define least_cosine(probe_limit) (clamp(-limit_as_float(probe_limit), -2.0f, 2.0f) - 1e-5f)
 
 #if DOUBLE_SUMS
 INLINE bool is_safe_norm(double norm) {
@@ -19,7 +19,7 @@ INLINE long cosine_key(double product, double record, double probe) {
 }
 #else
 INLINE bool is_safe_norm(float norm) {
-  return (norm > LEAST_SAFE_SUM) & (norm < 0x1p126f);
+  return (norm > MIN_SAFE_SUM) & (norm < 0x1p126f);
 }
 
 /* Powers of two keep the product of the weights in range. */
@@ -38,24 +38,24 @@ static __attribute__((noinline)) long key_of_totals(Real product, Real record, R
   return INTEGER_SUMS ? 0 : KEY_DOUBTFUL;
 }
 
-INLINE long key_of(Sum sum, Weight record, Gate gate) {
-  return key_of_totals(total_of(sum), record, probe_norm(gate));
+INLINE long key_of(Sum sum, Weight record, ProbeLimit probe_limit) {
+  return key_of_totals(total_of(sum), record, probe_norm(probe_limit));
 }
 
-INLINE bool may_pass(Sum sum, Weight record, Gate gate) {
-  Real norms = sqrt(record) * sqrt(probe_norm(gate));
-  return ((Real)total_of(sum) >= least_cosine(gate) * norms) | !is_safe_norm(record) | !is_safe_norm(probe_norm(gate));
+INLINE bool may_pass(Sum sum, Weight record, ProbeLimit probe_limit) {
+  Real norms = sqrt(record) * sqrt(probe_norm(probe_limit));
+  return ((Real)total_of(sum) >= least_cosine(probe_limit) * norms) | !is_safe_norm(record) | !is_safe_norm(probe_norm(probe_limit));
 }
 
 /* For float64 scores that are estimated. */
-INLINE bool estimate_may_pass(float total, float record, Gate gate) {
-  return total >= (least_cosine(gate) - 2 * ROUNDING) * sqrt(record) * sqrt((float)probe_norm(gate));
+INLINE bool estimate_may_pass(float total, float record, ProbeLimit probe_limit) {
+  return total >= (least_cosine(probe_limit) - 2 * ROUNDING) * sqrt(record) * sqrt((float)probe_norm(probe_limit));
 }
 
 /* For variants that estimate the inner product. */
 
 #define handicap_of(record, doubt) 0.0f
 
-INLINE float2 rough_sieve_of(Gate gate, Doubt doubt) {
-  return (float2)(0, (doubt.error + 2 * doubt.rounding - least_cosine(gate)) * sqrt((float)probe_norm(gate)));
+INLINE float2 rough_sieve_of(ProbeLimit probe_limit, Doubt doubt) {
+  return (float2)(0, (doubt.error + 2 * doubt.rounding - least_cosine(probe_limit)) * sqrt((float)probe_norm(probe_limit)));
 }

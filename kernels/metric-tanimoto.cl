@@ -5,31 +5,31 @@
 /* So many binary places tell apart any two fractions of up to 2^20 bits. */
 #define PLACES 42
 
-INLINE long key_of(Sum common, Weight record, Gate gate) {
-  uint either = record + (uint)gate.weight - common;
+INLINE long key_of(Sum common, Weight record, ProbeLimit probe_limit) {
+  uint either = record + (uint)probe_limit.weight - common;
   return common ? -(long)(((ulong)common << PLACES) / either) : 0;
 }
 
-INLINE bool may_pass(Sum common, Weight record, Gate gate) {
-  return (long)common << PLACES >= -gate.limit * max(record + (uint)gate.weight - common, 1U);
+INLINE bool may_pass(Sum common, Weight record, ProbeLimit probe_limit) {
+  return (long)common << PLACES >= -probe_limit.limit * max(record + (uint)probe_limit.weight - common, 1U);
 }
 
 /* For variants that count the bits in common. With r = t / (1 + t), a score of t needs common >= r (record + probe). */
 
 #define RATIO_PLACES 14
 
-INLINE long key_of_count(int common, int record, Gate gate) {
-  return may_pass(common, record, gate) ? key_of(common, record, gate) : LONG_MAX;
+INLINE long key_of_count(int common, int record, ProbeLimit probe_limit) {
+  return may_pass(common, record, probe_limit) ? key_of(common, record, probe_limit) : LONG_MAX;
 }
 
 INLINE int count_start(int record) {
   return 0;
 }
 
-INLINE int2 sieve_of(Gate gate) {
-  long least = -gate.limit;
+INLINE int2 sieve_of(ProbeLimit probe_limit) {
+  long least = -probe_limit.limit;
   int ratio = (least << RATIO_PLACES) / ((1L << PLACES) + least);
-  return (int2)(ratio * (int)gate.weight, ratio);
+  return (int2)(ratio * (int)probe_limit.weight, ratio);
 }
 
 #define rank_of(count, record, sieve) (((count) << RATIO_PLACES) - (sieve).y * (record))

@@ -98,7 +98,7 @@ static __attribute__((noinline)) long rescore(global const uchar *record, global
 #if HAS_DOUBLES
   double score = score_in_doubles(record, probe, largest);
   /* Then large terms cancelled, and zero is as near as float32 comes. The metric's may_pass relies on this. */
-  if (mark == KEY_TINY && fabs(score) > 2 * LEAST_SAFE_SUM)
+  if (mark == KEY_TINY && fabs(score) > 2 * MIN_SAFE_SUM)
     return 0;
   return double_key(DIRECTION * score);
 #else
@@ -109,19 +109,19 @@ static __attribute__((noinline)) long rescore(global const uchar *record, global
 /* These stand between rows.cl and the metric. */
 #define RESCORES
 
-INLINE bool pair_may_pass(Sum sum, Weight record, Gate gate) {
+INLINE bool pair_may_pass(Sum sum, Weight record, ProbeLimit probe_limit) {
 #if ESTIMATED
-  return !is_moderate(record) || !is_moderate(probe_norm(gate)) || estimate_may_pass(total_of(sum), record, gate);
+  return !is_moderate(record) || !is_moderate(probe_norm(probe_limit)) || estimate_may_pass(total_of(sum), record, probe_limit);
 #else
-  return may_pass(sum, record, gate);
+  return may_pass(sum, record, probe_limit);
 #endif
 }
 
-INLINE long pair_key(Sum sum, Weight weight, Gate gate, global const uchar *record, global const uchar *probe) {
-  long key = ESTIMATED ? KEY_DOUBTFUL : key_of(sum, weight, gate);
+INLINE long pair_key(Sum sum, Weight weight, ProbeLimit probe_limit, global const uchar *record, global const uchar *probe) {
+  long key = ESTIMATED ? KEY_DOUBTFUL : key_of(sum, weight, probe_limit);
   if (key > KEY_TINY)
     return key;
-  return pair_may_pass(sum, weight, gate) ? rescore(record, probe, key) : LONG_MAX;
+  return pair_may_pass(sum, weight, probe_limit) ? rescore(record, probe, key) : LONG_MAX;
 }
 
 #endif

@@ -5,8 +5,8 @@
 
 /* Sums of bits and of integers are exact, so the metric has the last word on them. */
 #ifndef RESCORES
-#define pair_may_pass(sum, weight, gate) may_pass(sum, weight, gate)
-#define pair_key(sum, weight, gate, record, probe) key_of(sum, weight, gate)
+#define pair_may_pass(sum, weight, probe_limit) may_pass(sum, weight, probe_limit)
+#define pair_key(sum, weight, probe_limit, record, probe) key_of(sum, weight, probe_limit)
 #endif
 
 typedef struct {
@@ -52,7 +52,7 @@ INLINE void rows_load(Rows *rows, const Scan *scan, uint first, uint stride) {
 /* Some of a scan's probes, where the variant has put them. */
 typedef struct {
   PROBE_SPACE const Slab *slabs;
-  PROBE_SPACE const Gate *gates;
+  PROBE_SPACE const ProbeLimit *probe_limits;
   uint first, count;
 } ProbeBlock;
 
@@ -72,12 +72,12 @@ INLINE void rows_scan_tile(const Rows *rows, const Scan *scan, const ProbeBlock 
     }
   }
   EACH_PROBE {
-    Gate gate = block->gates[probes[t]];
+    ProbeLimit probe_limit = block->probe_limits[probes[t]];
     bool any_passes = false;
-    EACH_ROW any_passes |= pair_may_pass(sums[r][t], rows->weights[r], gate);
+    EACH_ROW any_passes |= pair_may_pass(sums[r][t], rows->weights[r], probe_limit);
     if (any_passes && start + t < block->count) {
       EACH_ROW {
-        long key = pair_key(sums[r][t], rows->weights[r], gate, rows->records[r],
+        long key = pair_key(sums[r][t], rows->weights[r], probe_limit, rows->records[r],
                             scan->probes + (block->first + probes[t]) * PROBE_BYTES);
         emit(scan, key, rows->first + r * rows->stride, block->first + start + t);
       }
@@ -92,7 +92,7 @@ INLINE void rows_scan(const Rows *rows, const Scan *scan, const ProbeBlock *bloc
 
 #if !HELD
 INLINE ProbeBlock probes_in_place(const Scan *scan, uint first, uint most) {
-  return (ProbeBlock){(global const Slab *)scan->probes + first * PROBE_SLABS, scan->gates + first, first,
+  return (ProbeBlock){(global const Slab *)scan->probes + first * PROBE_SLABS, scan->probe_limits + first, first,
                       min(most, scan->probe_count - first)};
 }
 #endif

@@ -109,13 +109,13 @@ INLINE float total_of(Sum sum) {
 #define add_weight(sum, record) ((sum) + (record) * (record))
 #define weight_from(sum) ((Real)total_of_squares(sum))
 
-/* A gate's weight is the probe's squared norm, as a Real. For integers, its upper half has that as an int too. */
+/* A limit's weight is the probe's squared norm, as a Real. For integers, its upper half has that as an int too. */
 #if DOUBLE_SUMS
-#define probe_norm(gate) as_double((gate).weight)
+#define probe_norm(probe_limit) as_double((probe_limit).weight)
 #else
-#define probe_norm(gate) as_float((int)(gate).weight)
+#define probe_norm(probe_limit) as_float((int)(probe_limit).weight)
 #endif
-#define probe_whole_norm(gate) (int)((gate).weight >> 32)
+#define probe_whole_norm(probe_limit) (int)((probe_limit).weight >> 32)
 
 /* For variants that estimate the inner product p. Where p is wrong by at most `error` |a| |b|, and sums of squares by
  * the factor `rounding`, a pair can pass only if p + sieve.y |a| - handicap >= sieve.x. */

@@ -47,7 +47,7 @@ INLINE Weight weigh(global const uchar *record) {
 }
 
 INLINE void scan_one_probe(const Scan *scan, uint probe, uint begin, uint end) {
-  Gate gate = scan->gates[probe];
+  ProbeLimit probe_limit = scan->probe_limits[probe];
   ulong words[WORDS];
   EACH_WORD words[w] = probe_word(scan, probe, w);
   _Pragma("clang loop vectorize(disable)") for (uint index = begin; index < end; index++) {
@@ -55,8 +55,8 @@ INLINE void scan_one_probe(const Scan *scan, uint probe, uint begin, uint end) {
     Sum sum = 0;
     EACH_WORD sum += popcount(COMBINE(record_word(record, w), words[w]));
     Weight weight = weigh(record);
-    if (may_pass(sum, weight, gate))
-      emit(scan, key_of(sum, weight, gate), index, probe);
+    if (may_pass(sum, weight, probe_limit))
+      emit(scan, key_of(sum, weight, probe_limit), index, probe);
   }
 }
 
@@ -64,8 +64,8 @@ INLINE void eight_load(Eight *eight, const Scan *scan, uint first_probe) {
   long limits[8], weights[8];
   for (uint lane = 0; lane < 8; lane++) {
     uint probe = min(first_probe + lane, scan->probe_count - 1);
-    limits[lane] = scan->gates[probe].limit;
-    weights[lane] = scan->gates[probe].weight;
+    limits[lane] = scan->probe_limits[probe].limit;
+    weights[lane] = scan->probe_limits[probe].weight;
   }
   eight->sieve = sieve8_of(vload8(0, limits), vload8(0, weights));
   EACH_WORD {
@@ -129,7 +129,7 @@ typedef char ByteOperand __attribute__((vector_size(32)));
 
 INLINE void scan_planes(const Scan *scan, const Bytes *planes, const Bytes *tables, uint probe, uint begin, uint end) {
   /* A probe that already has k equal records wants no more, but the unsigned comparison below would let them all by. */
-  if (scan->gates[probe].limit < 0)
+  if (scan->probe_limits[probe].limit < 0)
     return;
   global const uchar *bytes = scan->probes + probe * PROBE_BYTES;
   Bytes sums[PLANE_VECTORS];
@@ -141,7 +141,7 @@ INLINE void scan_planes(const Scan *scan, const Bytes *planes, const Bytes *tabl
                  look_up(high, as_operand(planes[(2 * b + 1) * PLANE_VECTORS + v]));
     }
   }
-  Bytes limit = (uchar)min(scan->gates[probe].limit, 255L);
+  Bytes limit = (uchar)min(scan->probe_limits[probe].limit, 255L);
   EACH_VECTOR {
     for (uint mask = __builtin_ia32_pmovmskb256(as_operand(sums[v] <= limit)); mask; mask &= mask - 1) {
       uint index = begin + 32 * v + 31 - clz(mask & -mask);

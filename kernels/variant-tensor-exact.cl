@@ -71,12 +71,12 @@ INLINE void stage_probes(const Scan *scan, uint first, uint count, local uint2 *
     quarters[i] = ((global const uint2 *)(probes + min(probe, count - 1) * PROBE_BYTES))[4 * step + i % 4];
   }
   for (uint i = get_local_id(0); i < padded; i += GROUP_SIZE)
-    sieves[i] = i < count ? sieve_of(scan->gates[first + i]) : (int2)(INT_MAX, 0);
+    sieves[i] = i < count ? sieve_of(scan->probe_limits[first + i]) : (int2)(INT_MAX, 0);
 }
 
 INLINE void offer(const Scan *scan, int count, int weight, int2 sieve, uint record, uint probe) {
   if (rank_of(count, weight, sieve) >= sieve.x)
-    emit(scan, key_of_count(count - count_start(weight), weight, scan->gates[probe]), record, probe);
+    emit(scan, key_of_count(count - count_start(weight), weight, scan->probe_limits[probe]), record, probe);
 }
 
 /* `probe` is the first of the lane's two. */

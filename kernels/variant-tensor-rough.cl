@@ -128,10 +128,10 @@ static __attribute__((noinline)) void score_exactly(Scan scan, uint mask, uint r
 }
 
 INLINE float2 sieve_for(const Scan *scan, uint probe) {
-  if (probe >= scan->probe_count || scan->gates[probe].limit == LONG_MIN)
+  if (probe >= scan->probe_count || scan->probe_limits[probe].limit == LONG_MIN)
     return (float2)(INFINITY, 0);
-  Gate gate = scan->gates[probe];
-  return is_moderate(probe_norm(gate)) ? rough_sieve_of(gate, DOUBT) : (float2)(-INFINITY, 0);
+  ProbeLimit probe_limit = scan->probe_limits[probe];
+  return is_moderate(probe_norm(probe_limit)) ? rough_sieve_of(probe_limit, DOUBT) : (float2)(-INFINITY, 0);
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void scan(SCAN_PARAMETERS) {

@@ -5,7 +5,7 @@
 #include <time.h>
 
 #define SUMS 65536
-#define MOST_PLATFORMS 16
+#define MAX_PLATFORMS 16
 
 static const char *source = "kernel void hash(global const uint *chunk, uint count, global uint *sums) {\n"
                             "  uint sum = 0;\n"
@@ -32,11 +32,11 @@ static double now(void) {
 
 /* A GPU if there is one. */
 static cl_device_id pick_device(void) {
-  cl_platform_id platforms[MOST_PLATFORMS];
+  cl_platform_id platforms[MAX_PLATFORMS];
   cl_uint count = 0;
-  check(clGetPlatformIDs(MOST_PLATFORMS, platforms, &count));
+  check(clGetPlatformIDs(MAX_PLATFORMS, platforms, &count));
   cl_device_id device = NULL;
-  for (cl_uint i = 0; !device && i < count && i < MOST_PLATFORMS; i++)
+  for (cl_uint i = 0; !device && i < count && i < MAX_PLATFORMS; i++)
     clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_GPU, 1, &device, NULL);
   check(device ? CL_SUCCESS : clGetDeviceIDs(platforms[0], CL_DEVICE_TYPE_ALL, 1, &device, NULL));
   return device;

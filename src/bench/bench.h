@@ -7,8 +7,8 @@
 
 #include <gio/gio.h>
 
-#define BENCH_MOST_COUNT 1000000
-#define BENCH_MOST_RUNS 1000
+#define BENCH_MAX_COUNT 1000000
+#define BENCH_MAX_RUNS 1000
 
 /* Zero leaves the choice to the suite. */
 typedef struct {

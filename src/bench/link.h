@@ -1,11 +1,11 @@
 /* A device's link rate, which other figures are judged against. */
 #pragma once
 
-#include "bench/meter.h"
+#include "bench/runner.h"
 
 /* The cached rate or, where there is none for this driver, one that is measured in a moment and then cached. Blocks,
  * and opens the device for itself. `cancellable` may be NULL. */
 gboolean bench_get_link_rate(const DeviceInfo *device, LinkRate *rate, GCancellable *cancellable, GError **error);
 
 /* Sets the report's rate, unless it has one, and refreshes the cache. */
-gboolean link_measure(Meter *meter, GError **error);
+gboolean link_measure(BenchRunner *runner, GError **error);

@@ -22,8 +22,8 @@ static guint64 word_at(guint64 seed, guint64 offset) {
   return GUINT64_TO_LE((seed + offset / WORD_BYTES) * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15));
 }
 
-Pattern pattern_new(Meter *meter, const char *method, guint64 bytes) {
-  return (Pattern){method, random_at(0, meter->seeds++), bytes};
+Pattern pattern_new(BenchRunner *runner, const char *method, guint64 bytes) {
+  return (Pattern){method, random_at(0, runner->seeds++), bytes};
 }
 
 static gboolean write_piece(guint64 first, guint64 count, gpointer data, GError **error) {
@@ -56,37 +56,39 @@ static gboolean check_piece(guint64 first, guint64 count, gpointer data, GError 
   return TRUE;
 }
 
-gboolean pattern_check(Meter *meter, Pattern pattern, const void *bytes, GError **error) {
+gboolean pattern_check(BenchRunner *runner, Pattern pattern, const void *bytes, GError **error) {
   Walk walk = {pattern.seed, (guint8 *)bytes};
   parallel_for(pattern.bytes, PIECE_BYTES, check_piece, &walk, NULL);
-  return !walk.wrong || meter_fail_verification(meter, pattern.method, error);
+  return !walk.wrong || runner_fail_verification(runner, pattern.method, error);
 }
 
-static CommandId launch(Meter *meter, gboolean checks, Pattern pattern, Buffer *buffer, Order order, GError **error) {
-  Kernel *kernel = kernel_get(meter->device, checks ? "check_pattern" : "write_pattern",
+static CommandId launch(BenchRunner *runner, gboolean checks, Pattern pattern, Buffer *buffer, EnqueueInfo enqueue,
+                        GError **error) {
+  Kernel *kernel = kernel_get(runner->device, checks ? "check_pattern" : "write_pattern",
                               (const char *[]){"pattern.cl", NULL}, "", error);
   if (!kernel)
     return 0;
-  Argument arguments[] = {{buffer}, {.number = pattern.bytes}, {.number = pattern.seed}, {meter->wrong}};
+  Argument arguments[] = {{buffer}, {.number = pattern.bytes}, {.number = pattern.seed}, {runner->wrong}};
   gsize group_size = MIN(GROUP_SIZE, kernel_get_largest_group(kernel));
   gsize groups = divide_up(pattern.bytes, WORD_BYTES * group_size);
-  return enqueue_kernel(order, kernel, (Launch){arguments, checks ? 4 : 3, groups, group_size, pattern.bytes}, error);
+  return enqueue_kernel(enqueue, kernel, (Launch){arguments, checks ? 4 : 3, groups, group_size, pattern.bytes}, error);
 }
 
-CommandId pattern_enqueue_write(Meter *meter, Pattern pattern, Buffer *into, GError **error) {
-  return launch(meter, FALSE, pattern, into, (Order){QUEUE_COMPUTE}, error);
+CommandId pattern_enqueue_write(BenchRunner *runner, Pattern pattern, Buffer *into, GError **error) {
+  return launch(runner, FALSE, pattern, into, (EnqueueInfo){QUEUE_COMPUTE}, error);
 }
 
-CommandId pattern_enqueue_check(Meter *meter, Pattern pattern, Buffer *buffer, Order order, GError **error) {
-  return launch(meter, TRUE, pattern, buffer, order, error);
+CommandId pattern_enqueue_check(BenchRunner *runner, Pattern pattern, Buffer *buffer, EnqueueInfo enqueue,
+                                GError **error) {
+  return launch(runner, TRUE, pattern, buffer, enqueue, error);
 }
 
-gboolean pattern_check_on_device(Meter *meter, Pattern pattern, Buffer *buffer, GError **error) {
-  Order order = {QUEUE_COMPUTE};
+gboolean pattern_check_on_device(BenchRunner *runner, Pattern pattern, Buffer *buffer, GError **error) {
+  EnqueueInfo enqueue = {QUEUE_COMPUTE};
   guint32 wrong = TRUE;
-  if (!pattern_enqueue_check(meter, pattern, buffer, order, error) ||
-      !enqueue_read(order, (HostSide){&wrong, MEMORY_HEAP}, (Region){meter->wrong, 0}, sizeof wrong, error) ||
-      !device_finish(meter->device, error))
+  if (!pattern_enqueue_check(runner, pattern, buffer, enqueue, error) ||
+      !enqueue_read(enqueue, (HostSide){&wrong, MEMORY_HEAP}, (Region){runner->wrong, 0}, sizeof wrong, error) ||
+      !device_finish(runner->device, error))
     return FALSE;
-  return !wrong || meter_fail_verification(meter, pattern.method, error);
+  return !wrong || runner_fail_verification(runner, pattern.method, error);
 }

@@ -9,11 +9,11 @@
 
 #define RECORD_BYTES 32
 #define PROBES_STEP 4
-#define MOST_PROBES 16384
+#define MAX_PROBES 16384
 
 /* Probes are copies of records, so each one's best match is known. */
 typedef struct {
-  Meter *meter;
+  BenchRunner *runner;
   RiffleMatcher *matcher;
   GBytes *rows;
   RiffleGallery *gallery, *probes;
@@ -60,43 +60,43 @@ static gboolean run_search(gpointer data, Lap *lap, GError **error) {
   Trial *trial = data;
   trial->found = 0;
   lap_start(lap);
-  if (!riffle_matcher_search(trial->matcher, trial->probes, count_found, trial, trial->meter->cancellable, error))
+  if (!riffle_matcher_search(trial->matcher, trial->probes, count_found, trial, trial->runner->cancellable, error))
     return FALSE;
   lap_stop(lap);
   return trial->found == riffle_gallery_get_records(trial->probes) ||
-         meter_fail_verification(trial->meter, matcher_get_placement(trial->matcher).kernel, error);
+         runner_fail_verification(trial->runner, matcher_get_placement(trial->matcher).kernel, error);
 }
 
 static gboolean place(Trial *trial, const BenchResult *of, GError **error) {
-  const Meter *meter = trial->meter;
-  const Budget *budget = device_get_budget(meter->device);
-  const char *at_rest = meter->info->shares_host_memory ? "zero-copy" : "resident";
-  g_autofree char *index = g_strdup_printf("%u", meter->info->index);
+  const BenchRunner *runner = trial->runner;
+  const Budget *budget = device_get_budget(runner->device);
+  const char *at_rest = runner->info->shares_host_memory ? "zero-copy" : "resident";
+  g_autofree char *index = g_strdup_printf("%u", runner->info->index);
   g_autoptr(RiffleOptions) options = riffle_options_new();
   return riffle_options_set(options, "device", index, error) &&
          riffle_options_set(options, "metric", "hamming", error) &&
          riffle_options_set(options, "kernel", of->method, error) &&
          riffle_options_set(options, "transfer", of->direction == BENCH_UPLOAD ? "pinned" : at_rest, error) &&
-         riffle_options_set(options, "host-memory", size_argument(meter->limit.host - of->bytes).text, error) &&
-         riffle_options_set(options, "device-memory", size_argument(meter->limit.device - budget->held.device).text,
+         riffle_options_set(options, "host-memory", size_argument(runner->limit.host - of->bytes).text, error) &&
+         riffle_options_set(options, "device-memory", size_argument(runner->limit.device - budget->held.device).text,
                             error) &&
-         riffle_matcher_place(trial->matcher, trial->gallery, options, meter->cancellable, error);
+         riffle_matcher_place(trial->matcher, trial->gallery, options, runner->cancellable, error);
 }
 
-static double link_seconds(const Meter *meter, guint64 bytes) {
-  return (double)bytes / meter->report->link.upload;
+static double link_seconds(const BenchRunner *runner, guint64 bytes) {
+  return (double)bytes / runner->report->link.upload;
 }
 
 /* More probes each time, until a search is both long and well past the link's time. */
 static gboolean climb(Trial *trial, BenchResult *result, GError **error) {
-  Meter *meter = trial->meter;
-  double enough = MAX(meter->spec.quick ? 0.02 : 0.1, link_seconds(meter, result->bytes));
-  for (result->count = MAX(meter->spec.count, 1);; result->count *= PROBES_STEP) {
+  BenchRunner *runner = trial->runner;
+  double enough = MAX(runner->spec.quick ? 0.02 : 0.1, link_seconds(runner, result->bytes));
+  for (result->count = MAX(runner->spec.count, 1);; result->count *= PROBES_STEP) {
     result->pairs = trial->records * result->count;
-    if (!plant_probes(trial, result->count, error) || !meter_time(meter, run_search, trial, result, error))
+    if (!plant_probes(trial, result->count, error) || !runner_time(runner, run_search, trial, result, error))
       return FALSE;
-    meter_add(meter, *result);
-    if (meter->spec.count || result->count >= MOST_PROBES ||
+    runner_add(runner, *result);
+    if (runner->spec.count || result->count >= MAX_PROBES ||
         result->best_seconds > (result->direction == BENCH_UPLOAD ? 2 : 1) * enough)
       return TRUE;
   }
@@ -106,16 +106,17 @@ static gboolean measure(Trial *trial, const char *kernel, BenchDirection directi
   BenchResult result = {.method = kernel, .direction = direction, .bytes = trial->records * RECORD_BYTES};
   GError *cause = NULL;
   gboolean measured = place(trial, &result, &cause) && climb(trial, &result, &cause);
-  progress_advance(trial->meter->hooks.progress, 1);
-  return measured || meter_skip(trial->meter, &result, cause, error);
+  progress_advance(trial->runner->hooks.progress, 1);
+  return measured || runner_skip(trial->runner, &result, cause, error);
 }
 
 /* Where the time of a search that moves nothing passes the time of an upload, between the two counts around it. */
-static void answer_crossover(Meter *meter, const BenchResult *peak) {
-  double limit = link_seconds(meter, peak->bytes);
+static void answer_crossover(BenchRunner *runner, const BenchResult *peak) {
+  double limit = link_seconds(runner, peak->bytes);
   const BenchResult *below = NULL, *above = NULL;
-  for (guint64 count = MAX(meter->spec.count, 1); count <= BENCH_MOST_COUNT && !above; count *= PROBES_STEP) {
-    const BenchResult *each = bench_report_find(meter->report, BENCH_MATCH, peak->method, BENCH_NO_DIRECTION, 0, count);
+  for (guint64 count = MAX(runner->spec.count, 1); count <= BENCH_MAX_COUNT && !above; count *= PROBES_STEP) {
+    const BenchResult *each =
+        bench_report_find(runner->report, BENCH_MATCH, peak->method, BENCH_NO_DIRECTION, 0, count);
     if (each)
       *(each->median_seconds < limit ? &below : &above) = each;
   }
@@ -130,8 +131,8 @@ static void answer_crossover(Meter *meter, const BenchResult *peak) {
     ending = g_strdup_printf("is %s the limit with %s probe%s", below ? "still" : "not", count_text(count).text,
                              count == 1 ? "" : "s");
   }
-  meter_answer(meter, "%s this gallery takes %s, and %s.", meter->info->shares_host_memory ? "Copying" : "Uploading",
-               duration_text(limit).text, ending ? ending : "");
+  runner_answer(runner, "%s this gallery takes %s, and %s.", runner->info->shares_host_memory ? "Copying" : "Uploading",
+                duration_text(limit).text, ending ? ending : "");
 }
 
 /* The search that compared the most pairs a second, or NULL. It lasts until the next result is added. */
@@ -145,36 +146,36 @@ static const BenchResult *find_peak(const BenchReport *report) {
   return peak;
 }
 
-static guint64 gallery_bytes(const Meter *meter) {
-  guint64 usual = meter->info->shares_host_memory ? (meter->spec.quick ? 16 * MIB : 64 * MIB)
-                                                  : (meter->spec.quick ? 64 * MIB : GIB);
-  return meter_pick_size(meter, usual) / RECORD_BYTES * RECORD_BYTES;
+static guint64 gallery_bytes(const BenchRunner *runner) {
+  guint64 usual = runner->info->shares_host_memory ? (runner->spec.quick ? 16 * MIB : 64 * MIB)
+                                                   : (runner->spec.quick ? 64 * MIB : GIB);
+  return runner_pick_size(runner, usual) / RECORD_BYTES * RECORD_BYTES;
 }
 
-gboolean suite_match(Meter *meter, GError **error) {
-  progress_start(meter->hooks.progress, "Measuring searches", variant_choices.count);
-  if (!link_measure(meter, error))
+gboolean suite_match(BenchRunner *runner, GError **error) {
+  progress_start(runner->hooks.progress, "Measuring searches", variant_choices.count);
+  if (!link_measure(runner, error))
     return FALSE;
-  guint64 bytes = gallery_bytes(meter);
+  guint64 bytes = gallery_bytes(runner);
   guint8 *rows = g_malloc(bytes);
   random_fill(0, 0, rows, bytes);
-  g_auto(Trial) trial = {meter, riffle_matcher_new(), g_bytes_new_take(rows, bytes), .records = bytes / RECORD_BYTES};
+  g_auto(Trial) trial = {runner, riffle_matcher_new(), g_bytes_new_take(rows, bytes), .records = bytes / RECORD_BYTES};
   trial.gallery = riffle_gallery_new_bits(trial.rows, RECORD_BYTES, error);
   if (!trial.gallery)
     return FALSE;
   for (gsize i = 1; i < variant_choices.count; i++) {
     const Choice *kernel = choices_get(&variant_choices, i);
-    if (meter_lacks(meter, kernel->name, variant_why_lacking(kernel, meter->info)))
-      progress_advance(meter->hooks.progress, 1);
+    if (runner_lacks(runner, kernel->name, variant_why_lacking(kernel, runner->info)))
+      progress_advance(runner->hooks.progress, 1);
     else if (!measure(&trial, kernel->name, BENCH_NO_DIRECTION, error))
       return FALSE;
   }
-  const BenchResult *peak = find_peak(meter->report);
+  const BenchResult *peak = find_peak(runner->report);
   if (!peak)
     return TRUE;
-  meter_answer(meter, "The %s kernel is fastest: %s with %s probe%s, finding the best 10 of %s records of 256 bits.",
-               peak->method, rate_text(bench_result_get_rate(peak), "pairs/s").text, count_text(peak->count).text,
-               peak->count == 1 ? "" : "s", count_text(trial.records).text);
-  answer_crossover(meter, peak);
-  return meter->info->shares_host_memory || measure(&trial, peak->method, BENCH_UPLOAD, error);
+  runner_answer(runner, "The %s kernel is fastest: %s with %s probe%s, finding the best 10 of %s records of 256 bits.",
+                peak->method, rate_text(bench_result_get_rate(peak), "pairs/s").text, count_text(peak->count).text,
+                peak->count == 1 ? "" : "s", count_text(trial.records).text);
+  answer_crossover(runner, peak);
+  return runner->info->shares_host_memory || measure(&trial, peak->method, BENCH_UPLOAD, error);
 }

@@ -1,31 +1,30 @@
-#include "bench/inquiry.h"
 #include "bench/link.h"
+#include "bench/memory-probe.h"
 #include "bench/suites.h"
 #include "support/units.h"
 
-static const Need kinds[] = {NEED_HEAP,     NEED_DEVICE,     NEED_PINNED, NEED_ALLOC_HOST,
-                             NEED_USE_HOST, NEED_PERSISTENT, NEED_SVM};
+static const MemoryRole kinds[] = {ROLE_HEAP,     ROLE_DEVICE,     ROLE_PINNED, ROLE_ALLOC_HOST,
+                                   ROLE_USE_HOST, ROLE_PERSISTENT, ROLE_SVM};
 
 static const QuestionFunc questions[] = {ask_pinned,    ask_cached,          ask_shadowed, ask_zero_copy,
                                          ask_alignment, ask_allocation_rate, ask_capacity};
 
 /* Some kinds are scarce, as persistent memory is: settles for the largest buffer that the driver gives. */
-static gboolean find_size(Inquiry *inquiry, GError **error) {
-  Meter *meter = inquiry->meter;
-  for (inquiry->bytes = meter_pick_size(meter, meter->spec.quick ? 64 * MIB : 256 * MIB); inquiry->bytes > MIB;
-       inquiry->bytes /= 2) {
+static gboolean find_size(MemoryProbe *probe, GError **error) {
+  BenchRunner *runner = probe->runner;
+  for (probe->bytes = runner_pick_size(runner, runner->spec.quick ? 64 * MIB : 256 * MIB); probe->bytes > MIB;
+       probe->bytes /= 2) {
     GError *cause = NULL;
-    g_autoptr(Buffer) buffer = memory_allocate_mapped(meter->device, inquiry->memory, inquiry->bytes, &cause);
+    g_autoptr(Buffer) buffer = memory_allocate_mapped(runner->device, probe->memory, probe->bytes, &cause);
     if (buffer)
       return TRUE;
-    if (!meter_skip(meter, &(BenchResult){.method = memory_name(inquiry->memory), .bytes = inquiry->bytes}, cause,
-                    error))
+    if (!runner_skip(runner, &(BenchResult){.method = memory_name(probe->memory), .bytes = probe->bytes}, cause, error))
       return FALSE;
   }
   return TRUE;
 }
 
-static void answer(const Inquiry *inquiry) {
+static void answer(const MemoryProbe *probe) {
   static const struct {
     BenchQuestion question;
     const char *no, *yes;
@@ -38,44 +37,44 @@ static void answer(const Inquiry *inquiry) {
   };
   g_autoptr(GString) traits = g_string_new(NULL);
   for (gsize i = 0; i < G_N_ELEMENTS(wordings); i++) {
-    BenchVerdict verdict = inquiry_recall(inquiry, wordings[i].question).verdict;
+    BenchVerdict verdict = memory_probe_recall(probe, wordings[i].question).verdict;
     const char *trait = verdict == BENCH_YES ? wordings[i].yes : verdict == BENCH_NO ? wordings[i].no : NULL;
     if (trait)
       g_string_append_printf(traits, "%s%s", traits->len ? "; " : "", trait);
   }
-  guint64 zero_copy_bytes = inquiry_recall(inquiry, BENCH_IS_ZERO_COPY).amount;
-  if (zero_copy_bytes > 0 && zero_copy_bytes < inquiry->bytes)
+  guint64 zero_copy_bytes = memory_probe_recall(probe, BENCH_IS_ZERO_COPY).amount;
+  if (zero_copy_bytes > 0 && zero_copy_bytes < probe->bytes)
     g_string_append_printf(traits, " up to %s, and the whole buffer above that", size_text(zero_copy_bytes).text);
   if (traits->len > 0)
-    meter_answer(inquiry->meter, "%s: %s.", memory_name(inquiry->memory), traits->str);
+    runner_answer(probe->runner, "%s: %s.", memory_name(probe->memory), traits->str);
 }
 
-static gboolean examine(Inquiry *inquiry, GError **error) {
-  if (!find_size(inquiry, error))
+static gboolean examine(MemoryProbe *probe, GError **error) {
+  if (!find_size(probe, error))
     return FALSE;
   for (gsize i = 0; i < G_N_ELEMENTS(questions); i++) {
     GError *cause = NULL;
-    BenchResult of = {.method = memory_name(inquiry->memory), .bytes = inquiry->bytes};
-    if (!questions[i](inquiry, &cause) && !meter_skip(inquiry->meter, &of, cause, error))
+    BenchResult of = {.method = memory_name(probe->memory), .bytes = probe->bytes};
+    if (!questions[i](probe, &cause) && !runner_skip(probe->runner, &of, cause, error))
       return FALSE;
   }
-  answer(inquiry);
+  answer(probe);
   return TRUE;
 }
 
-gboolean suite_memory(Meter *meter, GError **error) {
-  progress_start(meter->hooks.progress, "Examining memory", G_N_ELEMENTS(kinds));
-  if (!link_measure(meter, error))
+gboolean suite_memory(BenchRunner *runner, GError **error) {
+  progress_start(runner->hooks.progress, "Examining memory", G_N_ELEMENTS(kinds));
+  if (!link_measure(runner, error))
     return FALSE;
-  Inquiry inquiry = {meter};
+  MemoryProbe probe = {runner};
   for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
-    inquiry.need = kinds[i];
+    probe.role = kinds[i];
     /* Without the vendor's own, that need is met by ALLOC_HOST_PTR, which has its turn. */
-    inquiry.memory = kinds[i] == NEED_PINNED ? MEMORY_VENDOR_PINNED : memory_for(kinds[i], meter->info);
-    if (!meter_lacks(meter, memory_name(inquiry.memory), memory_why_lacking(inquiry.memory, meter->info)) &&
-        !examine(&inquiry, error))
+    probe.memory = kinds[i] == ROLE_PINNED ? MEMORY_VENDOR_PINNED : memory_for(kinds[i], runner->info);
+    if (!runner_lacks(runner, memory_name(probe.memory), memory_why_lacking(probe.memory, runner->info)) &&
+        !examine(&probe, error))
       return FALSE;
-    progress_advance(meter->hooks.progress, 1);
+    progress_advance(runner->hooks.progress, 1);
   }
   return TRUE;
 }

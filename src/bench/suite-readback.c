@@ -7,7 +7,7 @@
 
 /* Results take turns in a few slots, as a search's scans do. */
 typedef struct {
-  Meter *meter;
+  BenchRunner *runner;
   const BenchResult *of;
   guint slot_count;
   Readback *slots[SCAN_SLOTS];
@@ -24,8 +24,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rotation, rotation_clear)
 /* The kernel is timed too: where it writes to host memory, that is the transfer. */
 static gboolean produce(Rotation *rotation, guint slot, GError **error) {
   Readback *readback = rotation->slots[slot];
-  Pattern pattern = rotation->patterns[slot] = pattern_new(rotation->meter, rotation->of->method, rotation->of->bytes);
-  CommandId written = pattern_enqueue_write(rotation->meter, pattern, readback_get_target(readback), error);
+  Pattern pattern = rotation->patterns[slot] = pattern_new(rotation->runner, rotation->of->method, rotation->of->bytes);
+  CommandId written = pattern_enqueue_write(rotation->runner, pattern, readback_get_target(readback), error);
   return written && readback_start(readback, pattern.bytes, written, error);
 }
 
@@ -39,7 +39,7 @@ static gboolean run_rotation(gpointer data, Lap *lap, GError **error) {
     Readback *readback = rotation->slots[slot];
     if (i >= rotation->slot_count) {
       landed[slot] = readback_wait(readback, error);
-      if (!landed[slot] || g_cancellable_set_error_if_cancelled(rotation->meter->cancellable, error))
+      if (!landed[slot] || g_cancellable_set_error_if_cancelled(rotation->runner->cancellable, error))
         return FALSE;
     }
     if (i < count && (!readback_end(readback, error) || !produce(rotation, slot, error)))
@@ -47,30 +47,30 @@ static gboolean run_rotation(gpointer data, Lap *lap, GError **error) {
   }
   for (guint slot = 0; slot < rotation->slot_count; slot++) {
     lap_stop(lap);
-    if (!pattern_check(rotation->meter, rotation->patterns[slot], landed[slot], error))
+    if (!pattern_check(rotation->runner, rotation->patterns[slot], landed[slot], error))
       return FALSE;
     lap_start(lap);
     if (!readback_end(rotation->slots[slot], error))
       return FALSE;
   }
-  gboolean finished = device_finish(rotation->meter->device, error);
+  gboolean finished = device_finish(rotation->runner->device, error);
   lap_stop(lap);
   return finished;
 }
 
-static gboolean measure(Meter *meter, const void *mode, BenchResult *result, GError **error) {
-  g_auto(Rotation) rotation = {meter, result, (guint)CLAMP(result->count, 1, SCAN_SLOTS)};
+static gboolean measure(BenchRunner *runner, const void *mode, BenchResult *result, GError **error) {
+  g_auto(Rotation) rotation = {runner, result, (guint)CLAMP(result->count, 1, SCAN_SLOTS)};
   for (guint i = 0; i < rotation.slot_count; i++) {
-    rotation.slots[i] = readback_new(meter->device, mode, result->bytes, error);
+    rotation.slots[i] = readback_new(runner->device, mode, result->bytes, error);
     if (!rotation.slots[i])
       return FALSE;
   }
-  return meter_time(meter, run_rotation, &rotation, result, error);
+  return runner_time(runner, run_rotation, &rotation, result, error);
 }
 
-gboolean suite_readback(Meter *meter, GError **error) {
+gboolean suite_readback(BenchRunner *runner, GError **error) {
   static const guint64 sizes[] = {4 * KIB, 64 * KIB, MIB, 16 * MIB, 64 * MIB, 256 * MIB, 0}, counts[] = {1, 100, 0};
-  guint64 most_bytes = meter_fit(meter, meter->spec.quick ? 64 * MIB : 256 * MIB);
+  guint64 most_bytes = runner_fit(runner, runner->spec.quick ? 64 * MIB : 256 * MIB);
   Sweep sweep = {"Measuring readback",
                  "result",
                  BENCH_DOWNLOAD,
@@ -80,8 +80,8 @@ gboolean suite_readback(Meter *meter, GError **error) {
                  sizes,
                  counts,
                  most_bytes};
-  if (!sweep_run(meter, &sweep, error))
+  if (!sweep_run(runner, &sweep, error))
     return FALSE;
-  meter_answer(meter, "Here --readback auto is %s.", readback_resolve(NULL, meter->info, TRUE)->choice.name);
+  runner_answer(runner, "Here --readback auto is %s.", readback_resolve(NULL, runner->info, TRUE)->choice.name);
   return TRUE;
 }

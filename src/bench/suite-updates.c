@@ -31,12 +31,13 @@ static gboolean is_zero(const guint8 *bytes, guint64 length) {
 }
 
 /* Every patch is in its place, and nothing between them has changed. */
-static gboolean check_target(Meter *meter, const Batch *batch, const char *method, GError **error) {
+static gboolean check_target(BenchRunner *runner, const Batch *batch, const char *method, GError **error) {
   Buffer *target = batch->target;
-  g_autoptr(Buffer) copy = memory_allocate(meter->device, MEMORY_HEAP, target->bytes, error);
+  g_autoptr(Buffer) copy = memory_allocate(runner->device, MEMORY_HEAP, target->bytes, error);
   if (!copy ||
-      !enqueue_read((Order){QUEUE_READBACK}, buffer_host_side(copy, 0), (Region){target, 0}, target->bytes, error) ||
-      !device_finish(meter->device, error))
+      !enqueue_read((EnqueueInfo){QUEUE_READBACK}, buffer_host_side(copy, 0), (Region){target, 0}, target->bytes,
+                    error) ||
+      !device_finish(runner->device, error))
     return FALSE;
   gboolean right = TRUE;
   guint64 checked = 0;
@@ -46,29 +47,29 @@ static gboolean check_target(Meter *meter, const Batch *batch, const char *metho
     checked = patch->offset + patch->length;
   }
   return (right && is_zero(copy->mapped + checked, target->bytes - checked)) ||
-         meter_fail_verification(meter, method, error);
+         runner_fail_verification(runner, method, error);
 }
 
-static gboolean measure(Meter *meter, const void *mode, BenchResult *result, GError **error) {
+static gboolean measure(BenchRunner *runner, const void *mode, BenchResult *result, GError **error) {
   guint64 bytes = result->bytes * result->count;
-  guint64 target_bytes = MAX(meter_fit(meter, TARGET_BYTES), bytes);
-  g_autoptr(Buffer) source = memory_allocate(meter->device, MEMORY_HEAP, bytes, error);
-  g_autoptr(Buffer) target = source ? memory_allocate(meter->device, MEMORY_DEVICE, target_bytes, error) : NULL;
-  if (!target || !enqueue_zero((Order){QUEUE_UPLOAD}, (Region){target, 0}, target_bytes, error))
+  guint64 target_bytes = MAX(runner_fit(runner, TARGET_BYTES), bytes);
+  g_autoptr(Buffer) source = memory_allocate(runner->device, MEMORY_HEAP, bytes, error);
+  g_autoptr(Buffer) target = source ? memory_allocate(runner->device, MEMORY_DEVICE, target_bytes, error) : NULL;
+  if (!target || !enqueue_zero((EnqueueInfo){QUEUE_UPLOAD}, (Region){target, 0}, target_bytes, error))
     return FALSE;
-  pattern_write(pattern_new(meter, result->method, bytes), source->mapped);
+  pattern_write(pattern_new(runner, result->method, bytes), source->mapped);
   /* Rows of one size, spread evenly over the buffer. */
   guint64 stride = target_bytes / bytes * result->bytes;
   g_autofree Patch *patches = g_new(Patch, result->count);
   for (guint64 i = 0; i < result->count; i++)
     patches[i] = (Patch){i * stride, result->bytes, source->mapped + i * result->bytes};
 
-  g_autoptr(Updater) updater = updater_new(meter->device, mode, MIN(STAGING_BYTES, meter_fit(meter, GIB) / 2));
+  g_autoptr(Updater) updater = updater_new(runner->device, mode, MIN(STAGING_BYTES, runner_fit(runner, GIB) / 2));
   Batch batch = {updater, target, patches, result->count};
-  return meter_time(meter, run_batch, &batch, result, error) && check_target(meter, &batch, result->method, error);
+  return runner_time(runner, run_batch, &batch, result, error) && check_target(runner, &batch, result->method, error);
 }
 
-gboolean suite_updates(Meter *meter, GError **error) {
+gboolean suite_updates(BenchRunner *runner, GError **error) {
   static const guint64 sizes[] = {32, 256, 4 * KIB, 64 * KIB, 0}, counts[] = {1, 100, 10000, 0};
   Sweep sweep = {.stage = "Measuring updates",
                  .noun = "update",
@@ -76,8 +77,8 @@ gboolean suite_updates(Meter *meter, GError **error) {
                  .modes = &update_choices,
                  .why_lacking = update_why_lacking,
                  .measure = measure,
-                 .sizes = meter->spec.quick ? sizes + 1 : sizes,
+                 .sizes = runner->spec.quick ? sizes + 1 : sizes,
                  .counts = counts,
-                 .most_bytes = meter_fit(meter, TARGET_BYTES)};
-  return sweep_run(meter, &sweep, error);
+                 .most_bytes = runner_fit(runner, TARGET_BYTES)};
+  return sweep_run(runner, &sweep, error);
 }

@@ -1,10 +1,10 @@
-/* Each suite adds its results and its plain answer to the meter's report. */
+/* Each suite adds its results and its plain answer to the runner's report. */
 #pragma once
 
-#include "bench/meter.h"
+#include "bench/runner.h"
 
-gboolean suite_link(Meter *meter, GError **error);
-gboolean suite_readback(Meter *meter, GError **error);
-gboolean suite_updates(Meter *meter, GError **error);
-gboolean suite_memory(Meter *meter, GError **error);
-gboolean suite_match(Meter *meter, GError **error);
+gboolean suite_link(BenchRunner *runner, GError **error);
+gboolean suite_readback(BenchRunner *runner, GError **error);
+gboolean suite_updates(BenchRunner *runner, GError **error);
+gboolean suite_memory(BenchRunner *runner, GError **error);
+gboolean suite_match(BenchRunner *runner, GError **error);

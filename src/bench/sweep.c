@@ -3,10 +3,10 @@
 #include "support/units.h"
 
 /* Each as a result that has no method yet. */
-static GArray *dup_cases(const Meter *meter, const Sweep *sweep) {
-  const guint64 asked_size[] = {meter->spec.size, 0}, asked_count[] = {meter->spec.count, 0};
-  const guint64 *sizes = meter->spec.size ? asked_size : sweep->sizes;
-  const guint64 *counts = meter->spec.count ? asked_count : sweep->counts;
+static GArray *dup_cases(const BenchRunner *runner, const Sweep *sweep) {
+  const guint64 asked_size[] = {runner->spec.size, 0}, asked_count[] = {runner->spec.count, 0};
+  const guint64 *sizes = runner->spec.size ? asked_size : sweep->sizes;
+  const guint64 *counts = runner->spec.count ? asked_count : sweep->counts;
   GArray *cases = g_array_new(FALSE, FALSE, sizeof(BenchResult));
   for (const guint64 *count = counts; *count; count++) {
     for (const guint64 *size = sizes; *size; size++) {
@@ -18,16 +18,16 @@ static GArray *dup_cases(const Meter *meter, const Sweep *sweep) {
   return cases;
 }
 
-static gboolean measure_case(Meter *meter, const Sweep *sweep, BenchResult result, GError **error) {
+static gboolean measure_case(BenchRunner *runner, const Sweep *sweep, BenchResult result, GError **error) {
   for (gsize i = 1; i < sweep->modes->count; i++) {
     const Choice *mode = choices_get(sweep->modes, i);
-    if (sweep->why_lacking(mode, meter->info))
+    if (sweep->why_lacking(mode, runner->info))
       continue;
     result.method = mode->name;
     GError *cause = NULL;
-    if (sweep->measure(meter, mode, &result, &cause))
-      meter_add(meter, result);
-    else if (!meter_skip(meter, &result, cause, error))
+    if (sweep->measure(runner, mode, &result, &cause))
+      runner_add(runner, result);
+    else if (!runner_skip(runner, &result, cause, error))
       return FALSE;
   }
   return TRUE;
@@ -43,40 +43,41 @@ static char *dup_margin(const BenchResult *winner, const BenchResult *other) {
 }
 
 /* Sets the winner against the table's first mode, which is what a program does that gives it no thought. */
-static void answer_case(Meter *meter, const Sweep *sweep, const BenchResult *of) {
+static void answer_case(BenchRunner *runner, const Sweep *sweep, const BenchResult *of) {
   const char *plain_name = bench_choice(sweep->modes, 1)->name;
-  const BenchResult *winner = bench_report_find(meter->report, meter->suite, NULL, of->direction, of->bytes, of->count);
+  const BenchResult *winner =
+      bench_report_find(runner->report, runner->suite, NULL, of->direction, of->bytes, of->count);
   const BenchResult *plain =
-      bench_report_find(meter->report, meter->suite, plain_name, of->direction, of->bytes, of->count);
+      bench_report_find(runner->report, runner->suite, plain_name, of->direction, of->bytes, of->count);
   if (!winner)
     return;
   g_autofree char *margin = plain && plain != winner ? dup_margin(winner, plain) : g_strdup("");
-  meter_answer(meter, "For %s %s%s of %s, %s is fastest: %s%s.", count_text(of->count).text, sweep->noun,
-               of->count == 1 ? "" : "s", size_text(of->bytes).text, winner->method,
-               duration_text(winner->median_seconds).text, margin);
+  runner_answer(runner, "For %s %s%s of %s, %s is fastest: %s%s.", count_text(of->count).text, sweep->noun,
+                of->count == 1 ? "" : "s", size_text(of->bytes).text, winner->method,
+                duration_text(winner->median_seconds).text, margin);
 }
 
 /* For each count, its largest size; and the smallest case of all. */
-static void answer(Meter *meter, const Sweep *sweep, const GArray *cases) {
+static void answer(BenchRunner *runner, const Sweep *sweep, const GArray *cases) {
   const BenchResult *each = (const BenchResult *)cases->data;
   for (guint i = 0; i < cases->len; i++) {
     if (i == 0 || i + 1 == cases->len || each[i + 1].count != each[i].count)
-      answer_case(meter, sweep, &each[i]);
+      answer_case(runner, sweep, &each[i]);
   }
 }
 
-gboolean sweep_run(Meter *meter, const Sweep *sweep, GError **error) {
+gboolean sweep_run(BenchRunner *runner, const Sweep *sweep, GError **error) {
   for (gsize i = 1; i < sweep->modes->count; i++) {
     const Choice *mode = choices_get(sweep->modes, i);
-    meter_lacks(meter, mode->name, sweep->why_lacking(mode, meter->info));
+    runner_lacks(runner, mode->name, sweep->why_lacking(mode, runner->info));
   }
-  g_autoptr(GArray) cases = dup_cases(meter, sweep);
-  progress_start(meter->hooks.progress, sweep->stage, cases->len);
+  g_autoptr(GArray) cases = dup_cases(runner, sweep);
+  progress_start(runner->hooks.progress, sweep->stage, cases->len);
   for (guint i = 0; i < cases->len; i++) {
-    if (!measure_case(meter, sweep, g_array_index(cases, BenchResult, i), error))
+    if (!measure_case(runner, sweep, g_array_index(cases, BenchResult, i), error))
       return FALSE;
-    progress_advance(meter->hooks.progress, 1);
+    progress_advance(runner->hooks.progress, 1);
   }
-  answer(meter, sweep, cases);
+  answer(runner, sweep, cases);
   return TRUE;
 }

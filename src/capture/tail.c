@@ -128,7 +128,7 @@ static void renumber(Tail *tail, Source *source, TraceRecord *record) {
   guint64 *ids[] = {&record->id, &record->buffer, &record->other_buffer};
   for (gsize i = 0; i < G_N_ELEMENTS(ids); i++)
     *ids[i] += *ids[i] ? source->first_id : 0;
-  for (gsize i = 0; record->kind == RECORD_CALL && i < TRACE_MOST_WAITS && record->waits[i]; i++)
+  for (gsize i = 0; record->kind == RECORD_CALL && i < TRACE_MAX_WAITS && record->waits[i]; i++)
     record->waits[i] += source->first_id;
 }
 
@@ -140,7 +140,7 @@ static void take_entry(Tail *tail, Source *source, const WireEntry *entry) {
   if (record.kind == RECORD_QUEUE) {
     g_autofree char *name = g_strdup_printf("Queue %u", record.queue);
     /* An interned name is never freed, and a program may make queues without end. */
-    record.name = record.queue <= TRACE_MOST_OBJECTS ? g_intern_string(name) : "Queue";
+    record.name = record.queue <= TRACE_MAX_OBJECTS ? g_intern_string(name) : "Queue";
   }
   tail->totals.calls += record.kind == RECORD_CALL;
   tail->totals.commands += record.kind == RECORD_COMPLETION;

@@ -60,8 +60,8 @@ static gboolean make_spec(const Flags *flags, GStrv suite_names, BenchSpec *spec
     guint64 most; /* 0 for a size */
   } amounts[] = {
       {"size", flags->size, &spec->size},
-      {"count", flags->count, &spec->count, BENCH_MOST_COUNT},
-      {"repeat", flags->repeat, &spec->runs, BENCH_MOST_RUNS},
+      {"count", flags->count, &spec->count, BENCH_MAX_COUNT},
+      {"repeat", flags->repeat, &spec->runs, BENCH_MAX_RUNS},
       {"device-memory", flags->device_memory, &spec->device_memory},
       {"host-memory", flags->host_memory, &spec->host_memory},
   };

@@ -1,7 +1,7 @@
 /* What the commands share. Each runs on the main thread, while another handles signals and draws progress. */
 #pragma once
 
-#include "cluster/team.h"
+#include "cluster/ranks.h"
 #include "support/progress.h"
 
 #include <gio/gio.h>
@@ -13,7 +13,7 @@ typedef struct {
   _Atomic gboolean is_quiet;
   _Atomic gboolean has_files_to_save; /* so that a signal waits for them */
   int exit_code;                      /* in place of the one that the outcome implies, where it is not 0 */
-  const Team *team;                   /* NULL, unless this process is one of several */
+  const Ranks *ranks;                 /* NULL, unless this process is one of several */
 } Invocation;
 
 gboolean command_match(Invocation *invocation, GError **error);

@@ -8,7 +8,7 @@
 
 #define DEFAULT_BITS 256
 #define DEFAULT_PROBES 1024
-#define MOST_ROWS ((guint64)1 << 53)
+#define MAX_ROWS ((guint64)1 << 53)
 
 /* The options as typed, or NULL. */
 typedef struct {
@@ -68,7 +68,7 @@ static gboolean parse_shape(const Request *request, Shape *shape, GError **error
     return fail(error, RIFFLE_ERROR_USAGE, "give --bits for records of bits or --dim for vectors, not both");
   if (type != ELEMENT_BITS && !request->dimension)
     return fail(error, RIFFLE_ERROR_USAGE, "--type %s needs --dim, the numbers in a vector", element->choice.name);
-  guint64 dimension = DEFAULT_BITS, most = MOST_RECORD_BYTES * 8 / element->bits;
+  guint64 dimension = DEFAULT_BITS, most = MAX_RECORD_BYTES * 8 / element->bits;
   if (!parse_option("bits", request->bits, 1, most, &dimension, error) ||
       !parse_option("dim", request->dimension, 1, most, &dimension, error))
     return FALSE;
@@ -91,8 +91,8 @@ gboolean command_generate(Invocation *invocation, GError **error) {
   g_auto(Request) request = {0};
   GenerateSpec spec = {.probe_count = DEFAULT_PROBES};
   if (!parse_request(invocation, &request, error) || !parse_shape(&request, &spec.shape, error) ||
-      !parse_option("records", request.records, 0, MOST_ROWS, &spec.records, error) ||
-      !parse_option("probe-count", request.probe_count, 0, MOST_ROWS, &spec.probe_count, error))
+      !parse_option("records", request.records, 0, MAX_ROWS, &spec.records, error) ||
+      !parse_option("probe-count", request.probe_count, 0, MAX_ROWS, &spec.probe_count, error))
     return FALSE;
   if (request.seed && !g_ascii_string_to_unsigned(request.seed, 10, 0, G_MAXUINT64, &spec.seed, NULL))
     return fail(error, RIFFLE_ERROR_USAGE, "--seed: '%s' is not a whole number from 0 to 2^64 - 1", request.seed);

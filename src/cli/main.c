@@ -1,6 +1,6 @@
 #include "cli/process.h"
 
-static const Command commands[] = {
+static const Subcommand commands[] = {
     {{"match", "Find each probe's best matches in a gallery, exactly"}, command_match},
     {{"diagnose", "Say what limits a traced run, what each fault costs, and what to change"}, command_diagnose},
     {{"devices", "List OpenCL devices, and the modes and kernels that each supports"}, command_devices},

@@ -1,6 +1,6 @@
 #include "cli/command.h"
+#include "cli/crash-hints.h"
 #include "cli/diagnose.h"
-#include "cli/last-words.h"
 #include "cli/terminal.h"
 #include "diagnose/report.h"
 #include "engine/values.h"
@@ -35,7 +35,7 @@ static void on_opened(RiffleGallery *gallery, RiffleGallery *probes, ScoreType s
 }
 
 static void on_devices_opened(gpointer data) {
-  last_words_claim_signals();
+  crash_hints_claim_signals();
 }
 
 static gboolean end_progress(guint64 first_probe, gsize probe_count, const guint64 *offsets, const gint64 *records,
@@ -131,7 +131,7 @@ gboolean command_match(Invocation *invocation, GError **error) {
   if (!job_spec_parse(spec, context, &invocation->arguments, error))
     return FALSE;
 
-  gboolean is_member = invocation->team && invocation->team->rank > 0;
+  gboolean is_member = invocation->ranks && invocation->ranks->rank > 0;
   gboolean quiet = spec->options->quiet || is_member;
   const char *output = spec->options->output;
   gboolean shares_terminal = (!output || output_path_is_standard(output)) && isatty(STDOUT_FILENO);
@@ -141,7 +141,7 @@ gboolean command_match(Invocation *invocation, GError **error) {
   JobHooks hooks = {.trace = trace,
                     .progress = &invocation->progress,
                     .prints_results = TRUE,
-                    .team = invocation->team,
+                    .ranks = invocation->ranks,
                     .data = &watcher,
                     .on_opened = on_opened,
                     .on_devices_opened = on_devices_opened,

@@ -4,7 +4,7 @@ cli_sources = files(
   'diagnose.c',
   'generate.c',
   'info.c',
-  'last-words.c',
+  'crash-hints.c',
   'match.c',
   'process.c',
   'terminal.c',

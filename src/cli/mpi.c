@@ -11,7 +11,7 @@ enum {
   TAG_FAILURE
 };
 
-static Team team;
+static Ranks ranks;
 static GCancellable *cancellable;
 
 static void send_tagged(const void *message, gsize length, int tag) {
@@ -48,23 +48,23 @@ static GBytes *receive(guint rank, GError **error) {
 }
 
 /* Only rank 0 reports a failure, once it has removed what it was writing. */
-static gboolean command_match_in_team(Invocation *invocation, GError **error) {
+static gboolean command_match_in_ranks(Invocation *invocation, GError **error) {
   g_autoptr(GError) cause = NULL;
-  invocation->team = &team;
+  invocation->ranks = &ranks;
   cancellable = invocation->cancellable;
   MPI_Barrier(MPI_COMM_WORLD);
-  if (command_match(invocation, team.rank == 0 ? error : &cause))
+  if (command_match(invocation, ranks.rank == 0 ? error : &cause))
     return TRUE;
   if (cause)
     send_failure(cause);
-  return team.rank > 0;
+  return ranks.rank > 0;
 }
 
 /* At exit, since --help and some drivers leave that way. */
-static void leave_team(int status, void *unused) {
+static void leave_ranks(int status, void *unused) {
   fflush(stdout);
   /* The others may be waiting for a rank that failed, and would never come to MPI_Finalize. */
-  if (status != EXIT_SUCCESS && team.size > 1)
+  if (status != EXIT_SUCCESS && ranks.size > 1)
     MPI_Abort(MPI_COMM_WORLD, status);
   /* An abort that meets another rank in MPI_Finalize can crash or hang mpirun, so wait until all have succeeded. */
   MPI_Barrier(MPI_COMM_WORLD);
@@ -72,13 +72,13 @@ static void leave_team(int status, void *unused) {
 }
 
 int main(int argc, char **argv) {
-  static const Command commands[] = {
-      {{"match", "As riffle match, with a share of the gallery on each rank"}, command_match_in_team},
+  static const Subcommand commands[] = {
+      {{"match", "As riffle match, with a share of the gallery on each rank"}, command_match_in_ranks},
   };
   int threading = 0, rank = 0, size = 0, local_rank = 0, local_size = 0;
   MPI_Comm machine = MPI_COMM_NULL;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
-  on_exit(leave_team, NULL);
+  on_exit(leave_ranks, NULL);
   /* Only this thread calls MPI, but there are others. */
   if (threading < MPI_THREAD_FUNNELED) {
     command_say("riffle: this MPI library allows a process no threads; use one built with thread support");
@@ -90,7 +90,7 @@ int main(int argc, char **argv) {
   MPI_Comm_rank(machine, &local_rank);
   MPI_Comm_size(machine, &local_size);
   MPI_Comm_free(&machine);
-  team = (Team){(guint)rank, (guint)size, (guint)local_rank, (guint)local_size, send_message, receive};
+  ranks = (Ranks){(guint)rank, (guint)size, (guint)local_rank, (guint)local_size, send_message, receive};
   if (rank > 0 && !freopen("/dev/null", "w", stdout))
     return EXIT_FAILURE;
   return process_run("riffle-mpi", &(Choices)CHOICES("command", commands), argc, argv);

@@ -1,6 +1,6 @@
 #include "cli/process.h"
 
-#include "cli/last-words.h"
+#include "cli/crash-hints.h"
 #include "cli/terminal.h"
 #include "device/cache.h"
 #include "io/output.h"
@@ -22,7 +22,7 @@
 #define LONG_PATIENCE 100
 
 typedef struct {
-  const Command *command;
+  const Subcommand *command;
   Invocation invocation;
   GError *error;
   int signal;
@@ -47,9 +47,9 @@ static void print_usage(const char *program, const Choices *commands, FILE *stre
 /* For a command that is stuck in a driver call, a read or a write. */
 static void abandon(const Process *process) {
   outputs_abandon();
-  const Team *team = process->invocation.team;
+  const Ranks *ranks = process->invocation.ranks;
   /* Standard error may be the very pipe that is stuck. */
-  if (!(team && team->rank > 0) && poll(&(struct pollfd){STDERR_FILENO, POLLOUT}, 1, 0) > 0)
+  if (!(ranks && ranks->rank > 0) && poll(&(struct pollfd){STDERR_FILENO, POLLOUT}, 1, 0) > 0)
     dprintf(STDERR_FILENO, "%sriffle: interrupted\n", isatty(STDERR_FILENO) ? ERASE_LINE : "");
   _exit(EXIT_SIGNAL + process->signal);
 }
@@ -162,9 +162,9 @@ int process_run(const char *program, const Choices *commands, int argc, char **a
     g_free(process.invocation.arguments[0]);
     process.invocation.arguments[0] = g_strconcat(program, " ", process.command->choice.name, NULL);
     g_set_prgname(process.invocation.arguments[0]);
-    last_words_prepare();
+    crash_hints_prepare();
     run_watched(&process);
-    last_words_withdraw();
+    crash_hints_withdraw();
     g_strfreev(process.invocation.arguments);
   }
   int status = conclude(process.error, process.signal);

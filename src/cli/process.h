@@ -7,7 +7,7 @@
 typedef struct {
   Choice choice;
   gboolean (*run)(Invocation *invocation, GError **error);
-} Command;
+} Subcommand;
 
-/* `commands` has rows of Command. Returns the exit code. */
+/* `commands` has rows of Subcommand. Returns the exit code. */
 int process_run(const char *program, const Choices *commands, int argc, char **argv);

@@ -20,12 +20,12 @@
 #define NICENESS 10
 
 static const int relayed[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
-static _Atomic GPid relay_target;
+static _Atomic GPid rank_merger_target;
 
 /* What comes from the terminal has already reached the program, which shares our process group. */
-static void relay(int number, siginfo_t *cause, void *context) {
+static void merger(int number, siginfo_t *cause, void *context) {
   int saved = errno;
-  GPid target = relay_target;
+  GPid target = rank_merger_target;
   if (target && cause->si_code != SI_KERNEL && cause->si_pid != target)
     kill(target, number);
   errno = saved;
@@ -34,8 +34,8 @@ static void relay(int number, siginfo_t *cause, void *context) {
 /* While the program runs, it alone decides what a signal means. */
 static void on_program(GPid program, gpointer data) {
   static struct sigaction before[G_N_ELEMENTS(relayed)];
-  const struct sigaction relaying = {.sa_sigaction = relay, .sa_flags = SA_SIGINFO | SA_RESTART};
-  relay_target = program;
+  const struct sigaction relaying = {.sa_sigaction = merger, .sa_flags = SA_SIGINFO | SA_RESTART};
+  rank_merger_target = program;
   for (gsize i = 0; i < G_N_ELEMENTS(relayed); i++)
     sigaction(relayed[i], program ? &relaying : &before[i], program ? &before[i] : NULL);
   /* Writing JSON should not take a processor from the program that is being timed. */

@@ -1,4 +1,4 @@
 engine_sources += files(
-  'team-gather.c',
-  'team-relay.c',
+  'gather.c',
+  'rank-merger.c',
 )

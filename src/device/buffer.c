@@ -82,9 +82,9 @@ void buffer_free(Buffer *buffer) {
   /* A command may still be reading the mapping. */
   device_finish(device, NULL);
   if (buffer->mapped && buffer->memory != MEMORY_HEAP) {
-    Order order = {QUEUE_UPLOAD, "release"};
-    if (!enqueue_unmap(order, buffer, NULL))
-      enqueue_unmap(order, buffer, NULL);
+    EnqueueInfo enqueue = {QUEUE_UPLOAD, "release"};
+    if (!enqueue_unmap(enqueue, buffer, NULL))
+      enqueue_unmap(enqueue, buffer, NULL);
     device_finish(device, NULL);
   }
   if (buffer->object) {
@@ -102,9 +102,9 @@ void buffer_free(Buffer *buffer) {
   g_free(buffer);
 }
 
-static gboolean transfer_begin(Enqueuing *it, Order order, const char *name, Activity activity, const Buffer *buffer,
-                               guint64 bytes, GError **error) {
-  if (!enqueuing_begin(buffer->device, it, order, name, activity, error))
+static gboolean transfer_begin(Enqueuing *it, EnqueueInfo enqueue, const char *name, Activity activity,
+                               const Buffer *buffer, guint64 bytes, GError **error) {
+  if (!enqueuing_begin(buffer->device, it, enqueue, name, activity, error))
     return FALSE;
   it->call.buffer = buffer->id;
   it->call.memory = buffer->memory;
@@ -118,10 +118,10 @@ static CommandId host_transfer_end(Enqueuing *it, Region region, HostSide host, 
   return enqueuing_end(region.buffer->device, it, status, error);
 }
 
-CommandId enqueue_write(Order order, Region to, HostSide from, guint64 bytes, GError **error) {
+CommandId enqueue_write(EnqueueInfo enqueue, Region to, HostSide from, guint64 bytes, GError **error) {
   const Buffer *buffer = to.buffer;
   Enqueuing it;
-  if (!transfer_begin(&it, order, buffer->svm ? "clEnqueueSVMMemcpy" : "clEnqueueWriteBuffer", ACTIVITY_WRITE, buffer,
+  if (!transfer_begin(&it, enqueue, buffer->svm ? "clEnqueueSVMMemcpy" : "clEnqueueWriteBuffer", ACTIVITY_WRITE, buffer,
                       bytes, error))
     return 0;
   cl_int status = buffer->svm ? clEnqueueSVMMemcpy(it.queue, CL_FALSE, buffer->svm + to.offset, from.address, bytes,
@@ -131,19 +131,19 @@ CommandId enqueue_write(Order order, Region to, HostSide from, guint64 bytes, GE
   return host_transfer_end(&it, to, from, status, error);
 }
 
-CommandId enqueue_read(Order order, HostSide to, Region from, guint64 bytes, GError **error) {
+CommandId enqueue_read(EnqueueInfo enqueue, HostSide to, Region from, guint64 bytes, GError **error) {
   Enqueuing it;
-  if (!transfer_begin(&it, order, "clEnqueueReadBuffer", ACTIVITY_READ, from.buffer, bytes, error))
+  if (!transfer_begin(&it, enqueue, "clEnqueueReadBuffer", ACTIVITY_READ, from.buffer, bytes, error))
     return 0;
   cl_int status = clEnqueueReadBuffer(it.queue, from.buffer->object, CL_FALSE, from.offset, bytes, to.address,
                                       it.wait_count, it.waits, &it.event);
   return host_transfer_end(&it, from, to, status, error);
 }
 
-CommandId enqueue_copy(Order order, Region to, Region from, guint64 bytes, GError **error) {
-  gboolean downloads = order.traffic == TRAFFIC_DOWNLOAD;
+CommandId enqueue_copy(EnqueueInfo enqueue, Region to, Region from, guint64 bytes, GError **error) {
+  gboolean downloads = enqueue.traffic == TRAFFIC_DOWNLOAD;
   Enqueuing it;
-  if (!transfer_begin(&it, order, "clEnqueueCopyBuffer", ACTIVITY_COPY, (downloads ? from : to).buffer, bytes, error))
+  if (!transfer_begin(&it, enqueue, "clEnqueueCopyBuffer", ACTIVITY_COPY, (downloads ? from : to).buffer, bytes, error))
     return 0;
   it.call.memory = (downloads ? to : from).buffer->memory;
   cl_int status = clEnqueueCopyBuffer(it.queue, from.buffer->object, to.buffer->object, from.offset, to.offset, bytes,
@@ -151,20 +151,20 @@ CommandId enqueue_copy(Order order, Region to, Region from, guint64 bytes, GErro
   return enqueuing_end(to.buffer->device, &it, status, error);
 }
 
-CommandId enqueue_zero(Order order, Region to, guint64 bytes, GError **error) {
+CommandId enqueue_zero(EnqueueInfo enqueue, Region to, guint64 bytes, GError **error) {
   static const guint8 zero = 0;
   Enqueuing it;
-  if (!transfer_begin(&it, order, "clEnqueueFillBuffer", ACTIVITY_OTHER, to.buffer, bytes, error))
+  if (!transfer_begin(&it, enqueue, "clEnqueueFillBuffer", ACTIVITY_OTHER, to.buffer, bytes, error))
     return 0;
   cl_int status = clEnqueueFillBuffer(it.queue, to.buffer->object, &zero, sizeof zero, to.offset, bytes, it.wait_count,
                                       it.waits, &it.event);
   return enqueuing_end(to.buffer->device, &it, status, error);
 }
 
-CommandId enqueue_map(Order order, Region region, guint64 bytes, cl_map_flags flags, GError **error) {
+CommandId enqueue_map(EnqueueInfo enqueue, Region region, guint64 bytes, cl_map_flags flags, GError **error) {
   Buffer *buffer = region.buffer;
   Enqueuing it;
-  if (!transfer_begin(&it, order, buffer->svm ? "clEnqueueSVMMap" : "clEnqueueMapBuffer", ACTIVITY_MAP, buffer, bytes,
+  if (!transfer_begin(&it, enqueue, buffer->svm ? "clEnqueueSVMMap" : "clEnqueueMapBuffer", ACTIVITY_MAP, buffer, bytes,
                       error))
     return 0;
   cl_int status = CL_SUCCESS;
@@ -186,10 +186,10 @@ CommandId enqueue_map(Order order, Region region, guint64 bytes, cl_map_flags fl
   return enqueuing_end(buffer->device, &it, status, error);
 }
 
-CommandId enqueue_unmap(Order order, Buffer *buffer, GError **error) {
+CommandId enqueue_unmap(EnqueueInfo enqueue, Buffer *buffer, GError **error) {
   Enqueuing it;
-  if (!transfer_begin(&it, order, buffer->svm ? "clEnqueueSVMUnmap" : "clEnqueueUnmapMemObject", ACTIVITY_UNMAP, buffer,
-                      buffer->mapped_bytes, error))
+  if (!transfer_begin(&it, enqueue, buffer->svm ? "clEnqueueSVMUnmap" : "clEnqueueUnmapMemObject", ACTIVITY_UNMAP,
+                      buffer, buffer->mapped_bytes, error))
     return 0;
   it.call.flags = buffer->mapped_for;
   it.call.host_address = (guintptr)buffer->mapped;
@@ -201,7 +201,7 @@ CommandId enqueue_unmap(Order order, Buffer *buffer, GError **error) {
   return enqueuing_end(buffer->device, &it, status, error);
 }
 
-gboolean buffer_map(Order order, Region region, guint64 bytes, cl_map_flags flags, GError **error) {
-  CommandId map = enqueue_map(order, region, bytes, flags, error);
+gboolean buffer_map(EnqueueInfo enqueue, Region region, guint64 bytes, cl_map_flags flags, GError **error) {
+  CommandId map = enqueue_map(enqueue, region, bytes, flags, error);
   return map && device_wait(region.buffer->device, map, error);
 }

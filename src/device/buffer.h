@@ -44,12 +44,12 @@ static inline HostSide buffer_host_side(const Buffer *buffer, guint64 offset) {
   return (HostSide){buffer->mapped + offset, buffer->memory};
 }
 
-CommandId enqueue_write(Order order, Region to, HostSide from, guint64 bytes, GError **error);
-CommandId enqueue_read(Order order, HostSide to, Region from, guint64 bytes, GError **error);
-CommandId enqueue_copy(Order order, Region to, Region from, guint64 bytes, GError **error);
-CommandId enqueue_zero(Order order, Region to, guint64 bytes, GError **error);
+CommandId enqueue_write(EnqueueInfo enqueue, Region to, HostSide from, guint64 bytes, GError **error);
+CommandId enqueue_read(EnqueueInfo enqueue, HostSide to, Region from, guint64 bytes, GError **error);
+CommandId enqueue_copy(EnqueueInfo enqueue, Region to, Region from, guint64 bytes, GError **error);
+CommandId enqueue_zero(EnqueueInfo enqueue, Region to, guint64 bytes, GError **error);
 /* Sets the buffer's `mapped`, which may be used once the command has been waited for. One mapping at a time. */
-CommandId enqueue_map(Order order, Region region, guint64 bytes, cl_map_flags flags, GError **error);
-CommandId enqueue_unmap(Order order, Buffer *buffer, GError **error);
+CommandId enqueue_map(EnqueueInfo enqueue, Region region, guint64 bytes, cl_map_flags flags, GError **error);
+CommandId enqueue_unmap(EnqueueInfo enqueue, Buffer *buffer, GError **error);
 /* Maps and waits. */
-gboolean buffer_map(Order order, Region region, guint64 bytes, cl_map_flags flags, GError **error);
+gboolean buffer_map(EnqueueInfo enqueue, Region region, guint64 bytes, cl_map_flags flags, GError **error);

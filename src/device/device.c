@@ -97,7 +97,7 @@ gboolean queue_open(Device *device, QueueRole role, GError **error) {
 }
 
 static gboolean open_context(Device *device, const DeviceInfo *const *infos, guint count, GError **error) {
-  cl_device_id ids[MOST_DEVICES];
+  cl_device_id ids[MAX_DEVICES];
   cl_uint id_count = 0;
   for (guint i = 0; i < count; i++) {
     if (infos[i]->platform == device->info.platform)

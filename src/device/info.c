@@ -8,7 +8,7 @@
 
 #define VENDOR_AMD 0x1002
 /* What the portable kernel takes. An embedded profile need have only 1 KiB. */
-#define LEAST_LOCAL_BYTES (12 * KIB)
+#define MIN_LOCAL_BYTES (12 * KIB)
 
 /* What no query tells. Other cards are assumed to copy *_HOST_PTR buffers, as NVIDIA's and Intel's do. */
 static const struct {
@@ -127,7 +127,7 @@ static const char *query_why_unfit(Query *query, const DeviceInfo *info) {
     return "it has no 64-bit integers";
   if ((query_ulong(query, CL_DEVICE_SINGLE_FP_CONFIG) & ieee) != ieee)
     return "its floats do not follow IEEE 754";
-  return info->local_bytes < LEAST_LOCAL_BYTES ? "it has too little local memory" : NULL;
+  return info->local_bytes < MIN_LOCAL_BYTES ? "it has too little local memory" : NULL;
 }
 
 static gboolean describe_device(DeviceInfo *info, GError **error) {

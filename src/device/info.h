@@ -3,7 +3,7 @@
 
 #include "device/opencl.h"
 
-#define MOST_DEVICES 32
+#define MAX_DEVICES 32
 /* Intel's integrated devices copy a USE_HOST_PTR buffer unless it is whole cache lines. */
 #define WRAPPED_GRAIN 64
 

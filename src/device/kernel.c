@@ -81,15 +81,15 @@ static gboolean build_from_cache(Kernel *kernel, const char *digest, const char 
 
 /* The program has a place for each device of the context, and was built for one. */
 static void store_binary(const Kernel *kernel, const char *digest) {
-  size_t lengths[MOST_DEVICES] = {0}, returned = 0;
+  size_t lengths[MAX_DEVICES] = {0}, returned = 0;
   if (clGetProgramInfo(kernel->program, CL_PROGRAM_BINARY_SIZES, sizeof lengths, lengths, &returned) != CL_SUCCESS)
     return;
   guint built = 0, place = 0;
-  for (guint i = 0; i < MOST_DEVICES; i++) {
+  for (guint i = 0; i < MAX_DEVICES; i++) {
     built += lengths[i] > 0;
     place = lengths[i] > 0 ? i : place;
   }
-  unsigned char *binaries[MOST_DEVICES] = {NULL};
+  unsigned char *binaries[MAX_DEVICES] = {NULL};
   g_autofree unsigned char *binary = binaries[place] = g_malloc(lengths[place]);
   gsize bytes = returned / sizeof *lengths * sizeof *binaries;
   if (built == 1 && clGetProgramInfo(kernel->program, CL_PROGRAM_BINARIES, bytes, binaries, NULL) == CL_SUCCESS)
@@ -161,7 +161,7 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, const Argument *argu
   return clSetKernelArg(kernel, index, sizeof(cl_mem), &argument->buffer->object);
 }
 
-CommandId enqueue_kernel(Order order, Kernel *kernel, Launch launch, GError **error) {
+CommandId enqueue_kernel(EnqueueInfo enqueue, Kernel *kernel, Launch launch, GError **error) {
   cl_kernel handle = get_handle(kernel, launch.arguments[0].buffer->svm != NULL, error);
   if (!handle)
     return 0;
@@ -170,7 +170,7 @@ CommandId enqueue_kernel(Order order, Kernel *kernel, Launch launch, GError **er
       return 0;
   }
   Enqueuing it;
-  if (!enqueuing_begin(kernel->device, &it, order, "clEnqueueNDRangeKernel", ACTIVITY_KERNEL, error))
+  if (!enqueuing_begin(kernel->device, &it, enqueue, "clEnqueueNDRangeKernel", ACTIVITY_KERNEL, error))
     return 0;
   it.call.bytes = launch.bytes;
   it.call.buffer = launch.arguments[0].buffer->id;

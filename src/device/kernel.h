@@ -23,4 +23,4 @@ typedef struct {
   guint64 bytes; /* that it works on, for the trace */
 } Launch;
 
-CommandId enqueue_kernel(Order order, Kernel *kernel, Launch launch, GError **error);
+CommandId enqueue_kernel(EnqueueInfo enqueue, Kernel *kernel, Launch launch, GError **error);

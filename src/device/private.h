@@ -36,16 +36,16 @@ gboolean queue_open(Device *device, QueueRole role, GError **error);
 
 /* A command on its way into a queue. */
 typedef struct {
-  Order order;
+  EnqueueInfo enqueue;
   TraceRecord call;
   cl_command_queue queue;
   cl_uint wait_count;
   const cl_event *waits; /* NULL, or `wait_events` */
-  cl_event wait_events[ORDER_MOST_AFTER];
+  cl_event wait_events[MAX_DEPENDENCIES];
   cl_event event;
 } Enqueuing;
 
-gboolean enqueuing_begin(Device *device, Enqueuing *enqueuing, Order order, const char *name, Activity activity,
+gboolean enqueuing_begin(Device *device, Enqueuing *enqueuing, EnqueueInfo enqueue, const char *name, Activity activity,
                          GError **error);
 CommandId enqueuing_end(Device *device, Enqueuing *enqueuing, cl_int status, GError **error);
 

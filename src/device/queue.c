@@ -3,7 +3,7 @@
 typedef struct {
   CommandId id;
   const char *name;
-  Order order;
+  EnqueueInfo enqueue;
   cl_event event;
 } Command;
 
@@ -30,26 +30,26 @@ gboolean device_flush(Device *device, QueueRole role, GError **error) {
   return TRUE;
 }
 
-gboolean enqueuing_begin(Device *device, Enqueuing *enqueuing, Order order, const char *name, Activity activity,
+gboolean enqueuing_begin(Device *device, Enqueuing *enqueuing, EnqueueInfo enqueue, const char *name, Activity activity,
                          GError **error) {
-  if (!device->queues[order.queue].handle && !queue_open(device, order.queue, error))
+  if (!device->queues[enqueue.queue].handle && !queue_open(device, enqueue.queue, error))
     return FALSE;
-  *enqueuing = (Enqueuing){.order = order, .queue = device->queues[order.queue].handle};
-  CommandId waited[ORDER_MOST_AFTER] = {0};
-  for (gsize i = 0; i < ORDER_MOST_AFTER; i++) {
-    const Command *earlier = find_pending(device, order.after[i]);
-    if (!earlier || earlier->order.queue == order.queue)
+  *enqueuing = (Enqueuing){.enqueue = enqueue, .queue = device->queues[enqueue.queue].handle};
+  CommandId waited[MAX_DEPENDENCIES] = {0};
+  for (gsize i = 0; i < MAX_DEPENDENCIES; i++) {
+    const Command *earlier = find_pending(device, enqueue.after[i]);
+    if (!earlier || earlier->enqueue.queue == enqueue.queue)
       continue;
-    if (!device_flush(device, earlier->order.queue, error))
+    if (!device_flush(device, earlier->enqueue.queue, error))
       return FALSE;
     waited[enqueuing->wait_count] = earlier->id;
     enqueuing->wait_events[enqueuing->wait_count++] = earlier->event;
     enqueuing->waits = enqueuing->wait_events;
   }
-  enqueuing->call = queue_call_begin(device, order.queue, name, activity);
-  enqueuing->call.label = order.label;
-  enqueuing->call.traffic = order.traffic;
-  for (gsize i = 0; i < ORDER_MOST_AFTER; i++)
+  enqueuing->call = queue_call_begin(device, enqueue.queue, name, activity);
+  enqueuing->call.label = enqueue.label;
+  enqueuing->call.traffic = enqueue.traffic;
+  for (gsize i = 0; i < MAX_DEPENDENCIES; i++)
     enqueuing->call.waits[i] = waited[i];
   return TRUE;
 }
@@ -59,23 +59,23 @@ CommandId enqueuing_end(Device *device, Enqueuing *enqueuing, cl_int status, GEr
   if (!call_end(device, &enqueuing->call, status, error))
     return 0;
   Command *command = g_new(Command, 1);
-  *command = (Command){enqueuing->call.id, enqueuing->call.name, enqueuing->order, enqueuing->event};
+  *command = (Command){enqueuing->call.id, enqueuing->call.name, enqueuing->enqueue, enqueuing->event};
   g_hash_table_insert(device->commands, &command->id, command);
-  g_queue_push_tail(&device->queues[command->order.queue].pending, command);
+  g_queue_push_tail(&device->queues[command->enqueue.queue].pending, command);
   return command->id;
 }
 
 static void record_completion(Device *device, const Command *command, cl_int status) {
   TraceRecord completion = {
       .kind = RECORD_COMPLETION, .id = command->id, .device = device->info.index, .status = status};
-  gboolean stamped = status == CL_COMPLETE && (device->trace || command->order.stamps);
+  gboolean stamped = status == CL_COMPLETE && (device->trace || command->enqueue.stamps);
   /* END comes last, and readers ignore a completion without it. */
   for (Stamp stamp = 0; stamp < STAMP_COUNT && stamped; stamp++) {
     stamped = clGetEventProfilingInfo(command->event, CL_PROFILING_COMMAND_QUEUED + stamp, sizeof(cl_ulong),
                                       &completion.stamps[stamp], NULL) == CL_SUCCESS;
   }
-  for (Stamp stamp = 0; stamp < STAMP_COUNT && command->order.stamps; stamp++)
-    command->order.stamps[stamp] = stamped ? completion.stamps[stamp] : 0;
+  for (Stamp stamp = 0; stamp < STAMP_COUNT && command->enqueue.stamps; stamp++)
+    command->enqueue.stamps[stamp] = stamped ? completion.stamps[stamp] : 0;
   trace_append(device->trace, &completion);
 }
 
@@ -94,17 +94,17 @@ static void retire_oldest(Device *device, Queue *queue, GError **failure) {
 /* Retires a command that has ended, and all that had to end before it. */
 static void retire_through(Device *device, const Command *ended, GError **failure) {
   CommandId through[QUEUE_COUNT] = {0};
-  through[ended->order.queue] = ended->id;
+  through[ended->enqueue.queue] = ended->id;
   for (gboolean retired = TRUE; retired;) {
     retired = FALSE;
     for (QueueRole role = 0; role < QUEUE_COUNT; role++) {
       const Command *oldest = g_queue_peek_head(&device->queues[role].pending);
       if (!oldest || oldest->id > through[role])
         continue;
-      for (gsize i = 0; i < ORDER_MOST_AFTER; i++) {
-        const Command *earlier = find_pending(device, oldest->order.after[i]);
+      for (gsize i = 0; i < MAX_DEPENDENCIES; i++) {
+        const Command *earlier = find_pending(device, oldest->enqueue.after[i]);
         if (earlier)
-          through[earlier->order.queue] = MAX(through[earlier->order.queue], earlier->id);
+          through[earlier->enqueue.queue] = MAX(through[earlier->enqueue.queue], earlier->id);
       }
       retire_oldest(device, &device->queues[role], failure);
       retired = TRUE;
@@ -122,10 +122,10 @@ gboolean device_wait(Device *device, CommandId id, GError **error) {
   const Command *command = find_pending(device, id);
   if (!command)
     return TRUE;
-  if (!device_flush(device, command->order.queue, error))
+  if (!device_flush(device, command->enqueue.queue, error))
     return FALSE;
-  TraceRecord call = queue_call_begin(device, command->order.queue, "clWaitForEvents", ACTIVITY_WAIT);
-  call.label = command->order.label;
+  TraceRecord call = queue_call_begin(device, command->enqueue.queue, "clWaitForEvents", ACTIVITY_WAIT);
+  call.label = command->enqueue.label;
   call.waits[0] = id;
   cl_int status = clWaitForEvents(1, &command->event);
   GError *failure = NULL;

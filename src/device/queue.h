@@ -14,16 +14,16 @@ typedef enum {
 /* Names a command for good: there is nothing to release. 0 is no command, which is how a failed enqueue returns. */
 typedef guint64 CommandId;
 
-#define ORDER_MOST_AFTER 2
+#define MAX_DEPENDENCIES 2
 
 /* Where a command goes, and what the trace says of it. */
 typedef struct {
   QueueRole queue;
   const char *label;
   Traffic traffic;
-  CommandId after[ORDER_MOST_AFTER]; /* commands of other queues, which are flushed if need be */
+  CommandId after[MAX_DEPENDENCIES]; /* commands of other queues, which are flushed if need be */
   guint64 *stamps;                   /* NULL, or receives STAMP_COUNT stamps once the command has been waited for */
-} Order;
+} EnqueueInfo;
 
 gboolean device_flush(Device *device, QueueRole role, GError **error);
 /* Also fails where a command that had to run before this one has failed. */

@@ -89,8 +89,8 @@ GPtrArray *devices_select_all(const GArray *devices, const char *wanted, GError 
     if (chosen[i])
       g_ptr_array_add(selected, (gpointer)device_at(devices, i));
   }
-  if (selected->len > MOST_DEVICES) {
-    error_set(error, RIFFLE_ERROR_USAGE, "--device %s names more than %d devices", wanted, MOST_DEVICES);
+  if (selected->len > MAX_DEVICES) {
+    error_set(error, RIFFLE_ERROR_USAGE, "--device %s names more than %d devices", wanted, MAX_DEVICES);
     return NULL;
   }
   return g_steal_pointer(&selected);

@@ -30,14 +30,14 @@ static void apply_rule(const Rule *rule, const Ledger *ledger, Diagnosis *diagno
     g_array_append_val(diagnosis->unchecked, unchecked);
     return;
   }
-  Inquiry inquiry = {ledger,
-                     ledger->profile,
-                     {rule->choice.name, rule->choice.summary, rule->is_incorrect,
-                      .events = g_array_new(FALSE, FALSE, sizeof(guint64))}};
-  rule->inquire(&inquiry);
-  Finding *finding = &inquiry.finding;
+  RuleContext context = {ledger,
+                         ledger->profile,
+                         {rule->choice.name, rule->choice.summary, rule->is_incorrect,
+                          .events = g_array_new(FALSE, FALSE, sizeof(guint64))}};
+  rule->inquire(&context);
+  Finding *finding = &context.finding;
   if (finding->evidence &&
-      (rule->is_incorrect || diagnosis_share(diagnosis, finding->seconds_lost) >= LEAST_SHARE_LOST)) {
+      (rule->is_incorrect || diagnosis_share(diagnosis, finding->seconds_lost) >= MIN_SHARE_LOST)) {
     g_array_append_val(diagnosis->findings, *finding);
     return;
   }

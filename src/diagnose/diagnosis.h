@@ -5,7 +5,7 @@
 #include "diagnose/profile.h"
 
 /* Findings that cost less of the run than this are dropped. */
-#define LEAST_SHARE_LOST 0.05
+#define MIN_SHARE_LOST 0.05
 
 typedef enum {
   VERDICT_LINK,

@@ -7,8 +7,8 @@ void finding_clear(Finding *finding) {
   g_clear_pointer(&finding->events, g_array_unref);
 }
 
-void inquiry_note(Inquiry *inquiry, const Operation *operation, gint64 loss) {
-  Finding *finding = &inquiry->finding;
+void rule_note(RuleContext *context, const Operation *operation, gint64 loss) {
+  Finding *finding = &context->finding;
   gboolean is_first = finding->events->len == 0;
   gint64 begin = operation->call_begin;
   /* A hidden copy goes on after its event. */
@@ -16,20 +16,20 @@ void inquiry_note(Inquiry *inquiry, const Operation *operation, gint64 loss) {
   gint64 end = MAX(operation->call_end, operation->end + hidden);
   g_array_append_val(finding->events, operation->id);
   finding->seconds_lost += to_seconds((double)loss);
-  inquiry->loss_by_form[operation->form] += loss;
+  context->loss_by_form[operation->form] += loss;
   finding->begin = is_first ? begin : MIN(finding->begin, begin);
   finding->end = is_first ? end : MAX(finding->end, end);
-  if (is_first || loss > inquiry->worst_loss) {
-    inquiry->worst_loss = loss;
+  if (is_first || loss > context->worst_loss) {
+    context->worst_loss = loss;
     finding->worst_begin = begin;
     finding->worst_end = end;
   }
 }
 
-Form inquiry_get_form(const Inquiry *inquiry) {
+Form rule_get_form(const RuleContext *context) {
   Form costliest = FORM_PLAIN;
   for (Form form = 0; form < FORM_COUNT; form++) {
-    if (inquiry->loss_by_form[form] > inquiry->loss_by_form[costliest])
+    if (context->loss_by_form[form] > context->loss_by_form[costliest])
       costliest = form;
   }
   return costliest;
@@ -51,32 +51,32 @@ gint64 operation_take_exposed(Operation *operation) {
   return taken;
 }
 
-void inquiry_charge(Inquiry *inquiry, Operation *operation, gint64 wanted) {
-  inquiry_note(inquiry, operation, operation_take(operation, wanted));
+void rule_charge(RuleContext *context, Operation *operation, gint64 wanted) {
+  rule_note(context, operation, operation_take(operation, wanted));
 }
 
-void inquiry_set_evidence(Inquiry *inquiry, const char *format, ...) {
+void rule_set_evidence(RuleContext *context, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  inquiry->finding.evidence = g_strdup_vprintf(format, arguments);
+  context->finding.evidence = g_strdup_vprintf(format, arguments);
   va_end(arguments);
 }
 
-void inquiry_add_option(Inquiry *inquiry, const char *name, const char *value) {
-  Finding *finding = &inquiry->finding;
+void rule_add_option(RuleContext *context, const char *name, const char *value) {
+  Finding *finding = &context->finding;
   for (guint i = 0; i < finding->option_count; i++) {
     if (g_str_equal(finding->options[i].name, name))
       return;
   }
-  if (!inquiry->profile->is_own || finding->option_count == FINDING_MOST_OPTIONS)
+  if (!context->profile->is_own || finding->option_count == FINDING_MAX_OPTIONS)
     return;
   FindingOption *option = &finding->options[finding->option_count++];
   option->name = name;
   g_strlcpy(option->value, value, sizeof option->value);
 }
 
-void inquiry_set_remedy(Inquiry *inquiry, const char *remedy) {
-  Finding *finding = &inquiry->finding;
+void rule_set_remedy(RuleContext *context, const char *remedy) {
+  Finding *finding = &context->finding;
   GString *text = g_string_new(finding->option_count > 0 ? "Run with" : remedy);
   for (guint i = 0; i < finding->option_count; i++)
     g_string_append_printf(text, " --%s %s", finding->options[i].name, finding->options[i].value);

@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#define FINDING_MOST_OPTIONS 2
+#define FINDING_MAX_OPTIONS 2
 
 /* An option of `riffle match` by its long name, as `riffle_options_set` takes it. */
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
   gint64 begin, end;             /* of all those calls and their commands */
   gint64 worst_begin, worst_end; /* of the costliest */
   guint option_count;            /* above 0 where options cure a run of Riffle's own */
-  FindingOption options[FINDING_MOST_OPTIONS];
+  FindingOption options[FINDING_MAX_OPTIONS];
 } Finding;
 
 void finding_clear(Finding *finding);

@@ -5,6 +5,7 @@ engine_sources += files(
   'mappings.c',
   'no-verdict.c',
   'profile.c',
+  'reference-rate.c',
   'report.c',
   'rules-correctness.c',
   'rules-memory.c',
@@ -14,5 +15,4 @@ engine_sources += files(
   'spans.c',
   'stalls.c',
   'totals.c',
-  'yardstick.c',
 )

@@ -99,7 +99,7 @@ static void add_call(Intake *intake, const TraceEvent *event) {
                          .blocking = call->blocking || call->activity == ACTIVITY_WAIT,
                          .enqueued = call->enqueued,
                          .failed = call->status < 0,
-                         .waits_for_more = call->wait_count && call->waits[TRACE_MOST_WAITS - 1],
+                         .waits_for_more = call->wait_count && call->waits[TRACE_MAX_WAITS - 1],
                          .misaligned = record_get_pointer_class(call) == POINTER_MISALIGNED,
                          .moves_chunk = g_strcmp0(call->label, "chunk") == 0 && call->activity != ACTIVITY_KERNEL};
   operation.map_flags = is_mapping(&operation) ? call->flags : 0;
@@ -113,7 +113,7 @@ static void add_call(Intake *intake, const TraceEvent *event) {
   g_array_append_val(profile->operations, operation);
   if (call->enqueued)
     g_hash_table_insert(intake->open_commands, GSIZE_TO_POINTER(call->id), GUINT_TO_POINTER(profile->operations->len));
-  for (gsize i = 0; i < TRACE_MOST_WAITS && call->waits[i]; i++)
+  for (gsize i = 0; i < TRACE_MAX_WAITS && call->waits[i]; i++)
     g_array_append_vals(profile->dependencies, &(Dependency){call->id, call->waits[i]}, 1);
   note_failure(profile, call, call->status);
 }
@@ -240,7 +240,7 @@ static guint find_first(GArray *array, guint64 id) {
 const Dependency *profile_get_dependencies(const Profile *profile, const Operation *waiter, guint *count) {
   GArray *all = profile->dependencies;
   guint first = find_first(all, waiter->id), end = first;
-  while (end < MIN(all->len, first + TRACE_MOST_WAITS) && g_array_index(all, Dependency, end).waiter == waiter->id)
+  while (end < MIN(all->len, first + TRACE_MAX_WAITS) && g_array_index(all, Dependency, end).waiter == waiter->id)
     end++;
   *count = end - first;
   return end > first ? &g_array_index(all, Dependency, first) : NULL;

@@ -8,8 +8,8 @@
 
 #define DIAGNOSIS_FORMAT 1
 #define LINE_WIDTH 100
-#define MOST_EVENTS_IN_TEXT 4
-#define MOST_EVENTS_IN_JSON 100
+#define MAX_EVENTS_IN_TEXT 4
+#define MAX_EVENTS_IN_JSON 100
 
 static int percent(const Diagnosis *diagnosis, double seconds) {
   return (int)lround(100 * diagnosis_share(diagnosis, seconds));
@@ -48,7 +48,7 @@ char *diagnosis_dup_all_clear(const Diagnosis *diagnosis) {
   if (!diagnosis->is_timed)
     return g_strdup("This trace cannot show where time is lost");
   return g_strdup_printf("No findings: no fault %s %ld%% of the run",
-                         diagnosis->losses_are_least ? "is sure to cost" : "costs", lround(100 * LEAST_SHARE_LOST));
+                         diagnosis->losses_are_least ? "is sure to cost" : "costs", lround(100 * MIN_SHARE_LOST));
 }
 
 /* Lines after the first start under the first's text. Control characters from a trace never reach the terminal. */
@@ -126,10 +126,10 @@ static void print_events(const Diagnosis *diagnosis, const Finding *finding, FIL
                   duration_text(to_seconds((double)finding->begin)).text,
                   duration_text(to_seconds((double)finding->end)).text);
   /* The ids of cliloader's trace are not ours. */
-  for (guint i = 0; i < MIN(count, MOST_EVENTS_IN_TEXT) && !diagnosis->facts.from_cliloader; i++)
+  for (guint i = 0; i < MIN(count, MAX_EVENTS_IN_TEXT) && !diagnosis->facts.from_cliloader; i++)
     g_string_append_printf(text, "%s %" G_GUINT64_FORMAT, i == 0 ? ": id" : ",",
                            g_array_index(finding->events, guint64, i));
-  if (count > MOST_EVENTS_IN_TEXT && !diagnosis->facts.from_cliloader)
+  if (count > MAX_EVENTS_IN_TEXT && !diagnosis->facts.from_cliloader)
     g_string_append(text, ", ...");
   print_wrapped(stream, "   Events    ", text->str);
 }
@@ -166,7 +166,7 @@ static void describe_finding(const Finding *finding, json_object *object) {
   json_set_number(object, "end_seconds", to_seconds((double)finding->end));
   json_set_count(object, "event_count", finding->events->len);
   json_object *events = json_add_array(object, "events");
-  for (guint i = 0; i < MIN(finding->events->len, MOST_EVENTS_IN_JSON); i++)
+  for (guint i = 0; i < MIN(finding->events->len, MAX_EVENTS_IN_JSON); i++)
     json_object_array_add(events, json_object_new_uint64(g_array_index(finding->events, guint64, i)));
 }
 

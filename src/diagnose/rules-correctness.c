@@ -20,8 +20,8 @@ static const char *refusal_name(const Operation *operation, gint32 status) {
   }
 }
 
-static void describe_exhaustion(Inquiry *inquiry, const Operation *refused) {
-  const Profile *profile = inquiry->profile;
+static void describe_exhaustion(RuleContext *context, const Operation *refused) {
+  const Profile *profile = context->profile;
   Sum held[2] = {0}; /* on the device, then pinned */
   for (const Operation *operation = profile_get_operation(profile, 0); operation < refused; operation++) {
     Sum *sum = &held[memory_is_pinned(operation->memory)];
@@ -37,38 +37,36 @@ static void describe_exhaustion(Inquiry *inquiry, const Operation *refused) {
   const Failure *failure = profile_get_failure(profile, refused);
   g_autofree char *size = g_strdup_printf(" of %s", size_text(refused->bytes).text);
   g_autofree char *more =
-      g_strdup_printf(" In all, %s calls were refused.", count_text(inquiry->finding.events->len).text);
-  inquiry_set_evidence(inquiry,
-                       "%s%s failed with %s (%d). Held then: %s in %s device buffer%s, and %s in %s pinned%s.%s",
-                       failure->name, refused->bytes ? size : "", refusal_name(refused, failure->status),
-                       failure->status, size_text(held[0].bytes).text, count_text(held[0].count).text,
-                       held[0].count == 1 ? "" : "s", size_text(held[1].bytes).text, count_text(held[1].count).text,
-                       held[1].count > 0 ? ", which some drivers charge to device memory too" : "",
-                       inquiry->finding.events->len > 1 ? more : "");
+      g_strdup_printf(" In all, %s calls were refused.", count_text(context->finding.events->len).text);
+  rule_set_evidence(context, "%s%s failed with %s (%d). Held then: %s in %s device buffer%s, and %s in %s pinned%s.%s",
+                    failure->name, refused->bytes ? size : "", refusal_name(refused, failure->status), failure->status,
+                    size_text(held[0].bytes).text, count_text(held[0].count).text, held[0].count == 1 ? "" : "s",
+                    size_text(held[1].bytes).text, count_text(held[1].count).text,
+                    held[1].count > 0 ? ", which some drivers charge to device memory too" : "",
+                    context->finding.events->len > 1 ? more : "");
   if (held[1].bytes > held[0].bytes)
-    inquiry_add_option(inquiry, "transfer", "staged");
+    rule_add_option(context, "transfer", "staged");
   else
-    inquiry_add_option(inquiry, "device-memory", size_argument(round_up(held[0].bytes / 2 + 1, MIB)).text);
-  inquiry_set_remedy(inquiry,
-                     held[1].bytes > held[0].bytes
-                         ? "Stream through a small ring of CL_MEM_ALLOC_HOST_PTR buffers in place of pinning "
-                           "everything. On NVIDIA, clCreateBufferNV with CL_MEM_LOCATION_HOST_NV pins without "
-                           "taking device memory."
-                         : "Call clReleaseMemObject on buffers that are done with, and stream the data through "
-                           "two buffers, each below CL_DEVICE_MAX_MEM_ALLOC_SIZE.");
+    rule_add_option(context, "device-memory", size_argument(round_up(held[0].bytes / 2 + 1, MIB)).text);
+  rule_set_remedy(context, held[1].bytes > held[0].bytes
+                               ? "Stream through a small ring of CL_MEM_ALLOC_HOST_PTR buffers in place of pinning "
+                                 "everything. On NVIDIA, clCreateBufferNV with CL_MEM_LOCATION_HOST_NV pins without "
+                                 "taking device memory."
+                               : "Call clReleaseMemObject on buffers that are done with, and stream the data through "
+                                 "two buffers, each below CL_DEVICE_MAX_MEM_ALLOC_SIZE.");
 }
 
-void inquire_exhaustion(Inquiry *inquiry) {
+void inquire_exhaustion(RuleContext *context) {
   const Operation *first = NULL;
-  FOR_EACH_OPERATION(operation, inquiry->profile) {
-    const Failure *failure = profile_get_failure(inquiry->profile, operation);
+  FOR_EACH_OPERATION(operation, context->profile) {
+    const Failure *failure = profile_get_failure(context->profile, operation);
     if (!failure || !refusal_name(operation, failure->status))
       continue;
     first = first ? first : operation;
-    inquiry_note(inquiry, operation, 0);
+    rule_note(context, operation, 0);
   }
   if (first)
-    describe_exhaustion(inquiry, first);
+    describe_exhaustion(context, first);
 }
 
 typedef struct {
@@ -81,7 +79,7 @@ typedef struct {
 } QueueState;
 
 typedef struct {
-  Inquiry *inquiry;
+  RuleContext *context;
   GHashTable *awaited; /* id -> Operation */
   GHashTable *queues;  /* queue -> QueueState */
   const Operation *all_flushed_by;
@@ -115,15 +113,15 @@ static void demand_through(Flushes *flushes, QueueState *queue, const Operation 
     if (is_flushed(flushes, crossing->awaited) || (only_finished && !crossing->waiter->has_command))
       continue;
     flushes->first = flushes->first.waiter ? flushes->first : *crossing;
-    inquiry_note(flushes->inquiry, crossing->awaited, 0);
-    inquiry_note(flushes->inquiry, crossing->waiter, 0);
+    rule_note(flushes->context, crossing->awaited, 0);
+    rule_note(flushes->context, crossing->waiter, 0);
   }
 }
 
 static void follow_call(Flushes *flushes, const Operation *call) {
   guint listed = 0;
-  const Dependency *dependencies = profile_get_dependencies(flushes->inquiry->profile, call, &listed);
-  const Operation *awaited[TRACE_MOST_WAITS];
+  const Dependency *dependencies = profile_get_dependencies(flushes->context->profile, call, &listed);
+  const Operation *awaited[TRACE_MAX_WAITS];
   guint count = 0;
   for (guint i = 0; i < listed; i++) {
     awaited[count] = g_hash_table_lookup(flushes->awaited, GSIZE_TO_POINTER(dependencies[i].awaited));
@@ -158,13 +156,13 @@ static GHashTable *dup_awaited(const Profile *profile) {
   return awaited;
 }
 
-void inquire_missing_flush(Inquiry *inquiry) {
-  const Profile *profile = inquiry->profile;
+void inquire_missing_flush(RuleContext *context) {
+  const Profile *profile = context->profile;
   if (profile->dependencies->len == 0 || profile->facts.lost_records > 0)
     return;
   g_autoptr(GHashTable) awaited = dup_awaited(profile);
   g_autoptr(GHashTable) queues = g_hash_table_new_full(NULL, NULL, NULL, queue_state_free);
-  Flushes flushes = {inquiry, awaited, queues};
+  Flushes flushes = {context, awaited, queues};
   FOR_EACH_OPERATION(call, profile) {
     follow_call(&flushes, call);
   }
@@ -174,12 +172,12 @@ void inquire_missing_flush(Inquiry *inquiry) {
     demand_through(&flushes, link->data, profile_get_operation(profile, profile->operations->len - 1), TRUE);
   if (!flushes.first.waiter)
     return;
-  guint count = inquiry->finding.events->len / 2;
-  inquiry_set_evidence(inquiry,
-                       "%s time%s a command waited on an event of another queue that nothing had flushed: first the %s "
-                       "on queue %u, for the %s on queue %u. A driver need never start that command.",
-                       count_text(count).text, count == 1 ? "" : "s", activity_name(flushes.first.waiter->activity),
-                       flushes.first.waiter->queue, activity_name(flushes.first.awaited->activity),
-                       flushes.first.awaited->queue);
-  inquiry_set_remedy(inquiry, "Call clFlush on the queue that makes the event before another queue waits on it.");
+  guint count = context->finding.events->len / 2;
+  rule_set_evidence(context,
+                    "%s time%s a command waited on an event of another queue that nothing had flushed: first the %s "
+                    "on queue %u, for the %s on queue %u. A driver need never start that command.",
+                    count_text(count).text, count == 1 ? "" : "s", activity_name(flushes.first.waiter->activity),
+                    flushes.first.waiter->queue, activity_name(flushes.first.awaited->activity),
+                    flushes.first.awaited->queue);
+  rule_set_remedy(context, "Call clFlush on the queue that makes the event before another queue waits on it.");
 }

@@ -29,35 +29,35 @@ static void extend_turn(Turn *turn, const Operation *command) {
   }
 }
 
-static void close_turn(const Inquiry *inquiry, Turn *turn, GArray *turns) {
+static void close_turn(const RuleContext *context, Turn *turn, GArray *turns) {
   if (turn->moving_alone <= 0 || turn->computing_alone <= 0)
     return;
-  const GArray *staging = inquiry->profile->staging;
-  const Operation *first = inquiry->ledger->commands->pdata[turn->first];
+  const GArray *staging = context->profile->staging;
+  const Operation *first = context->ledger->commands->pdata[turn->first];
   /* On a processor, staging and kernels want the same cores. */
-  gboolean stages_apart = !device_of(inquiry->profile, first)->shares_host_memory;
+  gboolean stages_apart = !device_of(context->profile, first)->shares_host_memory;
   for (guint i = spans_find(staging, turn->begin); stages_apart && i < staging->len; i++) {
     const Span *span = spans_get(staging, i);
     if (span->end > turn->end)
       break;
-    turn->staging += spans_length_between(inquiry->ledger->idle, span->begin, span->end);
+    turn->staging += spans_length_between(context->ledger->idle, span->begin, span->end);
   }
   g_array_append_val(turns, *turn);
 }
 
-static GArray *dup_serial_turns(const Inquiry *inquiry) {
-  const GPtrArray *commands = inquiry->ledger->commands;
+static GArray *dup_serial_turns(const RuleContext *context) {
+  const GPtrArray *commands = context->ledger->commands;
   GArray *turns = g_array_new(FALSE, FALSE, sizeof(Turn));
   Turn turn = {.begin = G_MININT64, .end = G_MININT64};
   for (guint i = 0; i < commands->len; i++) {
     const Operation *command = commands->pdata[i];
     if (is_bulk_transfer(command) && turn.has_kernel) {
-      close_turn(inquiry, &turn, turns);
+      close_turn(context, &turn, turns);
       turn = (Turn){.first = i, .begin = turn.end, .end = turn.end};
     }
     extend_turn(&turn, command);
   }
-  close_turn(inquiry, &turn, turns);
+  close_turn(context, &turn, turns);
   return turns;
 }
 
@@ -68,18 +68,18 @@ static gint64 turn_loss(const Turn *turn) {
   return hidden + MIN(turn->overhead, 2 * hidden);
 }
 
-static void advise_more_buffers(Inquiry *inquiry, guint in_use, const Turn *total) {
+static void advise_more_buffers(RuleContext *context, guint in_use, const Turn *total) {
   /* Two buffers keep two stages busy, which is enough where the longest outlasts the other two together. */
   gint64 longest = MAX(MAX(total->moving, total->computing), total->staging);
   gboolean has_three_stages = total->moving + total->computing + total->staging > 2 * longest;
   g_autofree char *count = g_strdup_printf("%u", MAX(has_three_stages ? 3 : 2, MIN(in_use + 1, 8)));
-  inquiry_add_option(inquiry, "buffers", count);
+  rule_add_option(context, "buffers", count);
 }
 
-void inquire_no_overlap(Inquiry *inquiry) {
-  g_autoptr(GArray) turns = dup_serial_turns(inquiry);
+void inquire_no_overlap(RuleContext *context) {
+  g_autoptr(GArray) turns = dup_serial_turns(context);
   g_autoptr(GHashTable) buffers = g_hash_table_new(NULL, NULL);
-  guint searches = MAX(inquiry->profile->searches->len, 1);
+  guint searches = MAX(context->profile->searches->len, 1);
   if (turns->len < FEW_TURNS * searches)
     return;
   Turn total = {0};
@@ -90,24 +90,24 @@ void inquire_no_overlap(Inquiry *inquiry) {
     total.computing += turn->computing;
     total.staging += turn->staging;
     for (guint j = turn->first; j < turn->first + turn->count; j++) {
-      const Operation *command = inquiry->ledger->commands->pdata[j];
+      const Operation *command = context->ledger->commands->pdata[j];
       if (!is_bulk_transfer(command) && !(command->in_run && command->traffic == TRAFFIC_SCAN))
         continue;
-      inquiry_note(inquiry, command, loss);
+      rule_note(context, command, loss);
       loss = 0;
       if (command->moves_chunk)
         g_hash_table_add(buffers, GSIZE_TO_POINTER(command->buffer));
     }
   }
   /* A pipeline must still fill once. */
-  inquiry->finding.seconds_lost *= (double)(turns->len - searches) / turns->len;
+  context->finding.seconds_lost *= (double)(turns->len - searches) / turns->len;
   g_autofree char *staging =
       g_strdup_printf(", and staging for %s", duration_text(to_seconds((double)total.staging)).text);
-  inquiry_set_evidence(inquiry, "In %s turns, transfers ran alone for %s, kernels for %s%s.",
-                       count_text(turns->len).text, duration_text(to_seconds((double)total.moving)).text,
-                       duration_text(to_seconds((double)total.computing)).text, total.staging > 0 ? staging : "");
-  advise_more_buffers(inquiry, g_hash_table_size(buffers), &total);
-  inquiry_set_remedy(inquiry, "Where the chunks are independent, rotate two device buffers and give transfers a queue "
-                              "of their own: enqueue the next non-blocking clEnqueueWriteBuffer while the kernel runs, "
-                              "order the two with events, and clFlush both queues.");
+  rule_set_evidence(context, "In %s turns, transfers ran alone for %s, kernels for %s%s.", count_text(turns->len).text,
+                    duration_text(to_seconds((double)total.moving)).text,
+                    duration_text(to_seconds((double)total.computing)).text, total.staging > 0 ? staging : "");
+  advise_more_buffers(context, g_hash_table_size(buffers), &total);
+  rule_set_remedy(context, "Where the chunks are independent, rotate two device buffers and give transfers a queue "
+                           "of their own: enqueue the next non-blocking clEnqueueWriteBuffer while the kernel runs, "
+                           "order the two with events, and clFlush both queues.");
 }

@@ -13,20 +13,20 @@
 #define LONGEST_STALL (2000 * NS_PER_MICROSECOND)
 /* What is left of a call that no longer blocks, or of an allocation's first use. */
 #define ENQUEUE_TIME (4 * NS_PER_MICROSECOND)
-#define MOST_COMMANDS_PER_WAIT 4
+#define MAX_COMMANDS_PER_WAIT 4
 
 /* In Riffle's own runs, each search must show the habit: a repeated search cannot be merged with the next. */
-static gboolean is_habit(const Inquiry *inquiry, guint64 count) {
-  return count >= (guint64)MANY_COMMANDS * MAX(inquiry->profile->searches->len, 1);
+static gboolean is_habit(const RuleContext *context, guint64 count) {
+  return count >= (guint64)MANY_COMMANDS * MAX(context->profile->searches->len, 1);
 }
 
-static void advise_larger_chunks(Inquiry *inquiry, const Operation *operation) {
-  inquiry_add_option(inquiry, "chunk", device_of(inquiry->profile, operation)->shares_host_memory ? "16M" : "64M");
+static void advise_larger_chunks(RuleContext *context, const Operation *operation) {
+  rule_add_option(context, "chunk", device_of(context->profile, operation)->shares_host_memory ? "16M" : "64M");
 }
 
 /* Riffle's engine always asks for profiled events, but another program may have them only while it is recorded. */
-static const char *recording_caveat(const Inquiry *inquiry) {
-  return inquiry->profile->is_own ? "" : " Recording itself can slow short commands, so an untraced run may lose less.";
+static const char *recording_caveat(const RuleContext *context) {
+  return context->profile->is_own ? "" : " Recording itself can slow short commands, so an untraced run may lose less.";
 }
 
 typedef struct {
@@ -61,35 +61,35 @@ static GHashTable *dup_sizes(const Profile *profile) {
 
 /* Drivers allocate and pin lazily, so the first command after an allocation pays for part of it. A call that fills its
  * buffer has no overhead to take: a buffer that is kept must be filled too. */
-void inquire_churn(Inquiry *inquiry) {
-  g_autoptr(GHashTable) sizes = dup_sizes(inquiry->profile);
+void inquire_churn(RuleContext *context) {
+  g_autoptr(GHashTable) sizes = dup_sizes(context->profile);
   guint64 made = 0, bytes = 0;
   gboolean is_fresh = FALSE;
-  FOR_EACH_OPERATION(operation, inquiry->profile) {
+  FOR_EACH_OPERATION(operation, context->profile) {
     gboolean allocates = operation->activity == ACTIVITY_ALLOCATE;
     if (!operation->in_run)
       continue;
     if ((allocates || operation->activity == ACTIVITY_RELEASE) && operation->bytes > 0 &&
         size_of(sizes, operation->bytes)->remade >= FEW_REMAKES) {
-      inquiry_charge(inquiry, operation, operation->overhead);
+      rule_charge(context, operation, operation->overhead);
       made += allocates;
       bytes += allocates ? operation->bytes : 0;
       is_fresh |= allocates;
     } else if (is_fresh && is_command(operation)) {
-      inquiry_charge(inquiry, operation,
-                     (operation->is_setup ? operation_time(operation) : operation->overhead) - ENQUEUE_TIME);
+      rule_charge(context, operation,
+                  (operation->is_setup ? operation_time(operation) : operation->overhead) - ENQUEUE_TIME);
       is_fresh = FALSE;
     }
   }
   if (made == 0)
     return;
-  inquiry_set_evidence(inquiry,
-                       "%s buffers of %s on average were made, in sizes that were released again and again. Making, "
-                       "first using and releasing one held the device up for %s.",
-                       count_text(made).text, size_text(bytes / made).text,
-                       duration_text(inquiry->finding.seconds_lost / (double)made).text);
-  inquiry_set_remedy(inquiry, "Call clCreateBuffer once, before the loop, and reuse the buffer; call "
-                              "clReleaseMemObject after it.");
+  rule_set_evidence(context,
+                    "%s buffers of %s on average were made, in sizes that were released again and again. Making, "
+                    "first using and releasing one held the device up for %s.",
+                    count_text(made).text, size_text(bytes / made).text,
+                    duration_text(context->finding.seconds_lost / (double)made).text);
+  rule_set_remedy(context, "Call clCreateBuffer once, before the loop, and reuse the buffer; call "
+                           "clReleaseMemObject after it.");
 }
 
 /* The operations from one blocking call's return to the next's. */
@@ -120,39 +120,39 @@ static void extend_cycle(Cycle *cycle, Operation *operation, gint64 pause) {
   cycle->last_start = cycle->commands == 1 ? operation->begin : MAX(cycle->last_start, operation->begin);
 }
 
-static gboolean is_short_cycle(const Inquiry *inquiry, const Cycle *cycle) {
+static gboolean is_short_cycle(const RuleContext *context, const Cycle *cycle) {
   /* Riffle waits for an older scan than its last, which small chunks still make costly. */
-  gboolean drains = cycle->last_start <= cycle->last->call_end || inquiry->profile->is_own;
-  return cycle->commands > 0 && cycle->commands <= MOST_COMMANDS_PER_WAIT && cycle->running <= SHORT_COMMAND &&
-         drains && !cycle->is_other_fault;
+  gboolean drains = cycle->last_start <= cycle->last->call_end || context->profile->is_own;
+  return cycle->commands > 0 && cycle->commands <= MAX_COMMANDS_PER_WAIT && cycle->running <= SHORT_COMMAND && drains &&
+         !cycle->is_other_fault;
 }
 
 /* Without the wait, a cycle would take the longer of enqueuing its commands and running them. */
-static void charge_cycle(Inquiry *inquiry, const Cycle *cycle) {
+static void charge_cycle(RuleContext *context, const Cycle *cycle) {
   gint64 wanted = MIN(cycle->overhead - MAX(cycle->enqueuing - cycle->running, 0), LONGEST_STALL), loss = 0;
   for (Operation *operation = cycle->last + 1; operation-- > cycle->first;) {
     if (operation->in_run && is_launch_or_wait(operation))
       loss += operation_take(operation, MIN(wanted - loss, operation->overhead));
   }
-  inquiry_note(inquiry, cycle->last, loss);
+  rule_note(context, cycle->last, loss);
 }
 
-static Sum visit_short_cycles(Inquiry *inquiry, gboolean charges) {
+static Sum visit_short_cycles(RuleContext *context, gboolean charges) {
   Sum cycles = {0};
   Cycle cycle = {0};
-  FOR_EACH_OPERATION(operation, inquiry->profile) {
+  FOR_EACH_OPERATION(operation, context->profile) {
     if (!operation->in_run || !is_launch_or_wait(operation))
       continue;
-    gboolean is_first = operation == profile_get_operation(inquiry->profile, 0);
+    gboolean is_first = operation == profile_get_operation(context->profile, 0);
     extend_cycle(&cycle, operation, is_first ? 0 : operation->call_begin - operation[-1].call_end);
     if (!operation->blocking)
       continue;
-    if (is_short_cycle(inquiry, &cycle)) {
+    if (is_short_cycle(context, &cycle)) {
       cycles.count++;
       cycles.nanoseconds += (double)cycle.running;
       if (charges) {
-        charge_cycle(inquiry, &cycle);
-        advise_larger_chunks(inquiry, operation);
+        charge_cycle(context, &cycle);
+        advise_larger_chunks(context, operation);
       }
     }
     cycle = (Cycle){0};
@@ -173,27 +173,28 @@ static gboolean scans_are_whole_chunks(const Profile *profile) {
   return 2 * whole > scans;
 }
 
-void inquire_sync(Inquiry *inquiry) {
-  if ((inquiry->profile->is_own && !scans_are_whole_chunks(inquiry->profile)) ||
-      !is_habit(inquiry, visit_short_cycles(inquiry, FALSE).count))
+void inquire_sync(RuleContext *context) {
+  if ((context->profile->is_own && !scans_are_whole_chunks(context->profile)) ||
+      !is_habit(context, visit_short_cycles(context, FALSE).count))
     return;
-  Sum cycles = visit_short_cycles(inquiry, TRUE);
-  inquiry_set_evidence(
-      inquiry, "The host waited %s times, on average for commands of %s, and each wait added %s.%s",
+  Sum cycles = visit_short_cycles(context, TRUE);
+  rule_set_evidence(
+      context, "The host waited %s times, on average for commands of %s, and each wait added %s.%s",
       count_text(cycles.count).text, duration_text(to_seconds(cycles.nanoseconds) / (double)cycles.count).text,
-      duration_text(inquiry->finding.seconds_lost / (double)cycles.count).text, recording_caveat(inquiry));
-  inquiry_set_remedy(inquiry, "Enqueue the commands without waiting: pass CL_FALSE for blocking, drop the clFinish or "
-                              "clWaitForEvents in the loop, and wait once where the host needs a result. An in-order "
-                              "queue keeps the order.");
+      duration_text(context->finding.seconds_lost / (double)cycles.count).text, recording_caveat(context));
+  rule_set_remedy(context, "Enqueue the commands without waiting: pass CL_FALSE for blocking, drop the clFinish or "
+                           "clWaitForEvents in the loop, and wait once where the host needs a result. An in-order "
+                           "queue keeps the order.");
 }
 
-static gboolean is_small_transfer(const Inquiry *inquiry, const Operation *operation, Yardstick yardstick) {
+static gboolean is_small_transfer(const RuleContext *context, const Operation *operation,
+                                  ReferenceRate reference_rate) {
   gboolean moves =
       (crosses_link(operation) && !is_filling_allocation(operation)) || (is_mapping(operation) && !operation->is_setup);
-  gint64 least = inquiry->profile->is_own ? SMALL_CHUNK_TIME : SMALL_TRANSFER_TIME;
-  return operation->in_run && moves && operation->bytes > 0 && (operation->moves_chunk || !inquiry->profile->is_own) &&
+  gint64 least = context->profile->is_own ? SMALL_CHUNK_TIME : SMALL_TRANSFER_TIME;
+  return operation->in_run && moves && operation->bytes > 0 && (operation->moves_chunk || !context->profile->is_own) &&
          (operation->bytes < BULK_BYTES ||
-          (crosses_link(operation) && yardstick_time(yardstick, operation->bytes) < least));
+          (crosses_link(operation) && reference_rate_time(reference_rate, operation->bytes) < least));
 }
 
 /* Each of Riffle's chunks brings its own bounds, launch, readback and wait. Its scan would hide behind a larger upload,
@@ -203,40 +204,40 @@ static gint64 cost_of_chunking(const Operation *operation, gint64 upload) {
   return MIN(scans ? operation->overhead + FIXED_COMMAND_TIME + upload : operation_time(operation), LONGEST_STALL);
 }
 
-void inquire_small_transfers(Inquiry *inquiry) {
-  g_autoptr(GArray) yardsticks = yardsticks_new(inquiry->profile);
+void inquire_small_transfers(RuleContext *context) {
+  g_autoptr(GArray) reference_rates = reference_rates_new(context->profile);
   Sum small = {0};
-  Yardstick used = {0};
+  ReferenceRate used = {0};
   gint64 upload = 0;
-  FOR_EACH_OPERATION(operation, inquiry->profile) {
-    if (is_small_transfer(inquiry, operation, yardsticks_get(yardsticks, operation)))
+  FOR_EACH_OPERATION(operation, context->profile) {
+    if (is_small_transfer(context, operation, reference_rates_get(reference_rates, operation)))
       sum_add(&small, operation);
   }
-  if (!is_habit(inquiry, small.count))
+  if (!is_habit(context, small.count))
     return;
-  FOR_EACH_OPERATION(operation, inquiry->profile) {
-    Yardstick yardstick = yardsticks_get(yardsticks, operation);
-    if (is_small_transfer(inquiry, operation, yardstick)) {
+  FOR_EACH_OPERATION(operation, context->profile) {
+    ReferenceRate reference_rate = reference_rates_get(reference_rates, operation);
+    if (is_small_transfer(context, operation, reference_rate)) {
       /* A map and its unmap move the bytes once. */
-      gint64 needed = operation->activity == ACTIVITY_MAP ? 0 : yardstick_time(yardstick, operation->bytes);
-      inquiry_charge(inquiry, operation, MIN(operation_time(operation) - needed, LONGEST_STALL));
-      advise_larger_chunks(inquiry, operation);
-      used = yardstick;
+      gint64 needed = operation->activity == ACTIVITY_MAP ? 0 : reference_rate_time(reference_rate, operation->bytes);
+      rule_charge(context, operation, MIN(operation_time(operation) - needed, LONGEST_STALL));
+      advise_larger_chunks(context, operation);
+      used = reference_rate;
       upload = needed;
-    } else if (operation->in_run && inquiry->profile->is_own) {
+    } else if (operation->in_run && context->profile->is_own) {
 
-      inquiry->finding.seconds_lost +=
+      context->finding.seconds_lost +=
           to_seconds((double)operation_take(operation, cost_of_chunking(operation, upload)));
     }
   }
   g_autofree char *text = sum_dup_text(&small, "", "transfers");
-  g_autofree char *against = yardstick_dup_text(used);
-  inquiry_set_evidence(inquiry, "%s, against %s.%s", text, against, recording_caveat(inquiry));
-  inquiry_set_remedy(inquiry, inquiry_get_form(inquiry) == FORM_RECTANGLE
-                                  ? "A rectangle moves row by row, so narrow rows are slow. Pack the rows in one "
-                                    "pinned buffer and move it with one flat clEnqueueWriteBuffer or "
-                                    "clEnqueueReadBuffer; a kernel can scatter or gather them on the device."
-                                  : "Pack the pieces in one pinned buffer and move it with one clEnqueueWriteBuffer or "
-                                    "clEnqueueReadBuffer; a kernel can scatter or gather them on the device. "
-                                    "clEnqueueWriteBufferRect moves strided rows at once.");
+  g_autofree char *against = reference_rate_dup_text(used);
+  rule_set_evidence(context, "%s, against %s.%s", text, against, recording_caveat(context));
+  rule_set_remedy(context, rule_get_form(context) == FORM_RECTANGLE
+                               ? "A rectangle moves row by row, so narrow rows are slow. Pack the rows in one "
+                                 "pinned buffer and move it with one flat clEnqueueWriteBuffer or "
+                                 "clEnqueueReadBuffer; a kernel can scatter or gather them on the device."
+                               : "Pack the pieces in one pinned buffer and move it with one clEnqueueWriteBuffer or "
+                                 "clEnqueueReadBuffer; a kernel can scatter or gather them on the device. "
+                                 "clEnqueueWriteBufferRect moves strided rows at once.");
 }

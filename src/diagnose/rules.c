@@ -43,7 +43,7 @@ static const char *needs_kind_of_memory(const Ledger *ledger) {
 }
 
 static const char *needs_idle_cores(const Ledger *ledger) {
-  double least = LEAST_SHARE_LOST * (double)spans_length(ledger->run);
+  double least = MIN_SHARE_LOST * (double)spans_length(ledger->run);
   if ((double)(ledger->doubts.on_busy_host + ledger->doubts.without_evidence) <= least)
     return NULL;
   return ledger->doubts.on_busy_host > ledger->doubts.without_evidence

@@ -15,11 +15,11 @@ typedef struct {
   Finding finding; /* found once it has evidence */
   gint64 worst_loss;
   gint64 loss_by_form[FORM_COUNT];
-} Inquiry;
+} RuleContext;
 
 typedef struct {
   Choice choice; /* the summary is the finding's title */
-  void (*inquire)(Inquiry *inquiry);
+  void (*inquire)(RuleContext *context);
   /* Why the trace cannot support it, or NULL where it can. May be NULL itself. */
   const char *(*why_unsupported)(const Ledger *ledger);
   gboolean is_incorrect;
@@ -28,32 +28,32 @@ typedef struct {
 /* In the order in which they take their losses: a second that one has taken is gone for those after it. */
 extern const Choices rule_choices;
 
-void inquire_misaligned(Inquiry *inquiry);
-void inquire_map_readback(Inquiry *inquiry);
-void inquire_hidden_copy(Inquiry *inquiry);
-void inquire_shared_copy(Inquiry *inquiry);
-void inquire_pageable(Inquiry *inquiry);
-void inquire_churn(Inquiry *inquiry);
-void inquire_sync(Inquiry *inquiry);
-void inquire_small_transfers(Inquiry *inquiry);
-void inquire_no_overlap(Inquiry *inquiry);
-void inquire_exhaustion(Inquiry *inquiry);
-void inquire_missing_flush(Inquiry *inquiry);
+void inquire_misaligned(RuleContext *context);
+void inquire_map_readback(RuleContext *context);
+void inquire_hidden_copy(RuleContext *context);
+void inquire_shared_copy(RuleContext *context);
+void inquire_pageable(RuleContext *context);
+void inquire_churn(RuleContext *context);
+void inquire_sync(RuleContext *context);
+void inquire_small_transfers(RuleContext *context);
+void inquire_no_overlap(RuleContext *context);
+void inquire_exhaustion(RuleContext *context);
+void inquire_missing_flush(RuleContext *context);
 
 /* Lists an operation as evidence, and adds `loss` to the finding. */
-void inquiry_note(Inquiry *inquiry, const Operation *operation, gint64 loss);
+void rule_note(RuleContext *context, const Operation *operation, gint64 loss);
 /* The same, taking up to `wanted` from what the ledger still has for it, overhead first. */
-void inquiry_charge(Inquiry *inquiry, Operation *operation, gint64 wanted);
+void rule_charge(RuleContext *context, Operation *operation, gint64 wanted);
 /* Only takes. Returns how much there was. */
 gint64 operation_take(Operation *operation, gint64 wanted);
 /* Takes all the time in which its command ran alone, and none of its overhead. */
 gint64 operation_take_exposed(Operation *operation);
 /* The form of the calls that lost the most, which a remedy must fit. */
-Form inquiry_get_form(const Inquiry *inquiry);
-void inquiry_set_evidence(Inquiry *inquiry, const char *format, ...) G_GNUC_PRINTF(2, 3);
+Form rule_get_form(const RuleContext *context);
+void rule_set_evidence(RuleContext *context, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* The remedy for other programs. For Riffle's own runs the options stand in its place, if there are any. */
-void inquiry_set_remedy(Inquiry *inquiry, const char *remedy);
-void inquiry_add_option(Inquiry *inquiry, const char *name, const char *value);
+void rule_set_remedy(RuleContext *context, const char *remedy);
+void rule_add_option(RuleContext *context, const char *name, const char *value);
 
 /* Operations, added up for evidence. */
 typedef struct {
@@ -71,16 +71,16 @@ char *sum_dup_text(const Sum *sum, const char *singular, const char *plural);
 typedef struct {
   double bytes_per_second;
   enum {
-    YARDSTICK_MEASURED,
-    YARDSTICK_SEEN,
-    YARDSTICK_ASSUMED
+    REFERENCE_RATE_MEASURED,
+    REFERENCE_RATE_SEEN,
+    REFERENCE_RATE_ASSUMED
   } source;
-} Yardstick;
+} ReferenceRate;
 
-/* An array of Yardstick, for each device and kind of traffic. */
-GArray *yardsticks_new(const Profile *profile);
-Yardstick yardsticks_get(const GArray *yardsticks, const Operation *operation);
+/* An array of ReferenceRate, for each device and kind of traffic. */
+GArray *reference_rates_new(const Profile *profile);
+ReferenceRate reference_rates_get(const GArray *reference_rates, const Operation *operation);
 /* The nanoseconds that `bytes` take at that rate. */
-gint64 yardstick_time(Yardstick yardstick, guint64 bytes);
+gint64 reference_rate_time(ReferenceRate reference_rate, guint64 bytes);
 /* "the link's measured 55.0 GB/s" */
-char *yardstick_dup_text(Yardstick yardstick);
+char *reference_rate_dup_text(ReferenceRate reference_rate);

@@ -8,7 +8,7 @@
 
 struct RiffleMatcher {
   MatcherHooks hooks;
-  Fleet *fleet;
+  DeviceSet *device_set;
   RiffleGallery *gallery; /* NULL until it is placed */
   guint64 records;        /* of it, within the option `limit` */
   RiffleOptions *options;
@@ -75,8 +75,8 @@ RiffleMatcher *riffle_matcher_new(void) {
 }
 
 static void unplace(RiffleMatcher *matcher) {
-  if (matcher->fleet)
-    fleet_unplace(matcher->fleet);
+  if (matcher->device_set)
+    device_set_unplace(matcher->device_set);
   g_clear_pointer(&matcher->gallery, riffle_gallery_unref);
 }
 
@@ -102,7 +102,7 @@ static gboolean close_devices(RiffleMatcher *matcher) {
   if (matcher->has_failed)
     return FALSE;
   unplace(matcher);
-  g_clear_pointer(&matcher->fleet, fleet_free);
+  g_clear_pointer(&matcher->device_set, device_set_free);
   return FALSE;
 }
 
@@ -122,8 +122,8 @@ void riffle_matcher_free(RiffleMatcher *matcher) {
 static void set_trace(RiffleMatcher *matcher, Trace *trace) {
   g_autoptr(Trace) earlier = matcher->hooks.trace;
   matcher->hooks.trace = trace ? trace_ref(trace) : NULL;
-  if (matcher->fleet)
-    fleet_set_trace(matcher->fleet, trace);
+  if (matcher->device_set)
+    device_set_set_trace(matcher->device_set, trace);
 }
 
 gboolean matcher_watch(RiffleMatcher *matcher, Trace *trace) {
@@ -169,17 +169,17 @@ static gboolean place_anew(RiffleMatcher *matcher, RiffleGallery *gallery, const
   ProcessPlace place = matcher->hooks.place;
   guint64 shares = MAX(place.size, 1), share = place.rank;
   guint64 each = matcher->records / shares, longer = matcher->records % shares;
-  Cargo cargo = {.gallery = gallery,
-                 .first = share * each + MIN(share, longer),
-                 .records = each + (share < longer),
-                 .passes = matcher->passes,
-                 .processes = MAX(place.local_size, 1),
-                 .updates = gallery == matcher->updated ? matcher->updates : NULL};
-  if (!fleet_place(matcher->fleet, &cargo, options, filling, error))
+  PlaceRequest place_request = {.gallery = gallery,
+                                .first = share * each + MIN(share, longer),
+                                .records = each + (share < longer),
+                                .passes = matcher->passes,
+                                .processes = MAX(place.local_size, 1),
+                                .updates = gallery == matcher->updated ? matcher->updates : NULL};
+  if (!device_set_place(matcher->device_set, &place_request, options, filling, error))
     return FALSE;
-  if (!cargo.updates)
+  if (!place_request.updates)
     forget_updates(matcher);
-  else if (!fleet_update(matcher->fleet, cargo.updates, cargo.updates, error))
+  else if (!device_set_update(matcher->device_set, place_request.updates, place_request.updates, error))
     return FALSE;
   matcher->gallery = riffle_gallery_ref(gallery);
   return TRUE;
@@ -200,18 +200,18 @@ gboolean matcher_place(RiffleMatcher *matcher, RiffleGallery *gallery, const Rif
   if (g_strcmp0(asked->device, matcher->options->device) != 0)
     close_devices(matcher);
   g_atomic_int_set(&driver_process, getpid());
-  if (!matcher->fleet)
-    matcher->fleet = fleet_open(asked, matcher->hooks.place.local_rank, matcher->hooks.trace, error);
-  if (!matcher->fleet)
+  if (!matcher->device_set)
+    matcher->device_set = device_set_open(asked, matcher->hooks.place.local_rank, matcher->hooks.trace, error);
+  if (!matcher->device_set)
     return FALSE;
   if (matcher->hooks.on_devices_opened)
     matcher->hooks.on_devices_opened(matcher->hooks.data);
-  if (!fleet_check_options(matcher->fleet, asked, error))
+  if (!device_set_check_options(matcher->device_set, asked, error))
     return matcher->gallery ? FALSE : close_devices(matcher);
 
   matcher->reused = gallery == matcher->gallery && !options_differ(asked, matcher->options, AFFECTS_PLACEMENT) &&
                     passes_to_plan_for(matcher, asked) <= matcher->passes;
-  if (matcher->reused ? !fleet_set_readback(matcher->fleet, asked->readback, error)
+  if (matcher->reused ? !device_set_set_readback(matcher->device_set, asked->readback, error)
                       : !place_anew(matcher, gallery, asked, cancellable, error))
     return close_devices(matcher);
   riffle_options_free(matcher->options);
@@ -266,10 +266,10 @@ static gboolean choose_program(RiffleMatcher *matcher, const RiffleGallery *prob
   matcher->scoring = scoring_of(options_get_metric(matcher->options, matcher->gallery, NULL),
                                 gallery_get_shape(matcher->gallery), gallery_get_shape(probes).type);
   gboolean chosen = TRUE;
-  for (guint i = 0; i < matcher->fleet->count && chosen; i++) {
+  for (guint i = 0; i < matcher->device_set->count && chosen; i++) {
     g_autofree char *warning = NULL;
-    chosen = station_choose_program(matcher->fleet->stations[i], matcher->options->kernel, &matcher->scoring, &warning,
-                                    error);
+    chosen = shard_choose_program(matcher->device_set->shards[i], matcher->options->kernel, &matcher->scoring, &warning,
+                                  error);
     warn(matcher, warning);
   }
   return chosen || close_devices(matcher);
@@ -303,9 +303,10 @@ gboolean matcher_update(RiffleMatcher *matcher, const Updates *updates, GError *
     matcher->updates = updates_new();
     matcher->updated = riffle_gallery_ref(matcher->gallery);
   }
-  gboolean updated = updates_set_allowance(matcher->updates, fleet_get_update_allowance(matcher->fleet), error) &&
-                     updates_add_all(matcher->updates, updates, error) &&
-                     fleet_update(matcher->fleet, updates, matcher->updates, error);
+  gboolean updated =
+      updates_set_allowance(matcher->updates, device_set_get_update_allowance(matcher->device_set), error) &&
+      updates_add_all(matcher->updates, updates, error) &&
+      device_set_update(matcher->device_set, updates, matcher->updates, error);
   matcher->setup_seconds += seconds_since(begin);
   return updated || close_devices(matcher);
 }
@@ -316,7 +317,7 @@ static gboolean update_ranges(RiffleMatcher *matcher, gsize count, const guint64
     return FALSE;
   guint64 size = riffle_gallery_get_records(matcher->gallery) * gallery_get_shape(matcher->gallery).record_bytes;
   g_autoptr(Updates) updates = updates_new();
-  if (!updates_set_allowance(updates, fleet_get_update_allowance(matcher->fleet), error))
+  if (!updates_set_allowance(updates, device_set_get_update_allowance(matcher->device_set), error))
     return FALSE;
   guint64 taken = 0;
   for (gsize i = 0; i < count; taken += lengths[i++]) {
@@ -390,10 +391,10 @@ static gboolean run_search(RiffleMatcher *matcher, RiffleGallery *probes, Recipi
   if (!paired || !choose_program(matcher, paired, error))
     return FALSE;
   gboolean self = !probes || matcher->options->self;
-  Feed feed = self ? *placement_get_feed(matcher->fleet->stations[0]->placement) : feed_of_gallery(paired);
+  Feed feed = self ? *placement_get_feed(matcher->device_set->shards[0]->placement) : feed_of_gallery(paired);
   matcher->pass = (PassReport){.begin = begin, .probes = self ? matcher->records : riffle_gallery_get_records(paired)};
   Listener listener = {matcher, paired, recipient};
-  Search search = {.fleet = matcher->fleet,
+  Search search = {.device_set = matcher->device_set,
                    .query = query_of(matcher, self),
                    .probes = &feed,
                    .recipient = {.func = recipient.func ? call_listener : NULL,
@@ -409,12 +410,12 @@ static gboolean run_search(RiffleMatcher *matcher, RiffleGallery *probes, Recipi
   matcher->pass.matches = search.recipient.matches;
   if (searched) {
     warn_of_unscored(matcher, &search);
-    return !matcher->pass.met_unscored || fleet_reset(matcher->fleet, error) || close_devices(matcher);
+    return !matcher->pass.met_unscored || device_set_reset(matcher->device_set, error) || close_devices(matcher);
   }
 
   gboolean device_failed = g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_DEVICE) ||
                            g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY);
-  if (device_failed || !fleet_reset(matcher->fleet, NULL))
+  if (device_failed || !device_set_reset(matcher->device_set, NULL))
     close_devices(matcher);
   if (cause)
     g_propagate_error(error, g_steal_pointer(&cause));
@@ -428,7 +429,7 @@ static gboolean run_inner_search(RiffleMatcher *matcher, RiffleGallery *probes, 
   const RiffleGallery *outer_probes = g_steal_pointer(&matcher->delivering);
   PassReport outer_pass = matcher->pass;
   gboolean searched = run_search(matcher, probes, recipient, error);
-  if (matcher->fleet && !matcher->has_failed)
+  if (matcher->device_set && !matcher->has_failed)
     choose_program(matcher, outer_probes, NULL);
   matcher->pass = outer_pass;
   matcher->delivering = outer_probes;
@@ -452,7 +453,7 @@ PlacementReport matcher_get_placement(const RiffleMatcher *matcher) {
                             .shape = gallery_get_shape(matcher->gallery),
                             .records = matcher->records,
                             .setup_seconds = matcher->setup_seconds};
-  fleet_report(matcher->fleet, &report);
+  device_set_report(matcher->device_set, &report);
   return report;
 }
 

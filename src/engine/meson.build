@@ -1,11 +1,11 @@
 engine_sources += files(
   'delivery.c',
-  'fleet.c',
+  'device-set.c',
   'matcher.c',
   'option-entries.c',
   'option-table.c',
   'options.c',
-  'plan/planner-fleet.c',
+  'plan/planner-devices.c',
   'plan/planner.c',
   'report.c',
   'scan/pace.c',
@@ -21,6 +21,6 @@ engine_sources += files(
   'select/collector.c',
   'select/ranking.c',
   'select/spill.c',
-  'station.c',
+  'shard.c',
   'watch.c',
 )

@@ -3,14 +3,14 @@
 
 typedef struct {
   RiffleOptions *options;
-  char *given[MOST_OPTIONS];
-  gboolean flagged[MOST_OPTIONS];
-  char *help[MOST_OPTIONS];
+  char *given[MAX_OPTIONS];
+  gboolean flagged[MAX_OPTIONS];
+  char *help[MAX_OPTIONS];
 } Parsed;
 
 static void parsed_free(gpointer data) {
   Parsed *parsed = data;
-  for (gsize i = 0; i < MOST_OPTIONS; i++) {
+  for (gsize i = 0; i < MAX_OPTIONS; i++) {
     g_free(parsed->given[i]);
     g_free(parsed->help[i]);
   }

@@ -66,7 +66,7 @@ static const Option options[] = {
     FILE_OPTION("id-column", "The column of ids: a header name, a number from 1, or none", "C",
                 VALUE_TEXT, id_column, 0),
     FILE_OPTION("record-bytes", "The width of a raw file's rows", "N",
-                VALUE_COUNT, record_bytes, 1, MOST_RECORD_BYTES),
+                VALUE_COUNT, record_bytes, 1, MAX_RECORD_BYTES),
     FILE_OPTION("skip-bytes", "The length of a raw file's header", "N",
                 VALUE_COUNT, skip_bytes, 0, ANY_COUNT),
     {{"record-ids", "Labels for the gallery's rows, one a line"}, 0, "FILE",
@@ -87,6 +87,6 @@ static const Option options[] = {
 };
 /* clang-format on */
 
-G_STATIC_ASSERT(G_N_ELEMENTS(options) <= MOST_OPTIONS);
+G_STATIC_ASSERT(G_N_ELEMENTS(options) <= MAX_OPTIONS);
 
 const Choices option_choices = CHOICES("option", options);

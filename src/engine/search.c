@@ -4,8 +4,8 @@
 #include "support/error.h"
 #include "support/units.h"
 
-#define MOST_ROUND_PROBES (1 << 22)
-#define MOST_ROUND_BYTES (4 * GIB)
+#define MAX_ROUND_PROBES (1 << 22)
+#define MAX_ROUND_BYTES (4 * GIB)
 
 /* One device's pass. */
 typedef struct {
@@ -13,12 +13,12 @@ typedef struct {
   PassReport report;
   GThread *thread;
   GError *error;
-} Shift;
+} WorkerThread;
 
-static gpointer work_shift(gpointer data) {
-  Shift *shift = data;
-  if (!worker_run(&shift->work, &shift->error))
-    g_cancellable_cancel(shift->work.cancellable);
+static gpointer work_worker_thread(gpointer data) {
+  WorkerThread *worker_thread = data;
+  if (!worker_run(&worker_thread->work, &worker_thread->error))
+    g_cancellable_cancel(worker_thread->work.cancellable);
   return NULL;
 }
 
@@ -27,17 +27,17 @@ static void pass_on_cancel(GCancellable *cancelled, gpointer halt) {
 }
 
 /* One device's failure cancels the others, and is the one to report. */
-static gboolean end_shifts(Search *search, Shift *shifts, GError **error) {
+static gboolean end_worker_threads(Search *search, WorkerThread *worker_threads, GError **error) {
   GError *cause = NULL;
-  for (guint i = 0; i < search->fleet->count; i++) {
-    if (shifts[i].thread)
-      g_thread_join(shifts[i].thread);
-    report_add_pass(search->report, &shifts[i].report);
-    if (shifts[i].error && (!cause || error_is_cancelled(cause))) {
+  for (guint i = 0; i < search->device_set->count; i++) {
+    if (worker_threads[i].thread)
+      g_thread_join(worker_threads[i].thread);
+    report_add_pass(search->report, &worker_threads[i].report);
+    if (worker_threads[i].error && (!cause || error_is_cancelled(cause))) {
       g_clear_error(&cause);
-      cause = g_steal_pointer(&shifts[i].error);
+      cause = g_steal_pointer(&worker_threads[i].error);
     }
-    g_clear_error(&shifts[i].error);
+    g_clear_error(&worker_threads[i].error);
   }
   if (cause)
     g_propagate_error(error, cause);
@@ -45,39 +45,39 @@ static gboolean end_shifts(Search *search, Shift *shifts, GError **error) {
 }
 
 static gboolean run_pass(Search *search, const Probes *probes, Collector *collector, GError **error) {
-  const Fleet *fleet = search->fleet;
+  const DeviceSet *device_set = search->device_set;
   g_autoptr(GCancellable) halt = g_cancellable_new();
   GCancellable *cancellable = search->recipient.cancellable;
   gulong link = cancellable ? g_cancellable_connect(cancellable, G_CALLBACK(pass_on_cancel), halt, NULL) : 0;
-  Shift shifts[MOST_DEVICES] = {0};
-  for (guint i = 0; i < fleet->count; i++) {
-    Station *station = fleet->stations[i];
-    placement_rewind(station->placement);
-    shifts[i].work = (Work){.scanner = station->scanner,
-                            .program = &station->program,
-                            .label = "scan",
-                            .probes = probes,
-                            .placement = station->placement,
-                            .collector = collector,
-                            .on_flood = sample_seed_bounds,
-                            .progress = search->progress,
-                            .cancellable = halt,
-                            .report = &shifts[i].report};
+  WorkerThread worker_threads[MAX_DEVICES] = {0};
+  for (guint i = 0; i < device_set->count; i++) {
+    DeviceShard *shard = device_set->shards[i];
+    placement_rewind(shard->placement);
+    worker_threads[i].work = (Work){.scanner = shard->scanner,
+                                    .program = &shard->program,
+                                    .label = "scan",
+                                    .probes = probes,
+                                    .placement = shard->placement,
+                                    .collector = collector,
+                                    .on_flood = sample_seed_bounds,
+                                    .progress = search->progress,
+                                    .cancellable = halt,
+                                    .report = &worker_threads[i].report};
   }
-  for (guint i = 1; i < fleet->count; i++)
-    shifts[i].thread = g_thread_try_new("device", work_shift, &shifts[i], NULL);
+  for (guint i = 1; i < device_set->count; i++)
+    worker_threads[i].thread = g_thread_try_new("device", work_worker_thread, &worker_threads[i], NULL);
   /* The first device works on this thread, as does any that could get none. */
-  for (guint i = 0; i < fleet->count; i++) {
-    if (!shifts[i].thread)
-      work_shift(&shifts[i]);
+  for (guint i = 0; i < device_set->count; i++) {
+    if (!worker_threads[i].thread)
+      work_worker_thread(&worker_threads[i]);
   }
-  gboolean passed = end_shifts(search, shifts, error);
+  gboolean passed = end_worker_threads(search, worker_threads, error);
   g_cancellable_disconnect(cancellable, link);
   return passed;
 }
 
 static gboolean run_round(Search *search, guint64 first, guint32 count, guint64 memory_bytes, GError **error) {
-  const Station *lead = search->fleet->stations[0];
+  const DeviceShard *lead = search->device_set->shards[0];
   g_autoptr(Probes) probes = probes_load(&lead->program.scoring, search->probes, first, count, error);
   g_autoptr(Collector) collector =
       probes ? collector_new(&search->query, probes, lead->plan.arrangement.records, memory_bytes, error) : NULL;
@@ -91,14 +91,14 @@ static gboolean run_round(Search *search, guint64 first, guint32 count, guint64 
 }
 
 gboolean search_run(Search *search, GError **error) {
-  const Station *lead = search->fleet->stations[0];
+  const DeviceShard *lead = search->device_set->shards[0];
   const Budget *budget = device_get_budget(lead->device);
   guint64 records = lead->plan.arrangement.records, probes = search->report->probes;
   /* Half, since seeding needs a second collector. */
-  guint64 memory_bytes = MIN((budget->limit.host - budget->held.host) / 2, MOST_ROUND_BYTES);
+  guint64 memory_bytes = MIN((budget->limit.host - budget->held.host) / 2, MAX_ROUND_BYTES);
   guint64 matches_each = collector_bytes_each(&search->query, records, memory_bytes);
   guint64 fitting = memory_bytes / 2 / (probes_bytes_each(&lead->program.scoring) + matches_each);
-  guint64 round = CLAMP(fitting, 1, MOST_ROUND_PROBES);
+  guint64 round = CLAMP(fitting, 1, MAX_ROUND_PROBES);
 
   progress_start(search->progress, "Searching", records * probes);
   for (guint64 first = 0; first < probes; first += round) {

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "engine/delivery.h"
-#include "engine/fleet.h"
+#include "engine/device-set.h"
 
 typedef struct {
-  Fleet *fleet; /* placed, with its programs chosen */
+  DeviceSet *device_set; /* placed, with its programs chosen */
   Query query;
   const Feed *probes;
   Recipient recipient;

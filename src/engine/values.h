@@ -7,7 +7,7 @@
 #include "transfer/readback.h"
 #include "transfer/updater.h"
 
-#define MOST_OPTIONS 64
+#define MAX_OPTIONS 64
 
 /* The options that have a --probe- form too. */
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
 } FileOptions;
 
 struct RiffleOptions {
-  char *texts[MOST_OPTIONS]; /* by row; the strings below point into them */
+  char *texts[MAX_OPTIONS]; /* by row; the strings below point into them */
 
   guint64 k;
   double threshold;

@@ -11,7 +11,7 @@
 #define SURE_CORRELATION 5
 
 typedef struct {
-  const Part *part;
+  const GalleryFile *file;
   Spelling spelling;
   BitOrder order;
 } Side;
@@ -22,27 +22,27 @@ typedef struct {
   guint8 first_byte, last_byte; /* the bits that any record sets there */
 } Census;
 
-static Spelling find_spelling(const Part *part) {
-  const Layout *layout = &part->layout;
+static Spelling find_spelling(const GalleryFile *file) {
+  const Layout *layout = &file->layout;
   if (layout->use != USE_AS_PACKED)
     return layout->use == USE_AS_BYTES ? SPELLING_BYTES : SPELLING_BOOLS;
-  if (part->spelling != SPELLING_VALUES)
-    return part->spelling;
-  if (part_has_type(part, TYPE_BITS) || layout->adds_128)
+  if (file->spelling != SPELLING_VALUES)
+    return file->spelling;
+  if (gallery_file_has_type(file, TYPE_BITS) || layout->adds_128)
     return SPELLING_BYTES;
   if (layout->stored.bytes == 1 && layout->stored.kind == 'i')
     return SPELLING_SIGNED_BYTES;
-  if (part_has_type(part, TYPE_WORDS))
+  if (gallery_file_has_type(file, TYPE_WORDS))
     return SPELLING_NUMBERS;
   return layout->stored.bytes > 1 ? SPELLING_WORDS : SPELLING_BYTES;
 }
 
 static gboolean has_half_byte(Side side) {
-  return side.spelling == SPELLING_HEX && side.part->layout.hex_digits % 2 != 0;
+  return side.spelling == SPELLING_HEX && side.file->layout.hex_digits % 2 != 0;
 }
 
-static Side side_of(const Part *part) {
-  Side side = {part, find_spelling(part), part->bit_order};
+static Side side_of(const GalleryFile *file) {
+  Side side = {file, find_spelling(file), file->bit_order};
   if (side.spelling == SPELLING_FPS)
     side.order = BIT_ORDER_LSB;
   else if (side.spelling == SPELLING_BOOLS || has_half_byte(side))
@@ -52,36 +52,36 @@ static Side side_of(const Part *part) {
 
 /* A file of whole bytes cannot say how many of its bits are padding. 0 stands for that. */
 static guint32 get_exact_width(Side side) {
-  guint32 bits = side.part->layout.shape.dimension;
+  guint32 bits = side.file->layout.shape.dimension;
   return side.spelling == SPELLING_BOOLS || (side.spelling != SPELLING_HEX && bits % 8 != 0) ? bits : 0;
 }
 
 static gboolean holds_width_of(Side hex, Side other) {
-  return !has_half_byte(hex) || get_exact_width(other) <= 4 * hex.part->layout.hex_digits;
+  return !has_half_byte(hex) || get_exact_width(other) <= 4 * hex.file->layout.hex_digits;
 }
 
-gboolean part_bit_widths_agree(const Part *part, const Part *model) {
-  Side one = side_of(part), other = side_of(model);
-  if (part->layout.shape.record_bytes != model->layout.shape.record_bytes)
+gboolean gallery_file_bit_widths_agree(const GalleryFile *file, const GalleryFile *model) {
+  Side one = side_of(file), other = side_of(model);
+  if (file->layout.shape.record_bytes != model->layout.shape.record_bytes)
     return FALSE;
   if (one.spelling == SPELLING_HEX && other.spelling == SPELLING_HEX)
-    return part->layout.hex_digits == model->layout.hex_digits;
+    return file->layout.hex_digits == model->layout.hex_digits;
   guint32 width = get_exact_width(one), other_width = get_exact_width(other);
   if (width && other_width)
     return width == other_width;
   return holds_width_of(one, other) && holds_width_of(other, one);
 }
 
-static guint8 *dup_first_records(const Part *part, gsize *rows, GError **error) {
-  gsize record_bytes = part->layout.shape.record_bytes;
-  *rows = MIN(part->layout.records, divide_up(SAMPLE_BYTES, record_bytes));
+static guint8 *dup_first_records(const GalleryFile *file, gsize *rows, GError **error) {
+  gsize record_bytes = file->layout.shape.record_bytes;
+  *rows = MIN(file->layout.records, divide_up(SAMPLE_BYTES, record_bytes));
   g_autofree guint8 *records = g_malloc(*rows * record_bytes + 1);
-  return layout_read(&part->layout, 0, *rows, records, error) ? g_steal_pointer(&records) : NULL;
+  return layout_read(&file->layout, 0, *rows, records, error) ? g_steal_pointer(&records) : NULL;
 }
 
-static gboolean take_census(const Part *part, Census *census, GError **error) {
-  gsize record_bytes = part->layout.shape.record_bytes, rows = 0;
-  g_autofree guint8 *records = dup_first_records(part, &rows, error);
+static gboolean take_census(const GalleryFile *file, Census *census, GError **error) {
+  gsize record_bytes = file->layout.shape.record_bytes, rows = 0;
+  g_autofree guint8 *records = dup_first_records(file, &rows, error);
   if (!records)
     return FALSE;
   *census = (Census){.bits = 8.0 * (double)(rows * record_bytes)};
@@ -101,9 +101,9 @@ static gboolean is_sparse(const Census *census) {
 }
 
 /* For each bit, how much more often the first records set it than the other bits of its byte. */
-static double *dup_profile(const Part *part, GError **error) {
-  gsize record_bytes = part->layout.shape.record_bytes, rows = 0;
-  g_autofree guint8 *records = dup_first_records(part, &rows, error);
+static double *dup_profile(const GalleryFile *file, GError **error) {
+  gsize record_bytes = file->layout.shape.record_bytes, rows = 0;
+  g_autofree guint8 *records = dup_first_records(file, &rows, error);
   double *profile = records ? g_new0(double, 8 * record_bytes) : NULL;
   for (gsize at = 0; records && at < rows * record_bytes; at++)
     for (guint bit = 0; bit < 8; bit++)
@@ -113,28 +113,28 @@ static double *dup_profile(const Part *part, GError **error) {
 
 /* Fingerprints of one kind favour the same bits. Where two files favour each other's mirror images, the order that was
  * assumed is surely not theirs. */
-static gboolean check_not_mirrored(const Part *part, const Part *model, GError **error) {
-  g_autofree double *profile = dup_profile(part, error), *other = profile ? dup_profile(model, error) : NULL;
+static gboolean check_not_mirrored(const GalleryFile *file, const GalleryFile *model, GError **error) {
+  g_autofree double *profile = dup_profile(file, error), *other = profile ? dup_profile(model, error) : NULL;
   if (!other)
     return FALSE;
   double straight = 0, mirrored = 0, variance = 0;
-  for (gsize bit = 0; bit < 8 * part->layout.shape.record_bytes; bit++) {
+  for (gsize bit = 0; bit < 8 * file->layout.shape.record_bytes; bit++) {
     straight += profile[bit] * other[bit];
     mirrored += profile[bit] * other[bit ^ 7];
     variance += pow(profile[bit] * other[bit ^ 7], 2);
   }
   if (mirrored <= 2 * straight || mirrored <= SURE_CORRELATION * sqrt(variance))
     return TRUE;
-  return ask(part->layout.source, error,
+  return ask(file->layout.source, error,
              "its bits look like those of %s with each byte reversed; give --bit-order and --probe-bit-order, each as "
              "msb (np.packbits) or lsb (RDKit)",
-             part_get_name(model));
+             gallery_file_get_name(model));
 }
 
 /* The questions that the spellings alone raise about `side`. */
 static gboolean check_spelling(Side side, Side other, GError **error) {
-  const Source *source = side.part->layout.source;
-  const char *prefix = side.part->option_prefix, *other_name = part_get_name(other.part);
+  const Source *source = side.file->layout.source;
+  const char *prefix = side.file->option_prefix, *other_name = gallery_file_get_name(other.file);
   if (side.spelling == other.spelling || side.spelling == SPELLING_MEMORY || other.spelling == SPELLING_MEMORY)
     return TRUE;
   if (side.spelling == SPELLING_SIGNED_BYTES)
@@ -146,7 +146,7 @@ static gboolean check_spelling(Side side, Side other, GError **error) {
     return ask(source, error,
                "holds integers of %d bytes; beside %s, give %stype words if each is a number, as int(hex, 16) makes, "
                "or %stype bits if they are a view of packed bytes",
-               side.part->layout.stored.bytes, other_name, prefix, prefix);
+               side.file->layout.stored.bytes, other_name, prefix, prefix);
   if (side.order != BIT_ORDER_UNKNOWN || side.spelling == SPELLING_HEX)
     return TRUE;
   if (other.spelling == SPELLING_FPS)
@@ -158,28 +158,28 @@ static gboolean check_spelling(Side side, Side other, GError **error) {
     return ask(source, error,
                "holds whole bytes, but the hashes of %s have %u hex digits; give --bit-order msb if np.packbits "
                "padded them at the end, or %stype words if they are numbers, padded at the start",
-               other_name, other.part->layout.hex_digits, prefix);
+               other_name, other.file->layout.hex_digits, prefix);
   return TRUE;
 }
 
 static gboolean find_hex_padding(Side hex, Side other, int *padding, GError **error) {
-  const Source *source = hex.part->layout.source;
+  const Source *source = hex.file->layout.source;
   Census census = {0}, other_census = {0};
-  if (!take_census(hex.part, &census, error))
+  if (!take_census(hex.file, &census, error))
     return FALSE;
   if (other.spelling == SPELLING_BOOLS && hex.order == BIT_ORDER_UNKNOWN && is_sparse(&census))
     return ask(source, error,
                "holds sparse hex, and %s a bit a value; give --bit-order lsb if the hex is RDKit's or FPS, or "
                "--bit-order msb if it is a number or np.packbits made it",
-               part_get_name(other.part));
+               gallery_file_get_name(other.file));
   if (other.spelling == SPELLING_BYTES) {
     /* The width could be up to three bits less than the digits hold, and neither file says. */
-    if (!take_census(other.part, &other_census, error))
+    if (!take_census(other.file, &other_census, error))
       return FALSE;
     guint8 last_bit = other.order == BIT_ORDER_LSB ? 0x08 : 0x10;
     if (!(census.first_byte & 0x08) && !(other_census.last_byte & last_bit))
       return refuse(source, error, "its hashes may have fewer than %u bits, and %s cannot say; save that as bool",
-                    4 * hex.part->layout.hex_digits, part_get_name(other.part));
+                    4 * hex.file->layout.hex_digits, gallery_file_get_name(other.file));
     *padding = 4;
   }
   if (census.first_byte >> (8 - *padding) == 0)
@@ -188,7 +188,7 @@ static gboolean find_hex_padding(Side hex, Side other, int *padding, GError **er
   gboolean has_clear_end = !has_half_byte(hex) && (census.last_byte & ((1 << *padding) - 1)) == 0;
   *padding = 0;
   return has_clear_end || refuse(source, error, "its hashes have more than the %u bits of %s", get_exact_width(other),
-                                 part_get_name(other.part));
+                                 gallery_file_get_name(other.file));
 }
 
 /* The bits that come before a record's first. Only a number is padded there. */
@@ -215,9 +215,9 @@ static gboolean holds_words(Side side) {
   return side.spelling == SPELLING_WORDS || side.spelling == SPELLING_NUMBERS;
 }
 
-gboolean part_take_bit_order(Part *part, const Part *model, GError **error) {
-  Side side = side_of(part), other = side_of(model);
-  Layout *layout = &part->layout;
+gboolean gallery_file_take_bit_order(GalleryFile *file, const GalleryFile *model, GError **error) {
+  Side side = side_of(file), other = side_of(model);
+  Layout *layout = &file->layout;
   int padding = 0, model_padding = 0;
   if (!check_spelling(side, other, error) || !check_spelling(other, side, error) ||
       !find_padding(side, other, &padding, error) || !find_padding(other, side, &model_padding, error))
@@ -231,5 +231,5 @@ gboolean part_take_bit_order(Part *part, const Part *model, GError **error) {
   gboolean is_assumed = (side.order == BIT_ORDER_UNKNOWN || other.order == BIT_ORDER_UNKNOWN) &&
                         side.spelling != other.spelling && side.spelling != SPELLING_MEMORY &&
                         other.spelling != SPELLING_MEMORY;
-  return !is_assumed || check_not_mirrored(part, model, error);
+  return !is_assumed || check_not_mirrored(file, model, error);
 }

@@ -57,19 +57,19 @@ static gboolean is_binary(const char *start, gsize length) {
   return FALSE;
 }
 
-static gboolean read_as(const Format *format, Reading *reading, Part *part, GError **error) {
+static gboolean read_as(const Format *format, Reading *reading, GalleryFile *file, GError **error) {
   const ReadOptions *options = reading->options;
   reading->format = format;
   reading->type = options->type_is_for_raw && format->read != raw_read ? NULL : options->type;
   reading->content = options->content;
   if (reading->content == CONTENT_UNKNOWN && reading->type)
     reading->content = reading->type->kind == TYPE_NUMBERS ? CONTENT_VECTORS : CONTENT_BITS;
-  part_clear(part);
-  part->format = format->choice.name;
-  part->type = reading->type;
-  part->bit_order = options->bit_order;
-  part->option_prefix = reading_get_prefix(reading);
-  return format->read(reading, part, error);
+  gallery_file_clear(file);
+  file->format = format->choice.name;
+  file->type = reading->type;
+  file->bit_order = options->bit_order;
+  file->option_prefix = reading_get_prefix(reading);
+  return format->read(reading, file, error);
 }
 
 static gboolean options_describe(const ReadOptions *options, const Layout *layout) {
@@ -78,13 +78,13 @@ static gboolean options_describe(const ReadOptions *options, const Layout *layou
 
 /* One --format serves every input, so it yields to a binary file whose own header holds up. */
 static gboolean read_own_or_given(const Format *own, const Format *given, gboolean has_magic, Reading *reading,
-                                  Part *part, GError **error) {
+                                  GalleryFile *file, GError **error) {
   g_autoptr(GError) cause = NULL;
-  if (read_as(own, reading, part, &cause)) {
-    gboolean meant_as_raw = given->read == raw_read && options_describe(reading->options, &part->layout);
-    return !meant_as_raw || read_as(given, reading, part, error);
+  if (read_as(own, reading, file, &cause)) {
+    gboolean meant_as_raw = given->read == raw_read && options_describe(reading->options, &file->layout);
+    return !meant_as_raw || read_as(given, reading, file, error);
   }
-  if (has_magic || !g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_INPUT) || !read_as(given, reading, part, NULL)) {
+  if (has_magic || !g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_INPUT) || !read_as(given, reading, file, NULL)) {
     g_propagate_error(error, g_steal_pointer(&cause));
     return FALSE;
   }
@@ -92,7 +92,7 @@ static gboolean read_own_or_given(const Format *own, const Format *given, gboole
   return TRUE;
 }
 
-gboolean format_read(Reading *reading, Part *part, GError **error) {
+gboolean format_read(Reading *reading, GalleryFile *file, GError **error) {
   const ReadOptions *options = reading->options;
   char start[START_BYTES + 1] = {0};
   if (!source_reach(reading->source, START_BYTES, reading->cancellable, error))
@@ -110,10 +110,10 @@ gboolean format_read(Reading *reading, Part *part, GError **error) {
       !foreign_check_start(reading->source, start, error))
     return FALSE;
   if (!given || !own)
-    return read_as(given ? given : own ? own : &any_text, reading, part, error);
+    return read_as(given ? given : own ? own : &any_text, reading, file, error);
   if (own->is_text)
-    return read_as(!by_magic && (given->is_text || is_binary(start, length)) ? given : own, reading, part, error);
+    return read_as(!by_magic && (given->is_text || is_binary(start, length)) ? given : own, reading, file, error);
   if (own->read == given->read || own->read == raw_read)
-    return read_as(given, reading, part, error);
-  return read_own_or_given(own, given, by_magic != NULL, reading, part, error);
+    return read_as(given, reading, file, error);
+  return read_own_or_given(own, given, by_magic != NULL, reading, file, error);
 }

@@ -15,11 +15,11 @@ typedef struct {
 
 struct RiffleGallery {
   char *name;
-  GArray *parts;  /* of Part */
-  GArray *starts; /* of guint64: each part's first record */
-  guint model;    /* the part whose shape and order the others follow */
+  GArray *files;  /* of GalleryFile */
+  GArray *starts; /* of guint64: each file's first record */
+  guint model;    /* the file whose shape and order the others follow */
   guint64 records;
-  Ids ids; /* from a file of labels, which overrides the parts' own */
+  Ids ids; /* from a file of labels, which overrides the files' own */
   guint64 id_bytes, labelled_records;
   NewIds *new_ids; /* of updated rows, which override all others; or NULL */
   GPtrArray *warnings;
@@ -32,8 +32,8 @@ static void origin_clear(gpointer origin) {
 
 static RiffleGallery *gallery_new(void) {
   RiffleGallery *gallery = g_atomic_rc_box_new0(RiffleGallery);
-  gallery->parts = g_array_new(FALSE, FALSE, sizeof(Part));
-  g_array_set_clear_func(gallery->parts, (GDestroyNotify)part_clear);
+  gallery->files = g_array_new(FALSE, FALSE, sizeof(GalleryFile));
+  g_array_set_clear_func(gallery->files, (GDestroyNotify)gallery_file_clear);
   gallery->starts = g_array_new(FALSE, FALSE, sizeof(guint64));
   gallery->warnings = g_ptr_array_new_null_terminated(1, g_free, TRUE);
   gallery->origins = g_array_new(FALSE, FALSE, sizeof(Origin));
@@ -44,7 +44,7 @@ static RiffleGallery *gallery_new(void) {
 static void gallery_clear(gpointer data) {
   RiffleGallery *gallery = data;
   g_free(gallery->name);
-  g_array_unref(gallery->parts);
+  g_array_unref(gallery->files);
   g_array_unref(gallery->starts);
   ids_clear(&gallery->ids);
   g_clear_pointer(&gallery->new_ids, new_ids_free);
@@ -62,20 +62,20 @@ void riffle_gallery_unref(RiffleGallery *gallery) {
     g_atomic_rc_box_release_full(gallery, gallery_clear);
 }
 
-static Part *part_at(const RiffleGallery *gallery, guint index) {
-  return &g_array_index(gallery->parts, Part, index);
+static GalleryFile *file_at(const RiffleGallery *gallery, guint index) {
+  return &g_array_index(gallery->files, GalleryFile, index);
 }
 
-static const Part *model_of(const RiffleGallery *gallery) {
-  return part_at(gallery, gallery->model);
+static const GalleryFile *model_of(const RiffleGallery *gallery) {
+  return file_at(gallery, gallery->model);
 }
 
-/* Takes over what `part` holds. */
-static void add_part(RiffleGallery *gallery, Part *part) {
+/* Takes over what `file` holds. */
+static void add_file(RiffleGallery *gallery, GalleryFile *file) {
   g_array_append_val(gallery->starts, gallery->records);
-  g_array_append_vals(gallery->parts, part, 1);
-  gallery->records += part->layout.records;
-  *part = (Part){0};
+  g_array_append_vals(gallery->files, file, 1);
+  gallery->records += file->layout.records;
+  *file = (GalleryFile){0};
 }
 
 static void add_origin(RiffleGallery *gallery, const char *path, FileMark mark) {
@@ -83,21 +83,21 @@ static void add_origin(RiffleGallery *gallery, const char *path, FileMark mark) 
   g_array_append_val(gallery->origins, origin);
 }
 
-static gboolean add_file(RiffleGallery *gallery, const char *path, Reading reading, GError **error) {
+static gboolean open_file(RiffleGallery *gallery, const char *path, Reading reading, GError **error) {
   g_autoptr(Source) source = source_open(path, error);
-  g_auto(Part) part = {0};
+  g_auto(GalleryFile) file = {0};
   reading.source = source;
-  if (!source || !format_read(&reading, &part, error))
+  if (!source || !format_read(&reading, &file, error))
     return FALSE;
   source_stop_unpacking(source);
   add_origin(gallery, path, source_get_mark(source));
-  add_part(gallery, &part);
+  add_file(gallery, &file);
   return TRUE;
 }
 
 static gboolean add_labels(RiffleGallery *gallery, const char *path, Reading reading, GError **error) {
   g_autoptr(Source) source = source_open(path, error);
-  g_auto(Part) labels = {0};
+  g_auto(GalleryFile) labels = {0};
   reading.source = source;
   reading.limit = reading.options->has_limit ? reading.options->limit : G_MAXUINT64;
   if (!source || !labels_read(&reading, gallery->records, &labels, error))
@@ -109,82 +109,82 @@ static gboolean add_labels(RiffleGallery *gallery, const char *path, Reading rea
   return TRUE;
 }
 
-/* The more a part says of itself, the better a model it makes. */
-static int rank_as_model(const Part *part) {
-  if (part->layout.records == 0)
-    return part->layout.shape.dimension > 0;
-  return 2 + (part->default_metric != NULL) + (part->value_names != NULL) + 2 * (part->spelling == SPELLING_FPS);
+/* The more a file says of itself, the better a model it makes. */
+static int rank_as_model(const GalleryFile *file) {
+  if (file->layout.records == 0)
+    return file->layout.shape.dimension > 0;
+  return 2 + (file->default_metric != NULL) + (file->value_names != NULL) + 2 * (file->spelling == SPELLING_FPS);
 }
 
-static void list_parts(const RiffleGallery *gallery, GPtrArray *list) {
-  for (guint i = 0; gallery && i < gallery->parts->len; i++)
-    g_ptr_array_add(list, part_at(gallery, i));
+static void list_files(const RiffleGallery *gallery, GPtrArray *list) {
+  for (guint i = 0; gallery && i < gallery->files->len; i++)
+    g_ptr_array_add(list, file_at(gallery, i));
 }
 
 /* The reading of a 1-D array decides how many records it has. */
 static void count_records(RiffleGallery *gallery) {
   gallery->records = 0;
-  for (guint i = 0; i < gallery->parts->len; i++) {
+  for (guint i = 0; i < gallery->files->len; i++) {
     g_array_index(gallery->starts, guint64, i) = gallery->records;
-    gallery->records += part_at(gallery, i)->layout.records;
+    gallery->records += file_at(gallery, i)->layout.records;
   }
 }
 
 static gboolean holds_float64(const RiffleGallery *gallery) {
-  for (guint i = 0; gallery && i < gallery->parts->len; i++)
-    if (part_at(gallery, i)->layout.records > 0 && part_at(gallery, i)->layout.shape.type == ELEMENT_FLOAT64)
+  for (guint i = 0; gallery && i < gallery->files->len; i++)
+    if (file_at(gallery, i)->layout.records > 0 && file_at(gallery, i)->layout.shape.type == ELEMENT_FLOAT64)
       return TRUE;
   return FALSE;
 }
 
 /* One float64 file makes all the files of its gallery float64, and the text of the other side too. */
-static gboolean widen_parts(RiffleGallery *gallery, const RiffleGallery *other_side, GError **error) {
+static gboolean widen_files(RiffleGallery *gallery, const RiffleGallery *other_side, GError **error) {
   gboolean widens = holds_float64(gallery);
-  for (guint i = 0; !widens && i < gallery->parts->len; i++)
-    widens = part_at(gallery, i)->is_table && holds_float64(other_side);
-  for (guint i = 0; widens && i < gallery->parts->len; i++)
-    if (!part_widen(part_at(gallery, i), error))
+  for (guint i = 0; !widens && i < gallery->files->len; i++)
+    widens = file_at(gallery, i)->is_table && holds_float64(other_side);
+  for (guint i = 0; widens && i < gallery->files->len; i++)
+    if (!gallery_file_widen(file_at(gallery, i), error))
       return FALSE;
   return TRUE;
 }
 
 static gboolean check_one_type(const RiffleGallery *gallery, GError **error) {
-  const Part *model = model_of(gallery);
-  for (guint i = 0; i < gallery->parts->len; i++) {
-    const Part *part = part_at(gallery, i);
-    ElementType type = part->layout.shape.type, wanted = model->layout.shape.type;
-    if (type != wanted && part->layout.records > 0)
-      return refuse(part->layout.source, error,
+  const GalleryFile *model = model_of(gallery);
+  for (guint i = 0; i < gallery->files->len; i++) {
+    const GalleryFile *file = file_at(gallery, i);
+    ElementType type = file->layout.shape.type, wanted = model->layout.shape.type;
+    if (type != wanted && file->layout.records > 0)
+      return refuse(file->layout.source, error,
                     "holds %s, but %s holds %s; the files of a gallery must have one type, which %stype can give them",
-                    element_get(type)->choice.name, part_get_name(model), element_get(wanted)->choice.name,
-                    part->option_prefix);
+                    element_get(type)->choice.name, gallery_file_get_name(model), element_get(wanted)->choice.name,
+                    file->option_prefix);
   }
   return TRUE;
 }
 
-/* Gives every part the reading that suits the others and `probes`, which may be NULL, and whose readings change too. */
-static gboolean align_parts(RiffleGallery *gallery, RiffleGallery *probes, char **warning, GError **error) {
-  Part *model = part_at(gallery, gallery->model);
-  g_autoptr(GPtrArray) parts = g_ptr_array_new();
-  list_parts(gallery, parts);
-  list_parts(probes, parts);
+/* Gives every file the reading that suits the others and `probes`, which may be NULL, and whose readings change too. */
+static gboolean align_files(RiffleGallery *gallery, RiffleGallery *probes, char **warning, GError **error) {
+  GalleryFile *model = file_at(gallery, gallery->model);
+  g_autoptr(GPtrArray) files = g_ptr_array_new();
+  list_files(gallery, files);
+  list_files(probes, files);
   if (model->layout.records > 0)
-    part_suit_others(model, parts);
-  for (guint i = 0; i < gallery->parts->len; i++) {
-    Part *part = part_at(gallery, i);
-    if (part != model && part->layout.records > 0 && !part_pair(part, model, warning, error))
+    gallery_file_suit_others(model, files);
+  for (guint i = 0; i < gallery->files->len; i++) {
+    GalleryFile *file = file_at(gallery, i);
+    if (file != model && file->layout.records > 0 && !gallery_file_pair(file, model, warning, error))
       return FALSE;
   }
   count_records(gallery);
-  return widen_parts(gallery, NULL, error) && check_one_type(gallery, error);
+  return widen_files(gallery, NULL, error) && check_one_type(gallery, error);
 }
 
-static gboolean align_files(RiffleGallery *gallery, GError **error) {
-  for (guint i = 0; i < gallery->parts->len; i++)
-    if (rank_as_model(part_at(gallery, i)) > rank_as_model(model_of(gallery)))
+static gboolean choose_model(RiffleGallery *gallery, GError **error) {
+  for (guint i = 0; i < gallery->files->len; i++)
+    if (rank_as_model(file_at(gallery, i)) > rank_as_model(model_of(gallery)))
       gallery->model = i;
   char *warning = NULL;
-  gboolean aligned = align_parts(gallery, NULL, &warning, error);
+  gboolean aligned = align_files(gallery, NULL, &warning, error);
   if (warning)
     g_ptr_array_add(gallery->warnings, warning);
   return aligned;
@@ -218,14 +218,14 @@ RiffleGallery *gallery_open(const char *const *paths, const ReadOptions *options
   Reading reading = {.options = options, .cancellable = cancellable, .warnings = gallery->warnings};
   reading.partner = options->partner ? model_of(options->partner) : NULL;
   for (guint i = 0; i < count; i++) {
-    const Part *earlier = i > 0 && !reading.partner ? part_at(gallery, 0) : reading.partner;
+    const GalleryFile *earlier = i > 0 && !reading.partner ? file_at(gallery, 0) : reading.partner;
     reading.earlier_names = earlier ? earlier->value_names : NULL;
     reading.is_later_file = i > 0;
     reading.limit = options->has_limit ? options->limit - gallery->records : G_MAXUINT64;
-    if (g_cancellable_set_error_if_cancelled(cancellable, error) || !add_file(gallery, paths[i], reading, error))
+    if (g_cancellable_set_error_if_cancelled(cancellable, error) || !open_file(gallery, paths[i], reading, error))
       return NULL;
   }
-  if (!align_files(gallery, error) || (options->ids_path && !add_labels(gallery, options->ids_path, reading, error)))
+  if (!choose_model(gallery, error) || (options->ids_path && !add_labels(gallery, options->ids_path, reading, error)))
     return NULL;
   return g_steal_pointer(&gallery);
 }
@@ -233,19 +233,19 @@ RiffleGallery *gallery_open(const char *const *paths, const ReadOptions *options
 RiffleGallery *gallery_new_memory(GBytes *rows, Shape shape) {
   RiffleGallery *gallery = gallery_new();
   gallery->name = g_strdup("the rows in memory");
-  Part part = {.layout = layout_of_rows(source_new_memory(rows, gallery->name), shape),
-               .format = "memory",
-               .spelling = SPELLING_MEMORY,
-               .prefers_bits = shape.type == ELEMENT_BITS,
-               .default_metric = shape.type == ELEMENT_BITS ? "hamming" : "l2"};
-  add_part(gallery, &part);
+  GalleryFile file = {.layout = layout_of_rows(source_new_memory(rows, gallery->name), shape),
+                      .format = "memory",
+                      .spelling = SPELLING_MEMORY,
+                      .prefers_bits = shape.type == ELEMENT_BITS,
+                      .default_metric = shape.type == ELEMENT_BITS ? "hamming" : "l2"};
+  add_file(gallery, &file);
   return gallery;
 }
 
 static RiffleGallery *new_checked(GBytes *rows, ElementType type, gsize dimension, GError **error) {
-  gsize record_bytes = dimension <= 8 * MOST_RECORD_BYTES ? shape_of(type, (guint32)dimension).record_bytes : G_MAXSIZE;
-  if (record_bytes == 0 || record_bytes > MOST_RECORD_BYTES)
-    error_set(error, RIFFLE_ERROR_USAGE, "a record must have from 1 to %s bytes", count_text(MOST_RECORD_BYTES).text);
+  gsize record_bytes = dimension <= 8 * MAX_RECORD_BYTES ? shape_of(type, (guint32)dimension).record_bytes : G_MAXSIZE;
+  if (record_bytes == 0 || record_bytes > MAX_RECORD_BYTES)
+    error_set(error, RIFFLE_ERROR_USAGE, "a record must have from 1 to %s bytes", count_text(MAX_RECORD_BYTES).text);
   else if (g_bytes_get_size(rows) % record_bytes != 0)
     error_set(error, RIFFLE_ERROR_USAGE, "%s bytes are not a whole number of records of %s bytes",
               count_text(g_bytes_get_size(rows)).text, count_text(record_bytes).text);
@@ -257,7 +257,7 @@ static RiffleGallery *new_checked(GBytes *rows, ElementType type, gsize dimensio
 RiffleGallery *riffle_gallery_new_bits(GBytes *rows, gsize record_bytes, GError **error) {
   if (!check_given(rows, error))
     return NULL;
-  return new_checked(rows, ELEMENT_BITS, 8 * MIN(record_bytes, MOST_RECORD_BYTES + 1), error);
+  return new_checked(rows, ELEMENT_BITS, 8 * MIN(record_bytes, MAX_RECORD_BYTES + 1), error);
 }
 
 RiffleGallery *riffle_gallery_new_vectors(GBytes *rows, const char *type, gsize dimension, GError **error) {
@@ -277,8 +277,8 @@ char *riffle_gallery_dup_id(const RiffleGallery *gallery, guint64 record) {
 }
 
 gboolean gallery_check(const RiffleGallery *gallery, GError **error) {
-  for (guint i = 0; i < gallery->parts->len; i++)
-    if (!part_check(part_at(gallery, i), error))
+  for (guint i = 0; i < gallery->files->len; i++)
+    if (!gallery_file_check(file_at(gallery, i), error))
       return FALSE;
   if (gallery->ids.source && gallery->records != gallery->labelled_records)
     return refuse(gallery->ids.source, error, "has %s labels for %s records",
@@ -287,7 +287,7 @@ gboolean gallery_check(const RiffleGallery *gallery, GError **error) {
 }
 
 gboolean gallery_check_self(const RiffleGallery *gallery, GError **error) {
-  const Part *model = model_of(gallery);
+  const GalleryFile *model = model_of(gallery);
   if (gallery->records == 1 && model->flat_length > 1)
     return ask(model->layout.source, error,
                "is a 1-D array, so it is one record, and --self has nothing to match it with; save a row for each "
@@ -307,18 +307,18 @@ static RiffleGallery *gallery_copy(const RiffleGallery *gallery) {
     const Origin *origin = &g_array_index(gallery->origins, Origin, i);
     add_origin(copy, origin->path, origin->mark);
   }
-  for (guint i = 0; i < gallery->parts->len; i++) {
-    Part part = part_copy(part_at(gallery, i));
-    add_part(copy, &part);
+  for (guint i = 0; i < gallery->files->len; i++) {
+    GalleryFile file = gallery_file_copy(file_at(gallery, i));
+    add_file(copy, &file);
   }
   return copy;
 }
 
 static gboolean reads_alike(const RiffleGallery *gallery, const RiffleGallery *copy) {
-  for (guint i = 0; i < gallery->parts->len; i++) {
-    const Part *part = part_at(gallery, i), *other = part_at(copy, i);
-    if (part->reading != other->reading || part->ids_are_settled != other->ids_are_settled ||
-        part->layout.shape.type != other->layout.shape.type)
+  for (guint i = 0; i < gallery->files->len; i++) {
+    const GalleryFile *file = file_at(gallery, i), *other = file_at(copy, i);
+    if (file->reading != other->reading || file->ids_are_settled != other->ids_are_settled ||
+        file->layout.shape.type != other->layout.shape.type)
       return FALSE;
   }
   return TRUE;
@@ -328,11 +328,11 @@ RiffleGallery *gallery_new_settled(RiffleGallery *gallery, const RiffleGallery *
   g_autoptr(RiffleGallery) settled = gallery_copy(gallery), tried = probes ? gallery_copy(probes) : NULL;
   /* Opening the gallery gave this warning already, and pairing the probes will say why they do not fit. */
   g_autofree char *warning = NULL;
-  if (!align_parts(settled, tried, &warning, error))
+  if (!align_files(settled, tried, &warning, error))
     return NULL;
-  for (guint i = 0; tried && i < tried->parts->len; i++)
-    part_pair(part_at(tried, i), model_of(settled), &warning, NULL);
-  if (!widen_parts(settled, tried, error))
+  for (guint i = 0; tried && i < tried->files->len; i++)
+    gallery_file_pair(file_at(tried, i), model_of(settled), &warning, NULL);
+  if (!widen_files(settled, tried, error))
     return NULL;
   return reads_alike(gallery, settled) ? riffle_gallery_ref(gallery) : g_steal_pointer(&settled);
 }
@@ -344,11 +344,11 @@ RiffleGallery *gallery_new_paired(RiffleGallery *rows, const RiffleGallery *gall
   if (rows == gallery)
     return riffle_gallery_ref(rows);
   g_autoptr(RiffleGallery) paired = gallery_copy(rows);
-  for (guint i = 0; i < paired->parts->len; i++)
-    if (!part_pair(part_at(paired, i), model_of(gallery), &found, error))
+  for (guint i = 0; i < paired->files->len; i++)
+    if (!gallery_file_pair(file_at(paired, i), model_of(gallery), &found, error))
       return NULL;
   count_records(paired);
-  if (!widen_parts(paired, gallery, error) || !gallery_check(paired, error))
+  if (!widen_files(paired, gallery, error) || !gallery_check(paired, error))
     return NULL;
   if (warning)
     *warning = g_steal_pointer(&found);
@@ -357,8 +357,8 @@ RiffleGallery *gallery_new_paired(RiffleGallery *rows, const RiffleGallery *gall
 
 RiffleGallery *gallery_new_converted(const RiffleGallery *rows, ElementType type, GError **error) {
   g_autoptr(RiffleGallery) converted = gallery_copy(rows);
-  for (guint i = 0; i < converted->parts->len; i++) {
-    Layout *layout = &part_at(converted, i)->layout;
+  for (guint i = 0; i < converted->files->len; i++) {
+    Layout *layout = &file_at(converted, i)->layout;
     if (layout->shape.type == type)
       continue;
     layout->may_round = FALSE;
@@ -382,7 +382,7 @@ const char *gallery_get_format(const RiffleGallery *gallery) {
 }
 
 Shape gallery_get_shape(const RiffleGallery *gallery) {
-  return part_get_shape(model_of(gallery));
+  return gallery_file_get_shape(model_of(gallery));
 }
 
 const char *gallery_get_default_metric(const RiffleGallery *gallery) {
@@ -395,8 +395,8 @@ const char *const *gallery_get_warnings(const RiffleGallery *gallery) {
 
 guint64 gallery_get_held_bytes(const RiffleGallery *gallery) {
   guint64 bytes = gallery->id_bytes;
-  for (guint i = 0; i < gallery->parts->len; i++)
-    bytes += part_at(gallery, i)->decoded_bytes + source_get_held_bytes(part_at(gallery, i)->layout.source);
+  for (guint i = 0; i < gallery->files->len; i++)
+    bytes += file_at(gallery, i)->decoded_bytes + source_get_held_bytes(file_at(gallery, i)->layout.source);
   return bytes;
 }
 
@@ -409,8 +409,8 @@ gboolean gallery_is_stale(const RiffleGallery *gallery) {
   return FALSE;
 }
 
-/* The last part that starts at or before `record`, which is thus not empty. Sets `row` to the record's place in it. */
-static const Part *find_part(const RiffleGallery *gallery, guint64 record, guint64 *row) {
+/* The last file that starts at or before `record`, which is thus not empty. Sets `row` to the record's place in it. */
+static const GalleryFile *find_file(const RiffleGallery *gallery, guint64 record, guint64 *row) {
   const guint64 *starts = &g_array_index(gallery->starts, guint64, 0);
   guint low = 0, high = gallery->starts->len;
   while (high - low > 1) {
@@ -421,14 +421,14 @@ static const Part *find_part(const RiffleGallery *gallery, guint64 record, guint
       high = middle;
   }
   *row = record - starts[low];
-  return part_at(gallery, low);
+  return file_at(gallery, low);
 }
 
 gboolean gallery_read(const RiffleGallery *gallery, guint64 first, guint64 count, void *into, GError **error) {
   g_assert(first <= gallery->records && count <= gallery->records - first);
   for (guint64 done = 0; done < count;) {
     guint64 row = 0;
-    const Layout *layout = &find_part(gallery, first + done, &row)->layout;
+    const Layout *layout = &find_file(gallery, first + done, &row)->layout;
     guint64 taken = MIN(count - done, layout->records - row);
     if (!layout_read(layout, row, taken, (guint8 *)into + done * layout->shape.record_bytes, error))
       return FALSE;
@@ -443,8 +443,8 @@ void gallery_set_new_ids(RiffleGallery *gallery, NewIds *ids) {
 }
 
 gboolean gallery_has_ids(const RiffleGallery *gallery) {
-  for (guint i = 0; i < gallery->parts->len; i++)
-    if (part_get_ids(part_at(gallery, i)))
+  for (guint i = 0; i < gallery->files->len; i++)
+    if (gallery_file_get_ids(file_at(gallery, i)))
       return TRUE;
   return gallery->ids.source || gallery->new_ids;
 }
@@ -455,7 +455,7 @@ gboolean gallery_fetch_id(const RiffleGallery *gallery, guint64 record, GString 
   if (replacements)
     gallery = replacements;
   g_string_truncate(id, 0);
-  const Ids *ids = gallery->ids.source ? &gallery->ids : part_get_ids(find_part(gallery, record, &record));
+  const Ids *ids = gallery->ids.source ? &gallery->ids : gallery_file_get_ids(find_file(gallery, record, &record));
   return !ids || ids_read(ids, record, id, error);
 }
 

@@ -40,10 +40,10 @@ gboolean layout_set_use(Layout *layout, ValueUse use, ElementType number_type, G
   guint per_value = 1;
   if (use == USE_AS_PACKED || use == USE_AS_BYTES)
     per_value = use == USE_AS_PACKED ? 8U * layout->stored.bytes : 8;
-  guint64 width = layout_get_width(layout), most = MOST_RECORD_BYTES * 8 / element_get(type)->bits / per_value;
+  guint64 width = layout_get_width(layout), most = MAX_RECORD_BYTES * 8 / element_get(type)->bits / per_value;
   if (width > most)
     return refuse(layout->source, error, "a row of %s values is above the limit of %s, or %s a record",
-                  count_text(width).text, count_text(most).text, size_text(MOST_RECORD_BYTES).text);
+                  count_text(width).text, count_text(most).text, size_text(MAX_RECORD_BYTES).text);
   if (width == 0 && layout->records > 0)
     return refuse(layout->source, error, "its rows hold no values");
   gboolean is_hex = use == USE_AS_PACKED && layout->hex_digits > 0;

@@ -1,6 +1,6 @@
 #include "gallery/reader.h"
 
-#include "io/pile.h"
+#include "io/byte-buffer.h"
 #include "support/units.h"
 
 const char *reading_get_prefix(const Reading *reading) {
@@ -23,7 +23,7 @@ gboolean reading_fetch(Reading *reading, guint64 offset, gsize length, void *int
 
 gboolean reading_reach_claim(Reading *reading, guint64 end, GError **error) {
   Source *source = reading->source;
-  return (source_get_held_bytes(source) == 0 || pile_check_size(end, source_get_name(source), error)) &&
+  return (source_get_held_bytes(source) == 0 || byte_buffer_check_size(end, source_get_name(source), error)) &&
          source_reach(source, end, reading->cancellable, error);
 }
 
@@ -69,25 +69,25 @@ static gboolean count_records(Reading *reading, Layout *layout, GError **error) 
   return TRUE;
 }
 
-gboolean reading_interpret(Reading *reading, Part *part, gboolean as_bits, GError **error) {
-  gboolean may_be_bits = part->spelling == SPELLING_VALUES && reading->content != CONTENT_VECTORS;
-  if ((may_be_bits && !part_sample(part, error)) || !part_apply(part, as_bits, 0, error))
+gboolean reading_interpret(Reading *reading, GalleryFile *file, gboolean as_bits, GError **error) {
+  gboolean may_be_bits = file->spelling == SPELLING_VALUES && reading->content != CONTENT_VECTORS;
+  if ((may_be_bits && !gallery_file_sample(file, error)) || !gallery_file_apply(file, as_bits, 0, error))
     return FALSE;
-  part->prefers_bits = part->layout.shape.type == ELEMENT_BITS;
-  part->default_metric = part->prefers_bits ? "hamming" : "l2";
+  file->prefers_bits = file->layout.shape.type == ELEMENT_BITS;
+  file->default_metric = file->prefers_bits ? "hamming" : "l2";
   return TRUE;
 }
 
-gboolean reading_settle(Reading *reading, Part *part, gboolean as_bits, GError **error) {
-  part->layout.source = source_ref(reading->source);
+gboolean reading_settle(Reading *reading, GalleryFile *file, gboolean as_bits, GError **error) {
+  file->layout.source = source_ref(reading->source);
   /* A width above the limit is refused before it is used to count rows. */
-  if (!part->flat_length && !part_apply(part, as_bits, 0, error))
+  if (!file->flat_length && !gallery_file_apply(file, as_bits, 0, error))
     return FALSE;
-  return count_records(reading, &part->layout, error) && reading_interpret(reading, part, as_bits, error);
+  return count_records(reading, &file->layout, error) && reading_interpret(reading, file, as_bits, error);
 }
 
-gboolean reading_has_surplus(const Reading *reading, const Part *part) {
-  const Layout *layout = &part->layout;
+gboolean reading_has_surplus(const Reading *reading, const GalleryFile *file) {
+  const Layout *layout = &file->layout;
   return layout->records < reading->limit && source_get_size(reading->source) >= end_to_reach(layout, layout->records);
 }
 

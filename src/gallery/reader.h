@@ -1,8 +1,8 @@
 /* What the reader of each format is given, and what the readers share. */
 #pragma once
 
+#include "gallery/gallery-file.h"
 #include "gallery/gallery.h"
-#include "gallery/part.h"
 
 typedef struct Format Format;
 
@@ -10,7 +10,7 @@ typedef struct {
   const Format *format;
   Source *source;
   const ReadOptions *options;
-  const Part *partner; /* the gallery's model, where these are its probes; else NULL */
+  const GalleryFile *partner; /* the gallery's model, where these are its probes; else NULL */
   gboolean is_later_file;
   GStrv earlier_names;   /* the `value_names` of the partner, or else of this gallery's first file */
   const ValueType *type; /* that of the options, if it applies to this file */
@@ -20,7 +20,7 @@ typedef struct {
   GPtrArray *warnings;
 } Reading;
 
-typedef gboolean (*ReadFunc)(Reading *reading, Part *part, GError **error);
+typedef gboolean (*ReadFunc)(Reading *reading, GalleryFile *file, GError **error);
 
 struct Format {
   Choice choice;
@@ -36,24 +36,24 @@ gboolean npy_has_magic(const char *start);
 gboolean faiss_has_magic(const char *start);
 gboolean fps_has_magic(const char *start);
 
-gboolean npy_read(Reading *reading, Part *part, GError **error);
+gboolean npy_read(Reading *reading, GalleryFile *file, GError **error);
 /* Sets the offset, the stored type and the records of a list of integers, or refuses any other array. */
 gboolean npy_find_integers(Reading *reading, Layout *list, GError **error);
-gboolean vecs_read(Reading *reading, Part *part, GError **error);
-gboolean bin_read(Reading *reading, Part *part, GError **error);
-gboolean faiss_read(Reading *reading, Part *part, GError **error);
-gboolean raw_read(Reading *reading, Part *part, GError **error);
-gboolean fps_read(Reading *reading, Part *part, GError **error);
-gboolean hashes_read(Reading *reading, Part *part, GError **error);
-gboolean hash64_read(Reading *reading, Part *part, GError **error);
-gboolean table_read(Reading *reading, Part *part, GError **error);
+gboolean vecs_read(Reading *reading, GalleryFile *file, GError **error);
+gboolean bin_read(Reading *reading, GalleryFile *file, GError **error);
+gboolean faiss_read(Reading *reading, GalleryFile *file, GError **error);
+gboolean raw_read(Reading *reading, GalleryFile *file, GError **error);
+gboolean fps_read(Reading *reading, GalleryFile *file, GError **error);
+gboolean hashes_read(Reading *reading, GalleryFile *file, GError **error);
+gboolean hash64_read(Reading *reading, GalleryFile *file, GError **error);
+gboolean table_read(Reading *reading, GalleryFile *file, GError **error);
 /* A hash list or a number table, whichever the text holds. */
-gboolean text_read(Reading *reading, Part *part, GError **error);
+gboolean text_read(Reading *reading, GalleryFile *file, GError **error);
 /* A label a line for `records` records. More may follow where the limit has cut the gallery short. */
-gboolean labels_read(Reading *reading, guint64 records, Part *part, GError **error);
+gboolean labels_read(Reading *reading, guint64 records, GalleryFile *file, GError **error);
 
 /* Reads `source` in the format that its start, its name or the options give it. */
-gboolean format_read(Reading *reading, Part *part, GError **error);
+gboolean format_read(Reading *reading, GalleryFile *file, GError **error);
 
 /* Refuses a file that starts as a well-known format that is not read, and names that format. */
 gboolean foreign_check_start(const Source *source, const char *start, GError **error);
@@ -70,10 +70,10 @@ gboolean reading_reach_claim(Reading *reading, guint64 end, GError **error);
 
 #define RECORDS_TO_THE_END G_MAXUINT64
 
-/* Finishes a binary part whose layout has its offset, stored type, values and the records that its header claims:
+/* Finishes a binary file whose layout has its offset, stored type, values and the records that its header claims:
  * holds that claim to the file's size, applies the limit, and sets the source, the shape and a default metric. */
-gboolean reading_settle(Reading *reading, Part *part, gboolean as_bits, GError **error);
-/* Samples the values of a part whose rows are all there, and gives it its likeliest reading and a default metric. */
-gboolean reading_interpret(Reading *reading, Part *part, gboolean as_bits, GError **error);
-/* Whether the source goes on after the rows of a settled part that the limit did not shorten. */
-gboolean reading_has_surplus(const Reading *reading, const Part *part);
+gboolean reading_settle(Reading *reading, GalleryFile *file, gboolean as_bits, GError **error);
+/* Samples the values of a file whose rows are all there, and gives it its likeliest reading and a default metric. */
+gboolean reading_interpret(Reading *reading, GalleryFile *file, gboolean as_bits, GError **error);
+/* Whether the source goes on after the rows of a settled file that the limit did not shorten. */
+gboolean reading_has_surplus(const Reading *reading, const GalleryFile *file);

@@ -22,7 +22,7 @@ typedef struct {
 /* Rows of Element, indexed by ElementType. */
 extern const Choices element_choices;
 
-#define MOST_RECORD_BYTES ((gsize)1 << 18)
+#define MAX_RECORD_BYTES ((gsize)1 << 18)
 
 typedef struct {
   ElementType type;

@@ -64,7 +64,7 @@ static gsize find_beyond_exact(gboolean is_signed, const guint8 *from, gsize cou
   for (gsize i = 0; i < count; i++) {
     gint64 value = 0;
     memcpy(&value, from + i * sizeof value, sizeof value);
-    if (value > MOST_EXACT_INTEGER || value < (is_signed ? -MOST_EXACT_INTEGER : 0))
+    if (value > MAX_EXACT_INTEGER || value < (is_signed ? -MAX_EXACT_INTEGER : 0))
       return i;
   }
   return count;

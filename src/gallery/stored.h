@@ -4,7 +4,7 @@
 #include "gallery/shape.h"
 
 /* A double holds every whole number up to this one. */
-#define MOST_EXACT_INTEGER (G_GINT64_CONSTANT(1) << 53)
+#define MAX_EXACT_INTEGER (G_GINT64_CONSTANT(1) << 53)
 
 typedef struct {
   char kind; /* as NumPy has it: 'b' for bool, 'u', 'i' or 'f' */

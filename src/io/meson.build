@@ -1,6 +1,6 @@
 engine_sources += files(
+  'byte-buffer.c',
   'output.c',
-  'pile.c',
   'replace.c',
   'source.c',
 )

@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 #define BUFFER_BYTES (64 * KIB)
-#define MOST_LINKS 40
+#define MAX_LINKS 40
 #define OWN_DESCRIPTORS "/proc/self/fd"
 
 struct Output {
@@ -88,7 +88,7 @@ static char *dup_destination(const char *path) {
   g_autofree char *current = g_strdup(path);
   for (int links = 0;; links++) {
     g_autofree char *folder = g_path_get_dirname(current);
-    gboolean follows = links < MOST_LINKS && !is_folder_of_descriptors(folder);
+    gboolean follows = links < MAX_LINKS && !is_folder_of_descriptors(folder);
     g_autofree char *target = follows ? g_file_read_link(current, NULL) : NULL;
     if (!target) {
       g_autofree char *real_folder = realpath(folder, NULL), *name = g_path_get_basename(current);

@@ -1,6 +1,6 @@
 #include "io/source.h"
 
-#include "io/pile.h"
+#include "io/byte-buffer.h"
 #include "support/error.h"
 #include "support/units.h"
 
@@ -22,7 +22,7 @@ struct Source {
   /* Unlike GIO's decompressor, zlib reads on through the members that `cat` and bgzip join. */
   gzFile stream;
   int packed_descriptor; /* which `stream` owns */
-  Pile unpacked;
+  ByteBuffer unpacked;
   GBytes *memory;
   guint64 position; /* of source_read_next */
 };
@@ -39,7 +39,7 @@ static void source_clear(gpointer data) {
   source_stop_unpacking(source);
   if (source->descriptor >= 0)
     close(source->descriptor);
-  pile_clear(&source->unpacked);
+  byte_buffer_clear(&source->unpacked);
   g_bytes_unref(source->memory);
   g_free(source->name);
 }
@@ -176,15 +176,15 @@ static gssize unpack(Source *source, void *into, gsize most, GError **error) {
 }
 
 gboolean source_reach(Source *source, guint64 end, GCancellable *cancellable, GError **error) {
-  Pile *pile = &source->unpacked;
-  while (source->stream && pile->length < end) {
+  ByteBuffer *buffer = &source->unpacked;
+  while (source->stream && buffer->length < end) {
     if (g_cancellable_set_error_if_cancelled(cancellable, error))
       return FALSE;
-    guint8 *room = pile_extend(pile, UNPACK_STEP, source->name, error);
+    guint8 *room = byte_buffer_extend(buffer, UNPACK_STEP, source->name, error);
     if (!room)
       return FALSE;
     gssize length = unpack(source, room, UNPACK_STEP, error);
-    pile->length -= UNPACK_STEP - (gsize)MAX(length, 0);
+    buffer->length -= UNPACK_STEP - (gsize)MAX(length, 0);
     if (length < 0)
       return FALSE;
   }

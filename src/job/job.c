@@ -1,6 +1,6 @@
 #include "job/job.h"
 
-#include "cluster/team.h"
+#include "cluster/ranks.h"
 #include "engine/matcher.h"
 #include "engine/values.h"
 #include "io/output.h"
@@ -13,7 +13,7 @@
 #include "trace/chrome.h"
 
 /* So that a long run does not grow without end. */
-#define MOST_PASSES_KEPT 10000
+#define MAX_PASSES_KEPT 10000
 
 struct Job {
   RiffleMatcher *matcher;
@@ -97,9 +97,9 @@ static gboolean open_inputs(Run *run, GError **error) {
     job->gallery = riffle_gallery_ref(run->inputs.gallery);
     job->spec = job_spec_copy(run->spec);
   }
-  const Team *team = run->hooks->team;
-  if (!opened || (team && !team_check_inputs(team, riffle_gallery_get_records(job->gallery),
-                                             riffle_gallery_get_records(run->inputs.probes), error)))
+  const Ranks *ranks = run->hooks->ranks;
+  if (!opened || (ranks && !ranks_check_inputs(ranks, riffle_gallery_get_records(job->gallery),
+                                               riffle_gallery_get_records(run->inputs.probes), error)))
     return FALSE;
   g_ptr_array_foreach(run->inputs.warnings, (GFunc)(GCallback)warn, run);
   if (run->hooks->on_opened)
@@ -123,7 +123,7 @@ static gboolean check_files(const Run *run, GError **error) {
 
 static gboolean open_outputs(Run *run, GError **error) {
   const RiffleOptions *options = run->spec->options;
-  if (run->hooks->team && run->hooks->team->rank > 0)
+  if (run->hooks->ranks && run->hooks->ranks->rank > 0)
     return TRUE;
   gboolean lists = options->output || run->hooks->prints_results;
   if (lists || options->scores) {
@@ -156,11 +156,11 @@ static gboolean place(Run *run, GError **error) {
   const RiffleOptions *options = run->spec->options;
   const JobHooks *hooks = run->hooks;
   guint64 passes = hooks->until_cancelled ? G_MAXUINT64 : MAX(options->repeat, 1);
-  const Team *team = hooks->team;
+  const Ranks *ranks = hooks->ranks;
   ProcessPlace place = {0};
-  if (team)
+  if (ranks)
     place = (ProcessPlace){
-        .rank = team->rank, .size = team->size, .local_rank = team->local_rank, .local_size = team->local_size};
+        .rank = ranks->rank, .size = ranks->size, .local_rank = ranks->local_rank, .local_size = ranks->local_size};
   matcher_set_hooks(matcher, &(MatcherHooks){.trace = run->trace,
                                              .progress = hooks->progress,
                                              .on_warning = warn,
@@ -195,16 +195,17 @@ static gboolean pass_on_results(guint64 first_probe, gsize probe_count, const gu
 static gboolean run_pass(Run *run, PassReport *pass, GError **error) {
   RiffleMatcher *matcher = run->job->matcher;
   Recipient recipient = {run->passes->len == 0 ? pass_on_results : NULL, run, run->cancellable};
-  g_autoptr(Relay) relay = run->hooks->team ? relay_new(run->hooks->team, run->inputs.scoring.metric->direction,
-                                                        options_get_k(run->spec->options), recipient)
-                                            : NULL;
+  g_autoptr(RankMerger) merger = run->hooks->ranks
+                                     ? rank_merger_new(run->hooks->ranks, run->inputs.scoring.metric->direction,
+                                                       options_get_k(run->spec->options), recipient)
+                                     : NULL;
   if (g_cancellable_set_error_if_cancelled(run->cancellable, error) ||
-      !riffle_matcher_search(matcher, run->inputs.probes, relay ? relay_results : recipient.func,
-                             relay ? (gpointer)relay : run, run->cancellable, error))
+      !riffle_matcher_search(matcher, run->inputs.probes, merger ? rank_merger_results : recipient.func,
+                             merger ? (gpointer)merger : run, run->cancellable, error))
     return FALSE;
   run->placement = matcher_get_placement(matcher);
   *pass = *matcher_get_pass(matcher);
-  if (relay && !relay_finish(relay, &run->placement, pass, error))
+  if (merger && !rank_merger_finish(merger, &run->placement, pass, error))
     return FALSE;
   if (pass->met_unscored && !matcher_get_pass(matcher)->met_unscored)
     warn(UNSCORED_WARNING, run);
@@ -215,7 +216,7 @@ static gboolean search_once(Run *run, GError **error) {
   PassReport pass;
   if (!run_pass(run, &pass, error))
     return FALSE;
-  if (run->passes->len < MOST_PASSES_KEPT)
+  if (run->passes->len < MAX_PASSES_KEPT)
     g_array_append_val(run->passes, pass);
   else
     run->dropped_passes++;
@@ -258,7 +259,7 @@ static gboolean write_trace(Run *run, GError **error) {
 
 /* Everything is written out before any result takes its name, so that a full disk leaves none. */
 static gboolean finish_outputs(Run *run, GError **error) {
-  if (run->hooks->team && run->spec->options->trace && !team_gather_traces(run->hooks->team, run->trace, error))
+  if (run->hooks->ranks && run->spec->options->trace && !ranks_gather_traces(run->hooks->ranks, run->trace, error))
     return FALSE;
   if (run->stats_file)
     stats_write(&run->placement, run->passes, run->dropped_passes, output_get_stream(run->stats_file));

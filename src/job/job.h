@@ -26,9 +26,9 @@ gboolean job_spec_parse(JobSpec *spec, GOptionContext *context, GStrv *arguments
 typedef struct {
   Trace *trace; /* NULL: one is made where --trace needs it */
   Progress *progress;
-  gboolean prints_results;  /* to standard output, where there is no -o */
-  gboolean until_cancelled; /* searches again and again; a cancel after the first pass is then a success */
-  const struct Team *team;  /* this process is one of several, and only rank 0 writes */
+  gboolean prints_results;   /* to standard output, where there is no -o */
+  gboolean until_cancelled;  /* searches again and again; a cancel after the first pass is then a success */
+  const struct Ranks *ranks; /* this process is one of several, and only rank 0 writes */
   gpointer data;
   void (*on_warning)(const char *text, gpointer data);
   void (*on_opened)(RiffleGallery *gallery, RiffleGallery *probes, ScoreType score_type, gpointer data);

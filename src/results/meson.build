@@ -1,5 +1,5 @@
 engine_sources += files(
+  'results-grid.c',
+  'results-text.c',
   'results.c',
-  'results_grid.c',
-  'results_text.c',
 )

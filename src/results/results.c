@@ -17,7 +17,7 @@ struct Results {
   Writer writers[2];
   guint writer_count;
   GString *probe_id, *record_id; /* NULL where nothing shows them */
-  Match last;
+  ResultRow last;
 };
 
 static const ResultsFormat *find_format(const ResultsFormat *const *formats, const char *path, GError **error) {
@@ -73,7 +73,7 @@ Results *results_new(const ResultsSpec *spec, GError **error) {
     return NULL;
   if (spec->scores_path && !add_writer(results, score_formats, spec->scores_path, error))
     return NULL;
-  results->last = (Match){.probe_id = results->probe_id, .record_id = results->record_id};
+  results->last = (ResultRow){.probe_id = results->probe_id, .record_id = results->record_id};
   return g_steal_pointer(&results);
 }
 
@@ -91,7 +91,7 @@ void results_free(Results *results) {
   g_free(results);
 }
 
-static gboolean put(Writer *writer, const Match *match, GError **error) {
+static gboolean put(Writer *writer, const ResultRow *match, GError **error) {
   writer->format->add(writer, match);
   writer->written++;
   return output_check(writer->output, error);
@@ -101,7 +101,7 @@ static gboolean put(Writer *writer, const Match *match, GError **error) {
 static gboolean pad(Writer *writer, guint64 probe, GError **error) {
   guint64 k = writer->spec->k;
   while (writer->format->is_grid && writer->written < probe * k) {
-    Match padding = {writer->written / k, writer->written % k + 1, -1, NAN};
+    ResultRow padding = {writer->written / k, writer->written % k + 1, -1, NAN};
     if (!put(writer, &padding, error))
       return FALSE;
   }
@@ -109,7 +109,7 @@ static gboolean pad(Writer *writer, guint64 probe, GError **error) {
 }
 
 static gboolean add_match(Results *results, guint64 probe, gint64 record, double score, GError **error) {
-  Match *match = &results->last;
+  ResultRow *match = &results->last;
   match->rank = probe == match->probe ? match->rank + 1 : 1;
   match->probe = probe;
   match->record = record;

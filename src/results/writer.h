@@ -9,7 +9,7 @@ typedef struct {
   gint64 record;                       /* -1 pads a grid's row */
   double score;                        /* as NaN does */
   const GString *probe_id, *record_id; /* NULL where that side has no ids */
-} Match;
+} ResultRow;
 
 typedef struct Writer Writer;
 
@@ -18,7 +18,7 @@ typedef struct {
   gboolean is_grid; /* has k matches for every probe, and no ids */
   guint64 most_records;
   void (*begin)(Writer *writer); /* may be NULL, as `end` may */
-  void (*add)(Writer *writer, const Match *match);
+  void (*add)(Writer *writer, const ResultRow *match);
   void (*end)(Writer *writer);
 } ResultsFormat;
 

@@ -20,7 +20,7 @@ typedef struct {
   guint64 id, bytes;
   EventNumber partner; /* a command's call, or a call's command once that has ended: the one field that changes */
   union {
-    guint64 waits[TRACE_MOST_WAITS]; /* of a call */
+    guint64 waits[TRACE_MAX_WAITS]; /* of a call */
     struct {
       gint64 queued, submitted; /* of a command */
     };

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Later threads share one more lane, and later queues another. */
-#define MOST_LANES 1024
+#define MAX_LANES 1024
 
 /* `kind` is a LaneKind among lanes, and a RecordKind among objects and owners. */
 typedef struct {
@@ -46,7 +46,7 @@ static Place object_place(RecordKind kind, const TraceRecord *record) {
 }
 
 void lane_set_name(LaneSet *set, const TraceRecord *object) {
-  if (g_hash_table_size(set->objects) >= TRACE_MOST_OBJECTS)
+  if (g_hash_table_size(set->objects) >= TRACE_MAX_OBJECTS)
     g_hash_table_remove_all(set->objects);
   put(set->objects, object_place(object->kind, object), g_memdup2(object, sizeof *object));
 }
@@ -102,7 +102,7 @@ guint lane_set_find(LaneSet *set, LaneKind kind, const TraceRecord *record) {
   else if (kind == LANE_QUEUE)
     place = (Place){kind, record->process, record->device, record->queue};
   guint found = GPOINTER_TO_UINT(g_hash_table_lookup(set->places, &place));
-  gboolean overflows = !found && set->lanes->len >= MOST_LANES && (kind == LANE_THREAD || kind == LANE_QUEUE);
+  gboolean overflows = !found && set->lanes->len >= MAX_LANES && (kind == LANE_THREAD || kind == LANE_QUEUE);
   if (overflows) {
     place = (Place){kind, G_MAXUINT32, G_MAXUINT32, G_MAXUINT32};
     found = GPOINTER_TO_UINT(g_hash_table_lookup(set->places, &place));

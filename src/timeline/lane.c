@@ -1,8 +1,8 @@
 #include "timeline/lane.h"
 
 /* Stamps jitter, so that neighbours seem to overlap by up to about this many nanoseconds. */
-#define LEAST_JITTER 8
-#define MOST_JITTER 1000
+#define MIN_JITTER 8
+#define MAX_JITTER 1000
 
 Lane *lane_new(LaneKind kind, const char *name, const char *owner) {
   return g_memdup2(&(Lane){kind, name, owner}, sizeof(Lane));
@@ -19,7 +19,7 @@ static gint64 row_end(const SliceRow *row) {
 }
 
 static SliceRow *row_with_room(Lane *lane, const Slice *slice) {
-  gint64 jitter = CLAMP(slice_length(slice) / 2, LEAST_JITTER, MOST_JITTER);
+  gint64 jitter = CLAMP(slice_length(slice) / 2, MIN_JITTER, MAX_JITTER);
   guint earliest = 0;
   for (guint i = 0; i < lane->row_count; i++) {
     if (row_end(lane->rows[i]) <= slice->begin + jitter)
@@ -27,7 +27,7 @@ static SliceRow *row_with_room(Lane *lane, const Slice *slice) {
     if (row_end(lane->rows[i]) < row_end(lane->rows[earliest]))
       earliest = i;
   }
-  return lane->row_count < LANE_MOST_ROWS ? (lane->rows[lane->row_count++] = slice_row_new()) : lane->rows[earliest];
+  return lane->row_count < LANE_MAX_ROWS ? (lane->rows[lane->row_count++] = slice_row_new()) : lane->rows[earliest];
 }
 
 void lane_append(Lane *lane, Slice slice) {

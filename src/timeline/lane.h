@@ -3,7 +3,7 @@
 
 #include "timeline/row.h"
 
-#define LANE_MOST_ROWS 16
+#define LANE_MAX_ROWS 16
 
 /* In the order in which they are shown. */
 typedef enum {
@@ -21,7 +21,7 @@ typedef struct {
   guint32 number;    /* of a queue */
   gboolean out_of_order;
   guint row_count;
-  SliceRow *rows[2 * LANE_MOST_ROWS]; /* only a lane that joins two uses the second half */
+  SliceRow *rows[2 * LANE_MAX_ROWS]; /* only a lane that joins two uses the second half */
 } Lane;
 
 Lane *lane_new(LaneKind kind, const char *name, const char *owner);

@@ -1,8 +1,8 @@
 engine_sources += files(
   'event-log.c',
-  'holdings.c',
   'lane-set.c',
   'lane.c',
+  'memory-usage.c',
   'row.c',
   'timeline.c',
 )

@@ -17,7 +17,7 @@ struct Timeline {
   TrafficLanes *maps, *other_commands;
   gboolean maps_are_final;
   Lane traffic[TRAFFIC_COUNT]; /* each joins its lanes of those two */
-  Holdings *holdings;
+  MemoryUsage *memory_usage;
   GHashTable *open_calls; /* a set of OpenCall, by id, until their commands come */
   gint64 begin, end;
 };
@@ -57,7 +57,7 @@ Timeline *timeline_new(Trace *trace, guint most_events) {
   timeline->maps = traffic_lanes_new();
   timeline->other_commands = traffic_lanes_new();
   join_traffic(timeline);
-  timeline->holdings = holdings_new();
+  timeline->memory_usage = memory_usage_new();
   timeline->open_calls = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
   return timeline;
 }
@@ -68,7 +68,7 @@ void timeline_free(Timeline *timeline) {
   lane_set_clear(&timeline->set);
   traffic_lanes_unref(timeline->maps);
   traffic_lanes_unref(timeline->other_commands);
-  holdings_free(timeline->holdings);
+  memory_usage_free(timeline->memory_usage);
   g_hash_table_unref(timeline->open_calls);
   g_free(timeline);
 }
@@ -89,7 +89,7 @@ static void forget_before(Timeline *timeline, EventNumber first) {
     if (!timeline->maps_are_final)
       lane_drop_before(timeline->maps->of[traffic], first);
   }
-  holdings_drop_before(timeline->holdings, timeline->begin);
+  memory_usage_drop_before(timeline->memory_usage, timeline->begin);
 }
 
 static Event describe(const TraceEvent *read) {
@@ -113,7 +113,7 @@ static Event describe(const TraceEvent *read) {
     event.submitted = read->submitted;
   } else {
     event.kind = record->kind == RECORD_CALL ? EVENT_CALL : record->kind == RECORD_WORK ? EVENT_WORK : EVENT_PHASE;
-    for (guint i = 0; i < TRACE_MOST_WAITS; i++)
+    for (guint i = 0; i < TRACE_MAX_WAITS; i++)
       event.waits[i] = record->waits[i];
   }
   return event;
@@ -161,7 +161,7 @@ static void add_event(Timeline *timeline, const TraceEvent *read) {
   } else if (event.kind == EVENT_COMMAND) {
     add_traffic(timeline, &event, slice);
   } else if (event.kind == EVENT_CALL) {
-    holdings_note(timeline->holdings, read);
+    memory_usage_note(timeline->memory_usage, read);
   }
 
   EventNumber first = event_log_get_first(timeline->log);
@@ -212,8 +212,8 @@ const Lane *timeline_get_traffic(const Timeline *timeline, Traffic traffic) {
   return &timeline->traffic[traffic];
 }
 
-const Holdings *timeline_get_holdings(const Timeline *timeline) {
-  return timeline->holdings;
+const MemoryUsage *timeline_get_memory_usage(const Timeline *timeline) {
+  return timeline->memory_usage;
 }
 
 const EventLog *timeline_get_log(const Timeline *timeline) {

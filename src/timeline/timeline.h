@@ -1,8 +1,8 @@
 /* A trace sorted into lanes, kept up to date while it grows. Use from one thread. */
 #pragma once
 
-#include "timeline/holdings.h"
 #include "timeline/lane.h"
+#include "timeline/memory-usage.h"
 
 typedef struct Timeline Timeline;
 
@@ -33,7 +33,7 @@ const Lane *timeline_get_lane(const Timeline *timeline, guint index);
 gboolean timeline_has_other_owners(const Timeline *timeline, const Lane *lane);
 /* The commands of one kind of traffic, from every queue. */
 const Lane *timeline_get_traffic(const Timeline *timeline, Traffic traffic);
-const Holdings *timeline_get_holdings(const Timeline *timeline);
+const MemoryUsage *timeline_get_memory_usage(const Timeline *timeline);
 const EventLog *timeline_get_log(const Timeline *timeline);
 /* A TraceRecord for each device that has run commands; zeros where the trace does not name it. */
 const GPtrArray *timeline_get_devices(const Timeline *timeline);

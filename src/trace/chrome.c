@@ -7,7 +7,7 @@
 #define PHASE_TRACK (1U << 23)
 /* The further tracks of an out-of-order queue are this far apart. */
 #define ROW_TRACKS (1U << 24)
-#define MOST_ROWS 64
+#define MAX_ROWS 64
 #define TRACKS_BETWEEN_SWEEPS 16384
 
 typedef struct {
@@ -137,7 +137,7 @@ static void describe_call(json_object *arguments, const TraceRecord *call) {
     set_microseconds(arguments, "processor_time", call->processor_time);
   set_if_known(arguments, "wait_count", call->wait_count);
   json_object *waits = call->waits[0] ? json_add_array(arguments, "waits") : NULL;
-  for (gsize i = 0; i < TRACE_MOST_WAITS && call->waits[i]; i++)
+  for (gsize i = 0; i < TRACE_MAX_WAITS && call->waits[i]; i++)
     json_object_array_add(waits, json_object_new_uint64(call->waits[i]));
 }
 
@@ -200,7 +200,7 @@ static Track *command_track(ChromeWriter *writer, const TraceEvent *event) {
   const Track *first = open_track(writer, event->record, queue_track(event->record->queue), "Queue");
   for (guint32 row = 0;; row++) {
     Track *track = open_track(writer, event->record, first->id + row * ROW_TRACKS, first->name);
-    if (!first->out_of_order || track->end <= event->begin || row == MOST_ROWS - 1)
+    if (!first->out_of_order || track->end <= event->begin || row == MAX_ROWS - 1)
       return track;
   }
 }

@@ -1,7 +1,7 @@
 #include "trace/reader.h"
 
 #define BATCH_RECORDS 4096
-#define MOST_CLOCKS 4096
+#define MAX_CLOCKS 4096
 
 /* Host time = device stamp + offset. Each enqueue brackets the offset, since QUEUED falls inside the call. */
 typedef struct {
@@ -113,7 +113,7 @@ gboolean trace_reader_step(TraceReader *reader, TraceEventFunc func, gpointer da
   if (reader->position.missed > missed)
     g_hash_table_remove_all(reader->open_calls);
   /* Each captured process has devices of its own. A clock that is forgotten is set again by its next command. */
-  if (g_hash_table_size(reader->clocks) > MOST_CLOCKS)
+  if (g_hash_table_size(reader->clocks) > MAX_CLOCKS)
     g_hash_table_remove_all(reader->clocks);
   for (gsize i = 0; i < count; i++)
     note_bracket(reader, &reader->batch[i]);

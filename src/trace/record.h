@@ -4,7 +4,7 @@
 #include <glib.h>
 
 #define TRACE_FORMAT 1
-#define TRACE_MOST_WAITS 4
+#define TRACE_MAX_WAITS 4
 #define TRACE_LONGEST_WAIT_LIST 4095
 /* From this size on, a transfer's time depends on its bytes more than on the fixed cost of a command. */
 #define BULK_BYTES ((guint64)256 << 10)
@@ -112,7 +112,7 @@ typedef struct {
   gint64 processor_time;
   union {
     /* Ids of the commands waited for. A longer list keeps only the newest command of each queue. */
-    guint64 waits[TRACE_MOST_WAITS];
+    guint64 waits[TRACE_MAX_WAITS];
     guint64 stamps[STAMP_COUNT]; /* of a completion, on the device's clock; zeros where the command failed */
     gint64 core_wait; /* nanoseconds so far in which the threads that call or serve OpenCL were ready but not running */
   };

@@ -55,7 +55,7 @@ static TraceRecord *record_at(Trace *trace, guint64 index) {
 }
 
 static TraceRecord *object_at(Trace *trace, guint64 index) {
-  guint slot = index % TRACE_MOST_OBJECTS;
+  guint slot = index % TRACE_MAX_OBJECTS;
   if (slot == trace->objects->len)
     g_array_set_size(trace->objects, slot + 1);
   return &g_array_index(trace->objects, TraceRecord, slot);
@@ -172,7 +172,7 @@ const char *trace_get_program(Trace *trace) {
 gsize trace_read(Trace *trace, TracePosition *position, TraceRecord *into, gsize most) {
   gsize count = 0;
   g_mutex_lock(&trace->lock);
-  position->objects = MAX(position->objects, oldest_kept(trace->object_count, TRACE_MOST_OBJECTS));
+  position->objects = MAX(position->objects, oldest_kept(trace->object_count, TRACE_MAX_OBJECTS));
   while (count < most && position->objects < trace->object_count)
     into[count++] = *object_at(trace, position->objects++);
   guint64 next = MAX(position->records, oldest_kept(trace->length, trace->capacity));

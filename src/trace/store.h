@@ -8,7 +8,7 @@ typedef struct Trace Trace;
 /* About 300 MB. */
 #define TRACE_DEFAULT_CAPACITY ((guint64)1 << 21)
 /* The newest names of processes, devices and queues, which are kept apart from the records. */
-#define TRACE_MOST_OBJECTS (1U << 15)
+#define TRACE_MAX_OBJECTS (1U << 15)
 
 /* Past `capacity` records, each new one replaces the oldest. */
 Trace *trace_new(guint64 capacity);

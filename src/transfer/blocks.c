@@ -41,8 +41,8 @@ static gboolean send_piece(Filler *filler, Region to, guint64 first, guint64 cou
   if (!piece || !device_wait(device, filler->sent[turn], error) ||
       !read_into(filler, first, count, piece->mapped, error))
     return FALSE;
-  filler->sent[turn] = enqueue_write((Order){QUEUE_UPLOAD, "place", TRAFFIC_UPLOAD}, to, buffer_host_side(piece, 0),
-                                     count * filler->feed->record_bytes, error);
+  filler->sent[turn] = enqueue_write((EnqueueInfo){QUEUE_UPLOAD, "place", TRAFFIC_UPLOAD}, to,
+                                     buffer_host_side(piece, 0), count * filler->feed->record_bytes, error);
   return filler->sent[turn] && device_flush(device, QUEUE_UPLOAD, error);
 }
 
@@ -59,7 +59,7 @@ static gboolean fill_by_writes(Filler *filler, Buffer *block, guint64 first, GEr
 
 static Buffer *new_block(Filler *filler, const TransferMode *mode, guint64 first, guint64 count, GError **error) {
   const DeviceInfo *info = device_get_info(filler->device);
-  Memory memory = memory_for(mode->need, info);
+  Memory memory = memory_for(mode->role, info);
   guint64 bytes = count * filler->feed->record_bytes;
   gboolean on_card = memory == MEMORY_DEVICE && !info->shares_host_memory;
   g_autoptr(Buffer) block = (on_card ? memory_allocate : memory_allocate_mapped)(filler->device, memory, bytes, error);
@@ -69,14 +69,14 @@ static Buffer *new_block(Filler *filler, const TransferMode *mode, guint64 first
     return fill_by_writes(filler, block, first, error) ? g_steal_pointer(&block) : NULL;
   if (!read_into(filler, first, count, block->mapped, error))
     return NULL;
-  if (mode->route == ROUTE_IN_PLACE && !enqueue_unmap((Order){QUEUE_UPLOAD, "place"}, block, error))
+  if (mode->route == ROUTE_IN_PLACE && !enqueue_unmap((EnqueueInfo){QUEUE_UPLOAD, "place"}, block, error))
     return NULL;
   return g_steal_pointer(&block);
 }
 
 gboolean blocks_fill(Blocks *blocks, Device *device, const Segment *segment, const Feed *feed, const Filling *filling,
                      GError **error) {
-  guint64 wanted = segment->mode->need == NEED_DEVICE ? DEVICE_BLOCK_BYTES : HOST_BLOCK_BYTES;
+  guint64 wanted = segment->mode->role == ROLE_DEVICE ? DEVICE_BLOCK_BYTES : HOST_BLOCK_BYTES;
   guint64 chunks = MIN(wanted, device_get_info(device)->largest_buffer) / feed->record_bytes / segment->chunk_records;
   blocks->records_each = MAX(chunks, 1) * segment->chunk_records;
   blocks->buffers = g_ptr_array_new_with_free_func((GDestroyNotify)buffer_free);

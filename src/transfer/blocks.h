@@ -7,7 +7,7 @@
 
 /* What filling may use. `progress` and `cancellable` may be NULL. */
 typedef struct {
-  Need staging; /* two pieces of it carry records to a card's own memory */
+  MemoryRole staging; /* two pieces of it carry records to a card's own memory */
   guint64 staging_bytes;
   Progress *progress;
   GCancellable *cancellable;

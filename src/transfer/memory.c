@@ -50,29 +50,29 @@ static const MemoryKind kinds[MEMORY_COUNT] = {
     [MEMORY_SVM] = {ON_DEVICE, buffer_back_with_svm, lacks_svm},
 };
 
-Memory memory_for(Need need, const DeviceInfo *device) {
+Memory memory_for(MemoryRole role, const DeviceInfo *device) {
   Memory pinned = device->has_host_only_buffers ? MEMORY_VENDOR_PINNED : MEMORY_ALLOC_HOST;
   const Memory memories[] = {
-      [NEED_NOTHING] = MEMORY_UNKNOWN,
-      [NEED_HEAP] = MEMORY_HEAP,
-      [NEED_PINNED] = pinned,
-      [NEED_ALLOC_HOST] = MEMORY_ALLOC_HOST,
-      [NEED_USE_HOST] = MEMORY_USE_HOST,
-      [NEED_READABLE_HOST] = device->shares_host_memory ? MEMORY_USE_HOST : pinned,
-      [NEED_DEVICE] = MEMORY_DEVICE,
-      [NEED_PERSISTENT] = MEMORY_PERSISTENT,
-      [NEED_SVM] = MEMORY_SVM,
+      [ROLE_NOTHING] = MEMORY_UNKNOWN,
+      [ROLE_HEAP] = MEMORY_HEAP,
+      [ROLE_PINNED] = pinned,
+      [ROLE_ALLOC_HOST] = MEMORY_ALLOC_HOST,
+      [ROLE_USE_HOST] = MEMORY_USE_HOST,
+      [ROLE_READABLE_HOST] = device->shares_host_memory ? MEMORY_USE_HOST : pinned,
+      [ROLE_DEVICE] = MEMORY_DEVICE,
+      [ROLE_PERSISTENT] = MEMORY_PERSISTENT,
+      [ROLE_SVM] = MEMORY_SVM,
   };
-  return memories[need];
+  return memories[role];
 }
 
 const char *memory_why_lacking(Memory memory, const DeviceInfo *device) {
   return kinds[memory].why_lacking ? kinds[memory].why_lacking(device) : NULL;
 }
 
-const char *need_why_lacking(Need need, const DeviceInfo *device) {
-  Memory memory = memory_for(need, device);
-  if (need == NEED_READABLE_HOST && memory_charge(memory, device, 1).device > 0)
+const char *role_why_lacking(MemoryRole role, const DeviceInfo *device) {
+  Memory memory = memory_for(role, device);
+  if (role == ROLE_READABLE_HOST && memory_charge(memory, device, 1).device > 0)
     return "its driver copies host buffers to the card";
   return memory_why_lacking(memory, device);
 }
@@ -95,8 +95,8 @@ Buffer *memory_allocate_mapped(Device *device, Memory memory, guint64 bytes, GEr
   g_autoptr(Buffer) buffer = memory_allocate(device, memory, bytes, error);
   if (!buffer)
     return NULL;
-  Order order = {QUEUE_UPLOAD, "pin"};
-  if (!buffer->mapped && !buffer_map(order, (Region){buffer, 0}, bytes, CL_MAP_WRITE_INVALIDATE_REGION, error))
+  EnqueueInfo enqueue = {QUEUE_UPLOAD, "pin"};
+  if (!buffer->mapped && !buffer_map(enqueue, (Region){buffer, 0}, bytes, CL_MAP_WRITE_INVALIDATE_REGION, error))
     return NULL;
   return g_steal_pointer(&buffer);
 }
@@ -106,6 +106,6 @@ Buffer *memory_allocate_touched(Device *device, Memory memory, guint64 bytes, GE
   /* SVM is not lazy. */
   if (!buffer || buffer->svm)
     return g_steal_pointer(&buffer);
-  CommandId touch = enqueue_zero((Order){QUEUE_UPLOAD, "touch"}, (Region){buffer, 0}, 1, error);
+  CommandId touch = enqueue_zero((EnqueueInfo){QUEUE_UPLOAD, "touch"}, (Region){buffer, 0}, 1, error);
   return touch && device_wait(device, touch, error) ? g_steal_pointer(&buffer) : NULL;
 }

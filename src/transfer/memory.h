@@ -5,20 +5,20 @@
 
 /* What a mode asks for. Some needs are met by a different kind on different devices. */
 typedef enum {
-  NEED_NOTHING,
-  NEED_HEAP,
-  NEED_PINNED,
-  NEED_ALLOC_HOST,
-  NEED_USE_HOST,
-  NEED_READABLE_HOST, /* host memory that kernels read in place */
-  NEED_DEVICE,
-  NEED_PERSISTENT,
-  NEED_SVM,
-} Need;
+  ROLE_NOTHING,
+  ROLE_HEAP,
+  ROLE_PINNED,
+  ROLE_ALLOC_HOST,
+  ROLE_USE_HOST,
+  ROLE_READABLE_HOST, /* host memory that kernels read in place */
+  ROLE_DEVICE,
+  ROLE_PERSISTENT,
+  ROLE_SVM,
+} MemoryRole;
 
-Memory memory_for(Need need, const DeviceInfo *device);
+Memory memory_for(MemoryRole role, const DeviceInfo *device);
 /* NULL where the device can meet the need. */
-const char *need_why_lacking(Need need, const DeviceInfo *device);
+const char *role_why_lacking(MemoryRole role, const DeviceInfo *device);
 const char *memory_why_lacking(Memory memory, const DeviceInfo *device);
 /* What `bytes` of it take from each budget. */
 Charge memory_charge(Memory memory, const DeviceInfo *device, guint64 bytes);

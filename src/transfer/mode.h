@@ -28,7 +28,7 @@ typedef enum {
 
 typedef struct {
   Choice choice;
-  Need need;
+  MemoryRole role;
   gboolean keeps; /* the whole gallery; otherwise a ring that is refilled */
   Route route;
 } TransferMode;

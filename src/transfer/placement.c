@@ -4,7 +4,7 @@ struct Placement {
   Device *device;
   Arrangement arrangement;
   Feed feed;
-  Stream *streams[MOST_SEGMENTS];
+  Stream *streams[MAX_SEGMENTS];
   Updater *updater;
   const char *update_name;
 };
@@ -28,7 +28,7 @@ Placement *placement_new(Device *device, const Arrangement *arrangement, const F
 }
 
 void placement_free(Placement *placement) {
-  for (guint i = 0; i < MOST_SEGMENTS; i++)
+  for (guint i = 0; i < MAX_SEGMENTS; i++)
     g_clear_pointer(&placement->streams[i], stream_free);
   updater_free(placement->updater);
   g_free(placement);

@@ -3,10 +3,10 @@
 
 #include "transfer/stream.h"
 
-#define MOST_SEGMENTS 2
+#define MAX_SEGMENTS 2
 
 typedef struct {
-  Segment segments[MOST_SEGMENTS]; /* in order, none empty */
+  Segment segments[MAX_SEGMENTS]; /* in order, none empty */
   guint segment_count;
   const UpdateMode *update;
   guint64 update_bytes;

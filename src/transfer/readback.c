@@ -12,15 +12,15 @@ enum {
 
 static const ReadbackMode modes[] = {
     [AUTO] = {{"auto", "Picks read-pinned on a card, and map where memory is shared"}},
-    [READ] = {{"read", "Reads into heap memory"}, NEED_DEVICE, NEED_HEAP},
-    [READ_PINNED] = {{"read-pinned", "Reads into mapped pinned memory"}, NEED_DEVICE, NEED_PINNED},
-    [COPY] = {{"copy", "Copies into a pinned buffer, then maps it"}, NEED_DEVICE, NEED_PINNED, .maps = TRUE},
-    [MAP] = {{"map", "Maps the device buffer"}, NEED_DEVICE, .maps = TRUE},
+    [READ] = {{"read", "Reads into heap memory"}, ROLE_DEVICE, ROLE_HEAP},
+    [READ_PINNED] = {{"read-pinned", "Reads into mapped pinned memory"}, ROLE_DEVICE, ROLE_PINNED},
+    [COPY] = {{"copy", "Copies into a pinned buffer, then maps it"}, ROLE_DEVICE, ROLE_PINNED, .maps = TRUE},
+    [MAP] = {{"map", "Maps the device buffer"}, ROLE_DEVICE, .maps = TRUE},
     [MAP_PINNED] = {{"map-pinned", "Maps an ALLOC_HOST_PTR buffer that the kernel wrote"},
-                    NEED_ALLOC_HOST,
+                    ROLE_ALLOC_HOST,
                     .maps = TRUE},
     [USE_HOST_PTR] = {{"use-host-ptr", "Maps a USE_HOST_PTR buffer that the kernel wrote"},
-                      NEED_USE_HOST,
+                      ROLE_USE_HOST,
                       .maps = TRUE},
 };
 
@@ -33,7 +33,7 @@ struct Readback {
 };
 
 const char *readback_why_lacking(const void *mode, const DeviceInfo *device) {
-  return need_why_lacking(((const ReadbackMode *)mode)->target, device);
+  return role_why_lacking(((const ReadbackMode *)mode)->target, device);
 }
 
 const ReadbackMode *readback_resolve(const ReadbackMode *mode, const DeviceInfo *device, gboolean may_pin) {
@@ -80,17 +80,17 @@ static Traffic fetch_traffic(const Readback *readback) {
 }
 
 static CommandId enqueue_fetch(Readback *readback, guint64 bytes, CommandId after, GError **error) {
-  Order order = {QUEUE_READBACK, "results", fetch_traffic(readback), {after, readback->unmap}};
+  EnqueueInfo enqueue = {QUEUE_READBACK, "results", fetch_traffic(readback), {after, readback->unmap}};
   Region target = {readback->target, 0};
   if (!readback->mode->maps)
-    return enqueue_read(order, buffer_host_side(readback->landing, 0), target, bytes, error);
+    return enqueue_read(enqueue, buffer_host_side(readback->landing, 0), target, bytes, error);
   if (readback->landing) {
-    readback->copy = enqueue_copy(order, (Region){readback->landing, 0}, target, bytes, error);
+    readback->copy = enqueue_copy(enqueue, (Region){readback->landing, 0}, target, bytes, error);
     if (!readback->copy)
       return 0;
-    order = (Order){QUEUE_READBACK, "results"};
+    enqueue = (EnqueueInfo){QUEUE_READBACK, "results"};
   }
-  return enqueue_map(order, (Region){seen_by_host(readback), 0}, bytes, CL_MAP_READ, error);
+  return enqueue_map(enqueue, (Region){seen_by_host(readback), 0}, bytes, CL_MAP_READ, error);
 }
 
 gboolean readback_start(Readback *readback, guint64 bytes, CommandId after, GError **error) {
@@ -111,7 +111,7 @@ gboolean readback_end(Readback *readback, GError **error) {
   if (!readback->mode->maps || !seen_by_host(readback)->mapped)
     return TRUE;
   /* Not on the readback queue, where it would stand behind fetches that wait for later kernels. */
-  Order order = {QUEUE_COMPUTE, "results", .after = {readback->fetch}};
-  readback->unmap = enqueue_unmap(order, seen_by_host(readback), error);
+  EnqueueInfo enqueue = {QUEUE_COMPUTE, "results", .after = {readback->fetch}};
+  readback->unmap = enqueue_unmap(enqueue, seen_by_host(readback), error);
   return readback->unmap != 0;
 }

@@ -6,8 +6,8 @@
 
 typedef struct {
   Choice choice;
-  Need target;  /* what the kernel writes */
-  Need landing; /* what the bytes are moved to, if they are moved */
+  MemoryRole target;  /* what the kernel writes */
+  MemoryRole landing; /* what the bytes are moved to, if they are moved */
   gboolean maps;
 } ReadbackMode;
 

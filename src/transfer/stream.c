@@ -24,7 +24,7 @@ static gboolean allocate_slot(Stream *stream, Slot *slot, GError **error) {
   const TransferMode *mode = stream->segment.mode;
   guint64 bytes = MIN(stream->segment.chunk_records, stream->segment.records) * stream->feed.record_bytes;
   if (!mode->keeps) {
-    Memory memory = memory_for(mode->need, device_get_info(stream->device));
+    Memory memory = memory_for(mode->role, device_get_info(stream->device));
     slot->ring = (mode->route == ROUTE_WRITE ? memory_allocate_mapped : memory_allocate_touched)(stream->device, memory,
                                                                                                  bytes, error);
     if (!slot->ring)
@@ -88,7 +88,7 @@ static gboolean refill(Stream *stream, Slot *slot, GCancellable *cancellable, GE
   Chunk *chunk = &slot->chunk;
   Route route = stream->segment.mode->route;
   chunk->region = (Region){slot->ring, 0};
-  if (route != ROUTE_WRITE && !buffer_map((Order){QUEUE_MAP, "chunk"}, chunk->region, bytes_of(stream, chunk),
+  if (route != ROUTE_WRITE && !buffer_map((EnqueueInfo){QUEUE_MAP, "chunk"}, chunk->region, bytes_of(stream, chunk),
                                           CL_MAP_WRITE_INVALIDATE_REGION, error))
     return FALSE;
   if (!feed_fill(&stream->feed, chunk->first, chunk->records, slot->ring->mapped, device_get_trace(stream->device),
@@ -100,21 +100,21 @@ static gboolean refill(Stream *stream, Slot *slot, GCancellable *cancellable, GE
   const DeviceInfo *info = device_get_info(stream->device);
   gboolean uploads = !info->shares_host_memory && slot->ring->charge.device > 0;
   chunk->ready =
-      enqueue_unmap((Order){QUEUE_UPLOAD, "chunk", uploads ? TRAFFIC_UPLOAD : TRAFFIC_NONE}, slot->ring, error);
+      enqueue_unmap((EnqueueInfo){QUEUE_UPLOAD, "chunk", uploads ? TRAFFIC_UPLOAD : TRAFFIC_NONE}, slot->ring, error);
   chunk->uploaded_bytes = uploads ? bytes_of(stream, chunk) : 0;
   return chunk->ready != 0;
 }
 
 static gboolean move_to_landing(Stream *stream, Slot *slot, GError **error) {
   Chunk *chunk = &slot->chunk;
-  Order order = {QUEUE_UPLOAD, "chunk", chunk->uploaded_bytes ? TRAFFIC_NONE : TRAFFIC_UPLOAD};
+  EnqueueInfo enqueue = {QUEUE_UPLOAD, "chunk", chunk->uploaded_bytes ? TRAFFIC_NONE : TRAFFIC_UPLOAD};
   Region from = chunk->region;
   g_assert(from.buffer);
   chunk->region = (Region){slot->landing, 0};
   chunk->uploaded_bytes = bytes_of(stream, chunk);
   chunk->ready = stream->segment.mode->route == ROUTE_COPY
-                     ? enqueue_copy(order, chunk->region, from, chunk->uploaded_bytes, error)
-                     : enqueue_write(order, chunk->region, buffer_host_side(from.buffer, from.offset),
+                     ? enqueue_copy(enqueue, chunk->region, from, chunk->uploaded_bytes, error)
+                     : enqueue_write(enqueue, chunk->region, buffer_host_side(from.buffer, from.offset),
                                      chunk->uploaded_bytes, error);
   return chunk->ready != 0;
 }
@@ -163,7 +163,7 @@ gboolean stream_reset(Stream *stream, GError **error) {
     Slot *slot = &stream->slots[i];
     chunk_release(&slot->chunk);
     gboolean left_mapped = slot->ring && slot->ring->mapped && stream->segment.mode->route != ROUTE_WRITE;
-    if (left_mapped && !enqueue_unmap((Order){QUEUE_UPLOAD, "chunk"}, slot->ring, error))
+    if (left_mapped && !enqueue_unmap((EnqueueInfo){QUEUE_UPLOAD, "chunk"}, slot->ring, error))
       return FALSE;
   }
   return device_finish(stream->device, error);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* A longer patch is split, so that many work-groups share it. */
-#define MOST_PIECE_BYTES 4096
+#define MAX_PIECE_BYTES 4096
 #define SCATTER_GROUP 32
 
 /* As in scatter.cl. A pack has these at its front, then the bytes that they point to. */
@@ -31,7 +31,7 @@ typedef struct {
   guint64 done;
 } Cursor;
 
-static const Order update_order = {QUEUE_UPLOAD, "update", TRAFFIC_UPLOAD};
+static const EnqueueInfo update_order = {QUEUE_UPLOAD, "update", TRAFFIC_UPLOAD};
 
 static CommandId write_each(Updater *updater, Buffer *target, const Patch *patches, gsize count, GError **error) {
   CommandId last = 0;
@@ -45,7 +45,7 @@ static CommandId write_each(Updater *updater, Buffer *target, const Patch *patch
 static CommandId map_each(Updater *updater, Buffer *target, const Patch *patches, gsize count, GError **error) {
   CommandId last = 0;
   for (gsize i = 0; i < count && (i == 0 || last); i++) {
-    if (!buffer_map((Order){QUEUE_UPLOAD, "update"}, (Region){target, patches[i].offset}, patches[i].length,
+    if (!buffer_map((EnqueueInfo){QUEUE_UPLOAD, "update"}, (Region){target, patches[i].offset}, patches[i].length,
                     CL_MAP_WRITE_INVALIDATE_REGION, error))
       return 0;
     memcpy(target->mapped, patches[i].bytes, patches[i].length);
@@ -59,7 +59,7 @@ static Patch take_piece(Cursor *cursor, guint64 *room) {
   if (cursor->next == cursor->end || *room <= sizeof(Piece))
     return (Patch){0};
   const Patch *patch = cursor->next;
-  guint64 length = MIN(patch->length - cursor->done, MIN(*room - sizeof(Piece), MOST_PIECE_BYTES));
+  guint64 length = MIN(patch->length - cursor->done, MIN(*room - sizeof(Piece), MAX_PIECE_BYTES));
   Patch piece = {patch->offset + cursor->done, length, patch->bytes + cursor->done};
   *room -= sizeof(Piece) + length;
   cursor->done += length;
@@ -100,7 +100,7 @@ static gboolean ensure_staging(Updater *updater, GError **error) {
 static gboolean send_pack(Updater *updater, Cursor *cursor, Launch *launch, GError **error) {
   Buffer *staging = updater->staging;
   gboolean writable = updater->packed ? device_wait(updater->device, updater->staging_used, error)
-                                      : buffer_map((Order){QUEUE_UPLOAD, "update"}, (Region){staging, 0},
+                                      : buffer_map((EnqueueInfo){QUEUE_UPLOAD, "update"}, (Region){staging, 0},
                                                    staging->bytes, CL_MAP_WRITE_INVALIDATE_REGION, error);
   if (!writable)
     return FALSE;
@@ -127,7 +127,7 @@ static CommandId scatter(Updater *updater, Buffer *target, const Patch *patches,
     launch.arguments = arguments;
     launch.argument_count = G_N_ELEMENTS(arguments);
     launch.group_size = MIN(SCATTER_GROUP, kernel_get_largest_group(kernel));
-    last = enqueue_kernel((Order){QUEUE_UPLOAD, "scatter"}, kernel, launch, error);
+    last = enqueue_kernel((EnqueueInfo){QUEUE_UPLOAD, "scatter"}, kernel, launch, error);
   } while (last && cursor.next != cursor.end);
   return last;
 }
@@ -142,20 +142,20 @@ enum {
 
 static const UpdateMode modes[] = {
     [AUTO] = {{"auto", "Patches host memory directly, and device memory by scatter"}},
-    [WRITE] = {{"write", "One write for each update"}, NEED_NOTHING, write_each},
-    [MAP] = {{"map", "One map and unmap for each update"}, NEED_NOTHING, map_each},
+    [WRITE] = {{"write", "One write for each update"}, ROLE_NOTHING, write_each},
+    [MAP] = {{"map", "One map and unmap for each update"}, ROLE_NOTHING, map_each},
     [PERSISTENT] = {{"persistent", "As scatter, packed straight into AMD's host-visible device memory"},
-                    NEED_PERSISTENT,
+                    ROLE_PERSISTENT,
                     scatter},
     [SCATTER] = {{"scatter", "Packs the updates, writes them at once and applies them with one kernel"},
-                 NEED_PINNED,
+                 ROLE_PINNED,
                  scatter},
 };
 
 const Choices update_choices = CHOICES("update mode", modes);
 
 const char *update_why_lacking(const void *mode, const DeviceInfo *device) {
-  return need_why_lacking(((const UpdateMode *)mode)->staging, device);
+  return role_why_lacking(((const UpdateMode *)mode)->staging, device);
 }
 
 gboolean update_is_auto(const UpdateMode *mode) {

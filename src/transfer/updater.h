@@ -9,7 +9,7 @@ typedef struct Updater Updater;
 
 typedef struct {
   Choice choice;
-  Need staging;
+  MemoryRole staging;
   CommandId (*apply)(Updater *updater, Buffer *target, const Patch *patches, gsize count, GError **error);
 } UpdateMode;
 
@@ -19,7 +19,7 @@ extern const Choices update_choices;
 const char *update_why_lacking(const void *mode, const DeviceInfo *device);
 gboolean update_is_auto(const UpdateMode *mode);
 
-#define UPDATER_LEAST_STAGING 256
+#define UPDATER_MIN_STAGING 256
 
 /* A NULL mode is `auto`. Takes no memory until it is used, then up to three buffers of `staging_bytes`. */
 Updater *updater_new(Device *device, const UpdateMode *mode, guint64 staging_bytes);

@@ -1,5 +1,5 @@
 /* What grows with the passes of a run has a bound, and the run says what it dropped. */
-#include "engine/rig.h"
+#include "engine/search-setup.h"
 #include "job/job.h"
 #include "support/json.h"
 #include "support/units.h"
@@ -27,8 +27,9 @@ static void on_pass(const PlacementReport *placement, const PassReport *pass, gp
 static void test_repeat(void) {
   g_autoptr(Outcome) made = harness_shell("riffle generate g.npy --records 9 --probes p.npy --probe-count 1");
   assert_outcome(made, 0, "");
-  const JobSpec spec = {(GStrv)(const char *[]){"g.npy", NULL}, (char *)"p.npy",
-                        rig_options("metric=hamming stats=stats.json trace=trace.json repeat=" G_STRINGIFY(PASSES))};
+  const JobSpec spec = {
+      (GStrv)(const char *[]){"g.npy", NULL}, (char *)"p.npy",
+      search_setup_options("metric=hamming stats=stats.json trace=trace.json repeat=" G_STRINGIFY(PASSES))};
   g_autoptr(Trace) trace = trace_new(5000);
   Observer observer = {g_string_new(NULL)};
   g_autoptr(Job) job = job_new();
@@ -55,11 +56,11 @@ static void count_event(const char *lane, const char *name, const char *label, g
 }
 
 static void test_watch(void) {
-  g_autoptr(Table) gallery = table_new_random(BITS(256), 9, 1);
+  g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 9, 1);
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
   g_autoptr(RiffleWatch) watch = riffle_watch_new(matcher);
   guint64 prompt = 0, late = 0;
-  rig_check(matcher, gallery, gallery, "k=1");
+  search_setup_check(matcher, gallery, gallery, "k=1");
   g_assert_cmpuint(riffle_watch_drain(watch, count_event, &prompt), ==, 0);
   g_assert_cmpuint(prompt, >, 0);
 

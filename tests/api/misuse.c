@@ -1,5 +1,5 @@
 /* A wrong call gives an error or a critical, and leaves everything as it was. */
-#include "engine/rig.h"
+#include "engine/search-setup.h"
 #include "support/parallel.h"
 
 #include <sys/wait.h>
@@ -32,7 +32,7 @@ static void test_null(void) {
   riffle_matcher_free(NULL);
   riffle_watch_free(NULL);
 
-  g_autoptr(Table) table = table_new_random(BITS(64), 30, 31);
+  g_autoptr(ReferenceTable) table = table_new_random(BITS(64), 30, 31);
   g_autoptr(GBytes) bytes = g_bytes_new_static("abcd", 4);
   g_autoptr(RiffleOptions) options = riffle_options_new();
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
@@ -61,11 +61,11 @@ static void test_null(void) {
   assert_critical(riffle_watch_drain(NULL, ignore_event, NULL));
   assert_critical(riffle_watch_drain(watch, NULL, NULL));
   g_assert_true(riffle_matcher_update(matcher, 0, NULL, NULL, NULL, NULL));
-  rig_check(matcher, table, NULL, "k=2");
+  search_setup_check(matcher, table, NULL, "k=2");
 }
 
 static void test_options_that_name_files(void) {
-  g_autoptr(Table) table = table_new_random(BITS(64), 30, 32);
+  g_autoptr(ReferenceTable) table = table_new_random(BITS(64), 30, 32);
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
   for (gsize i = 0; i < option_choices.count; i++) {
     const Option *option = choices_get(&option_choices, i);
@@ -80,7 +80,7 @@ static void test_options_that_name_files(void) {
 
 typedef struct {
   RiffleMatcher *matcher;
-  Table *gallery, *inner_probes;
+  ReferenceTable *gallery, *inner_probes;
   RiffleOptions *options;
   GArray *hits;
   guint batches;
@@ -117,10 +117,10 @@ static gboolean meddle(guint64 first_probe, gsize probe_count, const guint64 *of
 
 /* The outer search takes several rounds, and the inner one needs another kernel. */
 static void test_calls_from_a_results_function(void) {
-  g_autoptr(Table) gallery = table_new_random(shape_of(ELEMENT_UINT8, 16), 300, 33);
-  g_autoptr(Table) probes = table_new_random(shape_of(ELEMENT_UINT8, 16), 400, 34);
-  g_autoptr(Table) inner_probes = table_new_random(shape_of(ELEMENT_FLOAT32, 16), 2, 35);
-  g_autoptr(RiffleOptions) options = rig_options("metric=l2 k=3 host-memory=200K");
+  g_autoptr(ReferenceTable) gallery = table_new_random(shape_of(ELEMENT_UINT8, 16), 300, 33);
+  g_autoptr(ReferenceTable) probes = table_new_random(shape_of(ELEMENT_UINT8, 16), 400, 34);
+  g_autoptr(ReferenceTable) inner_probes = table_new_random(shape_of(ELEMENT_FLOAT32, 16), 2, 35);
+  g_autoptr(RiffleOptions) options = search_setup_options("metric=l2 k=3 host-memory=200K");
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
   g_autoptr(GArray) hits = g_array_new(FALSE, FALSE, sizeof(Hit));
   Meddler meddler = {matcher, gallery, inner_probes, options, hits};
@@ -144,10 +144,10 @@ static void meddle_with_watch(const char *lane, const char *name, const char *la
 }
 
 static void test_calls_from_an_event_function(void) {
-  g_autoptr(Table) table = table_new_random(BITS(64), 30, 36);
+  g_autoptr(ReferenceTable) table = table_new_random(BITS(64), 30, 36);
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
   g_autoptr(RiffleWatch) watch = riffle_watch_new(matcher);
-  rig_check(matcher, table, NULL, "k=2");
+  search_setup_check(matcher, table, NULL, "k=2");
   Drainer drainer = {watch};
   riffle_watch_drain(watch, meddle_with_watch, &drainer);
   g_assert_cmpuint(drainer.events, >, 0);
@@ -159,9 +159,9 @@ static gboolean count_range(guint64 first, guint64 count, gpointer total, GError
 }
 
 static void test_fork(void) {
-  g_autoptr(Table) table = table_new_random(BITS(64), 30, 37);
+  g_autoptr(ReferenceTable) table = table_new_random(BITS(64), 30, 37);
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  rig_check(matcher, table, NULL, "k=2");
+  search_setup_check(matcher, table, NULL, "k=2");
   int total = 0, status = 0;
   parallel_for(50, 1, count_range, &total, NULL);
   pid_t child = fork();
@@ -179,7 +179,7 @@ static void test_fork(void) {
   }
   g_assert_cmpint(waitpid(child, &status, 0), ==, child);
   g_assert_cmpint(status, ==, 0);
-  rig_check(matcher, table, NULL, "k=3");
+  search_setup_check(matcher, table, NULL, "k=3");
 }
 
 int main(int argc, char **argv) {

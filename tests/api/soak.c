@@ -1,5 +1,5 @@
 /* Memory, descriptors and device objects stay flat over many searches, updates and cancels. */
-#include "engine/rig-card.h"
+#include "engine/card-setup.h"
 #include "trace/heap.h"
 
 #include <string.h>
@@ -11,7 +11,7 @@
 typedef struct {
   RiffleMatcher *matcher;
   RiffleOptions *options;
-  Table *gallery, *expected, *probes;
+  ReferenceTable *gallery, *expected, *probes;
   GRand *random;
   guint operations;
 } Soak;
@@ -57,7 +57,7 @@ static void search_cancelled(Soak *soak) {
 }
 
 static void search(Soak *soak) {
-  g_autoptr(GArray) hits = rig_search(soak->matcher, soak->probes, NULL, NULL);
+  g_autoptr(GArray) hits = search_setup_search(soak->matcher, soak->probes, NULL, NULL);
   g_assert_nonnull(hits);
   assert_hits(hits, soak->expected, soak->probes, soak->options);
 }
@@ -72,7 +72,7 @@ static void search_against_a_cancel(Soak *soak) {
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
   g_autoptr(GError) error = NULL;
   GThread *canceller = g_thread_new("canceller", cancel_now, cancellable);
-  g_autoptr(GArray) hits = rig_search(soak->matcher, soak->probes, cancellable, &error);
+  g_autoptr(GArray) hits = search_setup_search(soak->matcher, soak->probes, cancellable, &error);
   g_thread_join(canceller);
   if (hits)
     assert_hits(hits, soak->expected, soak->probes, soak->options);
@@ -104,7 +104,7 @@ static void test_soak(gconstpointer on_two_threads) {
   simcard_configure("pose=nvidia");
   for (guint i = 0; i < count; i++) {
     soaks[i] = (Soak){riffle_matcher_new(),
-                      rig_options(words[i]),
+                      search_setup_options(words[i]),
                       table_new_random(BITS(256), RECORDS, i),
                       table_new_random(BITS(256), RECORDS, i),
                       table_new_random(BITS(256), 1, 9),
@@ -154,10 +154,10 @@ static gpointer keep_draining(gpointer data) {
 
 static void test_watch_from_another_thread(void) {
   simcard_configure("pose=nvidia");
-  g_autoptr(Table) gallery = table_new_random(BITS(256), RECORDS, 1);
-  g_autoptr(Table) probes = table_new_random(BITS(256), 2, 2);
+  g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), RECORDS, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 2, 2);
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  rig_check(matcher, gallery, probes, "transfer=staged chunk=2K");
+  search_setup_check(matcher, gallery, probes, "transfer=staged chunk=2K");
   g_autoptr(RiffleWatch) watch = riffle_watch_new(matcher);
   Watcher watcher = {watch};
   GThread *thread = g_thread_new("watcher", keep_draining, &watcher);

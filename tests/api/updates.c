@@ -1,5 +1,5 @@
 /* Updates outlast placements, and stay within the host's budget. */
-#include "engine/rig-card.h"
+#include "engine/card-setup.h"
 #include "support/units.h"
 #include "trace/heap.h"
 
@@ -8,12 +8,12 @@
 /* A placed gallery, and a copy that takes the same updates. */
 typedef struct {
   RiffleMatcher *matcher;
-  Table *gallery, *expected, *probes;
+  ReferenceTable *gallery, *expected, *probes;
   GRand *random;
 } Twins;
 
 static void place(const Twins *twins, const char *words) {
-  g_autoptr(RiffleOptions) options = rig_options(words);
+  g_autoptr(RiffleOptions) options = search_setup_options(words);
   g_autoptr(GError) error = NULL;
   riffle_matcher_place(twins->matcher, twins->gallery->gallery, options, NULL, &error);
   g_assert_no_error(error);
@@ -57,10 +57,10 @@ static void update(Twins *twins, guint count) {
 }
 
 /* `words` are those of the latest placement. */
-static void assert_finds(const Twins *twins, const Table *expected, const char *words) {
-  g_autoptr(RiffleOptions) options = rig_options(words);
+static void assert_finds(const Twins *twins, const ReferenceTable *expected, const char *words) {
+  g_autoptr(RiffleOptions) options = search_setup_options(words);
   g_autoptr(GError) error = NULL;
-  g_autoptr(GArray) hits = rig_search(twins->matcher, twins->probes, NULL, &error);
+  g_autoptr(GArray) hits = search_setup_search(twins->matcher, twins->probes, NULL, &error);
   g_assert_no_error(error);
   assert_hits(hits, expected, twins->probes, options);
 }
@@ -92,9 +92,9 @@ static void test_kept_after_failures(void) {
   g_auto(Twins) twins = twins_new(500, words);
   update(&twins, 50);
   simcard_fail(1, TRUE);
-  g_assert_null(rig_search(twins.matcher, twins.probes, NULL, NULL));
+  g_assert_null(search_setup_search(twins.matcher, twins.probes, NULL, NULL));
   simcard_fail(0, FALSE);
-  g_autoptr(RiffleOptions) too_small = rig_options("device-memory=1K");
+  g_autoptr(RiffleOptions) too_small = search_setup_options("device-memory=1K");
   g_assert_false(riffle_matcher_place(twins.matcher, twins.probes->gallery, too_small, NULL, NULL));
   place(&twins, words);
   assert_finds(&twins, twins.expected, words);
@@ -104,8 +104,8 @@ static void test_dropped_with_their_gallery(void) {
   const char *words = ALL "device-memory=1M";
   g_auto(Twins) twins = twins_new(500, words);
   update(&twins, 50);
-  g_autoptr(Table) other = table_new_random(BITS(200), 300, 24);
-  rig_check(twins.matcher, other, twins.probes, "%s", words);
+  g_autoptr(ReferenceTable) other = table_new_random(BITS(200), 300, 24);
+  search_setup_check(twins.matcher, other, twins.probes, "%s", words);
   place(&twins, words);
   assert_finds(&twins, twins.gallery, words);
 }
@@ -114,11 +114,11 @@ static void test_limit(void) {
   const char *limited = ALL "limit=40 device-memory=1M", *whole = ALL "limit=501 device-memory=1M";
   g_auto(Twins) twins = twins_new(500, limited);
   update(&twins, 80);
-  Table first = *twins.expected;
+  ReferenceTable first = *twins.expected;
   first.count = 40;
   assert_finds(&twins, &first, limited);
-  g_autoptr(RiffleOptions) options = rig_options(limited);
-  g_autoptr(GArray) pairs = rig_search(twins.matcher, NULL, NULL, NULL);
+  g_autoptr(RiffleOptions) options = search_setup_options(limited);
+  g_autoptr(GArray) pairs = search_setup_search(twins.matcher, NULL, NULL, NULL);
   assert_hits(pairs, &first, NULL, options);
   place(&twins, whole);
   assert_finds(&twins, twins.expected, whole);

@@ -64,29 +64,29 @@ static void test_cancel(void) {
 
 static void assert_wrong_byte_is_found(guint64 at) {
   DeviceInfo device = cards_get(NULL);
-  g_autoptr(Meter) meter = meter_open(&device, &(BenchSpec){0}, NULL, NULL, NULL);
-  Pattern pattern = pattern_new(meter, "test", 5003);
-  g_autoptr(Buffer) buffer = memory_allocate(meter->device, MEMORY_DEVICE, pattern.bytes, NULL);
-  g_assert_true(pattern_enqueue_write(meter, pattern, buffer, NULL));
-  g_assert_true(pattern_check_on_device(meter, pattern, buffer, NULL));
-  Order order = {QUEUE_COMPUTE};
-  g_assert_true(buffer_map(order, (Region){buffer, 0}, pattern.bytes, CL_MAP_READ | CL_MAP_WRITE, NULL));
-  g_assert_true(pattern_check(meter, pattern, buffer->mapped, NULL));
-  g_assert_false(pattern_check(meter, pattern_new(meter, "test", pattern.bytes), buffer->mapped, NULL));
+  g_autoptr(BenchRunner) runner = runner_open(&device, &(BenchSpec){0}, NULL, NULL, NULL);
+  Pattern pattern = pattern_new(runner, "test", 5003);
+  g_autoptr(Buffer) buffer = memory_allocate(runner->device, MEMORY_DEVICE, pattern.bytes, NULL);
+  g_assert_true(pattern_enqueue_write(runner, pattern, buffer, NULL));
+  g_assert_true(pattern_check_on_device(runner, pattern, buffer, NULL));
+  EnqueueInfo enqueue = {QUEUE_COMPUTE};
+  g_assert_true(buffer_map(enqueue, (Region){buffer, 0}, pattern.bytes, CL_MAP_READ | CL_MAP_WRITE, NULL));
+  g_assert_true(pattern_check(runner, pattern, buffer->mapped, NULL));
+  g_assert_false(pattern_check(runner, pattern_new(runner, "test", pattern.bytes), buffer->mapped, NULL));
 
   buffer->mapped[at] ^= 1;
-  g_assert_false(pattern_check(meter, pattern, buffer->mapped, NULL));
-  g_assert_true(enqueue_unmap(order, buffer, NULL));
+  g_assert_false(pattern_check(runner, pattern, buffer->mapped, NULL));
+  g_assert_true(enqueue_unmap(enqueue, buffer, NULL));
   g_autoptr(GError) error = NULL;
-  g_assert_false(pattern_check_on_device(meter, pattern, buffer, &error));
+  g_assert_false(pattern_check_on_device(runner, pattern, buffer, &error));
   assert_contains(error->message, "gave wrong data by 'test'");
 
   /* The case is left out, and those after it start afresh. */
-  g_assert_true(meter_skip(meter, &(BenchResult){.method = "test"}, g_steal_pointer(&error), NULL));
-  g_assert_cmpuint(meter->report->wrong_cases, ==, 1);
-  assert_some_line_contains(meter->report->suites[meter->suite].answers, "WARNING: test gave wrong data");
-  g_assert_true(pattern_enqueue_write(meter, pattern, buffer, NULL));
-  g_assert_true(pattern_check_on_device(meter, pattern, buffer, NULL));
+  g_assert_true(runner_skip(runner, &(BenchResult){.method = "test"}, g_steal_pointer(&error), NULL));
+  g_assert_cmpuint(runner->report->wrong_cases, ==, 1);
+  assert_some_line_contains(runner->report->suites[runner->suite].answers, "WARNING: test gave wrong data");
+  g_assert_true(pattern_enqueue_write(runner, pattern, buffer, NULL));
+  g_assert_true(pattern_check_on_device(runner, pattern, buffer, NULL));
 }
 
 static void test_verification(void) {
@@ -103,10 +103,10 @@ static gboolean run_scripted(gpointer data, Lap *lap, GError **error) {
 
 static void test_statistics(void) {
   DeviceInfo device = cards_get(NULL);
-  g_autoptr(Meter) meter = meter_open(&device, &(BenchSpec){.runs = 5}, NULL, NULL, NULL);
+  g_autoptr(BenchRunner) runner = runner_open(&device, &(BenchSpec){.runs = 5}, NULL, NULL, NULL);
   const double warm_up_then_runs[] = {0.5, 4, 90, 2, 7, 3}, *next = warm_up_then_runs;
   BenchResult result = {0};
-  g_assert_true(meter_time(meter, run_scripted, &next, &result, NULL));
+  g_assert_true(runner_time(runner, run_scripted, &next, &result, NULL));
   g_assert_cmpfloat(result.best_seconds, ==, 2);
   g_assert_cmpfloat(result.median_seconds, ==, 4);
   g_assert_cmpfloat(result.spread_seconds, ==, 7 - 3);

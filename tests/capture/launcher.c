@@ -24,7 +24,7 @@ static void write_loader_that_ignores_layers(void) {
 
 static void test_a_loader_that_ignores_layers_is_passed_over(void) {
   write_loader_that_ignores_layers();
-  g_autoptr(Recording) recording = record_cleanly("LD_LIBRARY_PATH=toolkit subject many 3");
+  g_autoptr(CapturedRun) recording = record_cleanly("LD_LIBRARY_PATH=toolkit subject many 3");
   g_assert_cmpuint(recording->report.commands, ==, 3);
 }
 
@@ -37,57 +37,58 @@ static void test_its_drivers_are_kept(void) {
       g_strdup_printf("LD_LIBRARY_PATH=toolkit OCL_ICD_FILENAMES=absent.so:%s OCL_ICD_VENDORS=no-vendors "
                       "subject many 3",
                       driver->out);
-  g_autoptr(Recording) named = record_cleanly(line);
+  g_autoptr(CapturedRun) named = record_cleanly(line);
   g_assert_cmpuint(named->report.commands, ==, 3);
 
   g_mkdir("vendors", 0777);
   harness_write("vendors/one.icd", "/opt/liba.so.2.10\n", -1);
   harness_write("vendors/two.icd", "libd.so\r\n", -1);
-  g_autoptr(Recording) listed = record("LD_LIBRARY_PATH=toolkit OCL_ICD_FILENAMES=libc.so.1:liba.so.2:libb.so "
-                                       "OCL_ICD_VENDORS=vendors sh -c 'cd $OCL_ICD_VENDORS; cat $(ls -U | grep icd$)'");
+  g_autoptr(CapturedRun) listed =
+      record("LD_LIBRARY_PATH=toolkit OCL_ICD_FILENAMES=libc.so.1:liba.so.2:libb.so "
+             "OCL_ICD_VENDORS=vendors sh -c 'cd $OCL_ICD_VENDORS; cat $(ls -U | grep icd$)'");
   g_assert_cmpstr(listed->output->str, ==, "libc.so.1\nliba.so.2\nlibb.so\nlibd.so\n");
 }
 
 static void test_it_says_why_nothing_was_recorded(void) {
   write_loader_that_ignores_layers();
-  g_autoptr(Recording) deaf = record("env LD_LIBRARY_PATH=toolkit subject killed 500");
+  g_autoptr(CapturedRun) deaf = record("env LD_LIBRARY_PATH=toolkit subject killed 500");
   assert_contains(deaf->warnings->str, "toolkit/libOpenCL.so.1, a loader that ignores layers");
-  g_autoptr(Recording) idle = record("true");
+  g_autoptr(CapturedRun) idle = record("true");
   assert_contains(idle->warnings->str, "nothing was recorded: true did not use OpenCL");
-  g_autoptr(Recording) curious = record("sh -c '\"$RIFFLE_PROGRAM\" devices'");
+  g_autoptr(CapturedRun) curious = record("sh -c '\"$RIFFLE_PROGRAM\" devices'");
   assert_contains(curious->warnings->str, "loaded OpenCL, but made no context");
 }
 
 static void test_a_killed_program_keeps_its_commands(void) {
-  g_autoptr(Recording) recording = record("subject killed 1000");
+  g_autoptr(CapturedRun) recording = record("subject killed 1000");
   g_assert_cmpint(recording->report.exit_code, ==, 128 + SIGKILL);
   g_assert_cmpuint(recording->report.commands, ==, 10);
 }
 
 static void test_a_long_run_loses_nothing(void) {
-  g_autoptr(Recording) recording = record_cleanly("subject many 20000");
+  g_autoptr(CapturedRun) recording = record_cleanly("subject many 20000");
   g_assert_cmpuint(recording->report.commands, ==, 20000);
 }
 
 static void test_records_without_room_are_counted(void) {
-  g_autoptr(Recording) whole = record("subject many 9000");
-  g_autoptr(Recording) cut = record("bash -c 'ulimit -f 1500; exec \"$0\" many 9000' subject");
+  g_autoptr(CapturedRun) whole = record("subject many 9000");
+  g_autoptr(CapturedRun) cut = record("bash -c 'ulimit -f 1500; exec \"$0\" many 9000' subject");
   g_assert_cmpint(cut->report.exit_code, ==, 0);
   assert_contains(cut->warnings->str, "records were lost");
   g_autofree char *json = harness_dup_contents(RECORDING_JSON);
   g_autofree char *count = g_strdup_printf("{\"dropped_records\":%u,", whole->records->len - cut->records->len);
   assert_contains(json, count);
 
-  g_autoptr(Recording) none = record("bash -c 'ulimit -f 16; exec \"$0\" many 5' subject");
+  g_autoptr(CapturedRun) none = record("bash -c 'ulimit -f 16; exec \"$0\" many 5' subject");
   g_assert_cmpint(none->report.exit_code, ==, 0);
   assert_contains(none->warnings->str, "1 of the processes could not leave records");
 }
 
 /* The launcher frees a segment only once the next is begun, so with room for one it is always behind. */
 static void test_the_log_keeps_within_its_room(void) {
-  g_autoptr(Recording) usual = record("sh -c 'echo $" WIRE_ROOM_VARIABLE "'");
+  g_autoptr(CapturedRun) usual = record("sh -c 'echo $" WIRE_ROOM_VARIABLE "'");
   g_assert_cmpstr(usual->output->str, ==, "1073741824\n");
-  g_autoptr(Recording) cut = record("env " WIRE_ROOM_VARIABLE "=1500000 subject many 9000");
+  g_autoptr(CapturedRun) cut = record("env " WIRE_ROOM_VARIABLE "=1500000 subject many 9000");
   g_assert_cmpint(cut->report.exit_code, ==, 0);
   g_assert_cmpuint(cut->records->len, <=, WIRE_SEGMENT_BYTES / sizeof(WireEntry));
   assert_contains(cut->warnings->str, "records were lost: they came faster");
@@ -95,7 +96,7 @@ static void test_the_log_keeps_within_its_room(void) {
 
 static void test_a_process_left_running_is_named(void) {
   g_unlink(RECORDING_JSON);
-  g_autoptr(Recording) recording =
+  g_autoptr(CapturedRun) recording =
       record("sh -c '\"$0\" killed 60000 & echo $!; until grep -qs Write[B]uffer " RECORDING_JSON
              "; do sleep 0.05; done' subject");
   g_assert_no_errno(kill((pid_t)g_ascii_strtoll(recording->output->str, NULL, 10), SIGKILL));

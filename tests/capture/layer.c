@@ -13,7 +13,7 @@ typedef struct {
 } Expected;
 
 /* The list ends with a NULL name. */
-static void assert_commands(const Recording *recording, const Expected *expected) {
+static void assert_commands(const CapturedRun *recording, const Expected *expected) {
   guint count = 0;
   for (; expected->name; expected++, count++) {
     const TraceRecord *call = find_call(recording, expected->name, expected->bytes);
@@ -27,7 +27,7 @@ static void assert_commands(const Recording *recording, const Expected *expected
 }
 
 static void test_buffers(void) {
-  g_autoptr(Recording) recording = record_cleanly("subject buffers");
+  g_autoptr(CapturedRun) recording = record_cleanly("subject buffers");
   assert_commands(recording, (Expected[]){{WRITE, 4096, ACTIVITY_WRITE, TRAFFIC_UPLOAD},
                                           {"clEnqueueFillBuffer", 2048},
                                           {"clEnqueueCopyBuffer", 1024, ACTIVITY_COPY},
@@ -49,7 +49,7 @@ static void test_buffers(void) {
 }
 
 static void test_images(void) {
-  g_autoptr(Recording) recording = record_cleanly("subject images");
+  g_autoptr(CapturedRun) recording = record_cleanly("subject images");
   assert_commands(recording, (Expected[]){{"clEnqueueFillImage", 512},
                                           {"clEnqueueWriteImage", 512, ACTIVITY_WRITE, TRAFFIC_UPLOAD},
                                           {"clEnqueueCopyImage", 512, ACTIVITY_COPY},
@@ -64,7 +64,7 @@ static void test_images(void) {
 }
 
 static void test_svm(void) {
-  g_autoptr(Recording) recording = record_cleanly("subject svm");
+  g_autoptr(CapturedRun) recording = record_cleanly("subject svm");
   assert_commands(recording, (Expected[]){{"clEnqueueSVMMemFill", 2048},
                                           {"clEnqueueSVMMemcpy", 300, ACTIVITY_WRITE, TRAFFIC_UPLOAD},
                                           {"clEnqueueSVMMemcpy", 200, ACTIVITY_COPY},
@@ -81,7 +81,7 @@ static void test_svm(void) {
 }
 
 static void test_kernels(void) {
-  g_autoptr(Recording) recording = record_cleanly("subject kernels");
+  g_autoptr(CapturedRun) recording = record_cleanly("subject kernels");
   g_assert_cmpuint(recording->report.commands, ==, 6);
   g_assert_cmpstr(find_call(recording, "clEnqueueNDRangeKernel", 0)->label, ==, "add_one");
   g_assert_cmpstr(find_call(recording, "clEnqueueTask", 0)->label, ==, "add_one");
@@ -92,7 +92,7 @@ static void test_kernels(void) {
 }
 
 static void test_pointers(void) {
-  g_autoptr(Recording) recording = record_cleanly("subject pointers");
+  g_autoptr(CapturedRun) recording = record_cleanly("subject pointers");
   const char *const classes[] = {"heap", "misaligned", "pinned", "pinned", "pinned", "heap"};
   for (gsize i = 0; i < G_N_ELEMENTS(classes); i++)
     g_assert_cmpstr(pointer_class_name(record_get_pointer_class(find_call(recording, WRITE, i + 1))), ==, classes[i]);
@@ -103,7 +103,7 @@ static void test_pointers(void) {
 }
 
 static void test_host_only_buffers(void) {
-  g_autoptr(Recording) recording = record_cleanly("simcard RIFFLE_SIMCARD_SETTINGS=pose=nvidia subject host-only");
+  g_autoptr(CapturedRun) recording = record_cleanly("simcard RIFFLE_SIMCARD_SETTINGS=pose=nvidia subject host-only");
   assert_commands(recording, (Expected[]){{"clEnqueueMapBuffer", 4096, ACTIVITY_MAP},
                                           {WRITE, 4096, ACTIVITY_WRITE, TRAFFIC_UPLOAD},
                                           {"clEnqueueUnmapMemObject", 4096, ACTIVITY_UNMAP},
@@ -117,7 +117,7 @@ static void test_host_only_buffers(void) {
 }
 
 static void test_only_the_last_release_counts(void) {
-  g_autoptr(Recording) recording = record_cleanly("subject references");
+  g_autoptr(CapturedRun) recording = record_cleanly("subject references");
   g_assert_cmpuint(count_records(recording, RECORD_CALL, "clReleaseMemObject"), ==, 2);
   g_assert_cmpuint(count_records(recording, RECORD_CALL, "clReleaseCommandQueue"), ==, 1);
   const TraceRecord *release = find_call(recording, "clReleaseMemObject", 4096);
@@ -126,7 +126,7 @@ static void test_only_the_last_release_counts(void) {
 }
 
 static void test_threads_and_devices(void) {
-  g_autoptr(Recording) recording = record_cleanly("'POCL_DEVICES=pthread pthread' subject threads 500");
+  g_autoptr(CapturedRun) recording = record_cleanly("'POCL_DEVICES=pthread pthread' subject threads 500");
   g_assert_cmpuint(recording->report.commands, ==, 2000);
   g_assert_cmpuint(count_records(recording, RECORD_DEVICE, NULL), ==, 2);
   g_assert_cmpuint(count_records(recording, RECORD_QUEUE, NULL), ==, 5);
@@ -142,7 +142,7 @@ static void test_threads_and_devices(void) {
 }
 
 static void test_children(void) {
-  g_autoptr(Recording) recording = record_cleanly("POCL_DEVICES=basic subject children 1");
+  g_autoptr(CapturedRun) recording = record_cleanly("POCL_DEVICES=basic subject children 1");
   g_assert_cmpuint(recording->report.processes, ==, 3);
   g_assert_cmpuint(count_records(recording, RECORD_PROCESS, "capture-subject"), ==, 3);
   const TraceRecord *writes[] = {find_call(recording, WRITE, 1), find_call(recording, WRITE, 2),
@@ -156,15 +156,15 @@ static void test_children(void) {
 }
 
 static void test_children_keep_both_layers(void) {
-  g_autoptr(Recording) recording = record_cleanly("simcard subject children");
+  g_autoptr(CapturedRun) recording = record_cleanly("simcard subject children");
   g_assert_cmpuint(recording->report.processes, ==, 2);
   g_assert_cmpuint(recording->report.commands, ==, 4);
 }
 
 static void test_wait_lists(void) {
-  g_autoptr(Recording) recording = record_cleanly("simcard subject waits");
+  g_autoptr(CapturedRun) recording = record_cleanly("simcard subject waits");
   const TraceRecord *long_list = find_call(recording, WRITE, 10);
-  const guint64 newest[TRACE_MOST_WAITS] = {find_call(recording, WRITE, 4)->id, find_call(recording, WRITE, 6)->id};
+  const guint64 newest[TRACE_MAX_WAITS] = {find_call(recording, WRITE, 4)->id, find_call(recording, WRITE, 6)->id};
   g_assert_cmpmem(long_list->waits, sizeof newest, newest, sizeof newest);
   g_assert_cmpuint(long_list->wait_count, ==, 6);
   const TraceRecord *chained = find_call(recording, WRITE, 11);
@@ -174,14 +174,14 @@ static void test_wait_lists(void) {
 }
 
 static void test_out_of_order(void) {
-  g_autoptr(Recording) recording = record_cleanly("subject out-of-order");
+  g_autoptr(CapturedRun) recording = record_cleanly("subject out-of-order");
   const TraceRecord *first = find_completion(recording, find_call(recording, WRITE, 1));
   const TraceRecord *second = find_completion(recording, find_call(recording, WRITE, 2));
   g_assert_cmpuint(second->stamps[STAMP_END], <=, first->stamps[STAMP_START]);
 }
 
 static void test_stamps_are_the_drivers(void) {
-  g_autoptr(Recording) recording = record("subject held-back");
+  g_autoptr(CapturedRun) recording = record("subject held-back");
   g_autoptr(GString) ends = g_string_new(NULL);
   for (guint64 bytes = 1; bytes <= 3; bytes++)
     g_string_append_printf(ends, "%" G_GUINT64_FORMAT "\n",
@@ -190,7 +190,7 @@ static void test_stamps_are_the_drivers(void) {
 }
 
 static void test_failures(void) {
-  g_autoptr(Recording) recording = record("subject failures");
+  g_autoptr(CapturedRun) recording = record("subject failures");
   g_assert_cmpint(recording->report.exit_code, ==, 0);
   g_assert_cmpint(find_call(recording, "clCreateBuffer", 0)->status, ==, CL_INVALID_BUFFER_SIZE);
   const TraceRecord *refused = find_call(recording, WRITE, 4096);
@@ -200,24 +200,24 @@ static void test_failures(void) {
 }
 
 static void test_callbacks_may_call_opencl(void) {
-  g_autoptr(Recording) recording = record_cleanly("subject callbacks 200");
+  g_autoptr(CapturedRun) recording = record_cleanly("subject callbacks 200");
   g_assert_cmpuint(recording->report.commands, ==, 400);
 }
 
 static void test_profiling_stays_hidden(void) {
   g_autoptr(Outcome) bare = harness_shell("\"$RIFFLE_SUBJECT\" queries");
-  g_autoptr(Recording) recording = record("subject queries");
+  g_autoptr(CapturedRun) recording = record("subject queries");
   g_assert_cmpstr(recording->output->str, ==, bare->out);
   g_assert_cmpuint(recording->report.commands, ==, 5);
 }
 
 static void test_nothing_is_flushed(void) {
-  g_autoptr(Recording) recording = record_cleanly("simcard subject unflushed");
+  g_autoptr(CapturedRun) recording = record_cleanly("simcard subject unflushed");
   g_assert_cmpuint(recording->report.commands, ==, 1);
 }
 
 static void test_a_hidden_copy_shows_on_the_host_clock(void) {
-  g_autoptr(Recording) recording =
+  g_autoptr(CapturedRun) recording =
       record_cleanly("simcard RIFFLE_SIMCARD_SETTINGS=hide_copy=1,link=16M subject unmap 4");
   const TraceRecord *unmap = find_call(recording, "clEnqueueUnmapMemObject", 4 * MIB);
   const guint64 *stamps = find_completion(recording, unmap)->stamps;

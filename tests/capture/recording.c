@@ -3,11 +3,11 @@
 #include "perfetto.h"
 
 static void on_output(const char *bytes, gsize length, gpointer data) {
-  g_string_append_len(((Recording *)data)->output, bytes, (gssize)length);
+  g_string_append_len(((CapturedRun *)data)->output, bytes, (gssize)length);
 }
 
 static void on_warning(const char *text, gpointer data) {
-  g_string_append(((Recording *)data)->warnings, text);
+  g_string_append(((CapturedRun *)data)->warnings, text);
 }
 
 /* Variables go to the launcher, which must add to them. */
@@ -30,11 +30,11 @@ static GStrv split_line(const char *line, GStrv *environment) {
   return g_strv_builder_end(arguments);
 }
 
-Recording *record(const char *line) {
-  Recording *recording = g_new(Recording, 1);
-  *recording = (Recording){.records = g_array_new(FALSE, FALSE, sizeof(TraceRecord)),
-                           .output = g_string_new(NULL),
-                           .warnings = g_string_new(NULL)};
+CapturedRun *record(const char *line) {
+  CapturedRun *recording = g_new(CapturedRun, 1);
+  *recording = (CapturedRun){.records = g_array_new(FALSE, FALSE, sizeof(TraceRecord)),
+                             .output = g_string_new(NULL),
+                             .warnings = g_string_new(NULL)};
   g_auto(GStrv) environment = g_get_environ();
   g_auto(GStrv) arguments = split_line(line, &environment);
   CaptureSpec spec = {.arguments = (const char *const *)arguments,
@@ -57,8 +57,8 @@ Recording *record(const char *line) {
   return recording;
 }
 
-Recording *record_cleanly(const char *line) {
-  Recording *recording = record(line);
+CapturedRun *record_cleanly(const char *line) {
+  CapturedRun *recording = record(line);
   g_assert_cmpstr(recording->output->str, ==, "");
   g_assert_cmpstr(recording->warnings->str, ==, "");
   g_assert_cmpint(recording->report.exit_code, ==, 0);
@@ -69,14 +69,14 @@ Recording *record_cleanly(const char *line) {
   return recording;
 }
 
-void recording_free(Recording *recording) {
+void recording_free(CapturedRun *recording) {
   g_array_unref(recording->records);
   g_string_free(recording->output, TRUE);
   g_string_free(recording->warnings, TRUE);
   g_free(recording);
 }
 
-const TraceRecord *find_call(const Recording *recording, const char *name, guint64 bytes) {
+const TraceRecord *find_call(const CapturedRun *recording, const char *name, guint64 bytes) {
   for (guint i = 0; i < recording->records->len; i++) {
     const TraceRecord *call = &g_array_index(recording->records, TraceRecord, i);
     if (call->kind == RECORD_CALL && g_str_equal(call->name, name) && call->bytes == bytes)
@@ -85,7 +85,7 @@ const TraceRecord *find_call(const Recording *recording, const char *name, guint
   g_error("no %s of %" G_GUINT64_FORMAT " bytes was recorded", name, bytes);
 }
 
-const TraceRecord *find_completion(const Recording *recording, const TraceRecord *call) {
+const TraceRecord *find_completion(const CapturedRun *recording, const TraceRecord *call) {
   for (guint i = 0; i < recording->records->len; i++) {
     const TraceRecord *completion = &g_array_index(recording->records, TraceRecord, i);
     if (completion->kind == RECORD_COMPLETION && completion->id == call->id)
@@ -94,7 +94,7 @@ const TraceRecord *find_completion(const Recording *recording, const TraceRecord
   g_error("%s has no completion", call->name);
 }
 
-guint count_records(const Recording *recording, RecordKind kind, const char *name) {
+guint count_records(const CapturedRun *recording, RecordKind kind, const char *name) {
   guint count = 0;
   for (guint i = 0; i < recording->records->len; i++) {
     const TraceRecord *next = &g_array_index(recording->records, TraceRecord, i);

@@ -10,18 +10,18 @@ typedef struct {
   CaptureReport report;
   GArray *records;
   GString *output, *warnings;
-} Recording;
+} CapturedRun;
 
 /* `line` may start with variables. "subject" and "simcard" stand for the program and for the
  * variable that loads the card. The JSON is held to Perfetto's rules. */
-Recording *record(const char *line);
+CapturedRun *record(const char *line);
 /* The same, for a run that must succeed with no output and no warning, and complete each of its commands. */
-Recording *record_cleanly(const char *line);
-void recording_free(Recording *recording);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
+CapturedRun *record_cleanly(const char *line);
+void recording_free(CapturedRun *recording);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CapturedRun, recording_free)
 
 /* The first call of this name and size. */
-const TraceRecord *find_call(const Recording *recording, const char *name, guint64 bytes);
-const TraceRecord *find_completion(const Recording *recording, const TraceRecord *call);
+const TraceRecord *find_call(const CapturedRun *recording, const char *name, guint64 bytes);
+const TraceRecord *find_completion(const CapturedRun *recording, const TraceRecord *call);
 /* A NULL name matches any. */
-guint count_records(const Recording *recording, RecordKind kind, const char *name);
+guint count_records(const CapturedRun *recording, RecordKind kind, const char *name);

@@ -15,7 +15,7 @@ static char *dup_summary(const TraceRecord *call) {
 }
 
 static void compare_with_recording(const TraceEvent *event, gpointer data) {
-  Recording *recording = data;
+  CapturedRun *recording = data;
   const TraceRecord *stored = event->record;
   if (stored->kind != RECORD_CALL)
     return;
@@ -40,7 +40,7 @@ static void test_the_json_holds_every_record(void) {
                                "subject failures",      "subject children",
                                "simcard subject waits", "'POCL_DEVICES=pthread pthread' subject threads 5"};
   for (gsize i = 0; i < G_N_ELEMENTS(lines); i++) {
-    g_autoptr(Recording) recording = record(lines[i]);
+    g_autoptr(CapturedRun) recording = record(lines[i]);
     g_assert_cmpuint(recording->report.commands, >, 0);
     TraceFacts facts;
     g_assert_true(trace_import(RECORDING_JSON, compare_with_recording, recording, &facts, NULL, NULL, NULL));

@@ -1,6 +1,6 @@
 /* Every path through the kernels that any device may run, at sizes that an interpreter gets through. */
 #include "bench/pattern.h"
-#include "engine/rig.h"
+#include "engine/search-setup.h"
 
 #include <math.h>
 #include <string.h>
@@ -21,52 +21,52 @@ static const Pairing cases[] = {
 static void test_scan(gconstpointer data) {
   const Pairing *it = data;
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = table_new_random(shape_of(it->gallery, it->dimension), 101, 1);
-  g_autoptr(Table) probes = table_new_random(shape_of(it->probes, it->dimension), 5, 2);
+  g_autoptr(ReferenceTable) gallery = table_new_random(shape_of(it->gallery, it->dimension), 101, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(shape_of(it->probes, it->dimension), 5, 2);
   if (it->gallery == ELEMENT_FLOAT32)
     table_floats(gallery, 7)[0] = table_floats(gallery, 8)[0] = NAN;
-  rig_check(matcher, gallery, probes, SMALL "metric=%s transfer=resident", it->metric);
+  search_setup_check(matcher, gallery, probes, SMALL "metric=%s transfer=resident", it->metric);
 }
 
 /* With sixteen work-groups or more, each takes all the probes, and here they pass through local memory in two lots. */
 static void test_staging(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = table_new_random(BITS(2048), 257, 1);
-  g_autoptr(Table) probes = table_new_random(BITS(2048), 33, 2);
-  rig_check(matcher, gallery, probes, "kernel=portable device-memory=4M metric=tanimoto threshold=0.36");
+  g_autoptr(ReferenceTable) gallery = table_new_random(BITS(2048), 257, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(2048), 33, 2);
+  search_setup_check(matcher, gallery, probes, "kernel=portable device-memory=4M metric=tanimoto threshold=0.36");
 }
 
 static void test_overflow(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = table_new_random(BITS(256), 700, 1);
-  g_autoptr(Table) probes = table_new_random(BITS(256), 9, 2);
-  rig_check(matcher, gallery, probes, "kernel=portable device-memory=256K threshold=256");
+  g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 700, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 9, 2);
+  search_setup_check(matcher, gallery, probes, "kernel=portable device-memory=256K threshold=256");
   g_assert_cmpuint(matcher_get_pass(matcher)->repeated_scans, >, 0);
 }
 
 static void test_scatter(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = table_new_random(BITS(256), 90, 1);
-  g_autoptr(Table) expected = table_new_random(BITS(256), 90, 1);
-  g_autoptr(Table) probes = table_new_random(BITS(256), 40, 2);
+  g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 90, 1);
+  g_autoptr(ReferenceTable) expected = table_new_random(BITS(256), 90, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 40, 2);
   const char *words = SMALL "transfer=resident update=scatter k=1";
-  rig_check(matcher, gallery, probes, "%s", words);
+  search_setup_check(matcher, gallery, probes, "%s", words);
   const guint64 offsets[] = {3, 90 * 32 - 1000}, lengths[] = {37, 1000};
   memcpy(expected->bytes + offsets[0], probes->bytes, lengths[0]);
   memcpy(expected->bytes + offsets[1], probes->bytes + lengths[0], lengths[1]);
   g_assert_true(riffle_matcher_update(matcher, 2, offsets, lengths, probes->bytes, NULL));
-  g_autoptr(GArray) hits = rig_search(matcher, probes, NULL, NULL);
-  g_autoptr(RiffleOptions) options = rig_options(words);
+  g_autoptr(GArray) hits = search_setup_search(matcher, probes, NULL, NULL);
+  g_autoptr(RiffleOptions) options = search_setup_options(words);
   assert_hits(hits, expected, probes, options);
 }
 
 static void test_pattern(void) {
   g_autoptr(GArray) devices = devices_list(NULL);
-  g_autoptr(Meter) meter = meter_open(devices_select(devices, NULL, NULL), &(BenchSpec){0}, NULL, NULL, NULL);
-  Pattern pattern = pattern_new(meter, "write", 4099);
-  Buffer *buffer = memory_allocate_touched(meter->device, MEMORY_DEVICE, pattern.bytes, NULL);
-  g_assert_true(pattern_enqueue_write(meter, pattern, buffer, NULL));
-  g_assert_true(pattern_check_on_device(meter, pattern, buffer, NULL));
+  g_autoptr(BenchRunner) runner = runner_open(devices_select(devices, NULL, NULL), &(BenchSpec){0}, NULL, NULL, NULL);
+  Pattern pattern = pattern_new(runner, "write", 4099);
+  Buffer *buffer = memory_allocate_touched(runner->device, MEMORY_DEVICE, pattern.bytes, NULL);
+  g_assert_true(pattern_enqueue_write(runner, pattern, buffer, NULL));
+  g_assert_true(pattern_check_on_device(runner, pattern, buffer, NULL));
   buffer_free(buffer);
 }
 

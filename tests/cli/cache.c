@@ -1,5 +1,5 @@
 /* No state of the kernel cache changes a result. */
-#include "trial.h"
+#include "shell-case.h"
 
 #define WARM "use_cold_cache; " SEARCH ">/dev/null; "
 #define EACH_ENTRY(action) WARM "for entry in cache/riffle/kernels/*; do " action "; done; " MATCH
@@ -8,7 +8,7 @@
   IS_RIGHT "; use_cold_cache; " SEARCH                                                                                 \
            "--trace trace.json >/dev/null; has_traced '\"cached\"'; ! grep '\"source\"' trace.json"
 
-static const Trial trials[] = {
+static const ShellCase shell_cases[] = {
     {"cut-short", EACH_ENTRY("truncate -s -100 $entry"), 0, "", IS_MENDED},
     {"emptied", EACH_ENTRY(": >$entry"), 0, "", IS_MENDED},
     {"overwritten-within", EACH_ENTRY("dd if=other.npy of=$entry bs=100 seek=2 count=9 conv=notrunc status=none"), 0,
@@ -42,7 +42,7 @@ static const Trial trials[] = {
 };
 
 int main(int argc, char **argv) {
-  trials_init(&argc, &argv);
-  trials_add("cache", trials, G_N_ELEMENTS(trials));
+  shell_cases_init(&argc, &argv);
+  shell_cases_add("cache", shell_cases, G_N_ELEMENTS(shell_cases));
   return harness_run();
 }

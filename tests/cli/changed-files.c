@@ -1,5 +1,5 @@
 /* Inputs that change under a run give the results of the files as they were opened, or an error. */
-#include "trial.h"
+#include "shell-case.h"
 
 /* Holds a search that has read the first part of its 79 chunks. */
 #define IN_MID_SCAN(search) "hold clEnqueueNDRangeKernel 30 " search "--transfer staged --chunk 4K; "
@@ -7,7 +7,7 @@
 #define IN_PLACE "dd if=other.npy of=gallery.npy conv=notrunc status=none; "
 #define CHANGED "gallery.npy: was changed while in use"
 
-static const Trial trials[] = {
+static const ShellCase shell_cases[] = {
     {"renamed-over", IN_MID_SCAN(MATCH) "mv other.npy gallery.npy; release", 0, "", IS_RIGHT},
     {"deleted", IN_MID_SCAN(MATCH) "rm gallery.npy probes.npy; release", 0, "", IS_RIGHT},
     {"linked-and-protected", IN_MID_SCAN(MATCH) "ln gallery.npy backup; chmod a-w backup; release", 0, "", IS_RIGHT},
@@ -38,7 +38,7 @@ static const Trial trials[] = {
 };
 
 int main(int argc, char **argv) {
-  trials_init(&argc, &argv);
-  trials_add("changed-files", trials, G_N_ELEMENTS(trials));
+  shell_cases_init(&argc, &argv);
+  shell_cases_add("changed-files", shell_cases, G_N_ELEMENTS(shell_cases));
   return harness_run();
 }

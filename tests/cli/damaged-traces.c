@@ -1,5 +1,5 @@
 /* Traces that are damaged, plain and in gzip. tests/diagnose/files.c has each refusal of the plain reader. */
-#include "trial.h"
+#include "shell-case.h"
 
 #define SOUND "\"$RIFFLE_TEST_DATA\"/trace-format-1.json"
 #define MANY(text) "yes '" text "' | head -n 300000 | tr -d '\\n'"
@@ -9,7 +9,7 @@
   "gzip <" SOUND " >t.gz; printf 'spoilt' | dd of=t.gz bs=1 seek=" at " conv=notrunc status=none; riffle diagnose "    \
   "t.gz"
 
-static const Trial trials[] = {
+static const ShellCase shell_cases[] = {
     {"deep-arrays", MANY("[") PACKED, 2, TOO_DEEP},
     {"deep-objects", MANY("{\"a\":") PACKED, 2, TOO_DEEP},
     {"deep-within-an-event",
@@ -30,7 +30,7 @@ static const Trial trials[] = {
 };
 
 int main(int argc, char **argv) {
-  trials_init(&argc, &argv);
-  trials_add("damaged-traces", trials, G_N_ELEMENTS(trials));
+  shell_cases_init(&argc, &argv);
+  shell_cases_add("damaged-traces", shell_cases, G_N_ELEMENTS(shell_cases));
   return harness_run();
 }

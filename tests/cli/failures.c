@@ -1,7 +1,7 @@
 /* Each failure gives its message and exit code, and damages no file. */
-#include "trial.h"
+#include "shell-case.h"
 
-static const Trial trials[] = {
+static const ShellCase shell_cases[] = {
     {"no-platform", "mkdir -p none; OCL_ICD_VENDORS=none " MATCH, 1, "no OpenCL platform was found; install"},
     {"no-platform-to-list", "mkdir -p none; OCL_ICD_VENDORS=none riffle devices", 1, "no OpenCL platform"},
     {"missing-file", "riffle match gone.npy probes.npy -o out.tsv", 2, "gone.npy"},
@@ -47,7 +47,7 @@ static const Trial trials[] = {
 };
 
 int main(int argc, char **argv) {
-  trials_init(&argc, &argv);
-  trials_add("failures", trials, G_N_ELEMENTS(trials));
+  shell_cases_init(&argc, &argv);
+  shell_cases_add("failures", shell_cases, G_N_ELEMENTS(shell_cases));
   return harness_run();
 }

@@ -1,5 +1,5 @@
 /* A limit on the size of files stands in for a disk that fills. Where one may be mounted, a small disk does so too. */
-#include "trial.h"
+#include "shell-case.h"
 
 /* In KiB: room for what a driver writes to its cache. */
 #define LIMITED "ulimit -f 1000; "
@@ -10,7 +10,7 @@
 #define DISK_IS_AS_BEFORE                                                                                              \
   "test \"$(ls -A left | xargs)\" = 'out.tsv trace.json'; is_earlier left/out.tsv; is_earlier left/trace.json"
 
-static const Trial trials[] = {
+static const ShellCase shell_cases[] = {
     {"results", LIMITED MATCH LONG_RESULTS "--trace trace.json", 1, "cannot write out.tsv",
      "has_traced clEnqueueNDRangeKernel"},
     {"scores", LIMITED SEARCH LONG_RESULTS "-o /dev/null --scores s.npy --stats out.tsv", 1, "cannot write s.npy",
@@ -45,7 +45,7 @@ static const Trial trials[] = {
 };
 
 int main(int argc, char **argv) {
-  trials_init(&argc, &argv);
-  trials_add("full-disk", trials, G_N_ELEMENTS(trials));
+  shell_cases_init(&argc, &argv);
+  shell_cases_add("full-disk", shell_cases, G_N_ELEMENTS(shell_cases));
   return harness_run();
 }

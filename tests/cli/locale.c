@@ -1,5 +1,5 @@
 /* A locale with a decimal comma changes nothing, in `riffle` or in a program that has taken its numbers from it. */
-#include "trial.h"
+#include "shell-case.h"
 
 /* Under LOCPATH, each call of glibc's newlocale leaks. */
 #define GERMAN NO_LEAK_CHECK "export LOCPATH=$PWD/../locales LC_ALL=de_DE.ISO-8859-1; "
@@ -11,7 +11,7 @@
 #define HOSTED GERMAN "\"$RIFFLE_LOCALISED\" "
 #define NO_COMMA_IN(files) "! grep -E '[0-9],[0-9]+ ?([mnµ]?s|[kMG]i?B|%|times)' " files
 
-static const Trial trials[] = {
+static const ShellCase shell_cases[] = {
     {"results",
      THREE_WAYS("for kind in tsv csv json npy ivecs; do $R match ../gallery.npy ../probes.npy --metric tanimoto -k 3 "
                 "--threshold 0.45 "
@@ -51,9 +51,9 @@ static const Trial trials[] = {
 };
 
 int main(int argc, char **argv) {
-  trials_init(&argc, &argv);
+  shell_cases_init(&argc, &argv);
   g_autoptr(Outcome) made = harness_shell("mkdir locales; localedef -i de_DE -f ISO-8859-1 locales/de_DE.ISO-8859-1");
   assert_outcome(made, 0, "");
-  trials_add("locale", trials, G_N_ELEMENTS(trials));
+  shell_cases_add("locale", shell_cases, G_N_ELEMENTS(shell_cases));
   return harness_run();
 }

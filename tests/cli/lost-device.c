@@ -1,12 +1,12 @@
 /* The simulated card fails for good at its Nth call, under the real command line. */
-#include "trial.h"
+#include "shell-case.h"
 
 #define LOST_AT(call) "OPENCL_LAYERS=$RIFFLE_SIMCARD RIFFLE_SIMCARD_SETTINGS=pose=nvidia,fail_for_good=" call " "
 #define TRACED MATCH FOR_EVER "--trace trace.json "
 #define FAILED "failed with CL_OUT_OF_RESOURCES (-5)"
 #define KEPT_THE_SCANS "has_traced '\"scan\"'; riffle diagnose trace.json | grep Verdict"
 
-static const Trial trials[] = {
+static const ShellCase shell_cases[] = {
     {"while-listing", LOST_AT("3") TRACED, 1, FAILED},
     {"while-setting-up", LOST_AT("30") TRACED, 1, FAILED, "has_traced place"},
     {"while-resident", LOST_AT("2000") TRACED "--transfer resident", 1, FAILED, KEPT_THE_SCANS},
@@ -22,7 +22,7 @@ static const Trial trials[] = {
 };
 
 int main(int argc, char **argv) {
-  trials_init(&argc, &argv);
-  trials_add("lost-device", trials, G_N_ELEMENTS(trials));
+  shell_cases_init(&argc, &argv);
+  shell_cases_add("lost-device", shell_cases, G_N_ELEMENTS(shell_cases));
   return harness_run();
 }

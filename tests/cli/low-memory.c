@@ -1,5 +1,5 @@
 /* Under any `ulimit -v`, a command gives the right result, or fails and names memory. */
-#include "trial.h"
+#include "shell-case.h"
 
 /* `range` is in MiB. Some limit must be too low, and where the command passes, it has written `expected` to out.tsv.
  * Code 127 is the dynamic loader's, before Riffle starts, and 134 that of a driver that aborts as it loads. */
@@ -13,7 +13,7 @@
 /* Only a command that succeeds replaces out.tsv. */
 #define PRINTED " >printed && mv printed out.tsv"
 
-static const Trial trials[] = {
+static const ShellCase shell_cases[] = {
     {"starting", SWEEP("8 2 40", MATCH, "right.tsv"), 0, ""},
     {"match", SWEEP("200 20 700", MATCH, "right.tsv"), 0, ""},
     {"compiling", "use_cold_cache; " SWEEP("300 60 1200", "rm -rf cache; " MATCH, "right.tsv"), 0, ""},
@@ -32,9 +32,9 @@ int main(int argc, char **argv) {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   const gsize count = 0;
 #else
-  const gsize count = G_N_ELEMENTS(trials);
+  const gsize count = G_N_ELEMENTS(shell_cases);
 #endif
-  trials_init(&argc, &argv);
-  trials_add("low-memory", trials, count);
+  shell_cases_init(&argc, &argv);
+  shell_cases_add("low-memory", shell_cases, count);
   return harness_run();
 }

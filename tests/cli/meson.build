@@ -8,11 +8,11 @@ localised = executable(
 test_environment += {
   'RIFFLE_GATE': gate.full_path(),
   'RIFFLE_LOCALISED': localised.full_path(),
-  'RIFFLE_TRIAL_SHELL': meson.current_source_dir() / 'trial.sh',
+  'RIFFLE_CASE_SHELL': meson.current_source_dir() / 'shell-case.sh',
 }
 
 foreach name : ['match', 'samples']
-  tests += {'name': 'cli-' + name, 'sources': files(name + '.c'), 'dependencies': [match_rig]}
+  tests += {'name': 'cli-' + name, 'sources': files(name + '.c'), 'dependencies': [search_setup]}
 endforeach
 foreach name : [
   'cache',
@@ -29,7 +29,7 @@ foreach name : [
   'terminal',
   'updates',
 ]
-  tests += {'name': 'cli-' + name, 'sources': files(name + '.c', 'trial.c'), 'depends': [gate, localised, simcard]}
+  tests += {'name': 'cli-' + name, 'sources': files(name + '.c', 'shell-case.c'), 'depends': [gate, localised, simcard]}
 endforeach
 if mpi.found()
   mpi_spied = executable(

@@ -1,12 +1,12 @@
 /* Any bytes may name a file, in any locale, and every JSON that quotes a name stays valid. */
-#include "trial.h"
+#include "shell-case.h"
 
 /* One name with each difficulty: a leading dash, spaces, quotes, a format, accents, a newline, and invalid UTF-8. */
 #define NAME "N=$'-a b\\'\"%s$x\\\\\\xc3\\xa9\\n\\xe9\\xff'; "
 #define IN_EACH_LOCALE(line)                                                                                           \
   NAME "set -e; for locale in C C.UTF-8; do export LC_ALL=$locale; rm -f -- \"$N\"*; " line "; done"
 
-static const Trial trials[] = {
+static const ShellCase shell_cases[] = {
     {"generate",
      IN_EACH_LOCALE(
          "next=$(riffle generate --records 10000 --probes \"$N.p\" --probe-count 20 --truth \"$N.t\" -- \"$N.npy\"); "
@@ -53,7 +53,7 @@ static const Trial trials[] = {
 };
 
 int main(int argc, char **argv) {
-  trials_init(&argc, &argv);
-  trials_add("names", trials, G_N_ELEMENTS(trials));
+  shell_cases_init(&argc, &argv);
+  shell_cases_add("names", shell_cases, G_N_ELEMENTS(shell_cases));
   return harness_run();
 }

@@ -1,5 +1,5 @@
 /* Real data, against the answers of other programs. */
-#include "engine/rig.h"
+#include "engine/search-setup.h"
 
 #include <string.h>
 
@@ -16,9 +16,9 @@ static void test_orb(void) {
   g_autofree char *folder = harness_dup_sample("orb");
   if (!folder)
     return;
-  g_auto(GStrv) modes = rig_dup_supported("transfer");
-  g_auto(GStrv) kernels = rig_dup_supported("kernel");
-  g_auto(GStrv) readbacks = rig_dup_supported("readback");
+  g_auto(GStrv) modes = search_setup_dup_supported("transfer");
+  g_auto(GStrv) kernels = search_setup_dup_supported("kernel");
+  g_auto(GStrv) readbacks = search_setup_dup_supported("readback");
   for (guint i = 0; modes[i]; i++) {
     for (guint j = 1; kernels[j]; j++) {
       g_autofree char *options = g_strdup_printf("--transfer %s --kernel %s --readback %s --chunk 300K", modes[i],

@@ -1,5 +1,5 @@
 /* SIGINT and SIGTERM at each stage. A FIFO or the gate holds the command there, so nothing rests on timing. */
-#include "trial.h"
+#include "shell-case.h"
 
 #define TRACED MATCH FOR_EVER "--trace trace.json "
 #define KILL "kill -$SIGNAL $!; "
@@ -48,7 +48,7 @@ static const Stage stages[] = {
      "has_traced clEnqueueNDRangeKernel"},
 };
 
-static const Trial others[] = {
+static const ShellCase others[] = {
     {"a-finished-search-saves-its-trace", WRITING(MATCH "--repeat 200 --trace pipe") "kill -INT $!; " DRAIN, 0, "",
      IS_RIGHT "; grep riffle_end drained"},
     {"a-second-signal-does-not-wait",
@@ -61,22 +61,22 @@ static const Trial others[] = {
      137, "", "is_earlier trace.json"},
 };
 
-static void add_stages(const char *signal, int status, GStringChunk *texts, Trial *trials) {
+static void add_stages(const char *signal, int status, GStringChunk *texts, ShellCase *shell_cases) {
   for (gsize i = 0; i < G_N_ELEMENTS(stages); i++) {
     g_autofree char *line = g_strdup_printf("SIGNAL=%s; %s", signal, stages[i].line);
-    trials[i] =
-        (Trial){stages[i].name, g_string_chunk_insert(texts, line), status, "riffle: interrupted", stages[i].check};
+    shell_cases[i] =
+        (ShellCase){stages[i].name, g_string_chunk_insert(texts, line), status, "riffle: interrupted", stages[i].check};
   }
   g_autofree char *suite = g_strconcat("signals/", signal, NULL);
-  trials_add(suite, trials, G_N_ELEMENTS(stages));
+  shell_cases_add(suite, shell_cases, G_N_ELEMENTS(stages));
 }
 
 int main(int argc, char **argv) {
-  trials_init(&argc, &argv);
+  shell_cases_init(&argc, &argv);
   g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
-  Trial trials[2][G_N_ELEMENTS(stages)];
-  add_stages("INT", 130, texts, trials[0]);
-  add_stages("TERM", 143, texts, trials[1]);
-  trials_add("signals", others, G_N_ELEMENTS(others));
+  ShellCase shell_cases[2][G_N_ELEMENTS(stages)];
+  add_stages("INT", 130, texts, shell_cases[0]);
+  add_stages("TERM", 143, texts, shell_cases[1]);
+  shell_cases_add("signals", others, G_N_ELEMENTS(others));
   return harness_run();
 }

@@ -1,5 +1,5 @@
 /* Standard streams, descriptors and replaced files: no output harms an input, another output or an earlier file. */
-#include "trial.h"
+#include "shell-case.h"
 
 #define SAVE_GALLERY "cp gallery.npy saved; "
 #define GALLERY_IS_WHOLE "cmp gallery.npy saved"
@@ -9,7 +9,7 @@
 /* The owner may write; user 705 may read; the group and others may do nothing. */
 #define ACL "struct.pack(\"<I\" + \"HHi\" * 5, 2, 1, 6, -1, 2, 4, 705, 4, 0, -1, 16, 4, -1, 32, 0, -1)"
 
-static const Trial trials[] = {
+static const ShellCase shell_cases[] = {
     {"output-over-standard-input", SAVE_GALLERY FROM_INPUT "--stats gallery.npy <gallery.npy", 2, "standard input",
      GALLERY_IS_WHOLE},
     {"output-over-ids-on-standard-input", "seq 20 >ids; " MATCH "--probe-ids /dev/stdin --trace ids <ids", 2,
@@ -57,7 +57,7 @@ static const Trial trials[] = {
 };
 
 int main(int argc, char **argv) {
-  trials_init(&argc, &argv);
-  trials_add("streams", trials, G_N_ELEMENTS(trials));
+  shell_cases_init(&argc, &argv);
+  shell_cases_add("streams", shell_cases, G_N_ELEMENTS(shell_cases));
   return harness_run();
 }

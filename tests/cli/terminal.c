@@ -1,5 +1,5 @@
 /* Control characters in names, ids and traces are shown, and never reach a terminal. */
-#include "trial.h"
+#include "shell-case.h"
 
 /* Clears the screen in two ways, and rings the bell. */
 #define NASTY "N=$'a\\033[2J\\302\\2332J\\007z'; "
@@ -8,7 +8,7 @@
 #define WITH_IDS NASTY "for i in {1..20}; do echo \"$N\"; done >ids; "
 #define ON_TERMINAL(line) "script -qec '" line "' /dev/null </dev/null >screen"
 
-static const Trial trials[] = {
+static const ShellCase shell_cases[] = {
     {"error", NASTY "riffle match \"$N\" --self", 2, "", IS_SHOWN("errors")},
     {"unknown-option", NASTY "riffle devices \"--$N\"", 2, "", IS_SHOWN("errors")},
     {"info", NASTY "cp probes.npy \"$N.npy\"; riffle info \"$N.npy\" | cat >said", 0, "", IS_SHOWN("said")},
@@ -26,7 +26,7 @@ static const Trial trials[] = {
 };
 
 int main(int argc, char **argv) {
-  trials_init(&argc, &argv);
-  trials_add("terminal", trials, G_N_ELEMENTS(trials));
+  shell_cases_init(&argc, &argv);
+  shell_cases_add("terminal", shell_cases, G_N_ELEMENTS(shell_cases));
   return harness_run();
 }

@@ -1,5 +1,5 @@
 /* The files of --update-rows and --update-records. */
-#include "trial.h"
+#include "shell-case.h"
 
 #define NUMPY(code) "/usr/bin/python3 -c \"import numpy as np; rows = np.arange(20) * 6 + 7; " code "\"; "
 #define UPDATE SEARCH "--threshold 0 --update-records probes.npy --update-rows "
@@ -23,7 +23,7 @@
 #define UPDATE_ALL                                                                                                     \
   "seq 9999 -1 0 >rows; " SEARCH "--threshold 256 --host-memory 200K --update-rows rows --update-records other.npy "
 
-static const Trial trials[] = {
+static const ShellCase shell_cases[] = {
     {"rows-by-savetxt", ROWS_FROM("np.savetxt('rows.txt', rows, header='row')", "rows.txt")},
     {"rows-by-savetxt-packed", ROWS_FROM("np.savetxt('rows.gz', rows, '%.1f')", "rows.gz")},
     {"rows-by-save", ROWS_FROM("np.save('rows.npy', rows)", "rows.npy")},
@@ -67,7 +67,7 @@ static const Trial trials[] = {
 };
 
 int main(int argc, char **argv) {
-  trials_init(&argc, &argv);
-  trials_add("updates", trials, G_N_ELEMENTS(trials));
+  shell_cases_init(&argc, &argv);
+  shell_cases_add("updates", shell_cases, G_N_ELEMENTS(shell_cases));
   return harness_run();
 }

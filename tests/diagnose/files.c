@@ -1,6 +1,6 @@
 /* Stored traces, sound and damaged, through the command line and into a Trace. */
 #include "device/link-rate.h"
-#include "story.h"
+#include "made-up-run.h"
 #include "support/json.h"
 #include "trace/chrome.h"
 
@@ -69,20 +69,20 @@ static void save(Trace *trace, const char *path) {
 }
 
 static void test_round_trip(void) {
-  g_auto(Story) story = story_start(TRUE);
-  trace_set_program(story.trace, "made \"up\"");
-  trace_add_lost(story.trace, 7);
-  trace_add_replaced(story.trace, 20);
-  trace_set_end(story.trace, 987654);
-  guint64 buffer = story_call(&story, (Step){ACTIVITY_ALLOCATE, MEMORY_USE_HOST, MIB, 1, 8, 4097, .call = 3});
-  guint64 map = story_enqueue(
-      &story, (Step){ACTIVITY_MAP, MEMORY_USE_HOST, MIB, buffer, 2, .blocking = TRUE, .run = 9, .on_core = 4});
-  story_sample_core_wait(&story, 5);
-  story_stage(&story, 20);
-  story_enqueue(&story, (Step){ACTIVITY_KERNEL, .label = "é", .queue = 1, .after = map, .call = 2, .run = 30});
-  story_call(&story, (Step){ACTIVITY_WRITE, .status = -4});
-  story_phase(&story, "search", 1);
-  save(story.trace, "first.json");
+  g_auto(MadeUpRun) made_up = made_up_start(TRUE);
+  trace_set_program(made_up.trace, "made \"up\"");
+  trace_add_lost(made_up.trace, 7);
+  trace_add_replaced(made_up.trace, 20);
+  trace_set_end(made_up.trace, 987654);
+  guint64 buffer = made_up_call(&made_up, (Step){ACTIVITY_ALLOCATE, MEMORY_USE_HOST, MIB, 1, 8, 4097, .call = 3});
+  guint64 map = made_up_enqueue(
+      &made_up, (Step){ACTIVITY_MAP, MEMORY_USE_HOST, MIB, buffer, 2, .blocking = TRUE, .run = 9, .on_core = 4});
+  made_up_sample_core_wait(&made_up, 5);
+  made_up_stage(&made_up, 20);
+  made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .label = "é", .queue = 1, .after = map, .call = 2, .run = 30});
+  made_up_call(&made_up, (Step){ACTIVITY_WRITE, .status = -4});
+  made_up_phase(&made_up, "search", 1);
+  save(made_up.trace, "first.json");
   g_autoptr(Trace) loaded = load("first.json");
   save(loaded, "second.json");
   g_autofree char *first = harness_dup_contents("first.json");

@@ -1,35 +1,36 @@
 /* The rules about maps, and the faults of correctness, on made-up runs. */
-#include "story.h"
+#include "made-up-run.h"
 
 #define BYTES (16 * MIB)
 #define ROUNDS 10
 
-static guint64 allocate(Story *story, Memory memory, guint64 address) {
-  return story_call(story, (Step){ACTIVITY_ALLOCATE, memory, BYTES, .buffer = story->ends->len, .address = address});
+static guint64 allocate(MadeUpRun *made_up, Memory memory, guint64 address) {
+  return made_up_call(made_up,
+                      (Step){ACTIVITY_ALLOCATE, memory, BYTES, .buffer = made_up->ends->len, .address = address});
 }
 
 /* `map` gives the buffer and flags; `unmap` only times. */
-static void map_and_unmap(Story *story, Step map, Step unmap) {
+static void map_and_unmap(MadeUpRun *made_up, Step map, Step unmap) {
   map.activity = ACTIVITY_MAP;
   map.bytes = map.bytes ? map.bytes : BYTES;
   map.blocking = TRUE;
-  story_enqueue(story, map);
-  story_enqueue(story,
-                (Step){ACTIVITY_UNMAP, map.memory, map.bytes, map.buffer, map.flags, .call = unmap.call,
-                       .delay = unmap.delay, .run = unmap.run, .hidden = unmap.hidden, .on_core = unmap.on_core});
-  story_enqueue(story, (Step){ACTIVITY_KERNEL, .run = 10});
-  story_finish(story, 0, 0);
+  made_up_enqueue(made_up, map);
+  made_up_enqueue(made_up,
+                  (Step){ACTIVITY_UNMAP, map.memory, map.bytes, map.buffer, map.flags, .call = unmap.call,
+                         .delay = unmap.delay, .run = unmap.run, .hidden = unmap.hidden, .on_core = unmap.on_core});
+  made_up_enqueue(made_up, (Step){ACTIVITY_KERNEL, .run = 10});
+  made_up_finish(made_up, 0, 0);
 }
 
 static void test_hidden_copy_wherever_it_hides(void) {
   const Step unmaps[] = {{.run = 1000000}, {.hidden = 1000000}, {.delay = 1000000}, {.call = 1000000}};
   for (gsize i = 0; i < G_N_ELEMENTS(unmaps); i++) {
-    g_auto(Story) story = story_start(FALSE);
-    Step map = {.buffer = allocate(&story, MEMORY_ALLOC_HOST, 0), .flags = TRACE_MAP_WRITE};
-    story_sample_core_wait(&story, 0);
-    map_and_unmap(&story, map, unmaps[i]);
-    story_sample_core_wait(&story, 0);
-    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+    Step map = {.buffer = allocate(&made_up, MEMORY_ALLOC_HOST, 0), .flags = TRACE_MAP_WRITE};
+    made_up_sample_core_wait(&made_up, 0);
+    map_and_unmap(&made_up, map, unmaps[i]);
+    made_up_sample_core_wait(&made_up, 0);
+    g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
     assert_findings(diagnosis, "hidden-copy");
     assert_lost(diagnosis, 0, 1000000);
     g_assert_cmpint(diagnosis->verdict, ==, VERDICT_LINK);
@@ -39,16 +40,16 @@ static void test_hidden_copy_wherever_it_hides(void) {
 
 /* Each unmap holds the host up for 4 ms that its event does not show. A negative wait records no samples. */
 static Diagnosis *diagnose_slow_unmaps(Step unmap, gint64 core_wait) {
-  g_auto(Story) story = story_start(FALSE);
+  g_auto(MadeUpRun) made_up = made_up_start(FALSE);
   Step map = {
-      .memory = MEMORY_ALLOC_HOST, .buffer = allocate(&story, MEMORY_ALLOC_HOST, 0), .flags = TRACE_MAP_INVALIDATE};
+      .memory = MEMORY_ALLOC_HOST, .buffer = allocate(&made_up, MEMORY_ALLOC_HOST, 0), .flags = TRACE_MAP_INVALIDATE};
   for (int i = 0; i <= ROUNDS; i++) {
     if (core_wait >= 0 && i % 5 == 0)
-      story_sample_core_wait(&story, i > 0 ? 5 * core_wait : 0);
+      made_up_sample_core_wait(&made_up, i > 0 ? 5 * core_wait : 0);
     if (i < ROUNDS)
-      map_and_unmap(&story, map, unmap);
+      map_and_unmap(&made_up, map, unmap);
   }
-  return story_diagnose(&story, STORY_LINK);
+  return made_up_diagnose(&made_up, MADE_UP_LINK);
 }
 
 static void test_work_is_told_from_waiting_for_a_core(void) {
@@ -80,48 +81,48 @@ static void test_work_is_told_from_waiting_for_a_core(void) {
 }
 
 static void test_map_readback(void) {
-  g_auto(Story) story = story_start(FALSE);
-  guint64 buffer = allocate(&story, MEMORY_ALLOC_HOST, 0);
+  g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+  guint64 buffer = allocate(&made_up, MEMORY_ALLOC_HOST, 0);
   /* The first map pins the buffer. */
   for (int i = 0; i <= ROUNDS; i++)
-    map_and_unmap(&story, (Step){.buffer = buffer, .flags = TRACE_MAP_WRITE, .run = i == 0 ? 50000 : 1700},
+    map_and_unmap(&made_up, (Step){.buffer = buffer, .flags = TRACE_MAP_WRITE, .run = i == 0 ? 50000 : 1700},
                   (Step){.run = 1700});
-  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
   assert_findings(diagnosis, "map-readback");
   assert_lost(diagnosis, 0, ROUNDS * 1690);
   assert_contains(diagnosis_get_finding(diagnosis, 0)->remedy, "CL_MAP_WRITE_INVALIDATE_REGION");
 }
 
 static void test_one_stall_is_no_copy(void) {
-  g_auto(Story) story = story_start(TRUE);
-  Step map = {.buffer = allocate(&story, MEMORY_ALLOC_HOST, 0), .flags = TRACE_MAP_WRITE};
-  story_sample_core_wait(&story, 0);
+  g_auto(MadeUpRun) made_up = made_up_start(TRUE);
+  Step map = {.buffer = allocate(&made_up, MEMORY_ALLOC_HOST, 0), .flags = TRACE_MAP_WRITE};
+  made_up_sample_core_wait(&made_up, 0);
   for (int i = 0; i < 6; i++)
-    map_and_unmap(&story, map, (Step){.hidden = i == 3 ? 9000 : 0});
-  story_sample_core_wait(&story, 0);
-  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    map_and_unmap(&made_up, map, (Step){.hidden = i == 3 ? 9000 : 0});
+  made_up_sample_core_wait(&made_up, 0);
+  g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
   assert_findings(diagnosis, "");
 }
 
 static void test_time_must_grow_with_size(void) {
-  g_auto(Story) story = story_start(FALSE);
+  g_auto(MadeUpRun) made_up = made_up_start(FALSE);
   for (int i = 0; i < ROUNDS; i++)
-    map_and_unmap(&story, (Step){.bytes = i % 2 ? BYTES : 64, .flags = TRACE_MAP_INVALIDATE, .run = 900},
+    map_and_unmap(&made_up, (Step){.bytes = i % 2 ? BYTES : 64, .flags = TRACE_MAP_INVALIDATE, .run = 900},
                   (Step){.run = 900});
-  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
   assert_findings(diagnosis, "");
 }
 
 static void test_pinning_is_setup(void) {
-  g_auto(Story) story = story_start(FALSE);
-  Step mapping = {ACTIVITY_MAP,    MEMORY_ALLOC_HOST, BYTES,       allocate(&story, MEMORY_ALLOC_HOST, 0),
+  g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+  Step mapping = {ACTIVITY_MAP,    MEMORY_ALLOC_HOST, BYTES,       allocate(&made_up, MEMORY_ALLOC_HOST, 0),
                   TRACE_MAP_WRITE, .blocking = TRUE,  .run = 80000};
-  story_enqueue(&story, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .run = 100});
-  story_enqueue(&story, mapping);
-  story_enqueue(&story, (Step){ACTIVITY_WRITE, MEMORY_ALLOC_HOST, BYTES, .blocking = TRUE, .run = 1700});
+  made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .run = 100});
+  made_up_enqueue(&made_up, mapping);
+  made_up_enqueue(&made_up, (Step){ACTIVITY_WRITE, MEMORY_ALLOC_HOST, BYTES, .blocking = TRUE, .run = 1700});
   mapping.activity = ACTIVITY_UNMAP;
-  story_enqueue(&story, mapping);
-  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  made_up_enqueue(&made_up, mapping);
+  g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
   assert_findings(diagnosis, "");
   g_assert_cmpfloat_with_epsilon(diagnosis->seconds, 0.0818, 1e-9);
 }
@@ -129,28 +130,28 @@ static void test_pinning_is_setup(void) {
 /* A card that copies every wrapped buffer would copy an aligned one too. */
 static void test_misaligned_buffer(void) {
   for (int shares = 0; shares <= 1; shares++) {
-    g_auto(Story) story = story_start(shares);
+    g_auto(MadeUpRun) made_up = made_up_start(shares);
     Step map = {
-        .memory = MEMORY_USE_HOST, .buffer = allocate(&story, MEMORY_USE_HOST, 4112), .flags = TRACE_MAP_INVALIDATE};
+        .memory = MEMORY_USE_HOST, .buffer = allocate(&made_up, MEMORY_USE_HOST, 4112), .flags = TRACE_MAP_INVALIDATE};
     for (int i = 0; i < ROUNDS; i++)
-      map_and_unmap(&story, map, (Step){.run = 3000});
-    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+      map_and_unmap(&made_up, map, (Step){.run = 3000});
+    g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
     assert_findings(diagnosis, shares ? "misaligned-host-pointer" : "hidden-copy");
     assert_lost(diagnosis, 0, ROUNDS * 3000);
   }
 }
 
 static void test_exhaustion(void) {
-  g_auto(Story) story = story_start(FALSE);
-  story_enqueue(&story, (Step){ACTIVITY_WRITE, MEMORY_HEAP, BYTES, .blocking = TRUE, .run = 9000});
-  story_call(&story, (Step){ACTIVITY_KERNEL, .status = -5});
-  guint64 released = allocate(&story, MEMORY_DEVICE, 0);
-  allocate(&story, MEMORY_DEVICE, 0);
-  story_call(&story, (Step){ACTIVITY_RELEASE, MEMORY_DEVICE, BYTES, released});
+  g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+  made_up_enqueue(&made_up, (Step){ACTIVITY_WRITE, MEMORY_HEAP, BYTES, .blocking = TRUE, .run = 9000});
+  made_up_call(&made_up, (Step){ACTIVITY_KERNEL, .status = -5});
+  guint64 released = allocate(&made_up, MEMORY_DEVICE, 0);
+  allocate(&made_up, MEMORY_DEVICE, 0);
+  made_up_call(&made_up, (Step){ACTIVITY_RELEASE, MEMORY_DEVICE, BYTES, released});
   for (int i = 0; i < 3; i++)
-    allocate(&story, MEMORY_ALLOC_HOST, 0);
-  story_call(&story, (Step){ACTIVITY_MAP, MEMORY_ALLOC_HOST, BYTES, .status = -12});
-  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    allocate(&made_up, MEMORY_ALLOC_HOST, 0);
+  made_up_call(&made_up, (Step){ACTIVITY_MAP, MEMORY_ALLOC_HOST, BYTES, .status = -12});
+  g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
   assert_findings(diagnosis, "device-memory-exhausted pageable-transfer");
   assert_lost(diagnosis, 0, 0);
   assert_contains(
@@ -165,22 +166,22 @@ static void test_missing_flush(void) {
   const char *const wrong[] = {"wk1", "wk10", "fwk1", "wkK", "wk", "wfkwk1"};
   const char *const right[] = {"wfk1", "wkf1", "wk01", "bk1", "wWkK", "wkfK"};
   for (gsize i = 0; i < G_N_ELEMENTS(wrong) + G_N_ELEMENTS(right); i++) {
-    g_auto(Story) story = story_start(FALSE);
+    g_auto(MadeUpRun) made_up = made_up_start(FALSE);
     guint64 write = 0, kernel = 0;
     for (const char *next = i % 2 ? wrong[i / 2] : right[i / 2]; *next; next++) {
-      story.now++;
+      made_up.now++;
       if (*next == 'w' || *next == 'b')
-        write = story_enqueue(&story, (Step){ACTIVITY_WRITE, .blocking = *next == 'b', .run = 5});
+        write = made_up_enqueue(&made_up, (Step){ACTIVITY_WRITE, .blocking = *next == 'b', .run = 5});
       else if (*next == 'k') kernel
-        = story_enqueue(&story, (Step){ACTIVITY_KERNEL, .queue = 1, .after = write, .run = 5});
+        = made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .queue = 1, .after = write, .run = 5});
       else if (g_ascii_isdigit(*next))
-        story_finish(&story, *next - '0', 0);
+        made_up_finish(&made_up, *next - '0', 0);
       else if (*next == 'f')
-        story_call(&story, (Step){ACTIVITY_FLUSH});
+        made_up_call(&made_up, (Step){ACTIVITY_FLUSH});
       else
-        story_call(&story, (Step){ACTIVITY_WAIT, .queue = 2, .after = *next == 'W' ? write : kernel});
+        made_up_call(&made_up, (Step){ACTIVITY_WAIT, .queue = 2, .after = *next == 'W' ? write : kernel});
     }
-    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
     assert_findings(diagnosis, i % 2 ? "missing-flush" : "");
   }
 }

@@ -5,5 +5,5 @@ test_environment += {'RIFFLE_FAULT_PROGRAM': fault_program.full_path(), 'RIFFLE_
 
 tests += {'name': 'diagnose-programs', 'sources': files('programs.c'), 'depends': [fault_program, busy_maps, simcard] + examples}
 foreach name : ['transfers', 'mappings', 'files', 'no-verdict']
-  tests += {'name': 'diagnose-' + name, 'sources': files(name + '.c', 'story.c')}
+  tests += {'name': 'diagnose-' + name, 'sources': files(name + '.c', 'made-up-run.c')}
 endforeach

@@ -1,37 +1,37 @@
 /* Traces that support no verdict, and files that are no trace of OpenCL. */
 #include "diagnose/report.h"
-#include "story.h"
+#include "made-up-run.h"
 #include "trace/chrome.h"
 
 #include <math.h>
 
 #define MILLISECOND ((gint64)1000000)
 
-static void write_and_launch(Story *story, int rounds) {
+static void write_and_launch(MadeUpRun *made_up, int rounds) {
   for (int i = 0; i < rounds; i++) {
-    story_enqueue(story, (Step){ACTIVITY_WRITE, MEMORY_HEAP, 16 * MIB, .blocking = TRUE, .run = 9000});
-    story_enqueue(story, (Step){ACTIVITY_KERNEL, .call = 5, .run = 100});
-    story_finish(story, 0, 5);
+    made_up_enqueue(made_up, (Step){ACTIVITY_WRITE, MEMORY_HEAP, 16 * MIB, .blocking = TRUE, .run = 9000});
+    made_up_enqueue(made_up, (Step){ACTIVITY_KERNEL, .call = 5, .run = 100});
+    made_up_finish(made_up, 0, 5);
   }
 }
 
-static void enqueue_without_end(Story *story) {
-  gint64 now = trace_get_origin(story->trace) + story->now * 1000;
-  trace_append(story->trace, &(TraceRecord){.kind = RECORD_CALL,
-                                            .activity = ACTIVITY_KERNEL,
-                                            .enqueued = TRUE,
-                                            .queue = 1,
-                                            .id = 1000,
-                                            .name = "launch",
-                                            .begin = now,
-                                            .end = now + 1000});
+static void enqueue_without_end(MadeUpRun *made_up) {
+  gint64 now = trace_get_origin(made_up->trace) + made_up->now * 1000;
+  trace_append(made_up->trace, &(TraceRecord){.kind = RECORD_CALL,
+                                              .activity = ACTIVITY_KERNEL,
+                                              .enqueued = TRUE,
+                                              .queue = 1,
+                                              .id = 1000,
+                                              .name = "launch",
+                                              .begin = now,
+                                              .end = now + 1000});
 }
 
 /* The same run, from a driver that gives other stamps. */
-static Story restamp(const Story *story, void (*change)(guint64 *stamps)) {
-  Story changed = story_start(FALSE);
+static MadeUpRun restamp(const MadeUpRun *made_up, void (*change)(guint64 *stamps)) {
+  MadeUpRun changed = made_up_start(FALSE);
   TracePosition position = {0};
-  for (TraceRecord record; trace_read(story->trace, &position, &record, 1);) {
+  for (TraceRecord record; trace_read(made_up->trace, &position, &record, 1);) {
     if (record.kind == RECORD_COMPLETION)
       change(record.stamps);
     trace_append(changed.trace, &record);
@@ -40,15 +40,15 @@ static Story restamp(const Story *story, void (*change)(guint64 *stamps)) {
 }
 
 /* Holds the run in memory, and its file through the command line, to the same cause. */
-static void assert_no_verdict(const Story *story, const char *cause) {
-  g_autoptr(Diagnosis) diagnosis = story_diagnose(story, STORY_LINK);
+static void assert_no_verdict(const MadeUpRun *made_up, const char *cause) {
+  g_autoptr(Diagnosis) diagnosis = made_up_diagnose(made_up, MADE_UP_LINK);
   g_assert_nonnull(diagnosis->no_verdict);
   assert_contains(diagnosis->no_verdict, cause);
   assert_findings(diagnosis, "");
   g_assert_true(isnan(diagnosis->busy_seconds[VERDICT_HOST]));
 
   FILE *stream = fopen("t.json", "w");
-  trace_write_chrome(story->trace, stream);
+  trace_write_chrome(made_up->trace, stream);
   g_assert_no_errno(fclose(stream));
   g_autoptr(Outcome) json = harness_shell("riffle diagnose --json t.json");
   assert_outcome(json, 0, "");
@@ -60,18 +60,18 @@ static void assert_no_verdict(const Story *story, const char *cause) {
   g_assert_null(strstr(text->out, "No findings"));
 }
 
-static void assert_link_bound(const Story *story) {
-  g_autoptr(Diagnosis) diagnosis = story_diagnose(story, STORY_LINK);
+static void assert_link_bound(const MadeUpRun *made_up) {
+  g_autoptr(Diagnosis) diagnosis = made_up_diagnose(made_up, MADE_UP_LINK);
   g_assert_cmpstr(diagnosis->no_verdict, ==, NULL);
   g_assert_cmpint(diagnosis->verdict, ==, VERDICT_LINK);
   assert_findings(diagnosis, "pageable-transfer");
 }
 
 static void test_no_command(void) {
-  g_auto(Story) story = story_start(FALSE);
-  story_call(&story, (Step){ACTIVITY_BUILD, .call = 9000});
-  story_call(&story, (Step){ACTIVITY_ALLOCATE, MEMORY_DEVICE, MIB, .call = 10});
-  assert_no_verdict(&story, "no command ran");
+  g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+  made_up_call(&made_up, (Step){ACTIVITY_BUILD, .call = 9000});
+  made_up_call(&made_up, (Step){ACTIVITY_ALLOCATE, MEMORY_DEVICE, MIB, .call = 10});
+  assert_no_verdict(&made_up, "no command ran");
 }
 
 static void clear_stamps(guint64 *stamps) {
@@ -103,64 +103,64 @@ static void test_unusable_stamps(void) {
                  {count_from_zero, "10 of 10 transfers and kernels have no device times"},
                  {count_from_queued, "10 of 10 transfers and kernels have no device times"},
                  {start_a_minute_late, "the device's times contradict the host's clock by "}};
-  g_auto(Story) story = story_start(FALSE);
-  write_and_launch(&story, 5);
-  assert_link_bound(&story);
+  g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+  write_and_launch(&made_up, 5);
+  assert_link_bound(&made_up);
   for (gsize i = 0; i < G_N_ELEMENTS(drivers); i++) {
-    g_auto(Story) changed = restamp(&story, drivers[i].change);
+    g_auto(MadeUpRun) changed = restamp(&made_up, drivers[i].change);
     assert_no_verdict(&changed, drivers[i].cause);
   }
 }
 
 static void test_work_that_never_ended(void) {
-  g_auto(Story) stuck_at_once = story_start(FALSE);
+  g_auto(MadeUpRun) stuck_at_once = made_up_start(FALSE);
   enqueue_without_end(&stuck_at_once);
   assert_no_verdict(&stuck_at_once, "1 of 1 transfers and kernels had not ended");
 
   /* A run that is interrupted has a verdict, and one that hangs has none. */
-  g_auto(Story) story = story_start(FALSE);
-  write_and_launch(&story, 5);
-  enqueue_without_end(&story);
-  trace_set_end(story.trace, 60 * MILLISECOND);
-  assert_link_bound(&story);
-  trace_set_end(story.trace, 3000 * MILLISECOND);
-  assert_no_verdict(&story, "1 of 11 transfers and kernels had not ended when the program did, 2.95 s after");
+  g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+  write_and_launch(&made_up, 5);
+  enqueue_without_end(&made_up);
+  trace_set_end(made_up.trace, 60 * MILLISECOND);
+  assert_link_bound(&made_up);
+  trace_set_end(made_up.trace, 3000 * MILLISECOND);
+  assert_no_verdict(&made_up, "1 of 11 transfers and kernels had not ended when the program did, 2.95 s after");
 }
 
 static void test_work_that_failed(void) {
-  g_auto(Story) story = story_start(FALSE);
-  write_and_launch(&story, 2);
-  story_call(&story, (Step){ACTIVITY_KERNEL, .status = -54});
-  assert_link_bound(&story);
+  g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+  write_and_launch(&made_up, 2);
+  made_up_call(&made_up, (Step){ACTIVITY_KERNEL, .status = -54});
+  assert_link_bound(&made_up);
   for (int i = 0; i < 8; i++)
-    story_call(&story, (Step){ACTIVITY_KERNEL, .status = -54});
-  assert_no_verdict(&story, "9 of 13 transfers and kernels failed");
+    made_up_call(&made_up, (Step){ACTIVITY_KERNEL, .status = -54});
+  assert_no_verdict(&made_up, "9 of 13 transfers and kernels failed");
 
-  story_call(&story, (Step){ACTIVITY_ALLOCATE, MEMORY_DEVICE, GIB, .status = -4});
-  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  made_up_call(&made_up, (Step){ACTIVITY_ALLOCATE, MEMORY_DEVICE, GIB, .status = -4});
+  g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
   assert_findings(diagnosis, "device-memory-exhausted");
 }
 
 static void test_gaps(void) {
-  g_auto(Story) story = story_start(FALSE);
-  write_and_launch(&story, 5);
-  trace_add_replaced(story.trace, 5000);
-  assert_link_bound(&story);
-  trace_add_lost(story.trace, 700);
-  assert_no_verdict(&story, "700 records were lost");
+  g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+  write_and_launch(&made_up, 5);
+  trace_add_replaced(made_up.trace, 5000);
+  assert_link_bound(&made_up);
+  trace_add_lost(made_up.trace, 700);
+  assert_no_verdict(&made_up, "700 records were lost");
 }
 
 /* The host pauses for a millisecond between launches: at work, or without a core. */
 static void test_busy_host(void) {
   for (gint64 waited = 0; waited <= 1000; waited += 500) {
-    g_auto(Story) story = story_start(FALSE);
-    story_sample_core_wait(&story, 0);
+    g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+    made_up_sample_core_wait(&made_up, 0);
     for (int i = 0; i < 20; i++) {
-      story.now += 1000;
-      story_enqueue(&story, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .run = 100});
-      story_sample_core_wait(&story, waited);
+      made_up.now += 1000;
+      made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .run = 100});
+      made_up_sample_core_wait(&made_up, waited);
     }
-    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
     if (waited < 1000)
       g_assert_true(!diagnosis->no_verdict && diagnosis->verdict == VERDICT_HOST);
     else
@@ -171,10 +171,10 @@ static void test_busy_host(void) {
 static void test_copies_of_unknown_direction(void) {
   const Memory kinds[] = {MEMORY_DEVICE, MEMORY_UNKNOWN};
   for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
-    g_auto(Story) story = story_start(FALSE);
-    story_enqueue(&story, (Step){ACTIVITY_COPY, kinds[i], GIB, .run = 9000});
-    story_enqueue(&story, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .run = 1000});
-    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+    made_up_enqueue(&made_up, (Step){ACTIVITY_COPY, kinds[i], GIB, .run = 9000});
+    made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .run = 1000});
+    g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
     g_assert_cmpstr(diagnosis->no_verdict, ==,
                     kinds[i] == MEMORY_DEVICE
                         ? NULL

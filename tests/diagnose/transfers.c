@@ -1,6 +1,6 @@
 /* The arithmetic of the rules about transfers and pace, and of the verdict, on made-up runs. */
 #include "diagnose/report.h"
-#include "story.h"
+#include "made-up-run.h"
 
 /* 1,000 microseconds at the link's rate. */
 #define CHUNK 10000000
@@ -10,23 +10,23 @@ static Step write_of(Memory memory, gint64 run) {
   return (Step){ACTIVITY_WRITE, memory, CHUNK, .buffer = 1, .address = 4096, .label = "chunk", .run = run};
 }
 
-static void take_turns(Story *story, Memory memory, gint64 staging, gint64 upload, gint64 kernel) {
+static void take_turns(MadeUpRun *made_up, Memory memory, gint64 staging, gint64 upload, gint64 kernel) {
   for (int i = 0; i < ROUNDS; i++) {
     if (staging)
-      story_stage(story, staging);
-    story_enqueue(story, write_of(memory, upload));
-    story_enqueue(story, (Step){ACTIVITY_KERNEL, .run = kernel});
-    story_finish(story, 0, 0);
+      made_up_stage(made_up, staging);
+    made_up_enqueue(made_up, write_of(memory, upload));
+    made_up_enqueue(made_up, (Step){ACTIVITY_KERNEL, .run = kernel});
+    made_up_finish(made_up, 0, 0);
   }
 }
 
-static void overlap(Story *story, Memory memory, gint64 upload, gint64 kernel) {
+static void overlap(MadeUpRun *made_up, Memory memory, gint64 upload, gint64 kernel) {
   for (int i = 0; i < ROUNDS; i++) {
-    guint64 uploaded = story_enqueue(story, write_of(memory, upload));
-    story_call(story, (Step){ACTIVITY_FLUSH});
-    story_enqueue(story, (Step){ACTIVITY_KERNEL, .queue = 1, .after = uploaded, .run = kernel});
+    guint64 uploaded = made_up_enqueue(made_up, write_of(memory, upload));
+    made_up_call(made_up, (Step){ACTIVITY_FLUSH});
+    made_up_enqueue(made_up, (Step){ACTIVITY_KERNEL, .queue = 1, .after = uploaded, .run = kernel});
   }
-  story_finish(story, 1, 0);
+  made_up_finish(made_up, 1, 0);
 }
 
 static void test_healthy(void) {
@@ -35,9 +35,9 @@ static void test_healthy(void) {
     Verdict verdict;
   } runs[] = {{600, VERDICT_LINK}, {3000, VERDICT_KERNEL}};
   for (gsize i = 0; i < G_N_ELEMENTS(runs); i++) {
-    g_auto(Story) story = story_start(FALSE);
-    overlap(&story, MEMORY_ALLOC_HOST, 1000, runs[i].kernel);
-    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+    overlap(&made_up, MEMORY_ALLOC_HOST, 1000, runs[i].kernel);
+    g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
     assert_findings(diagnosis, "");
     g_assert_cmpint(diagnosis->verdict, ==, runs[i].verdict);
     g_assert_cmpfloat_with_epsilon(diagnosis->overlap, 0.9, 1e-6);
@@ -48,9 +48,9 @@ static void test_healthy(void) {
 }
 
 static void test_two_faults_share_the_time(void) {
-  g_auto(Story) story = story_start(FALSE);
-  take_turns(&story, MEMORY_HEAP, 0, 5000, 2000);
-  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+  take_turns(&made_up, MEMORY_HEAP, 0, 5000, 2000);
+  g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
   assert_findings(diagnosis, "pageable-transfer no-overlap");
   assert_lost(diagnosis, 0, ROUNDS * 3990);
   /* Only what is left of each upload can be hidden, and not the first. */
@@ -66,55 +66,55 @@ static void test_two_faults_share_the_time(void) {
 }
 
 static void test_hidden_time_is_not_lost(void) {
-  g_auto(Story) story = story_start(FALSE);
-  overlap(&story, MEMORY_HEAP, 5000, 4000);
-  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+  overlap(&made_up, MEMORY_HEAP, 5000, 4000);
+  g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
   assert_findings(diagnosis, "pageable-transfer");
   assert_lost(diagnosis, 0, 3990 + (ROUNDS - 1) * 1000);
 }
 
 static void test_assumed_rates(void) {
-  g_auto(Story) story = story_start(FALSE);
-  overlap(&story, MEMORY_HEAP, 5000, 1);
-  g_autoptr(Diagnosis) guessed = story_diagnose(&story, 0);
+  g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+  overlap(&made_up, MEMORY_HEAP, 5000, 1);
+  g_autoptr(Diagnosis) guessed = made_up_diagnose(&made_up, 0);
   assert_contains(diagnosis_get_finding(guessed, 0)->evidence, "an assumed 25 GB/s");
   assert_lost(guessed, 0, ROUNDS * 4590);
-  overlap(&story, MEMORY_VENDOR_PINNED, 2000, 1);
-  g_autoptr(Diagnosis) seen = story_diagnose(&story, 0);
+  overlap(&made_up, MEMORY_VENDOR_PINNED, 2000, 1);
+  g_autoptr(Diagnosis) seen = made_up_diagnose(&made_up, 0);
   assert_contains(diagnosis_get_finding(seen, 0)->evidence, "an assumed 5 GB/s, which pinned transfers reached");
-  g_autoptr(Diagnosis) slow_link = story_diagnose(&story, 2.5e9);
+  g_autoptr(Diagnosis) slow_link = made_up_diagnose(&made_up, 2.5e9);
   assert_findings(slow_link, "");
 }
 
 static void test_cheap_findings_are_dropped(void) {
   for (gint64 kernel = 50; kernel <= 70; kernel += 20) {
-    g_auto(Story) story = story_start(FALSE);
-    take_turns(&story, MEMORY_ALLOC_HOST, 0, 1000, kernel);
-    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+    take_turns(&made_up, MEMORY_ALLOC_HOST, 0, 1000, kernel);
+    g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
     assert_findings(diagnosis, kernel == 50 ? "" : "no-overlap");
   }
 }
 
 static void test_one_upload_is_no_pipeline(void) {
-  g_auto(Story) story = story_start(FALSE);
-  story_enqueue(&story, write_of(MEMORY_ALLOC_HOST, 10000));
+  g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+  made_up_enqueue(&made_up, write_of(MEMORY_ALLOC_HOST, 10000));
   for (int i = 0; i < ROUNDS; i++) {
-    story_enqueue(&story, (Step){ACTIVITY_KERNEL, .run = 2000});
-    story_enqueue(&story, (Step){ACTIVITY_READ, MEMORY_HEAP, 4, .blocking = TRUE, .run = 2});
+    made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .run = 2000});
+    made_up_enqueue(&made_up, (Step){ACTIVITY_READ, MEMORY_HEAP, 4, .blocking = TRUE, .run = 2});
   }
-  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
   assert_findings(diagnosis, "");
 }
 
 static void test_own_run(void) {
-  g_auto(Story) story = story_start(FALSE);
-  story_call(&story, (Step){ACTIVITY_BUILD, .call = 900000});
-  take_turns(&story, MEMORY_HEAP, 0, 9000, 1);
-  story_phase(&story, "place", 0);
-  gint64 begin = story.now;
-  take_turns(&story, MEMORY_VENDOR_PINNED, 3000, 1000, 500);
-  story_phase(&story, "search", begin);
-  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+  made_up_call(&made_up, (Step){ACTIVITY_BUILD, .call = 900000});
+  take_turns(&made_up, MEMORY_HEAP, 0, 9000, 1);
+  made_up_phase(&made_up, "place", 0);
+  gint64 begin = made_up.now;
+  take_turns(&made_up, MEMORY_VENDOR_PINNED, 3000, 1000, 500);
+  made_up_phase(&made_up, "search", begin);
+  g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
   g_assert_cmpfloat_with_epsilon(diagnosis->seconds, 0.045, 1e-9);
   g_assert_cmpint(diagnosis->verdict, ==, VERDICT_HOST);
   assert_findings(diagnosis, "no-overlap");
@@ -126,23 +126,23 @@ static void test_own_run(void) {
 }
 
 static void test_busy_host_hides_transfers(void) {
-  g_auto(Story) story = story_start(FALSE);
+  g_auto(MadeUpRun) made_up = made_up_start(FALSE);
   for (int i = 0; i < ROUNDS; i++) {
-    story_enqueue(&story, write_of(MEMORY_HEAP, 5000));
-    story.now += 8000;
-    story_finish(&story, 0, 0);
+    made_up_enqueue(&made_up, write_of(MEMORY_HEAP, 5000));
+    made_up.now += 8000;
+    made_up_finish(&made_up, 0, 0);
   }
-  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
   g_assert_cmpint(diagnosis->verdict, ==, VERDICT_HOST);
   assert_findings(diagnosis, "");
 }
 
 static void test_small_transfers(void) {
-  g_auto(Story) story = story_start(FALSE);
+  g_auto(MadeUpRun) made_up = made_up_start(FALSE);
   for (int i = 0; i < 1000; i++)
-    story_enqueue(&story, (Step){ACTIVITY_WRITE, MEMORY_HEAP, 10000, .call = 3, .delay = 5, .run = 3});
-  story_finish(&story, 0, 0);
-  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    made_up_enqueue(&made_up, (Step){ACTIVITY_WRITE, MEMORY_HEAP, 10000, .call = 3, .delay = 5, .run = 3});
+  made_up_finish(&made_up, 0, 0);
+  g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
   g_assert_cmpint(diagnosis->verdict, ==, VERDICT_LATENCY);
   assert_findings(diagnosis, "small-transfers");
   /* All but the millisecond that the bytes need. */
@@ -150,14 +150,14 @@ static void test_small_transfers(void) {
 }
 
 static void test_sync_per_command(void) {
-  g_auto(Story) story = story_start(TRUE);
+  g_auto(MadeUpRun) made_up = made_up_start(TRUE);
   /* The driver compiles the kernel, which is no part of the run. */
-  story_enqueue(&story, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .delay = 900000, .run = 2});
+  made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .delay = 900000, .run = 2});
   for (int i = 0; i < 100; i++) {
-    story_enqueue(&story, (Step){ACTIVITY_KERNEL, .call = 5, .delay = 6, .run = 2});
-    story_finish(&story, 0, 7);
+    made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .call = 5, .delay = 6, .run = 2});
+    made_up_finish(&made_up, 0, 7);
   }
-  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
   g_assert_cmpint(diagnosis->verdict, ==, VERDICT_LATENCY);
   assert_findings(diagnosis, "sync-per-command");
   /* Each 20 microseconds would become the 5 of the call. */
@@ -166,27 +166,27 @@ static void test_sync_per_command(void) {
 
 static void test_own_short_scans(void) {
   for (guint64 growth = 0; growth <= 1; growth++) {
-    g_auto(Story) story = story_start(FALSE);
+    g_auto(MadeUpRun) made_up = made_up_start(FALSE);
     for (guint64 i = 0; i < 100; i++) {
-      story_enqueue(&story, (Step){ACTIVITY_KERNEL, .bytes = 4096 + growth * i, .delay = 6, .run = 2});
-      story_finish(&story, 0, 7);
+      made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .bytes = 4096 + growth * i, .delay = 6, .run = 2});
+      made_up_finish(&made_up, 0, 7);
     }
-    story_phase(&story, "search", 0);
-    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    made_up_phase(&made_up, "search", 0);
+    g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
     assert_findings(diagnosis, growth ? "" : "sync-per-command");
   }
 }
 
 static void test_own_small_chunks(void) {
-  g_auto(Story) story = story_start(FALSE);
+  g_auto(MadeUpRun) made_up = made_up_start(FALSE);
   for (int i = 0; i < 100; i++) {
-    story_enqueue(&story,
-                  (Step){ACTIVITY_WRITE, MEMORY_VENDOR_PINNED, 100000, .label = "chunk", .delay = 5, .run = 15});
-    story_enqueue(&story, (Step){ACTIVITY_KERNEL, .delay = 5, .run = 50});
-    story_enqueue(&story, (Step){ACTIVITY_READ, MEMORY_VENDOR_PINNED, 64, .blocking = TRUE, .delay = 5, .run = 2});
+    made_up_enqueue(&made_up,
+                    (Step){ACTIVITY_WRITE, MEMORY_VENDOR_PINNED, 100000, .label = "chunk", .delay = 5, .run = 15});
+    made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .delay = 5, .run = 50});
+    made_up_enqueue(&made_up, (Step){ACTIVITY_READ, MEMORY_VENDOR_PINNED, 64, .blocking = TRUE, .delay = 5, .run = 2});
   }
-  story_phase(&story, "search", 0);
-  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  made_up_phase(&made_up, "search", 0);
+  g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
   assert_findings(diagnosis, "small-transfers");
   /* Of each 82 microseconds there stay the upload's 10, and the 30 of the scan that these cannot hide. */
   assert_lost(diagnosis, 0, 100 * 42);
@@ -196,30 +196,30 @@ static void test_own_small_chunks(void) {
 /* A transfer of 60 microseconds is large enough alone, but not with a chunk's other commands. */
 static void test_own_chunks_must_be_larger(void) {
   for (int is_own = 0; is_own <= 1; is_own++) {
-    g_auto(Story) story = story_start(FALSE);
+    g_auto(MadeUpRun) made_up = made_up_start(FALSE);
     for (int i = 0; i < 100; i++)
-      story_enqueue(&story, (Step){ACTIVITY_WRITE, MEMORY_VENDOR_PINNED, 600000, .label = "chunk", .run = 80});
-    story_finish(&story, 0, 7);
+      made_up_enqueue(&made_up, (Step){ACTIVITY_WRITE, MEMORY_VENDOR_PINNED, 600000, .label = "chunk", .run = 80});
+    made_up_finish(&made_up, 0, 7);
     if (is_own)
-      story_phase(&story, "search", 0);
-    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+      made_up_phase(&made_up, "search", 0);
+    g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
     assert_findings(diagnosis, is_own ? "small-transfers" : "");
   }
 }
 
 static void test_buffer_churn(void) {
   for (guint64 growth = 0; growth <= 1; growth++) {
-    g_auto(Story) story = story_start(FALSE);
-    story_enqueue(&story, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .run = 1});
+    g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+    made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .run = 1});
     for (int i = 0; i < ROUNDS; i++) {
-      Step step = {ACTIVITY_ALLOCATE, MEMORY_DEVICE, CHUNK + growth * i, .buffer = story.ends->len, .call = 100};
-      story_call(&story, step);
-      story_enqueue(&story, (Step){ACTIVITY_KERNEL, .call = 304, .run = 2000});
-      story_finish(&story, 0, 0);
+      Step step = {ACTIVITY_ALLOCATE, MEMORY_DEVICE, CHUNK + growth * i, .buffer = made_up.ends->len, .call = 100};
+      made_up_call(&made_up, step);
+      made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .call = 304, .run = 2000});
+      made_up_finish(&made_up, 0, 0);
       step.activity = ACTIVITY_RELEASE;
-      story_call(&story, step);
+      made_up_call(&made_up, step);
     }
-    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
     assert_findings(diagnosis, growth ? "" : "buffer-churn");
     if (!growth)
       assert_lost(diagnosis, 0, ROUNDS * 500 - 100);
@@ -227,21 +227,23 @@ static void test_buffer_churn(void) {
 }
 
 static void test_copy_on_shared_memory(void) {
-  g_auto(Story) story = story_start(TRUE);
-  take_turns(&story, MEMORY_HEAP, 0, 5000, 2000);
-  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  g_auto(MadeUpRun) made_up = made_up_start(TRUE);
+  take_turns(&made_up, MEMORY_HEAP, 0, 5000, 2000);
+  g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
   assert_findings(diagnosis, "copy-on-shared-memory");
   assert_lost(diagnosis, 0, ROUNDS * 5000);
 }
 
 static void test_misaligned_transfers(void) {
   for (gint64 run = 1000; run <= 9000; run += 8000) {
-    g_auto(Story) story = story_start(FALSE);
+    g_auto(MadeUpRun) made_up = made_up_start(FALSE);
     for (int i = 0; i < ROUNDS; i++) {
-      story_enqueue(&story, (Step){ACTIVITY_READ, MEMORY_HEAP, CHUNK, .address = 4096, .blocking = TRUE, .run = 1000});
-      story_enqueue(&story, (Step){ACTIVITY_READ, MEMORY_HEAP, CHUNK, .address = 4112, .blocking = TRUE, .run = run});
+      made_up_enqueue(&made_up,
+                      (Step){ACTIVITY_READ, MEMORY_HEAP, CHUNK, .address = 4096, .blocking = TRUE, .run = 1000});
+      made_up_enqueue(&made_up,
+                      (Step){ACTIVITY_READ, MEMORY_HEAP, CHUNK, .address = 4112, .blocking = TRUE, .run = run});
     }
-    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
     assert_findings(diagnosis, run == 1000 ? "" : "misaligned-host-pointer");
     if (run > 1000)
       assert_lost(diagnosis, 0, ROUNDS * 8000);
@@ -257,7 +259,7 @@ static Step random_step(void) {
                 .flags = 1U << g_test_rand_int_range(0, 3),
                 .address = g_test_rand_int_range(4096, 4098),
                 .label = "chunk",
-                .queue = g_test_rand_int_range(0, STORY_QUEUES),
+                .queue = g_test_rand_int_range(0, MADE_UP_QUEUES),
                 .blocking = g_test_rand_bit(),
                 .call = g_test_rand_int_range(0, 60),
                 .delay = g_test_rand_int_range(0, 60),
@@ -265,16 +267,16 @@ static Step random_step(void) {
                 .hidden = g_test_rand_int_range(0, 2) << g_test_rand_int_range(0, 11)};
 }
 
-/* `story_diagnose` checks the sum. */
+/* `made_up_diagnose` checks the sum. */
 static void test_losses_never_exceed_the_run(void) {
   guint findings = 0;
   for (int i = 0; i < 300; i++) {
-    g_auto(Story) story = story_start(i % 3 == 0);
+    g_auto(MadeUpRun) made_up = made_up_start(i % 3 == 0);
     for (int j = 0; j < 200; j++)
-      story_enqueue(&story, random_step());
+      made_up_enqueue(&made_up, random_step());
     if (i % 2)
-      story_phase(&story, "search", story.now / 4);
-    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, 1e12);
+      made_up_phase(&made_up, "search", made_up.now / 4);
+    g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, 1e12);
     findings += diagnosis->findings->len;
   }
   g_assert_cmpuint(findings, >, 300);
@@ -282,12 +284,12 @@ static void test_losses_never_exceed_the_run(void) {
 
 /* Once the copies are gone, nothing is left to overlap, however long each took to start. */
 static void test_cured_copies_take_no_turns(void) {
-  g_auto(Story) story = story_start(TRUE);
+  g_auto(MadeUpRun) made_up = made_up_start(TRUE);
   for (int i = 0; i < ROUNDS; i++) {
-    story_enqueue(&story, (Step){ACTIVITY_WRITE, MEMORY_HEAP, CHUNK, .blocking = TRUE, .delay = 800, .run = 2000});
-    story_enqueue(&story, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .run = 2000});
+    made_up_enqueue(&made_up, (Step){ACTIVITY_WRITE, MEMORY_HEAP, CHUNK, .blocking = TRUE, .delay = 800, .run = 2000});
+    made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .run = 2000});
   }
-  g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+  g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
   assert_findings(diagnosis, "copy-on-shared-memory");
   assert_lost(diagnosis, 0, ROUNDS * 2000);
 }
@@ -296,14 +298,14 @@ static void test_cured_copies_take_no_turns(void) {
 
 static void test_contents_given_at_creation(void) {
   for (int rounds = 1; rounds <= ROUNDS; rounds += ROUNDS - 1) {
-    g_auto(Story) story = story_start(TRUE);
+    g_auto(MadeUpRun) made_up = made_up_start(TRUE);
     for (int i = 0; i < rounds; i++) {
-      guint64 buffer = story_call(
-          &story, (Step){ACTIVITY_ALLOCATE, MEMORY_DEVICE, CHUNK, story.ends->len, COPY_HOST_PTR, 4096, .call = 3000});
-      story_enqueue(&story, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .run = 100});
-      story_call(&story, (Step){ACTIVITY_RELEASE, MEMORY_DEVICE, CHUNK, buffer, .call = 500});
+      guint64 buffer = made_up_call(&made_up, (Step){ACTIVITY_ALLOCATE, MEMORY_DEVICE, CHUNK, made_up.ends->len,
+                                                     COPY_HOST_PTR, 4096, .call = 3000});
+      made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .run = 100});
+      made_up_call(&made_up, (Step){ACTIVITY_RELEASE, MEMORY_DEVICE, CHUNK, buffer, .call = 500});
     }
-    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
     g_assert_cmpint(diagnosis->verdict, ==, VERDICT_LINK);
     g_assert_cmpuint(diagnosis->transfers[TRAFFIC_UPLOAD][MEMORY_HEAP].bytes, ==, (guint64)rounds * CHUNK);
     assert_findings(diagnosis, rounds == 1 ? "copy-on-shared-memory" : "copy-on-shared-memory buffer-churn");
@@ -317,12 +319,12 @@ static void test_contents_given_at_creation(void) {
 static void test_only_first_builds_are_setup(void) {
   const char *const kernels[] = {"a", "b", "c", "d"};
   for (int same = 0; same <= 1; same++) {
-    g_auto(Story) story = story_start(FALSE);
+    g_auto(MadeUpRun) made_up = made_up_start(FALSE);
     for (gsize i = 0; i < G_N_ELEMENTS(kernels); i++) {
-      story_call(&story, (Step){ACTIVITY_BUILD, .call = 30000});
-      story_enqueue(&story, (Step){ACTIVITY_KERNEL, .label = kernels[same ? 0 : i], .blocking = TRUE, .run = 2000});
+      made_up_call(&made_up, (Step){ACTIVITY_BUILD, .call = 30000});
+      made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .label = kernels[same ? 0 : i], .blocking = TRUE, .run = 2000});
     }
-    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
     g_assert_cmpint(diagnosis->verdict, ==, same ? VERDICT_HOST : VERDICT_KERNEL);
     g_assert_cmpfloat_with_epsilon(diagnosis->seconds, same ? 0.098 : 0.008, 1e-9);
   }
@@ -339,10 +341,10 @@ static void test_remedies_fit_the_calls(void) {
       {"clEnqueueWriteBufferRect", "one flat", "clEnqueueWriteBufferRect", 1000, FALSE},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(runs); i++) {
-    g_auto(Story) story = story_start(runs[i].shares_host_memory);
+    g_auto(MadeUpRun) made_up = made_up_start(runs[i].shares_host_memory);
     for (int j = 0; j < 20; j++)
-      story_enqueue(&story, (Step){ACTIVITY_WRITE, MEMORY_HEAP, runs[i].bytes, .name = runs[i].call, .run = 5000});
-    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+      made_up_enqueue(&made_up, (Step){ACTIVITY_WRITE, MEMORY_HEAP, runs[i].bytes, .name = runs[i].call, .run = 5000});
+    g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
     g_assert_cmpuint(diagnosis->findings->len, ==, 1);
     assert_contains(diagnosis_get_finding(diagnosis, 0)->remedy, runs[i].advised);
     g_assert_null(strstr(diagnosis_get_finding(diagnosis, 0)->remedy, runs[i].not_advised));
@@ -351,10 +353,10 @@ static void test_remedies_fit_the_calls(void) {
 
 static void test_losses_beside_another_device(void) {
   for (guint32 device = 0; device <= 1; device++) {
-    g_auto(Story) story = story_start(FALSE);
-    story_enqueue(&story, (Step){ACTIVITY_KERNEL, .queue = 1, .device = device, .run = 4000});
-    story_enqueue(&story, write_of(MEMORY_HEAP, 9000));
-    g_autoptr(Diagnosis) diagnosis = story_diagnose(&story, STORY_LINK);
+    g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+    made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .queue = 1, .device = device, .run = 4000});
+    made_up_enqueue(&made_up, write_of(MEMORY_HEAP, 9000));
+    g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
     assert_findings(diagnosis, "pageable-transfer");
     g_autofree char *loss = diagnosis_dup_loss(diagnosis, diagnosis_get_finding(diagnosis, 0));
     g_assert_cmpstr(loss, ==, device ? "at least 5 ms lost, 56%" : "5 ms lost, 56%");

@@ -1,5 +1,5 @@
 /* The engine on the simulated card, which shows the transfer bugs that PoCL hides. */
-#include "engine/rig-card.h"
+#include "engine/card-setup.h"
 
 static const char *const poses[] = {"generic", "nvidia", "amd"};
 
@@ -16,68 +16,68 @@ static void test_modes(gconstpointer pose) {
   assert_card_is_clean();
 }
 
-static void check_quarter_card(const char *pose, const Table *gallery, const Table *probes) {
+static void check_quarter_card(const char *pose, const ReferenceTable *gallery, const ReferenceTable *probes) {
   configure(pose, "memory=1M");
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
   g_autoptr(GError) error = NULL;
-  g_assert_null(rig_match(matcher, gallery, probes, "transfer=alloc-host-ptr", &error));
+  g_assert_null(search_setup_match(matcher, gallery, probes, "transfer=alloc-host-ptr", &error));
   g_assert_error(error, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY);
   assert_contains(error->message, "charges each ALLOC_HOST_PTR");
   const char *working = g_str_equal(pose, "nvidia") ? "pinned" : "staged";
   g_autofree char *advice = g_strdup_printf("--transfer %s would work", working);
   assert_contains(error->message, advice);
-  rig_check(matcher, gallery, probes, "transfer=%s", working);
-  rig_check(matcher, gallery, probes, "repeat=1");
+  search_setup_check(matcher, gallery, probes, "transfer=%s", working);
+  search_setup_check(matcher, gallery, probes, "repeat=1");
   g_assert_cmpstr(matcher_get_placement(matcher).transfer, ==, "staged");
-  rig_check(matcher, gallery, probes, "repeat=100");
+  search_setup_check(matcher, gallery, probes, "repeat=100");
   g_assert_cmpstr(matcher_get_placement(matcher).rest_transfer, ==, working);
 }
 
 static void test_quarter_card(void) {
-  g_autoptr(Table) gallery = table_new_random(BITS(256), 1 << 17, 1);
-  g_autoptr(Table) probes = table_new_random(BITS(256), 2, 2);
+  g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 1 << 17, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 2, 2);
   check_quarter_card("generic", gallery, probes);
   check_quarter_card("nvidia", gallery, probes);
   assert_card_is_clean();
 }
 
 static void test_pinning_refused(gconstpointer pose) {
-  g_autoptr(Table) gallery = table_new_random(BITS(256), 1 << 17, 1);
-  g_autoptr(Table) probes = table_new_random(BITS(256), 2, 2);
+  g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 1 << 17, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 2, 2);
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
   configure(pose, "memory=16M,pinned=1M");
   g_autoptr(GError) error = NULL;
-  g_assert_null(rig_match(matcher, gallery, probes, "transfer=pinned device-memory=6M", &error));
+  g_assert_null(search_setup_match(matcher, gallery, probes, "transfer=pinned device-memory=6M", &error));
   g_assert_error(error, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY);
   assert_contains(error->message, "--transfer staged");
-  rig_check(matcher, gallery, probes, "transfer=resident device-memory=2M");
+  search_setup_check(matcher, gallery, probes, "transfer=resident device-memory=2M");
   g_assert_cmpstr(matcher_get_placement(matcher).rest_transfer, ==, "staged");
 
   configure(pose, "memory=16M,pinned=1");
-  rig_check(matcher, gallery, probes, "repeat=1");
+  search_setup_check(matcher, gallery, probes, "repeat=1");
   g_assert_cmpstr(matcher_get_placement(matcher).transfer, ==, "map");
   assert_contains(matcher_get_placement(matcher).reason, "refused");
 }
 
 /* Another program holds most of the card, which no query reveals. */
 static void test_card_in_use(void) {
-  g_autoptr(Table) gallery = table_new_random(BITS(256), 1 << 17, 1);
-  g_autoptr(Table) most = table_new_random(BITS(256), 3 << 16, 1);
-  g_autoptr(Table) probes = table_new_random(BITS(256), 2, 2);
+  g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 1 << 17, 1);
+  g_autoptr(ReferenceTable) most = table_new_random(BITS(256), 3 << 16, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 2, 2);
   configure("nvidia", "memory=9M");
   g_autoptr(RiffleMatcher) other = riffle_matcher_new();
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  rig_check(other, most, probes, "transfer=resident");
-  rig_check(matcher, gallery, probes, "repeat=2");
+  search_setup_check(other, most, probes, "transfer=resident");
+  search_setup_check(matcher, gallery, probes, "repeat=2");
   g_assert_cmpuint(matcher_get_placement(matcher).resident_records, <, gallery->count);
 }
 
 static void test_kernel_allows_a_small_group(void) {
-  g_autoptr(Table) gallery = table_new_random(BITS(256), 1000, 1);
-  g_autoptr(Table) probes = table_new_random(BITS(256), 2, 2);
+  g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 1000, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 2, 2);
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
   configure("generic", "kernel_group=96");
-  rig_check(matcher, gallery, probes, "kernel=portable");
+  search_setup_check(matcher, gallery, probes, "kernel=portable");
 }
 
 int main(int argc, char **argv) {

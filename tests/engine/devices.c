@@ -1,11 +1,11 @@
 /* Several devices give what one gives. */
-#include "engine/rig-card.h"
+#include "engine/card-setup.h"
 
 #include <string.h>
 
 /* Every record has twins in every part of the gallery, so ties cross shares. */
-static Table *new_tied_gallery(guint64 records) {
-  Table *gallery = table_new_random(BITS(256), records, 1);
+static ReferenceTable *new_tied_gallery(guint64 records) {
+  ReferenceTable *gallery = table_new_random(BITS(256), records, 1);
   for (guint64 row = 97; row < records; row++)
     memcpy(table_row(gallery, row), table_row(gallery, row % 97), 32);
   return gallery;
@@ -13,20 +13,21 @@ static Table *new_tied_gallery(guint64 records) {
 
 static void check_every_mode(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = new_tied_gallery(3001);
-  g_autoptr(Table) probes = table_new_random(BITS(256), 9, 2);
-  g_auto(GStrv) modes = rig_dup_supported("transfer");
+  g_autoptr(ReferenceTable) gallery = new_tied_gallery(3001);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 9, 2);
+  g_auto(GStrv) modes = search_setup_dup_supported("transfer");
   for (gsize i = 0; modes[i]; i++) {
-    rig_check(matcher, gallery, probes, "device=all transfer=%s chunk=4K device-memory=1M k=50", modes[i]);
+    search_setup_check(matcher, gallery, probes, "device=all transfer=%s chunk=4K device-memory=1M k=50", modes[i]);
     g_assert_cmpuint(matcher_get_placement(matcher).device_count, ==, 2);
     g_assert_cmpuint(matcher_get_pass(matcher)->scanned_bytes, ==, gallery->count * 32);
-    rig_check(matcher, gallery, probes, "device=all transfer=%s chunk=4K device-memory=1M threshold=120", modes[i]);
+    search_setup_check(matcher, gallery, probes, "device=all transfer=%s chunk=4K device-memory=1M threshold=120",
+                       modes[i]);
     for (guint64 records = 0; records < 4; records++) {
-      g_autoptr(Table) few = new_tied_gallery(records);
-      rig_check(matcher, few, probes, "device=all transfer=%s device-memory=1M", modes[i]);
+      g_autoptr(ReferenceTable) few = new_tied_gallery(records);
+      search_setup_check(matcher, few, probes, "device=all transfer=%s device-memory=1M", modes[i]);
     }
   }
-  rig_check(matcher, gallery, probes, "device=all transfer=resident device-memory=48K k=50");
+  search_setup_check(matcher, gallery, probes, "device=all transfer=resident device-memory=48K k=50");
   PlacementReport placement = matcher_get_placement(matcher);
   g_assert_cmpuint(placement.resident_records, >, 48 * 1024 / 32);
   g_assert_cmpuint(placement.resident_records, <, gallery->count);
@@ -35,16 +36,16 @@ static void check_every_mode(void) {
 
 static void check_updates(const char *words) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = new_tied_gallery(3001);
-  g_autoptr(Table) expected = new_tied_gallery(3001);
-  g_autoptr(Table) probes = table_new_random(BITS(256), 30, 2);
+  g_autoptr(ReferenceTable) gallery = new_tied_gallery(3001);
+  g_autoptr(ReferenceTable) expected = new_tied_gallery(3001);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 30, 2);
   g_autoptr(Updates) updates = updates_new();
   for (guint64 row = 0; row < probes->count; row++)
     updates_add(updates, row * 3200, memcpy(table_row(expected, row * 100), table_row(probes, row), 32), 32, NULL);
-  rig_check(matcher, gallery, probes, "%s", words);
+  search_setup_check(matcher, gallery, probes, "%s", words);
   g_assert_true(matcher_update(matcher, updates, NULL));
-  g_autoptr(GArray) hits = rig_search(matcher, probes, NULL, NULL);
-  g_autoptr(RiffleOptions) options = rig_options(words);
+  g_autoptr(GArray) hits = search_setup_search(matcher, probes, NULL, NULL);
+  g_autoptr(RiffleOptions) options = search_setup_options(words);
   assert_hits(hits, expected, probes, options);
 }
 
@@ -63,11 +64,11 @@ static void test_cards(gconstpointer settings) {
 static void test_slow_beside_fast(gconstpointer mode) {
   simcard_configure("pose=nvidia,link=1G/100K");
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = new_tied_gallery(100 * (guint64)1024);
-  g_autoptr(Table) probes = table_new_random(BITS(256), 2, 2);
+  g_autoptr(ReferenceTable) gallery = new_tied_gallery(100 * (guint64)1024);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 2, 2);
   g_autoptr(Trace) trace = trace_new(TRACE_DEFAULT_CAPACITY);
   matcher_set_hooks(matcher, &(MatcherHooks){trace});
-  rig_check(matcher, gallery, probes, "device=all transfer=%s chunk=32K device-memory=1M", (const char *)mode);
+  search_setup_check(matcher, gallery, probes, "device=all transfer=%s chunk=32K device-memory=1M", (const char *)mode);
   guint chunks[2] = {0};
   TracePosition position = {0};
   TraceRecord record;
@@ -79,15 +80,15 @@ static void test_slow_beside_fast(gconstpointer mode) {
 
 static void test_failure_on_either(void) {
   simcard_configure("pose=nvidia");
-  g_autoptr(Table) gallery = new_tied_gallery(3001);
-  g_autoptr(Table) probes = table_new_random(BITS(256), 2, 2);
+  g_autoptr(ReferenceTable) gallery = new_tied_gallery(3001);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 2, 2);
   for (guint64 nth = 1; nth < 400; nth += 29) {
     g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
     g_autoptr(GError) error = NULL;
     simcard_fail(0, FALSE);
-    rig_check(matcher, gallery, probes, "device=all transfer=pinned chunk=2K device-memory=1M");
+    search_setup_check(matcher, gallery, probes, "device=all transfer=pinned chunk=2K device-memory=1M");
     simcard_fail(nth, TRUE);
-    g_assert_null(rig_search(matcher, probes, NULL, &error));
+    g_assert_null(search_setup_search(matcher, probes, NULL, &error));
     assert_contains(error->message, " failed with CL_");
   }
   assert_card_is_clean();
@@ -101,13 +102,13 @@ static void test_one_without_doubles(void) {
   g_assert_false(g_array_index(devices, DeviceInfo, 0).has_doubles);
   g_assert_true(g_array_index(devices, DeviceInfo, 1).has_doubles);
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = table_new_random(shape_of(ELEMENT_FLOAT64, 19), 3001, 1);
-  g_autoptr(Table) probes = table_new_random(shape_of(ELEMENT_FLOAT64, 19), 9, 2);
-  g_autoptr(GArray) expected = rig_match(matcher, gallery, probes, "device=1 device-memory=1M", NULL);
-  g_auto(GStrv) modes = rig_dup_supported("transfer");
+  g_autoptr(ReferenceTable) gallery = table_new_random(shape_of(ELEMENT_FLOAT64, 19), 3001, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(shape_of(ELEMENT_FLOAT64, 19), 9, 2);
+  g_autoptr(GArray) expected = search_setup_match(matcher, gallery, probes, "device=1 device-memory=1M", NULL);
+  g_auto(GStrv) modes = search_setup_dup_supported("transfer");
   for (gsize i = 0; modes[i]; i++) {
     g_autofree char *words = g_strdup_printf("device=all transfer=%s chunk=16K device-memory=2M", modes[i]);
-    g_autoptr(GArray) hits = rig_match(matcher, gallery, probes, words, NULL);
+    g_autoptr(GArray) hits = search_setup_match(matcher, gallery, probes, words, NULL);
     assert_same_hits(hits, expected);
   }
 }

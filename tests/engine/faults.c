@@ -1,12 +1,12 @@
 /* Fails the Nth OpenCL call, for every N, once and for good, in every mode. */
-#include "engine/rig.h"
+#include "engine/search-setup.h"
 #include "simcard.h"
 
 #include <sched.h>
 #include <string.h>
 
 typedef struct {
-  Table *gallery, *probes;
+  ReferenceTable *gallery, *probes;
   Updates *updates;
   RiffleOptions *options;
   GArray *expected;
@@ -16,7 +16,7 @@ static GArray *run(RiffleMatcher *matcher, const Sweep *sweep, GError **error) {
   matcher_forget_gallery(matcher);
   return riffle_matcher_place(matcher, sweep->gallery->gallery, sweep->options, NULL, error) &&
                  (!sweep->updates || matcher_update(matcher, sweep->updates, error))
-             ? rig_search(matcher, sweep->probes, NULL, error)
+             ? search_setup_search(matcher, sweep->probes, NULL, error)
              : NULL;
 }
 
@@ -57,10 +57,10 @@ static void test_sweep(gconstpointer data) {
   g_autofree char *card = g_strconcat("memory=64M,hold=2000,pose=", settings[0], NULL);
   g_autofree char *words = g_strconcat("k=3 chunk=1K device-memory=256K ", settings[1], NULL);
   simcard_configure(card);
-  g_autoptr(Table) gallery = table_new_random(BITS(256), strstr(words, "resident") ? 200 : 80, 1);
-  g_autoptr(Table) updated = table_new_random(BITS(256), gallery->count, 1);
-  g_autoptr(Table) probes = table_new_random(BITS(256), 2, 2);
-  g_autoptr(RiffleOptions) options = rig_options(words);
+  g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), strstr(words, "resident") ? 200 : 80, 1);
+  g_autoptr(ReferenceTable) updated = table_new_random(BITS(256), gallery->count, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 2, 2);
+  g_autoptr(RiffleOptions) options = search_setup_options(words);
   g_autoptr(Updates) updates = strstr(words, "update") ? updates_new() : NULL;
   for (guint64 row = 0; updates && row < 2; row++)
     updates_add(updates, row * 40 * 32, memcpy(table_row(updated, 40 * row), table_row(probes, row), 32), 32, NULL);

@@ -1,12 +1,12 @@
 # Under a sanitizer, the plain scan would take most of the time.
 reference = static_library('reference', 'reference.c', dependencies: harness, override_options: 'b_sanitize=none')
-match_rig = declare_dependency(
-  link_with: [static_library('engine-rig', 'rig-modes.c', 'rig.c', dependencies: harness), reference],
+search_setup = declare_dependency(
+  link_with: [static_library('search-setup', 'mode-calls.c', 'search-setup.c', dependencies: harness), reference],
 )
 
 foreach name : ['planner', 'precision', 'properties', 'queries', 'vectors']
-  tests += {'name': 'engine-' + name, 'sources': files(name + '.c'), 'dependencies': [match_rig]}
+  tests += {'name': 'engine-' + name, 'sources': files(name + '.c'), 'dependencies': [search_setup]}
 endforeach
 foreach name : ['card', 'devices', 'faults']
-  tests += {'name': 'engine-' + name, 'sources': files(name + '.c'), 'dependencies': [match_rig, simcard_client]}
+  tests += {'name': 'engine-' + name, 'sources': files(name + '.c'), 'dependencies': [search_setup, simcard_client]}
 endforeach

@@ -74,7 +74,7 @@ static void test_budgets_hold(void) {
     request.chunk_bytes = i % 2 ? random_size(random, 4, 32) : 0;
     request.device_memory = random_size(random, 12, 36);
     request.host_memory = random_size(random, 12, 38);
-    request.refusals = i % 5 ? 0 : g_rand_int_range(random, 0, MOST_REFUSALS);
+    request.refusals = i % 5 ? 0 : g_rand_int_range(random, 0, MAX_REFUSALS);
     Plan plan;
     g_autoptr(GError) error = NULL;
     if (plan_make(&request, &plan, &error)) {

@@ -1,5 +1,5 @@
 /* Seeded cases that hold every mode and kernel to the plain scan. */
-#include "engine/rig.h"
+#include "engine/search-setup.h"
 
 #include <string.h>
 
@@ -13,15 +13,16 @@ typedef enum {
   ORDER_COUNT
 } GalleryOrder;
 
-static void copy_row(Table *to, guint64 row, const Table *from, guint64 from_row) {
+static void copy_row(ReferenceTable *to, guint64 row, const ReferenceTable *from, guint64 from_row) {
   memmove(table_row(to, row), table_row(from, from_row), to->shape.record_bytes);
 }
 
 /* Worst to best is for the first probe: each record differs from it in fewer bits than the one before. */
-static void arrange(Table *gallery, const Table *probes, GalleryOrder order) {
-  for (guint64 row = 0; row < gallery->count && order != RANDOM; row++) {
-    copy_row(gallery, row, order == WORST_TO_BEST ? probes : gallery, order == FEW_VALUES ? row % 3 : 0);
-    guint64 flips = order == WORST_TO_BEST ? (gallery->count - 1 - row) * gallery->shape.dimension / gallery->count : 0;
+static void arrange(ReferenceTable *gallery, const ReferenceTable *probes, GalleryOrder enqueue) {
+  for (guint64 row = 0; row < gallery->count && enqueue != RANDOM; row++) {
+    copy_row(gallery, row, enqueue == WORST_TO_BEST ? probes : gallery, enqueue == FEW_VALUES ? row % 3 : 0);
+    guint64 flips =
+        enqueue == WORST_TO_BEST ? (gallery->count - 1 - row) * gallery->shape.dimension / gallery->count : 0;
     for (guint64 bit = 0; bit < flips; bit++)
       table_row(gallery, row)[bit / 8] ^= 0x80 >> bit % 8;
   }
@@ -30,23 +31,23 @@ static void arrange(Table *gallery, const Table *probes, GalleryOrder order) {
 static void check_case(RiffleMatcher *matcher, GRand *random, guint32 bits, const char *fixed) {
   static const guint64 sizes[] = {0, 1, 7, 150, 1031, 4099};
   guint64 records = sizes[g_rand_int_range(random, 0, G_N_ELEMENTS(sizes))];
-  g_autoptr(Table) gallery = table_new_random(BITS(bits), records, g_rand_int(random));
-  g_autoptr(Table) probes = table_new_random(BITS(bits), g_rand_int_range(random, 1, 30), g_rand_int(random));
+  g_autoptr(ReferenceTable) gallery = table_new_random(BITS(bits), records, g_rand_int(random));
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(bits), g_rand_int_range(random, 1, 30), g_rand_int(random));
   arrange(gallery, probes, g_rand_int_range(random, 0, ORDER_COUNT));
   guint64 ks[] = {1, 10, 77, records + 5};
   guint64 chunks[] = {records <= 150 ? 1 : 129, 13 + records / 9, records + 1};
   guint64 k = ks[g_rand_int_range(random, 0, G_N_ELEMENTS(ks))];
   guint64 chunk = chunks[g_rand_int_range(random, 0, G_N_ELEMENTS(chunks))] * gallery->shape.record_bytes;
-  rig_check_kernels(matcher, gallery, probes,
-                    "k=%" G_GUINT64_FORMAT " chunk=%" G_GUINT64_FORMAT " buffers=%d device-memory=16M %s", k, chunk,
-                    g_rand_int_range(random, 1, 4), fixed);
+  search_setup_check_kernels(matcher, gallery, probes,
+                             "k=%" G_GUINT64_FORMAT " chunk=%" G_GUINT64_FORMAT " buffers=%d device-memory=16M %s", k,
+                             chunk, g_rand_int_range(random, 1, 4), fixed);
 }
 
 static void test_width(gconstpointer data) {
   guint32 bits = *(const guint32 *)data;
   g_autoptr(GRand) random = g_rand_new_with_seed(bits);
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_auto(GStrv) modes = rig_dup_supported("transfer");
+  g_auto(GStrv) modes = search_setup_dup_supported("transfer");
   for (gsize i = 0; modes[i]; i++) {
     g_autofree char *hamming = g_strconcat("metric=hamming transfer=", modes[i], NULL);
     g_autofree char *tanimoto = g_strconcat("metric=tanimoto transfer=", modes[i], NULL);
@@ -57,16 +58,16 @@ static void test_width(gconstpointer data) {
 
 static void test_corners_in_every_mode(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) probes = table_new_random(BITS(256), 11, 1);
-  g_autoptr(Table) empty = table_new_random(BITS(256), 0, 2);
-  g_auto(GStrv) modes = rig_dup_supported("transfer");
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 11, 1);
+  g_autoptr(ReferenceTable) empty = table_new_random(BITS(256), 0, 2);
+  g_auto(GStrv) modes = search_setup_dup_supported("transfer");
   for (gsize i = 0; modes[i]; i++) {
-    rig_check_kernels(matcher, empty, probes, "transfer=%s device-memory=1M", modes[i]);
-    for (GalleryOrder order = 0; order < ORDER_COUNT; order++) {
-      g_autoptr(Table) gallery = table_new_random(BITS(256), 61, 3);
-      arrange(gallery, probes, order);
-      rig_check_kernels(matcher, gallery, probes, "transfer=%s device-memory=1M chunk=32", modes[i]);
-      rig_check_kernels(matcher, gallery, probes, "transfer=%s device-memory=1M chunk=500 k=62", modes[i]);
+    search_setup_check_kernels(matcher, empty, probes, "transfer=%s device-memory=1M", modes[i]);
+    for (GalleryOrder enqueue = 0; enqueue < ORDER_COUNT; enqueue++) {
+      g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 61, 3);
+      arrange(gallery, probes, enqueue);
+      search_setup_check_kernels(matcher, gallery, probes, "transfer=%s device-memory=1M chunk=32", modes[i]);
+      search_setup_check_kernels(matcher, gallery, probes, "transfer=%s device-memory=1M chunk=500 k=62", modes[i]);
     }
   }
 }
@@ -75,9 +76,9 @@ static void test_corners_in_every_mode(void) {
 static void test_many_tiles(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
   for (guint32 bits = 256; bits <= 1024; bits *= 4) {
-    g_autoptr(Table) gallery = table_new_random(BITS(bits), 2500, 1);
-    g_autoptr(Table) probes = table_new_random(BITS(bits), 531, 2);
-    rig_check_kernels(matcher, gallery, probes, "metric=%s", bits == 256 ? "hamming" : "tanimoto");
+    g_autoptr(ReferenceTable) gallery = table_new_random(BITS(bits), 2500, 1);
+    g_autoptr(ReferenceTable) probes = table_new_random(BITS(bits), 531, 2);
+    search_setup_check_kernels(matcher, gallery, probes, "metric=%s", bits == 256 ? "hamming" : "tanimoto");
   }
 }
 
@@ -97,12 +98,12 @@ static void test_without_avx512(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
   static const guint32 narrow[] = {24, 256, 384, 1024};
   for (gsize i = 0; i < G_N_ELEMENTS(narrow); i++) {
-    g_autoptr(Table) gallery = table_new_random(BITS(narrow[i]), 1500, 1);
-    g_autoptr(Table) probes = table_new_random(BITS(narrow[i]), 1100, 2);
+    g_autoptr(ReferenceTable) gallery = table_new_random(BITS(narrow[i]), 1500, 1);
+    g_autoptr(ReferenceTable) probes = table_new_random(BITS(narrow[i]), 1100, 2);
     for (gsize byte = 0; byte < gallery->shape.record_bytes; byte++)
       table_row(gallery, 1499)[byte] = (guint8)~table_row(probes, 0)[byte];
-    rig_check(matcher, gallery, probes, "device=cpu kernel=cpu k=%d metric=%s", i == 1 ? 300 : 5,
-              i == 3 ? "tanimoto" : "hamming");
+    search_setup_check(matcher, gallery, probes, "device=cpu kernel=cpu k=%d metric=%s", i == 1 ? 300 : 5,
+                       i == 3 ? "tanimoto" : "hamming");
   }
 }
 

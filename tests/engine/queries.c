@@ -1,36 +1,36 @@
 /* Every kind of query, and the sizes at which other matchers give up. */
 #include "device/budget.h"
-#include "engine/rig.h"
+#include "engine/search-setup.h"
 
 #include <string.h>
 
 static void test_large_k(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = table_new_random(BITS(256), 60000, 1);
-  g_autoptr(Table) probes = table_new_random(BITS(256), 3, 2);
-  rig_check_kernels(matcher, gallery, probes, "k=2049");
-  rig_check_kernels(matcher, gallery, probes, "k=50000");
-  rig_check(matcher, gallery, probes, "k=1000000000000");
+  g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 60000, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 3, 2);
+  search_setup_check_kernels(matcher, gallery, probes, "k=2049");
+  search_setup_check_kernels(matcher, gallery, probes, "k=50000");
+  search_setup_check(matcher, gallery, probes, "k=1000000000000");
 }
 
 static void test_results_beyond_memory(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = table_new_random(BITS(256), 30000, 1);
-  g_autoptr(Table) probes = table_new_random(BITS(256), 7, 2);
-  rig_check(matcher, gallery, probes, "host-memory=256K threshold=256");
-  rig_check(matcher, gallery, probes, "host-memory=256K k=20000");
-  rig_check(matcher, gallery, probes, "host-memory=256K k=1000");
+  g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 30000, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 7, 2);
+  search_setup_check(matcher, gallery, probes, "host-memory=256K threshold=256");
+  search_setup_check(matcher, gallery, probes, "host-memory=256K k=20000");
+  search_setup_check(matcher, gallery, probes, "host-memory=256K k=1000");
   g_assert_cmpuint(matcher_get_pass(matcher)->scanned_bytes, >, gallery->count * 32);
 }
 
 static void test_probe_counts(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = table_new_random(BITS(256), 40, 1);
-  g_autoptr(Table) many = table_new_random(BITS(256), 70000, 2);
-  g_autoptr(Table) none = table_new_random(BITS(256), 0, 2);
-  rig_check_kernels(matcher, gallery, many, "k=2");
-  rig_check(matcher, gallery, many, "threshold=100");
-  rig_check(matcher, gallery, none, "k=2");
+  g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 40, 1);
+  g_autoptr(ReferenceTable) many = table_new_random(BITS(256), 70000, 2);
+  g_autoptr(ReferenceTable) none = table_new_random(BITS(256), 0, 2);
+  search_setup_check_kernels(matcher, gallery, many, "k=2");
+  search_setup_check(matcher, gallery, many, "threshold=100");
+  search_setup_check(matcher, gallery, none, "k=2");
 }
 
 static void test_thresholds(void) {
@@ -43,10 +43,10 @@ static void test_thresholds(void) {
                                         "metric=tanimoto threshold=0",
                                         "metric=tanimoto threshold=1"};
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = table_new_random(BITS(256), 3000, 1);
-  g_autoptr(Table) probes = table_new_random(BITS(256), 12, 1);
+  g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 3000, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 12, 1);
   for (gsize i = 0; i < G_N_ELEMENTS(queries); i++)
-    rig_check_kernels(matcher, gallery, probes, "%s", queries[i]);
+    search_setup_check_kernels(matcher, gallery, probes, "%s", queries[i]);
 }
 
 static void test_thresholds_of_another_unit(void) {
@@ -64,9 +64,9 @@ static void test_thresholds_of_another_unit(void) {
   };
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
-    g_autoptr(Table) table = table_new_random(shape_of(cases[i].type, 256), 3, 1);
+    g_autoptr(ReferenceTable) table = table_new_random(shape_of(cases[i].type, 256), 3, 1);
     g_autoptr(GError) error = NULL;
-    g_assert_null(rig_match(matcher, table, table, cases[i].words, &error));
+    g_assert_null(search_setup_match(matcher, table, table, cases[i].words, &error));
     g_assert_error(error, RIFFLE_ERROR, RIFFLE_ERROR_USAGE);
     assert_contains(error->message, cases[i].complaint);
   }
@@ -74,39 +74,39 @@ static void test_thresholds_of_another_unit(void) {
 
 static void test_tanimoto_corners(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = table_new_random(BITS(256), 20, 1);
-  g_autoptr(Table) probes = table_new_random(BITS(256), 9, 2);
+  g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 20, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 9, 2);
   memset(gallery->bytes, 0, 3 * gallery->shape.record_bytes);
   memset(probes->bytes, 0, 2 * gallery->shape.record_bytes);
   table_row(gallery, 2)[0] = 0x7f;
   memcpy(table_row(probes, 1), "\xff\x03", 2);
-  rig_check_kernels(matcher, gallery, probes, "metric=tanimoto k=20");
-  rig_check_kernels(matcher, gallery, probes, "metric=tanimoto k=1");
-  g_autoptr(GArray) hits = rig_match(matcher, gallery, probes, "metric=tanimoto threshold=0.7", NULL);
+  search_setup_check_kernels(matcher, gallery, probes, "metric=tanimoto k=20");
+  search_setup_check_kernels(matcher, gallery, probes, "metric=tanimoto k=1");
+  g_autoptr(GArray) hits = search_setup_match(matcher, gallery, probes, "metric=tanimoto threshold=0.7", NULL);
   g_assert_cmpuint(hits->len, ==, 1);
   g_assert_cmpfloat(g_array_index(hits, Hit, 0).score, ==, 0.7);
 }
 
 static void test_self(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = table_new_random(BITS(256), 500, 1);
+  g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 500, 1);
   for (guint64 row = 0; row < 100; row++)
     memcpy(table_row(gallery, 499 - 3 * row), table_row(gallery, row % 7), 32);
-  rig_check_kernels(matcher, gallery, NULL, "self=true k=4");
-  rig_check_kernels(matcher, gallery, NULL, "self=true k=500");
-  rig_check_kernels(matcher, gallery, NULL, "self=true threshold=110");
-  rig_check(matcher, gallery, NULL, "self=true threshold=110 k=2");
-  rig_check(matcher, gallery, NULL, "self=true threshold=110 transfer=staged chunk=1K host-memory=64K");
+  search_setup_check_kernels(matcher, gallery, NULL, "self=true k=4");
+  search_setup_check_kernels(matcher, gallery, NULL, "self=true k=500");
+  search_setup_check_kernels(matcher, gallery, NULL, "self=true threshold=110");
+  search_setup_check(matcher, gallery, NULL, "self=true threshold=110 k=2");
+  search_setup_check(matcher, gallery, NULL, "self=true threshold=110 transfer=staged chunk=1K host-memory=64K");
 }
 
 static void test_identical_records(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = table_new_random(BITS(256), 1000000, 1);
-  g_autoptr(Table) probes = table_new_random(BITS(256), 8, 2);
+  g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 1000000, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 8, 2);
   for (guint64 row = 1; row < gallery->count; row++)
     memcpy(table_row(gallery, row), table_row(gallery, 0), 32);
   for (int tanimoto = 0; tanimoto < 2; tanimoto++) {
-    rig_check_kernels(matcher, gallery, probes, "metric=%s", tanimoto ? "tanimoto" : "hamming");
+    search_setup_check_kernels(matcher, gallery, probes, "metric=%s", tanimoto ? "tanimoto" : "hamming");
     g_assert_cmpuint(matcher_get_pass(matcher)->candidates, <=, 10000);
   }
 }
@@ -114,13 +114,13 @@ static void test_identical_records(void) {
 /* Every record beats all before it, so only bounds from far ahead can stop them. */
 static void test_seeds(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = table_new_random(shape_of(ELEMENT_FLOAT32, 1), 400000, 1);
-  g_autoptr(Table) probes = table_new_random(shape_of(ELEMENT_FLOAT32, 1), 8, 2);
+  g_autoptr(ReferenceTable) gallery = table_new_random(shape_of(ELEMENT_FLOAT32, 1), 400000, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(shape_of(ELEMENT_FLOAT32, 1), 8, 2);
   for (guint64 row = 0; row < gallery->count; row++)
     *table_floats(gallery, row) = (float)(row < 300000 ? row : 600000 - row);
   for (guint64 row = 0; row < probes->count; row++)
     *table_floats(probes, row) = (float)(1 << row);
-  rig_check(matcher, gallery, probes, "metric=dot");
+  search_setup_check(matcher, gallery, probes, "metric=dot");
   const PassReport *pass = matcher_get_pass(matcher);
   g_assert_cmpuint(pass->seed_records, >, 0);
   g_assert_cmpuint(pass->candidates, <, gallery->count * probes->count / 4);
@@ -128,9 +128,9 @@ static void test_seeds(void) {
 
 static void test_budgets(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = table_new_random(BITS(256), 20000, 1);
-  g_autoptr(Table) probes = table_new_random(BITS(256), 30, 2);
-  rig_check(matcher, gallery, probes, "transfer=resident device-memory=400K host-memory=200K");
+  g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 20000, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 30, 2);
+  search_setup_check(matcher, gallery, probes, "transfer=resident device-memory=400K host-memory=200K");
   PlacementReport placement = matcher_get_placement(matcher);
   g_assert_cmpstr(placement.rest_transfer, ==, "staged");
   g_assert_cmpuint(placement.device_bytes_peak, <=, 400 * (guint64)1024);
@@ -162,11 +162,11 @@ static gpointer cancel_soon(gpointer cancellable) {
 
 static void test_cancel_then_search(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = table_new_random(BITS(256), 20000, 1);
-  g_autoptr(Table) probes = table_new_random(BITS(256), 4, 2);
-  g_auto(GStrv) modes = rig_dup_supported("transfer");
+  g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 20000, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 4, 2);
+  g_auto(GStrv) modes = search_setup_dup_supported("transfer");
   for (gsize i = 0; modes[i]; i++) {
-    rig_check(matcher, gallery, probes, "transfer=%s chunk=8K device-memory=2M", modes[i]);
+    search_setup_check(matcher, gallery, probes, "transfer=%s chunk=8K device-memory=2M", modes[i]);
     g_autoptr(GCancellable) cancellable = g_cancellable_new();
     GThread *canceller = g_thread_new("cancel", cancel_soon, cancellable);
     g_autoptr(GError) error = NULL;
@@ -175,7 +175,7 @@ static void test_cancel_then_search(void) {
     g_thread_join(canceller);
     g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
     g_assert_false(riffle_matcher_search(matcher, probes->gallery, refuse, NULL, NULL, NULL));
-    rig_check(matcher, gallery, probes, "transfer=%s chunk=8K device-memory=2M", modes[i]);
+    search_setup_check(matcher, gallery, probes, "transfer=%s chunk=8K device-memory=2M", modes[i]);
     g_assert_true(matcher_get_placement(matcher).reused);
   }
 }

@@ -32,11 +32,11 @@ static void fill_element(ElementType type, guint8 *into, GRand *random) {
   }
 }
 
-Table *table_new_random(Shape shape, guint64 count, guint32 seed) {
+ReferenceTable *table_new_random(Shape shape, guint64 count, guint32 seed) {
   g_autoptr(GRand) random = g_rand_new_with_seed(seed);
   gsize bytes = count * shape.record_bytes;
-  Table *table = g_new(Table, 1);
-  *table = (Table){shape, count, g_malloc(bytes + 1)};
+  ReferenceTable *table = g_new(ReferenceTable, 1);
+  *table = (ReferenceTable){shape, count, g_malloc(bytes + 1)};
   for (gsize i = 0; i < bytes; i += MAX(element_get(shape.type)->bits / 8, 1))
     fill_element(shape.type, table->bytes + i, random);
   for (guint64 row = 0; row < count && shape.type == ELEMENT_BITS && shape.dimension % 8; row++)
@@ -46,12 +46,12 @@ Table *table_new_random(Shape shape, guint64 count, guint32 seed) {
   return table;
 }
 
-void table_free(Table *table) {
+void table_free(ReferenceTable *table) {
   riffle_gallery_unref(table->gallery);
   g_free(table);
 }
 
-static double element_at(const Table *table, guint64 row, gsize index) {
+static double element_at(const ReferenceTable *table, guint64 row, gsize index) {
   const guint8 *bytes = table_row(table, row);
   if (table->shape.type == ELEMENT_FLOAT64)
     return table_doubles(table, row)[index];
@@ -74,7 +74,8 @@ static Scored score_bits(const Ask *ask, const guint8 *a, const guint8 *b, gsize
 }
 
 /* A long double has the range for the square of any double. */
-static Scored score_numbers(const Ask *ask, const Table *gallery, guint64 record, const Table *probes, guint64 probe) {
+static Scored score_numbers(const Ask *ask, const ReferenceTable *gallery, guint64 record, const ReferenceTable *probes,
+                            guint64 probe) {
   long double sum = 0, magnitudes = 0, record_norm = 0, probe_norm = 0;
   for (gsize i = 0; i < gallery->shape.dimension; i++) {
     long double a = element_at(gallery, record, i), b = element_at(probes, probe, i);
@@ -99,10 +100,10 @@ static int compare_scored(gconstpointer first, gconstpointer second, gpointer da
 }
 
 /* Every record that may match, best first. */
-static GArray *scan(const Ask *ask, const Table *gallery, const Table *probes, guint64 probe) {
+static GArray *scan(const Ask *ask, const ReferenceTable *gallery, const ReferenceTable *probes, guint64 probe) {
   GArray *all = g_array_new(FALSE, FALSE, sizeof(Scored));
   for (guint64 record = ask->pairs_once ? probe : 0; record < gallery->count; record++) {
-    const Table *rows = probes ? probes : gallery;
+    const ReferenceTable *rows = probes ? probes : gallery;
     Scored scored = gallery->shape.type == ELEMENT_BITS
                         ? score_bits(ask, table_row(gallery, record), table_row(rows, probe), rows->shape.record_bytes)
                         : score_numbers(ask, gallery, record, rows, probe);
@@ -148,7 +149,7 @@ static void check_within_error(const Hit *hits, guint count, const GArray *all, 
   g_assert_cmpuint(met, ==, count);
 }
 
-static Ask ask_of(const Table *gallery, const Table *probes, const RiffleOptions *options) {
+static Ask ask_of(const ReferenceTable *gallery, const ReferenceTable *probes, const RiffleOptions *options) {
   const char *metric = options_get_text(options, "metric"), *k = options_get_text(options, "k");
   const char *threshold = options_get_text(options, "threshold");
   Ask ask = {.metric = (metric ? metric : "hamming")[0], .pairs_once = !probes && threshold && !k};
@@ -162,7 +163,8 @@ static Ask ask_of(const Table *gallery, const Table *probes, const RiffleOptions
   return ask;
 }
 
-void assert_hits(const GArray *hits, const Table *gallery, const Table *probes, const RiffleOptions *options) {
+void assert_hits(const GArray *hits, const ReferenceTable *gallery, const ReferenceTable *probes,
+                 const RiffleOptions *options) {
   Ask ask = ask_of(gallery, probes, options);
   guint next = 0;
   for (guint64 probe = 0; probe < (probes ? probes : gallery)->count; probe++) {

@@ -1,5 +1,5 @@
 /* The metrics on numbers. */
-#include "engine/rig.h"
+#include "engine/search-setup.h"
 
 #include <math.h>
 #include <string.h>
@@ -24,17 +24,17 @@ static const char *const metrics[] = {"l2", "dot", "cosine"};
 static void test_case(gconstpointer data) {
   const Pairing *it = data;
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = table_new_random(shape_of(it->gallery, it->dimension), 701, 1);
-  g_autoptr(Table) probes = table_new_random(shape_of(it->probes, it->dimension), 21, 2);
-  rig_check_kernels(matcher, gallery, probes, "metric=%s device-memory=32M", it->metric);
+  g_autoptr(ReferenceTable) gallery = table_new_random(shape_of(it->gallery, it->dimension), 701, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(shape_of(it->probes, it->dimension), 21, 2);
+  search_setup_check_kernels(matcher, gallery, probes, "metric=%s device-memory=32M", it->metric);
 
   g_autofree char *plain = g_strdup_printf("metric=%s device-memory=32M k=40", it->metric);
-  g_autoptr(GArray) expected = rig_match(matcher, gallery, probes, plain, NULL);
-  g_auto(GStrv) modes = rig_dup_supported("transfer");
+  g_autoptr(GArray) expected = search_setup_match(matcher, gallery, probes, plain, NULL);
+  g_auto(GStrv) modes = search_setup_dup_supported("transfer");
   for (gsize i = 0; modes[i]; i++) {
     g_autofree char *words =
         g_strdup_printf("%s transfer=%s chunk=%zu", plain, modes[i], (50 + 31 * i) * gallery->shape.record_bytes);
-    g_autoptr(GArray) hits = rig_match(matcher, gallery, probes, words, NULL);
+    g_autoptr(GArray) hits = search_setup_match(matcher, gallery, probes, words, NULL);
     assert_same_hits(hits, expected);
   }
 
@@ -44,29 +44,29 @@ static void test_case(gconstpointer data) {
   score_print(threshold, last->score,
               it->gallery == ELEMENT_FLOAT64 || it->probes == ELEMENT_FLOAT64 ? SCORES_FLOAT64 : SCORES_FLOAT32);
   g_autofree char *words = g_strdup_printf("metric=%s device-memory=32M threshold=%s", it->metric, threshold);
-  rig_check_kernels(matcher, gallery, probes, "%s", words);
-  g_autoptr(GArray) passing = rig_match(matcher, gallery, probes, words, NULL);
+  search_setup_check_kernels(matcher, gallery, probes, "%s", words);
+  g_autoptr(GArray) passing = search_setup_match(matcher, gallery, probes, words, NULL);
   g_assert_cmpmem(passing->data, 40 * sizeof(Hit), expected->data, 40 * sizeof(Hit));
 }
 
 static void test_widest_integers(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = table_new_random(shape_of(ELEMENT_UINT8, MOST_RECORD_BYTES), 3, 1);
-  g_autoptr(Table) probes = table_new_random(shape_of(ELEMENT_INT8, MOST_RECORD_BYTES), 1, 2);
-  memset(table_row(gallery, 1), 255, MOST_RECORD_BYTES);
-  memset(table_row(probes, 0), 128, MOST_RECORD_BYTES);
-  rig_check(matcher, gallery, probes, "metric=l2");
+  g_autoptr(ReferenceTable) gallery = table_new_random(shape_of(ELEMENT_UINT8, MAX_RECORD_BYTES), 3, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(shape_of(ELEMENT_INT8, MAX_RECORD_BYTES), 1, 2);
+  memset(table_row(gallery, 1), 255, MAX_RECORD_BYTES);
+  memset(table_row(probes, 0), 128, MAX_RECORD_BYTES);
+  search_setup_check(matcher, gallery, probes, "metric=l2");
 }
 
 static void test_common_offset(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = table_new_random(FLOATS(100), 2000, 1);
-  g_autoptr(Table) probes = table_new_random(FLOATS(100), 20, 1);
+  g_autoptr(ReferenceTable) gallery = table_new_random(FLOATS(100), 2000, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(FLOATS(100), 20, 1);
   for (gsize i = 0; i < gallery->count * 100; i++)
     table_floats(gallery, 0)[i] += 10000;
   memcpy(probes->bytes, gallery->bytes, probes->count * probes->shape.record_bytes);
-  rig_check_kernels(matcher, gallery, probes, "metric=l2");
-  g_autoptr(GArray) hits = rig_match(matcher, gallery, probes, "metric=l2 k=1", NULL);
+  search_setup_check_kernels(matcher, gallery, probes, "metric=l2");
+  g_autoptr(GArray) hits = search_setup_match(matcher, gallery, probes, "metric=l2 k=1", NULL);
   for (guint i = 0; i < probes->count; i++) {
     g_assert_cmpint(g_array_index(hits, Hit, i).record, ==, i);
     g_assert_cmpfloat(g_array_index(hits, Hit, i).score, ==, 0);
@@ -75,15 +75,15 @@ static void test_common_offset(void) {
 
 static void test_last_bits(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = table_new_random(FLOATS(100), 3000, 1);
-  g_autoptr(Table) probes = table_new_random(FLOATS(100), 20, 1);
+  g_autoptr(ReferenceTable) gallery = table_new_random(FLOATS(100), 3000, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(FLOATS(100), 20, 1);
   for (guint64 row = 1; row < gallery->count; row++) {
     memcpy(table_row(gallery, row), table_row(gallery, row - 1), gallery->shape.record_bytes);
     float *value = &table_floats(gallery, row)[row * 7 % 100];
     *value = nextafterf(*value, row % 3 ? 9.0F : -9.0F);
   }
   for (gsize i = 0; i < G_N_ELEMENTS(metrics); i++)
-    rig_check_kernels(matcher, gallery, probes, "metric=%s", metrics[i]);
+    search_setup_check_kernels(matcher, gallery, probes, "metric=%s", metrics[i]);
 }
 
 static void keep_warning(const char *text, gpointer warnings) {
@@ -92,9 +92,9 @@ static void keep_warning(const char *text, gpointer warnings) {
 
 static void test_not_finite(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) clean = table_new_random(FLOATS(100), 5000, 1);
-  g_autoptr(Table) gallery = table_new_random(FLOATS(100), 5000, 1);
-  g_autoptr(Table) probes = table_new_random(FLOATS(100), 6, 2);
+  g_autoptr(ReferenceTable) clean = table_new_random(FLOATS(100), 5000, 1);
+  g_autoptr(ReferenceTable) gallery = table_new_random(FLOATS(100), 5000, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(FLOATS(100), 6, 2);
   table_floats(gallery, 4000)[99] = NAN;
   table_floats(gallery, 4001)[0] = INFINITY;
   table_floats(gallery, 4999)[5] = -INFINITY;
@@ -103,28 +103,28 @@ static void test_not_finite(void) {
   for (gsize i = 0; i < G_N_ELEMENTS(metrics); i++) {
     g_autoptr(GString) warnings = g_string_new(NULL);
     matcher_set_hooks(matcher, &(MatcherHooks){.on_warning = keep_warning, .data = warnings});
-    rig_check_kernels(matcher, gallery, probes, "metric=%s k=5000", metrics[i]);
+    search_setup_check_kernels(matcher, gallery, probes, "metric=%s k=5000", metrics[i]);
     g_string_truncate(warnings, 0);
-    rig_check(matcher, gallery, probes, "metric=%s", metrics[i]);
+    search_setup_check(matcher, gallery, probes, "metric=%s", metrics[i]);
     assert_contains(warnings->str, "NaN or infinity match nothing; there are 2");
     assert_contains(warnings->str, "some records hold NaN or infinity");
     g_string_truncate(warnings, 0);
-    rig_check(matcher, clean, probes, "metric=%s", metrics[i]);
+    search_setup_check(matcher, clean, probes, "metric=%s", metrics[i]);
     g_assert_null(strstr(warnings->str, "records"));
   }
 }
 
 static void test_cosine_corners(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
-  g_autoptr(Table) gallery = table_new_random(FLOATS(100), 300, 1);
-  g_autoptr(Table) probes = table_new_random(FLOATS(100), 40, 1);
+  g_autoptr(ReferenceTable) gallery = table_new_random(FLOATS(100), 300, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(FLOATS(100), 40, 1);
   for (gsize i = 0; i < 100; i++) {
     table_floats(gallery, 0)[i] = table_floats(probes, 0)[i] = 0;
     table_floats(gallery, 1)[i] = table_floats(probes, 1)[i] *= 1e15F;
     table_floats(gallery, 2)[i] = table_floats(probes, 2)[i] *= 1e-15F;
   }
-  rig_check_kernels(matcher, gallery, probes, "metric=cosine k=300");
-  g_autoptr(GArray) twins = rig_match(matcher, gallery, probes, "metric=cosine threshold=1", NULL);
+  search_setup_check_kernels(matcher, gallery, probes, "metric=cosine k=300");
+  g_autoptr(GArray) twins = search_setup_match(matcher, gallery, probes, "metric=cosine threshold=1", NULL);
   g_assert_cmpuint(twins->len, ==, probes->count - 1);
 }
 

@@ -23,10 +23,10 @@ simcard = shared_library(
 simcard_client = declare_dependency(link_with: simcard, include_directories: '.')
 test_environment += {'RIFFLE_SIMCARD': simcard.full_path()}
 
-simcard_rig = declare_dependency(
-  link_with: static_library('simcard-rig', 'rig.c', dependencies: [harness, simcard_client]),
+card_context = declare_dependency(
+  link_with: static_library('card-context', 'card-context.c', dependencies: [harness, simcard_client]),
   dependencies: simcard_client,
 )
 foreach name : ['faults', 'link', 'mapping', 'memory', 'queues']
-  tests += {'name': 'simcard-' + name, 'sources': files('test-' + name + '.c'), 'dependencies': [simcard_rig]}
+  tests += {'name': 'simcard-' + name, 'sources': files('test-' + name + '.c'), 'dependencies': [card_context]}
 endforeach

@@ -1,5 +1,5 @@
 /* Leaks, and calls that are made to fail. */
-#include "rig.h"
+#include "card-context.h"
 
 #include <string.h>
 
@@ -10,14 +10,14 @@ static void assert_live(const char *expected) {
 
 static void test_live_objects(void) {
   cl_event event = NULL;
-  cl_mem buffer = rig_buffer_of(0);
-  void *svm = clSVMAlloc(rig.context, 0, SMALL, 0);
-  assert_cl(rig_launch(buffer, buffer, 1, &event));
-  void *host = rig_map(buffer, CL_MAP_READ, SMALL);
+  cl_mem buffer = card_context_buffer_of(0);
+  void *svm = clSVMAlloc(card.context, 0, SMALL, 0);
+  assert_cl(card_context_launch(buffer, buffer, 1, &event));
+  void *host = card_context_map(buffer, CL_MAP_READ, SMALL);
   assert_live(
       "contexts: 1, queues: 2, buffers: 1, SVM allocations: 1, programs: 1, kernels: 1, events: 1, mappings: 1");
-  rig_unmap(buffer, host);
-  clSVMFree(rig.context, svm);
+  card_context_unmap(buffer, host);
+  clSVMFree(card.context, svm);
 
   assert_cl(clRetainEvent(event));
   assert_cl(clReleaseEvent(event));
@@ -28,9 +28,9 @@ static void test_live_objects(void) {
 }
 
 static void test_abandoned_mapping(void) {
-  cl_mem buffer = rig_buffer_of(0);
-  rig_map(buffer, CL_MAP_READ, SMALL);
-  g_ptr_array_remove(rig.buffers, buffer);
+  cl_mem buffer = card_context_buffer_of(0);
+  card_context_map(buffer, CL_MAP_READ, SMALL);
+  g_ptr_array_remove(card.buffers, buffer);
   assert_live("contexts: 1, queues: 2, mappings: 1");
   simcard_configure("");
 }
@@ -66,7 +66,7 @@ static void test_nth_call(void) {
     simcard_fail(3, for_good);
     for (int call = 1; call <= 5; call++) {
       gboolean fails = call == 3 || (for_good && call > 3);
-      g_assert_cmpint(clFlush(rig.queue), ==, fails ? CL_OUT_OF_RESOURCES : CL_SUCCESS);
+      g_assert_cmpint(clFlush(card.queue), ==, fails ? CL_OUT_OF_RESOURCES : CL_SUCCESS);
       g_assert_cmpint(simcard_state().failure_fired, ==, call >= 3);
       g_assert_cmpuint(simcard_state().calls, ==, call);
     }
@@ -75,10 +75,10 @@ static void test_nth_call(void) {
 }
 
 static void test_failed_cleanup_leaks_nothing(void) {
-  cl_mem buffer = clCreateBuffer(rig.context, 0, SMALL, NULL, NULL);
-  void *host = rig_map(buffer, CL_MAP_WRITE, SMALL);
+  cl_mem buffer = clCreateBuffer(card.context, 0, SMALL, NULL, NULL);
+  void *host = card_context_map(buffer, CL_MAP_WRITE, SMALL);
   simcard_fail(1, FALSE);
-  g_assert_cmpint(clEnqueueUnmapMemObject(rig.queue, buffer, host, 0, NULL, NULL), ==, CL_OUT_OF_RESOURCES);
+  g_assert_cmpint(clEnqueueUnmapMemObject(card.queue, buffer, host, 0, NULL, NULL), ==, CL_OUT_OF_RESOURCES);
   simcard_fail(1, FALSE);
   g_assert_cmpint(clReleaseMemObject(buffer), ==, CL_OUT_OF_RESOURCES);
   assert_live("contexts: 1, queues: 2");
@@ -86,12 +86,12 @@ static void test_failed_cleanup_leaks_nothing(void) {
 
 static void read_past_a_failed_wait(gboolean for_good, guint8 expected) {
   guint8 host[SMALL] = {0};
-  assert_cl(clEnqueueReadBuffer(rig.queue, rig_buffer_of(1), CL_FALSE, 0, SMALL, host, 0, NULL, NULL));
+  assert_cl(clEnqueueReadBuffer(card.queue, card_context_buffer_of(1), CL_FALSE, 0, SMALL, host, 0, NULL, NULL));
   simcard_fail(1, for_good);
-  g_assert_cmpint(clFinish(rig.queue), ==, CL_OUT_OF_RESOURCES);
+  g_assert_cmpint(clFinish(card.queue), ==, CL_OUT_OF_RESOURCES);
   assert_bytes(host, 0);
   simcard_fail(0, FALSE);
-  assert_cl(clFinish(rig.queue));
+  assert_cl(clFinish(card.queue));
   assert_bytes(host, expected);
 }
 
@@ -103,20 +103,21 @@ static void test_failed_wait(void) {
 /* A careful program: it stops at the first error, and waits before it frees. */
 static gboolean round_trip(void) {
   g_autofree guint8 *result = g_malloc0(SMALL);
-  cl_mem pinned = clCreateBuffer(rig.context, CL_MEM_ALLOC_HOST_PTR, SMALL, NULL, NULL);
-  cl_mem buffer = pinned ? clCreateBuffer(rig.context, 0, SMALL, NULL, NULL) : NULL;
+  cl_mem pinned = clCreateBuffer(card.context, CL_MEM_ALLOC_HOST_PTR, SMALL, NULL, NULL);
+  cl_mem buffer = pinned ? clCreateBuffer(card.context, 0, SMALL, NULL, NULL) : NULL;
   void *host =
-      buffer ? clEnqueueMapBuffer(rig.queue, pinned, CL_TRUE, CL_MAP_WRITE, 0, SMALL, 0, NULL, NULL, NULL) : NULL;
+      buffer ? clEnqueueMapBuffer(card.queue, pinned, CL_TRUE, CL_MAP_WRITE, 0, SMALL, 0, NULL, NULL, NULL) : NULL;
   cl_event written = NULL;
-  gboolean done = host && !rig_write(buffer, memset(host, 3, SMALL), SMALL, &written) && !clFlush(rig.queue) &&
-                  !clEnqueueReadBuffer(rig.other_queue, buffer, CL_FALSE, 0, SMALL, result, 1, &written, NULL) &&
-                  !clFinish(rig.other_queue);
+  gboolean done = host && !card_context_write(buffer, memset(host, 3, SMALL), SMALL, &written) &&
+                  !clFlush(card.queue) &&
+                  !clEnqueueReadBuffer(card.other_queue, buffer, CL_FALSE, 0, SMALL, result, 1, &written, NULL) &&
+                  !clFinish(card.other_queue);
   if (done)
     assert_bytes(result, 3);
   else
-    clFinish(rig.other_queue);
+    clFinish(card.other_queue);
   if (host)
-    clEnqueueUnmapMemObject(rig.queue, pinned, host, 0, NULL, NULL);
+    clEnqueueUnmapMemObject(card.queue, pinned, host, 0, NULL, NULL);
   g_clear_pointer(&written, clReleaseEvent);
   g_clear_pointer(&buffer, clReleaseMemObject);
   g_clear_pointer(&pinned, clReleaseMemObject);
@@ -137,19 +138,19 @@ static void test_sweep(void) {
 
 static void test_program_from_binary(void) {
   size_t size = 0;
-  rig_kernel();
-  assert_cl(clGetProgramInfo(rig.program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
+  card_context_kernel();
+  assert_cl(clGetProgramInfo(card.program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
   g_autofree const guint8 *binary = g_malloc(size);
-  assert_cl(clGetProgramInfo(rig.program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL));
-  assert_cl(clReleaseKernel(rig.add));
-  assert_cl(clReleaseProgram(rig.program));
-  rig.program = clCreateProgramWithBinary(rig.context, 1, &rig.device, &size, &binary, NULL, NULL);
+  assert_cl(clGetProgramInfo(card.program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL));
+  assert_cl(clReleaseKernel(card.add));
+  assert_cl(clReleaseProgram(card.program));
+  card.program = clCreateProgramWithBinary(card.context, 1, &card.device, &size, &binary, NULL, NULL);
   simcard_fail(1, FALSE);
-  g_assert_cmpint(clBuildProgram(rig.program, 0, NULL, NULL, NULL, NULL), ==, CL_OUT_OF_RESOURCES);
-  assert_cl(clBuildProgram(rig.program, 0, NULL, NULL, NULL, NULL));
-  rig.add = clCreateKernel(rig.program, "add", NULL);
-  cl_mem buffer = rig_buffer_of(1);
-  assert_cl(rig_launch(buffer, buffer, 1, NULL));
+  g_assert_cmpint(clBuildProgram(card.program, 0, NULL, NULL, NULL, NULL), ==, CL_OUT_OF_RESOURCES);
+  assert_cl(clBuildProgram(card.program, 0, NULL, NULL, NULL, NULL));
+  card.add = clCreateKernel(card.program, "add", NULL);
+  cl_mem buffer = card_context_buffer_of(1);
+  assert_cl(card_context_launch(buffer, buffer, 1, NULL));
   assert_buffer(buffer, 2);
 }
 
@@ -158,14 +159,14 @@ int main(int argc, char **argv) {
   if (argc == 2 && argv[1][0] != '-')
     return make_a_context(g_str_equal(argv[1], "leak"));
   harness_init(&argc, &argv);
-  rig_add("/simcard/faults/live-objects", "", test_live_objects);
-  rig_add("/simcard/faults/abandoned-mapping", "", test_abandoned_mapping);
+  card_context_add("/simcard/faults/live-objects", "", test_live_objects);
+  card_context_add("/simcard/faults/abandoned-mapping", "", test_abandoned_mapping);
   g_test_add_func("/simcard/faults/report-at-exit", test_report_at_exit);
   g_test_add_func("/simcard/faults/settings-from-the-environment", test_settings_from_the_environment);
-  rig_add("/simcard/faults/nth-call", "", test_nth_call);
-  rig_add("/simcard/faults/failed-cleanup-leaks-nothing", "", test_failed_cleanup_leaks_nothing);
-  rig_add("/simcard/faults/failed-wait", "hold=600000", test_failed_wait);
-  rig_add("/simcard/faults/sweep", "", test_sweep);
-  rig_add("/simcard/faults/program-from-binary", "", test_program_from_binary);
+  card_context_add("/simcard/faults/nth-call", "", test_nth_call);
+  card_context_add("/simcard/faults/failed-cleanup-leaks-nothing", "", test_failed_cleanup_leaks_nothing);
+  card_context_add("/simcard/faults/failed-wait", "hold=600000", test_failed_wait);
+  card_context_add("/simcard/faults/sweep", "", test_sweep);
+  card_context_add("/simcard/faults/program-from-binary", "", test_program_from_binary);
   return harness_run();
 }

@@ -8,7 +8,7 @@
 #define CAPACITY 8192
 #define STEP_ROUNDS 500
 /* Enough to fill every table of names once. */
-#define ROUNDS (2 * TRACE_MOST_OBJECTS)
+#define ROUNDS (2 * TRACE_MAX_OBJECTS)
 
 /* The worst that a captured program does: a new process, thread, device and queue each time, and a command to which
  * the driver gives no stamps. */

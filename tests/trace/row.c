@@ -2,7 +2,7 @@
 #include "timeline/lane.h"
 
 #define ROUNDS 300
-#define MOST_SLICES 200
+#define MAX_SLICES 200
 
 typedef struct {
   gint64 from, to;
@@ -12,7 +12,7 @@ typedef struct {
 static SliceRow *random_row(void) {
   SliceRow *row = slice_row_new();
   gint64 time = 0;
-  for (int count = g_test_rand_int_range(0, MOST_SLICES); count > 0; count--) {
+  for (int count = g_test_rand_int_range(0, MAX_SLICES); count > 0; count--) {
     gint64 begin = time + (g_test_rand_bit() ? 0 : g_test_rand_int_range(0, 30));
     time = begin + g_test_rand_int_range(1, g_test_rand_int_range(0, 20) == 0 ? 400 : 8);
     row_append(row,
@@ -65,7 +65,7 @@ static void test_growing_and_dropping_in_turn(void) {
   g_autoptr(SliceRow) row = slice_row_new();
   EventNumber first = 1, next = 1;
   for (int round = 0; round < ROUNDS; round++) {
-    for (int count = g_test_rand_int_range(0, MOST_SLICES); count > 0; count--, next++)
+    for (int count = g_test_rand_int_range(0, MAX_SLICES); count > 0; count--, next++)
       row_append(row, (Slice){.event = next});
     first += g_test_rand_bit() ? row->len : (guint)g_test_rand_int_range(0, (int)row->len + 1);
     row_drop_before(row, first);
@@ -117,7 +117,7 @@ static void test_folding(void) {
     row_fold(row, range.from, range.to, resolution, folds);
     g_assert_cmpint(folds->len, <=, 2 * ((range.to - range.from) / resolution + 2));
 
-    guint times_drawn[MOST_SLICES] = {0};
+    guint times_drawn[MAX_SLICES] = {0};
     for (guint i = 0; i < folds->len; i++) {
       const Fold *fold = &g_array_index(folds, Fold, i);
       assert_fold(row, fold, resolution);

@@ -146,12 +146,12 @@ static void test_memory_follows_buffers(void) {
     trace_append(trace, &call);
   }
   g_autoptr(Timeline) timeline = read_all(trace);
-  const Holdings *holdings = timeline_get_holdings(timeline);
-  g_assert_cmpuint(holdings_peak_between(holdings, POOL_DEVICE, 0, 50), ==, 0);
-  g_assert_cmpuint(holdings_peak_between(holdings, POOL_DEVICE, 0, 900), ==, 100);
-  g_assert_cmpuint(holdings_peak_between(holdings, POOL_DEVICE, 550, 560), ==, 100);
-  g_assert_cmpuint(holdings_peak_between(holdings, POOL_DEVICE, 650, 900), ==, 0);
-  g_assert_cmpuint(holdings_peak_between(holdings, POOL_PINNED, 650, 900), ==, 7);
+  const MemoryUsage *memory_usage = timeline_get_memory_usage(timeline);
+  g_assert_cmpuint(memory_usage_peak_between(memory_usage, POOL_DEVICE, 0, 50), ==, 0);
+  g_assert_cmpuint(memory_usage_peak_between(memory_usage, POOL_DEVICE, 0, 900), ==, 100);
+  g_assert_cmpuint(memory_usage_peak_between(memory_usage, POOL_DEVICE, 550, 560), ==, 100);
+  g_assert_cmpuint(memory_usage_peak_between(memory_usage, POOL_DEVICE, 650, 900), ==, 0);
+  g_assert_cmpuint(memory_usage_peak_between(memory_usage, POOL_PINNED, 650, 900), ==, 7);
   g_assert_cmpint(timeline_get_lane(timeline, 1)->kind, ==, LANE_FAILURES);
   g_assert_cmpuint(lane_find_nearest(timeline_get_lane(timeline, 1), 0), ==, 4);
 }

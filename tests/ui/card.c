@@ -1,9 +1,9 @@
 /* The window on a discrete card, which is simulated. */
-#include "desk.h"
+#include "test-window.h"
 
 #include "../bench/cards.h"
 #include "bench/stored.h"
-#include "link/survey.h"
+#include "link/bench-task.h"
 #include "match/fix.h"
 #include "support/units.h"
 #include "trace-view/trace-view.h"
@@ -13,16 +13,16 @@
 static void test_closing_in_mid_run_releases_the_card(void) {
   cards_get("memory=256M");
   make_inputs(50000);
-  desk_open("gallery.npy probes.npy --metric hamming --transfer pinned --chunk 64K");
-  desk_click("Device");
-  desk_click("0: gpu");
-  desk_press("ctrl+shift+Return");
-  desk_wait_for("200 found");
-  const RunFacts *facts = run_get_facts(desk_get_run());
+  test_window_open("gallery.npy probes.npy --metric hamming --transfer pinned --chunk 64K");
+  test_window_click("Device");
+  test_window_click("0: gpu");
+  test_window_press("ctrl+shift+Return");
+  test_window_wait_for("200 found");
+  const RunFacts *facts = run_get_facts(test_window_get_run());
   assert_contains(facts->placement.device, "Simulated");
   g_assert_cmpfloat(facts->ceiling, >, 0);
   g_assert_cmpint(facts->state, ==, RUN_ACTIVE);
-  desk_close();
+  test_window_close();
   assert_card_is_clean();
 }
 
@@ -30,102 +30,103 @@ static void test_closing_in_mid_run_releases_the_card(void) {
 static void test_run_badly_show_and_try_fix(void) {
   cards_get("memory=256M,link=1G,pageable=4M");
   make_inputs(131072);
-  desk_open(ON_THE_CARD " --transfer pageable --chunk 1M -o fixed.tsv");
-  desk_click("Run");
-  desk_await_task("Match", RUN_FINISHED);
-  g_autoptr(Run) slow = run_ref(desk_get_run());
-  desk_click("Findings (*)");
-  desk_wait_for("pageable-transfer");
-  TraceView *view = RIFFLE_TRACE_VIEW(desk_find_type(trace_view_get_type()));
+  test_window_open(ON_THE_CARD " --transfer pageable --chunk 1M -o fixed.tsv");
+  test_window_click("Run");
+  test_window_await_task("Match", RUN_FINISHED);
+  g_autoptr(Run) slow = run_ref(test_window_get_run());
+  test_window_click("Findings (*)");
+  test_window_wait_for("pageable-transfer");
+  TraceView *view = RIFFLE_TRACE_VIEW(test_window_find_type(trace_view_get_type()));
   const Finding *finding = diagnosis_get_finding(trace_view_get_diagnosis(view), 0);
   g_assert_cmpstr(finding->rule, ==, "pageable-transfer");
 
   TimelineView *timeline = trace_view_get_timeline(view);
   timeline_view_show_span(timeline, (Span){0, 1000});
-  desk_click("Show");
+  test_window_click("Show");
   wait_until(timeline_view_get_span(timeline).end >= finding->worst_end);
   g_assert_cmpint(timeline_view_get_span(timeline).begin, <=, finding->worst_begin);
 
-  desk_click("Try Fix");
-  wait_until(desk_get_run() != slow);
-  desk_await_task("Match", RUN_FINISHED);
-  g_assert_cmpstr(run_get_facts(desk_get_run())->placement.transfer, ==, "pinned");
+  test_window_click("Try Fix");
+  wait_until(test_window_get_run() != slow);
+  test_window_await_task("Match", RUN_FINISHED);
+  g_assert_cmpstr(run_get_facts(test_window_get_run())->placement.transfer, ==, "pinned");
   g_autofree char *before = g_strconcat("Before ", duration_text(run_get_pass_seconds(slow)).text, NULL);
-  g_autofree char *measured = g_strconcat("Measured ", duration_text(run_get_pass_seconds(desk_get_run())).text, NULL);
-  desk_wait_for(before);
-  desk_wait_for("Predicted *s");
-  desk_wait_for(measured);
-  g_autofree char *command = desk_dup_command();
+  g_autofree char *measured =
+      g_strconcat("Measured ", duration_text(run_get_pass_seconds(test_window_get_run())).text, NULL);
+  test_window_wait_for(before);
+  test_window_wait_for("Predicted *s");
+  test_window_wait_for(measured);
+  g_autofree char *command = test_window_dup_command();
   assert_contains(command, "--transfer pinned");
   assert_same_as_riffle("fixed.tsv", "gallery.npy probes.npy --metric hamming");
 
-  desk_switch_to("Compare");
-  desk_click("Side by Side");
-  desk_wait_for("Run 1: gallery.npy *--transfer pageable*");
-  desk_wait_for("Run 2: gallery.npy *--transfer pinned*");
-  desk_wait_for("Change");
-  desk_close();
+  test_window_switch_to("Compare");
+  test_window_click("Side by Side");
+  test_window_wait_for("Run 1: gallery.npy *--transfer pageable*");
+  test_window_wait_for("Run 2: gallery.npy *--transfer pinned*");
+  test_window_wait_for("Change");
+  test_window_close();
   assert_card_is_clean();
 }
 
 static void test_link_is_measured_after_a_cancel(void) {
   cards_get("memory=32M");
-  desk_open(ON_THE_CARD);
-  desk_switch_to("Link");
-  desk_wait_for("Measure the Link");
-  desk_press("ctrl+Return");
-  desk_wait_for("pinned");
-  desk_press("Escape");
-  desk_await_task("Link", RUN_CANCELLED);
-  desk_click("Measure");
-  wait_until(page_get_state(desk_get_page("Link")) != RUN_CANCELLED);
-  const Survey *survey = desk_await_task("Link", RUN_FINISHED);
+  test_window_open(ON_THE_CARD);
+  test_window_switch_to("Link");
+  test_window_wait_for("Measure the Link");
+  test_window_press("ctrl+Return");
+  test_window_wait_for("pinned");
+  test_window_press("Escape");
+  test_window_await_task("Link", RUN_CANCELLED);
+  test_window_click("Measure");
+  wait_until(page_get_state(test_window_get_page("Link")) != RUN_CANCELLED);
+  const BenchTask *bench_task = test_window_await_task("Link", RUN_FINISHED);
 
   static const BenchSuite suites[] = {BENCH_LINK, BENCH_READBACK, BENCH_UPDATES, BENCH_MEMORY};
   for (gsize i = 0; i < G_N_ELEMENTS(suites); i++)
-    g_assert_nonnull(desk_find(survey->report->suites[suites[i]].answers->pdata[0]));
-  const BenchResult *pinned = bench_report_find(survey->report, BENCH_LINK, "pinned", BENCH_UPLOAD, 0, 0);
-  g_assert_cmpstr(gtk_label_get_text(GTK_LABEL(gtk_widget_get_next_sibling(desk_find("pinned")))), ==,
+    g_assert_nonnull(test_window_find(bench_task->report->suites[suites[i]].answers->pdata[0]));
+  const BenchResult *pinned = bench_report_find(bench_task->report, BENCH_LINK, "pinned", BENCH_UPLOAD, 0, 0);
+  g_assert_cmpstr(gtk_label_get_text(GTK_LABEL(gtk_widget_get_next_sibling(test_window_find("pinned")))), ==,
                   rate_text(bench_result_get_rate(pinned), "B/s").text);
-  desk_click("Upload");
-  desk_click("Readback of 1 result");
-  desk_wait_for("read-pinned");
+  test_window_click("Upload");
+  test_window_click("Readback of 1 result");
+  test_window_wait_for("read-pinned");
 
   /* What follows is of the whole measurement, which a cancelled one must leave as it was. */
-  desk_press("ctrl+Return");
-  wait_until(page_get_task(desk_get_page("Link")) != &survey->task);
-  desk_wait_for("pinned");
-  desk_press("Escape");
-  desk_click("Show Earlier Results");
-  desk_wait_for("The latest run was cancelled. These are earlier results, of *Simulated*");
-  g_assert_nonnull(desk_find(survey->report->suites[BENCH_MEMORY].answers->pdata[0]));
+  test_window_press("ctrl+Return");
+  wait_until(page_get_task(test_window_get_page("Link")) != &bench_task->task);
+  test_window_wait_for("pinned");
+  test_window_press("Escape");
+  test_window_click("Show Earlier Results");
+  test_window_wait_for("The latest run was cancelled. These are earlier results, of *Simulated*");
+  g_assert_nonnull(test_window_find(bench_task->report->suites[BENCH_MEMORY].answers->pdata[0]));
 
-  desk_press("ctrl+s");
-  desk_choose("bench.json");
-  desk_wait_for_toast("Figures saved");
+  test_window_press("ctrl+s");
+  test_window_choose("bench.json");
+  test_window_wait_for_toast("Figures saved");
   g_autoptr(BenchReport) saved = bench_report_load("bench.json", NULL);
-  g_assert_cmpuint(saved->results->len, ==, survey->report->results->len);
-  g_autofree char *command = desk_dup_command();
+  g_assert_cmpuint(saved->results->len, ==, bench_task->report->results->len);
+  g_autofree char *command = test_window_dup_command();
   g_assert_cmpstr(command, ==, "riffle bench link readback updates memory --device gpu --quick");
-  desk_close();
+  test_window_close();
   assert_card_is_clean();
 }
 
 static void test_closing_a_busy_page_releases_the_card(gconstpointer title) {
   cards_get("memory=256M,link=20M");
   make_inputs(50000);
-  desk_open(ON_THE_CARD);
-  desk_switch_to(title);
-  desk_press("ctrl+Return");
-  desk_wait_for("*Simulated*");
-  g_assert_true(page_is_busy(desk_get_page(title)));
-  desk_close();
+  test_window_open(ON_THE_CARD);
+  test_window_switch_to(title);
+  test_window_press("ctrl+Return");
+  test_window_wait_for("*Simulated*");
+  g_assert_true(page_is_busy(test_window_get_page(title)));
+  test_window_close();
   assert_card_is_clean();
 }
 
 int main(int argc, char **argv) {
   cards_init(&argc, &argv, TRUE);
-  desk_start();
+  test_window_start();
   g_test_add_func("/card/closing-in-mid-run-releases-the-card", test_closing_in_mid_run_releases_the_card);
   g_test_add_func("/card/run-badly-show-and-try-fix", test_run_badly_show_and_try_fix);
   g_test_add_func("/card/link-is-measured-after-a-cancel", test_link_is_measured_after_a_cancel);

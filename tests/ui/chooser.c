@@ -1,5 +1,5 @@
 /* Answers the file chooser. */
-#include "desk.h"
+#include "test-window.h"
 
 #include "widgets/file-chooser.h"
 
@@ -19,7 +19,7 @@ void ask_without_a_dialog(GtkWidget *owner, const char *title, ChooseMode mode, 
   receive = func;
 }
 
-void desk_choose(const char *name) {
+void test_window_choose(const char *name) {
   wait_until(asker);
   g_autofree char *path = g_canonicalize_filename(name, NULL);
   receive(g_steal_pointer(&asker), (const char *[]){path, NULL});
@@ -37,21 +37,21 @@ static GtkWindow *find_chooser(void) {
   return NULL;
 }
 
-void desk_choose(const char *name) {
+void test_window_choose(const char *name) {
   wait_until(find_chooser());
   GtkWindow *chooser = find_chooser();
   GtkWindow *window = gtk_window_get_transient_for(chooser);
-  desk_give_focus(chooser);
+  test_window_give_focus(chooser);
   if (gtk_file_chooser_get_action(GTK_FILE_CHOOSER(chooser)) == GTK_FILE_CHOOSER_ACTION_OPEN)
-    desk_press("ctrl+l");
+    test_window_press("ctrl+l");
   wait_until(GTK_IS_EDITABLE(gtk_window_get_focus(chooser)));
   /* Typing would race with the chooser's completion. */
   g_autofree char *path = g_canonicalize_filename(name, NULL);
   gtk_editable_set_text(GTK_EDITABLE(gtk_window_get_focus(chooser)), path);
   wait_until(gtk_widget_is_sensitive(gtk_window_get_default_widget(chooser)));
-  desk_press("Return");
+  test_window_press("Return");
   wait_until(!find_chooser());
-  desk_give_focus(window);
+  test_window_give_focus(window);
 }
 
 #endif

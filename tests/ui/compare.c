@@ -1,5 +1,5 @@
 /* The Compare page. */
-#include "desk.h"
+#include "test-window.h"
 
 #include "compare/comparison.h"
 #include "shell/launch.h"
@@ -18,7 +18,7 @@ static const Trial *find_trial(const Comparison *comparison, const char *value) 
 
 /* The trials in the order of their rows. */
 static GPtrArray *list_ranked(const Comparison *comparison) {
-  g_autoptr(GPtrArray) labels = desk_list_shown(GTK_TYPE_LABEL);
+  g_autoptr(GPtrArray) labels = test_window_list_shown(GTK_TYPE_LABEL);
   GPtrArray *ranked = g_ptr_array_new();
   for (guint i = 0; i < labels->len; i++) {
     GtkWidget *label = labels->pdata[i];
@@ -36,7 +36,7 @@ static void assert_every_mode_is_ranked(const Comparison *comparison) {
     g_assert_no_error(trial->error);
     g_assert_cmpstr(trial->placement.transfer, ==, *mode);
     g_assert_false(trial->placement.reused || trial->disagrees);
-    g_assert_nonnull(desk_find(duration_text(trial->placement.setup_seconds).text));
+    g_assert_nonnull(test_window_find(duration_text(trial->placement.setup_seconds).text));
   }
   g_autoptr(GPtrArray) ranked = list_ranked(comparison);
   g_assert_cmpuint(ranked->len, ==, g_strv_length(modes) - 1);
@@ -45,89 +45,89 @@ static void assert_every_mode_is_ranked(const Comparison *comparison) {
 }
 
 static void assert_timelines_move_together(void) {
-  g_autoptr(GPtrArray) views = desk_list_shown(timeline_view_get_type());
+  g_autoptr(GPtrArray) views = test_window_list_shown(timeline_view_get_type());
   g_assert_cmpuint(views->len, ==, 2);
   gint64 whole = span_length(timeline_view_get_span(views->pdata[0]));
   g_assert_cmpint(span_length(timeline_view_get_span(views->pdata[1])), ==, whole);
   gtk_widget_grab_focus(views->pdata[0]);
-  desk_press("w");
+  test_window_press("w");
   wait_until(span_length(timeline_view_get_span(views->pdata[1])) < whole);
 }
 
 /* Whatever the machine's speed, a cancel then comes before the end. */
 static void cancel_after_a_trial(void) {
-  const Comparison *comparison = (Comparison *)page_get_task(desk_get_page("Compare"));
+  const Comparison *comparison = (Comparison *)page_get_task(test_window_get_page("Compare"));
   wait_until(comparison->done > 0);
-  desk_press("Escape");
+  test_window_press("Escape");
 }
 
 static void test_compare_cancel_and_run_again(void) {
   make_inputs(1000000);
   harness_write("kept.tsv", "earlier", -1);
-  desk_open(INPUTS " --chunk 64K -o kept.tsv");
-  desk_switch_to("Compare");
-  desk_press("ctrl+Return");
-  wait_until(page_is_busy(desk_get_page("Compare")));
+  test_window_open(INPUTS " --chunk 64K -o kept.tsv");
+  test_window_switch_to("Compare");
+  test_window_press("ctrl+Return");
+  wait_until(page_is_busy(test_window_get_page("Compare")));
   cancel_after_a_trial();
-  const Comparison *comparison = desk_await_task("Compare", RUN_CANCELLED);
+  const Comparison *comparison = test_window_await_task("Compare", RUN_CANCELLED);
   g_assert_cmpuint(comparison->done, <, comparison->planned);
-  g_assert_nonnull(desk_find("* were run*"));
-  g_assert_nonnull(desk_find("fastest"));
+  g_assert_nonnull(test_window_find("* were run*"));
+  g_assert_nonnull(test_window_find("fastest"));
 
   make_inputs(20000);
-  desk_press("ctrl+Return");
-  wait_until(page_get_state(desk_get_page("Compare")) != RUN_CANCELLED);
-  comparison = desk_await_task("Compare", RUN_FINISHED);
-  g_assert_nonnull(desk_find("All 20,000 records*"));
+  test_window_press("ctrl+Return");
+  wait_until(page_get_state(test_window_get_page("Compare")) != RUN_CANCELLED);
+  comparison = test_window_await_task("Compare", RUN_FINISHED);
+  g_assert_nonnull(test_window_find("All 20,000 records*"));
   assert_every_mode_is_ranked(comparison);
   g_autofree char *kept = harness_dup_contents("kept.tsv");
   g_assert_cmpstr(kept, ==, "earlier");
 
   g_autoptr(GPtrArray) ranked = list_ranked(comparison);
   const Trial *fastest = ranked->pdata[0], *third = ranked->pdata[2];
-  desk_click(third->value);
+  test_window_click(third->value);
   g_autofree char *first_title = g_strconcat("Compared: gallery.npy --transfer ", third->value, NULL);
   g_autofree char *second_title = g_strconcat("Compared: gallery.npy --transfer ", fastest->value, NULL);
-  desk_wait_for(first_title);
-  desk_wait_for(second_title);
-  desk_wait_for("Change");
+  test_window_wait_for(first_title);
+  test_window_wait_for(second_title);
+  test_window_wait_for("Change");
   assert_timelines_move_together();
 
-  desk_click("Ranking");
-  desk_click("Use the Fastest");
-  desk_switch_to("Match");
-  desk_run(RUN_FINISHED);
-  g_assert_cmpstr(run_get_facts(desk_get_run())->placement.transfer, ==, fastest->value);
-  desk_close();
+  test_window_click("Ranking");
+  test_window_click("Use the Fastest");
+  test_window_switch_to("Match");
+  test_window_run(RUN_FINISHED);
+  g_assert_cmpstr(run_get_facts(test_window_get_run())->placement.transfer, ==, fastest->value);
+  test_window_close();
 }
 
 static void test_chunk_sizes_stop_an_endless_run_and_show_a_failure(void) {
   make_inputs(140000);
-  desk_open(INPUTS " --transfer staged --device-memory 6M");
-  desk_press("ctrl+shift+Return");
-  desk_wait_for("200 found");
-  desk_switch_to("Compare");
-  desk_click("Transfer modes");
-  desk_click("Chunk sizes");
-  desk_press("ctrl+Return");
-  const Comparison *comparison = desk_await_task("Compare", RUN_FINISHED);
-  desk_await_task("Match", RUN_FINISHED);
+  test_window_open(INPUTS " --transfer staged --device-memory 6M");
+  test_window_press("ctrl+shift+Return");
+  test_window_wait_for("200 found");
+  test_window_switch_to("Compare");
+  test_window_click("Transfer modes");
+  test_window_click("Chunk sizes");
+  test_window_press("ctrl+Return");
+  const Comparison *comparison = test_window_await_task("Compare", RUN_FINISHED);
+  test_window_await_task("Match", RUN_FINISHED);
   g_assert_cmpuint(find_trial(comparison, "64K")->placement.chunk_bytes, ==, 64 * KIB);
   g_assert_cmpuint(find_trial(comparison, "256K")->placement.chunk_bytes, ==, 256 * KIB);
   g_autoptr(GPtrArray) ranked = list_ranked(comparison);
   const Trial *last = ranked->pdata[ranked->len - 1];
   g_assert_error(last->error, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY);
-  g_assert_nonnull(desk_find(last->error->message));
-  desk_close();
+  g_assert_nonnull(test_window_find(last->error->message));
+  test_window_close();
 }
 
 static void test_a_missing_file_fails_the_comparison(void) {
-  desk_open("absent.npy probes.npy");
-  desk_switch_to("Compare");
-  desk_press("ctrl+Return");
-  desk_await_task("Compare", RUN_FAILED);
-  desk_wait_for("*absent.npy*No such file*");
-  desk_close();
+  test_window_open("absent.npy probes.npy");
+  test_window_switch_to("Compare");
+  test_window_press("ctrl+Return");
+  test_window_await_task("Compare", RUN_FAILED);
+  test_window_wait_for("*absent.npy*No such file*");
+  test_window_close();
 }
 
 static void test_a_big_gallery_is_cut_short(void) {
@@ -149,7 +149,7 @@ static void test_a_big_gallery_is_cut_short(void) {
 
 static void test_a_part_fits_no_better_than_the_whole(void) {
   make_inputs(200000);
-  g_auto(Launch) launch = {0};
+  g_auto(StartupRequest) launch = {0};
   g_assert_true(launch_parse_line(&launch, INPUTS " --device-memory 3M --host-memory 6M", NULL));
   Comparison *comparison = comparison_new(launch.spec, "transfer");
   g_autoptr(Task) task = &comparison->task;
@@ -160,18 +160,18 @@ static void test_a_part_fits_no_better_than_the_whole(void) {
   g_assert_error(find_trial(comparison, "zero-copy")->error, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY);
   const PlacementReport *part = &find_trial(comparison, "resident")->placement;
 
-  desk_open(INPUTS " --device-memory 3M --host-memory 6M --transfer resident --run");
-  desk_expect(RUN_FINISHED);
-  const PlacementReport *whole = &run_get_facts(desk_get_run())->placement;
+  test_window_open(INPUTS " --device-memory 3M --host-memory 6M --transfer resident --run");
+  test_window_expect(RUN_FINISHED);
+  const PlacementReport *whole = &run_get_facts(test_window_get_run())->placement;
   g_assert_cmpuint(whole->resident_records, <, whole->records);
   g_assert_cmpfloat_with_epsilon((double)part->resident_records / (double)part->records,
                                  (double)whole->resident_records / (double)whole->records, 0.02);
-  desk_close();
+  test_window_close();
 }
 
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
-  desk_start();
+  test_window_start();
   g_test_add_func("/compare/compare-cancel-and-run-again", test_compare_cancel_and_run_again);
   g_test_add_func("/compare/chunk-sizes", test_chunk_sizes_stop_an_endless_run_and_show_a_failure);
   g_test_add_func("/compare/missing-file", test_a_missing_file_fails_the_comparison);

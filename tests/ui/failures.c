@@ -1,5 +1,5 @@
 /* Each failure shows in place, and the next run works. */
-#include "desk.h"
+#include "test-window.h"
 
 #include "page/page-save.h"
 #include "widgets/notices.h"
@@ -14,11 +14,11 @@ static void shell(const char *line) {
 }
 
 static void expect_failure(RiffleError code, const char *pattern) {
-  desk_expect(RUN_FAILED);
-  g_assert_error(run_get_facts(desk_get_run())->error, RIFFLE_ERROR, (int)code);
-  g_assert_nonnull(desk_find("Failed*"));
-  g_assert_cmpstr(gtk_label_get_text(GTK_LABEL(desk_wait_for(pattern))), ==,
-                  run_get_facts(desk_get_run())->error->message);
+  test_window_expect(RUN_FAILED);
+  g_assert_error(run_get_facts(test_window_get_run())->error, RIFFLE_ERROR, (int)code);
+  g_assert_nonnull(test_window_find("Failed*"));
+  g_assert_cmpstr(gtk_label_get_text(GTK_LABEL(test_window_wait_for(pattern))), ==,
+                  run_get_facts(test_window_get_run())->error->message);
 }
 
 static void expect_next_run_to_work(void) {
@@ -27,16 +27,16 @@ static void expect_next_run_to_work(void) {
     shell("riffle match " INPUTS " -o expected.tsv");
     expected = harness_dup_contents("expected.tsv");
   }
-  desk_run(RUN_FINISHED);
-  g_assert_null(desk_find_type(notices_get_type()));
-  g_assert_nonnull(desk_find("200 found"));
-  g_autofree char *table = desk_dup_table();
+  test_window_run(RUN_FINISHED);
+  g_assert_null(test_window_find_type(notices_get_type()));
+  g_assert_nonnull(test_window_find("200 found"));
+  g_autofree char *table = test_window_dup_table();
   assert_contains(expected, table);
-  desk_close();
+  test_window_close();
 }
 
 static void test_missing_file(void) {
-  desk_open("late.npy probes.npy --metric hamming --run");
+  test_window_open("late.npy probes.npy --metric hamming --run");
   expect_failure(RIFFLE_ERROR_INPUT, "*late.npy*No such file*");
   shell("cp gallery.npy late.npy");
   expect_next_run_to_work();
@@ -44,47 +44,47 @@ static void test_missing_file(void) {
 
 static void test_cut_off_file(void) {
   shell("head -c 9000 gallery.npy > cut.npy");
-  desk_open("cut.npy probes.npy --metric hamming --run");
+  test_window_open("cut.npy probes.npy --metric hamming --run");
   expect_failure(RIFFLE_ERROR_INPUT, "*cut.npy* *");
-  desk_drop("Gallery", "gallery.npy");
-  desk_click("Metric");
-  desk_click("hamming");
+  test_window_drop("Gallery", "gallery.npy");
+  test_window_click("Metric");
+  test_window_click("hamming");
   expect_next_run_to_work();
 }
 
 static void test_probes_of_another_width(void) {
   shell("riffle generate narrow.npy --records 5 --bits 64");
-  desk_open("gallery.npy narrow.npy --metric hamming --run");
+  test_window_open("gallery.npy narrow.npy --metric hamming --run");
   expect_failure(RIFFLE_ERROR_INPUT, "*64 bits*256 bits*");
-  desk_drop("Probes", "probes.npy");
+  test_window_drop("Probes", "probes.npy");
   expect_next_run_to_work();
 }
 
 static void test_mode_that_the_device_lacks(void) {
-  desk_open(INPUTS " --device cpu --transfer persistent --run");
+  test_window_open(INPUTS " --device cpu --transfer persistent --run");
   expect_failure(RIFFLE_ERROR_DEVICE, "*persistent*AMD*");
-  desk_click("Transfer");
-  desk_wait_for("pageable");
-  desk_press("End");
-  GtkWidget *lacking = desk_wait_for("persistent (unavailable)");
+  test_window_click("Transfer");
+  test_window_wait_for("pageable");
+  test_window_press("End");
+  GtkWidget *lacking = test_window_wait_for("persistent (unavailable)");
   assert_contains(gtk_label_get_text(GTK_LABEL(gtk_widget_get_next_sibling(lacking))), "AMD");
-  desk_click_widget(lacking);
+  test_window_click_widget(lacking);
   g_assert_true(gtk_widget_get_mapped(lacking));
-  desk_press("Home");
-  desk_click("staged");
+  test_window_press("Home");
+  test_window_click("staged");
   expect_next_run_to_work();
 }
 
 static void test_budget_too_small(void) {
-  desk_open(INPUTS " --transfer staged --chunk 64K --device-memory 1K --run");
+  test_window_open(INPUTS " --transfer staged --chunk 64K --device-memory 1K --run");
   expect_failure(RIFFLE_ERROR_MEMORY, "*--device-memory*");
-  desk_fill("Device memory", "256M");
+  test_window_fill("Device memory", "256M");
   expect_next_run_to_work();
 }
 
 static void test_full_disk(void) {
   shell("ln -s /dev/full full.tsv");
-  desk_open(INPUTS " -o full.tsv --run");
+  test_window_open(INPUTS " -o full.tsv --run");
   expect_failure(RIFFLE_ERROR_OUTPUT, "*full.tsv*No space left*");
   g_assert_no_errno(g_unlink("full.tsv"));
   expect_next_run_to_work();
@@ -98,11 +98,11 @@ static void keep_printed(const char *text) {
 }
 
 static void test_a_save_that_fails_after_closing_is_reported(void) {
-  desk_open("");
+  test_window_open("");
   g_autoptr(Trace) trace = trace_new(1);
   GPrintFunc usual = g_set_printerr_handler(keep_printed);
-  page_save_trace(desk_get_page("Match"), "absent/trace.json", trace);
-  desk_close();
+  page_save_trace(test_window_get_page("Match"), "absent/trace.json", trace);
+  test_window_close();
   g_set_printerr_handler(usual);
   g_assert_nonnull(printed);
   assert_contains(printed, "absent/trace.json");
@@ -110,25 +110,25 @@ static void test_a_save_that_fails_after_closing_is_reported(void) {
 
 static void test_cancel_keeps_the_earlier_file(void) {
   harness_write("kept.tsv", "earlier", -1);
-  desk_open(INPUTS " -o kept.tsv --repeat 1000000 --run");
-  desk_wait_for("200 found");
-  desk_press("Escape");
-  desk_expect(RUN_CANCELLED);
-  g_assert_nonnull(desk_find("Cancelled"));
+  test_window_open(INPUTS " -o kept.tsv --repeat 1000000 --run");
+  test_window_wait_for("200 found");
+  test_window_press("Escape");
+  test_window_expect(RUN_CANCELLED);
+  g_assert_nonnull(test_window_find("Cancelled"));
   shell("test \"$(cat kept.tsv)\" = earlier");
-  desk_fill("Repeat", "1");
+  test_window_fill("Repeat", "1");
   expect_next_run_to_work();
 }
 
 static void test_mistyped_value(void) {
-  desk_open(INPUTS);
-  desk_fill("Chunk", "<lots>");
-  desk_wait_for("*'<lots>' is not a size*");
-  g_assert_null(desk_find_type(notices_get_type()));
-  desk_press("ctrl+Return");
-  wait_until(desk_find_type(notices_get_type()));
-  g_assert_null(desk_get_run());
-  desk_fill("Chunk", "64k");
+  test_window_open(INPUTS);
+  test_window_fill("Chunk", "<lots>");
+  test_window_wait_for("*'<lots>' is not a size*");
+  g_assert_null(test_window_find_type(notices_get_type()));
+  test_window_press("ctrl+Return");
+  wait_until(test_window_find_type(notices_get_type()));
+  g_assert_null(test_window_get_run());
+  test_window_fill("Chunk", "64k");
   expect_next_run_to_work();
 }
 
@@ -139,16 +139,16 @@ static void test_no_platform(void) {
     g_test_trap_assert_passed();
     return;
   }
-  desk_open(INPUTS);
-  desk_wait_for("*no OpenCL platform*");
-  desk_run(RUN_FAILED);
+  test_window_open(INPUTS);
+  test_window_wait_for("*no OpenCL platform*");
+  test_window_run(RUN_FAILED);
   expect_failure(RIFFLE_ERROR_DEVICE, "*no OpenCL platform*");
-  desk_close();
+  test_window_close();
 }
 
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
-  desk_start();
+  test_window_start();
   if (g_test_subprocess())
     g_setenv("OCL_ICD_VENDORS", ".", TRUE);
   make_inputs(5000);

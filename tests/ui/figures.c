@@ -1,5 +1,5 @@
 /* The window's figures and plots, on stored traces whose every figure is known, and on a run that is stopped. */
-#include "desk.h"
+#include "test-window.h"
 
 #include "../trace/script.h"
 #include "device/opencl.h"
@@ -53,23 +53,23 @@ static void test_only_whole_passes_compare(void) {
   store_passes("none.json", TRACE_DEFAULT_CAPACITY, 0, 4);
   static const char *const equal_pairs[] = {"whole.json stopped.json", "whole.json dropped.json"};
   for (gsize i = 0; i < G_N_ELEMENTS(equal_pairs); i++) {
-    desk_open(equal_pairs[i]);
-    desk_wait_for("Change");
-    g_assert_nonnull(desk_find("A and B take the same time"));
-    GtkWidget *uploads_of_a = gtk_widget_get_next_sibling(desk_find("Uploads"));
+    test_window_open(equal_pairs[i]);
+    test_window_wait_for("Change");
+    g_assert_nonnull(test_window_find("A and B take the same time"));
+    GtkWidget *uploads_of_a = gtk_widget_get_next_sibling(test_window_find("Uploads"));
     g_assert_cmpstr(gtk_label_get_text(GTK_LABEL(uploads_of_a)), ==, "10");
     g_assert_cmpstr(gtk_label_get_text(GTK_LABEL(gtk_widget_get_next_sibling(uploads_of_a))), ==, "10");
-    desk_close();
+    test_window_close();
   }
-  desk_open("whole.json none.json");
-  desk_wait_for("B has no whole pass, so the two do not compare");
-  desk_close();
+  test_window_open("whole.json none.json");
+  test_window_wait_for("B has no whole pass, so the two do not compare");
+  test_window_close();
 }
 
 /* Waits until the trace in view is read and diagnosed. */
 static TraceView *await_view(void) {
-  wait_until(desk_find_type(trace_view_get_type()));
-  TraceView *view = RIFFLE_TRACE_VIEW(desk_find_type(trace_view_get_type()));
+  wait_until(test_window_find_type(trace_view_get_type()));
+  TraceView *view = RIFFLE_TRACE_VIEW(test_window_find_type(trace_view_get_type()));
   wait_until(trace_view_get_diagnosis(view) &&
              trace_model_is_complete(timeline_view_get_model(trace_view_get_timeline(view))));
   return view;
@@ -85,22 +85,22 @@ static guint64 judged_bytes(const Diagnosis *diagnosis, Traffic traffic) {
 /* A pass has hundreds of chunks, so that a stop all but surely falls inside one. */
 static void test_a_stopped_run_counts_its_whole_passes(void) {
   make_inputs(50000);
-  desk_open(INPUTS);
-  desk_press("ctrl+shift+Return");
-  desk_wait_for("200 found");
-  const RunFacts *facts = run_get_facts(desk_get_run());
+  test_window_open(INPUTS);
+  test_window_press("ctrl+shift+Return");
+  test_window_wait_for("200 found");
+  const RunFacts *facts = run_get_facts(test_window_get_run());
   wait_until(facts->passes >= 2);
-  desk_press("Escape");
-  desk_expect(RUN_FINISHED);
+  test_window_press("Escape");
+  test_window_expect(RUN_FINISHED);
   g_autofree char *detail = g_strconcat("* passes in ", duration_text(facts->search_seconds).text, NULL);
-  g_assert_nonnull(desk_find(detail));
+  g_assert_nonnull(test_window_find(detail));
   g_autoptr(Recording) recording =
-      g_list_model_get_item(G_LIST_MODEL(page_get_session(desk_get_page("Match"))->shelf), 0);
+      g_list_model_get_item(G_LIST_MODEL(page_get_session(test_window_get_page("Match"))->shelf), 0);
   recording_find_lead(recording);
   g_assert_cmpuint(recording->passes, ==, facts->passes);
   g_assert_cmpfloat(trace_view_get_diagnosis(await_view())->seconds, <=,
                     facts->search_seconds + 1e-4 * (double)facts->passes);
-  desk_close();
+  test_window_close();
 }
 
 static gboolean has_strip(const char *title) {
@@ -114,14 +114,14 @@ static gboolean has_strip(const char *title) {
 
 static void test_memory_is_plotted_only_where_all_of_it_is_known(void) {
   make_inputs(5000);
-  desk_open(INPUTS " --run");
-  desk_expect(RUN_FINISHED);
+  test_window_open(INPUTS " --run");
+  test_window_expect(RUN_FINISHED);
   g_assert_true(has_strip("Device memory"));
-  desk_fill("k", "500");
-  desk_run(RUN_FINISHED);
-  g_assert_true(run_get_facts(desk_get_run())->placement.reused);
+  test_window_fill("k", "500");
+  test_window_run(RUN_FINISHED);
+  g_assert_true(run_get_facts(test_window_get_run())->placement.reused);
   g_assert_false(has_strip("Device memory"));
-  desk_close();
+  test_window_close();
 }
 
 static void assert_line(const Chart *chart, gint64 from, gint64 to, double rate, double tolerance) {
@@ -143,7 +143,7 @@ static void test_the_average_follows_the_rate(void) {
   for (gint64 i = 0; i < 200; i++)
     upload(trace, 70 * MS + i * 150000, 150000, i % 2 ? 3 * MB : 6 * MB);
   store(trace, "rates.json");
-  desk_open("rates.json");
+  test_window_open("rates.json");
   g_auto(Chart) chart = timeline_view_lay_out(trace_view_get_timeline(await_view()));
   assert_line(&chart, 0, 20 * MS, 50 * GB_PER_SECOND, 0.001);
   assert_line(&chart, 20 * MS, 40 * MS, 10 * GB_PER_SECOND, 0.001);
@@ -151,7 +151,7 @@ static void test_the_average_follows_the_rate(void) {
   assert_line(&chart, 45 * MS, 50 * MS, 50 * GB_PER_SECOND, 0.001);
   assert_line(&chart, 50 * MS, 70 * MS, 0, 0);
   assert_line(&chart, 75 * MS, 95 * MS, 30 * GB_PER_SECOND, 0.05);
-  desk_close();
+  test_window_close();
 }
 
 /* In cliloader's way: a blocking map has only its call, and an unmap or a write has a command too. */
@@ -189,28 +189,29 @@ static void assert_plots_agree_with_verdict(TimelineView *view, const Diagnosis 
 static void test_maps_that_copy_are_plotted(void) {
   store_cliloader_loop("copies.json", "clEnqueueUnmapMemObject( RW; 8000000 bytes )", 400);
   store_cliloader_loop("free.json", "clEnqueueUnmapMemObject( RW; 8000000 bytes )", 2);
-  desk_open("copies.json");
+  test_window_open("copies.json");
   TraceView *view = await_view();
   const Diagnosis *diagnosis = trace_view_get_diagnosis(view);
-  g_assert_nonnull(desk_find("Link-bound*"));
+  g_assert_nonnull(test_window_find("Link-bound*"));
   g_assert_cmpuint(judged_bytes(diagnosis, TRAFFIC_UPLOAD), ==, 160 * MB);
   g_assert_cmpuint(judged_bytes(diagnosis, TRAFFIC_DOWNLOAD), >, 0);
   assert_plots_agree_with_verdict(trace_view_get_timeline(view), diagnosis);
 
-  desk_drop("copies.json", "free.json");
-  desk_wait_for("free.json");
+  test_window_drop("copies.json", "free.json");
+  test_window_wait_for("free.json");
   diagnosis = trace_view_get_diagnosis(await_view());
   g_assert_cmpuint(judged_bytes(diagnosis, TRAFFIC_UPLOAD), ==, 0);
   assert_plots_agree_with_verdict(trace_view_get_timeline(view), diagnosis);
 
-  desk_switch_to("Compare");
-  desk_click("Side by Side");
-  desk_wait_for("Change");
-  g_autoptr(GPtrArray) sides = desk_list_shown(timeline_view_get_type());
-  g_autoptr(Recording) copies = g_list_model_get_item(G_LIST_MODEL(page_get_session(desk_get_page("Match"))->shelf), 1);
+  test_window_switch_to("Compare");
+  test_window_click("Side by Side");
+  test_window_wait_for("Change");
+  g_autoptr(GPtrArray) sides = test_window_list_shown(timeline_view_get_type());
+  g_autoptr(Recording) copies =
+      g_list_model_get_item(G_LIST_MODEL(page_get_session(test_window_get_page("Match"))->shelf), 1);
   wait_until(trace_model_is_complete(timeline_view_get_model(sides->pdata[0])));
   assert_plots_agree_with_verdict(sides->pdata[0], copies->diagnosis);
-  desk_close();
+  test_window_close();
 }
 
 static void test_a_buffer_that_is_made_full_is_plotted(void) {
@@ -230,16 +231,16 @@ static void test_a_buffer_that_is_made_full_is_plotted(void) {
   }
   upload(trace, 110 * MS, MS, MB);
   store(trace, "filled.json");
-  desk_open("filled.json");
+  test_window_open("filled.json");
   TraceView *view = await_view();
   g_assert_cmpuint(judged_bytes(trace_view_get_diagnosis(view), TRAFFIC_UPLOAD), ==, 801 * MB);
   assert_plots_agree_with_verdict(trace_view_get_timeline(view), trace_view_get_diagnosis(view));
-  desk_close();
+  test_window_close();
 }
 
 static void test_transfers_without_sizes_are_not_denied(void) {
   store_cliloader_loop("sizeless.json", "clEnqueueWriteBuffer", 400);
-  desk_open("sizeless.json");
+  test_window_open("sizeless.json");
   g_auto(Chart) chart = timeline_view_lay_out(trace_view_get_timeline(await_view()));
   static const char *const texts[] = {"The trace does not give the sizes of these transfers",
                                       "No downloads in this range"};
@@ -248,7 +249,7 @@ static void test_transfers_without_sizes_are_not_denied(void) {
         chart_dup_description(&chart, chart.left + 50, band_middle(chart_get_strip(&chart, i)->band));
     g_assert_cmpstr(text, ==, texts[i]);
   }
-  desk_close();
+  test_window_close();
 }
 
 static void test_a_real_cards_maps_are_plotted(void) {
@@ -256,11 +257,11 @@ static void test_a_real_cards_maps_are_plotted(void) {
   if (!path)
     return;
   g_autofree char *quoted = g_shell_quote(path);
-  desk_open(quoted);
+  test_window_open(quoted);
   TraceView *view = await_view();
-  g_assert_nonnull(desk_find("Link-bound*"));
+  g_assert_nonnull(test_window_find("Link-bound*"));
   assert_plots_agree_with_verdict(trace_view_get_timeline(view), trace_view_get_diagnosis(view));
-  desk_close();
+  test_window_close();
 }
 
 static void test_a_trace_that_supports_no_verdict_says_why(void) {
@@ -270,22 +271,22 @@ static void test_a_trace_that_supports_no_verdict_says_why(void) {
   store_passes("whole.json", TRACE_DEFAULT_CAPACITY, 3, 0);
   harness_write("foreign.json", "[{\"ph\":\"X\",\"pid\":1,\"tid\":\"stream 7\",\"name\":\"gemm\",\"ts\":1,\"dur\":90}]",
                 -1);
-  desk_open("idle.json");
-  desk_wait_for("No verdict: no command ran*");
-  g_assert_null(desk_find("No findings*"));
-  desk_drop("idle.json", "foreign.json");
-  desk_await_task("Trace", RUN_FAILED);
-  desk_wait_for("*foreign.json*OpenCL*");
+  test_window_open("idle.json");
+  test_window_wait_for("No verdict: no command ran*");
+  g_assert_null(test_window_find("No findings*"));
+  test_window_drop("idle.json", "foreign.json");
+  test_window_await_task("Trace", RUN_FAILED);
+  test_window_wait_for("*foreign.json*OpenCL*");
 
-  desk_drop("idle.json", "whole.json idle.json");
-  desk_wait_for("B has no verdict: no command ran*");
-  g_assert_nonnull(desk_find("B has times that cannot be judged, so the two do not compare"));
-  desk_close();
+  test_window_drop("idle.json", "whole.json idle.json");
+  test_window_wait_for("B has no verdict: no command ran*");
+  g_assert_nonnull(test_window_find("B has times that cannot be judged, so the two do not compare"));
+  test_window_close();
 }
 
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
-  desk_start();
+  test_window_start();
   g_test_add_func("/figures/only-whole-passes-compare", test_only_whole_passes_compare);
   g_test_add_func("/figures/a-stopped-run-counts-its-whole-passes", test_a_stopped_run_counts_its_whole_passes);
   g_test_add_func("/figures/memory-is-whole-or-absent", test_memory_is_plotted_only_where_all_of_it_is_known);

@@ -1,5 +1,5 @@
 /* The options that belong to a file go with it, however another is opened. */
-#include "desk.h"
+#include "test-window.h"
 
 #include "match/match-page.h"
 
@@ -10,7 +10,7 @@
   "--update-records new.npy"
 
 static JobPanel *get_panel(void) {
-  return match_page_get_panel(RIFFLE_MATCH_PAGE(desk_get_page("Match")));
+  return match_page_get_panel(RIFFLE_MATCH_PAGE(test_window_get_page("Match")));
 }
 
 static const char *some_value_of(const Option *option) {
@@ -29,7 +29,7 @@ static void set_every_reading_option(void) {
 
 /* The copied command line, less the folder of its files. */
 static char *dup_short_command(void) {
-  g_autofree char *command = desk_dup_command();
+  g_autofree char *command = test_window_dup_command();
   g_autofree char *folder = g_get_current_dir();
   g_autofree char *prefix = g_strconcat(folder, "/", NULL);
   GString *text = g_string_new(command);
@@ -43,43 +43,43 @@ static void assert_command(const char *expected) {
 }
 
 static void choose_gallery(void) {
-  desk_press("ctrl+o");
-  desk_choose("other.npy");
+  test_window_press("ctrl+o");
+  test_window_choose("other.npy");
 }
 
 static void drop_on_the_row(void) {
-  desk_drop("Gallery", "other.npy");
+  test_window_drop("Gallery", "other.npy");
 }
 
 static void drop_on_the_window(void) {
-  desk_drop("Ready to Match", "other.npy probes.npy");
+  test_window_drop("Ready to Match", "other.npy probes.npy");
 }
 
 static void clear_and_drop(void) {
   file_row_set_paths(job_panel_get_gallery(get_panel()), NULL);
-  desk_drop("Match Probes Against a Gallery", "other.npy");
+  test_window_drop("Match Probes Against a Gallery", "other.npy");
 }
 
 static void test_another_gallery_starts_afresh(void) {
   void (*const ways[])(void) = {choose_gallery, drop_on_the_row, drop_on_the_window, clear_and_drop};
   for (gsize i = 0; i < G_N_ELEMENTS(ways); i++) {
-    desk_open(TUNED);
+    test_window_open(TUNED);
     set_every_reading_option();
     ways[i]();
     assert_command("riffle match other.npy probes.npy -k 2 --buffers 3");
-    desk_close();
+    test_window_close();
   }
 }
 
 static void test_other_probes_take_only_their_own(void) {
-  desk_open(TUNED);
+  test_window_open(TUNED);
   set_every_reading_option();
   g_autofree char *before = dup_short_command();
-  desk_drop("Gallery", "gallery.npy");
-  desk_drop("Probes", "probes.npy");
+  test_window_drop("Gallery", "gallery.npy");
+  test_window_drop("Probes", "probes.npy");
   assert_command(before);
 
-  desk_drop("Probes", "other.npy");
+  test_window_drop("Probes", "other.npy");
   g_autofree char *after = dup_short_command();
   assert_contains(after, "--threshold 90 --metric hamming");
   for (gsize i = 0; i < option_choices.count; i++) {
@@ -88,35 +88,35 @@ static void test_other_probes_take_only_their_own(void) {
     if (option->group == OPTIONS_READING)
       g_assert_cmpint(strstr(after, flag) == NULL, ==, g_str_has_prefix(flag, " --probe-"));
   }
-  desk_close();
+  test_window_close();
 }
 
 static void test_options_given_before_any_file_stay(void) {
-  desk_open("--metric hamming");
-  desk_drop("Match Probes Against a Gallery", "gallery.npy probes.npy");
+  test_window_open("--metric hamming");
+  test_window_drop("Match Probes Against a Gallery", "gallery.npy probes.npy");
   assert_command("riffle match gallery.npy probes.npy --metric hamming");
-  desk_close();
+  test_window_close();
 }
 
 static void test_leaving_the_demo(void) {
   harness_write("gallery.fps", "#FPS1\nff00\tnear\n0ff0\tfar\n", -1);
   harness_write("query.fps", "#FPS1\nff00\tquery\n", -1);
-  desk_open("");
+  test_window_open("");
   job_panel_set_demo(get_panel());
-  desk_fill("Buffers", "3");
-  desk_drop("Ready to Match", "gallery.fps");
-  desk_drop("Now Open the Probes", "query.fps");
+  test_window_fill("Buffers", "3");
+  test_window_drop("Ready to Match", "gallery.fps");
+  test_window_drop("Now Open the Probes", "query.fps");
   assert_command("riffle match gallery.fps query.fps --buffers 3");
-  desk_run(RUN_FINISHED);
-  g_assert_cmpstr(run_get_facts(desk_get_run())->placement.metric, ==, "tanimoto");
-  desk_close();
+  test_window_run(RUN_FINISHED);
+  g_assert_cmpstr(run_get_facts(test_window_get_run())->placement.metric, ==, "tanimoto");
+  test_window_close();
 
-  desk_open(TUNED);
-  desk_click("Open");
-  desk_click("Recent");
-  desk_click("gallery.fps with query.fps");
+  test_window_open(TUNED);
+  test_window_click("Open");
+  test_window_click("Recent");
+  test_window_click("gallery.fps with query.fps");
   assert_command("riffle match gallery.fps query.fps --buffers 3");
-  desk_close();
+  test_window_close();
 }
 
 static gboolean is_wholly_in_view(GtkWidget *widget) {
@@ -134,42 +134,42 @@ static void test_a_question_shows_whole_beside_its_option(void) {
   g_assert_no_errno(g_mkdir_with_parents(folder, 0700));
   harness_write(path, "\x80\x81\x01\x02\x80\x81\x01\x03", -1);
   g_autofree char *arguments = g_strconcat(path, " --self --metric hamming --format raw --run", NULL);
-  desk_open(arguments);
-  desk_expect(RUN_FAILED);
-  wait_until(is_wholly_in_view(desk_wait_for("*rows*--record-bytes*")));
-  wait_until(is_wholly_in_view(desk_wait_for("Record bytes")));
-  desk_fill("Record bytes", "4");
-  desk_run(RUN_FINISHED);
-  g_assert_nonnull(desk_find("rows\n2 rows of 32 bits"));
-  desk_close();
+  test_window_open(arguments);
+  test_window_expect(RUN_FAILED);
+  wait_until(is_wholly_in_view(test_window_wait_for("*rows*--record-bytes*")));
+  wait_until(is_wholly_in_view(test_window_wait_for("Record bytes")));
+  test_window_fill("Record bytes", "4");
+  test_window_run(RUN_FINISHED);
+  g_assert_nonnull(test_window_find("rows\n2 rows of 32 bits"));
+  test_window_close();
 }
 
 static void test_a_readers_questions_are_answered_in_the_sidebar(void) {
   harness_write("frame.csv", "0,1,2\n50,6,7\n8,90,3\n50,7,7\n", -1);
   harness_write("query.txt", "50 6 8\n", -1);
-  desk_open("frame.csv query.txt --metric l2 -k 1 --probe-separator ' ' --run");
-  desk_expect(RUN_FAILED);
-  wait_until(is_wholly_in_view(desk_wait_for("frame.csv*--header*")));
-  wait_until(is_wholly_in_view(desk_wait_for("Header")));
-  desk_click("Header");
-  desk_click("yes");
-  desk_run(RUN_FAILED);
-  desk_wait_for("query.txt*--probe-header*");
-  wait_until(is_wholly_in_view(desk_wait_for("Probe header")));
-  desk_click("Probe header");
-  desk_click("no");
-  desk_run(RUN_FINISHED);
-  g_assert_nonnull(desk_find("frame.csv\n3 rows of 3 *"));
-  g_autofree char *table = desk_dup_table();
+  test_window_open("frame.csv query.txt --metric l2 -k 1 --probe-separator ' ' --run");
+  test_window_expect(RUN_FAILED);
+  wait_until(is_wholly_in_view(test_window_wait_for("frame.csv*--header*")));
+  wait_until(is_wholly_in_view(test_window_wait_for("Header")));
+  test_window_click("Header");
+  test_window_click("yes");
+  test_window_run(RUN_FAILED);
+  test_window_wait_for("query.txt*--probe-header*");
+  wait_until(is_wholly_in_view(test_window_wait_for("Probe header")));
+  test_window_click("Probe header");
+  test_window_click("no");
+  test_window_run(RUN_FINISHED);
+  g_assert_nonnull(test_window_find("frame.csv\n3 rows of 3 *"));
+  g_autofree char *table = test_window_dup_table();
   g_assert_cmpstr(table, ==, "\n0\t1\t0\t1\n");
   assert_command(
       "riffle match frame.csv query.txt -k 1 --metric l2 --header yes --probe-header no --probe-separator ' '");
-  desk_close();
+  test_window_close();
 }
 
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
-  desk_start();
+  test_window_start();
   make_inputs(5000);
   g_assert_no_errno(link("gallery.npy", "other.npy"));
   g_test_add_func("/file-options/another-gallery-starts-afresh", test_another_gallery_starts_afresh);

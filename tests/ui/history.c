@@ -1,5 +1,5 @@
 /* What the window keeps of a long run or recording, with a capacity so small that it is soon passed. */
-#include "desk.h"
+#include "test-window.h"
 
 #include "model/history.h"
 #include "model/recording.h"
@@ -10,7 +10,7 @@
 #define CAPACITY 1000
 #define INPUTS "gallery.npy probes.npy --metric hamming --transfer staged --chunk 32K"
 /* The rows of a timeline whose threads and queues stay the same: far fewer than the passes that it takes to fill it. */
-#define MOST_LANES 12
+#define MAX_LANES 12
 
 static guint64 count_slices(const Timeline *timeline) {
   guint64 count = 0;
@@ -20,7 +20,7 @@ static guint64 count_slices(const Timeline *timeline) {
 }
 
 static void assert_bounded_and_said(Trace *trace) {
-  TraceView *view = RIFFLE_TRACE_VIEW(desk_find_type(trace_view_get_type()));
+  TraceView *view = RIFFLE_TRACE_VIEW(test_window_find_type(trace_view_get_type()));
   TraceModel *model = timeline_view_get_model(trace_view_get_timeline(view));
   wait_until(trace_model_is_complete(model) && trace_view_get_diagnosis(view));
   guint64 dropped = trace_get_dropped(trace);
@@ -32,61 +32,61 @@ static void assert_bounded_and_said(Trace *trace) {
   guint64 events = event_log_get_next(log) - event_log_get_first(log);
   g_assert_cmpuint(events, <=, CAPACITY);
   g_assert_cmpuint(count_slices(timeline), ==, events);
-  g_assert_cmpuint(timeline_get_lane_count(timeline), <=, MOST_LANES);
+  g_assert_cmpuint(timeline_get_lane_count(timeline), <=, MAX_LANES);
   g_assert_cmpuint(trace_view_get_diagnosis(view)->commands, <, CAPACITY);
 
   g_autofree char *loss = g_strconcat(count_text(dropped).text, " records dropped; the timeline starts at *s", NULL);
-  g_assert_nonnull(desk_find(loss));
-  desk_click("Findings*");
+  g_assert_nonnull(test_window_find(loss));
+  test_window_click("Findings*");
   g_autofree char *note = g_strconcat("* ", count_text(dropped).text, " records were dropped*not judged.*", NULL);
-  desk_wait_for(note);
-  desk_click("Events");
+  test_window_wait_for(note);
+  test_window_click("Events");
   g_autofree char *listed = g_strconcat(count_text(events).text, " events", NULL);
-  desk_wait_for(listed);
+  test_window_wait_for(listed);
 }
 
 static void run_far_past_the_capacity(void) {
-  g_autoptr(Run) earlier = desk_get_run() ? run_ref(desk_get_run()) : NULL;
-  desk_press("ctrl+shift+Return");
-  wait_until(desk_get_run() != earlier);
-  wait_until(trace_get_length(run_get_trace(desk_get_run())) > 5L * CAPACITY);
-  desk_wait_for("* records dropped; the timeline starts at *");
-  desk_press("Escape");
-  desk_expect(RUN_FINISHED);
+  g_autoptr(Run) earlier = test_window_get_run() ? run_ref(test_window_get_run()) : NULL;
+  test_window_press("ctrl+shift+Return");
+  wait_until(test_window_get_run() != earlier);
+  wait_until(trace_get_length(run_get_trace(test_window_get_run())) > 5L * CAPACITY);
+  test_window_wait_for("* records dropped; the timeline starts at *");
+  test_window_press("Escape");
+  test_window_expect(RUN_FINISHED);
 }
 
 static void test_a_run_until_stopped(void) {
-  desk_open(INPUTS);
+  test_window_open(INPUTS);
   run_far_past_the_capacity();
-  assert_bounded_and_said(run_get_trace(desk_get_run()));
+  assert_bounded_and_said(run_get_trace(test_window_get_run()));
 
   run_far_past_the_capacity();
   run_far_past_the_capacity();
-  GListModel *shelf = G_LIST_MODEL(page_get_session(desk_get_page("Match"))->shelf);
+  GListModel *shelf = G_LIST_MODEL(page_get_session(test_window_get_page("Match"))->shelf);
   g_assert_cmpuint(g_list_model_get_n_items(shelf), ==, 2);
 
-  desk_run(RUN_FINISHED);
-  wait_until(!desk_find("* records dropped; *"));
-  desk_close();
+  test_window_run(RUN_FINISHED);
+  wait_until(!test_window_find("* records dropped; *"));
+  test_window_close();
 }
 
 static void test_a_long_program(void) {
-  desk_open("");
-  desk_press("ctrl+shift+t");
-  desk_fill("Command", "sh -c 'exec \"$RIFFLE_PROGRAM\" match " INPUTS " --repeat 1000000'");
-  desk_press("Return");
-  desk_wait_for("* records dropped; the timeline starts at *");
-  const Tracing *tracing = (Tracing *)page_get_task(desk_get_page("Trace"));
+  test_window_open("");
+  test_window_press("ctrl+shift+t");
+  test_window_fill("Command", "sh -c 'exec \"$RIFFLE_PROGRAM\" match " INPUTS " --repeat 1000000'");
+  test_window_press("Return");
+  test_window_wait_for("* records dropped; the timeline starts at *");
+  const Tracing *tracing = (Tracing *)page_get_task(test_window_get_page("Trace"));
   wait_until(trace_get_length(tracing->trace) > 5L * CAPACITY);
-  desk_press("Escape");
-  desk_await_task("Trace", RUN_FINISHED);
+  test_window_press("Escape");
+  test_window_await_task("Trace", RUN_FINISHED);
   assert_bounded_and_said(tracing->trace);
-  desk_close();
+  test_window_close();
 }
 
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
-  desk_start();
+  test_window_start();
   history_set_capacity(CAPACITY);
   make_inputs(5000);
   g_test_add_func("/history/a-run-until-stopped", test_a_run_until_stopped);

@@ -1,5 +1,5 @@
 /* The timeline and its panes in the real window, on a trace whose every figure is known. */
-#include "desk.h"
+#include "test-window.h"
 
 #include "../trace/script.h"
 #include "support/units.h"
@@ -112,23 +112,23 @@ static void test_a_click_tells_what_a_command_waited_for(void) {
       "clEnqueueNDRangeKernel: <b>blur", "Command on Compute", "105.000 000 ms", "Submitted", "4.5 ms",
       "Enqueued by *, on Host"};
   for (gsize i = 0; i < G_N_ELEMENTS(facts); i++)
-    desk_wait_for(facts[i]);
-  desk_click("Waited for clEnqueueWriteBuffer, on Upload");
+    test_window_wait_for(facts[i]);
+  test_window_click("Waited for clEnqueueWriteBuffer, on Upload");
   wait_until(is_selected(EVENT_COMMAND, 101 * MS));
-  desk_wait_for("1 GB/s");
+  test_window_wait_for("1 GB/s");
 }
 
 static void test_keys_reach_every_event(void) {
   show_turns();
-  desk_press("Down Down");
+  test_window_press("Down Down");
   wait_until(is_selected(EVENT_COMMAND, 201 * MS));
-  desk_press("Right Right Left Down");
+  test_window_press("Right Right Left Down");
   wait_until(is_selected(EVENT_COMMAND, 215 * MS));
-  desk_press("c z");
+  test_window_press("c z");
   wait_until(is_selected(EVENT_CALL, 210 * MS + MS / 2) && span_length(timeline_view_get_span(timeline)) == 120);
-  desk_press("w w w w w w");
+  test_window_press("w w w w w w");
   wait_until(span_length(timeline_view_get_span(timeline)) == 20);
-  desk_press("Escape f");
+  test_window_press("Escape f");
   wait_until(!trace_model_get_selected(model) && shows(0, 399 * MS));
 }
 
@@ -138,12 +138,12 @@ static void test_a_range_has_its_figures(void) {
                  move_to_lane("Upload", 200 * MS).text));
   wait_until(is_near(trace_model_get_selection(model)->range, 100 * MS, 200 * MS));
   timeline_view_show_span(timeline, (Span){100 * MS, 200 * MS});
-  desk_press("m");
+  test_window_press("m");
   static const char *const figures[] = {"A range of 100 ms", "38.1 MiB at 400 MB/s", "20 ms, 20%", "40 ms, 40%"};
   for (gsize i = 0; i < G_N_ELEMENTS(figures); i++)
-    desk_wait_for(figures[i]);
-  desk_click("Events");
-  desk_wait_for("40 of 160 events, in the selected range");
+    test_window_wait_for(figures[i]);
+  test_window_click("Events");
+  test_window_wait_for("40 of 160 events, in the selected range");
 }
 
 static void test_the_overview_and_the_pointer_move_the_view(void) {
@@ -163,25 +163,25 @@ static void test_the_overview_and_the_pointer_move_the_view(void) {
 }
 
 static gboolean table_starts_with(const char *start) {
-  g_autofree char *rows = desk_dup_table();
+  g_autofree char *rows = test_window_dup_table();
   return g_str_has_prefix(rows + 1, start);
 }
 
 static void test_the_table_and_the_timeline_share_a_selection(void) {
   show_turns();
-  desk_click("Events");
-  desk_wait_for("160 events");
-  desk_click_widget(desk_find_type(GTK_TYPE_SEARCH_ENTRY));
+  test_window_click("Events");
+  test_window_wait_for("160 events");
+  test_window_click_widget(test_window_find_type(GTK_TYPE_SEARCH_ENTRY));
   g_free(xdotool("type 'BLUR compute'"));
-  desk_wait_for("40 of 160 events");
-  desk_click("Duration");
-  g_assert_true(gtk_widget_activate_action(desk_find("Sort By"), "events.sort", "i", FIELD_DURATION));
+  test_window_wait_for("40 of 160 events");
+  test_window_click("Duration");
+  g_assert_true(gtk_widget_activate_action(test_window_find("Sort By"), "events.sort", "i", FIELD_DURATION));
   wait_until(table_starts_with("305.000 000 ms\t4.5 ms\tCompute\tclEnqueueNDRangeKernel: <b>blur"));
   timeline_view_show_span(timeline, (Span){0, 50 * MS});
-  desk_click_widget(desk_find_type(GTK_TYPE_INSCRIPTION));
+  test_window_click_widget(test_window_find_type(GTK_TYPE_INSCRIPTION));
   wait_until(is_selected(EVENT_COMMAND, 305 * MS) && shows(282 * MS, 332 * MS));
 
-  EventTable *table = RIFFLE_EVENT_TABLE(desk_find_type(event_table_get_type()));
+  EventTable *table = RIFFLE_EVENT_TABLE(test_window_find_type(event_table_get_type()));
   g_free(xdotool("%s click 1", move_to_lane("Compute", 327 * MS).text));
   wait_until(is_selected(EVENT_COMMAND, 325 * MS) && !event_table_is_at_top(table));
   g_assert_cmpuint(event_table_get_chosen(table), ==, trace_model_get_selection(model)->event);
@@ -190,11 +190,11 @@ static void test_the_table_and_the_timeline_share_a_selection(void) {
 static void test_show_zooms_to_the_evidence(void) {
   show_turns();
   const Finding *finding = diagnosis_get_finding(trace_view_get_diagnosis(view), 0);
-  desk_wait_for(finding->rule);
-  desk_wait_for(finding->evidence);
-  g_assert_nonnull(desk_find("*-bound: *"));
-  g_assert_null(desk_find("Try Fix"));
-  desk_click("Show");
+  test_window_wait_for(finding->rule);
+  test_window_wait_for(finding->evidence);
+  g_assert_nonnull(test_window_find("*-bound: *"));
+  g_assert_null(test_window_find("Try Fix"));
+  test_window_click("Show");
   wait_until(trace_model_get_selection(model)->evidence);
   Span span = timeline_view_get_span(timeline);
   g_assert_true(span.begin <= finding->worst_begin && finding->worst_end <= span.end);
@@ -207,12 +207,12 @@ static void test_it_follows_the_live_edge_until_the_user_moves(void) {
   script_turns(trace, 0, 300);
   wait_until(shows(999 * MS, 2999 * MS));
   gtk_widget_grab_focus(GTK_WIDGET(timeline));
-  desk_press("a");
+  test_window_press("a");
   wait_until(shows(799 * MS, 2799 * MS));
   script_turns(trace, 300, 100);
   wait_until(timeline_view_get_whole(timeline).end == 3999 * MS);
   g_assert_true(shows(799 * MS, 2799 * MS));
-  desk_press("l");
+  test_window_press("l");
   wait_until(shows(1999 * MS, 3999 * MS));
   finish_trace();
   g_assert_true(shows(0, 3999 * MS));
@@ -229,14 +229,14 @@ static void test_tied_views_share_an_axis(void) {
   timeline_view_tie(timeline, other);
   wait_until(shows(0, 799 * MS));
   timeline_view_show_span(other, (Span){1100 * MS, 1200 * MS});
-  desk_press("d");
+  test_window_press("d");
   wait_until(shows(110 * MS, 210 * MS));
   g_assert_true(is_near(timeline_view_get_span(other), 1110 * MS, 1210 * MS));
 }
 
 static char *dup_export(const char *action, const char *path) {
   g_action_group_activate_action(trace_view_get_actions(view), action, NULL);
-  desk_choose(path);
+  test_window_choose(path);
   wait_until(g_file_test(path, G_FILE_TEST_EXISTS));
   return harness_dup_contents(path);
 }
@@ -244,8 +244,8 @@ static char *dup_export(const char *action, const char *path) {
 static void test_exports(void) {
   show_turns();
   trace_view_set_trial(view, &(FixTrial){"--buffers 2", 0.4, 0.25, 0.2});
-  desk_wait_for("With --buffers 2, a pass is 2.00 times as fast");
-  desk_wait_for("Predicted 250 ms");
+  test_window_wait_for("With --buffers 2, a pass is 2.00 times as fast");
+  test_window_wait_for("Predicted 250 ms");
   g_autofree char *markdown = dup_export("export-findings", "findings.md");
   static const char *const parts[] = {"\n    app '`a`' # b\n", "\\*Card\\* \\<img src=x\\>", "\n## 1. ",
                                       "| 400 ms | 250 ms | 200 ms |"};
@@ -262,11 +262,11 @@ static void test_exports(void) {
 
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
-  desk_start();
+  test_window_start();
   make_inputs(100);
-  desk_open("gallery.npy probes.npy --metric hamming --run");
-  desk_expect(RUN_FINISHED);
-  view = RIFFLE_TRACE_VIEW(desk_find_type(trace_view_get_type()));
+  test_window_open("gallery.npy probes.npy --metric hamming --run");
+  test_window_expect(RUN_FINISHED);
+  view = RIFFLE_TRACE_VIEW(test_window_find_type(trace_view_get_type()));
   timeline = trace_view_get_timeline(view);
   model = timeline_view_get_model(timeline);
   wait_until(gtk_widget_get_width(GTK_WIDGET(timeline)) > 0);
@@ -283,6 +283,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/trace-view/tied-views-share-an-axis", test_tied_views_share_an_axis);
   g_test_add_func("/trace-view/exports", test_exports);
   int status = harness_run();
-  desk_close();
+  test_window_close();
   return status;
 }

@@ -1,5 +1,5 @@
 /* The Trace page: recording another program, and stored traces. */
-#include "desk.h"
+#include "test-window.h"
 
 #include "record/loading.h"
 #include "record/tracing.h"
@@ -10,15 +10,15 @@
 #define MATCH "match ../gallery.npy ../probes.npy --metric hamming --transfer staged --chunk 32K -o found.tsv"
 
 static gboolean output_holds(const char *part) {
-  GtkTextBuffer *buffer = gtk_text_view_get_buffer(GTK_TEXT_VIEW(desk_find_type(GTK_TYPE_TEXT_VIEW)));
+  GtkTextBuffer *buffer = gtk_text_view_get_buffer(GTK_TEXT_VIEW(test_window_find_type(GTK_TYPE_TEXT_VIEW)));
   g_autofree char *text = NULL;
   g_object_get(buffer, "text", &text, NULL);
   return strstr(text, part) != NULL;
 }
 
 static TraceView *get_view(void) {
-  wait_until(desk_find_type(trace_view_get_type()));
-  return RIFFLE_TRACE_VIEW(desk_find_type(trace_view_get_type()));
+  wait_until(test_window_find_type(trace_view_get_type()));
+  return RIFFLE_TRACE_VIEW(test_window_find_type(trace_view_get_type()));
 }
 
 static const Diagnosis *await_diagnosis(void) {
@@ -32,8 +32,8 @@ static gboolean timeline_has_events(void) {
 }
 
 static void record(const char *command) {
-  desk_fill("Command", command);
-  desk_press("Return");
+  test_window_fill("Command", command);
+  test_window_press("Return");
 }
 
 static void test_record_save_and_reopen(void) {
@@ -42,39 +42,39 @@ static void test_record_save_and_reopen(void) {
                 "echo \"$GREETING from ${PWD##*/}\"; \"$RIFFLE_PROGRAM\" " MATCH "\n"
                 "until [ -e go ]; do sleep 0.05; done; echo 'last words' >&2; exit 3\n",
                 -1);
-  desk_open("");
-  desk_switch_to("Trace");
-  desk_fill("Folder", "its folder");
-  desk_fill("Environment", "GREETING='<b>hello</b> $HOME'");
+  test_window_open("");
+  test_window_switch_to("Trace");
+  test_window_fill("Folder", "its folder");
+  test_window_fill("Environment", "GREETING='<b>hello</b> $HOME'");
   record("sh run");
   wait_until(output_holds("<b>hello</b> $HOME from its folder"));
   wait_until(timeline_has_events());
-  g_assert_nonnull(desk_find("Recording"));
+  g_assert_nonnull(test_window_find("Recording"));
   harness_write("its folder/go", "", -1);
-  const Tracing *tracing = desk_await_task("Trace", RUN_FINISHED);
+  const Tracing *tracing = test_window_await_task("Trace", RUN_FINISHED);
   g_assert_true(output_holds("last words"));
-  g_assert_nonnull(desk_find("Exit code 3 *"));
+  g_assert_nonnull(test_window_find("Exit code 3 *"));
   guint64 commands = await_diagnosis()->commands;
   g_assert_cmpuint(commands, >, 0);
   g_assert_cmpuint(commands, <=, tracing->report.commands);
 
-  g_autofree char *command = desk_dup_command();
+  g_autofree char *command = test_window_dup_command();
   g_autoptr(Outcome) again = harness_shell("PATH=\"$(dirname \"$RIFFLE_PROGRAM\"):$PATH\"; %s", command);
   assert_outcome(again, 3, "last words");
   assert_contains(again->out, "<b>hello</b> $HOME from its folder");
 
-  desk_click("Save…");
-  desk_choose("saved.json");
-  desk_wait_for_toast("Trace saved");
-  desk_close();
+  test_window_click("Save…");
+  test_window_choose("saved.json");
+  test_window_wait_for_toast("Trace saved");
+  test_window_close();
 
-  desk_open("");
-  desk_press("ctrl+t");
-  desk_choose("saved.json");
-  desk_await_task("Trace", RUN_FINISHED);
-  g_assert_nonnull(desk_find("* records · sh"));
+  test_window_open("");
+  test_window_press("ctrl+t");
+  test_window_choose("saved.json");
+  test_window_await_task("Trace", RUN_FINISHED);
+  g_assert_nonnull(test_window_find("* records · sh"));
   g_assert_cmpuint(await_diagnosis()->commands, ==, commands);
-  desk_close();
+  test_window_close();
 }
 
 static void test_what_cannot_run_says_why(void) {
@@ -85,66 +85,66 @@ static void test_what_cannot_run_says_why(void) {
       {"A=1 ls", "Command: put A=1 under Environment"},
       {"true", "Exit code 0 · 0 calls*"},
   };
-  desk_open("");
-  desk_press("ctrl+shift+t");
-  desk_fill("Folder", "~");
+  test_window_open("");
+  test_window_press("ctrl+shift+t");
+  test_window_fill("Folder", "~");
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
-    wait_until(!page_is_busy(desk_get_page("Trace")));
+    wait_until(!page_is_busy(test_window_get_page("Trace")));
     record(cases[i][0]);
-    desk_wait_for(cases[i][1]);
+    test_window_wait_for(cases[i][1]);
   }
-  desk_await_task("Trace", RUN_FINISHED);
-  desk_close();
+  test_window_await_task("Trace", RUN_FINISHED);
+  test_window_close();
 }
 
 static void test_closing_ends_a_program_that_floods_its_output(void) {
-  desk_open("");
-  desk_press("ctrl+shift+t");
-  desk_fill("Folder", ".");
+  test_window_open("");
+  test_window_press("ctrl+shift+t");
+  test_window_fill("Folder", ".");
   record("sh -c 'echo $$ > pid; exec yes flood'");
   wait_until(output_holds("[…]"));
-  desk_drop("Recording", "saved.json");
-  desk_wait_for("Stop recording before*");
-  desk_close();
+  test_window_drop("Recording", "saved.json");
+  test_window_wait_for("Stop recording before*");
+  test_window_close();
   g_autofree char *pid = harness_dup_contents("pid");
   g_assert_cmpint(kill((pid_t)g_ascii_strtoll(pid, NULL, 10), 0), ==, -1);
 }
 
 static void test_a_runs_trace_is_saved_named_and_dropped(void) {
-  desk_open("gallery.npy probes.npy --metric hamming --trace written.json --run");
-  desk_await_task("Match", RUN_FINISHED);
-  desk_press("ctrl+s");
-  desk_choose("own.json");
-  desk_wait_for_toast("Trace saved");
-  desk_close();
+  test_window_open("gallery.npy probes.npy --metric hamming --trace written.json --run");
+  test_window_await_task("Match", RUN_FINISHED);
+  test_window_press("ctrl+s");
+  test_window_choose("own.json");
+  test_window_wait_for_toast("Trace saved");
+  test_window_close();
 
-  desk_open("own.json --run");
-  desk_await_task("Trace", RUN_FINISHED);
+  test_window_open("own.json --run");
+  test_window_await_task("Trace", RUN_FINISHED);
   g_assert_true(await_diagnosis()->is_own);
   harness_write("other.json", "{\"format\": 1}", -1);
-  desk_drop("own.json", "other.json");
-  desk_await_task("Trace", RUN_FAILED);
-  desk_wait_for("*other.json*");
-  g_assert_nonnull(desk_find("own.json"));
+  test_window_drop("own.json", "other.json");
+  test_window_await_task("Trace", RUN_FAILED);
+  test_window_wait_for("*other.json*");
+  g_assert_nonnull(test_window_find("own.json"));
 
-  desk_drop("own.json", "own.json written.json");
-  desk_wait_for("A and B take the same time");
-  desk_close();
+  test_window_drop("own.json", "own.json written.json");
+  test_window_wait_for("A and B take the same time");
+  test_window_close();
 }
 
 static void test_an_example_opens_beside_its_cure(void) {
-  desk_open("");
-  desk_click("Open");
-  desk_click("Examples");
-  desk_wait_for("Recorded on *");
-  desk_click("One Buffer: Slow");
-  desk_wait_for("One Buffer, slow, on *");
+  test_window_open("");
+  test_window_click("Open");
+  test_window_click("Examples");
+  test_window_wait_for("Recorded on *");
+  test_window_click("One Buffer: Slow");
+  test_window_wait_for("One Buffer, slow, on *");
   await_diagnosis();
-  g_assert_null(desk_find("Try Fix"));
-  desk_click("Slow Beside Cured");
-  desk_wait_for("One Buffer, cured, on *");
-  desk_wait_for("Change");
-  desk_close();
+  g_assert_null(test_window_find("Try Fix"));
+  test_window_click("Slow Beside Cured");
+  test_window_wait_for("One Buffer, cured, on *");
+  test_window_wait_for("Change");
+  test_window_close();
 }
 
 static void test_each_example_shows_its_fault_and_then_none(void) {
@@ -171,7 +171,7 @@ static void test_each_example_shows_its_fault_and_then_none(void) {
 
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
-  desk_start();
+  test_window_start();
   make_inputs(5000);
   g_test_add_func("/traces/record-save-and-reopen", test_record_save_and_reopen);
   g_test_add_func("/traces/what-cannot-run-says-why", test_what_cannot_run_says_why);

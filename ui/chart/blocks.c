@@ -9,14 +9,14 @@
 #define NARROWEST_BLOCK 2
 #define LANE_PADDING 2
 #define OUTLIER_FACTOR 4
-#define LEAST_FOLDS_TO_COMPARE 8
+#define MIN_FOLDS_TO_COMPARE 8
 
 /* Zoomed far out, even an outlier is narrower than a pixel, so the fold that holds it is marked. */
 static void mark_outliers(Block *blocks, guint count) {
   g_autoptr(GArray) lengths = g_array_new(FALSE, FALSE, sizeof(gint64));
   for (guint i = 0; i < count; i++)
     g_array_append_val(lengths, blocks[i].longest_length);
-  if (lengths->len < LEAST_FOLDS_TO_COMPARE)
+  if (lengths->len < MIN_FOLDS_TO_COMPARE)
     return;
   g_array_sort(lengths, compare_numbers);
   gint64 usual = g_array_index(lengths, gint64, lengths->len * 9 / 10 - 1);
@@ -42,7 +42,7 @@ static void place_row(const Chart *chart, const SliceRow *row, Band band, GArray
 
 void blocks_lay_out(const Chart *chart, Strip *strip) {
   strip->blocks = g_array_new(FALSE, FALSE, sizeof(Block));
-  const SliceRow *busy_rows[LANE_MOST_ROWS];
+  const SliceRow *busy_rows[LANE_MAX_ROWS];
   guint count = 0;
   for (guint i = 0; i < strip->lane->row_count; i++) {
     if (row_busy_between(strip->lane->rows[i], chart->span.begin, chart->span.end) > 0)

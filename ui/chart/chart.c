@@ -11,8 +11,8 @@
 #define OVERVIEW_HEIGHT 20
 #define RULER_HEIGHT 20
 #define LEGEND_HEIGHT 22
-#define LEAST_HEIGHT_FOR_LEGEND 240
-#define MOST_GROWTH 40 /* pixels for each unit of a strip's weight */
+#define MIN_HEIGHT_FOR_LEGEND 240
+#define MAX_GROWTH 40 /* pixels for each unit of a strip's weight */
 #define SWATCH_SIZE 10
 #define SCROLLBAR_WIDTH 4
 #define HOVER_PADDING 8
@@ -48,7 +48,7 @@ static void place_strips(Chart *chart) {
   }
   chart->least_height = chart->body.top + least + LEGEND_HEIGHT;
   chart->scroll = round(CLAMP(chart->scroll, 0, MAX(least - chart->body.height, 0)));
-  double growth = CLAMP((chart->body.height - least) / weight, 0, MOST_GROWTH);
+  double growth = CLAMP((chart->body.height - least) / weight, 0, MAX_GROWTH);
   for (guint i = 0; i < chart->strips->len; i++) {
     Strip *strip = chart_get_strip(chart, i);
     strip->band = (Band){chart->body.top - chart->scroll + chart->strips_height,
@@ -61,7 +61,7 @@ void chart_lay_out(Chart *chart, double width, double height) {
   chart_clear(chart);
   chart->left = NAMES_WIDTH;
   chart->width = MAX(width - NAMES_WIDTH - MARGIN, 1);
-  double legend_height = height < LEAST_HEIGHT_FOR_LEGEND ? 0 : LEGEND_HEIGHT;
+  double legend_height = height < MIN_HEIGHT_FOR_LEGEND ? 0 : LEGEND_HEIGHT;
   chart->overview = (Band){TOP_MARGIN, OVERVIEW_HEIGHT};
   chart->ruler = (Band){band_bottom(chart->overview), RULER_HEIGHT};
   chart->body = (Band){band_bottom(chart->ruler), MAX(height - band_bottom(chart->ruler) - legend_height, 0)};

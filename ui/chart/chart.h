@@ -12,7 +12,7 @@ typedef struct {
 /* What the user has picked out. All zeros is nothing. */
 typedef struct {
   EventNumber event;
-  EventNumber awaited[TRACE_MOST_WAITS]; /* by the event, with zeros among them */
+  EventNumber awaited[TRACE_MAX_WAITS]; /* by the event, with zeros among them */
   Span range;
   GArray *evidence; /* sorted ids of calls; other events fade */
 } Selection;

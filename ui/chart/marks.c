@@ -67,7 +67,7 @@ void marks_paint_event(const Chart *chart, const Pen *pen) {
     paint_outline(pen, partner, 1);
     paint_arrow(pen, call.left, call.band, waiter.left, waiter.band, FALSE);
   }
-  for (guint i = 0; i < TRACE_MOST_WAITS; i++) {
+  for (guint i = 0; i < TRACE_MAX_WAITS; i++) {
     Box awaited;
     if (locate(chart, chart->selection.awaited[i], &awaited))
       paint_arrow(pen, awaited.right, awaited.band, waiter.left, waiter.band, TRUE);

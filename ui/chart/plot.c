@@ -12,7 +12,7 @@
 #define AREA_OPACITY 0.45
 #define PLOT_PADDING 2
 #define TAG_REACH 8
-#define LEAST_GRID_GAP 34
+#define MIN_GRID_GAP 34
 
 typedef double (*Measure)(const Chart *chart, const Strip *strip, gint64 from, gint64 to);
 
@@ -21,7 +21,7 @@ static double measure_rate(const Chart *chart, const Strip *strip, gint64 from, 
 }
 
 static double measure_memory(const Chart *chart, const Strip *strip, gint64 from, gint64 to) {
-  return (double)holdings_peak_between(timeline_get_holdings(chart->timeline), (Pool)strip->subject, from, to);
+  return (double)memory_usage_peak_between(timeline_get_memory_usage(chart->timeline), (Pool)strip->subject, from, to);
 }
 
 /* Over the bin around `x`, leaving out what lies outside the chart or has yet to happen. */
@@ -123,8 +123,8 @@ static double ceiling_of(const Chart *chart, const Strip *strip) {
 }
 
 static void paint_scale(const Chart *chart, const Pen *pen, const Strip *strip, double top) {
-  double step = round_step(top * MIN(LEAST_GRID_GAP / strip->band.height, 0.4));
-  int stride = strip->band.height * step / top < LEAST_GRID_GAP / 2.0 ? 2 : 1;
+  double step = round_step(top * MIN(MIN_GRID_GAP / strip->band.height, 0.4));
+  int stride = strip->band.height * step / top < MIN_GRID_GAP / 2.0 ? 2 : 1;
   for (int i = (int)(top / step); i > 0; i -= stride) {
     double y = y_of(strip, i * step / top);
     if (ceiling_of(chart, strip) > 0 && fabs(y - y_of(strip, ceiling_of(chart, strip) / top)) < 2 * TAG_REACH)

@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Up to this many lanes all show, so that none comes and goes. Beyond it, those that are idle in view are left out. */
-#define MOST_STANDING_LANES 12
+#define MAX_STANDING_LANES 12
 #define LANE_HEIGHT 20
 #define EXTRA_ROW_HEIGHT 8
 #define THIN_HEIGHT 18
@@ -24,7 +24,7 @@ static GPtrArray *list_lanes(const Chart *chart) {
   guint count = timeline_get_lane_count(chart->timeline);
   for (guint i = 0; i < count; i++) {
     const Lane *lane = timeline_get_lane(chart->timeline, i);
-    if (count <= MOST_STANDING_LANES || lane_count_between(lane, chart->span.begin, chart->span.end) > 0)
+    if (count <= MAX_STANDING_LANES || lane_count_between(lane, chart->span.begin, chart->span.end) > 0)
       g_ptr_array_add(lanes, (gpointer)lane);
   }
   g_ptr_array_sort(lanes, compare_lanes);
@@ -57,7 +57,7 @@ GArray *strips_list(const Chart *chart) {
   add_lanes(chart, strips);
   static const char *const titles[POOL_COUNT] = {"Device memory", "Pinned memory"};
   for (Pool pool = 0; pool < POOL_COUNT; pool++) {
-    if (holdings_is_used(timeline_get_holdings(timeline), pool))
+    if (memory_usage_is_used(timeline_get_memory_usage(timeline), pool))
       add(strips, (Strip){STRIP_MEMORY, titles[pool], NULL, (int)pool, THIN_HEIGHT, 0.3});
   }
   return strips;

@@ -8,15 +8,15 @@
 #include "support/units.h"
 
 /* Enough to outrun every cache, and little enough to pin in a moment. */
-#define MOST_GPU_BYTES GIB
-#define MOST_OTHER_BYTES (128 * MIB)
+#define MAX_GPU_BYTES GIB
+#define MAX_OTHER_BYTES (128 * MIB)
 #define SMALLEST_CHUNK (64 * KIB)
 #define CHUNK_STEP 4
 /* Passes are timed until there are USUAL_PASSES and they have taken USUAL_SECONDS, or either limit is reached. */
 #define USUAL_PASSES 3
 #define USUAL_SECONDS 0.25
-#define MOST_PASSES 15
-#define MOST_SECONDS 2.0
+#define MAX_PASSES 15
+#define MAX_SECONDS 2.0
 
 static const Choice options[] = {{"transfer", "Transfer modes"},
                                  {"chunk", "Chunk sizes"},
@@ -45,7 +45,7 @@ static GStrv dup_values(const char *option, const DeviceInfo *device, guint64 ga
     return g_strsplit("1 2 3 4", " ", -1);
   g_autoptr(GStrvBuilder) values = g_strv_builder_new();
   if (g_str_equal(option, "chunk")) {
-    guint64 largest = CLAMP(gallery_bytes, SMALLEST_CHUNK, MOST_GPU_BYTES / CHUNK_STEP);
+    guint64 largest = CLAMP(gallery_bytes, SMALLEST_CHUNK, MAX_GPU_BYTES / CHUNK_STEP);
     for (guint64 bytes = SMALLEST_CHUNK; bytes / CHUNK_STEP < largest; bytes *= CHUNK_STEP)
       g_strv_builder_add(values, size_argument(bytes).text);
   } else {
@@ -69,8 +69,8 @@ static gboolean plan(Comparison *self, GError **error) {
 
   guint64 record_bytes = MAX(gallery_get_shape(inputs.gallery).record_bytes, 1);
   guint64 most_bytes = self->most_bytes             ? self->most_bytes
-                       : device->type == DEVICE_GPU ? MOST_GPU_BYTES
-                                                    : MOST_OTHER_BYTES;
+                       : device->type == DEVICE_GPU ? MAX_GPU_BYTES
+                                                    : MAX_OTHER_BYTES;
   guint64 all_records = riffle_gallery_get_records(inputs.gallery);
   guint64 records = MIN(all_records, most_bytes / record_bytes);
   self->part = (GalleryPart){*device, gallery_get_shape(inputs.gallery), records, all_records};
@@ -120,7 +120,7 @@ static int compare_laps(gconstpointer a, gconstpointer b) {
 }
 
 static gboolean wants_another(guint passes, double seconds) {
-  return passes < MOST_PASSES && seconds < (passes < USUAL_PASSES ? MOST_SECONDS : USUAL_SECONDS);
+  return passes < MAX_PASSES && seconds < (passes < USUAL_PASSES ? MAX_SECONDS : USUAL_SECONDS);
 }
 
 /* An untimed pass sets it up, warms it and gives the matches. */

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "link/survey.h"
+#include "link/bench-task.h"
 
 #include <adwaita.h>
 

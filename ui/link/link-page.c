@@ -19,7 +19,7 @@ struct _LinkPage {
   GtkCheckButton *quick;
   RateView *rates;
   GtkBox *answers;
-  Survey *survey; /* that is in view */
+  BenchTask *bench_task; /* that is in view */
   guint figures_shown, notes_shown;
 };
 
@@ -30,9 +30,9 @@ static PageAbilities get_abilities(Page *page) {
   return (PageAbilities){TRUE, shown && !page_is_busy(page) && shown->state == RUN_FINISHED, TRUE};
 }
 
-static void start_showing(LinkPage *self, Survey *survey) {
-  g_clear_pointer(&self->survey, task_unref);
-  self->survey = task_ref(survey);
+static void start_showing(LinkPage *self, BenchTask *bench_task) {
+  g_clear_pointer(&self->bench_task, task_unref);
+  self->bench_task = task_ref(bench_task);
   self->figures_shown = self->notes_shown = 0;
   rate_view_clear(self->rates);
   box_clear(self->answers);
@@ -50,17 +50,17 @@ static void show_notes(LinkPage *self, const SuiteNotes *notes) {
 
 static RunState show(Page *page, Task *task, RunState state) {
   LinkPage *self = RIFFLE_LINK_PAGE(page);
-  Survey *survey = (Survey *)task;
-  if (survey != self->survey)
-    start_showing(self, survey);
-  survey_poll(survey);
-  while (self->figures_shown < survey->taken_results->len)
-    rate_view_add(self->rates, survey->taken_results->pdata[self->figures_shown++]);
-  while (self->notes_shown < survey->taken_notes->len)
-    show_notes(self, survey->taken_notes->pdata[self->notes_shown++]);
-  const char *device = survey->device_name;
+  BenchTask *bench_task = (BenchTask *)task;
+  if (bench_task != self->bench_task)
+    start_showing(self, bench_task);
+  bench_task_poll(bench_task);
+  while (self->figures_shown < bench_task->taken_results->len)
+    rate_view_add(self->rates, bench_task->taken_results->pdata[self->figures_shown++]);
+  while (self->notes_shown < bench_task->taken_notes->len)
+    show_notes(self, bench_task->taken_notes->pdata[self->notes_shown++]);
+  const char *device = bench_task->device_name;
   g_autofree char *detail = device ? g_strdup_printf("%s · %s figures in %.0f s", device,
-                                                     count_text(self->figures_shown).text, survey->seconds)
+                                                     count_text(self->figures_shown).text, bench_task->seconds)
                                    : g_strdup("");
   status_line_show_task(self->status, task, state, detail);
   page_show_results(page, state == RUN_ACTIVE || self->figures_shown > 0);
@@ -68,27 +68,27 @@ static RunState show(Page *page, Task *task, RunState state) {
 }
 
 static char *dup_results_name(Task *task) {
-  const Survey *survey = (Survey *)task;
-  return survey->taken_results->len > 0 ? g_strdup(survey->device_name) : NULL;
+  const BenchTask *bench_task = (BenchTask *)task;
+  return bench_task->taken_results->len > 0 ? g_strdup(bench_task->device_name) : NULL;
 }
 
-static Survey *survey_of(LinkPage *self) {
-  return survey_new(job_panel_get_device(self->panel), gtk_check_button_get_active(self->quick));
+static BenchTask *bench_task_of(LinkPage *self) {
+  return bench_task_new(job_panel_get_device(self->panel), gtk_check_button_get_active(self->quick));
 }
 
 static void run(Page *page) {
   LinkPage *self = RIFFLE_LINK_PAGE(page);
   settings_set_number(page_get_session(page)->settings, QUICK_KEY, gtk_check_button_get_active(self->quick));
-  page_start(page, &survey_of(self)->task);
+  page_start(page, &bench_task_of(self)->task);
 }
 
-static void print_report(gpointer survey, FILE *stream) {
-  bench_report_write_json(((Survey *)survey)->report, stream);
+static void print_report(gpointer bench_task, FILE *stream) {
+  bench_report_write_json(((BenchTask *)bench_task)->report, stream);
 }
 
 static void on_file_chosen(GtkWidget *page, const char *const *paths) {
-  Task *survey = task_ref(page_get_shown(RIFFLE_PAGE(page)));
-  page_save(RIFFLE_PAGE(page), paths[0], &(Saving){NULL, print_report, survey, task_unref, "Figures saved"});
+  Task *bench_task = task_ref(page_get_shown(RIFFLE_PAGE(page)));
+  page_save(RIFFLE_PAGE(page), paths[0], &(Saving){NULL, print_report, bench_task, task_unref, "Figures saved"});
 }
 
 static void save(Page *page) {
@@ -96,8 +96,8 @@ static void save(Page *page) {
 }
 
 static char *dup_command(Page *page, GError **error) {
-  g_autoptr(Task) task = &survey_of(RIFFLE_LINK_PAGE(page))->task;
-  return survey_dup_command((Survey *)task);
+  g_autoptr(Task) task = &bench_task_of(RIFFLE_LINK_PAGE(page))->task;
+  return bench_task_dup_command((BenchTask *)task);
 }
 
 static void link_page_init(LinkPage *self) {
@@ -110,7 +110,7 @@ static void link_page_init(LinkPage *self) {
 }
 
 static void finalize(GObject *object) {
-  g_clear_pointer(&RIFFLE_LINK_PAGE(object)->survey, task_unref);
+  g_clear_pointer(&RIFFLE_LINK_PAGE(object)->bench_task, task_unref);
   G_OBJECT_CLASS(link_page_parent_class)->finalize(object);
 }
 

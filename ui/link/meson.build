@@ -1,8 +1,8 @@
 window_sources += files(
   'answers.c',
+  'bench-task.c',
   'curves.c',
   'link-page.c',
   'rate-chart.c',
   'rate-view.c',
-  'survey.c',
 )

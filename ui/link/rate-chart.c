@@ -11,7 +11,7 @@
 #define BOTTOM 48
 #define GAP 8
 #define RATE_TICKS 6
-#define LEAST_SIZE_TICK_WIDTH 64
+#define MIN_SIZE_TICK_WIDTH 64
 #define DOT_RADIUS 3
 #define PICK_RADIUS 16
 
@@ -60,7 +60,7 @@ static void draw_axes(const Axes *axes, const Pen *pen) {
     pen_write(pen, tick > 0 ? rate_text(tick * axes->rate_step, "B/s").text : "0", axes->left - GAP, y, 1);
   }
   double power_width = MAX(axes->right - axes->left, 1) / (axes->most_power - axes->least_power);
-  guint step = 2 * (guint)ceil(LEAST_SIZE_TICK_WIDTH / power_width / 2);
+  guint step = 2 * (guint)ceil(MIN_SIZE_TICK_WIDTH / power_width / 2);
   for (guint power = axes->least_power; power <= axes->most_power; power += step) {
     double x = x_of(axes, (guint64)1 << power);
     pen_set_ink(pen, INK_GRID);

@@ -6,7 +6,7 @@
 
 /* A run until stopped has no count of passes to repeat, so its fix gets those that took this long before. */
 #define TRIAL_SECONDS 2.0
-#define MOST_TRIAL_PASSES 1000
+#define MAX_TRIAL_PASSES 1000
 
 double run_get_pass_seconds(const Run *run) {
   const RunFacts *facts = run_get_facts(run);
@@ -23,7 +23,7 @@ Fix *fix_new(Run *run, const Diagnosis *diagnosis, const Finding *finding) {
     riffle_options_set(fix->spec->options, finding->options[i].name, finding->options[i].value, NULL);
   if (run_is_until_stopped(run) && run_get_facts(run)->passes > 0) {
     g_autofree char *passes =
-        g_strdup_printf("%d", (int)CLAMP(TRIAL_SECONDS / fix->before_seconds, 2, MOST_TRIAL_PASSES));
+        g_strdup_printf("%d", (int)CLAMP(TRIAL_SECONDS / fix->before_seconds, 2, MAX_TRIAL_PASSES));
     riffle_options_set(fix->spec->options, "repeat", passes, NULL);
   }
   return fix;

@@ -6,7 +6,7 @@
 #include "model/history.h"
 #include "support/units.h"
 
-#define MOST_MATCHES 10000000
+#define MAX_MATCHES 10000000
 #define PASS_HOLD_TIME (NS_PER_SECOND / 3)
 
 struct Run {
@@ -31,7 +31,7 @@ static gint64 run_now(const Run *run) {
 
 static void on_opened(RiffleGallery *gallery, RiffleGallery *probes, ScoreType score_type, gpointer data) {
   Run *run = data;
-  run->matches = match_list_new(gallery, probes, score_type, options_get_k(run->spec->options), MOST_MATCHES);
+  run->matches = match_list_new(gallery, probes, score_type, options_get_k(run->spec->options), MAX_MATCHES);
   g_mutex_lock(&run->lock);
   run->latest.gallery = gallery;
   run->latest.probes = probes;

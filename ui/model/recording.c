@@ -3,8 +3,8 @@
 #include "model/diagnose-task.h"
 #include "model/history.h"
 
-#define MOST_SHELVED 40
-#define MOST_SHELVED_RECORDS (2 * (guint64)history_get_capacity())
+#define MAX_SHELVED 40
+#define MAX_SHELVED_RECORDS (2 * (guint64)history_get_capacity())
 
 G_DEFINE_FINAL_TYPE(Recording, recording, G_TYPE_OBJECT)
 
@@ -115,10 +115,10 @@ void recording_shelve(Recording *self, GListStore *shelf) {
     return;
   g_list_store_insert(shelf, 0, self);
   guint count = g_list_model_get_n_items(G_LIST_MODEL(shelf)), kept = 0;
-  for (guint64 records = 0; kept < MIN(count, MOST_SHELVED); kept++) {
+  for (guint64 records = 0; kept < MIN(count, MAX_SHELVED); kept++) {
     g_autoptr(Recording) each = g_list_model_get_item(G_LIST_MODEL(shelf), kept);
     records += MIN(trace_get_length(each->trace), history_get_capacity());
-    if (records > MOST_SHELVED_RECORDS)
+    if (records > MAX_SHELVED_RECORDS)
       break;
   }
   g_list_store_splice(shelf, kept, count - kept, NULL, 0);

@@ -8,7 +8,7 @@
 #define GROUP "workbench"
 #define FORMAT_KEY "format"
 #define RECENT_KEY "recent"
-#define MOST_RECENT 8
+#define MAX_RECENT 8
 
 struct Settings {
   GVariantDict *values; /* the main thread's copy, since the backend writes before it returns */
@@ -196,9 +196,9 @@ static gboolean names_files(const char *line, const char *files) {
 
 void settings_add_recent(Settings *settings, const char *files, const char *line) {
   g_auto(GStrv) earlier = settings_dup_recent(settings);
-  const char *lines[MOST_RECENT] = {line};
+  const char *lines[MAX_RECENT] = {line};
   gssize count = 1;
-  for (GStrv other = earlier; *other && count < MOST_RECENT; other++) {
+  for (GStrv other = earlier; *other && count < MAX_RECENT; other++) {
     if (!names_files(*other, files))
       lines[count++] = *other;
   }

@@ -4,7 +4,7 @@
 #include "widgets/file-chooser.h"
 #include "widgets/labels.h"
 
-#define MOST_OUTPUT_CHARACTERS 100000
+#define MAX_OUTPUT_CHARACTERS 100000
 /* A line is laid out whole, however little of it shows. */
 #define LONGEST_LINE 1000
 
@@ -173,7 +173,7 @@ void program_panel_add_output(ProgramPanel *self, const char *text) {
   gtk_text_buffer_insert(buffer, &end, broken, -1);
   gtk_text_buffer_get_start_iter(buffer, &begin);
   gtk_text_buffer_get_iter_at_offset(buffer, &end,
-                                     MAX(gtk_text_buffer_get_char_count(buffer) - MOST_OUTPUT_CHARACTERS, 0));
+                                     MAX(gtk_text_buffer_get_char_count(buffer) - MAX_OUTPUT_CHARACTERS, 0));
   gtk_text_buffer_delete(buffer, &begin, &end);
   /* Whoever has clicked in it is reading. */
   if (!gtk_widget_is_focus(GTK_WIDGET(self->output)))

@@ -6,15 +6,15 @@
 #include "support/units.h"
 
 /* What the window can lay out between two frames. */
-#define MOST_WAITING_BYTES (16 * KIB)
+#define MAX_WAITING_BYTES (16 * KIB)
 #define LONGEST_CHARACTER 4
 
 static void on_output(const char *bytes, gsize length, gpointer data) {
   Tracing *tracing = data;
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tracing->lock);
   g_string_append_len(tracing->output, bytes, (gssize)length);
-  if (tracing->output->len > MOST_WAITING_BYTES) {
-    g_string_erase(tracing->output, 0, (gssize)(tracing->output->len - MOST_WAITING_BYTES));
+  if (tracing->output->len > MAX_WAITING_BYTES) {
+    g_string_erase(tracing->output, 0, (gssize)(tracing->output->len - MAX_WAITING_BYTES));
     g_string_prepend(tracing->output, "\n[…]\n");
   }
 }

@@ -4,7 +4,7 @@
 #include "record/loading.h"
 #include "support/error.h"
 
-static void take_traces(Launch *launch) {
+static void take_traces(StartupRequest *launch) {
   JobSpec *spec = launch->spec;
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_addv(builder, (const char **)spec->galleries);
@@ -18,7 +18,7 @@ static void take_traces(Launch *launch) {
   g_clear_pointer(&spec->probes, g_free);
 }
 
-static gboolean parse_options(Launch *launch, const char *const *arguments, GError **error) {
+static gboolean parse_options(StartupRequest *launch, const char *const *arguments, GError **error) {
   gboolean opens = FALSE;
   const GOptionEntry entries[] = {
       {"open", 0, 0, G_OPTION_ARG_NONE, &opens, "Take all that follows as files that were dropped on the window"},
@@ -51,7 +51,7 @@ static gboolean parse_options(Launch *launch, const char *const *arguments, GErr
   return TRUE;
 }
 
-gboolean launch_parse(Launch *launch, const char *const *arguments, GError **error) {
+gboolean launch_parse(StartupRequest *launch, const char *const *arguments, GError **error) {
   launch->spec = job_spec_new();
   if (g_strcmp0(arguments[1], "--open") != 0) {
     launch->is_bare = !arguments[1];
@@ -62,14 +62,14 @@ gboolean launch_parse(Launch *launch, const char *const *arguments, GError **err
   return TRUE;
 }
 
-gboolean launch_parse_line(Launch *launch, const char *line, GError **error) {
+gboolean launch_parse_line(StartupRequest *launch, const char *line, GError **error) {
   g_autofree char *whole = g_strconcat("riffle-workbench ", line, NULL);
   g_auto(GStrv) arguments = NULL;
   return g_shell_parse_argv(whole, NULL, &arguments, error) &&
          launch_parse(launch, (const char *const *)arguments, error);
 }
 
-void launch_clear(Launch *launch) {
+void launch_clear(StartupRequest *launch) {
   g_clear_pointer(&launch->traces, g_strfreev);
   g_clear_pointer(&launch->opened, g_strfreev);
   g_clear_pointer(&launch->spec, job_spec_free);

@@ -10,7 +10,7 @@
 #define EXIT_SIGNAL 128
 
 typedef struct {
-  const Launch *launch;
+  const StartupRequest *launch;
   Session *session;
 } Start;
 
@@ -33,7 +33,7 @@ static gboolean on_signal(gpointer number) {
   return G_SOURCE_REMOVE;
 }
 
-static int show_window(const Launch *launch) {
+static int show_window(const StartupRequest *launch) {
   static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
   /* Under nohup, a hang-up stays ignored. */
   for (gsize i = 0; i < G_N_ELEMENTS(signals); i++)
@@ -63,7 +63,7 @@ int main(int argc, char **argv) {
   g_set_prgname("riffle-workbench");
   g_set_application_name("Riffle");
   g_autoptr(GError) error = NULL;
-  g_auto(Launch) launch = {0};
+  g_auto(StartupRequest) launch = {0};
   if (!launch_parse(&launch, (const char *const *)argv, &error)) {
     g_printerr("riffle-workbench: %s\n", error->message);
     return EXIT_USAGE;

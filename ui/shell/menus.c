@@ -34,7 +34,7 @@ void menu_fill_examples(GMenu *menu) {
 
 /* NULL for a line that this release cannot read. */
 static char *dup_recent_label(const char *line) {
-  g_auto(Launch) launch = {0};
+  g_auto(StartupRequest) launch = {0};
   if (!launch_parse_line(&launch, line, NULL) || !(launch.traces || launch.spec->galleries))
     return NULL;
   return launch.traces ? g_filename_display_basename(launch.traces[0]) : job_spec_dup_title(launch.spec);

@@ -138,7 +138,7 @@ static void on_show_page(GSimpleAction *action, GVariant *index, gpointer self) 
   page_present(RIFFLE_WORKBENCH(self)->pages[g_variant_get_int32(index)]);
 }
 
-static void show_launch(Workbench *self, const Launch *launch) {
+static void show_launch(Workbench *self, const StartupRequest *launch) {
   if (launch->traces) {
     trace_page_open(RIFFLE_TRACE_PAGE(self->pages[TRACE]), (const char *const *)launch->traces);
     return;
@@ -150,7 +150,7 @@ static void show_launch(Workbench *self, const Launch *launch) {
 }
 
 static void on_open_recent(GSimpleAction *action, GVariant *line, gpointer self) {
-  g_auto(Launch) launch = {0};
+  g_auto(StartupRequest) launch = {0};
   if (launch_parse_line(&launch, g_variant_get_bytestring(line), NULL))
     show_launch(self, &launch);
 }
@@ -286,7 +286,7 @@ static void add_pages(Workbench *self, Session *session) {
   on_page_switched(self);
 }
 
-GtkWindow *workbench_open(GtkApplication *application, Session *session, const Launch *launch) {
+GtkWindow *workbench_open(GtkApplication *application, Session *session, const StartupRequest *launch) {
   Workbench *self = g_object_new(workbench_get_type(), "application", application, "icon-name", APPLICATION_ID, NULL);
   appearance_restore(GTK_WINDOW(self), session->settings);
   add_pages(self, session);

@@ -7,7 +7,7 @@
 G_DECLARE_FINAL_TYPE(Workbench, workbench, RIFFLE, WORKBENCH, AdwApplicationWindow)
 
 /* `session` must outlive the window. */
-GtkWindow *workbench_open(GtkApplication *application, Session *session, const Launch *launch);
+GtkWindow *workbench_open(GtkApplication *application, Session *session, const StartupRequest *launch);
 Page *workbench_get_page(Workbench *self, const char *title);
 /* Closes the window with no question, as a signal must. An unsaved recording goes to a file under Recent. */
 void workbench_close_now(Workbench *self);

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-#define MOST_WORDS 30
-#define KNOWN (1U << MOST_WORDS)
+#define MAX_WORDS 30
+#define KNOWN (1U << MAX_WORDS)
 #define CANCEL_INTERVAL 65536
 
 typedef struct {
@@ -28,7 +28,7 @@ struct EventQuery {
 EventQuery *event_query_new(const Timeline *timeline, const EventFilter *filter) {
   g_autofree char *folded = g_utf8_casefold(filter->words ? filter->words : "", -1);
   EventQuery query = {*filter,
-                      g_strsplit(folded, " ", MOST_WORDS),
+                      g_strsplit(folded, " ", MAX_WORDS),
                       event_log_snapshot(timeline_get_log(timeline)),
                       g_ptr_array_new_with_free_func(g_free),
                       g_hash_table_new(NULL, NULL),

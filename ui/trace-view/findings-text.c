@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* One pass differs from the next by about this much. */
-#define LEAST_TELLING_RATIO 1.05
+#define MIN_TELLING_RATIO 1.05
 
 char *findings_dup_verdict(const Diagnosis *diagnosis) {
   char *verdict = diagnosis_dup_verdict(diagnosis);
@@ -56,7 +56,7 @@ char *trial_dup_outcome(const FixTrial *trial) {
   if (isnan(trial->measured_seconds))
     return g_strdup_printf("Trying %s…", trial->change);
   double ratio = trial->before_seconds / trial->measured_seconds;
-  if (fmax(ratio, 1 / ratio) < LEAST_TELLING_RATIO)
+  if (fmax(ratio, 1 / ratio) < MIN_TELLING_RATIO)
     return g_strdup_printf("With %s, a pass takes about as long as before", trial->change);
   return g_strdup_printf("With %s, a pass %s %s times as %s", trial->change, ratio > 1 ? "is" : "takes",
                          ratio_text(fmax(ratio, 1 / ratio)).text, ratio > 1 ? "fast" : "long");

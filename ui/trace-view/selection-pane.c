@@ -75,7 +75,7 @@ static void add_links(SelectionPane *self, const Event *event, EventNumber comma
   const Selection *selection = trace_model_get_selection(self->model);
   add_link(self, event->kind == EVENT_COMMAND ? "Enqueued by" : "Enqueued", event->partner);
   guint shown = 0;
-  for (guint i = 0; i < TRACE_MOST_WAITS; i++) {
+  for (guint i = 0; i < TRACE_MAX_WAITS; i++) {
     add_link(self, "Waited for", selection->awaited[i]);
     shown += selection->awaited[i] != 0;
   }

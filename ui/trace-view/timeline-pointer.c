@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#define LEAST_DRAG 4 /* pixels */
+#define MIN_DRAG 4 /* pixels */
 #define SCROLL_STEP 30
 #define SWIPE_PIXELS_A_STEP 40
 
@@ -40,8 +40,8 @@ static gboolean on_scroll(TimelineView *self, double right, double down, GtkEven
 static DragKind drag_kind_at(const Chart *chart, double x, double y, gboolean shifted) {
   if (y >= band_bottom(chart->overview))
     return shifted || band_holds(chart->ruler, y) ? DRAG_RANGE : DRAG_PAN;
-  gboolean is_in_frame = x >= chart_x_in(chart, chart->whole, chart->span.begin) - LEAST_DRAG &&
-                         x <= chart_x_in(chart, chart->whole, chart->span.end) + LEAST_DRAG;
+  gboolean is_in_frame = x >= chart_x_in(chart, chart->whole, chart->span.begin) - MIN_DRAG &&
+                         x <= chart_x_in(chart, chart->whole, chart->span.end) + MIN_DRAG;
   return is_in_frame && span_length(chart->span) < span_length(chart->whole) ? DRAG_FRAME : DRAG_BRUSH;
 }
 
@@ -64,7 +64,7 @@ static Span dragged_over(const TimelineView *self, const Chart *chart, Span axis
 }
 
 static void on_drag_update(TimelineView *self, double right, double down) {
-  if (self->drag.kind == DRAG_NONE || (!self->drag.has_moved && hypot(right, down) < LEAST_DRAG))
+  if (self->drag.kind == DRAG_NONE || (!self->drag.has_moved && hypot(right, down) < MIN_DRAG))
     return;
   self->drag.has_moved = TRUE;
   g_auto(Chart) chart = timeline_view_lay_out(self);

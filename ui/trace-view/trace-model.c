@@ -125,7 +125,7 @@ static void find_awaited(TraceModel *self) {
   const EventLog *log = timeline_get_log(self->timeline);
   EventNumber number = event->kind == EVENT_COMMAND ? event->partner : self->selection.event;
   const Event *call = event_log_get(log, number);
-  for (guint i = 0; call && i < TRACE_MOST_WAITS; i++)
+  for (guint i = 0; call && i < TRACE_MAX_WAITS; i++)
     self->selection.awaited[i] = call->waits[i] ? event_log_find_id(log, call->waits[i], number) : 0;
 }
 

@@ -8,55 +8,55 @@
 
 static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t bytes,
                            const void *host, ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueWriteBuffer, ACTIVITY_WRITE, buffer, blocking, offset, bytes, host);
   return transfer_end_with_host(&it, in_object(buffer), host, bytes, blocking);
 }
 
 static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t bytes,
                           void *host, ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueReadBuffer, ACTIVITY_READ, buffer, blocking, offset, bytes, host);
   return transfer_end_with_host(&it, in_object(buffer), host, bytes, blocking);
 }
 
 static cl_int copy_buffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset, size_t to_offset,
                           size_t bytes, ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueCopyBuffer, ACTIVITY_COPY, from, to, from_offset, to_offset, bytes);
   return transfer_end_copy(&it, in_object(from), in_object(to), bytes, CL_FALSE);
 }
 
 static cl_int write_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blocking, RECTANGLE_PARAMETERS,
                               const void *host, ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueWriteBufferRect, ACTIVITY_WRITE, buffer, blocking, RECTANGLE, host);
   return transfer_end_with_host(&it, in_object(buffer), host, command_box_bytes(&it, sides, 1), blocking);
 }
 
 static cl_int read_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blocking, RECTANGLE_PARAMETERS, void *host,
                              ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueReadBufferRect, ACTIVITY_READ, buffer, blocking, RECTANGLE, host);
   return transfer_end_with_host(&it, in_object(buffer), host, command_box_bytes(&it, sides, 1), blocking);
 }
 
 static cl_int copy_rectangle(cl_command_queue queue, cl_mem from, cl_mem to, RECTANGLE_PARAMETERS, ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueCopyBufferRect, ACTIVITY_COPY, from, to, RECTANGLE);
   return transfer_end_copy(&it, in_object(from), in_object(to), command_box_bytes(&it, sides, 1), CL_FALSE);
 }
 
 static cl_int fill_buffer(cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_bytes,
                           size_t offset, size_t bytes, ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueFillBuffer, ACTIVITY_OTHER, buffer, pattern, pattern_bytes, offset, bytes);
   return transfer_end_fill(&it, in_object(buffer), bytes);
 }
 
 static void *map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags, size_t offset,
                         size_t bytes, ORDER_PARAMETERS, cl_int *status_out) {
-  Command it;
+  TracedCommand it;
   cl_int status = CL_SUCCESS;
   command_begin(&it, "clEnqueueMapBuffer", ACTIVITY_MAP, queue, wait_count, waits, event);
   void *host =
@@ -67,14 +67,14 @@ static void *map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
 }
 
 static cl_int unmap(cl_command_queue queue, cl_mem object, void *host, ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueUnmapMemObject, ACTIVITY_UNMAP, object, host);
   return transfer_end_unmap(&it, in_object(object), host);
 }
 
 static cl_int migrate(cl_command_queue queue, cl_uint count, const cl_mem *objects, cl_mem_migration_flags flags,
                       ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueMigrateMemObjects, ACTIVITY_OTHER, count, objects, flags);
   guint64 bytes = 0;
   for (cl_uint i = 0; command_accepted(&it) && i < count; i++)

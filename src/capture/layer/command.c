@@ -4,7 +4,7 @@
 #include "capture/layer/harvest.h"
 #include "capture/layer/log.h"
 
-void command_begin(Command *it, const char *name, Activity activity, cl_command_queue queue, ORDER_PARAMETERS) {
+void command_begin(TracedCommand *it, const char *name, Activity activity, cl_command_queue queue, ORDER_PARAMETERS) {
   it->call = call_begin(name, activity);
   it->handle = queue;
   it->supplied = NULL;
@@ -21,7 +21,7 @@ void command_begin(Command *it, const char *name, Activity activity, cl_command_
   it->event = event || !it->queue ? event : &it->supplied;
 }
 
-cl_int command_end(Command *it, cl_bool blocking) {
+cl_int command_end(TracedCommand *it, cl_bool blocking) {
   cl_event event = it->queue && command_accepted(it) ? *it->event : NULL;
   gboolean shared = event && it->event != &it->supplied;
   gboolean owned = event && (!shared || next.clRetainEvent(event) == CL_SUCCESS);
@@ -42,6 +42,6 @@ cl_int command_end(Command *it, cl_bool blocking) {
   return it->call.status;
 }
 
-guint64 command_box_bytes(const Command *it, const size_t *sides, size_t element_bytes) {
+guint64 command_box_bytes(const TracedCommand *it, const size_t *sides, size_t element_bytes) {
   return command_accepted(it) ? sides[0] * sides[1] * sides[2] * element_bytes : 0;
 }

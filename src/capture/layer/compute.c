@@ -44,7 +44,7 @@ static cl_program link_program(cl_context context, cl_uint count, const cl_devic
   return call_end_creating(&call, program, &status, status_out);
 }
 
-static cl_int kernel_end(Command *it, cl_kernel handle) {
+static cl_int kernel_end(TracedCommand *it, cl_kernel handle) {
   char name[4 * WIRE_LONGEST_TEXT];
   if (handle && it->call.status != CL_INVALID_KERNEL &&
       next.clGetKernelInfo(handle, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL) == CL_SUCCESS)
@@ -57,27 +57,27 @@ static cl_int kernel_end(Command *it, cl_kernel handle) {
 
 static cl_int launch(cl_command_queue queue, cl_kernel handle, cl_uint dimensions, const size_t *offsets,
                      const size_t *sizes, const size_t *group_sizes, ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueNDRangeKernel, ACTIVITY_KERNEL, handle, dimensions, offsets, sizes, group_sizes);
   return kernel_end(&it, handle);
 }
 
 static cl_int launch_task(cl_command_queue queue, cl_kernel handle, ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueTask, ACTIVITY_KERNEL, handle);
   return kernel_end(&it, handle);
 }
 
 static cl_int launch_native(cl_command_queue queue, void (*function)(void *), void *arguments, size_t argument_bytes,
                             cl_uint count, const cl_mem *objects, const void **places, ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueNativeKernel, ACTIVITY_KERNEL, function, arguments, argument_bytes, count, objects, places);
   return kernel_end(&it, NULL);
 }
 
 #define DEFINE_ORDERING(name, function)                                                                                \
   static cl_int name(cl_command_queue queue, ORDER_PARAMETERS) {                                                       \
-    Command it;                                                                                                        \
+    TracedCommand it;                                                                                                  \
     ENQUEUE(&it, function, ACTIVITY_OTHER);                                                                            \
     return command_end(&it, CL_FALSE);                                                                                 \
   }
@@ -87,7 +87,7 @@ static cl_int launch_native(cl_command_queue queue, void (*function)(void *), vo
   static cl_int name(cl_command_queue queue, cl_uint count, const cl_mem *objects, ORDER_PARAMETERS) {                 \
     if (count == 0)                                                                                                    \
       return next.function(queue, count, objects, wait_count, waits, event);                                           \
-    Command it;                                                                                                        \
+    TracedCommand it;                                                                                                  \
     ENQUEUE(&it, function, ACTIVITY_OTHER, count, objects);                                                            \
     return command_end(&it, CL_FALSE);                                                                                 \
   }
@@ -99,21 +99,21 @@ DEFINE_HANDOVER(release_to_gl, clEnqueueReleaseGLObjects)
 
 /* OpenCL 1.1's marker must be given an event, and its two kinds of barrier have none. */
 static cl_int old_marker(cl_command_queue queue, cl_event *event) {
-  Command it;
+  TracedCommand it;
   command_begin(&it, "clEnqueueMarker", ACTIVITY_OTHER, queue, 0, NULL, event);
   call_returned(&it.call, next.clEnqueueMarker(queue, event));
   return command_end(&it, CL_FALSE);
 }
 
 static cl_int old_barrier(cl_command_queue queue) {
-  Command it;
+  TracedCommand it;
   command_begin(&it, "clEnqueueBarrier", ACTIVITY_OTHER, queue, 0, NULL, NULL);
   call_returned(&it.call, next.clEnqueueBarrier(queue));
   return command_end(&it, CL_FALSE);
 }
 
 static cl_int old_barrier_after(cl_command_queue queue, cl_uint wait_count, const cl_event *waits) {
-  Command it;
+  TracedCommand it;
   command_begin(&it, "clEnqueueWaitForEvents", ACTIVITY_OTHER, queue, wait_count, waits, NULL);
   call_returned(&it.call, next.clEnqueueWaitForEvents(queue, wait_count, waits));
   return command_end(&it, CL_FALSE);

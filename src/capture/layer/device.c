@@ -6,14 +6,14 @@
 #include <stdlib.h>
 
 #define VENDOR_AMD 0x1002
-#define MOST_CONTEXT_DEVICES 256
+#define MAX_CONTEXT_DEVICES 256
 
 typedef struct {
-  Key key;
+  HandleKey key;
   DeviceFacts facts;
 } Device;
 
-static Table devices;
+static HandleTable devices;
 static guint32 device_count;
 
 static DeviceFacts add_device(cl_device_id handle) {
@@ -49,12 +49,12 @@ DeviceFacts device_get_facts(cl_device_id handle) {
 }
 
 DeviceFacts context_get_facts(cl_context context) {
-  cl_device_id handles[MOST_CONTEXT_DEVICES];
+  cl_device_id handles[MAX_CONTEXT_DEVICES];
   cl_int status = next.clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof handles, handles, NULL);
   return status == CL_SUCCESS ? device_get_facts(handles[0]) : (DeviceFacts){0};
 }
 
 void devices_forget(void) {
-  devices = (Table){0};
+  devices = (HandleTable){0};
   device_count = 0;
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 typedef struct {
-  Key key;
+  HandleKey key;
   guint references;
   guint64 id;
   cl_command_queue queue_handle;
@@ -13,13 +13,13 @@ typedef struct {
   gboolean hides_profiling;
 } Event;
 
-static Table events;
+static HandleTable events;
 
 void events_forget(void) {
-  events = (Table){0};
+  events = (HandleTable){0};
 }
 
-void event_add(cl_event handle, const Queue *queue, guint64 id) {
+void event_add(cl_event handle, const TracedQueue *queue, guint64 id) {
   Event *event = malloc(sizeof *event);
   if (!event)
     return;
@@ -35,7 +35,7 @@ void event_add(cl_event handle, const Queue *queue, guint64 id) {
 }
 
 void events_describe(TraceRecord *call, cl_uint count, const cl_event *handles) {
-  guint32 queues[TRACE_MOST_WAITS];
+  guint32 queues[TRACE_MAX_WAITS];
   guint kept = 0;
   for (cl_uint i = 0; handles && i < count; i++) {
     const Event *event = table_find(&events, handles[i]);
@@ -45,10 +45,10 @@ void events_describe(TraceRecord *call, cl_uint count, const cl_event *handles) 
       call->queue = event->queue;
       call->device = event->device;
     }
-    guint slot = count <= TRACE_MOST_WAITS ? kept : 0;
+    guint slot = count <= TRACE_MAX_WAITS ? kept : 0;
     while (slot < kept && queues[slot] != event->queue)
       slot++;
-    if (slot == TRACE_MOST_WAITS)
+    if (slot == TRACE_MAX_WAITS)
       continue;
     queues[slot] = event->queue;
     call->waits[slot] = MAX(call->waits[slot], event->id);
@@ -68,7 +68,7 @@ static cl_int wait_for_events(cl_uint count, const cl_event *handles) {
   layer_lock();
   for (cl_uint i = 0; handles && i < count; i++) {
     const Event *event = table_find(&events, handles[i]);
-    Queue *queue = event ? queue_find(event->queue_handle) : NULL;
+    TracedQueue *queue = event ? queue_find(event->queue_handle) : NULL;
     if (queue)
       queue->awaited = MAX(queue->awaited, event->id);
   }

@@ -3,7 +3,7 @@
 
 #include "capture/layer/queue.h"
 
-void event_add(cl_event handle, const Queue *queue, guint64 id);
+void event_add(cl_event handle, const TracedQueue *queue, guint64 id);
 /* Fills in the call's `waits` and `wait_count`. A call with no queue takes that of the first command. */
 void events_describe(TraceRecord *call, cl_uint count, const cl_event *handles);
 /* In a forked child. */

@@ -11,7 +11,7 @@ typedef cl_int (*EnqueueCommandBuffer)(cl_uint queue_count, cl_command_queue *qu
 static cl_int usm_copy(cl_command_queue queue, cl_bool blocking, void *to, const void *from, size_t bytes,
                        ORDER_PARAMETERS) {
   UsmCopy real = (UsmCopy)usm_copy_extension.real;
-  Command it;
+  TracedCommand it;
   command_begin(&it, usm_copy_extension.name, ACTIVITY_COPY, queue, wait_count, waits, event);
   call_returned(&it.call, real(queue, blocking, to, from, bytes, wait_count, waits, it.event));
   it.call.bytes = bytes;
@@ -21,7 +21,7 @@ static cl_int usm_copy(cl_command_queue queue, cl_bool blocking, void *to, const
 static cl_int usm_fill(cl_command_queue queue, void *address, const void *pattern, size_t pattern_bytes, size_t bytes,
                        ORDER_PARAMETERS) {
   UsmFill real = (UsmFill)usm_fill_extension.real;
-  Command it;
+  TracedCommand it;
   command_begin(&it, usm_fill_extension.name, ACTIVITY_OTHER, queue, wait_count, waits, event);
   call_returned(&it.call, real(queue, address, pattern, pattern_bytes, bytes, wait_count, waits, it.event));
   it.call.bytes = bytes;

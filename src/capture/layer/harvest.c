@@ -40,7 +40,7 @@ static gboolean read_stamps(cl_event event, TraceRecord *completion) {
 }
 
 /* Whether a later command of an in-order queue has run. It looks past any number that may never get stamps. */
-static gboolean is_overtaken(Queue *queue, const Pending *command) {
+static gboolean is_overtaken(TracedQueue *queue, const Pending *command) {
   for (guint passed = 0, asked = 0; asked < FEW_COMMANDS; passed++) {
     layer_lock();
     command = TAILQ_NEXT(command, link);
@@ -70,7 +70,7 @@ static gboolean read_status(cl_event event, TraceRecord *completion) {
 }
 
 /* Entered and left with the lock held. */
-static void harvest_queue(Queue *queue, gboolean thorough) {
+static void harvest_queue(TracedQueue *queue, gboolean thorough) {
   guint patience = !queue->out_of_order ? 0 : thorough ? G_MAXUINT : FEW_COMMANDS;
   Pending *behind = NULL;
   for (Pending *command = TAILQ_FIRST(&queue->pending); command; command = behind) {
@@ -98,8 +98,8 @@ static void harvest_queue(Queue *queue, gboolean thorough) {
 
 static void harvest(Harvest kind) {
   layer_lock();
-  Queue *older = NULL;
-  for (Queue *queue = queue_get_newest(); queue; queue = older) {
+  TracedQueue *older = NULL;
+  for (TracedQueue *queue = queue_get_newest(); queue; queue = older) {
     const Pending *oldest = TAILQ_FIRST(&queue->pending);
     if (oldest && (kind != HARVEST_OVERDUE || oldest->id <= queue->newest_at_last_turn))
       harvest_queue(queue, kind != HARVEST_QUICK);
@@ -123,7 +123,7 @@ void harvest_now(void) {
 
 void harvest_awaited(cl_command_queue handle, guint64 id) {
   layer_lock();
-  Queue *queue = queue_find(handle);
+  TracedQueue *queue = queue_find(handle);
   if (queue)
     queue->awaited = MAX(queue->awaited, id);
   layer_unlock();
@@ -179,7 +179,7 @@ static void start_timer(void) {
   pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-gboolean harvest_expect(Queue *queue, cl_event event, const TraceRecord *call) {
+gboolean harvest_expect(TracedQueue *queue, cl_event event, const TraceRecord *call) {
   if (!timer_started)
     start_timer();
   Pending *command = malloc(sizeof *command);

@@ -8,7 +8,7 @@
 #include "capture/layer/queue.h"
 
 /* With the lock held. Takes over a reference to the event, unless it fails for want of memory. */
-gboolean harvest_expect(Queue *queue, cl_event event, const TraceRecord *call);
+gboolean harvest_expect(TracedQueue *queue, cl_event event, const TraceRecord *call);
 
 /* Without the lock. Neither waits for a harvest that is under way. */
 void harvest_now(void);

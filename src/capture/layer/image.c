@@ -1,7 +1,7 @@
 /* Commands on images. */
 #include "capture/layer/transfer.h"
 
-static guint64 image_bytes(const Command *it, cl_mem image, const size_t *sides) {
+static guint64 image_bytes(const TracedCommand *it, cl_mem image, const size_t *sides) {
   size_t element_bytes = 0;
   if (command_accepted(it))
     next.clGetImageInfo(image, CL_IMAGE_ELEMENT_SIZE, sizeof element_bytes, &element_bytes, NULL);
@@ -11,42 +11,42 @@ static guint64 image_bytes(const Command *it, cl_mem image, const size_t *sides)
 static cl_int write_image(cl_command_queue queue, cl_mem image, cl_bool blocking, const size_t *origin,
                           const size_t *sides, size_t row_pitch, size_t slice_pitch, const void *host,
                           ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueWriteImage, ACTIVITY_WRITE, image, blocking, origin, sides, row_pitch, slice_pitch, host);
   return transfer_end_with_host(&it, in_object(image), host, image_bytes(&it, image, sides), blocking);
 }
 
 static cl_int read_image(cl_command_queue queue, cl_mem image, cl_bool blocking, const size_t *origin,
                          const size_t *sides, size_t row_pitch, size_t slice_pitch, void *host, ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueReadImage, ACTIVITY_READ, image, blocking, origin, sides, row_pitch, slice_pitch, host);
   return transfer_end_with_host(&it, in_object(image), host, image_bytes(&it, image, sides), blocking);
 }
 
 static cl_int copy_image(cl_command_queue queue, cl_mem from, cl_mem to, const size_t *from_origin,
                          const size_t *to_origin, const size_t *sides, ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueCopyImage, ACTIVITY_COPY, from, to, from_origin, to_origin, sides);
   return transfer_end_copy(&it, in_object(from), in_object(to), image_bytes(&it, from, sides), CL_FALSE);
 }
 
 static cl_int copy_to_buffer(cl_command_queue queue, cl_mem image, cl_mem buffer, const size_t *origin,
                              const size_t *sides, size_t offset, ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueCopyImageToBuffer, ACTIVITY_COPY, image, buffer, origin, sides, offset);
   return transfer_end_copy(&it, in_object(image), in_object(buffer), image_bytes(&it, image, sides), CL_FALSE);
 }
 
 static cl_int copy_from_buffer(cl_command_queue queue, cl_mem buffer, cl_mem image, size_t offset, const size_t *origin,
                                const size_t *sides, ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueCopyBufferToImage, ACTIVITY_COPY, buffer, image, offset, origin, sides);
   return transfer_end_copy(&it, in_object(buffer), in_object(image), image_bytes(&it, image, sides), CL_FALSE);
 }
 
 static cl_int fill_image(cl_command_queue queue, cl_mem image, const void *colour, const size_t origin[3],
                          const size_t sides[3], ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueFillImage, ACTIVITY_OTHER, image, colour, origin, sides);
   return transfer_end_fill(&it, in_object(image), image_bytes(&it, image, sides));
 }
@@ -54,7 +54,7 @@ static cl_int fill_image(cl_command_queue queue, cl_mem image, const void *colou
 static void *map_image(cl_command_queue queue, cl_mem image, cl_bool blocking, cl_map_flags flags, const size_t *origin,
                        const size_t *sides, size_t *row_pitch, size_t *slice_pitch, ORDER_PARAMETERS,
                        cl_int *status_out) {
-  Command it;
+  TracedCommand it;
   cl_int status = CL_SUCCESS;
   command_begin(&it, "clEnqueueMapImage", ACTIVITY_MAP, queue, wait_count, waits, event);
   void *host = next.clEnqueueMapImage(queue, image, blocking, flags, origin, sides, row_pitch, slice_pitch, wait_count,

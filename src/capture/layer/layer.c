@@ -14,7 +14,7 @@
 #include <string.h>
 
 /* The layer makes calls of its own from OpenCL 1.0, whose entries end with this one. */
-#define LEAST_ENTRIES (offsetof(cl_icd_dispatch, clGetExtensionFunctionAddress) / sizeof(void *) + 1)
+#define MIN_ENTRIES (offsetof(cl_icd_dispatch, clGetExtensionFunctionAddress) / sizeof(void *) + 1)
 #define EXPORT __attribute__((visibility("default")))
 
 /* Newer than Debian's headers. */
@@ -126,7 +126,7 @@ static cl_int start(cl_uint entries, const cl_icd_dispatch *target, cl_uint *ent
                     const cl_icd_dispatch **table_out, const void *caller) {
   static atomic_flag installed = ATOMIC_FLAG_INIT;
   static _Atomic cl_uint served = sizeof table / sizeof(void *);
-  if (entries < LEAST_ENTRIES || !target || !entries_out || !table_out)
+  if (entries < MIN_ENTRIES || !target || !entries_out || !table_out)
     return CL_INVALID_VALUE;
   const char *folder = getenv(WIRE_FOLDER_VARIABLE);
   /* A process may hold two loaders. Objects carry their driver, so the first loader's table serves both, as far as it

@@ -9,7 +9,7 @@ typedef struct Block Block;
 
 /* Host addresses that a block covers. Ranges may overlap, and the table holds only the first that does. */
 typedef struct Range {
-  Key key;
+  HandleKey key;
   Block *block;
   gboolean in_table;
   TAILQ_ENTRY(Range) link;
@@ -17,7 +17,7 @@ typedef struct Range {
 } Range;
 
 struct Block {
-  Key key; /* the handle; unused for SVM */
+  HandleKey key; /* the handle; unused for SVM */
   guint references;
   Block *parent;
   guint64 id, bytes;
@@ -28,10 +28,10 @@ struct Block {
   guint hidden_mappings; /* those not in the table */
 };
 
-static Table objects, ranges;
+static HandleTable objects, ranges;
 
 void memory_forget(void) {
-  objects = ranges = (Table){0};
+  objects = ranges = (HandleTable){0};
 }
 
 static Block *find(Place place) {

@@ -10,20 +10,20 @@
 
 typedef cl_command_queue (*CreateQueue)(cl_context, cl_device_id, const cl_queue_properties *, cl_int *);
 
-static Table queues;
-static LIST_HEAD(, Queue) all;
+static HandleTable queues;
+static LIST_HEAD(, TracedQueue) all;
 static guint32 queue_count;
 
-Queue *queue_find(cl_command_queue handle) {
+TracedQueue *queue_find(cl_command_queue handle) {
   return table_find(&queues, handle);
 }
 
-Queue *queue_get_newest(void) {
+TracedQueue *queue_get_newest(void) {
   return LIST_FIRST(&all);
 }
 
 void queues_forget(void) {
-  queues = (Table){0};
+  queues = (HandleTable){0};
   LIST_INIT(&all);
   queue_count = 0;
   devices_forget();
@@ -32,16 +32,16 @@ void queues_forget(void) {
 static void add_queue(cl_command_queue handle, cl_device_id device, cl_command_queue_properties bits,
                       const cl_queue_properties *asked, size_t asked_count) {
   DeviceFacts facts = device_get_facts(device);
-  Queue *queue = malloc(sizeof *queue);
+  TracedQueue *queue = malloc(sizeof *queue);
   layer_lock();
   if (queue)
-    *queue = (Queue){.key = key_of(handle, 1),
-                     .number = ++queue_count,
-                     .references = 1,
-                     .device = facts,
-                     .out_of_order = (bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0,
-                     .hides_profiling = !(bits & CL_QUEUE_PROFILING_ENABLE),
-                     .asked_bytes = asked_count * sizeof *asked};
+    *queue = (TracedQueue){.key = key_of(handle, 1),
+                           .number = ++queue_count,
+                           .references = 1,
+                           .device = facts,
+                           .out_of_order = (bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0,
+                           .hides_profiling = !(bits & CL_QUEUE_PROFILING_ENABLE),
+                           .asked_bytes = asked_count * sizeof *asked};
   if (queue && table_add(&queues, &queue->key)) {
     if (asked)
       memcpy(queue->asked, asked, queue->asked_bytes);
@@ -71,10 +71,10 @@ static cl_command_queue create(cl_context context, cl_device_id device, cl_comma
 
 static cl_command_queue create_from_list(CreateQueue real, const char *name, cl_context context, cl_device_id device,
                                          const cl_queue_properties *asked, cl_int *status_out) {
-  cl_queue_properties profiled[MOST_QUEUE_PROPERTIES + 2] = {0};
+  cl_queue_properties profiled[MAX_QUEUE_PROPERTIES + 2] = {0};
   size_t length = 0;
   cl_queue_properties *bits_at = NULL;
-  for (; asked && asked[length] && length + 2 < MOST_QUEUE_PROPERTIES; length += 2) {
+  for (; asked && asked[length] && length + 2 < MAX_QUEUE_PROPERTIES; length += 2) {
     memcpy(profiled + length, asked + length, 2 * sizeof *asked);
     if (asked[length] == CL_QUEUE_PROPERTIES)
       bits_at = profiled + length + 1;
@@ -113,7 +113,7 @@ Extension create_queue_khr_extension = {"clCreateCommandQueueWithPropertiesKHR",
 static cl_int get_info(cl_command_queue handle, cl_command_queue_info name, size_t room, void *value,
                        size_t *bytes_out) {
   layer_lock();
-  const Queue *queue = queue_find(handle);
+  const TracedQueue *queue = queue_find(handle);
   gboolean hides = queue && queue->hides_profiling;
   layer_unlock();
   if (queue && name == CL_QUEUE_PROPERTIES_ARRAY) {
@@ -133,7 +133,7 @@ static cl_int set_property(cl_command_queue handle, cl_command_queue_properties 
                            cl_command_queue_properties *before) {
   const cl_command_queue_properties profiling = CL_QUEUE_PROFILING_ENABLE;
   layer_lock();
-  Queue *queue = queue_find(handle);
+  TracedQueue *queue = queue_find(handle);
   layer_unlock();
   cl_int status = next.clSetCommandQueueProperty(handle, queue && !enable ? bits & ~profiling : bits, enable, before);
   if (!queue || status != CL_SUCCESS)
@@ -150,7 +150,7 @@ static cl_int set_property(cl_command_queue handle, cl_command_queue_properties 
 static TraceRecord queue_call_begin(cl_command_queue handle, const char *name, Activity activity) {
   TraceRecord call = call_begin(name, activity);
   layer_lock();
-  const Queue *queue = queue_find(handle);
+  const TracedQueue *queue = queue_find(handle);
   if (queue) {
     call.queue = queue->number;
     call.device = queue->device.number;
@@ -175,7 +175,7 @@ static cl_int finish(cl_command_queue handle) {
 static cl_int retain(cl_command_queue handle) {
   cl_int status = next.clRetainCommandQueue(handle);
   layer_lock();
-  Queue *queue = queue_find(handle);
+  TracedQueue *queue = queue_find(handle);
   if (queue && status == CL_SUCCESS)
     queue->references++;
   layer_unlock();
@@ -186,7 +186,7 @@ static cl_int retain(cl_command_queue handle) {
 static cl_int release(cl_command_queue handle) {
   TraceRecord call = queue_call_begin(handle, "clReleaseCommandQueue", ACTIVITY_FLUSH);
   layer_lock();
-  Queue *queue = queue_find(handle);
+  TracedQueue *queue = queue_find(handle);
   gboolean last = queue && --queue->references == 0;
   if (last)
     table_remove(&queues, &queue->key);

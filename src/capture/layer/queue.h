@@ -6,7 +6,7 @@
 
 #include <sys/queue.h>
 
-#define MOST_QUEUE_PROPERTIES 33
+#define MAX_QUEUE_PROPERTIES 33
 
 typedef struct Pending {
   TAILQ_ENTRY(Pending) link;
@@ -15,9 +15,9 @@ typedef struct Pending {
   gboolean is_always_timed; /* unlike barriers and maps, to which a driver may give no stamps */
 } Pending;
 
-typedef struct Queue {
-  Key key;
-  LIST_ENTRY(Queue) link;
+typedef struct TracedQueue {
+  HandleKey key;
+  LIST_ENTRY(TracedQueue) link;
   TAILQ_HEAD(, Pending) pending;
   guint32 number;
   guint references; /* the program's. At 0, the harvest frees it once it is empty */
@@ -28,12 +28,12 @@ typedef struct Queue {
   guint64 awaited;                     /* this command, or a later one, is known to have ended */
   /* The program asked for no profiling, and must not learn of it from a query. */
   gboolean hides_profiling;
-  cl_queue_properties asked[MOST_QUEUE_PROPERTIES];
+  cl_queue_properties asked[MAX_QUEUE_PROPERTIES];
   size_t asked_bytes;
-} Queue;
+} TracedQueue;
 
-Queue *queue_find(cl_command_queue handle);
+TracedQueue *queue_find(cl_command_queue handle);
 /* The start of the list of all queues. */
-Queue *queue_get_newest(void);
+TracedQueue *queue_get_newest(void);
 /* In a forked child. */
 void queues_forget(void);

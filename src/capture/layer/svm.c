@@ -30,7 +30,7 @@ static void release(cl_context context, void *address) {
 /* A program that gives its own function frees the memory there. Otherwise each address gets a record of its release. */
 static cl_int release_later(cl_command_queue queue, cl_uint count, void **addresses, FreeFunc function, void *data,
                             ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueSVMFree, ACTIVITY_OTHER, count, addresses, function, data);
   cl_int status = command_end(&it, CL_FALSE);
   for (cl_uint i = 0; status == CL_SUCCESS && !function && i < count; i++) {
@@ -45,7 +45,7 @@ static cl_int copy(cl_command_queue queue, cl_bool blocking, void *to, const voi
                    ORDER_PARAMETERS) {
   gboolean writes = memory_of_pointer(to) == MEMORY_SVM;
   gboolean reads = memory_of_pointer(from) == MEMORY_SVM;
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueSVMMemcpy, ACTIVITY_COPY, blocking, to, from, bytes);
   if (writes == reads)
     return transfer_end_copy(&it, in_svm(from), in_svm(to), bytes, blocking);
@@ -55,20 +55,20 @@ static cl_int copy(cl_command_queue queue, cl_bool blocking, void *to, const voi
 
 static cl_int fill(cl_command_queue queue, void *address, const void *pattern, size_t pattern_bytes, size_t bytes,
                    ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueSVMMemFill, ACTIVITY_OTHER, address, pattern, pattern_bytes, bytes);
   return transfer_end_fill(&it, in_svm(address), bytes);
 }
 
 static cl_int map(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void *address, size_t bytes,
                   ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueSVMMap, ACTIVITY_MAP, blocking, flags, address, bytes);
   return transfer_end_map(&it, in_svm(address), address, bytes, flags, blocking);
 }
 
 static cl_int unmap(cl_command_queue queue, void *address, ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueSVMUnmap, ACTIVITY_UNMAP, address);
   return transfer_end_unmap(&it, in_svm(address), address);
 }
@@ -76,7 +76,7 @@ static cl_int unmap(cl_command_queue queue, void *address, ORDER_PARAMETERS) {
 /* A size of 0, or no sizes, means a whole allocation. */
 static cl_int migrate(cl_command_queue queue, cl_uint count, const void **addresses, const size_t *sizes,
                       cl_mem_migration_flags flags, ORDER_PARAMETERS) {
-  Command it;
+  TracedCommand it;
   ENQUEUE(&it, clEnqueueSVMMigrateMem, ACTIVITY_OTHER, count, addresses, sizes, flags);
   guint64 bytes = 0;
   for (cl_uint i = 0; command_accepted(&it) && i < count; i++)

@@ -3,22 +3,22 @@
 #include <search.h>
 
 static int compare(const void *one, const void *other) {
-  const Key *left = one;
-  const Key *right = other;
+  const HandleKey *left = one;
+  const HandleKey *right = other;
   return (left->first > right->last) - (left->last < right->first);
 }
 
-void *table_find(const Table *table, const void *address) {
-  Key key = key_of(address, 1);
+void *table_find(const HandleTable *table, const void *address) {
+  HandleKey key = key_of(address, 1);
   void **node = tfind(&key, &table->root, compare);
   return node ? *node : NULL;
 }
 
-gboolean table_add(Table *table, Key *key) {
+gboolean table_add(HandleTable *table, HandleKey *key) {
   void **node = tsearch(key, &table->root, compare);
   return node && *node == key;
 }
 
-void table_remove(Table *table, const Key *key) {
+void table_remove(HandleTable *table, const HandleKey *key) {
   tdelete(key, &table->root, compare);
 }

@@ -6,17 +6,17 @@
 /* The first member of whatever a table holds. A handle is a range of one. */
 typedef struct {
   guintptr first, last;
-} Key;
+} HandleKey;
 
 typedef struct {
   void *root;
-} Table;
+} HandleTable;
 
-static inline Key key_of(const void *address, guint64 bytes) {
-  return (Key){(guintptr)address, (guintptr)address + MAX(bytes, 1) - 1};
+static inline HandleKey key_of(const void *address, guint64 bytes) {
+  return (HandleKey){(guintptr)address, (guintptr)address + MAX(bytes, 1) - 1};
 }
 
-void *table_find(const Table *table, const void *address);
+void *table_find(const HandleTable *table, const void *address);
 /* Fails where the key overlaps one in the table, or memory is short. */
-gboolean table_add(Table *table, Key *key);
-void table_remove(Table *table, const Key *key);
+gboolean table_add(HandleTable *table, HandleKey *key);
+void table_remove(HandleTable *table, const HandleKey *key);

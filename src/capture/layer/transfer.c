@@ -1,6 +1,6 @@
 #include "capture/layer/transfer.h"
 
-cl_int transfer_end_with_host(Command *it, Place place, const void *host, guint64 bytes, cl_bool blocking) {
+cl_int transfer_end_with_host(TracedCommand *it, Place place, const void *host, guint64 bytes, cl_bool blocking) {
   memory_describe(place, &it->call);
   it->call.memory = memory_of_pointer(host);
   it->call.host_address = (guintptr)host;
@@ -9,7 +9,7 @@ cl_int transfer_end_with_host(Command *it, Place place, const void *host, guint6
   return command_end(it, blocking);
 }
 
-cl_int transfer_end_copy(Command *it, Place from, Place to, guint64 bytes, cl_bool blocking) {
+cl_int transfer_end_copy(TracedCommand *it, Place from, Place to, guint64 bytes, cl_bool blocking) {
   TraceRecord source = {0};
   TraceRecord target = {0};
   memory_describe(from, &source);
@@ -25,19 +25,19 @@ cl_int transfer_end_copy(Command *it, Place from, Place to, guint64 bytes, cl_bo
   return command_end(it, blocking);
 }
 
-cl_int transfer_end_fill(Command *it, Place place, guint64 bytes) {
+cl_int transfer_end_fill(TracedCommand *it, Place place, guint64 bytes) {
   memory_describe(place, &it->call);
   it->call.bytes = bytes;
   return command_end(it, CL_FALSE);
 }
 
 /* Whether the device may hold its own copy of the command's buffer, which mapping and migrating then move. */
-static gboolean may_cross_link(const Command *it) {
+static gboolean may_cross_link(const TracedCommand *it) {
   return it->queue && !it->queue->device.shares_host_memory && it->call.memory != MEMORY_VENDOR_PINNED &&
          it->call.memory != MEMORY_PERSISTENT;
 }
 
-cl_int transfer_end_map(Command *it, Place place, const void *host, guint64 bytes, cl_map_flags flags,
+cl_int transfer_end_map(TracedCommand *it, Place place, const void *host, guint64 bytes, cl_map_flags flags,
                         cl_bool blocking) {
   memory_describe(place, &it->call);
   it->call.host_address = (guintptr)host;
@@ -50,7 +50,7 @@ cl_int transfer_end_map(Command *it, Place place, const void *host, guint64 byte
   return command_end(it, blocking);
 }
 
-cl_int transfer_end_unmap(Command *it, Place place, const void *host) {
+cl_int transfer_end_unmap(TracedCommand *it, Place place, const void *host) {
   memory_describe(place, &it->call);
   it->call.host_address = (guintptr)host;
   memory_end_mapping(place, &it->call);
@@ -59,7 +59,7 @@ cl_int transfer_end_unmap(Command *it, Place place, const void *host) {
   return command_end(it, CL_FALSE);
 }
 
-cl_int transfer_end_migration(Command *it, Place first, guint64 bytes, cl_mem_migration_flags flags) {
+cl_int transfer_end_migration(TracedCommand *it, Place first, guint64 bytes, cl_mem_migration_flags flags) {
   memory_describe(first, &it->call);
   it->call.bytes = bytes;
   it->call.flags = flags;

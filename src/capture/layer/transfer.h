@@ -5,11 +5,11 @@
 #include "capture/layer/memory.h"
 
 /* A write or a read, by the command's activity. */
-cl_int transfer_end_with_host(Command *it, Place place, const void *host, guint64 bytes, cl_bool blocking);
-cl_int transfer_end_copy(Command *it, Place from, Place to, guint64 bytes, cl_bool blocking);
-cl_int transfer_end_fill(Command *it, Place place, guint64 bytes);
-cl_int transfer_end_map(Command *it, Place place, const void *host, guint64 bytes, cl_map_flags flags,
+cl_int transfer_end_with_host(TracedCommand *it, Place place, const void *host, guint64 bytes, cl_bool blocking);
+cl_int transfer_end_copy(TracedCommand *it, Place from, Place to, guint64 bytes, cl_bool blocking);
+cl_int transfer_end_fill(TracedCommand *it, Place place, guint64 bytes);
+cl_int transfer_end_map(TracedCommand *it, Place place, const void *host, guint64 bytes, cl_map_flags flags,
                         cl_bool blocking);
-cl_int transfer_end_unmap(Command *it, Place place, const void *host);
+cl_int transfer_end_unmap(TracedCommand *it, Place place, const void *host);
 /* `first` stands for all that migrates. */
-cl_int transfer_end_migration(Command *it, Place first, guint64 bytes, cl_mem_migration_flags flags);
+cl_int transfer_end_migration(TracedCommand *it, Place first, guint64 bytes, cl_mem_migration_flags flags);

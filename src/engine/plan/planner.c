@@ -5,8 +5,8 @@
 #include "support/error.h"
 #include "support/units.h"
 
-#define MOST_UNIT (4 * MIB)
-#define LEAST_UNIT 512
+#define MAX_UNIT (4 * MIB)
+#define MIN_UNIT 512
 #define CARD_CHUNK_BYTES (64 * MIB)
 #define SHARED_CHUNK_BYTES (16 * MIB)
 #define RESIDENT_CHUNK_BYTES GIB
@@ -41,7 +41,7 @@ static Charge limit_of(const PlanRequest *request) {
 }
 
 static guint64 least_unit(const PlanRequest *request) {
-  return MAX(LEAST_UNIT, round_up(probes_widest_stride(request->shape), 64) + 128);
+  return MAX(MIN_UNIT, round_up(probes_widest_stride(request->shape), 64) + 128);
 }
 
 static Segment segment_of(const PlanRequest *request, const TransferMode *mode, guint64 first, guint64 records) {
@@ -101,7 +101,7 @@ static gboolean may_pin_rest(const PlanRequest *request, Charge room) {
   gboolean pays = !plan_request_is_auto(request) || (request->passes >= PASSES_WORTH_PINNING &&
                                                      request->records * request->shape.record_bytes < room.host / 2);
   return pays && request->refusals < REFUSALS_TO_STAGE_REST &&
-         !memory_charge(memory_for(NEED_PINNED, request->device), request->device, 1).device;
+         !memory_charge(memory_for(ROLE_PINNED, request->device), request->device, 1).device;
 }
 
 static gboolean fit_mode(const PlanRequest *request, const TransferMode *mode, Charge room, Arrangement *arrangement) {
@@ -122,11 +122,11 @@ static gboolean try_mode(const PlanRequest *request, const TransferMode *mode, P
   Charge room = plan->limit;
   room.host -= MIN(room.host, request->held_bytes);
   if (request->refusals >= REFUSALS_TO_SHRINK) {
-    guint64 wanted = 2 * (request->records * request->shape.record_bytes + WORKSPACE_UNITS * MOST_UNIT);
+    guint64 wanted = 2 * (request->records * request->shape.record_bytes + WORKSPACE_UNITS * MAX_UNIT);
     room.device = MIN(room.device, wanted) >> (request->refusals - REFUSALS_TO_SHRINK + 1);
   }
   guint64 least = least_unit(request);
-  guint64 unit = MIN(MIN(room.host, room.device) / 4 / WORKSPACE_UNITS, MOST_UNIT);
+  guint64 unit = MIN(MIN(room.host, room.device) / 4 / WORKSPACE_UNITS, MAX_UNIT);
   for (plan->unit = MAX(unit / 64 * 64, least);; plan->unit = MAX(plan->unit / 128 * 64, least)) {
     Charge work = {WORKSPACE_UNITS * plan->unit, WORKSPACE_UNITS * plan->unit};
     plan->mode = mode;
@@ -173,7 +173,7 @@ static const TransferMode *find_working_mode(const PlanRequest *request) {
 }
 
 static const char *charge_note(const PlanRequest *request, const TransferMode *mode) {
-  Charge each = memory_charge(memory_for(mode->need, request->device), request->device, 1);
+  Charge each = memory_charge(memory_for(mode->role, request->device), request->device, 1);
   return mode->keeps && each.host && each.device
              ? ": this driver charges each ALLOC_HOST_PTR or USE_HOST_PTR buffer to device memory too"
              : "";
@@ -185,12 +185,12 @@ static gboolean explain_misfit(const PlanRequest *request, Charge limit, GError 
       named ? request->mode : transfer_mode_get(plan_request_is_auto(request) ? TRANSFER_MAP : TRANSFER_STAGED);
   Segment segment = segment_of(request, mode, 0, request->records);
   fit_segment(request, &segment, (Charge){0});
-  Charge need = charge_of(request, &segment);
-  need.host += WORKSPACE_UNITS * least_unit(request) + request->held_bytes;
-  need.device += WORKSPACE_UNITS * least_unit(request);
-  gboolean host = need.host > limit.host;
+  Charge role = charge_of(request, &segment);
+  role.host += WORKSPACE_UNITS * least_unit(request) + request->held_bytes;
+  role.device += WORKSPACE_UNITS * least_unit(request);
+  gboolean host = role.host > limit.host;
   const char *side = host ? "host" : "device";
-  ShortText needed = size_text(host ? need.host : need.device), allowed = size_text(host ? limit.host : limit.device);
+  ShortText needed = size_text(host ? role.host : role.device), allowed = size_text(host ? limit.host : limit.device);
 
   const TransferMode *other = plan_request_is_auto(request) ? NULL : find_working_mode(request);
   if (other)
@@ -226,7 +226,7 @@ gboolean plan_make(const PlanRequest *request, Plan *plan, GError **error) {
 }
 
 gboolean plan_can_step_down(const PlanRequest *request) {
-  return request->refusals < MOST_REFUSALS &&
+  return request->refusals < MAX_REFUSALS &&
          (plan_request_is_auto(request) || request->mode == transfer_mode_get(TRANSFER_RESIDENT));
 }
 

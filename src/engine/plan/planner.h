@@ -6,7 +6,7 @@
 
 /* From so many passes on, pinning a gallery (2 GB/s) costs less than staging it for each (27 GB/s against 55). */
 #define PASSES_WORTH_PINNING 24
-#define MOST_REFUSALS 8
+#define MAX_REFUSALS 8
 
 typedef struct Plan Plan;
 
@@ -37,8 +37,8 @@ struct Plan {
 /* A failure names the cause, and a mode that would work if there is one. */
 gboolean plan_make(const PlanRequest *request, Plan *plan, GError **error);
 /* A plan for each device, for the request's records from `first` on. The first device is the others' lender. */
-gboolean plan_fleet(const PlanRequest *request, guint64 first, const DeviceInfo *const *devices, guint count,
-                    Plan *plans, GError **error);
+gboolean plan_device_set(const PlanRequest *request, guint64 first, const DeviceInfo *const *devices, guint count,
+                         Plan *plans, GError **error);
 gboolean plan_request_is_auto(const PlanRequest *request);
 guint64 plan_host_limit(const PlanRequest *request);
 /* Whether a plan with one more refusal could differ. */

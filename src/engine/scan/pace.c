@@ -3,14 +3,14 @@
 #include "support/units.h"
 
 /* Kernels number a scan's records in 32 bits. */
-#define MOST_SPAN ((guint64)1 << 30)
+#define MAX_SPAN ((guint64)1 << 30)
 #define SCAN_NANOSECONDS (NS_PER_SECOND / 40)
 /* Merging this many candidates costs about as much as another scan's commands. */
 #define CHEAP_CANDIDATES 8192
 
 Pace pace_start(guint64 probes, guint64 depth, guint64 capacity, gsize record_bytes, gboolean on_gpu) {
   guint64 compared_bytes = on_gpu ? 16 * GIB : 256 * MIB;
-  return (Pace){probes, depth, capacity, .span = CLAMP(compared_bytes / record_bytes / probes, 1, MOST_SPAN)};
+  return (Pace){probes, depth, capacity, .span = CLAMP(compared_bytes / record_bytes / probes, 1, MAX_SPAN)};
 }
 
 guint64 pace_allow(const Pace *pace, guint64 wanted) {
@@ -50,5 +50,5 @@ void pace_accepted(Pace *pace, guint64 records, guint64 candidates, gint64 nanos
   }
   guint64 by_time = (guint64)(SCAN_NANOSECONDS / MAX(nanoseconds, 1));
   guint64 by_room = pace->capacity / 2 / MAX(candidates, 1);
-  pace->span = MIN(MAX(pace->span, records * MIN(MIN(by_time, by_room), 4)), MOST_SPAN);
+  pace->span = MIN(MAX(pace->span, records * MIN(MIN(by_time, by_room), 4)), MAX_SPAN);
 }

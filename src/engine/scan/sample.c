@@ -5,7 +5,7 @@
 
 #define SEED_SHARE 64
 #define RUN_BYTES 4096
-#define MOST_RUNS ((guint64)1 << 31)
+#define MAX_RUNS ((guint64)1 << 31)
 
 /* Short runs of records, evenly spaced, and visited in a scattered order so that their own order cannot flood. */
 typedef struct {
@@ -56,7 +56,7 @@ static Seeds seeds_of(const Placement *placement) {
   Seeds seeds = {placement_get_feed(placement)};
   /* A small gallery takes shorter runs, so as to have many. */
   seeds.run_records = MAX(MIN(RUN_BYTES / seeds.gallery->record_bytes, records / SEED_SHARE / 1024), 1);
-  seeds.runs = CLAMP(records / SEED_SHARE / seeds.run_records, 1, MOST_RUNS);
+  seeds.runs = CLAMP(records / SEED_SHARE / seeds.run_records, 1, MAX_RUNS);
   seeds.spacing = records / seeds.runs;
   /* The last run ends the gallery: a flood means that later records are better. */
   seeds.first = arrangement->first + records - seeds.run_records - (seeds.runs - 1) * seeds.spacing;

@@ -5,20 +5,20 @@
 
 #include <string.h>
 
-#define MOST_PROBES 8192
+#define MAX_PROBES 8192
 #define PROBE_TILE 8
 #define GROUPS_A_COMPUTE_UNIT 16
 /* Kernels load probes as vectors of this many bytes. */
 #define PROBE_ALIGNMENT 64
-/* Fetched with the tally, so that one command usually brings a whole scan's result. */
-#define LEAST_FETCH 255
+/* Fetched with the header, so that one command usually brings a whole scan's result. */
+#define MIN_FETCH 255
 
 typedef struct {
-  Buffer *staging, *inputs; /* gates, then probes */
+  Buffer *staging, *inputs; /* limits, then probes */
   Readback *readback;
   guint64 probes_serial;
   guint32 first_probe, probe_count; /* what `inputs` holds */
-  guint32 tally_base, fetched;
+  guint32 header_base, fetched;
   guint64 stamps[STAMP_COUNT];
 } Slot;
 
@@ -32,7 +32,7 @@ struct Scanner {
 
 Scanner *scanner_new(Device *device, const ReadbackMode *mode, guint64 unit, gboolean may_pin, GError **error) {
   const DeviceInfo *info = device_get_info(device);
-  Memory staging = memory_for(may_pin && !info->shares_host_memory ? NEED_PINNED : NEED_HEAP, info);
+  Memory staging = memory_for(may_pin && !info->shares_host_memory ? ROLE_PINNED : ROLE_HEAP, info);
   g_autoptr(Scanner) scanner = g_new(Scanner, 1);
   *scanner = (Scanner){device, unit};
   for (gsize i = 0; i < SCAN_SLOTS; i++) {
@@ -64,42 +64,43 @@ guint64 scanner_get_unit(const Scanner *scanner) {
 }
 
 guint32 scanner_get_capacity(const Scanner *scanner) {
-  return (guint32)((CANDIDATE_UNITS * scanner->unit - sizeof(Tally)) / sizeof(Candidate));
+  return (guint32)((CANDIDATE_UNITS * scanner->unit - sizeof(CandidateHeader)) / sizeof(Candidate));
 }
 
 guint32 scanner_get_most_probes(const Scanner *scanner, const Probes *probes) {
-  return (guint32)MIN((INPUT_UNITS * scanner->unit - PROBE_ALIGNMENT) / (probes->stride + sizeof(Gate)), MOST_PROBES);
+  return (guint32)MIN((INPUT_UNITS * scanner->unit - PROBE_ALIGNMENT) / (probes->stride + sizeof(ProbeLimit)),
+                      MAX_PROBES);
 }
 
 gboolean scanner_reset(Scanner *scanner, GError **error) {
   scanner->running = 0;
   for (gsize i = 0; i < SCAN_SLOTS; i++) {
     Slot *slot = &scanner->slots[i];
-    slot->tally_base = 0;
+    slot->header_base = 0;
     slot->probes_serial = 0;
-    Region tally = {readback_get_target(slot->readback), 0};
+    Region header = {readback_get_target(slot->readback), 0};
     if (!readback_end(slot->readback, error) ||
-        !enqueue_zero((Order){QUEUE_COMPUTE, "tally"}, tally, sizeof(Tally), error))
+        !enqueue_zero((EnqueueInfo){QUEUE_COMPUTE, "tally"}, header, sizeof(CandidateHeader), error))
       return FALSE;
   }
   return device_finish(scanner->device, error);
 }
 
-/* One write carries the gates and, unless the slot has them already, the probes. It goes on the upload queue, since a
+/* One write carries the limits and, unless the slot has them already, the probes. It goes on the upload queue, since a
  * copy engine drains one queue before it turns to another, and the scan would wait for the next chunk's upload too. */
 static CommandId send_inputs(Slot *slot, const ScanRequest *request, guint64 probes_offset, GError **error) {
   const PairRange *span = &request->span;
   const Probes *probes = request->probes;
-  Gate *gates = (Gate *)slot->staging->mapped;
+  ProbeLimit *probe_limits = (ProbeLimit *)slot->staging->mapped;
   const Scoring *scoring = &request->program->scoring;
   gboolean rounds = request->program->host_rescores && scoring_is_float64(scoring);
-  collector_get_limits(request->collector, span, gates);
+  collector_get_limits(request->collector, span, probe_limits);
   for (guint32 i = 0; i < span->probes; i++) {
-    gates[i].limit = scoring_clamp_limit(scoring, gates[i].limit);
-    gates[i].weight =
+    probe_limits[i].limit = scoring_clamp_limit(scoring, probe_limits[i].limit);
+    probe_limits[i].weight =
         rounds ? probes_get_rounded_weight(probes, span->first_probe + i) : probes->weights[span->first_probe + i];
   }
-  guint64 bytes = span->probes * sizeof(Gate);
+  guint64 bytes = span->probes * sizeof(ProbeLimit);
   if (slot->probes_serial != probes->serial || slot->first_probe != span->first_probe ||
       slot->probe_count != span->probes) {
     bytes = span->probes * probes->stride;
@@ -113,13 +114,13 @@ static CommandId send_inputs(Slot *slot, const ScanRequest *request, guint64 pro
     slot->first_probe = span->first_probe;
     slot->probe_count = span->probes;
   }
-  return enqueue_write((Order){QUEUE_UPLOAD, "bounds"}, (Region){slot->inputs, 0}, buffer_host_side(slot->staging, 0),
-                       bytes, error);
+  return enqueue_write((EnqueueInfo){QUEUE_UPLOAD, "bounds"}, (Region){slot->inputs, 0},
+                       buffer_host_side(slot->staging, 0), bytes, error);
 }
 
 static gboolean start_fetch(Slot *slot, guint32 candidates, CommandId after, GError **error) {
   slot->fetched = candidates;
-  return readback_start(slot->readback, sizeof(Tally) + candidates * sizeof(Candidate), after, error);
+  return readback_start(slot->readback, sizeof(CandidateHeader) + candidates * sizeof(Candidate), after, error);
 }
 
 /* A short scan is split over the probes too, or a few work-groups would emit all its candidates one by one. */
@@ -134,7 +135,7 @@ gboolean scanner_launch(Scanner *scanner, const ScanRequest *request, GError **e
   const PairRange *span = &request->span;
   const Chunk *chunk = request->chunk;
   const ScanProgram *program = request->program;
-  guint64 probes_offset = round_up(span->probes * sizeof(Gate), PROBE_ALIGNMENT);
+  guint64 probes_offset = round_up(span->probes * sizeof(ProbeLimit), PROBE_ALIGNMENT);
   CommandId inputs = send_inputs(slot, request, probes_offset, error);
   if (!inputs)
     return FALSE;
@@ -151,33 +152,33 @@ gboolean scanner_launch(Scanner *scanner, const ScanRequest *request, GError **e
                           {.number = span->probes},
                           {.number = group_probes},
                           {readback_get_target(slot->readback)},
-                          {.number = slot->tally_base},
+                          {.number = slot->header_base},
                           {.number = capacity}};
   Launch launch = {arguments, G_N_ELEMENTS(arguments), record_groups * divide_up(span->probes, group_probes),
                    program->tiling.group_size, span->records * record_bytes};
-  Order order = {QUEUE_COMPUTE, request->label, TRAFFIC_SCAN, {chunk->ready, inputs}, slot->stamps};
-  CommandId scan = enqueue_kernel(order, program->kernel, launch, error);
-  return scan && start_fetch(slot, MIN(capacity, LEAST_FETCH + scanner->recent_count / 2 * 3), scan, error);
+  EnqueueInfo enqueue = {QUEUE_COMPUTE, request->label, TRAFFIC_SCAN, {chunk->ready, inputs}, slot->stamps};
+  CommandId scan = enqueue_kernel(enqueue, program->kernel, launch, error);
+  return scan && start_fetch(slot, MIN(capacity, MIN_FETCH + scanner->recent_count / 2 * 3), scan, error);
 }
 
 gboolean scanner_collect(Scanner *scanner, ScanResult *result, GError **error) {
   Slot *slot = &scanner->slots[scanner->oldest];
-  const Tally *tally = readback_wait(slot->readback, error);
-  if (!tally)
+  const CandidateHeader *header = readback_wait(slot->readback, error);
+  if (!header)
     return FALSE;
-  guint32 count = tally->candidates - slot->tally_base;
-  slot->tally_base = tally->candidates;
+  guint32 count = header->candidates - slot->header_base;
+  slot->header_base = header->candidates;
   *result = (ScanResult){.overflowed = count > scanner_get_capacity(scanner),
-                         .met_unscored = tally->unscored != 0,
+                         .met_unscored = header->unscored != 0,
                          .nanoseconds = (gint64)(slot->stamps[STAMP_END] - slot->stamps[STAMP_START])};
   if (result->overflowed)
     return TRUE;
   scanner->recent_count = count;
   if (count > slot->fetched)
-    tally = start_fetch(slot, count, 0, error) ? readback_wait(slot->readback, error) : NULL;
-  if (!tally)
+    header = start_fetch(slot, count, 0, error) ? readback_wait(slot->readback, error) : NULL;
+  if (!header)
     return FALSE;
-  result->candidates = (const Candidate *)(tally + 1);
+  result->candidates = (const Candidate *)(header + 1);
   result->count = count;
   return TRUE;
 }

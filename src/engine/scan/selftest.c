@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* Odd counts, so that every kind of tile ends ragged. */
-#define MOST_RECORDS 1237
+#define MAX_RECORDS 1237
 #define PROBES 11
 #define BEST 3
 
@@ -134,7 +134,7 @@ static gboolean search(Scanner *scanner, const ScanProgram *program, Rows *recor
 
 gboolean selftest_run(Scanner *scanner, const ScanProgram *program, GError **error) {
   const Scoring *scoring = &program->scoring;
-  guint64 count = CLAMP((40 * KIB / scoring->shape.dimension) | 1, BEST + 2, MOST_RECORDS);
+  guint64 count = CLAMP((40 * KIB / scoring->shape.dimension) | 1, BEST + 2, MAX_RECORDS);
   Rows records = rows_make(scoring->shape, count, 1);
   Shape probe_shape =
       scoring->metric->compares_bits ? scoring->shape : shape_of(scoring->probe_type, scoring->shape.dimension);

@@ -28,7 +28,7 @@ static const char *lacks_tensor(const DeviceInfo *device) {
 }
 
 static const char *tile_tensor(const DeviceInfo *device, const Scoring *scoring, Tiling *tiling) {
-  if (scoring->metric->compares_bits && scoring->shape.record_bytes > MOST_HELD_BYTES)
+  if (scoring->metric->compares_bits && scoring->shape.record_bytes > MAX_HELD_BYTES)
     return "it takes records of at most 4,096 bits";
   if (scoring_is_float64(scoring) && !device->has_doubles)
     return "it takes float64 only on a device that has doubles";

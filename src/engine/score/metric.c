@@ -7,7 +7,7 @@
 /* As in metric-tanimoto.cl. */
 #define RATIO_PLACES 42
 #define RATIO_ONE ((Key)1 << RATIO_PLACES)
-#define MOST_RATIO_BITS (1U << 20)
+#define MAX_RATIO_BITS (1U << 20)
 /* As in keys.cl: a float32 score has the range of a double, but so many fewer binary places. */
 #define SPARE_PLACES 29
 
@@ -52,7 +52,7 @@ static double ratio_score(Key key) {
     gint64 quotient = dividend / divisor, remainder = dividend % divisor;
     gint64 next_numerator = quotient * numerator + earlier_numerator;
     gint64 next_denominator = quotient * denominator + earlier_denominator;
-    if (next_denominator > MOST_RATIO_BITS)
+    if (next_denominator > MAX_RATIO_BITS)
       break;
     earlier_numerator = numerator;
     earlier_denominator = denominator;
@@ -135,7 +135,7 @@ static const Metric metrics[] = {
      .direction = -1,
      .highest_score = 1,
      .integer_code = &ratio_code,
-     .most_dimension = MOST_RATIO_BITS,
+     .most_dimension = MAX_RATIO_BITS,
      .plain_score = plain_tanimoto},
     {.choice = {"l2", "Squared Euclidean distance"},
      .direction = 1,
@@ -206,7 +206,7 @@ gboolean scoring_is_float64(const Scoring *scoring) {
 }
 
 gboolean scoring_has_exact_products(const Scoring *scoring) {
-  return scoring->integer_sums && !scoring->metric->needs_roots && scoring->shape.record_bytes <= MOST_HELD_BYTES;
+  return scoring->integer_sums && !scoring->metric->needs_roots && scoring->shape.record_bytes <= MAX_HELD_BYTES;
 }
 
 double scoring_score(const Scoring *scoring, Key key) {

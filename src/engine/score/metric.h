@@ -5,7 +5,7 @@
 #include "gallery/shape.h"
 #include "results/results.h"
 
-#define MOST_HELD_BYTES 512
+#define MAX_HELD_BYTES 512
 
 typedef struct Scoring Scoring;
 

@@ -37,7 +37,7 @@ static Key key_of_pair(const Scoring *scoring, double *record, double *probe, Ke
     sums = pair_sums_of(record, probe, dimension);
   }
   double score = scoring->metric->plain_score(&sums);
-  if (mark == KEY_TINY && fabs(score) > 2 * LEAST_SAFE_SUM)
+  if (mark == KEY_TINY && fabs(score) > 2 * MIN_SAFE_SUM)
     return 0;
   return scoring_threshold_key(scoring, isfinite(score) ? score : INFINITY);
 }

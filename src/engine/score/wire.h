@@ -15,13 +15,13 @@ typedef gint64 Key;
 #define KEY_ANYTHING G_MAXINT64
 /* A device that lacks doubles gives these in place of a key, for the host to score the pair. */
 #define KEY_DOUBTFUL (G_MININT64 + 1)
-#define KEY_TINY (G_MININT64 + 2) /* the pair's float32 sum was below LEAST_SAFE_SUM */
-#define LEAST_SAFE_SUM 0x1p-100
+#define KEY_TINY (G_MININT64 + 2) /* the pair's float32 sum was below MIN_SAFE_SUM */
+#define MIN_SAFE_SUM 0x1p-100
 
 typedef struct {
   Key limit;
   gint64 weight;
-} Gate;
+} ProbeLimit;
 
 /* Numbered from the start of its scan. */
 typedef struct {
@@ -31,4 +31,4 @@ typedef struct {
 
 typedef struct {
   guint32 candidates, unscored, padding[2];
-} Tally;
+} CandidateHeader;

@@ -6,7 +6,7 @@
 #include "support/units.h"
 
 /* Fewer candidates or matches than this are not worth waking other threads for. */
-#define LEAST_TO_SHARE 6000
+#define MIN_TO_SHARE 6000
 #define PICKED_AT_ONCE 512
 
 typedef struct {
@@ -73,12 +73,12 @@ guint64 collector_get_depth(const Collector *collector) {
   return collector->depth;
 }
 
-void collector_get_limits(Collector *collector, const PairRange *span, Gate *gates) {
+void collector_get_limits(Collector *collector, const PairRange *span, ProbeLimit *probe_limits) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collector->lock);
   for (guint32 i = 0; i < span->probes; i++) {
     Match bound = collector->best[span->first_probe + i].bound;
     /* A later record loses a tie, so equal records cannot flood a scan. */
-    gates[i].limit = bound.key - (bound.record <= span->first_record);
+    probe_limits[i].limit = bound.key - (bound.record <= span->first_record);
   }
 }
 
@@ -161,7 +161,7 @@ static gboolean add_for_probes(guint64 first, guint64 count, gpointer data, GErr
 }
 
 static guint64 probes_a_thread(guint32 probes, guint64 work) {
-  return divide_up(probes, CLAMP(work / LEAST_TO_SHARE, 1, parallel_threads()));
+  return divide_up(probes, CLAMP(work / MIN_TO_SHARE, 1, parallel_threads()));
 }
 
 gboolean collector_add(Collector *collector, const PairRange *span, const Candidate *candidates, gsize count,

@@ -36,7 +36,7 @@ typedef struct {
 } PairRange;
 
 /* For each of the span's probes, the worst key with which one of its records could still be a match. */
-void collector_get_limits(Collector *collector, const PairRange *span, Gate *gates);
+void collector_get_limits(Collector *collector, const PairRange *span, ProbeLimit *probe_limits);
 gboolean collector_add(Collector *collector, const PairRange *span, const Candidate *candidates, gsize count,
                        GError **error);
 /* Takes the bounds, and no matches, from a search of the same probes over some of the same records. */

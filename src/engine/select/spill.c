@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define LEAST_RUN 1024
-#define LEAST_WINDOW 16
+#define MIN_RUN 1024
+#define MIN_WINDOW 16
 
 struct Spill {
   GArray *matches;
@@ -40,7 +40,7 @@ Spill *spill_new(guint64 memory_bytes) {
   Spill *spill = g_new0(Spill, 1);
   spill->matches = g_array_new(FALSE, FALSE, sizeof(ProbeMatch));
   /* Sorting takes as much again. */
-  spill->run_length = (guint)CLAMP(memory_bytes / 2 / sizeof(ProbeMatch), LEAST_RUN, 1 << 22);
+  spill->run_length = (guint)CLAMP(memory_bytes / 2 / sizeof(ProbeMatch), MIN_RUN, 1 << 22);
   return spill;
 }
 
@@ -105,7 +105,7 @@ static int compare_runs(gconstpointer first, gconstpointer second, gpointer unus
 
 static gboolean merge_runs(Spill *spill, SpillFunc func, gpointer data, GError **error) {
   gsize count = divide_up(spill->written, spill->run_length);
-  gsize window = MAX(spill->run_length / count, LEAST_WINDOW);
+  gsize window = MAX(spill->run_length / count, MIN_WINDOW);
   g_autofree Run *runs = g_new(Run, count);
   g_autofree ProbeMatch *windows = g_new(ProbeMatch, count * window);
   g_autoptr(GSequence) order = g_sequence_new(NULL);

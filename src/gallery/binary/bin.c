@@ -21,8 +21,8 @@ static gboolean fills_file(const Layout *layout, guint64 size) {
          g_uint64_checked_mul(&bytes, bytes, layout->stored.bytes) && bytes == size - layout->offset;
 }
 
-gboolean bin_read(Reading *reading, Part *part, GError **error) {
-  Layout *layout = &part->layout;
+gboolean bin_read(Reading *reading, GalleryFile *file, GError **error) {
+  Layout *layout = &file->layout;
   layout->stored = reading->format->stored;
   Layout wide = *layout;
   if (!take_header(reading, NARROW_BYTES, layout, error))
@@ -32,12 +32,12 @@ gboolean bin_read(Reading *reading, Part *part, GError **error) {
   if (!fills_file(layout, size) && take_header(reading, WIDE_BYTES, &wide, NULL) &&
       (layout->values == 0 || (wide.values > 0 && fills_file(&wide, size))))
     *layout = wide;
-  if (!reading_settle(reading, part, reading->content == CONTENT_BITS, error))
+  if (!reading_settle(reading, file, reading->content == CONTENT_BITS, error))
     return FALSE;
-  if (reading_has_surplus(reading, part))
+  if (reading_has_surplus(reading, file))
     return refuse(reading->source, error,
                   "is longer than the %s rows of %s values that its header claims, so it may hold another type than "
                   "%s; name it with --format",
-                  count_text(layout->records).text, count_text(layout->values).text, part->format);
+                  count_text(layout->records).text, count_text(layout->values).text, file->format);
   return TRUE;
 }

@@ -70,13 +70,13 @@ static gboolean read_header(Reading *reading, const Kind *kind, guint64 start, L
   return TRUE;
 }
 
-static gboolean find_ids(Reading *reading, Part *part, GError **error) {
+static gboolean find_ids(Reading *reading, GalleryFile *file, GError **error) {
   /* No sum below can overflow once the rows are known to fit an offset. */
-  guint64 records = part->layout.records, stride = layout_get_stride(&part->layout), count = 0;
+  guint64 records = file->layout.records, stride = layout_get_stride(&file->layout), count = 0;
   if (records > G_MAXINT64 / (stride + sizeof(gint64)))
     return refuse(reading->source, error, "its FAISS header is damaged: it claims %s records",
                   count_text(records).text);
-  guint64 offset = part->layout.offset + records * stride + COUNT_BYTES, end = offset + records * sizeof(gint64);
+  guint64 offset = file->layout.offset + records * stride + COUNT_BYTES, end = offset + records * sizeof(gint64);
   if (!reading_reach_claim(reading, end + 1, error))
     return FALSE;
   if (source_get_size(reading->source) < end)
@@ -86,21 +86,21 @@ static gboolean find_ids(Reading *reading, Part *part, GError **error) {
   if (count != records)
     return refuse(reading->source, error, "is damaged: it has %s ids for %s records", count_text(count).text,
                   count_text(records).text);
-  part->ids = (Ids){source_ref(reading->source), offset};
+  file->ids = (Ids){source_ref(reading->source), offset};
   return TRUE;
 }
 
-gboolean faiss_read(Reading *reading, Part *part, GError **error) {
+gboolean faiss_read(Reading *reading, GalleryFile *file, GError **error) {
   const Kind *outer = read_kind(reading, 0, TRUE, error);
   if (!outer)
     return FALSE;
   guint64 start = outer->metric ? 0 : header_bytes(outer);
   const Kind *kind = read_kind(reading, start, FALSE, error);
-  if (!kind || !read_header(reading, kind, start, &part->layout, error))
+  if (!kind || !read_header(reading, kind, start, &file->layout, error))
     return FALSE;
-  part->spelling = kind->binary ? SPELLING_BYTES : SPELLING_VALUES;
-  if ((!outer->metric && !find_ids(reading, part, error)) || !reading_settle(reading, part, kind->binary, error))
+  file->spelling = kind->binary ? SPELLING_BYTES : SPELLING_VALUES;
+  if ((!outer->metric && !find_ids(reading, file, error)) || !reading_settle(reading, file, kind->binary, error))
     return FALSE;
-  part->default_metric = kind->metric;
+  file->default_metric = kind->metric;
   return TRUE;
 }

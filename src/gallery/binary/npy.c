@@ -9,7 +9,7 @@
 #define MAGIC "\x93NUMPY"
 #define VERSION_AT 6
 #define LENGTH_AT 8
-#define MOST_HEADER_BYTES MIB
+#define MAX_HEADER_BYTES MIB
 
 typedef struct {
   Stored stored;
@@ -124,9 +124,9 @@ static gboolean read_header(Reading *reading, Header *header, guint64 *data_offs
     return refuse(reading->source, error, "has .npy version %u; only 1 to 3 are known", version);
   gsize length_bytes = version == 1 ? 2 : 4;
   guint64 length = little_endian_at(start + LENGTH_AT, length_bytes);
-  if (length > MOST_HEADER_BYTES)
+  if (length > MAX_HEADER_BYTES)
     return refuse(reading->source, error, "its .npy header claims %s, above the limit of %s", size_text(length).text,
-                  size_text(MOST_HEADER_BYTES).text);
+                  size_text(MAX_HEADER_BYTES).text);
   g_autofree char *dict = g_malloc0(length + 1);
   *data_offset = LENGTH_AT + length_bytes + length;
   return reading_fetch(reading, LENGTH_AT + length_bytes, length, dict, error) &&
@@ -145,43 +145,43 @@ gboolean npy_find_integers(Reading *reading, Layout *list, GError **error) {
 }
 
 /* A 1-D array is one record, or else a list of hashes. Unless the limit cuts it, the choice is left to its reading. */
-static void describe_flat_array(Reading *reading, guint64 length, gboolean may_be_list, Part *part) {
+static void describe_flat_array(Reading *reading, guint64 length, gboolean may_be_list, GalleryFile *file) {
   gboolean is_whole = length > 0 && reading->limit >= (may_be_list ? length : 1);
-  part->layout.records = may_be_list || is_whole ? length : 0;
-  part->layout.values = may_be_list || is_whole ? 1 : length;
+  file->layout.records = may_be_list || is_whole ? length : 0;
+  file->layout.values = may_be_list || is_whole ? 1 : length;
   if (is_whole) {
-    part->flat_length = length;
-    part->variants = may_be_list ? VARIANT_FLAT : 0;
+    file->flat_length = length;
+    file->variants = may_be_list ? VARIANT_FLAT : 0;
     reading->limit = MAX(reading->limit, length);
   }
 }
 
-gboolean npy_read(Reading *reading, Part *part, GError **error) {
+gboolean npy_read(Reading *reading, GalleryFile *file, GError **error) {
   Header header = {.width = 1};
-  Layout *layout = &part->layout;
+  Layout *layout = &file->layout;
   if (!read_header(reading, &header, &layout->offset, error))
     return FALSE;
   layout->stored = header.stored;
   gboolean is_undecided = stored_is_integer(header.stored) && reading->content == CONTENT_UNKNOWN;
   gboolean is_wide = stored_is_integer(header.stored) && header.stored.bytes > 1;
-  part->has_matrices = header.long_axes > 1;
-  gboolean as_bits = reading->content == CONTENT_BITS || (is_undecided && (is_wide || part->has_matrices));
+  file->has_matrices = header.long_axes > 1;
+  gboolean as_bits = reading->content == CONTENT_BITS || (is_undecided && (is_wide || file->has_matrices));
 
   if (header.axes == 1) {
-    describe_flat_array(reading, header.length, as_bits && is_wide, part);
+    describe_flat_array(reading, header.length, as_bits && is_wide, file);
   } else {
     layout->records = header.length;
     layout->values = header.width;
     layout->column_length = header.fortran_order ? layout->records : 0;
   }
-  if (!reading_settle(reading, part, as_bits, error))
+  if (!reading_settle(reading, file, as_bits, error))
     return FALSE;
-  if (reading_has_surplus(reading, part))
+  if (reading_has_surplus(reading, file))
     return ask(reading->source, error,
                "more follows its array, perhaps from a second np.save; save one array to a file, or read a gallery's "
                "first with --limit %" G_GUINT64_FORMAT,
                layout->records);
   if (is_undecided)
-    part->default_metric = NULL;
+    file->default_metric = NULL;
   return TRUE;
 }

@@ -2,7 +2,7 @@
 #include "gallery/reader.h"
 #include "support/units.h"
 
-gboolean raw_read(Reading *reading, Part *part, GError **error) {
+gboolean raw_read(Reading *reading, GalleryFile *file, GError **error) {
   const ReadOptions *options = reading->options;
   const Source *source = reading->source;
   const char *prefix = reading_get_prefix(reading);
@@ -21,11 +21,11 @@ gboolean raw_read(Reading *reading, Part *part, GError **error) {
   if (options->record_bytes % stored.bytes != 0)
     return ask(source, error, "%srecord-bytes %s is not a whole number of %s values, of %d bytes each", prefix,
                count_text(options->record_bytes).text, element_get(element)->choice.name, stored.bytes);
-  part->spelling = kind == TYPE_BITS || kind == TYPE_OFFSET_BITS ? SPELLING_BYTES : SPELLING_VALUES;
-  part->layout = (Layout){.offset = MIN(options->skip_bytes, G_MAXINT64),
+  file->spelling = kind == TYPE_BITS || kind == TYPE_OFFSET_BITS ? SPELLING_BYTES : SPELLING_VALUES;
+  file->layout = (Layout){.offset = MIN(options->skip_bytes, G_MAXINT64),
                           .records = RECORDS_TO_THE_END,
                           .stored = stored,
                           .values = options->record_bytes / stored.bytes,
                           .use = USE_AS_PACKED};
-  return reading_settle(reading, part, reading->content == CONTENT_BITS, error);
+  return reading_settle(reading, file, reading->content == CONTENT_BITS, error);
 }

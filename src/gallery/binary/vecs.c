@@ -7,8 +7,8 @@ static gboolean check_last_row(const Layout *layout, GError **error) {
   return layout->records == 0 || layout_read(layout, layout->records - 1, 1, row, error);
 }
 
-gboolean vecs_read(Reading *reading, Part *part, GError **error) {
-  Layout *layout = &part->layout;
+gboolean vecs_read(Reading *reading, GalleryFile *file, GError **error) {
+  Layout *layout = &file->layout;
   layout->stored = reading->format->stored;
   layout->counted = TRUE;
   if (source_get_size(reading->source) > 0) {
@@ -16,10 +16,10 @@ gboolean vecs_read(Reading *reading, Part *part, GError **error) {
     if (!reading_fetch(reading, 0, sizeof dimension, &dimension, error))
       return FALSE;
     if (dimension <= 0)
-      return refuse(reading->source, error, "is not in %s format: its first row has dimension %d", part->format,
+      return refuse(reading->source, error, "is not in %s format: its first row has dimension %d", file->format,
                     dimension);
     layout->values = (guint64)dimension;
     layout->records = RECORDS_TO_THE_END;
   }
-  return reading_settle(reading, part, reading->content == CONTENT_BITS, error) && check_last_row(layout, error);
+  return reading_settle(reading, file, reading->content == CONTENT_BITS, error) && check_last_row(layout, error);
 }

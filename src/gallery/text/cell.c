@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#define MOST_EXPONENT_FORM_DIGITS 5
-#define MOST_NUMBER_BYTES 128
+#define MAX_EXPONENT_FORM_DIGITS 5
+#define MAX_NUMBER_BYTES 128
 
 typedef guint8 Digits __attribute__((vector_size(16)));
 typedef guint16 DigitPairs __attribute__((vector_size(16)));
@@ -63,12 +63,12 @@ gboolean cell_is_only_hex(const char *cell) {
   if (digits < 2)
     return FALSE;
   if (cell_count_integer(cell) > 0)
-    return digits > MOST_DECIMAL_DIGITS || (digits >= HASH_DIGITS && *cell == '0');
+    return digits > MAX_DECIMAL_DIGITS || (digits >= HASH_DIGITS && *cell == '0');
   /* No program mixes cases in hex, but names and SMILES do. */
   if (cell_skip_hash_prefix(cell) == cell && digits < HASH_DIGITS && strpbrk(cell, "abcdef") && strpbrk(cell, "ABCDEF"))
     return FALSE;
   /* "1e5" is a number, but no program writes one as "123e45". */
-  return digits > MOST_EXPONENT_FORM_DIGITS || !cell_parse_number(cell, NULL);
+  return digits > MAX_EXPONENT_FORM_DIGITS || !cell_parse_number(cell, NULL);
 }
 
 gboolean cell_is_hash(const char *cell) {
@@ -87,7 +87,7 @@ gboolean cell_is_truth(const char *cell) {
 }
 
 gboolean cell_parse_number(const char *cell, double *value) {
-  char copy[MOST_NUMBER_BYTES], *end = NULL;
+  char copy[MAX_NUMBER_BYTES], *end = NULL;
   const char *mark = strpbrk(cell, ",xX");
   if (mark) {
     if (*mark != ',' || !g_ascii_isdigit(mark[1]) || strpbrk(mark, "xX") ||

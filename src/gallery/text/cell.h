@@ -13,7 +13,7 @@ gboolean hex_decode(const char *digits, gsize length, guint8 *into);
 /* Hex of up to this many digits may well be a name, such as "f0" or "a123". */
 #define NAME_HEX_DIGITS 4
 /* No program prints more digits in a row for a number. */
-#define MOST_DECIMAL_DIGITS 20
+#define MAX_DECIMAL_DIGITS 20
 
 /* What follows "hash=", "0x" and PostgreSQL's "\x". */
 const char *cell_skip_hash_prefix(const char *cell);

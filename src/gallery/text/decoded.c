@@ -3,21 +3,21 @@
 #include <string.h>
 
 void decoded_clear(Decoded *decoded) {
-  pile_clear(&decoded->rows);
-  pile_clear(&decoded->id_text);
-  pile_clear(&decoded->id_ends);
+  byte_buffer_clear(&decoded->rows);
+  byte_buffer_clear(&decoded->id_text);
+  byte_buffer_clear(&decoded->id_ends);
 }
 
 guint8 *decoded_add_row(Decoded *decoded, gsize bytes, GError **error) {
   decoded->records++;
-  return pile_extend(&decoded->rows, bytes, source_get_name(decoded->reading->source), error);
+  return byte_buffer_extend(&decoded->rows, bytes, source_get_name(decoded->reading->source), error);
 }
 
 gboolean decoded_add_id(Decoded *decoded, const char *id, gsize length, guint64 line, GError **error) {
   const char *name = source_get_name(decoded->reading->source);
-  guint8 *text = pile_extend(&decoded->id_text, length, name, error);
+  guint8 *text = byte_buffer_extend(&decoded->id_text, length, name, error);
   guint64 end = decoded->id_text.length;
-  guint8 *slot = text ? pile_extend(&decoded->id_ends, sizeof end, name, error) : NULL;
+  guint8 *slot = text ? byte_buffer_extend(&decoded->id_ends, sizeof end, name, error) : NULL;
   if (!slot)
     return FALSE;
   memcpy(text, id, length);
@@ -32,23 +32,23 @@ gboolean decoded_add_id(Decoded *decoded, const char *id, gsize length, guint64 
   return TRUE;
 }
 
-static Source *steal_as_source(Decoded *decoded, Pile *pile, Part *part) {
-  part->decoded_bytes += pile->length;
-  g_autoptr(GBytes) bytes = pile_steal(pile);
+static Source *steal_as_source(Decoded *decoded, ByteBuffer *buffer, GalleryFile *file) {
+  file->decoded_bytes += buffer->length;
+  g_autoptr(GBytes) bytes = byte_buffer_steal(buffer);
   return source_new_memory(bytes, source_get_name(decoded->reading->source));
 }
 
-void decoded_take_ids(Decoded *decoded, Part *part) {
+void decoded_take_ids(Decoded *decoded, GalleryFile *file) {
   if (decoded->id_text.length == 0)
     return;
-  part->decoded_bytes += decoded->id_ends.length;
-  part->ids.source = steal_as_source(decoded, &decoded->id_text, part);
-  part->ids.ends = pile_steal(&decoded->id_ends);
+  file->decoded_bytes += decoded->id_ends.length;
+  file->ids.source = steal_as_source(decoded, &decoded->id_text, file);
+  file->ids.ends = byte_buffer_steal(&decoded->id_ends);
 }
 
-void decoded_take_rows(Decoded *decoded, Shape shape, Part *part) {
+void decoded_take_rows(Decoded *decoded, Shape shape, GalleryFile *file) {
   if (decoded->records == 0 && decoded->reading->limit > 0)
     reading_warn(decoded->reading, "holds no records");
-  part->layout = layout_of_rows(steal_as_source(decoded, &decoded->rows, part), shape);
-  decoded_take_ids(decoded, part);
+  file->layout = layout_of_rows(steal_as_source(decoded, &decoded->rows, file), shape);
+  decoded_take_ids(decoded, file);
 }

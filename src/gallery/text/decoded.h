@@ -1,13 +1,14 @@
-/* Gathers the records and ids that a text reader decodes, and makes a part of them. Starts with only `reading` set. */
+/* Gathers the records and ids that a text reader decodes, and makes a GalleryFile of them. Starts with only `reading`
+ * set. */
 #pragma once
 
 #include "gallery/reader.h"
-#include "io/pile.h"
+#include "io/byte-buffer.h"
 
 typedef struct {
   Reading *reading;
   guint64 records;
-  Pile rows, id_text, id_ends;
+  ByteBuffer rows, id_text, id_ends;
   gboolean has_warned;
 } Decoded;
 
@@ -19,6 +20,6 @@ guint8 *decoded_add_row(Decoded *decoded, gsize bytes, GError **error);
 /* For every record, or for none. */
 gboolean decoded_add_id(Decoded *decoded, const char *id, gsize length, guint64 line, GError **error);
 
-void decoded_take_ids(Decoded *decoded, Part *part);
+void decoded_take_ids(Decoded *decoded, GalleryFile *file);
 /* Takes the ids too. A shape of dimension 0 suits a file with no record. */
-void decoded_take_rows(Decoded *decoded, Shape shape, Part *part);
+void decoded_take_rows(Decoded *decoded, Shape shape, GalleryFile *file);

@@ -10,7 +10,7 @@
 typedef struct {
   Reading *reading;
   Decoded *decoded;
-  Part *part;
+  GalleryFile *file;
   guint64 bits; /* 0 until the header or the first record gives them */
   gboolean has_started, has_warned;
   guint64 title_line;
@@ -38,9 +38,9 @@ static void trim(Line *line, const char *letters) {
 
 static gboolean set_bits(Fps *fps, const char *text, guint64 line, GError **error) {
   guint64 bits = 0;
-  if (!g_ascii_string_to_unsigned(text, 10, 1, MOST_RECORD_BYTES * 8, &bits, NULL))
+  if (!g_ascii_string_to_unsigned(text, 10, 1, MAX_RECORD_BYTES * 8, &bits, NULL))
     return refuse_line(fps->reading, line, error, "num_bits is '%s', but must be from 1 to the limit of %s",
-                       excerpt(text, -1).text, count_text(MOST_RECORD_BYTES * 8).text);
+                       excerpt(text, -1).text, count_text(MAX_RECORD_BYTES * 8).text);
   if (fps->bits && bits != fps->bits)
     return refuse_line(fps->reading, line, error, "num_bits is %s, but the fingerprints above have %s",
                        count_text(bits).text, count_text(fps->bits).text);
@@ -61,9 +61,9 @@ static gboolean read_header_line(Fps *fps, Line line, GError **error) {
     return set_bits(fps, value, line.number, error);
   if (g_ascii_strcasecmp(key, "type") != 0)
     return TRUE;
-  if (!fps->part->fingerprint_type) {
-    fps->part->fingerprint_type = g_utf8_make_valid(value, -1);
-  } else if (!g_str_equal(value, fps->part->fingerprint_type) && !fps->has_warned) {
+  if (!fps->file->fingerprint_type) {
+    fps->file->fingerprint_type = g_utf8_make_valid(value, -1);
+  } else if (!g_str_equal(value, fps->file->fingerprint_type) && !fps->has_warned) {
     fps->has_warned = TRUE;
     reading_warn(fps->reading, "line %" G_GUINT64_FORMAT ": the fingerprints change to type '%s'", line.number,
                  excerpt(value, -1).text);
@@ -79,7 +79,7 @@ static gboolean refuse_record(const Fps *fps, Line line, GError **error) {
   if (fps->bits == 0)
     return refuse_line(fps->reading, line.number, error,
                        "the fingerprint has %s hex digits, but needs an even number, up to the limit of %s",
-                       count_text(digits).text, count_text(2 * MOST_RECORD_BYTES).text);
+                       count_text(digits).text, count_text(2 * MAX_RECORD_BYTES).text);
   return refuse_line(fps->reading, line.number, error, "the fingerprint has %s hex digits, but %s bits take %s",
                      count_text(digits).text, count_text(fps->bits).text, count_text(2 * divide_up(fps->bits, 8)).text);
 }
@@ -100,7 +100,7 @@ static gboolean add_id(Fps *fps, Line rest, GError **error) {
 
 static gboolean read_record(Fps *fps, Line line, GError **error) {
   gsize digits = fps->bits ? 2 * divide_up(fps->bits, 8) : hex_count_digits(line.text, line.length);
-  if (digits == 0 || digits % 2 || digits > 2 * MOST_RECORD_BYTES || digits > line.length ||
+  if (digits == 0 || digits % 2 || digits > 2 * MAX_RECORD_BYTES || digits > line.length ||
       (digits < line.length && !is_separator(line.text[digits])))
     return refuse_record(fps, line, error);
   fps->bits = fps->bits ? fps->bits : 4 * digits;
@@ -145,10 +145,10 @@ static gboolean read_line(Fps *fps, Line line, GError **error) {
   return line.text[0] == '#' ? read_header_line(fps, line, error) : read_record(fps, line, error);
 }
 
-gboolean fps_read(Reading *reading, Part *part, GError **error) {
+gboolean fps_read(Reading *reading, GalleryFile *file, GError **error) {
   g_autoptr(Lines) lines = lines_new(reading);
   g_auto(Decoded) decoded = {reading};
-  Fps fps = {reading, &decoded, part};
+  Fps fps = {reading, &decoded, file};
   for (Line line; (decoded.records < reading->limit || !fps.bits) && lines_next(lines, &line);)
     if (!read_line(&fps, line, error))
       return FALSE;
@@ -158,9 +158,9 @@ gboolean fps_read(Reading *reading, Part *part, GError **error) {
     return refuse(reading->source, error, "is not an FPS file: no line is hex, a tab and an id");
   if (fps.title_line)
     reading_warn_of_title(reading, fps.title_line);
-  decoded_take_rows(&decoded, shape_of(ELEMENT_BITS, (guint32)fps.bits), part);
-  part->default_metric = "tanimoto";
-  part->spelling = SPELLING_FPS;
-  part->prefers_bits = TRUE;
+  decoded_take_rows(&decoded, shape_of(ELEMENT_BITS, (guint32)fps.bits), file);
+  file->default_metric = "tanimoto";
+  file->spelling = SPELLING_FPS;
+  file->prefers_bits = TRUE;
   return TRUE;
 }

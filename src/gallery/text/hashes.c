@@ -1,11 +1,11 @@
 /* Hash lists: a hash a line, in hex or as a 64-bit decimal number, alone or in a column. */
 #include "gallery/text/cell.h"
-#include "gallery/text/sheet.h"
+#include "gallery/text/delimited.h"
 
 #include <string.h>
 
 /* Shorter hex could be a word or a code, which longer hex in another column outranks. */
-#define LEAST_RIVAL_DIGITS 8
+#define MIN_RIVAL_DIGITS 8
 /* Too long for a measurement. */
 #define LONG_INTEGER_DIGITS 10
 
@@ -20,7 +20,7 @@ typedef int (*RankFunc)(const Column *column);
 
 static int rank_as_hex(const Column *column) {
   gboolean has_one_width = column->hex * 2 > column->filled && column->least_digits == column->most_digits;
-  gboolean is_long = column->hashes > 0 || column->most_digits >= LEAST_RIVAL_DIGITS;
+  gboolean is_long = column->hashes > 0 || column->most_digits >= MIN_RIVAL_DIGITS;
   if (column_holds_hex(column))
     return is_long ? 4 : 2;
   if (has_one_width && column->most_digits > 1)
@@ -35,18 +35,19 @@ static int rank_as_decimal(const Column *column) {
   return column->most_digits >= LONG_INTEGER_DIGITS || column->hex == 0 ? 2 : 1;
 }
 
-static gboolean choose_column(Sheet *sheet, RankFunc rank_column, guint *chosen, GError **error) {
-  if (!sheet_find_column(sheet, "column", sheet->reading->options->column, chosen, error))
+static gboolean choose_column(DelimitedText *delimited, RankFunc rank_column, guint *chosen, GError **error) {
+  if (!delimited_find_column(delimited, "column", delimited->reading->options->column, chosen, error))
     return FALSE;
   g_autoptr(GArray) best = g_array_new(FALSE, FALSE, sizeof(guint));
   int best_rank = 1;
-  for (guint column = 0; *chosen == NO_COLUMN && column < sheet->width; column++) {
-    const Column *counts = &sheet->columns[column];
+  for (guint column = 0; *chosen == NO_COLUMN && column < delimited->width; column++) {
+    const Column *counts = &delimited->columns[column];
     int rank = rank_column(counts);
     /* A column that is named as ids is the last resort, and one that is named as a hash is always a rival. */
-    if (rank > 0 && sheet_is_label(sheet, column))
+    if (rank > 0 && delimited_is_label(delimited, column))
       rank = 1;
-    else if (rank_column == rank_as_hex && counts->filled > 0 && cell_is_hash_name(sheet_get_name(sheet, column)))
+    else if (rank_column == rank_as_hex && counts->filled > 0 &&
+             cell_is_hash_name(delimited_get_name(delimited, column)))
       rank = 5;
     else if (rank > 0)
       rank++;
@@ -57,28 +58,30 @@ static gboolean choose_column(Sheet *sheet, RankFunc rank_column, guint *chosen,
     best_rank = MAX(best_rank, rank);
   }
   if (best->len > 1)
-    return sheet_refuse_choice(sheet, best, "the hash", "column", error);
-  if (*chosen == NO_COLUMN && best->len == 0 && sheet->width > 1)
-    return refuse_line(sheet->reading, sheet->first_line, error, "no column holds hashes; name one with %scolumn",
-                       reading_get_prefix(sheet->reading));
+    return delimited_refuse_choice(delimited, best, "the hash", "column", error);
+  if (*chosen == NO_COLUMN && best->len == 0 && delimited->width > 1)
+    return refuse_line(delimited->reading, delimited->first_line, error,
+                       "no column holds hashes; name one with %scolumn", reading_get_prefix(delimited->reading));
   if (*chosen == NO_COLUMN)
     *chosen = best->len > 0 ? g_array_index(best, guint, 0) : 0;
-  return sheet_choose_ids(sheet, *chosen, error);
+  return delimited_choose_ids(delimited, *chosen, error);
 }
 
-static gboolean refuse_cell(const Sheet *sheet, const Row *row, guint column, const char *expected, GError **error) {
+static gboolean refuse_cell(const DelimitedText *delimited, const Row *row, guint column, const char *expected,
+                            GError **error) {
   const char *cell = row_cell(row, column);
   if (!*cell)
-    return refuse_line(sheet->reading, row->line, error,
+    return refuse_line(delimited->reading, row->line, error,
                        "has no hash in %s; keep one header row, and below it only records",
-                       sheet_describe(sheet, column).text);
+                       delimited_describe(delimited, column).text);
   gboolean is_rounded = strpbrk(cell, ".,+") && cell_parse_number(cell, NULL);
-  return refuse_line(sheet->reading, row->line, error, "'%s' in %s is not %s%s", excerpt(cell, -1).text,
-                     sheet_describe(sheet, column).text, expected,
+  return refuse_line(delimited->reading, row->line, error, "'%s' in %s is not %s%s", excerpt(cell, -1).text,
+                     delimited_describe(delimited, column).text, expected,
                      is_rounded ? "; if a spreadsheet made a number of it, import the column as text" : "");
 }
 
-static gboolean decode_hex(const Sheet *sheet, const Row *row, guint8 *record, gpointer data, GError **error) {
+static gboolean decode_hex(const DelimitedText *delimited, const Row *row, guint8 *record, gpointer data,
+                           GError **error) {
   Hashes *hashes = data;
   const char *cell = row_cell(row, hashes->column), *digits = cell_skip_hash_prefix(cell);
   gsize length = strlen(digits);
@@ -86,75 +89,77 @@ static gboolean decode_hex(const Sheet *sheet, const Row *row, guint8 *record, g
   if (length == hashes->digits && length > 0 && hex_decode(digits, length, record))
     return TRUE;
   if (cell_count_hex(cell) == 0)
-    return refuse_cell(sheet, row, hashes->column, "a hex hash", error);
-  return refuse_line(sheet->reading, row->line, error,
+    return refuse_cell(delimited, row, hashes->column, "a hex hash", error);
+  return refuse_line(delimited->reading, row->line, error,
                      "the hash has %s hex digits, but the first has %s; all need one width, with their leading zeros",
                      count_text(length).text, count_text(hashes->digits).text);
 }
 
 /* The width is that of the first record that has hex there. */
-static gsize find_digits(const Sheet *sheet, guint column) {
+static gsize find_digits(const DelimitedText *delimited, guint column) {
   gsize digits = 0;
-  for (guint i = 0; i < sheet->sample->len && digits == 0; i++)
-    digits = cell_count_hex(row_cell(sheet->sample->pdata[i], column));
+  for (guint i = 0; i < delimited->sample->len && digits == 0; i++)
+    digits = cell_count_hex(row_cell(delimited->sample->pdata[i], column));
   return digits;
 }
 
-gboolean sheet_read_hashes(Sheet *sheet, Part *part, GError **error) {
-  g_auto(Decoded) decoded = {sheet->reading};
+gboolean delimited_read_hashes(DelimitedText *delimited, GalleryFile *file, GError **error) {
+  g_auto(Decoded) decoded = {delimited->reading};
   Hashes hashes = {0};
-  if (sheet->width > 0) {
-    if (!choose_column(sheet, rank_as_hex, &hashes.column, error))
+  if (delimited->width > 0) {
+    if (!choose_column(delimited, rank_as_hex, &hashes.column, error))
       return FALSE;
-    hashes.digits = find_digits(sheet, hashes.column);
-    if (hashes.digits > 2 * MOST_RECORD_BYTES)
-      return refuse_line(sheet->reading, sheet->first_line, error, "a hash of %s hex digits is above the limit of %s",
-                         count_text(hashes.digits).text, count_text(2 * MOST_RECORD_BYTES).text);
-    if (!sheet_decode(sheet, divide_up(hashes.digits, 2), decode_hex, &hashes, &decoded, error))
+    hashes.digits = find_digits(delimited, hashes.column);
+    if (hashes.digits > 2 * MAX_RECORD_BYTES)
+      return refuse_line(delimited->reading, delimited->first_line, error,
+                         "a hash of %s hex digits is above the limit of %s", count_text(hashes.digits).text,
+                         count_text(2 * MAX_RECORD_BYTES).text);
+    if (!delimited_decode(delimited, divide_up(hashes.digits, 2), decode_hex, &hashes, &decoded, error))
       return FALSE;
   }
-  part->format = "hashes";
-  part->spelling = SPELLING_HEX;
-  decoded_take_rows(&decoded, shape_of(ELEMENT_BITS, (guint32)(4 * hashes.digits)), part);
-  part->layout.hex_digits = (guint32)hashes.digits;
+  file->format = "hashes";
+  file->spelling = SPELLING_HEX;
+  decoded_take_rows(&decoded, shape_of(ELEMENT_BITS, (guint32)(4 * hashes.digits)), file);
+  file->layout.hex_digits = (guint32)hashes.digits;
   /* Alone, zeros and ones score the same as hex and as a bit each, so the other files' width chooses. */
   if (!hashes.has_other_digits && decoded.records > 0) {
-    part->variants = VARIANT_PACKING;
-    part->is_bit_strings = sheet->reading->format->read != hashes_read;
+    file->variants = VARIANT_PACKING;
+    file->is_bit_strings = delimited->reading->format->read != hashes_read;
   }
-  return reading_interpret(sheet->reading, part, TRUE, error);
+  return reading_interpret(delimited->reading, file, TRUE, error);
 }
 
-gboolean hashes_read(Reading *reading, Part *part, GError **error) {
-  g_auto(Sheet) sheet = {0};
-  return sheet_open(&sheet, reading, error) && sheet_read_hashes(&sheet, part, error);
+gboolean hashes_read(Reading *reading, GalleryFile *file, GError **error) {
+  g_auto(DelimitedText) delimited = {0};
+  return delimited_open(&delimited, reading, error) && delimited_read_hashes(&delimited, file, error);
 }
 
 /* Databases keep such hashes as signed numbers. The bytes are stored as the same hash in hex would be. */
-static gboolean decode_decimal(const Sheet *sheet, const Row *row, guint8 *record, gpointer data, GError **error) {
+static gboolean decode_decimal(const DelimitedText *delimited, const Row *row, guint8 *record, gpointer data,
+                               GError **error) {
   guint column = *(const guint *)data;
   const char *cell = row_cell(row, column);
   guint64 value = 0;
   if (*cell == '-' ? !g_ascii_string_to_signed(cell, 10, G_MININT64, 0, (gint64 *)&value, NULL)
                    : !g_ascii_string_to_unsigned(cell, 10, 0, G_MAXUINT64, &value, NULL))
-    return refuse_cell(sheet, row, column, "a whole decimal number of 64 bits", error);
+    return refuse_cell(delimited, row, column, "a whole decimal number of 64 bits", error);
   value = GUINT64_TO_BE(value);
   memcpy(record, &value, sizeof value);
   return TRUE;
 }
 
-gboolean hash64_read(Reading *reading, Part *part, GError **error) {
-  g_auto(Sheet) sheet = {0};
+gboolean hash64_read(Reading *reading, GalleryFile *file, GError **error) {
+  g_auto(DelimitedText) delimited = {0};
   g_auto(Decoded) decoded = {reading};
   guint column = 0;
-  if (!sheet_open(&sheet, reading, error))
+  if (!delimited_open(&delimited, reading, error))
     return FALSE;
-  if (sheet.width > 0 && !(choose_column(&sheet, rank_as_decimal, &column, error) &&
-                           sheet_decode(&sheet, sizeof(guint64), decode_decimal, &column, &decoded, error)))
+  if (delimited.width > 0 && !(choose_column(&delimited, rank_as_decimal, &column, error) &&
+                               delimited_decode(&delimited, sizeof(guint64), decode_decimal, &column, &decoded, error)))
     return FALSE;
-  decoded_take_rows(&decoded, shape_of(ELEMENT_BITS, 64), part);
-  part->layout.stored = (Stored){'u', sizeof(guint64), TRUE};
-  part->layout.values = 1;
-  part->spelling = SPELLING_NUMBERS;
-  return reading_interpret(reading, part, TRUE, error);
+  decoded_take_rows(&decoded, shape_of(ELEMENT_BITS, 64), file);
+  file->layout.stored = (Stored){'u', sizeof(guint64), TRUE};
+  file->layout.values = 1;
+  file->spelling = SPELLING_NUMBERS;
+  return reading_interpret(reading, file, TRUE, error);
 }

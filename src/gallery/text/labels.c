@@ -19,7 +19,7 @@ static void trim(Line *line) {
     line->length--;
 }
 
-gboolean labels_read(Reading *reading, guint64 records, Part *part, GError **error) {
+gboolean labels_read(Reading *reading, guint64 records, GalleryFile *file, GError **error) {
   g_autoptr(Lines) lines = lines_new(reading);
   g_auto(Decoded) decoded = {reading};
   gboolean limited = records == reading->limit;
@@ -46,6 +46,6 @@ gboolean labels_read(Reading *reading, guint64 records, Part *part, GError **err
   else if (count < records || last_filled > records)
     return refuse(reading->source, error, "has %s labels for %s records; it needs one a line, with no header",
                   count_text(filled).text, count_text(records).text);
-  decoded_take_ids(&decoded, part);
+  decoded_take_ids(&decoded, file);
   return TRUE;
 }

@@ -1,17 +1,17 @@
 #include "gallery/text/lines.h"
 
-#include "io/pile.h"
+#include "io/byte-buffer.h"
 
 #include <string.h>
 
 #define FILL_BYTES (256 * KIB)
-#define MOST_PREVIEW_BYTES (4 * MOST_LINE_BYTES)
+#define MAX_PREVIEW_BYTES (4 * MAX_LINE_BYTES)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define EXCERPT_BYTES 40
 
 struct Lines {
   Reading *reading;
-  Pile buffer;
+  ByteBuffer buffer;
   gsize start; /* of the next line */
   gsize feed;  /* no line feed lies from `start` up to here, so that a file without any is searched once */
   guint64 number;
@@ -28,7 +28,7 @@ Lines *lines_new(Reading *reading) {
 }
 
 void lines_free(Lines *lines) {
-  pile_clear(&lines->buffer);
+  byte_buffer_clear(&lines->buffer);
   g_clear_error(&lines->error);
   g_free(lines);
 }
@@ -61,9 +61,9 @@ gboolean lines_check(const Lines *lines, GError **error) {
 
 static gboolean fill(Lines *lines) {
   Source *source = lines->reading->source;
-  Pile *buffer = &lines->buffer;
+  ByteBuffer *buffer = &lines->buffer;
   if (g_cancellable_set_error_if_cancelled(lines->reading->cancellable, &lines->error) ||
-      (lines->preview && buffer->length > MOST_PREVIEW_BYTES))
+      (lines->preview && buffer->length > MAX_PREVIEW_BYTES))
     return FALSE;
   if (!lines->preview && !lines->is_held && lines->start > 0) {
     buffer->length -= lines->start;
@@ -71,7 +71,7 @@ static gboolean fill(Lines *lines) {
     lines->feed -= lines->start;
     lines->start = 0;
   }
-  guint8 *room = pile_extend(buffer, FILL_BYTES, source_get_name(source), &lines->error);
+  guint8 *room = byte_buffer_extend(buffer, FILL_BYTES, source_get_name(source), &lines->error);
   if (!room)
     return FALSE;
   gssize length = source_read_next(source, room, FILL_BYTES, &lines->error);
@@ -90,9 +90,9 @@ static gboolean check_text(Lines *lines, gsize end) {
     return refuse_line(lines->reading, lines->number + 1, &lines->error,
                        "holds a zero byte, so the file is binary or UTF-16. Save text as UTF-8; for a binary file, "
                        "give --format, or --record-bytes for raw rows");
-  if (end - lines->start > MOST_LINE_BYTES)
+  if (end - lines->start > MAX_LINE_BYTES)
     return refuse_line(lines->reading, lines->number + 1, &lines->error, "is longer than the limit of %s",
-                       size_text(MOST_LINE_BYTES).text);
+                       size_text(MAX_LINE_BYTES).text);
   return TRUE;
 }
 

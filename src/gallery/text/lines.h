@@ -4,7 +4,7 @@
 #include "gallery/reader.h"
 #include "support/units.h"
 
-#define MOST_LINE_BYTES (16 * MIB)
+#define MAX_LINE_BYTES (16 * MIB)
 
 /* The text has no terminator, and lasts until the next line is read. */
 typedef struct {

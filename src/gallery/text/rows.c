@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Room for a record of single bits, with an id and other columns. */
-#define MOST_CELLS (MOST_RECORD_BYTES * 8 + 1024)
+#define MAX_CELLS (MAX_RECORD_BYTES * 8 + 1024)
 
 typedef struct {
   Row *row;
@@ -49,7 +49,7 @@ static void add_cell(void *cell, size_t length, void *data) {
     text++;
   while (length > 0 && g_ascii_isspace(text[length - 1]))
     length--;
-  if ((length == 0 && splitting->skips_empty) || row->starts->len > MOST_CELLS)
+  if ((length == 0 && splitting->skips_empty) || row->starts->len > MAX_CELLS)
     return;
   guint32 start = (guint32)row->text->len;
   g_array_append_val(row->starts, start);
@@ -117,7 +117,7 @@ typedef enum {
 static QuoteEnd finish_quoted(CsvParser *parser, Splitting *splitting, Line line, Lines *lines) {
   char separator = (char)csv_get_delim(parser);
   int place = find_first_value(line, separator);
-  for (gsize bytes = 0; bytes <= MOST_LINE_BYTES && lines_next(lines, &line); bytes += line.length + 1) {
+  for (gsize bytes = 0; bytes <= MAX_LINE_BYTES && lines_next(lines, &line); bytes += line.length + 1) {
     int next_place = find_first_value(line, separator);
     if (next_place >= 0 && next_place == place)
       return QUOTE_STRAY;
@@ -171,8 +171,8 @@ gboolean row_read(Row *row, Reading *reading, Lines *lines, char separator, GErr
       split_in_two(row, line, separator == FIRST_BLANK);
     else if (!split(row, line, reading, lines, separator, error))
       return FALSE;
-    if (row->starts->len > MOST_CELLS)
-      return refuse_line(reading, row->line, error, "has more cells than the limit of %s", count_text(MOST_CELLS).text);
+    if (row->starts->len > MAX_CELLS)
+      return refuse_line(reading, row->line, error, "has more cells than the limit of %s", count_text(MAX_CELLS).text);
   }
   return lines_check(lines, error);
 }

@@ -1,16 +1,16 @@
-/* Finds a sheet's separator: the first, in order of preference, that brings out most of its numbers and hashes. */
+/* Finds a table's separator: the first, in order of preference, that brings out most of its numbers and hashes. */
 #include "gallery/text/cell.h"
-#include "gallery/text/sheet.h"
+#include "gallery/text/delimited.h"
 
 #include <string.h>
 
 #define PREVIEW_ROWS 200
-#define LEAST_PREVIEW_ROWS 4
+#define MIN_PREVIEW_ROWS 4
 #define PREVIEW_BYTES (256 * KIB)
 /* A hash outweighs any numbers that the name beside it may hold. */
 #define HASH_WEIGHT 1000
 /* Shorter hex is not taken for a hash beside a name that has spaces. */
-#define LEAST_NAMED_DIGITS 8
+#define MIN_NAMED_DIGITS 8
 
 /* The later ones also turn up within numbers and names. */
 static const char separators[] = "\t;,| ";
@@ -40,19 +40,19 @@ gboolean row_is_comment(const Row *row) {
 }
 
 /* A row that cannot be split ends the preview, and is reported if reading gets that far. */
-static void take_preview(Sheet *sheet, char separator, GError **error) {
-  g_ptr_array_set_size(sheet->preview, 0);
-  sheet->separator = separator;
-  lines_rewind(sheet->lines, TRUE);
+static void take_preview(DelimitedText *delimited, char separator, GError **error) {
+  g_ptr_array_set_size(delimited->preview, 0);
+  delimited->separator = separator;
+  lines_rewind(delimited->lines, TRUE);
   guint rows = 0;
-  for (gsize bytes = 0; rows < LEAST_PREVIEW_ROWS || (rows < PREVIEW_ROWS && bytes < PREVIEW_BYTES);) {
+  for (gsize bytes = 0; rows < MIN_PREVIEW_ROWS || (rows < PREVIEW_ROWS && bytes < PREVIEW_BYTES);) {
     g_autoptr(Row) row = row_new();
-    if (!row_read(row, sheet->reading, sheet->lines, separator, error) || row->count == 0 ||
-        sheet->preview->len == G_MAXUINT16)
+    if (!row_read(row, delimited->reading, delimited->lines, separator, error) || row->count == 0 ||
+        delimited->preview->len == G_MAXUINT16)
       return;
     rows += !row_is_comment(row);
     bytes += row->text->len;
-    g_ptr_array_add(sheet->preview, g_steal_pointer(&row));
+    g_ptr_array_add(delimited->preview, g_steal_pointer(&row));
   }
 }
 
@@ -60,7 +60,7 @@ static void take_preview(Sheet *sheet, char separator, GError **error) {
 static gboolean has_sure_hash(const Row *row) {
   for (guint column = 0; column < row->count; column++) {
     const char *cell = row_cell(row, column);
-    if (cell_is_hash(cell) && (cell_count_integer(cell) == 0 || strlen(cell) > MOST_DECIMAL_DIGITS))
+    if (cell_is_hash(cell) && (cell_count_integer(cell) == 0 || strlen(cell) > MAX_DECIMAL_DIGITS))
       return TRUE;
   }
   return FALSE;
@@ -76,14 +76,14 @@ static guint count_whole_values(const Row *row) {
 
 /* Numbers count only in the later half of the rows, so that a title has no say. Comments count only if there is nothing
  * else. */
-static guint64 score_separator(Sheet *sheet, char separator) {
-  take_preview(sheet, separator, NULL);
+static guint64 score_separator(DelimitedText *delimited, char separator) {
+  take_preview(delimited, separator, NULL);
   guint64 scores[2] = {0, 0};
   guint rows[2] = {0, 0}, seen[2] = {0, 0};
-  for (guint i = 0; i < sheet->preview->len; i++)
-    rows[row_is_comment(sheet->preview->pdata[i])]++;
-  for (guint i = 0; i < sheet->preview->len; i++) {
-    const Row *row = sheet->preview->pdata[i];
+  for (guint i = 0; i < delimited->preview->len; i++)
+    rows[row_is_comment(delimited->preview->pdata[i])]++;
+  for (guint i = 0; i < delimited->preview->len; i++) {
+    const Row *row = delimited->preview->pdata[i];
     gboolean is_comment = row_is_comment(row);
     gboolean is_late = ++seen[is_comment] > rows[is_comment] / 2;
     if (row->starts->len > 1 && has_sure_hash(row))
@@ -95,11 +95,11 @@ static guint64 score_separator(Sheet *sheet, char separator) {
   return scores[FALSE] > 0 || rows[FALSE] > 1 ? scores[FALSE] : scores[TRUE];
 }
 
-static char choose_by_score(Sheet *sheet) {
+static char choose_by_score(DelimitedText *delimited) {
   guint64 scores[sizeof separators - 1], best = 0;
   const gsize blank = G_N_ELEMENTS(scores) - 1;
   for (gsize i = 0; i <= blank; i++)
-    scores[i] = score_separator(sheet, separators[i]);
+    scores[i] = score_separator(delimited, separators[i]);
   for (gsize i = 0; i < blank; i++)
     best = MAX(best, scores[i]);
   for (gsize i = 0; i < blank; i++) {
@@ -113,37 +113,37 @@ static char choose_by_score(Sheet *sheet) {
 }
 
 /* Whether, split at blanks, every record is hex at one end and words of a name elsewhere. */
-static gboolean has_name_beside_hash(const Sheet *sheet, gboolean hash_first) {
+static gboolean has_name_beside_hash(const DelimitedText *delimited, gboolean hash_first) {
   gboolean has_words = FALSE;
-  for (guint i = sheet->preview->len / 2; i < sheet->preview->len; i++) {
-    const Row *row = sheet->preview->pdata[i];
-    if (!row_is_comment(row) && cell_count_hex(row_cell(row, hash_first ? 0 : row->count - 1)) < LEAST_NAMED_DIGITS)
+  for (guint i = delimited->preview->len / 2; i < delimited->preview->len; i++) {
+    const Row *row = delimited->preview->pdata[i];
+    if (!row_is_comment(row) && cell_count_hex(row_cell(row, hash_first ? 0 : row->count - 1)) < MIN_NAMED_DIGITS)
       return FALSE;
   }
-  for (guint i = 0; i < sheet->preview->len; i++) {
-    const Row *row = sheet->preview->pdata[i];
+  for (guint i = 0; i < delimited->preview->len; i++) {
+    const Row *row = delimited->preview->pdata[i];
     guint hashes = 0;
     for (guint column = 0; column < row->count; column++)
       hashes += cell_is_hash(row_cell(row, column));
     if (hashes > 1)
       return FALSE;
     const char *end = row_cell(row, hash_first ? 0 : row->count - 1);
-    has_words |= row->count > 2 && cell_is_only_hex(end) && strlen(end) >= LEAST_NAMED_DIGITS &&
+    has_words |= row->count > 2 && cell_is_only_hex(end) && strlen(end) >= MIN_NAMED_DIGITS &&
                  row_count_values(row) < row->count && !g_str_equal(row_cell(row, 0), "#");
   }
   return has_words;
 }
 
 /* "10,25" is two values or one. A header of one name says one; a title or a padded "26,07" leaves it open. */
-static gboolean check_decimal_commas(Sheet *sheet, GError **error) {
+static gboolean check_decimal_commas(DelimitedText *delimited, GError **error) {
   const Row *above = NULL;
   gboolean is_open = FALSE, has_pair = FALSE;
-  for (guint i = 0; i < sheet->preview->len; i++) {
-    const Row *row = sheet->preview->pdata[i];
+  for (guint i = 0; i < delimited->preview->len; i++) {
+    const Row *row = delimited->preview->pdata[i];
     const char *whole = row_cell(row, 0), *fraction = row_cell(row, 1);
     if (row->count <= 2 && cell_count_integer(whole) > 0 && strspn(fraction, G_CSET_DIGITS) == strlen(fraction)) {
       /* A line with an empty one below it is a title. */
-      if (above && above == sheet->preview->pdata[i - 1] && above->line + 1 != row->line)
+      if (above && above == delimited->preview->pdata[i - 1] && above->line + 1 != row->line)
         above = NULL;
       has_pair |= row->count == 2;
       is_open |= (fraction[0] == '0' && fraction[1]) || g_str_equal(whole, "-0");
@@ -153,15 +153,15 @@ static gboolean check_decimal_commas(Sheet *sheet, GError **error) {
       above = row;
     }
   }
-  if (!has_pair || (above && above->starts->len > 1) || sheet->reading->options->decimal_mark == '.')
+  if (!has_pair || (above && above->starts->len > 1) || delimited->reading->options->decimal_mark == '.')
     return TRUE;
-  if (sheet->reading->options->decimal_mark == ',' || (above && !strchr(row_cell(above, 0), ' ')))
-    take_preview(sheet, ';', NULL);
+  if (delimited->reading->options->decimal_mark == ',' || (above && !strchr(row_cell(above, 0), ' ')))
+    take_preview(delimited, ';', NULL);
   else if (above || is_open)
-    return ask(sheet->reading->source, error,
+    return ask(delimited->reading->source, error,
                "each line could be two whole numbers, or one with a decimal comma; give %sseparator comma or "
                "%sdecimal-mark comma",
-               reading_get_prefix(sheet->reading), reading_get_prefix(sheet->reading));
+               reading_get_prefix(delimited->reading), reading_get_prefix(delimited->reading));
   return TRUE;
 }
 
@@ -178,24 +178,24 @@ static gboolean parse_separator(const Reading *reading, char *separator, GError 
              reading_get_prefix(reading), excerpt(given, -1).text);
 }
 
-gboolean sheet_choose_separator(Sheet *sheet, GError **error) {
+gboolean delimited_choose_separator(DelimitedText *delimited, GError **error) {
   g_autoptr(GError) cause = NULL;
-  const ReadOptions *options = sheet->reading->options;
+  const ReadOptions *options = delimited->reading->options;
   char separator = 0;
-  if (options->separator && !parse_separator(sheet->reading, &separator, error))
+  if (options->separator && !parse_separator(delimited->reading, &separator, error))
     return FALSE;
-  take_preview(sheet, (char)(separator ? separator : choose_by_score(sheet)), &cause);
-  if (cause && sheet->preview->len < MIN(LEAST_PREVIEW_ROWS, sheet->reading->limit)) {
+  take_preview(delimited, (char)(separator ? separator : choose_by_score(delimited)), &cause);
+  if (cause && delimited->preview->len < MIN(MIN_PREVIEW_ROWS, delimited->reading->limit)) {
     g_propagate_error(error, g_steal_pointer(&cause));
     return FALSE;
   }
-  if (sheet->separator == ',' && !separator && !check_decimal_commas(sheet, error))
+  if (delimited->separator == ',' && !separator && !check_decimal_commas(delimited, error))
     return FALSE;
-  if (sheet->separator == ' ' && !options->column && !options->id_column) {
-    if (has_name_beside_hash(sheet, TRUE))
-      take_preview(sheet, FIRST_BLANK, NULL);
-    else if (has_name_beside_hash(sheet, FALSE))
-      take_preview(sheet, LAST_BLANK, NULL);
+  if (delimited->separator == ' ' && !options->column && !options->id_column) {
+    if (has_name_beside_hash(delimited, TRUE))
+      take_preview(delimited, FIRST_BLANK, NULL);
+    else if (has_name_beside_hash(delimited, FALSE))
+      take_preview(delimited, LAST_BLANK, NULL);
   }
-  return lines_check(sheet->lines, error);
+  return lines_check(delimited->lines, error);
 }

@@ -98,7 +98,7 @@ static void read_call(TraceRecord *call, json_object *arguments) {
   guint64 wait_count = member_count(arguments, "wait_count");
   call->wait_count = MIN(wait_count, TRACE_LONGEST_WAIT_LIST);
   json_object *waits = json_object_object_get(arguments, "waits");
-  for (gsize i = 0; waits && i < TRACE_MOST_WAITS; i++)
+  for (gsize i = 0; waits && i < TRACE_MAX_WAITS; i++)
     call->waits[i] = json_object_get_uint64(element(waits, i));
 }
 

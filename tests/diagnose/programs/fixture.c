@@ -6,14 +6,14 @@
 #include <string.h>
 
 #define PAGE_BYTES 4096
-#define MOST_PLATFORMS 16
+#define MAX_PLATFORMS 16
 
 static cl_device_id find_device(void) {
-  cl_platform_id platforms[MOST_PLATFORMS];
+  cl_platform_id platforms[MAX_PLATFORMS];
   cl_uint count = 0;
   cl_device_id device = NULL;
-  CHECK(clGetPlatformIDs(MOST_PLATFORMS, platforms, &count));
-  for (cl_uint i = 0; i < MIN(count, MOST_PLATFORMS); i++) {
+  CHECK(clGetPlatformIDs(MAX_PLATFORMS, platforms, &count));
+  for (cl_uint i = 0; i < MIN(count, MAX_PLATFORMS); i++) {
     if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_GPU, 1, &device, NULL) == CL_SUCCESS)
       return device;
   }

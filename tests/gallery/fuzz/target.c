@@ -35,7 +35,7 @@ static ReadOptions choose_options(const guint8 *bytes, const char *path) {
 static void read_everything(const RiffleGallery *gallery) {
   guint64 records = riffle_gallery_get_records(gallery);
   Shape shape = gallery_get_shape(gallery);
-  g_assert(shape.record_bytes > 0 && shape.record_bytes <= MOST_RECORD_BYTES);
+  g_assert(shape.record_bytes > 0 && shape.record_bytes <= MAX_RECORD_BYTES);
   g_autofree guint8 *rows = g_malloc(records * shape.record_bytes);
   g_autoptr(GError) error = NULL;
   gboolean done = gallery_read(gallery, 0, records, rows, &error);

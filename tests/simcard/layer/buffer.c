@@ -13,29 +13,29 @@
 #define HOST_ACCESS_FLAGS (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)
 
 static GList *buffers;
-static guint64 device_bytes[MOST_DEVICES], persistent_bytes;
+static guint64 device_bytes[MAX_DEVICES], persistent_bytes;
 
-Buffer *buffer_at(const void *address) {
+SimBuffer *buffer_at(const void *address) {
   for (GList *link = buffers; link; link = link->next) {
-    Buffer *buffer = link->data;
+    SimBuffer *buffer = link->data;
     if ((guintptr)address - (guintptr)buffer->host < buffer->size)
       return buffer;
   }
   return NULL;
 }
 
-Buffer *svm_at(const void *address) {
-  Buffer *buffer = buffer_at(address);
+SimBuffer *svm_at(const void *address) {
+  SimBuffer *buffer = buffer_at(address);
   return object_find(SIMCARD_SVM, buffer ? buffer->host : NULL);
 }
 
-cl_int buffer_check_range(const Buffer *buffer, gsize offset, gsize size) {
+cl_int buffer_check_range(const SimBuffer *buffer, gsize offset, gsize size) {
   if (size == 0 || offset > buffer->size || size > buffer->size - offset)
     return violation(CL_INVALID_VALUE, "%zu bytes at %zu are no part of a buffer of %zu", size, offset, buffer->size);
   return CL_SUCCESS;
 }
 
-static void account(const Buffer *buffer, gint64 bytes) {
+static void account(const SimBuffer *buffer, gint64 bytes) {
   if (buffer->takes_device_memory) {
     device_bytes[buffer->charged_device] += bytes;
     card.state.device_bytes += bytes;
@@ -47,7 +47,7 @@ static void account(const Buffer *buffer, gint64 bytes) {
     persistent_bytes += bytes;
 }
 
-static const char *find_shortage(const Buffer *buffer, guint device) {
+static const char *find_shortage(const SimBuffer *buffer, guint device) {
   if (buffer->takes_device_memory && device_bytes[device] + buffer->size > card.settings.memory)
     return "device";
   if (buffer->pinned && card.state.pinned_bytes + buffer->size > card.settings.pinned)
@@ -57,7 +57,7 @@ static const char *find_shortage(const Buffer *buffer, guint device) {
   return NULL;
 }
 
-cl_int buffer_charge(Buffer *buffer, guint device, gboolean for_map) {
+cl_int buffer_charge(SimBuffer *buffer, guint device, gboolean for_map) {
   if (buffer->charged)
     return CL_SUCCESS;
   const char *shortage = find_shortage(buffer, device);
@@ -73,7 +73,7 @@ cl_int buffer_charge(Buffer *buffer, guint device, gboolean for_map) {
   return CL_SUCCESS;
 }
 
-gsize buffer_fill(Buffer *buffer) {
+gsize buffer_fill(SimBuffer *buffer) {
   if (buffer->filled)
     return 0;
   buffer->filled = TRUE;
@@ -87,14 +87,14 @@ gsize buffer_fill(Buffer *buffer) {
 }
 
 static void buffer_released(void *object) {
-  Buffer *buffer = object;
+  SimBuffer *buffer = object;
   if (buffer->object.kind == SIMCARD_SVM && buffer->commands > 0 && !card.lost)
     violation(CL_SUCCESS, "commands that use the allocation have not finished, and this call does not wait for them");
   mappings_abandon(buffer);
 }
 
 static void buffer_clear(void *object) {
-  Buffer *buffer = object;
+  SimBuffer *buffer = object;
   if (buffer->mappings->len == 0)
     poison_check(buffer, 0, buffer->size);
   if (buffer->charged)
@@ -123,7 +123,7 @@ static cl_int check_flags(cl_mem_flags flags, const void *host) {
   return CL_SUCCESS;
 }
 
-static void place(Buffer *buffer, cl_bitfield nv_flags) {
+static void place(SimBuffer *buffer, cl_bitfield nv_flags) {
   gboolean host_only = (nv_flags & NV_MEM_LOCATION_HOST) != 0;
   gboolean host_pointer = (buffer->flags & HOST_POINTER_FLAGS) != 0;
   buffer->persistent = (buffer->flags & AMD_MEM_PERSISTENT) != 0;
@@ -137,7 +137,7 @@ static guint8 *allocate_pages(gsize size) {
   return posix_memalign(&pages, PAGE_BYTES, size) == 0 ? pages : NULL;
 }
 
-static gboolean allocate(Buffer *buffer, void *host) {
+static gboolean allocate(SimBuffer *buffer, void *host) {
   gboolean timed = card.settings.link[0] > 0, borrowed = (buffer->flags & CL_MEM_USE_HOST_PTR) != 0;
   buffer->host = borrowed ? host : allocate_pages(buffer->size);
   gboolean one_copy =
@@ -155,11 +155,11 @@ static gboolean allocate(Buffer *buffer, void *host) {
 
 static void *buffer_new(SimcardKind kind, cl_context context_handle, cl_mem_flags flags, cl_bitfield nv_flags,
                         gsize size, void *host, cl_int *status) {
-  Context *context = object_find(SIMCARD_CONTEXT, context_handle);
+  SimContext *context = object_find(SIMCARD_CONTEXT, context_handle);
   cl_int refusal = context ? check_flags(flags, host) : CL_INVALID_CONTEXT;
   if (refusal || size == 0 || size > largest_buffer())
     return created(NULL, refusal ? refusal : CL_INVALID_BUFFER_SIZE, status);
-  Buffer *buffer = object_new(kind, sizeof *buffer, buffer_clear);
+  SimBuffer *buffer = object_new(kind, sizeof *buffer, buffer_clear);
   buffer->object.released = buffer_released;
   buffer->context = object_ref(context);
   buffer->flags = flags;
@@ -208,7 +208,7 @@ static void svm_free(cl_context context, void *pointer) {
 static cl_int get_info(cl_mem handle, cl_mem_info name, size_t room, void *value, size_t *size) {
   CALL("clGetMemObjectInfo");
   TRY(fault);
-  const Buffer *buffer = object_find(SIMCARD_BUFFER, handle);
+  const SimBuffer *buffer = object_find(SIMCARD_BUFFER, handle);
   if (!buffer)
     return CL_INVALID_MEM_OBJECT;
   Reply reply = {room, value, size};

@@ -5,7 +5,7 @@
 
 typedef struct {
   Object object;
-  Context *context;
+  SimContext *context;
   cl_mem_flags flags;
   gsize size;
   guint8 *device;      /* what commands see */
@@ -20,17 +20,17 @@ typedef struct {
   gboolean poisoned; /* and is so now */
   guint commands;    /* unfinished ones that use it */
   GPtrArray *mappings;
-} Buffer;
+} SimBuffer;
 
 cl_mem buffer_create_nv(cl_context context, cl_mem_flags flags, cl_bitfield nv_flags, size_t size, void *host,
                         cl_int *status);
 
 /* The buffer whose host bytes hold this address, or NULL. */
-Buffer *buffer_at(const void *address);
+SimBuffer *buffer_at(const void *address);
 /* The same for SVM that the program still holds; it reports any other address. */
-Buffer *svm_at(const void *address);
-cl_int buffer_check_range(const Buffer *buffer, gsize offset, gsize size);
+SimBuffer *svm_at(const void *address);
+cl_int buffer_check_range(const SimBuffer *buffer, gsize offset, gsize size);
 /* Allocation is lazy: this is the moment at which it can be refused. */
-cl_int buffer_charge(Buffer *buffer, guint device, gboolean for_map);
+cl_int buffer_charge(SimBuffer *buffer, guint device, gboolean for_map);
 /* Gives `device` its first contents, and returns the bytes that crossed the link for that. */
-gsize buffer_fill(Buffer *buffer);
+gsize buffer_fill(SimBuffer *buffer);

@@ -15,12 +15,12 @@ typedef enum {
 
 typedef struct {
   cl_icd_dispatch real; /* the layer or driver below */
-  Settings settings;
+  SimSettings settings;
   SimcardState state;
   gboolean lost;          /* it has failed for good */
   guint pending, running; /* commands */
   guint abandoned_mappings;
-  gint64 link_free_at[MOST_DEVICES][DIRECTIONS];
+  gint64 link_free_at[MAX_DEVICES][DIRECTIONS];
 } Card;
 
 extern Card card;

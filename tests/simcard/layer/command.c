@@ -14,7 +14,7 @@ static void drop_use(void *element) {
 }
 
 /* An event that the program keeps must not keep the command's buffers. */
-static void drop_work(Command *command) {
+static void drop_work(SimCommand *command) {
   if (command->data)
     command->free_data(g_steal_pointer(&command->data));
   g_array_set_size(command->uses, 0);
@@ -22,7 +22,7 @@ static void drop_work(Command *command) {
 }
 
 static void command_clear(void *object) {
-  Command *command = object;
+  SimCommand *command = object;
   drop_work(command);
   g_ptr_array_unref(command->waits);
   g_array_unref(command->uses);
@@ -31,8 +31,8 @@ static void command_clear(void *object) {
   object_unref(command->context);
 }
 
-Command *command_new(Context *context, cl_command_type type) {
-  Command *command = object_new(SIMCARD_EVENT, sizeof *command, command_clear);
+SimCommand *command_new(SimContext *context, cl_command_type type) {
+  SimCommand *command = object_new(SIMCARD_EVENT, sizeof *command, command_clear);
   command->context = object_ref(context);
   command->call = current_call;
   command->thread = g_thread_self();
@@ -46,8 +46,8 @@ Command *command_new(Context *context, cl_command_type type) {
   return command;
 }
 
-cl_int command_begin(Request request, cl_command_type type, Command **command) {
-  Queue *queue = object_find(SIMCARD_QUEUE, request.queue);
+cl_int command_begin(Request request, cl_command_type type, SimCommand **command) {
+  SimQueue *queue = object_find(SIMCARD_QUEUE, request.queue);
   if (!queue)
     return CL_INVALID_COMMAND_QUEUE;
   *command = command_new(queue->context, type);
@@ -55,7 +55,7 @@ cl_int command_begin(Request request, cl_command_type type, Command **command) {
   if (!request.waits != !request.wait_count)
     return violation(CL_INVALID_EVENT_WAIT_LIST, "a wait list must be NULL exactly when its length is 0");
   for (cl_uint i = 0; i < request.wait_count; i++) {
-    Command *earlier = object_find(SIMCARD_EVENT, request.waits[i]);
+    SimCommand *earlier = object_find(SIMCARD_EVENT, request.waits[i]);
     if (!earlier)
       return CL_INVALID_EVENT_WAIT_LIST;
     if (earlier->context != queue->context)
@@ -65,21 +65,21 @@ cl_int command_begin(Request request, cl_command_type type, Command **command) {
   return CL_SUCCESS;
 }
 
-void command_set_action(Command *command, Action action, void *data, GDestroyNotify free_data) {
+void command_set_action(SimCommand *command, Action action, void *data, GDestroyNotify free_data) {
   command->action = action;
   command->data = data;
   command->free_data = free_data;
 }
 
-static gboolean is_map(const Command *command) {
+static gboolean is_map(const SimCommand *command) {
   return command->type == CL_COMMAND_MAP_BUFFER || command->type == CL_COMMAND_SVM_MAP;
 }
 
-static gboolean is_map_or_unmap(const Command *command) {
+static gboolean is_map_or_unmap(const SimCommand *command) {
   return is_map(command) || command->type == CL_COMMAND_UNMAP_MEM_OBJECT || command->type == CL_COMMAND_SVM_UNMAP;
 }
 
-cl_int command_use(Command *command, Buffer *buffer, gboolean writes) {
+cl_int command_use(SimCommand *command, SimBuffer *buffer, gboolean writes) {
   if (buffer->context != command->context)
     return violation(CL_INVALID_CONTEXT, "the buffer belongs to another context");
   if (!is_map_or_unmap(command) && mappings_forbid(buffer, MAPPING_OPEN, writes))
@@ -91,7 +91,7 @@ cl_int command_use(Command *command, Buffer *buffer, gboolean writes) {
   return CL_SUCCESS;
 }
 
-cl_int command_enqueue(Command *command, Request request, gboolean blocking) {
+cl_int command_enqueue(SimCommand *command, Request request, gboolean blocking) {
   g_queue_push_tail(&command->queue->commands, object_ref(command));
   card.pending++;
   if (card.lost)
@@ -112,7 +112,7 @@ void move_bytes(void *to, const void *from, gsize size) {
   card_lock();
 }
 
-static void prepare_buffers(Command *command) {
+static void prepare_buffers(SimCommand *command) {
   for (guint i = 0; i < command->uses->len && !is_map_or_unmap(command); i++) {
     const Use *use = &g_array_index(command->uses, Use, i);
     if (mappings_forbid(use->buffer, MAPPING_ACTIVE, use->writes))
@@ -122,7 +122,7 @@ static void prepare_buffers(Command *command) {
 }
 
 /* Commands that cross one link in one direction take turns. Returns when this one is through. */
-static gint64 book_link(const Command *command) {
+static gint64 book_link(const SimCommand *command) {
   guint device = command->queue->device_index;
   guint64 rate = command->pageable && card.settings.pageable ? card.settings.pageable : card.settings.link[device];
   gint64 end = 0;
@@ -137,7 +137,7 @@ static gint64 book_link(const Command *command) {
   return end;
 }
 
-void command_run(Command *command) {
+void command_run(SimCommand *command) {
   command->status = CL_RUNNING;
   command->stamps[STAMP_START] = clock_now();
   card.running++;
@@ -152,13 +152,13 @@ void command_run(Command *command) {
   command_end(command, status);
 }
 
-void command_end(Command *command, cl_int status) {
+void command_end(SimCommand *command, cl_int status) {
   command->status = status;
   drop_work(command);
   card_wake();
 }
 
-void command_notify(Command *command) {
+void command_notify(SimCommand *command) {
   for (guint i = 0; i < command->callbacks->len;) {
     Callback callback = g_array_index(command->callbacks, Callback, i);
     if (command->status > callback.status) {

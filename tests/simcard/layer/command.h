@@ -8,13 +8,13 @@
 
 typedef struct {
   Object object;
-  Context *context;
+  SimContext *context;
   cl_device_id device;
   guint device_index;
   cl_command_queue_properties properties;
   cl_command_queue real; /* runs its kernels */
   GQueue commands;       /* unfinished ones, oldest first */
-} Queue;
+} SimQueue;
 
 typedef enum {
   STAMP_QUEUED,
@@ -22,22 +22,22 @@ typedef enum {
   STAMP_START,
   STAMP_END,
   STAMPS,
-} Stamp;
+} SimStamp;
 
 typedef struct {
-  Buffer *buffer;
+  SimBuffer *buffer;
   gboolean writes;
 } Use;
 
-typedef struct Command Command;
+typedef struct SimCommand SimCommand;
 
 /* Called with the lock, which it gives up for long work. */
-typedef cl_int (*Action)(Command *command, void *data);
+typedef cl_int (*Action)(SimCommand *command, void *data);
 
-struct Command {
+struct SimCommand {
   Object object;
-  Context *context;
-  Queue *queue; /* NULL for a user event */
+  SimContext *context;
+  SimQueue *queue; /* NULL for a user event */
   const char *call;
   GThread *thread; /* that enqueued it */
   cl_command_type type;
@@ -64,7 +64,7 @@ typedef struct {
   void *user_data;
 } Callback;
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Command, object_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SimCommand, object_unref)
 
 /* The arguments that every clEnqueue call has. */
 typedef struct {
@@ -74,23 +74,23 @@ typedef struct {
   cl_event *event;
 } Request;
 
-Command *command_new(Context *context, cl_command_type type);
+SimCommand *command_new(SimContext *context, cl_command_type type);
 /* Sets `command` even when it fails. */
-cl_int command_begin(Request request, cl_command_type type, Command **command);
-void command_set_action(Command *command, Action action, void *data, GDestroyNotify free_data);
+cl_int command_begin(Request request, cl_command_type type, SimCommand **command);
+void command_set_action(SimCommand *command, Action action, void *data, GDestroyNotify free_data);
 /* Checks that the command may use the buffer, charges it, and keeps it until the command ends. */
-cl_int command_use(Command *command, Buffer *buffer, gboolean writes);
-cl_int command_enqueue(Command *command, Request request, gboolean blocking);
-void command_run(Command *command);
-void command_end(Command *command, cl_int status);
+cl_int command_use(SimCommand *command, SimBuffer *buffer, gboolean writes);
+cl_int command_enqueue(SimCommand *command, Request request, gboolean blocking);
+void command_run(SimCommand *command);
+void command_end(SimCommand *command, cl_int status);
 /* Calls the callbacks that are due, without the lock. */
-void command_notify(Command *command);
+void command_notify(SimCommand *command);
 
 /* Copies without the lock. */
 void move_bytes(void *to, const void *from, gsize size);
 
-void queue_flush(Queue *queue);
+void queue_flush(SimQueue *queue);
 /* The command on which this one's progress now hangs: one that is free to run, a user event, or one not yet flushed. */
-Command *command_demand(Command *command);
+SimCommand *command_demand(SimCommand *command);
 /* Waits for a flushed command, and returns its status. */
-cl_int command_await(Command *command);
+cl_int command_await(SimCommand *command);

@@ -7,11 +7,11 @@
 
 guint device_index(cl_device_id device) {
   cl_platform_id platform = NULL;
-  cl_device_id devices[MOST_DEVICES] = {0};
+  cl_device_id devices[MAX_DEVICES] = {0};
   card.real.clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL);
-  card.real.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, NULL);
+  card.real.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, devices, NULL);
   guint index = 0;
-  while (index + 1 < MOST_DEVICES && devices[index] != device)
+  while (index + 1 < MAX_DEVICES && devices[index] != device)
     index++;
   return index;
 }
@@ -20,7 +20,7 @@ guint64 largest_buffer(void) {
   return card.settings.memory / 4;
 }
 
-void context_explain(const Context *context, const char *text) {
+void context_explain(const SimContext *context, const char *text) {
   card_unlock();
   if (context->callback)
     context->callback(text, NULL, 0, context->user_data);
@@ -123,7 +123,7 @@ static void context_clear(void *context) {
 static cl_context adopt(cl_context handle, ContextCallback callback, void *user_data) {
   if (!handle)
     return NULL;
-  Context *context = object_new(SIMCARD_CONTEXT, sizeof *context, context_clear);
+  SimContext *context = object_new(SIMCARD_CONTEXT, sizeof *context, context_clear);
   context->callback = callback;
   context->user_data = user_data;
   return object_publish(context, handle);
@@ -151,7 +151,7 @@ static cl_int get_context_info(cl_context context, cl_context_info name, size_t 
   return card.real.clGetContextInfo(context, name, room, value, size);
 }
 
-DEFINE_RETAIN_AND_RELEASE(Context, cl_context, SIMCARD_CONTEXT)
+DEFINE_RETAIN_AND_RELEASE(SimContext, cl_context, SIMCARD_CONTEXT)
 
 void device_install(cl_icd_dispatch *table) {
   table->clGetPlatformIDs = get_platforms;

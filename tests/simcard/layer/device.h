@@ -9,10 +9,10 @@ typedef struct {
   Object object;
   ContextCallback callback;
   void *user_data;
-} Context;
+} SimContext;
 
 /* Its place among its platform's devices. */
 guint device_index(cl_device_id device);
 guint64 largest_buffer(void);
 /* Gives up the lock while the context's callback runs. */
-void context_explain(const Context *context, const char *text);
+void context_explain(const SimContext *context, const char *text);

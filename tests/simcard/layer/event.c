@@ -4,15 +4,15 @@
 
 /* As on real cards, stamps are not on the host's clock. */
 #define STAMP_OFFSET_NS (1700000000 * NS_PER_SECOND)
-#define LEAST_FUTILE_POLLS 10
+#define MIN_FUTILE_POLLS 10
 
 /* NVIDIA's driver does not hold a map of host-only memory behind a copy that stands before it in the queue. */
-static gboolean overtakes_a_copy(const Command *map) {
+static gboolean overtakes_a_copy(const SimCommand *map) {
   if (card.settings.pose != POSE_NVIDIA || map->type != CL_COMMAND_MAP_BUFFER || map->status <= CL_COMPLETE)
     return FALSE;
-  const Buffer *buffer = g_array_index(map->uses, Use, 0).buffer;
+  const SimBuffer *buffer = g_array_index(map->uses, Use, 0).buffer;
   const GList *link = g_queue_find(&map->queue->commands, map);
-  const Command *before = link->prev ? link->prev->data : NULL;
+  const SimCommand *before = link->prev ? link->prev->data : NULL;
   return buffer->pinned && !buffer->takes_device_memory && map->waits->len == 0 && before &&
          before->type == CL_COMMAND_COPY_BUFFER && before->status > CL_COMPLETE;
 }
@@ -23,7 +23,7 @@ static cl_int wait_for_events(cl_uint count, const cl_event *events) {
     return violation(CL_INVALID_VALUE, "the list is empty");
   g_autoptr(GPtrArray) commands = g_ptr_array_new_with_free_func(object_unref);
   for (cl_uint i = 0; i < count; i++) {
-    Command *command = object_find(SIMCARD_EVENT, events[i]);
+    SimCommand *command = object_find(SIMCARD_EVENT, events[i]);
     if (!command)
       return CL_INVALID_EVENT;
     if (command->queue)
@@ -39,13 +39,13 @@ static cl_int wait_for_events(cl_uint count, const cl_event *events) {
 }
 
 /* Polling flushes nothing. */
-static cl_int poll_status(Command *command) {
-  Command *obstacle = command_demand(command);
+static cl_int poll_status(SimCommand *command) {
+  SimCommand *obstacle = command_demand(command);
   if (obstacle->status != CL_QUEUED)
     return command->status;
   if (obstacle->polls++ == 0)
     obstacle->first_poll = clock_now();
-  if (obstacle->polls >= LEAST_FUTILE_POLLS && clock_now() - obstacle->first_poll > PATIENCE_NS) {
+  if (obstacle->polls >= MIN_FUTILE_POLLS && clock_now() - obstacle->first_poll > PATIENCE_NS) {
     violation(CL_SUCCESS, "this polling could never end: it needs a %s on a queue that was not flushed",
               obstacle->call);
     queue_flush(obstacle->queue);
@@ -56,7 +56,7 @@ static cl_int poll_status(Command *command) {
 static cl_int get_info(cl_event event, cl_event_info name, size_t room, void *value, size_t *size) {
   CALL("clGetEventInfo");
   TRY(fault);
-  Command *command = object_find(SIMCARD_EVENT, event);
+  SimCommand *command = object_find(SIMCARD_EVENT, event);
   if (!command)
     return CL_INVALID_EVENT;
   Reply reply = {room, value, size};
@@ -79,24 +79,24 @@ static cl_int get_info(cl_event event, cl_event_info name, size_t room, void *va
 static cl_int get_stamp(cl_event event, cl_profiling_info name, size_t room, void *value, size_t *size) {
   CALL("clGetEventProfilingInfo");
   TRY(fault);
-  const Command *command = object_find(SIMCARD_EVENT, event);
+  const SimCommand *command = object_find(SIMCARD_EVENT, event);
   if (!command)
     return CL_INVALID_EVENT;
   if (command->status != CL_COMPLETE || !command->queue || !(command->queue->properties & CL_QUEUE_PROFILING_ENABLE))
     return CL_PROFILING_INFO_NOT_AVAILABLE;
   if (name < CL_PROFILING_COMMAND_QUEUED || name > CL_PROFILING_COMMAND_COMPLETE)
     return CL_INVALID_VALUE;
-  Stamp stamp = MIN(name - CL_PROFILING_COMMAND_QUEUED, STAMP_END);
+  SimStamp stamp = MIN(name - CL_PROFILING_COMMAND_QUEUED, STAMP_END);
   return REPLY(((Reply){room, value, size}), cl_ulong, command->stamps[stamp] + STAMP_OFFSET_NS);
 }
 
 static cl_int set_callback(cl_event event, cl_int status, EventCallback function, void *user_data) {
   CALL("clSetEventCallback");
   TRY(fault);
-  Command *found = object_find(SIMCARD_EVENT, event);
+  SimCommand *found = object_find(SIMCARD_EVENT, event);
   if (!found)
     return CL_INVALID_EVENT;
-  g_autoptr(Command) command = object_ref(found);
+  g_autoptr(SimCommand) command = object_ref(found);
   Callback callback = {function, status, user_data};
   g_array_append_val(command->callbacks, callback);
   command_notify(command);
@@ -105,10 +105,10 @@ static cl_int set_callback(cl_event event, cl_int status, EventCallback function
 
 static cl_event create_user_event(cl_context handle, cl_int *status) {
   CALL("clCreateUserEvent");
-  Context *context = object_find(SIMCARD_CONTEXT, handle);
+  SimContext *context = object_find(SIMCARD_CONTEXT, handle);
   if (fault || !context)
     return created(NULL, fault ? fault : CL_INVALID_CONTEXT, status);
-  Command *command = command_new(context, CL_COMMAND_USER);
+  SimCommand *command = command_new(context, CL_COMMAND_USER);
   command->status = CL_SUBMITTED;
   return created(object_publish(command, NULL), CL_SUCCESS, status);
 }
@@ -116,10 +116,10 @@ static cl_event create_user_event(cl_context handle, cl_int *status) {
 static cl_int set_user_status(cl_event event, cl_int status) {
   CALL("clSetUserEventStatus");
   TRY(fault);
-  Command *found = object_find(SIMCARD_EVENT, event);
+  SimCommand *found = object_find(SIMCARD_EVENT, event);
   if (!found || found->queue || found->status != CL_SUBMITTED || status > CL_COMPLETE)
     return violation(CL_INVALID_OPERATION, "only a user event can be ended, and only once");
-  g_autoptr(Command) command = object_ref(found);
+  g_autoptr(SimCommand) command = object_ref(found);
   command_end(command, status);
   command_notify(command);
   return CL_SUCCESS;
@@ -129,7 +129,7 @@ static cl_int set_user_status(cl_event event, cl_int status) {
 static cl_int call_marker(const char *name, cl_command_type type, Request request) {
   CALL(name);
   TRY(fault);
-  g_autoptr(Command) command = NULL;
+  g_autoptr(SimCommand) command = NULL;
   TRY(command_begin(request, type, &command));
   return command_enqueue(command, request, FALSE);
 }

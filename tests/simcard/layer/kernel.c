@@ -65,7 +65,7 @@ static cl_int pass_argument(cl_kernel handle, cl_uint index, const Argument *arg
 }
 
 /* Sets `buffer` to the argument's, if it has one. */
-static cl_int locate(Argument *argument, Buffer **buffer) {
+static cl_int locate(Argument *argument, SimBuffer **buffer) {
   if (!argument->buffer && !argument->svm)
     return CL_SUCCESS;
   *buffer = argument->svm ? svm_at(argument->svm) : object_find(SIMCARD_BUFFER, argument->buffer);
@@ -79,7 +79,7 @@ static cl_int keep_argument(cl_kernel handle, cl_uint index, Argument argument, 
   Kernel *self = object_find(SIMCARD_KERNEL, handle);
   if (!self)
     return CL_INVALID_KERNEL;
-  Buffer *buffer = NULL;
+  SimBuffer *buffer = NULL;
   TRY(locate(&argument, &buffer));
   argument.is_set = TRUE;
   argument.value = value ? g_bytes_new(value, argument.size) : NULL;
@@ -117,7 +117,7 @@ static void launch_free(void *data) {
   g_free(launch);
 }
 
-static cl_int run_launch(Command *command, void *data) {
+static cl_int run_launch(SimCommand *command, void *data) {
   const Launch *launch = data;
   cl_kernel handle = launch->kernel->object.handle;
   cl_command_queue queue = command->queue->real;
@@ -133,7 +133,7 @@ static cl_int run_launch(Command *command, void *data) {
   return status;
 }
 
-static cl_int take_arguments(Command *command, Launch *launch) {
+static cl_int take_arguments(SimCommand *command, Launch *launch) {
   for (guint i = 0; i < launch->arguments->len; i++) {
     Argument *argument = &g_array_index(launch->arguments, Argument, i);
     *argument = g_array_index(launch->kernel->arguments, Argument, i);
@@ -141,7 +141,7 @@ static cl_int take_arguments(Command *command, Launch *launch) {
       g_bytes_ref(argument->value);
     if (!argument->is_set)
       return violation(CL_INVALID_KERNEL_ARGS, "argument %u is not set", i);
-    Buffer *buffer = NULL;
+    SimBuffer *buffer = NULL;
     TRY(locate(argument, &buffer));
     if (!buffer)
       continue;
@@ -178,7 +178,7 @@ static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel handle, cl_uint d
   if (!self)
     return CL_INVALID_KERNEL;
   Request request = {queue, wait_count, waits, event};
-  g_autoptr(Command) command = NULL;
+  g_autoptr(SimCommand) command = NULL;
   TRY(command_begin(request, CL_COMMAND_NDRANGE_KERNEL, &command));
   Launch *launch = g_new(Launch, 1);
   *launch = (Launch){object_ref(self), arguments_new(self->arguments->len), dimensions};

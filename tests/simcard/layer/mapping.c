@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-gboolean mappings_forbid(const Buffer *buffer, MappingState state, gboolean writes) {
+gboolean mappings_forbid(const SimBuffer *buffer, MappingState state, gboolean writes) {
   for (guint i = 0; i < buffer->mappings->len; i++) {
     const Mapping *mapping = buffer->mappings->pdata[i];
     if (mapping->state & state && (writes || mapping->writes))
@@ -17,7 +17,7 @@ static guint8 *mapping_start(const Mapping *mapping) {
   return mapping->buffer->host + mapping->offset;
 }
 
-Mapping *mapping_around(const Buffer *buffer, const void *address, gsize size) {
+Mapping *mapping_around(const SimBuffer *buffer, const void *address, gsize size) {
   for (guint i = 0; i < buffer->mappings->len; i++) {
     Mapping *mapping = buffer->mappings->pdata[i];
     gsize skipped = (guintptr)address - (guintptr)mapping_start(mapping);
@@ -27,7 +27,7 @@ Mapping *mapping_around(const Buffer *buffer, const void *address, gsize size) {
   return NULL;
 }
 
-static Mapping *mapping_from(const Buffer *buffer, const void *start) {
+static Mapping *mapping_from(const SimBuffer *buffer, const void *start) {
   for (guint i = 0; i < buffer->mappings->len; i++) {
     Mapping *mapping = buffer->mappings->pdata[i];
     if (mapping->state & MAPPING_OPEN && mapping_start(mapping) == start)
@@ -51,7 +51,7 @@ static void stop_counting(Mapping *mapping) {
   mapping->counted = FALSE;
 }
 
-void mappings_abandon(Buffer *buffer) {
+void mappings_abandon(SimBuffer *buffer) {
   for (guint i = 0; i < buffer->mappings->len; i++) {
     Mapping *mapping = buffer->mappings->pdata[i];
     if (card.lost)
@@ -60,14 +60,14 @@ void mappings_abandon(Buffer *buffer) {
   }
 }
 
-void poison_start(Buffer *buffer) {
+void poison_start(SimBuffer *buffer) {
   if (!buffer->poisons || buffer->poisoned)
     return;
   memset(buffer->host, SIMCARD_POISON, buffer->size);
   buffer->poisoned = TRUE;
 }
 
-void poison_check(const Buffer *buffer, gsize offset, gsize size) {
+void poison_check(const SimBuffer *buffer, gsize offset, gsize size) {
   const guint8 *bytes = buffer->host + offset;
   if (buffer->poisoned && (bytes[0] != SIMCARD_POISON || memcmp(bytes, bytes + 1, size - 1) != 0))
     violation(CL_SUCCESS, "the host wrote through a pointer to the buffer while it was not mapped");
@@ -77,9 +77,9 @@ static gsize bytes_crossing(const Mapping *mapping) {
   return mapping->buffer->on_host || mapping->buffer->persistent ? 0 : mapping->size;
 }
 
-static cl_int run_map(Command *command, void *data) {
+static cl_int run_map(SimCommand *command, void *data) {
   Mapping *mapping = data;
-  Buffer *buffer = mapping->buffer;
+  SimBuffer *buffer = mapping->buffer;
   /* Two readers share their bytes, and neither's unmap may spoil them. */
   if (find_overlap(mapping, MAPPING_ACTIVE))
     buffer->poisons = buffer->poisoned = FALSE;
@@ -92,9 +92,9 @@ static cl_int run_map(Command *command, void *data) {
   return CL_SUCCESS;
 }
 
-static cl_int run_unmap(Command *command, void *data) {
+static cl_int run_unmap(SimCommand *command, void *data) {
   Mapping *mapping = data;
-  Buffer *buffer = mapping->buffer;
+  SimBuffer *buffer = mapping->buffer;
   if (!(mapping->state & MAPPING_ACTIVE))
     violation(CL_SUCCESS, "it ran before its map: no event orders the two");
   if (mapping->writes) {
@@ -126,9 +126,9 @@ static cl_int check_map(const Mapping *mapping, cl_map_flags flags) {
   return CL_SUCCESS;
 }
 
-static cl_int map(Request request, cl_command_type type, Buffer *buffer, cl_bool blocking, cl_map_flags flags,
+static cl_int map(Request request, cl_command_type type, SimBuffer *buffer, cl_bool blocking, cl_map_flags flags,
                   gsize offset, gsize size) {
-  g_autoptr(Command) command = NULL;
+  g_autoptr(SimCommand) command = NULL;
   TRY(command_begin(request, type, &command));
   Mapping *mapping = g_rc_box_new(Mapping);
   *mapping = (Mapping){.buffer = buffer,
@@ -152,13 +152,13 @@ static cl_int map(Request request, cl_command_type type, Buffer *buffer, cl_bool
   return status;
 }
 
-static cl_int unmap(Request request, cl_command_type type, Buffer *buffer, const void *pointer, cl_int fault) {
+static cl_int unmap(Request request, cl_command_type type, SimBuffer *buffer, const void *pointer, cl_int fault) {
   Mapping *mapping = mapping_from(buffer, pointer);
   if (!mapping)
     return violation(CL_INVALID_VALUE, "the pointer is not mapped");
   stop_counting(mapping);
   TRY(fault);
-  g_autoptr(Command) command = NULL;
+  g_autoptr(SimCommand) command = NULL;
   TRY(command_begin(request, type, &command));
   TRY(command_use(command, buffer, mapping->writes));
   command_set_action(command, run_unmap, g_rc_box_acquire(mapping), g_rc_box_release);
@@ -169,7 +169,7 @@ static cl_int unmap(Request request, cl_command_type type, Buffer *buffer, const
 static void *map_buffer(cl_command_queue queue, cl_mem handle, cl_bool blocking, cl_map_flags flags, size_t offset,
                         size_t size, cl_uint wait_count, const cl_event *waits, cl_event *event, cl_int *status) {
   CALL("clEnqueueMapBuffer");
-  Buffer *buffer = object_find(SIMCARD_BUFFER, handle);
+  SimBuffer *buffer = object_find(SIMCARD_BUFFER, handle);
   if (fault || !buffer)
     return created(NULL, fault ? fault : CL_INVALID_MEM_OBJECT, status);
   Request request = {queue, wait_count, waits, event};
@@ -180,7 +180,7 @@ static void *map_buffer(cl_command_queue queue, cl_mem handle, cl_bool blocking,
 static cl_int unmap_buffer(cl_command_queue queue, cl_mem handle, void *pointer, cl_uint wait_count,
                            const cl_event *waits, cl_event *event) {
   CALL("clEnqueueUnmapMemObject");
-  Buffer *buffer = object_find(SIMCARD_BUFFER, handle);
+  SimBuffer *buffer = object_find(SIMCARD_BUFFER, handle);
   Request request = {queue, wait_count, waits, event};
   return buffer ? unmap(request, CL_COMMAND_UNMAP_MEM_OBJECT, buffer, pointer, fault) : CL_INVALID_MEM_OBJECT;
 }
@@ -189,7 +189,7 @@ static cl_int map_svm(cl_command_queue queue, cl_bool blocking, cl_map_flags fla
                       cl_uint wait_count, const cl_event *waits, cl_event *event) {
   CALL("clEnqueueSVMMap");
   TRY(fault);
-  Buffer *buffer = svm_at(pointer);
+  SimBuffer *buffer = svm_at(pointer);
   if (!buffer)
     return CL_INVALID_VALUE;
   Request request = {queue, wait_count, waits, event};
@@ -199,7 +199,7 @@ static cl_int map_svm(cl_command_queue queue, cl_bool blocking, cl_map_flags fla
 static cl_int unmap_svm(cl_command_queue queue, void *pointer, cl_uint wait_count, const cl_event *waits,
                         cl_event *event) {
   CALL("clEnqueueSVMUnmap");
-  Buffer *buffer = svm_at(pointer);
+  SimBuffer *buffer = svm_at(pointer);
   Request request = {queue, wait_count, waits, event};
   return buffer ? unmap(request, CL_COMMAND_SVM_UNMAP, buffer, pointer, fault) : CL_INVALID_VALUE;
 }

@@ -10,7 +10,7 @@ typedef enum {
 
 /* A GRcBox. */
 typedef struct {
-  Buffer *buffer;
+  SimBuffer *buffer;
   gsize offset, size;
   gboolean writes, invalidates;
   MappingState state;
@@ -18,11 +18,11 @@ typedef struct {
 } Mapping;
 
 /* Whether a mapping in this state rules out a command that reads the buffer, or that writes it. */
-gboolean mappings_forbid(const Buffer *buffer, MappingState state, gboolean writes);
+gboolean mappings_forbid(const SimBuffer *buffer, MappingState state, gboolean writes);
 /* The open mapping that holds all these bytes, or NULL. */
-Mapping *mapping_around(const Buffer *buffer, const void *address, gsize size);
+Mapping *mapping_around(const SimBuffer *buffer, const void *address, gsize size);
 /* The program has released the buffer. */
-void mappings_abandon(Buffer *buffer);
+void mappings_abandon(SimBuffer *buffer);
 
-void poison_start(Buffer *buffer);
-void poison_check(const Buffer *buffer, gsize offset, gsize size);
+void poison_start(SimBuffer *buffer);
+void poison_check(const SimBuffer *buffer, gsize offset, gsize size);

@@ -6,10 +6,10 @@
 
 #define NS_PER_MS 1000000
 
-void queue_flush(Queue *queue) {
+void queue_flush(SimQueue *queue) {
   gint64 now = clock_now();
   for (GList *link = queue->commands.tail; link; link = link->prev) {
-    Command *command = link->data;
+    SimCommand *command = link->data;
     if (command->status != CL_QUEUED)
       break;
     command->status = CL_SUBMITTED;
@@ -19,10 +19,10 @@ void queue_flush(Queue *queue) {
 }
 
 /* The first event in its wait list that has failed, or else that is not complete. */
-static Command *find_obstacle(const Command *command) {
-  Command *unfinished = NULL;
+static SimCommand *find_obstacle(const SimCommand *command) {
+  SimCommand *unfinished = NULL;
   for (guint i = 0; i < command->waits->len; i++) {
-    Command *earlier = command->waits->pdata[i];
+    SimCommand *earlier = command->waits->pdata[i];
     if (earlier->status < 0)
       return earlier;
     if (!unfinished && earlier->status != CL_COMPLETE)
@@ -31,9 +31,9 @@ static Command *find_obstacle(const Command *command) {
   return unfinished;
 }
 
-Command *command_demand(Command *command) {
+SimCommand *command_demand(SimCommand *command) {
   while (command->queue && command->status == CL_SUBMITTED) {
-    Command *head = g_queue_peek_head(&command->queue->commands);
+    SimCommand *head = g_queue_peek_head(&command->queue->commands);
     command = find_obstacle(head);
     if (command && command->status > CL_COMPLETE)
       continue;
@@ -45,11 +45,11 @@ Command *command_demand(Command *command) {
   return command;
 }
 
-cl_int command_await(Command *command) {
+cl_int command_await(SimCommand *command) {
   gint64 patience_ends = 0;
   object_ref(command);
   while (command->status > CL_COMPLETE && (command->queue || !card.lost)) {
-    Command *obstacle = command_demand(command);
+    SimCommand *obstacle = command_demand(command);
     if (!obstacle->queue || obstacle->status != CL_QUEUED || card.lost)
       patience_ends = 0;
     else if (obstacle->thread == g_thread_self() || (patience_ends && clock_now() >= patience_ends)) {
@@ -66,8 +66,8 @@ cl_int command_await(Command *command) {
 }
 
 /* Ends the command and returns TRUE, or waits for a change. */
-static gboolean attempt(Command *command) {
-  const Command *obstacle = find_obstacle(command);
+static gboolean attempt(SimCommand *command) {
+  const SimCommand *obstacle = find_obstacle(command);
   gint64 held_until = command->stamps[STAMP_SUBMIT] + (gint64)card.settings.hold * NS_PER_MS;
   current_call = command->call;
   if (card.lost)
@@ -84,7 +84,7 @@ static gboolean attempt(Command *command) {
 }
 
 /* As soon as it can be, so that the queue's thread has no business with the driver while the process exits. */
-static void close_if_done(Queue *queue) {
+static void close_if_done(SimQueue *queue) {
   if (queue->object.held > 0 || queue->commands.length > 0 || !queue->real)
     return;
   card.real.clReleaseCommandQueue(g_steal_pointer(&queue->real));
@@ -92,11 +92,11 @@ static void close_if_done(Queue *queue) {
 }
 
 static void *serve(void *data) {
-  Queue *queue = data;
+  SimQueue *queue = data;
   prctl(PR_SET_TIMERSLACK, 1);
   card_lock();
   while (queue->real) {
-    Command *command = g_queue_peek_head(&queue->commands);
+    SimCommand *command = g_queue_peek_head(&queue->commands);
     if (!command)
       card_wait(0);
     else if (attempt(command)) {
@@ -119,13 +119,13 @@ static void queue_released(void *queue) {
 
 static cl_command_queue queue_new(cl_context context_handle, cl_device_id device,
                                   cl_command_queue_properties properties, cl_int *status) {
-  Context *context = object_find(SIMCARD_CONTEXT, context_handle);
+  SimContext *context = object_find(SIMCARD_CONTEXT, context_handle);
   if (!context)
     return created(NULL, CL_INVALID_CONTEXT, status);
   cl_command_queue real = card.real.clCreateCommandQueue(context_handle, device, 0, status);
   if (!real)
     return NULL;
-  Queue *queue = object_new(SIMCARD_QUEUE, sizeof *queue, NULL);
+  SimQueue *queue = object_new(SIMCARD_QUEUE, sizeof *queue, NULL);
   queue->object.released = queue_released;
   queue->context = object_ref(context);
   queue->device = device;
@@ -153,7 +153,7 @@ static cl_command_queue create_queue_with_list(cl_context context, cl_device_id 
 static cl_int get_info(cl_command_queue handle, cl_command_queue_info name, size_t room, void *value, size_t *size) {
   CALL("clGetCommandQueueInfo");
   TRY(fault);
-  const Queue *queue = object_find(SIMCARD_QUEUE, handle);
+  const SimQueue *queue = object_find(SIMCARD_QUEUE, handle);
   if (!queue)
     return CL_INVALID_COMMAND_QUEUE;
   if (name == CL_QUEUE_PROPERTIES)
@@ -165,7 +165,7 @@ static cl_int get_info(cl_command_queue handle, cl_command_queue_info name, size
 
 static cl_int call_flush(const char *name, cl_command_queue handle, gboolean waits) {
   CALL(name);
-  Queue *queue = object_find(SIMCARD_QUEUE, handle);
+  SimQueue *queue = object_find(SIMCARD_QUEUE, handle);
   if (!queue)
     return CL_INVALID_COMMAND_QUEUE;
   queue_flush(queue);

@@ -16,7 +16,7 @@ const Pose poses[] = {
 };
 
 #define AMOUNT(key)                                                                                                    \
-  { #key, offsetof(Settings, key) }
+  { #key, offsetof(SimSettings, key) }
 
 static const struct {
   const char *key;
@@ -39,10 +39,10 @@ static gboolean parse_pose(const char *text, PoseId *pose) {
 }
 
 static gboolean parse_links(const char *text, guint64 *links) {
-  g_auto(GStrv) rates = g_strsplit(text, "/", MOST_DEVICES);
+  g_auto(GStrv) rates = g_strsplit(text, "/", MAX_DEVICES);
   guint count = g_strv_length(rates);
   gboolean parsed = count > 0;
-  for (guint i = 0; parsed && i < MOST_DEVICES; i++)
+  for (guint i = 0; parsed && i < MAX_DEVICES; i++)
     parsed = parse_amount(rates[MIN(i, count - 1)], &links[i]);
   return parsed;
 }
@@ -54,7 +54,7 @@ static gboolean parse_status(const char *text, int *status) {
   return parsed;
 }
 
-static gboolean parse_setting(Settings *settings, const char *text) {
+static gboolean parse_setting(SimSettings *settings, const char *text) {
   g_auto(GStrv) parts = g_strsplit(text, "=", 2);
   const char *key = parts[0], *value = parts[1];
   if (!value)
@@ -71,8 +71,8 @@ static gboolean parse_setting(Settings *settings, const char *text) {
   return FALSE;
 }
 
-Settings settings_parse(const char *text) {
-  Settings settings = {
+SimSettings settings_parse(const char *text) {
+  SimSettings settings = {
       .memory = GIB,
       .pinned = G_MAXUINT64,
       .persistent = 64 * MIB,

@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-#define MOST_DEVICES 8
+#define MAX_DEVICES 8
 
 typedef enum {
   POSE_GENERIC,
@@ -22,11 +22,11 @@ extern const Pose poses[];
 typedef struct {
   PoseId pose;
   guint64 memory, pinned, persistent, unmap_copy, hide_copy;
-  guint64 link[MOST_DEVICES], pageable, hold;
+  guint64 link[MAX_DEVICES], pageable, hold;
   guint64 kernel_group, zero_query, refused_query;
   guint64 fail, fail_for_good;
   int fail_status;
-} Settings;
+} SimSettings;
 
 /* Ends the process on a mistake, which a test must not pass over. */
-Settings settings_parse(const char *text);
+SimSettings settings_parse(const char *text);

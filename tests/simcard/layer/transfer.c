@@ -24,7 +24,7 @@ static void transfer_free(void *data) {
   g_free(transfer);
 }
 
-static cl_int run_move(Command *command, void *data) {
+static cl_int run_move(SimCommand *command, void *data) {
   const Transfer *transfer = data;
   if (transfer->mapping && !(transfer->mapping->state & MAPPING_ACTIVE))
     violation(CL_SUCCESS, "it ran while its host pointer was not mapped: no event orders it with the map or unmap");
@@ -32,7 +32,7 @@ static cl_int run_move(Command *command, void *data) {
   return CL_SUCCESS;
 }
 
-static cl_int run_fill(Command *command, void *data) {
+static cl_int run_fill(SimCommand *command, void *data) {
   const Transfer *transfer = data;
   memcpy(transfer->to, transfer->pattern, transfer->pattern_size);
   for (gsize done = transfer->pattern_size; done < transfer->size; done *= 2)
@@ -40,14 +40,15 @@ static cl_int run_fill(Command *command, void *data) {
   return CL_SUCCESS;
 }
 
-static Transfer *transfer_new(Command *command, Action action, gsize size) {
+static Transfer *transfer_new(SimCommand *command, Action action, gsize size) {
   Transfer *transfer = g_new0(Transfer, 1);
   transfer->size = size;
   command_set_action(command, action, transfer, transfer_free);
   return transfer;
 }
 
-static cl_int use_range(Command *command, cl_mem handle, gboolean writes, gsize offset, gsize size, Buffer **buffer) {
+static cl_int use_range(SimCommand *command, cl_mem handle, gboolean writes, gsize offset, gsize size,
+                        SimBuffer **buffer) {
   *buffer = object_find(SIMCARD_BUFFER, handle);
   if (!*buffer)
     return CL_INVALID_MEM_OBJECT;
@@ -55,10 +56,10 @@ static cl_int use_range(Command *command, cl_mem handle, gboolean writes, gsize 
   return command_use(command, *buffer, writes);
 }
 
-static cl_int use_host(Command *command, Transfer *transfer, const void *host, gboolean writes) {
+static cl_int use_host(SimCommand *command, Transfer *transfer, const void *host, gboolean writes) {
   if (!host)
     return violation(CL_INVALID_VALUE, "the host pointer is NULL");
-  Buffer *owner = buffer_at(host);
+  SimBuffer *owner = buffer_at(host);
   command->pageable = !owner || (owner->on_host && !owner->pinned);
   if (!owner || owner->flags & CL_MEM_USE_HOST_PTR)
     return CL_SUCCESS;
@@ -75,8 +76,8 @@ static cl_int exchange(Request request, Direction direction, cl_mem handle, cl_b
   gboolean uploads = direction == UPLOAD;
   CALL(uploads ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer");
   TRY(fault);
-  g_autoptr(Command) command = NULL;
-  Buffer *buffer = NULL;
+  g_autoptr(SimCommand) command = NULL;
+  SimBuffer *buffer = NULL;
   TRY(command_begin(request, uploads ? CL_COMMAND_WRITE_BUFFER : CL_COMMAND_READ_BUFFER, &command));
   TRY(use_range(command, handle, uploads, offset, size, &buffer));
   if (buffer->flags & (CL_MEM_HOST_NO_ACCESS | (uploads ? CL_MEM_HOST_READ_ONLY : CL_MEM_HOST_WRITE_ONLY)))
@@ -104,11 +105,11 @@ static cl_int write_svm(cl_command_queue queue, cl_bool blocking, void *to, cons
   CALL("clEnqueueSVMMemcpy");
   TRY(fault);
   Request request = {queue, wait_count, waits, event};
-  Buffer *buffer = svm_at(to);
+  SimBuffer *buffer = svm_at(to);
   if (!buffer)
     return CL_INVALID_VALUE;
   gsize offset = (gsize)((guint8 *)to - buffer->host);
-  g_autoptr(Command) command = NULL;
+  g_autoptr(SimCommand) command = NULL;
   TRY(command_begin(request, CL_COMMAND_SVM_MEMCPY, &command));
   TRY(buffer_check_range(buffer, offset, size));
   TRY(command_use(command, buffer, TRUE));
@@ -125,8 +126,8 @@ static cl_int copy_buffer(cl_command_queue queue, cl_mem from_handle, cl_mem to_
   CALL("clEnqueueCopyBuffer");
   TRY(fault);
   Request request = {queue, wait_count, waits, event};
-  g_autoptr(Command) command = NULL;
-  Buffer *from = NULL, *to = NULL;
+  g_autoptr(SimCommand) command = NULL;
+  SimBuffer *from = NULL, *to = NULL;
   TRY(command_begin(request, CL_COMMAND_COPY_BUFFER, &command));
   TRY(use_range(command, from_handle, FALSE, from_offset, size, &from));
   TRY(use_range(command, to_handle, TRUE, to_offset, size, &to));
@@ -147,8 +148,8 @@ static cl_int fill_buffer(cl_command_queue queue, cl_mem handle, const void *pat
   if (!pattern || pattern_size == 0 || LARGEST_PATTERN % pattern_size || offset % pattern_size || size % pattern_size)
     return violation(CL_INVALID_VALUE, "a pattern of %zu bytes cannot fill %zu at %zu", pattern_size, size, offset);
   Request request = {queue, wait_count, waits, event};
-  g_autoptr(Command) command = NULL;
-  Buffer *buffer = NULL;
+  g_autoptr(SimCommand) command = NULL;
+  SimBuffer *buffer = NULL;
   TRY(command_begin(request, CL_COMMAND_FILL_BUFFER, &command));
   TRY(use_range(command, handle, TRUE, offset, size, &buffer));
   Transfer *transfer = transfer_new(command, run_fill, size);
@@ -164,8 +165,8 @@ static cl_int migrate(cl_command_queue queue, cl_uint count, const cl_mem *handl
   CALL("clEnqueueMigrateMemObjects");
   TRY(fault);
   Request request = {queue, wait_count, waits, event};
-  g_autoptr(Command) command = NULL;
-  Buffer *buffer = NULL;
+  g_autoptr(SimCommand) command = NULL;
+  SimBuffer *buffer = NULL;
   TRY(command_begin(request, CL_COMMAND_MIGRATE_MEM_OBJECTS, &command));
   for (cl_uint i = 0; i < count; i++)
     TRY(use_range(command, handles[i], FALSE, 0, 1, &buffer));

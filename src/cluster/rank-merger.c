@@ -1,0 +1,133 @@
+/* Merges the ranks' sorted matches as they stream in, so that results need fit in no one's memory. */
+#include "cluster/ranks.h"
+
+#include "support/units.h"
+
+typedef struct {
+  guint64 probe;
+  gint64 record;
+  double score;
+} Entry;
+
+/* Another rank's matches. An empty message ends them. */
+typedef struct {
+  guint rank;
+  GBytes *message;
+  const Entry *next, *end;
+} Inflow;
+
+struct RankMerger {
+  const Ranks *ranks;
+  int direction;
+  guint64 k;
+  Recipient recipient;
+  Delivery *delivery;
+  Inflow *inflows;
+  GSequence *order;    /* of the inflows that have a next match; NULL until each has been heard from */
+  guint64 probe, rank; /* of the latest match */
+};
+
+RankMerger *rank_merger_new(const Ranks *ranks, int direction, guint64 k, Recipient recipient) {
+  RankMerger *merger = g_new(RankMerger, 1);
+  *merger = (RankMerger){ranks, direction, k, recipient, .inflows = g_new0(Inflow, ranks->size)};
+  merger->delivery = delivery_new(&merger->recipient, 0);
+  return merger;
+}
+
+void rank_merger_free(RankMerger *merger) {
+  for (guint i = 0; i < merger->ranks->size; i++)
+    g_clear_pointer(&merger->inflows[i].message, g_bytes_unref);
+  g_clear_pointer(&merger->order, g_sequence_free);
+  g_free(merger->inflows);
+  g_free(merger->delivery);
+  g_free(merger);
+}
+
+static gboolean precedes(const RankMerger *merger, const Entry *a, const Entry *b) {
+  if (a->probe != b->probe)
+    return a->probe < b->probe;
+  return a->score != b->score ? merger->direction * a->score < merger->direction * b->score : a->record < b->record;
+}
+
+static int compare_inflows(gconstpointer a, gconstpointer b, gpointer merger) {
+  return a == b ? 0 : precedes(merger, ((const Inflow *)a)->next, ((const Inflow *)b)->next) ? -1 : 1;
+}
+
+static gboolean refill(RankMerger *merger, Inflow *inflow, GError **error) {
+  g_clear_pointer(&inflow->message, g_bytes_unref);
+  inflow->message = merger->ranks->receive(inflow->rank, error);
+  if (!inflow->message)
+    return FALSE;
+  gsize length = 0;
+  inflow->next = g_bytes_get_data(inflow->message, &length);
+  inflow->end = length > 0 ? inflow->next + length / sizeof(Entry) : inflow->next;
+  return TRUE;
+}
+
+static gboolean hear_from_all(RankMerger *merger, GError **error) {
+  merger->order = g_sequence_new(NULL);
+  for (guint rank = 1; rank < merger->ranks->size; rank++) {
+    Inflow *inflow = &merger->inflows[rank];
+    inflow->rank = rank;
+    if (!refill(merger, inflow, error))
+      return FALSE;
+    if (inflow->next != inflow->end)
+      g_sequence_insert_sorted(merger->order, inflow, compare_inflows, merger);
+  }
+  return TRUE;
+}
+
+static gboolean pass_on(RankMerger *merger, const Entry *entry, GError **error) {
+  merger->rank = entry->probe == merger->probe ? merger->rank + 1 : 1;
+  merger->probe = entry->probe;
+  return (merger->k > 0 && merger->rank > merger->k) ||
+         delivery_add(merger->delivery, entry->probe, entry->record, entry->score, error);
+}
+
+/* Passes on the others' matches that come before `own`, or with NULL all that are left. */
+static gboolean catch_up(RankMerger *merger, const Entry *own, GError **error) {
+  if (!merger->order && !hear_from_all(merger, error))
+    return FALSE;
+  while (!g_sequence_is_empty(merger->order)) {
+    GSequenceIter *first = g_sequence_get_begin_iter(merger->order);
+    Inflow *inflow = g_sequence_get(first);
+    if (own && !precedes(merger, inflow->next, own))
+      break;
+    if (!pass_on(merger, inflow->next++, error) || (inflow->next == inflow->end && !refill(merger, inflow, error)))
+      return FALSE;
+    if (inflow->next == inflow->end)
+      g_sequence_remove(first);
+    else
+      g_sequence_sort_changed(first, compare_inflows, merger);
+  }
+  return TRUE;
+}
+
+gboolean rank_merger_results(guint64 first_probe, gsize probe_count, const guint64 *offsets, const gint64 *records,
+                             const double *scores, gpointer data, GError **error) {
+  RankMerger *merger = data;
+  g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+  for (gsize i = 0; i < probe_count; i++) {
+    for (guint64 at = offsets[i]; at < offsets[i + 1]; at++)
+      g_array_append_vals(entries, &(Entry){first_probe + i, records[at], scores[at]}, 1);
+  }
+  if (merger->ranks->rank > 0 && entries->len > 0)
+    merger->ranks->send(entries->data, entries->len * sizeof(Entry));
+  for (guint i = 0; i < entries->len && merger->ranks->rank == 0; i++) {
+    const Entry *own = &g_array_index(entries, Entry, i);
+    if (!catch_up(merger, own, error) || !pass_on(merger, own, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean rank_merger_finish(RankMerger *merger, PlacementReport *placement, PassReport *pass, GError **error) {
+  if (merger->ranks->rank > 0)
+    merger->ranks->send(NULL, 0);
+  else if (!catch_up(merger, NULL, error) ||
+           (pass->probes > 0 && !delivery_finish(merger->delivery, pass->probes - 1, error)))
+    return FALSE;
+  pass->matches = merger->recipient.matches;
+  pass->end = clock_now();
+  return ranks_gather_reports(merger->ranks, placement, pass, error);
+}

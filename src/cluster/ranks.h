@@ -1,0 +1,36 @@
+/* Several processes that run one job. Each searches its share of the gallery, and rank 0 merges and writes. */
+#pragma once
+
+#include "engine/delivery.h"
+#include "engine/report.h"
+
+/* How messages travel to rank 0, in order. The processes must run the same build, and start the job together. */
+typedef struct Ranks {
+  guint rank, size;
+  guint local_rank, local_size; /* among those on this machine */
+  /* Returns once rank 0 is receiving it. */
+  void (*send)(const void *message, gsize length);
+  /* Fails with that rank's error, if it has failed, or once the job is cancelled. */
+  GBytes *(*receive)(guint rank, GError **error);
+} Ranks;
+
+/* Fails on rank 0 unless every rank has read as many records and probes. */
+gboolean ranks_check_inputs(const Ranks *ranks, guint64 records, guint64 probes, GError **error);
+
+/* One pass's matches on their way. Every rank gives its own to `rank_merger_results`. */
+typedef struct RankMerger RankMerger;
+
+/* Rank 0 passes each probe's best `k`, or with 0 all, on to `recipient`. `direction` is the metric's. */
+RankMerger *rank_merger_new(const Ranks *ranks, int direction, guint64 k, Recipient recipient);
+void rank_merger_free(RankMerger *merger);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RankMerger, rank_merger_free)
+
+/* A RiffleResultsFunc whose data is the RankMerger. */
+gboolean rank_merger_results(guint64 first_probe, gsize probe_count, const guint64 *offsets, const gint64 *records,
+                             const double *scores, gpointer data, GError **error);
+/* On rank 0, the reports then stand for all the ranks. */
+gboolean rank_merger_finish(RankMerger *merger, PlacementReport *placement, PassReport *pass, GError **error);
+
+gboolean ranks_gather_reports(const Ranks *ranks, PlacementReport *placement, PassReport *pass, GError **error);
+/* Appends the others' traces to rank 0's, each as a process of its own. */
+gboolean ranks_gather_traces(const Ranks *ranks, Trace *trace, GError **error);

@@ -1,0 +1,212 @@
+#include "engine/device-set.h"
+
+#include "support/error.h"
+
+/* Updates may hold one part in so many of the host's budget, and later of what the placement has left of it. */
+#define UPDATES_SHARE_OF_BUDGET 8
+#define UPDATES_SHARE_OF_REST 4
+
+static const DeviceInfo *take_turn(const GArray *listed, const DeviceInfo *best, guint turn) {
+  g_autoptr(GPtrArray) equals = g_ptr_array_new();
+  for (guint i = 0; i < listed->len; i++) {
+    DeviceInfo *info = &g_array_index(listed, DeviceInfo, i);
+    if (info->platform == best->platform && info->type == best->type &&
+        info->shares_host_memory == best->shares_host_memory)
+      g_ptr_array_add(equals, info);
+  }
+  return equals->pdata[turn % equals->len];
+}
+
+DeviceSet *device_set_open(const RiffleOptions *options, guint turn, Trace *trace, GError **error) {
+  g_autoptr(GArray) listed = devices_list(error);
+  g_autoptr(GPtrArray) chosen = listed ? devices_select_all(listed, options->device, error) : NULL;
+  if (chosen && !options->device && turn > 0)
+    chosen->pdata[0] = (gpointer)take_turn(listed, chosen->pdata[0], turn);
+  Device *devices[MAX_DEVICES];
+  if (!chosen || !devices_open((const DeviceInfo *const *)chosen->pdata, chosen->len, trace, devices, error))
+    return NULL;
+  DeviceSet *device_set = g_new0(DeviceSet, 1);
+  for (; device_set->count < chosen->len; device_set->count++)
+    device_set->shards[device_set->count] = shard_new(devices[device_set->count]);
+  return device_set;
+}
+
+void device_set_unplace(DeviceSet *device_set) {
+  /* The first lends its memory to the others. */
+  for (guint i = device_set->count; i-- > 0;)
+    shard_unplace(device_set->shards[i]);
+  device_set->update_bytes = 0;
+}
+
+void device_set_free(DeviceSet *device_set) {
+  device_set_unplace(device_set);
+  for (guint i = 0; i < device_set->count; i++)
+    shard_free(device_set->shards[i]);
+  g_free(device_set);
+}
+
+void device_set_set_trace(DeviceSet *device_set, Trace *trace) {
+  for (guint i = 0; i < device_set->count; i++)
+    device_set_trace(device_set->shards[i]->device, trace);
+}
+
+gboolean device_set_check_options(const DeviceSet *device_set, const RiffleOptions *options, GError **error) {
+  for (guint i = 0; i < device_set->count; i++) {
+    if (!options_check_device(options, device_get_info(device_set->shards[i]->device), error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static guint64 records_to_fill(const Plan *plan) {
+  guint64 records = 0;
+  for (guint i = 0; i < plan->arrangement.segment_count; i++) {
+    const Segment *segment = &plan->arrangement.segments[i];
+    records += segment->mode->keeps && !segment->borrows ? segment->records : 0;
+  }
+  return records;
+}
+
+static gboolean follow_plans(DeviceSet *device_set, const Plan *plans, const PlaceRequest *place_request,
+                             const RiffleOptions *options, Filling filling, GError **error) {
+  guint64 total = 0;
+  for (guint i = 0; i < device_set->count; i++)
+    total += records_to_fill(&plans[i]);
+  progress_start(filling.progress, "Placing", total);
+  for (guint i = 0; i < device_set->count; i++) {
+    Placement *lender = i > 0 ? device_set->shards[0]->placement : NULL;
+    if (!shard_place(device_set->shards[i], &plans[i], place_request->gallery, options, lender, filling, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Under `ulimit -v` the driver has taken its part already. Its compiler, threads and buffers need half of the rest. */
+static guint64 machine_bytes_for(const RiffleGallery *gallery) {
+  guint64 installed = host_memory_bytes(),
+          mappable = gallery_get_held_bytes(gallery) / 7 * 8 + address_space_left() / 2;
+  return MIN(installed, mappable);
+}
+
+/* Updates stay in memory as far as their share goes, unless the gallery needs that room. */
+static gboolean plan_for_updates(PlanRequest *request, const PlaceRequest *place_request,
+                                 const DeviceInfo *const *devices, guint count, GError **error) {
+  const guint64 allowances[] = {plan_host_limit(request) / UPDATES_SHARE_OF_BUDGET / MAX(count, 1), 0};
+  for (gsize i = 0; i < G_N_ELEMENTS(allowances); i++) {
+    if (!updates_set_allowance(place_request->updates, allowances[i], error))
+      return FALSE;
+    request->held_bytes =
+        gallery_get_held_bytes(place_request->gallery) + updates_get_held_bytes(place_request->updates);
+    Plan plans[MAX_DEVICES];
+    if (plan_device_set(request, place_request->first, devices, count, plans, NULL))
+      break;
+  }
+  return TRUE;
+}
+
+gboolean device_set_place(DeviceSet *device_set, const PlaceRequest *place_request, const RiffleOptions *options,
+                          Filling filling, GError **error) {
+  const DeviceInfo *devices[MAX_DEVICES] = {NULL};
+  for (guint i = 0; i < device_set->count; i++)
+    devices[i] = device_get_info(device_set->shards[i]->device);
+  PlanRequest request = {.device = devices[0],
+                         .shape = gallery_get_shape(place_request->gallery),
+                         .records = place_request->records,
+                         .machine_bytes = machine_bytes_for(place_request->gallery) / place_request->processes,
+                         .held_bytes = gallery_get_held_bytes(place_request->gallery),
+                         .passes = place_request->passes,
+                         .mode = options->transfer,
+                         .chunk_bytes = options->chunk,
+                         .buffers = options->buffers,
+                         .device_memory = options->device_memory,
+                         .host_memory = options->host_memory};
+  if (place_request->updates && !plan_for_updates(&request, place_request, devices, device_set->count, error))
+    return FALSE;
+  g_autoptr(GError) cause = NULL;
+  do {
+    Plan plans[MAX_DEVICES];
+    device_set_unplace(device_set);
+    /* Where no smaller plan is left, the driver's refusal is the cause to report. */
+    if (!plan_device_set(&request, place_request->first, devices, device_set->count, plans, cause ? NULL : error))
+      break;
+    g_clear_error(&cause);
+    if (follow_plans(device_set, plans, place_request, options, filling, &cause))
+      return TRUE;
+    request.refusals++;
+  } while (g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY) && plan_can_step_down(&request));
+
+  device_set_unplace(device_set);
+  gboolean refused = cause && g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY);
+  g_autofree char *advice = refused ? plan_dup_refusal_advice(&request) : NULL;
+  if (advice)
+    return fail(error, RIFFLE_ERROR_MEMORY, "%s\n%s", cause->message, advice);
+  if (cause)
+    g_propagate_error(error, g_steal_pointer(&cause));
+  return FALSE;
+}
+
+gboolean device_set_set_readback(DeviceSet *device_set, const ReadbackMode *mode, GError **error) {
+  gboolean set = TRUE;
+  for (guint i = 0; i < device_set->count && set; i++)
+    set = shard_set_readback(device_set->shards[i], mode, error);
+  return set;
+}
+
+guint64 device_set_get_update_allowance(const DeviceSet *device_set) {
+  const Budget *budget = device_get_budget(device_set->shards[0]->device);
+  guint64 rest = budget->limit.host - MIN(budget->limit.host, budget->held.host) + device_set->update_bytes;
+  return rest / UPDATES_SHARE_OF_REST;
+}
+
+gboolean device_set_update(DeviceSet *device_set, const Updates *fresh, const Updates *all, GError **error) {
+  Budget *budget = device_get_budget(device_set->shards[0]->device);
+  budget_return(budget, (Charge){.host = device_set->update_bytes});
+  device_set->update_bytes = updates_get_held_bytes(all);
+  if (!budget_take(budget, (Charge){.host = device_set->update_bytes}, error))
+    return FALSE;
+  gboolean updated = TRUE;
+  for (guint i = 0; i < device_set->count && updated; i++)
+    updated = placement_update(device_set->shards[i]->placement, fresh, all, error);
+  return updated;
+}
+
+gboolean device_set_reset(DeviceSet *device_set, GError **error) {
+  gboolean reset = TRUE;
+  for (guint i = 0; i < device_set->count && reset; i++)
+    reset = placement_reset(device_set->shards[i]->placement, error) &&
+            scanner_reset(device_set->shards[i]->scanner, error);
+  return reset;
+}
+
+static void report_segments(const Plan *plan, gboolean leads, PlacementReport *report) {
+  for (guint i = 0; i < plan->arrangement.segment_count; i++) {
+    const Segment *segment = &plan->arrangement.segments[i];
+    if (!leads && !transfer_stays_put(segment->mode))
+      continue;
+    report->chunks += segment_chunks(segment);
+    report->resident_records += segment->mode == transfer_mode_get(TRANSFER_RESIDENT) ? segment->records : 0;
+    if (!leads)
+      continue;
+    report->rest_transfer = segment->mode != plan->mode ? segment->mode->choice.name : NULL;
+    report->chunk_bytes = segment->chunk_records * report->shape.record_bytes;
+    report->buffers = segment->buffers;
+  }
+}
+
+void device_set_report(const DeviceSet *device_set, PlacementReport *report) {
+  report->reason = device_set->shards[0]->plan.reason;
+  report->shares_host_memory = TRUE;
+  for (guint i = 0; i < device_set->count; i++) {
+    const DeviceShard *shard = device_set->shards[i];
+    const Budget *budget = device_get_budget(shard->device);
+    report_add_device(report, device_get_info(shard->device)->name);
+    report_add_name(&report->transfer, shard->plan.mode->choice.name);
+    report_add_name(&report->readback, shard->readback->choice.name);
+    report_add_name(&report->update, placement_get_update_name(shard->placement));
+    report_add_name(&report->kernel, shard->program.variant ? shard->program.variant->choice.name : NULL);
+    report->shares_host_memory &= device_get_info(shard->device)->shares_host_memory;
+    report->device_bytes_peak = MAX(report->device_bytes_peak, budget->peak.device);
+    report->host_bytes_peak += budget->peak.host;
+    report_segments(&shard->plan, i == 0, report);
+  }
+}

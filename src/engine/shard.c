@@ -1,0 +1,87 @@
+#include "engine/shard.h"
+
+#include "engine/scan/selftest.h"
+#include "engine/scan/workspace.h"
+
+DeviceShard *shard_new(Device *device) {
+  DeviceShard *shard = g_new(DeviceShard, 1);
+  *shard = (DeviceShard){device, .proven = g_hash_table_new(NULL, NULL)};
+  return shard;
+}
+
+void shard_unplace(DeviceShard *shard) {
+  g_clear_pointer(&shard->placement, placement_free);
+  g_clear_pointer(&shard->scanner, scanner_free);
+  shard->program = (ScanProgram){0};
+}
+
+void shard_free(DeviceShard *shard) {
+  shard_unplace(shard);
+  device_close(shard->device);
+  g_hash_table_unref(shard->proven);
+  g_free(shard);
+}
+
+static gboolean read_gallery(gpointer gallery, guint64 first, guint64 count, void *into, GError **error) {
+  return gallery_read(gallery, first, count, into, error);
+}
+
+Feed feed_of_gallery(RiffleGallery *gallery) {
+  return (Feed){gallery_get_shape(gallery).record_bytes, read_gallery, gallery};
+}
+
+gboolean shard_set_readback(DeviceShard *shard, const ReadbackMode *mode, GError **error) {
+  mode = readback_resolve(mode, device_get_info(shard->device), shard->plan.may_pin);
+  if (shard->scanner && mode == shard->readback)
+    return TRUE;
+  g_clear_pointer(&shard->scanner, scanner_free);
+  shard->readback = mode;
+  shard->scanner = scanner_new(shard->device, mode, shard->plan.unit, shard->plan.may_pin, error);
+  return shard->scanner != NULL;
+}
+
+gboolean shard_place(DeviceShard *shard, const Plan *plan, RiffleGallery *gallery, const RiffleOptions *options,
+                     Placement *lender, Filling filling, GError **error) {
+  Charge decoded = {.host = lender ? 0 : gallery_get_held_bytes(gallery)};
+  *device_get_budget(shard->device) = (Budget){plan->limit, decoded, decoded};
+  shard->plan = *plan;
+  shard->plan.arrangement.update = options->update;
+  filling.staging = plan->may_pin ? ROLE_PINNED : ROLE_HEAP;
+  filling.staging_bytes = FILL_UNITS * plan->unit;
+  if (!shard_set_readback(shard, options->readback, error))
+    return FALSE;
+  Feed feed = feed_of_gallery(gallery);
+  shard->placement = placement_new(shard->device, &shard->plan.arrangement, &feed, lender, &filling, error);
+  return shard->placement != NULL;
+}
+
+static gboolean prove(DeviceShard *shard, const Variant *variant, const Scoring *scoring, GError **error) {
+  ScanProgram *program = &shard->program;
+  if (!scan_program_build(program, shard->device, variant, scoring, error))
+    return FALSE;
+  if (g_hash_table_contains(shard->proven, program->kernel))
+    return TRUE;
+  if (!selftest_run(shard->scanner, program, error))
+    return FALSE;
+  g_hash_table_add(shard->proven, program->kernel);
+  return TRUE;
+}
+
+gboolean shard_choose_program(DeviceShard *shard, const Variant *asked, const Scoring *scoring, char **warning,
+                              GError **error) {
+  const Variant *portable = variant_get_portable();
+  const Variant *tuned = variant_is_auto(asked) ? variant_pick(device_get_info(shard->device), scoring) : asked;
+  if (!variant_is_auto(asked) || tuned == portable)
+    return prove(shard, tuned, scoring, error);
+  if (!shard->tuned_failed) {
+    g_autoptr(GError) cause = NULL;
+    if (prove(shard, tuned, scoring, &cause))
+      return TRUE;
+    shard->tuned_failed = TRUE;
+    *warning = g_strdup_printf("the %s kernel gives way to portable: %s", tuned->choice.name, cause->message);
+    device_finish(shard->device, NULL);
+    if (!scanner_reset(shard->scanner, error))
+      return FALSE;
+  }
+  return prove(shard, portable, scoring, error);
+}

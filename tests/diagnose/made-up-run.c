@@ -1,0 +1,111 @@
+#include "made-up-run.h"
+
+static gint64 time_of(const MadeUpRun *made_up, gint64 microseconds) {
+  return trace_get_origin(made_up->trace) + microseconds * 1000;
+}
+
+MadeUpRun made_up_start(gboolean shares_host_memory) {
+  MadeUpRun made_up = {trace_new(TRACE_DEFAULT_CAPACITY), .ends = g_array_new(FALSE, TRUE, sizeof(gint64))};
+  g_array_set_size(made_up.ends, 1);
+  trace_append(made_up.trace, &(TraceRecord){.kind = RECORD_DEVICE, .name = "Made-up", .flags = shares_host_memory});
+  for (guint32 queue = 1; queue <= MADE_UP_QUEUES; queue++)
+    trace_append(made_up.trace, &(TraceRecord){.kind = RECORD_QUEUE, .queue = queue, .name = "Queue"});
+  return made_up;
+}
+
+void made_up_clear(MadeUpRun *made_up) {
+  trace_unref(made_up->trace);
+  g_array_unref(made_up->ends);
+}
+
+static guint64 add_call(MadeUpRun *made_up, const Step *step, gboolean enqueued, gint64 returned) {
+  guint64 id = made_up->ends->len;
+  g_array_append_val(made_up->ends, made_up->queue_ends[step->queue]);
+  trace_append(made_up->trace, &(TraceRecord){.kind = RECORD_CALL,
+                                              .activity = step->activity,
+                                              .memory = step->memory,
+                                              .blocking = step->blocking,
+                                              .enqueued = enqueued,
+                                              .status = step->status,
+                                              .queue = step->queue + 1,
+                                              .id = id,
+                                              .name = step->name ? step->name : activity_name(step->activity),
+                                              .device = step->device,
+                                              .processor_time = step->on_core * 1000,
+                                              .label = step->label,
+                                              .flags = step->flags,
+                                              .buffer = step->buffer,
+                                              .bytes = step->bytes,
+                                              .host_address = step->address,
+                                              .begin = time_of(made_up, made_up->now),
+                                              .end = time_of(made_up, returned),
+                                              .waits = {step->after}});
+  made_up->now = returned;
+  return id;
+}
+
+guint64 made_up_enqueue(MadeUpRun *made_up, Step step) {
+  gint64 queued = made_up->now, *queue_end = &made_up->queue_ends[step.queue];
+  gint64 ready = MAX(*queue_end, g_array_index(made_up->ends, gint64, step.after));
+  gint64 start = MAX(queued + step.call, ready) + step.delay;
+  *queue_end = start + step.run + step.hidden;
+  guint64 id = add_call(made_up, &step, TRUE, step.blocking ? *queue_end : queued + step.call);
+  trace_append(made_up->trace, &(TraceRecord){.kind = RECORD_COMPLETION,
+                                              .id = id,
+                                              .stamps = {time_of(made_up, queued), time_of(made_up, queued),
+                                                         time_of(made_up, start), time_of(made_up, start + step.run)}});
+  return id;
+}
+
+guint64 made_up_call(MadeUpRun *made_up, Step step) {
+  return add_call(made_up, &step, FALSE, made_up->now + step.call);
+}
+
+void made_up_finish(MadeUpRun *made_up, guint32 queue, gint64 wake) {
+  Step step = {ACTIVITY_WAIT, .queue = queue, .blocking = TRUE};
+  add_call(made_up, &step, FALSE, MAX(made_up->now, made_up->queue_ends[queue]) + wake);
+}
+
+static void add_span(MadeUpRun *made_up, RecordKind kind, Activity activity, const char *name, gint64 begin) {
+  trace_append(made_up->trace, &(TraceRecord){.kind = kind,
+                                              .activity = activity,
+                                              .name = name,
+                                              .begin = time_of(made_up, begin),
+                                              .end = time_of(made_up, made_up->now)});
+}
+
+void made_up_stage(MadeUpRun *made_up, gint64 time) {
+  made_up->now += time;
+  add_span(made_up, RECORD_WORK, ACTIVITY_STAGE, "stage", made_up->now - time);
+}
+
+void made_up_sample_core_wait(MadeUpRun *made_up, gint64 more) {
+  made_up->core_wait += more * 1000;
+  gint64 now = time_of(made_up, made_up->now);
+  trace_append(
+      made_up->trace,
+      &(TraceRecord){
+          .kind = RECORD_CORE_WAIT, .name = CORE_WAIT_NAME, .begin = now, .end = now, .core_wait = made_up->core_wait});
+}
+
+void made_up_phase(MadeUpRun *made_up, const char *name, gint64 begin) {
+  add_span(made_up, RECORD_PHASE, ACTIVITY_PHASE, name, begin);
+}
+
+Diagnosis *made_up_diagnose(const MadeUpRun *made_up, double link) {
+  g_autoptr(Profile) profile = profile_new(made_up->trace);
+  profile_set_link(profile, 0, link, link);
+  Diagnosis *diagnosis = diagnosis_new(profile);
+  double lost = 0;
+  for (guint i = 0; i < diagnosis->findings->len; i++)
+    lost += diagnosis_get_finding(diagnosis, i)->seconds_lost;
+  g_assert_cmpfloat(lost, <=, diagnosis->seconds + 1e-9);
+  return diagnosis;
+}
+
+void assert_findings(const Diagnosis *diagnosis, const char *rules) {
+  g_autoptr(GString) found = g_string_new(NULL);
+  for (guint i = 0; i < diagnosis->findings->len; i++)
+    g_string_append_printf(found, "%s%s", i > 0 ? " " : "", diagnosis_get_finding(diagnosis, i)->rule);
+  g_assert_cmpstr(found->str, ==, rules);
+}

@@ -1,0 +1,58 @@
+/* Writes a made-up program into a trace, one step after another. Times are microseconds. */
+#pragma once
+
+#include "diagnose/diagnosis.h"
+#include "harness.h"
+#include "support/units.h"
+
+/* Bytes a second: 10,000 a microsecond. */
+#define MADE_UP_LINK 10e9
+#define MADE_UP_QUEUES 3
+
+typedef struct {
+  Trace *trace;
+  gint64 now; /* the host's clock */
+  gint64 queue_ends[MADE_UP_QUEUES];
+  gint64 core_wait;
+  GArray *ends; /* of commands, by id */
+} MadeUpRun;
+
+/* Its one device is a card, unless it `shares_host_memory`. */
+MadeUpRun made_up_start(gboolean shares_host_memory);
+void made_up_clear(MadeUpRun *made_up);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MadeUpRun, made_up_clear)
+
+typedef struct {
+  Activity activity;
+  Memory memory;
+  guint64 bytes, buffer, flags, address;
+  const char *label;
+  guint32 queue; /* from 0 */
+  guint64 after; /* the id of a command to wait for */
+  gboolean blocking;
+  gint32 status;
+  /* In this order: the call, unless it blocks; the command's wait to start; its event; and the time after the event
+   * in which its queue is still busy. */
+  gint64 call, delay, run, hidden;
+  gint64 on_core;   /* the call's processor time */
+  const char *name; /* of the call, where it matters */
+  guint32 device;
+} Step;
+
+/* These return the call's id. */
+guint64 made_up_enqueue(MadeUpRun *made_up, Step step);
+guint64 made_up_call(MadeUpRun *made_up, Step step);
+/* clFinish, which returns `wake` after the queue has emptied. */
+void made_up_finish(MadeUpRun *made_up, guint32 queue, gint64 wake);
+void made_up_stage(MadeUpRun *made_up, gint64 time);
+/* Adds to the time that threads have waited for a core, and records the total now. */
+void made_up_sample_core_wait(MadeUpRun *made_up, gint64 more);
+/* A phase of Riffle's engine that ends now. */
+void made_up_phase(MadeUpRun *made_up, const char *name, gint64 begin);
+
+/* `link` is the measured rate, or 0. Checks that no more is lost than the run took. */
+Diagnosis *made_up_diagnose(const MadeUpRun *made_up, double link);
+/* The rules found, in order, with a space between. */
+void assert_findings(const Diagnosis *diagnosis, const char *rules);
+#define assert_lost(diagnosis, index, microseconds)                                                                    \
+  g_assert_cmpfloat_with_epsilon(diagnosis_get_finding(diagnosis, index)->seconds_lost * 1e6, microseconds, 1)

@@ -1,0 +1,55 @@
+/* The real window, in this process so that a test can read it, with keys and clicks that come through the X server. */
+#pragma once
+
+#include "screen.h"
+
+#include "match/run.h"
+#include "page/page.h"
+
+/* Call after `harness_init`. */
+void test_window_start(void);
+/* Opens the window as `riffle-workbench` would with these arguments. */
+void test_window_open(const char *arguments);
+/* Returns once the window and all of Riffle's widgets in it have been finalized. */
+void test_window_close(void);
+/* FALSE once the user has closed the window. `test_window_close` must still follow. */
+gboolean test_window_is_open(void);
+void test_window_give_focus(GtkWindow *target);
+Page *test_window_get_page(const char *title);
+Run *test_window_get_run(void);
+
+/* The shown label whose whole text matches a glob, or NULL. */
+GtkWidget *test_window_find(const char *pattern);
+GtkWidget *test_window_wait_for(const char *pattern);
+/* On a busy machine a page's toast may have come and gone. */
+void test_window_wait_for_toast(const char *text);
+GtkWidget *test_window_find_type(GType type);
+GPtrArray *test_window_list_shown(GType type);
+/* The table's shown rows, as TSV with a newline before and after each. */
+char *test_window_dup_table(void);
+
+/* These return once the window has had the input. */
+void test_window_press(const char *keys);
+void test_window_click_widget(GtkWidget *widget);
+void test_window_click(const char *pattern);
+/* Types into the entry of the row with this title, or the one under this label. */
+void test_window_fill(const char *title, const char *text);
+/* Answers the file chooser that is opening. */
+void test_window_choose(const char *name);
+/* Waits for a question whose heading matches a glob, and presses the button with this label. */
+void test_window_answer(const char *heading, const char *label);
+/* The question that is being asked, or NULL. */
+AdwMessageDialog *test_window_find_question(void);
+/* Hands files to the drop target nearest to a label, as GTK does when a drag ends there. */
+void test_window_drop(const char *pattern, const char *names);
+
+void test_window_switch_to(const char *title);
+/* Presses Ctrl+Shift+C, and reads the clipboard. */
+char *test_window_dup_command(void);
+
+/* Waits for a page's task to end, checks how, and returns it. */
+gpointer test_window_await_task(const char *title, RunState state);
+/* Waits for the run to end, and checks how. */
+void test_window_expect(RunState state);
+/* Presses Ctrl+Return first. */
+void test_window_run(RunState state);
