@@ -204,7 +204,9 @@ static gboolean run_journey(gpointer data, Lap *lap, GError **error) {
 static gboolean check_arrival(Leg *leg, GError **error) {
   if (leg->uploads)
     return pattern_check_on_device(leg->runner, leg->pattern, device_side(leg), error);
-  return leg->method->maps || pattern_check(leg->runner, leg->pattern, host_side(leg).address, error);
+  if (leg->method->maps)
+    return TRUE;
+  return pattern_check(leg->runner, leg->pattern, host_side(leg).address, error);
 }
 
 gboolean method_time(BenchRunner *runner, const TransferMethod *method, BenchResult *result, GError **error) {

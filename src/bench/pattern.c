@@ -59,7 +59,9 @@ static gboolean check_piece(guint64 first, guint64 count, gpointer data, GError 
 gboolean pattern_check(BenchRunner *runner, Pattern pattern, const void *bytes, GError **error) {
   Walk walk = {pattern.seed, (guint8 *)bytes};
   parallel_for(pattern.bytes, PIECE_BYTES, check_piece, &walk, NULL);
-  return !walk.wrong || runner_fail_verification(runner, pattern.method, error);
+  if (!walk.wrong)
+    return TRUE;
+  return runner_fail_verification(runner, pattern.method, error);
 }
 
 static CommandId launch(BenchRunner *runner, gboolean checks, Pattern pattern, Buffer *buffer, EnqueueInfo enqueue,
@@ -90,5 +92,7 @@ gboolean pattern_check_on_device(BenchRunner *runner, Pattern pattern, Buffer *b
       !enqueue_read(enqueue, (HostSide){&wrong, MEMORY_HEAP}, (Region){runner->wrong, 0}, sizeof wrong, error) ||
       !device_finish(runner->device, error))
     return FALSE;
-  return !wrong || runner_fail_verification(runner, pattern.method, error);
+  if (!wrong)
+    return TRUE;
+  return runner_fail_verification(runner, pattern.method, error);
 }

@@ -10,8 +10,9 @@
 #define USUAL_MAX_RUNS 25
 
 static gboolean check_budget(const char *side, guint64 limit, GError **error) {
-  return limit >= MIN_BUDGET ||
-         fail(error, RIFFLE_ERROR_USAGE, "%s of %s memory is too little to measure with; give --%s-memory %s or more",
+  if (limit >= MIN_BUDGET)
+    return TRUE;
+  return fail(error, RIFFLE_ERROR_USAGE, "%s of %s memory is too little to measure with; give --%s-memory %s or more",
               size_text(limit).text, side, side, size_argument(MIN_BUDGET).text);
 }
 

@@ -63,8 +63,9 @@ static gboolean run_search(gpointer data, Lap *lap, GError **error) {
   if (!riffle_matcher_search(trial->matcher, trial->probes, count_found, trial, trial->runner->cancellable, error))
     return FALSE;
   lap_stop(lap);
-  return trial->found == riffle_gallery_get_records(trial->probes) ||
-         runner_fail_verification(trial->runner, matcher_get_placement(trial->matcher).kernel, error);
+  if (trial->found == riffle_gallery_get_records(trial->probes))
+    return TRUE;
+  return runner_fail_verification(trial->runner, matcher_get_placement(trial->matcher).kernel, error);
 }
 
 static gboolean place(Trial *trial, const BenchResult *of, GError **error) {
@@ -107,7 +108,9 @@ static gboolean measure(Trial *trial, const char *kernel, BenchDirection directi
   GError *cause = NULL;
   gboolean measured = place(trial, &result, &cause) && climb(trial, &result, &cause);
   progress_advance(trial->runner->hooks.progress, 1);
-  return measured || runner_skip(trial->runner, &result, cause, error);
+  if (measured)
+    return TRUE;
+  return runner_skip(trial->runner, &result, cause, error);
 }
 
 /* Where the time of a search that moves nothing passes the time of an upload, between the two counts around it. */
@@ -117,8 +120,10 @@ static void answer_crossover(BenchRunner *runner, const BenchResult *peak) {
   for (guint64 count = MAX(runner->spec.count, 1); count <= BENCH_MAX_COUNT && !above; count *= PROBES_STEP) {
     const BenchResult *each =
         bench_report_find(runner->report, BENCH_MATCH, peak->method, BENCH_NO_DIRECTION, 0, count);
-    if (each)
-      *(each->median_seconds < limit ? &below : &above) = each;
+    if (each && each->median_seconds < limit)
+      below = each;
+    else if (each)
+      above = each;
   }
   g_autofree char *ending = NULL;
   if (below && above) {
@@ -177,5 +182,7 @@ gboolean suite_match(BenchRunner *runner, GError **error) {
                 peak->method, rate_text(bench_result_get_rate(peak), "pairs/s").text, count_text(peak->count).text,
                 peak->count == 1 ? "" : "s", count_text(trial.records).text);
   answer_crossover(runner, peak);
-  return runner->info->shares_host_memory || measure(&trial, peak->method, BENCH_UPLOAD, error);
+  if (runner->info->shares_host_memory)
+    return TRUE;
+  return measure(&trial, peak->method, BENCH_UPLOAD, error);
 }

@@ -46,8 +46,9 @@ static gboolean check_target(BenchRunner *runner, const Batch *batch, const char
             memcmp(copy->mapped + patch->offset, patch->bytes, patch->length) == 0;
     checked = patch->offset + patch->length;
   }
-  return (right && is_zero(copy->mapped + checked, target->bytes - checked)) ||
-         runner_fail_verification(runner, method, error);
+  if (right && is_zero(copy->mapped + checked, target->bytes - checked))
+    return TRUE;
+  return runner_fail_verification(runner, method, error);
 }
 
 static gboolean measure(BenchRunner *runner, const void *mode, BenchResult *result, GError **error) {

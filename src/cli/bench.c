@@ -120,7 +120,8 @@ gboolean command_bench(Invocation *invocation, GError **error) {
     bench_report_write_json(report, output_get_stream(output));
   if (!report || !output_commit(output, error))
     return FALSE;
-  return report->wrong_cases == 0 ||
-         fail(error, RIFFLE_ERROR_DEVICE,
+  if (report->wrong_cases == 0)
+    return TRUE;
+  return fail(error, RIFFLE_ERROR_DEVICE,
               "%s gave wrong data in some cases, which are listed as skipped; check its driver", device->name);
 }

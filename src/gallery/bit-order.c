@@ -187,8 +187,10 @@ static gboolean find_hex_padding(Side hex, Side other, int *padding, GError **er
   /* No number of that width has these bits, so this is the hex of bytes that were padded at the end. */
   gboolean has_clear_end = !has_half_byte(hex) && (census.last_byte & ((1 << *padding) - 1)) == 0;
   *padding = 0;
-  return has_clear_end || refuse(source, error, "its hashes have more than the %u bits of %s", get_exact_width(other),
-                                 gallery_file_get_name(other.file));
+  if (has_clear_end)
+    return TRUE;
+  return refuse(source, error, "its hashes have more than the %u bits of %s", get_exact_width(other),
+                gallery_file_get_name(other.file));
 }
 
 /* The bits that come before a record's first. Only a number is padded there. */
@@ -201,7 +203,9 @@ static gboolean find_padding(Side side, Side other, int *padding, GError **error
   *padding = (int)((8 - get_exact_width(other) % 8) % 8);
   gboolean needs_census =
       get_exact_width(other) ? side.spelling == SPELLING_HEX : has_half_byte(side) && other.spelling == SPELLING_BYTES;
-  return !needs_census || find_hex_padding(side, other, padding, error);
+  if (!needs_census)
+    return TRUE;
+  return find_hex_padding(side, other, padding, error);
 }
 
 static BitOrder get_order(Side side, Side other) {
@@ -231,5 +235,7 @@ gboolean gallery_file_take_bit_order(GalleryFile *file, const GalleryFile *model
   gboolean is_assumed = (side.order == BIT_ORDER_UNKNOWN || other.order == BIT_ORDER_UNKNOWN) &&
                         side.spelling != other.spelling && side.spelling != SPELLING_MEMORY &&
                         other.spelling != SPELLING_MEMORY;
-  return !is_assumed || check_not_mirrored(file, model, error);
+  if (!is_assumed)
+    return TRUE;
+  return check_not_mirrored(file, model, error);
 }

@@ -14,13 +14,14 @@ typedef struct {
 #define AS_NPY ", which Riffle does not read; save the array to match with np.save"
 
 static const Foreign foreign_formats[] = {
-    {MAGIC(0, "PK\x03\x04"), "is a zip archive, as .npz and .xlsx files are; unzip it, or save the sheet as CSV"},
-    {MAGIC(0, "\x89HDF\r\n"), "is an HDF5 file" AS_NPY},
-    {MAGIC(0, "PAR1\x15"), "is a Parquet file" AS_NPY},
-    {MAGIC(0, "ARROW1\0\0"), "is an Arrow file" AS_NPY},
-    {MAGIC(4, "\0\0\0\0{\""), "is a safetensors file" AS_NPY},
-    {MAGIC(0, "\x80\x04\x95"), "is a Python pickle" AS_NPY},
-    {MAGIC(0, "\x80\x05\x95"), "is a Python pickle" AS_NPY},
+    {MAGIC(0, "PK\x03\x04"),
+     .refusal = "is a zip archive, as .npz and .xlsx files are; unzip it, or save the sheet as CSV"},
+    {MAGIC(0, "\x89HDF\r\n"), .refusal = "is an HDF5 file" AS_NPY},
+    {MAGIC(0, "PAR1\x15"), .refusal = "is a Parquet file" AS_NPY},
+    {MAGIC(0, "ARROW1\0\0"), .refusal = "is an Arrow file" AS_NPY},
+    {MAGIC(4, "\0\0\0\0{\""), .refusal = "is a safetensors file" AS_NPY},
+    {MAGIC(0, "\x80\x04\x95"), .refusal = "is a Python pickle" AS_NPY},
+    {MAGIC(0, "\x80\x05\x95"), .refusal = "is a Python pickle" AS_NPY},
 };
 
 /* An object with a key, perhaps within an array. */

@@ -6,25 +6,59 @@
 #define START_BYTES 64
 
 static const Format formats[] = {
-    {{"npy", "A NumPy array"}, npy_read, FALSE, {".npy"}, npy_has_magic},
-    {{"fvecs", "Rows of float32, each after its dimension"}, vecs_read, FALSE, {".fvecs"}, NULL, {'f', 4}},
-    {{"bvecs", "Rows of uint8, each after its dimension"}, vecs_read, FALSE, {".bvecs"}, NULL, {'u', 1}},
-    {{"ivecs", "Rows of int32, each after its dimension"}, vecs_read, FALSE, {".ivecs"}, NULL, {'i', 4}},
-    {{"fbin", "A count and a dimension, then float32"}, bin_read, FALSE, {".fbin"}, NULL, {'f', 4}},
-    {{"u8bin", "A count and a dimension, then uint8"}, bin_read, FALSE, {".u8bin"}, NULL, {'u', 1}},
-    {{"i8bin", "A count and a dimension, then int8"}, bin_read, FALSE, {".i8bin"}, NULL, {'i', 1}},
-    {{"f16bin", "A count and a dimension, then float16"}, bin_read, FALSE, {".f16bin"}, NULL, {'f', 2}},
-    {{"faiss", "A flat FAISS index, with or without ids"}, faiss_read, FALSE, {".faiss", ".index"}, faiss_has_magic},
-    {{"fps", "Chemical fingerprints in hex, with ids"}, fps_read, TRUE, {".fps"}, fps_has_magic},
-    {{"hashes", "A hex hash a line, alone or in a column"}, hashes_read, TRUE, {".hex"}},
-    {{"hash64", "A 64-bit hash in decimal a line, alone or in a column"}, hash64_read, TRUE},
-    {{"table", "A vector a line, as text"}, table_read, TRUE},
-    {{"raw", "Rows alone, of --record-bytes each"}, raw_read, FALSE, {".raw"}},
+    {.choice = {"npy", "A NumPy array"}, .read = npy_read, .extensions = {".npy"}, .has_magic = npy_has_magic},
+    {.choice = {"fvecs", "Rows of float32, each after its dimension"},
+     .read = vecs_read,
+     .extensions = {".fvecs"},
+     .stored = {'f', 4}},
+    {.choice = {"bvecs", "Rows of uint8, each after its dimension"},
+     .read = vecs_read,
+     .extensions = {".bvecs"},
+     .stored = {'u', 1}},
+    {.choice = {"ivecs", "Rows of int32, each after its dimension"},
+     .read = vecs_read,
+     .extensions = {".ivecs"},
+     .stored = {'i', 4}},
+    {.choice = {"fbin", "A count and a dimension, then float32"},
+     .read = bin_read,
+     .extensions = {".fbin"},
+     .stored = {'f', 4}},
+    {.choice = {"u8bin", "A count and a dimension, then uint8"},
+     .read = bin_read,
+     .extensions = {".u8bin"},
+     .stored = {'u', 1}},
+    {.choice = {"i8bin", "A count and a dimension, then int8"},
+     .read = bin_read,
+     .extensions = {".i8bin"},
+     .stored = {'i', 1}},
+    {.choice = {"f16bin", "A count and a dimension, then float16"},
+     .read = bin_read,
+     .extensions = {".f16bin"},
+     .stored = {'f', 2}},
+    {.choice = {"faiss", "A flat FAISS index, with or without ids"},
+     .read = faiss_read,
+     .extensions = {".faiss", ".index"},
+     .has_magic = faiss_has_magic},
+    {.choice = {"fps", "Chemical fingerprints in hex, with ids"},
+     .read = fps_read,
+     .is_text = TRUE,
+     .extensions = {".fps"},
+     .has_magic = fps_has_magic},
+    {.choice = {"hashes", "A hex hash a line, alone or in a column"},
+     .read = hashes_read,
+     .is_text = TRUE,
+     .extensions = {".hex"}},
+    {.choice = {"hash64", "A 64-bit hash in decimal a line, alone or in a column"},
+     .read = hash64_read,
+     .is_text = TRUE},
+    {.choice = {"table", "A vector a line, as text"}, .read = table_read, .is_text = TRUE},
+    {.choice = {"raw", "Rows alone, of --record-bytes each"}, .read = raw_read, .extensions = {".raw"}},
 };
 
 const Choices format_choices = CHOICES("format", formats);
 
-static const Format any_text = {{"hashes", NULL}, text_read, TRUE, {".txt", ".csv", ".tsv"}};
+static const Format any_text = {
+    .choice = {"hashes", NULL}, .read = text_read, .is_text = TRUE, .extensions = {".txt", ".csv", ".tsv"}};
 
 static gboolean has_extension(const Format *format, const char *name) {
   for (gsize i = 0; i < G_N_ELEMENTS(format->extensions) && format->extensions[i]; i++)
@@ -82,7 +116,9 @@ static gboolean read_own_or_given(const Format *own, const Format *given, gboole
   g_autoptr(GError) cause = NULL;
   if (read_as(own, reading, file, &cause)) {
     gboolean meant_as_raw = given->read == raw_read && options_describe(reading->options, &file->layout);
-    return !meant_as_raw || read_as(given, reading, file, error);
+    if (!meant_as_raw)
+      return TRUE;
+    return read_as(given, reading, file, error);
   }
   if (has_magic || !g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_INPUT) || !read_as(given, reading, file, NULL)) {
     g_propagate_error(error, g_steal_pointer(&cause));

@@ -456,7 +456,9 @@ gboolean gallery_fetch_id(const RiffleGallery *gallery, guint64 record, GString 
     gallery = replacements;
   g_string_truncate(id, 0);
   const Ids *ids = gallery->ids.source ? &gallery->ids : gallery_file_get_ids(find_file(gallery, record, &record));
-  return !ids || ids_read(ids, record, id, error);
+  if (!ids)
+    return TRUE;
+  return ids_read(ids, record, id, error);
 }
 
 void gallery_read_id(const RiffleGallery *gallery, guint64 record, GString *id) {

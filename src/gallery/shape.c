@@ -6,12 +6,12 @@
 #include <string.h>
 
 static const Element elements[] = {
-    [ELEMENT_BITS] = {{"bits", "Packed bits, eight to a byte"}, 1, FALSE},
-    [ELEMENT_UINT8] = {{"uint8", "Whole numbers from 0 to 255"}, 8, FALSE},
-    [ELEMENT_INT8] = {{"int8", "Whole numbers from -128 to 127"}, 8, FALSE},
-    [ELEMENT_FLOAT16] = {{"float16", "Half-precision floats"}, 16, TRUE},
-    [ELEMENT_FLOAT32] = {{"float32", "Single-precision floats"}, 32, TRUE},
-    [ELEMENT_FLOAT64] = {{"float64", "Double-precision floats"}, 64, TRUE},
+    [ELEMENT_BITS] = {.choice = {"bits", "Packed bits, eight to a byte"}, .bits = 1},
+    [ELEMENT_UINT8] = {.choice = {"uint8", "Whole numbers from 0 to 255"}, .bits = 8},
+    [ELEMENT_INT8] = {.choice = {"int8", "Whole numbers from -128 to 127"}, .bits = 8},
+    [ELEMENT_FLOAT16] = {.choice = {"float16", "Half-precision floats"}, .bits = 16, .is_float = TRUE},
+    [ELEMENT_FLOAT32] = {.choice = {"float32", "Single-precision floats"}, .bits = 32, .is_float = TRUE},
+    [ELEMENT_FLOAT64] = {.choice = {"float64", "Double-precision floats"}, .bits = 64, .is_float = TRUE},
 };
 
 const Choices element_choices = CHOICES("type", elements);

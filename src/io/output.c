@@ -268,11 +268,15 @@ gboolean output_write_at(Output *output, guint64 offset, const void *bytes, gsiz
     return fail(error, RIFFLE_ERROR_USAGE, "cannot write an array to %s, since it is written out of order; name a file",
                 output->name);
   int cause = write_all(output->descriptor, (off_t)offset, bytes, length);
-  return !cause || fail_with(output, cause, error);
+  if (!cause)
+    return TRUE;
+  return fail_with(output, cause, error);
 }
 
 gboolean output_check(Output *output, GError **error) {
-  return !output->failure || fail_with(output, output->failure, error);
+  if (!output->failure)
+    return TRUE;
+  return fail_with(output, output->failure, error);
 }
 
 gboolean output_flush(Output *output, GError **error) {

@@ -73,8 +73,9 @@ static gboolean check_unchanged(const Source *source, int descriptor, GError **e
   if (fstat(descriptor, &status) != 0)
     return refuse(source, error, "cannot read it: %s", g_strerror(errno));
   FileMark now = mark_of(&status);
-  return memcmp(&now, &source->mark, sizeof now) == 0 ||
-         refuse(source, error, "was %s while in use; run again once it is whole, and replace it only by renaming",
+  if (memcmp(&now, &source->mark, sizeof now) == 0)
+    return TRUE;
+  return refuse(source, error, "was %s while in use; run again once it is whole, and replace it only by renaming",
                 now.size < source->mark.size ? "cut short" : "changed");
 }
 
@@ -236,7 +237,9 @@ gboolean source_gather(const Source *source, guint64 offset, guint64 stride, gsi
   for (gsize piece = 0; piece < count; piece++)
     if (!read_piece(source, offset + piece * stride, length, (guint8 *)into + piece * length, error))
       return FALSE;
-  return source->descriptor < 0 || check_unchanged(source, source->descriptor, error);
+  if (source->descriptor < 0)
+    return TRUE;
+  return check_unchanged(source, source->descriptor, error);
 }
 
 gboolean source_read(const Source *source, guint64 offset, gsize length, void *into, GError **error) {

@@ -15,8 +15,9 @@ typedef struct {
 gboolean feed_read(const Feed *feed, guint64 first, guint64 count, guint8 *into, GError **error) {
   if (!feed->read(feed->data, first, count, into, error))
     return FALSE;
-  return !feed->updates ||
-         updates_apply(feed->updates, first * feed->record_bytes, into, count * feed->record_bytes, error);
+  if (!feed->updates)
+    return TRUE;
+  return updates_apply(feed->updates, first * feed->record_bytes, into, count * feed->record_bytes, error);
 }
 
 static gboolean fill_piece(guint64 first, guint64 count, gpointer data, GError **error) {

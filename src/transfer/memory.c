@@ -41,13 +41,15 @@ static const char *lacks_svm(const DeviceInfo *device) {
 }
 
 static const MemoryKind kinds[MEMORY_COUNT] = {
-    [MEMORY_HEAP] = {ON_HOST, buffer_back_with_heap},
-    [MEMORY_VENDOR_PINNED] = {ON_HOST, buffer_back_with_host_only_object, lacks_host_only},
-    [MEMORY_ALLOC_HOST] = {ON_HOST_WITH_SHADOW, allocate_alloc_host},
-    [MEMORY_USE_HOST] = {ON_HOST_WITH_SHADOW, allocate_use_host},
-    [MEMORY_DEVICE] = {ON_DEVICE, allocate_device},
-    [MEMORY_PERSISTENT] = {ON_DEVICE, allocate_persistent, lacks_persistent},
-    [MEMORY_SVM] = {ON_DEVICE, buffer_back_with_svm, lacks_svm},
+    [MEMORY_HEAP] = {.residence = ON_HOST, .allocate = buffer_back_with_heap},
+    [MEMORY_VENDOR_PINNED] = {.residence = ON_HOST,
+                              .allocate = buffer_back_with_host_only_object,
+                              .why_lacking = lacks_host_only},
+    [MEMORY_ALLOC_HOST] = {.residence = ON_HOST_WITH_SHADOW, .allocate = allocate_alloc_host},
+    [MEMORY_USE_HOST] = {.residence = ON_HOST_WITH_SHADOW, .allocate = allocate_use_host},
+    [MEMORY_DEVICE] = {.residence = ON_DEVICE, .allocate = allocate_device},
+    [MEMORY_PERSISTENT] = {.residence = ON_DEVICE, .allocate = allocate_persistent, .why_lacking = lacks_persistent},
+    [MEMORY_SVM] = {.residence = ON_DEVICE, .allocate = buffer_back_with_svm, .why_lacking = lacks_svm},
 };
 
 Memory memory_for(MemoryRole role, const DeviceInfo *device) {

@@ -11,16 +11,21 @@ enum {
 };
 
 static const ReadbackMode modes[] = {
-    [AUTO] = {{"auto", "Picks read-pinned on a card, and map where memory is shared"}},
-    [READ] = {{"read", "Reads into heap memory"}, ROLE_DEVICE, ROLE_HEAP},
-    [READ_PINNED] = {{"read-pinned", "Reads into mapped pinned memory"}, ROLE_DEVICE, ROLE_PINNED},
-    [COPY] = {{"copy", "Copies into a pinned buffer, then maps it"}, ROLE_DEVICE, ROLE_PINNED, .maps = TRUE},
-    [MAP] = {{"map", "Maps the device buffer"}, ROLE_DEVICE, .maps = TRUE},
-    [MAP_PINNED] = {{"map-pinned", "Maps an ALLOC_HOST_PTR buffer that the kernel wrote"},
-                    ROLE_ALLOC_HOST,
+    [AUTO] = {.choice = {"auto", "Picks read-pinned on a card, and map where memory is shared"}},
+    [READ] = {.choice = {"read", "Reads into heap memory"}, .target = ROLE_DEVICE, .landing = ROLE_HEAP},
+    [READ_PINNED] = {.choice = {"read-pinned", "Reads into mapped pinned memory"},
+                     .target = ROLE_DEVICE,
+                     .landing = ROLE_PINNED},
+    [COPY] = {.choice = {"copy", "Copies into a pinned buffer, then maps it"},
+              .target = ROLE_DEVICE,
+              .landing = ROLE_PINNED,
+              .maps = TRUE},
+    [MAP] = {.choice = {"map", "Maps the device buffer"}, .target = ROLE_DEVICE, .maps = TRUE},
+    [MAP_PINNED] = {.choice = {"map-pinned", "Maps an ALLOC_HOST_PTR buffer that the kernel wrote"},
+                    .target = ROLE_ALLOC_HOST,
                     .maps = TRUE},
-    [USE_HOST_PTR] = {{"use-host-ptr", "Maps a USE_HOST_PTR buffer that the kernel wrote"},
-                      ROLE_USE_HOST,
+    [USE_HOST_PTR] = {.choice = {"use-host-ptr", "Maps a USE_HOST_PTR buffer that the kernel wrote"},
+                      .target = ROLE_USE_HOST,
                       .maps = TRUE},
 };
 

@@ -141,15 +141,15 @@ enum {
 };
 
 static const UpdateMode modes[] = {
-    [AUTO] = {{"auto", "Patches host memory directly, and device memory by scatter"}},
-    [WRITE] = {{"write", "One write for each update"}, ROLE_NOTHING, write_each},
-    [MAP] = {{"map", "One map and unmap for each update"}, ROLE_NOTHING, map_each},
-    [PERSISTENT] = {{"persistent", "As scatter, packed straight into AMD's host-visible device memory"},
-                    ROLE_PERSISTENT,
-                    scatter},
-    [SCATTER] = {{"scatter", "Packs the updates, writes them at once and applies them with one kernel"},
-                 ROLE_PINNED,
-                 scatter},
+    [AUTO] = {.choice = {"auto", "Patches host memory directly, and device memory by scatter"}},
+    [WRITE] = {.choice = {"write", "One write for each update"}, .staging = ROLE_NOTHING, .apply = write_each},
+    [MAP] = {.choice = {"map", "One map and unmap for each update"}, .staging = ROLE_NOTHING, .apply = map_each},
+    [PERSISTENT] = {.choice = {"persistent", "As scatter, packed straight into AMD's host-visible device memory"},
+                    .staging = ROLE_PERSISTENT,
+                    .apply = scatter},
+    [SCATTER] = {.choice = {"scatter", "Packs the updates, writes them at once and applies them with one kernel"},
+                 .staging = ROLE_PINNED,
+                 .apply = scatter},
 };
 
 const Choices update_choices = CHOICES("update mode", modes);
@@ -245,5 +245,7 @@ gboolean updater_patch(Updater *updater, Target target, const Updates *updates, 
   Batch batch = {.updater = updater, .target = target.buffer, .last = last};
   if (!updates_visit(updates, target.offset, target.bytes, add_to_batch, &batch, error))
     return FALSE;
-  return batch.count == 0 || send_batch(&batch, error);
+  if (batch.count == 0)
+    return TRUE;
+  return send_batch(&batch, error);
 }

@@ -16,8 +16,13 @@ typedef struct {
 } Kind;
 
 static const Kind kinds[] = {
-    {"IBxF", TRUE, "hamming"}, {"IxF2", FALSE, "l2"}, {"IxFI", FALSE, "dot"}, {"IBMp", TRUE}, {"IBM2", TRUE},
-    {"IxMp", FALSE},           {"IxM2", FALSE},
+    {.tag = "IBxF", .binary = TRUE, .metric = "hamming"},
+    {.tag = "IxF2", .metric = "l2"},
+    {.tag = "IxFI", .metric = "dot"},
+    {.tag = "IBMp", .binary = TRUE},
+    {.tag = "IBM2", .binary = TRUE},
+    {.tag = "IxMp"},
+    {.tag = "IxM2"},
 };
 
 static const Kind *find_kind(const char *tag) {

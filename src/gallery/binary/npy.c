@@ -140,8 +140,9 @@ gboolean npy_find_integers(Reading *reading, Layout *list, GError **error) {
   list->stored = header.stored;
   list->records = header.length;
   gboolean is_list = header.width == 1;
-  return (is_list && strchr("iu", header.stored.kind)) ||
-         refuse(reading->source, error, "is not a list of row numbers; save a flat array of integers");
+  if (is_list && strchr("iu", header.stored.kind))
+    return TRUE;
+  return refuse(reading->source, error, "is not a list of row numbers; save a flat array of integers");
 }
 
 /* A 1-D array is one record, or else a list of hashes. Unless the limit cuts it, the choice is left to its reading. */

@@ -4,7 +4,9 @@
 /* Both ends are read now; a row between them that has another dimension is refused when it is reached. */
 static gboolean check_last_row(const Layout *layout, GError **error) {
   g_autofree guint8 *row = g_malloc(layout->shape.record_bytes);
-  return layout->records == 0 || layout_read(layout, layout->records - 1, 1, row, error);
+  if (layout->records == 0)
+    return TRUE;
+  return layout_read(layout, layout->records - 1, 1, row, error);
 }
 
 gboolean vecs_read(Reading *reading, GalleryFile *file, GError **error) {

@@ -156,7 +156,9 @@ static gboolean split(Row *row, Line line, Reading *reading, Lines *lines, char 
              refuse_line(reading, line.number, error, "a quote opens a cell but does not close it");
   }
   /* The line was written without quoting, and its quotes are text. */
-  return split_literally(row, line, separator) || refuse_line(reading, line.number, error, "out of memory");
+  if (split_literally(row, line, separator))
+    return TRUE;
+  return refuse_line(reading, line.number, error, "out of memory");
 }
 
 gboolean row_read(Row *row, Reading *reading, Lines *lines, char separator, GError **error) {
