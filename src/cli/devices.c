@@ -1,5 +1,5 @@
+#include "api/options.h"
 #include "cli/command.h"
-#include "engine/options.h"
 #include "io/output.h"
 #include "support/arguments.h"
 #include "support/error.h"

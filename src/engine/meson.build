@@ -2,9 +2,6 @@ engine_sources += files(
   'delivery.c',
   'device-set.c',
   'matcher.c',
-  'option-entries.c',
-  'option-table.c',
-  'options.c',
   'plan/planner-devices.c',
   'plan/planner.c',
   'report.c',
@@ -22,5 +19,4 @@ engine_sources += files(
   'select/ranking.c',
   'select/spill.c',
   'shard.c',
-  'watch.c',
 )

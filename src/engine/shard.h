@@ -1,9 +1,9 @@
 /* One device's part of a placed gallery, with what it takes to scan it there. */
 #pragma once
 
+#include "api/values.h"
 #include "engine/plan/planner.h"
 #include "engine/scan/scanner.h"
-#include "engine/values.h"
 
 typedef struct {
   Device *device;

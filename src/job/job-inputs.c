@@ -1,6 +1,6 @@
 #include "job/job-inputs.h"
 
-#include "engine/values.h"
+#include "api/values.h"
 #include "support/error.h"
 
 gboolean inputs_check(const JobSpec *spec, GError **error) {

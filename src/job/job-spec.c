@@ -1,4 +1,4 @@
-#include "engine/values.h"
+#include "api/values.h"
 #include "job/job.h"
 #include "support/arguments.h"
 #include "support/error.h"

@@ -1,6 +1,6 @@
 /* The files of --update-rows and --update-records. */
+#include "api/values.h"
 #include "device/budget.h"
-#include "engine/values.h"
 #include "gallery/new-ids.h"
 #include "gallery/text/row-numbers.h"
 #include "job/job-inputs.h"

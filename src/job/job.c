@@ -1,8 +1,8 @@
 #include "job/job.h"
 
+#include "api/values.h"
 #include "cluster/ranks.h"
 #include "engine/matcher.h"
-#include "engine/values.h"
 #include "io/output.h"
 #include "io/source.h"
 #include "job/job-inputs.h"

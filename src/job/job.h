@@ -1,7 +1,7 @@
 /* A whole `riffle match`, from file names to written outputs, as the command line and the window both run it. */
 #pragma once
 
-#include "engine/options.h"
+#include "api/options.h"
 #include "engine/report.h"
 #include "results/results.h"
 #include "support/progress.h"

@@ -1,5 +1,5 @@
 /* `riffle match` and `riffle devices`, as scripts use them. */
-#include "engine/options.h"
+#include "api/options.h"
 #include "harness.h"
 #include "support/json.h"
 

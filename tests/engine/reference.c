@@ -1,6 +1,6 @@
 #include "engine/reference.h"
 
-#include "engine/options.h"
+#include "api/options.h"
 
 #include <math.h>
 #include <string.h>

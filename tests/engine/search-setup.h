@@ -1,8 +1,8 @@
 /* Searches through the matcher, on the default device, with options written as "k=3 transfer=staged". */
 #pragma once
 
+#include "api/options.h"
 #include "engine/matcher.h"
-#include "engine/options.h"
 #include "engine/reference.h"
 #include "harness.h"
 

@@ -1,6 +1,6 @@
 #include "files.h"
 
-#include "engine/options.h"
+#include "api/options.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "compare/gallery-part.h"
 
+#include "api/values.h"
 #include "engine/plan/planner.h"
-#include "engine/values.h"
 #include "support/units.h"
 
 static guint64 count_resident(const Plan *plan) {

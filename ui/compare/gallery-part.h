@@ -1,7 +1,7 @@
 /* Makes a run on the first part of a gallery stand for a run on all of it. */
 #pragma once
 
-#include "engine/options.h"
+#include "api/options.h"
 
 typedef struct {
   DeviceInfo device;

@@ -1,7 +1,7 @@
 #include "match/run.h"
 
+#include "api/values.h"
 #include "bench/link.h"
-#include "engine/values.h"
 #include "model/demo.h"
 #include "model/history.h"
 #include "support/units.h"

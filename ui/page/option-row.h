@@ -1,7 +1,7 @@
 /* The row that edits one option of the engine's table, whatever its kind. */
 #pragma once
 
-#include "engine/options.h"
+#include "api/options.h"
 
 #include <adwaita.h>
 

@@ -1,7 +1,7 @@
 /* The options as the engine reads them. Zero or NULL means not given, except where zero is a value. */
 #pragma once
 
-#include "engine/options.h"
+#include "api/options.h"
 #include "engine/scan/variant.h"
 #include "transfer/mode.h"
 #include "transfer/readback.h"

@@ -1,4 +1,4 @@
-#include "engine/values.h"
+#include "api/values.h"
 
 #define AT(field) G_STRUCT_OFFSET(RiffleOptions, field)
 #define ANY_COUNT ((guint64)G_MAXINT64)

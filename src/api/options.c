@@ -1,4 +1,4 @@
-#include "engine/values.h"
+#include "api/values.h"
 #include "support/error.h"
 #include "support/units.h"
 

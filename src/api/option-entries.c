@@ -1,5 +1,5 @@
 /* Match options on a command line. */
-#include "engine/values.h"
+#include "api/values.h"
 
 typedef struct {
   RiffleOptions *options;
