@@ -14,8 +14,8 @@
 #define SUMMARY_RECORDS ((guint64)1 << 16)
 
 typedef struct {
-  PlacementReport placement;
-  PassReport fastest;
+  RifflePlacementStats placement;
+  RifflePassStats fastest;
   guint64 passes;
 } Summary;
 
@@ -44,7 +44,7 @@ static gboolean end_progress(guint64 first_probe, gsize probe_count, const guint
   return TRUE;
 }
 
-static void on_pass(const PlacementReport *placement, const PassReport *pass, gpointer data) {
+static void on_pass(const RifflePlacementStats *placement, const RifflePassStats *pass, gpointer data) {
   Watcher *watcher = data;
   const RiffleOptions *options = watcher->options;
   Summary *summary = &watcher->summary;
@@ -56,7 +56,7 @@ static void on_pass(const PlacementReport *placement, const PassReport *pass, gp
     watcher->invocation->has_files_to_save = TRUE;
 }
 
-static void say_transfer(const PlacementReport *placement) {
+static void say_transfer(const RifflePlacementStats *placement) {
   g_autoptr(GString) line = g_string_new(NULL);
   g_string_printf(line, "Transfer %s", placement->transfer);
   if (placement->rest_transfer)
@@ -70,8 +70,8 @@ static void say_transfer(const PlacementReport *placement) {
 }
 
 static void say_summary(const Summary *summary) {
-  const PlacementReport *placement = &summary->placement;
-  const PassReport *pass = &summary->fastest;
+  const RifflePlacementStats *placement = &summary->placement;
+  const RifflePassStats *pass = &summary->fastest;
   double seconds = (double)MAX(pass->end - pass->begin, 1) / NS_PER_SECOND;
   g_autofree char *shape = shape_dup_text(placement->shape);
   command_say("%s match%s for %s probe%s in %s records of %s, by %s", count_text(pass->matches).text,

@@ -14,8 +14,8 @@
 #define ID_BITS 36
 
 typedef struct {
-  PlacementReport placement;
-  PassReport pass;
+  RifflePlacementStats placement;
+  RifflePassStats pass;
 } Reports;
 
 gboolean ranks_check_inputs(const Ranks *ranks, guint64 records, guint64 probes, GError **error) {
@@ -54,7 +54,7 @@ static void send_reports(const Ranks *ranks, const Reports *reports) {
   ranks->send(message->data, message->len);
 }
 
-static void add_reports(const char *message, PlacementReport *placement, PassReport *pass) {
+static void add_reports(const char *message, RifflePlacementStats *placement, RifflePassStats *pass) {
   Reports other;
   memcpy(&other, message, sizeof other);
   message += sizeof other;
@@ -73,7 +73,8 @@ static void add_reports(const char *message, PlacementReport *placement, PassRep
   report_add_pass(pass, &other.pass);
 }
 
-gboolean ranks_gather_reports(const Ranks *ranks, PlacementReport *placement, PassReport *pass, GError **error) {
+gboolean ranks_gather_reports(const Ranks *ranks, RifflePlacementStats *placement, RifflePassStats *pass,
+                              GError **error) {
   if (ranks->rank > 0)
     send_reports(ranks, &(Reports){*placement, *pass});
   for (guint rank = 1; rank < ranks->size && ranks->rank == 0; rank++) {

@@ -121,7 +121,8 @@ gboolean rank_merger_results(guint64 first_probe, gsize probe_count, const guint
   return TRUE;
 }
 
-gboolean rank_merger_finish(RankMerger *merger, PlacementReport *placement, PassReport *pass, GError **error) {
+gboolean rank_merger_finish(RankMerger *merger, RifflePlacementStats *placement, RifflePassStats *pass,
+                            GError **error) {
   if (merger->ranks->rank > 0)
     merger->ranks->send(NULL, 0);
   else if (!catch_up(merger, NULL, error) ||

@@ -29,8 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RankMerger, rank_merger_free)
 gboolean rank_merger_results(guint64 first_probe, gsize probe_count, const guint64 *offsets, const gint64 *records,
                              const double *scores, gpointer data, GError **error);
 /* On rank 0, the reports then stand for all the ranks. */
-gboolean rank_merger_finish(RankMerger *merger, PlacementReport *placement, PassReport *pass, GError **error);
+gboolean rank_merger_finish(RankMerger *merger, RifflePlacementStats *placement, RifflePassStats *pass, GError **error);
 
-gboolean ranks_gather_reports(const Ranks *ranks, PlacementReport *placement, PassReport *pass, GError **error);
+gboolean ranks_gather_reports(const Ranks *ranks, RifflePlacementStats *placement, RifflePassStats *pass,
+                              GError **error);
 /* Appends the others' traces to rank 0's, each as a process of its own. */
 gboolean ranks_gather_traces(const Ranks *ranks, Trace *trace, GError **error);

@@ -178,7 +178,7 @@ gboolean device_set_reset(DeviceSet *device_set, GError **error) {
   return reset;
 }
 
-static void report_segments(const Plan *plan, gboolean leads, PlacementReport *report) {
+static void report_segments(const Plan *plan, gboolean leads, RifflePlacementStats *report) {
   for (guint i = 0; i < plan->arrangement.segment_count; i++) {
     const Segment *segment = &plan->arrangement.segments[i];
     if (!leads && !transfer_stays_put(segment->mode))
@@ -193,7 +193,7 @@ static void report_segments(const Plan *plan, gboolean leads, PlacementReport *r
   }
 }
 
-void device_set_report(const DeviceSet *device_set, PlacementReport *report) {
+void device_set_report(const DeviceSet *device_set, RifflePlacementStats *report) {
   report->reason = device_set->shards[0]->plan.reason;
   report->shares_host_memory = TRUE;
   for (guint i = 0; i < device_set->count; i++) {

@@ -40,4 +40,4 @@ gboolean device_set_update(DeviceSet *device_set, const Updates *fresh, const Up
 /* Makes every device fit for a new search, after one that ended early. */
 gboolean device_set_reset(DeviceSet *device_set, GError **error);
 /* Fills in what the devices know. */
-void device_set_report(const DeviceSet *device_set, PlacementReport *report);
+void device_set_report(const DeviceSet *device_set, RifflePlacementStats *report);

@@ -16,7 +16,7 @@ struct RiffleMatcher {
   gboolean reused;
   double setup_seconds;
   Scoring scoring; /* the latest */
-  PassReport pass;
+  RifflePassStats pass;
 
   /* Every update so far, and the gallery that they belong to. They outlast its placements. */
   Updates *updates;
@@ -392,7 +392,8 @@ static gboolean run_search(RiffleMatcher *matcher, RiffleGallery *probes, Recipi
     return FALSE;
   gboolean self = !probes || matcher->options->self;
   Feed feed = self ? *placement_get_feed(matcher->device_set->shards[0]->placement) : feed_of_gallery(paired);
-  matcher->pass = (PassReport){.begin = begin, .probes = self ? matcher->records : riffle_gallery_get_records(paired)};
+  matcher->pass =
+      (RifflePassStats){.begin = begin, .probes = self ? matcher->records : riffle_gallery_get_records(paired)};
   Listener listener = {matcher, paired, recipient};
   Search search = {.device_set = matcher->device_set,
                    .query = query_of(matcher, self),
@@ -427,7 +428,7 @@ static gboolean run_search(RiffleMatcher *matcher, RiffleGallery *probes, Recipi
 /* Leaves the matcher as the outer search, whose results function makes this one, needs it. */
 static gboolean run_inner_search(RiffleMatcher *matcher, RiffleGallery *probes, Recipient recipient, GError **error) {
   const RiffleGallery *outer_probes = g_steal_pointer(&matcher->delivering);
-  PassReport outer_pass = matcher->pass;
+  RifflePassStats outer_pass = matcher->pass;
   gboolean searched = run_search(matcher, probes, recipient, error);
   if (matcher->device_set && !matcher->has_failed)
     choose_program(matcher, outer_probes, NULL);
@@ -447,16 +448,16 @@ gboolean riffle_matcher_search(RiffleMatcher *matcher, RiffleGallery *probes, Ri
   return searched;
 }
 
-PlacementReport matcher_get_placement(const RiffleMatcher *matcher) {
-  PlacementReport report = {.metric = options_get_metric(matcher->options, matcher->gallery, NULL)->choice.name,
-                            .reused = matcher->reused,
-                            .shape = gallery_get_shape(matcher->gallery),
-                            .records = matcher->records,
-                            .setup_seconds = matcher->setup_seconds};
+RifflePlacementStats matcher_get_placement(const RiffleMatcher *matcher) {
+  RifflePlacementStats report = {.metric = options_get_metric(matcher->options, matcher->gallery, NULL)->choice.name,
+                                 .reused = matcher->reused,
+                                 .shape = gallery_get_shape(matcher->gallery),
+                                 .records = matcher->records,
+                                 .setup_seconds = matcher->setup_seconds};
   device_set_report(matcher->device_set, &report);
   return report;
 }
 
-const PassReport *matcher_get_pass(const RiffleMatcher *matcher) {
+const RifflePassStats *matcher_get_pass(const RiffleMatcher *matcher) {
   return &matcher->pass;
 }

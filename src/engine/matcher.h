@@ -44,5 +44,5 @@ gboolean matcher_prepare(RiffleMatcher *matcher, RiffleGallery *probes, GError *
 gboolean matcher_update(RiffleMatcher *matcher, const Updates *updates, GError **error);
 
 /* These need a placed gallery. */
-PlacementReport matcher_get_placement(const RiffleMatcher *matcher);
-const PassReport *matcher_get_pass(const RiffleMatcher *matcher);
+RifflePlacementStats matcher_get_placement(const RiffleMatcher *matcher);
+const RifflePassStats *matcher_get_pass(const RiffleMatcher *matcher);

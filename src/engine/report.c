@@ -1,6 +1,6 @@
 #include "engine/report.h"
 
-void report_add_device(PlacementReport *report, const char *name) {
+void report_add_device(RifflePlacementStats *report, const char *name) {
   g_autofree char *all = g_strjoin("\n", report->devices ? report->devices : name, report->devices ? name : NULL, NULL);
   report->devices = g_intern_string(all);
   report_add_name(&report->device, name);
@@ -18,7 +18,7 @@ void report_add_name(const char **names, const char *name) {
     *names = g_intern_string(longer);
 }
 
-void report_add_pass(PassReport *total, const PassReport *share) {
+void report_add_pass(RifflePassStats *total, const RifflePassStats *share) {
   total->uploaded_bytes += share->uploaded_bytes;
   total->scanned_bytes += share->scanned_bytes;
   total->scans += share->scans;

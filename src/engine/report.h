@@ -20,7 +20,7 @@ typedef struct {
   guint buffers;
   guint64 device_bytes_peak, host_bytes_peak;
   double setup_seconds;
-} PlacementReport;
+} RifflePlacementStats;
 
 typedef struct {
   gint64 begin, end; /* `clock_now`, from the call to results in hand */
@@ -30,10 +30,10 @@ typedef struct {
   guint64 scans, repeated_scans, candidates;
   guint64 seed_records;  /* sampled to tighten the bounds on a gallery in a bad order */
   gboolean met_unscored; /* some record's score was not finite */
-} PassReport;
+} RifflePassStats;
 
-void report_add_device(PlacementReport *report, const char *name);
+void report_add_device(RifflePlacementStats *report, const char *name);
 /* Joins `name`, unless it is NULL or among them already. */
 void report_add_name(const char **names, const char *name);
 /* Adds the work that one device or process did. */
-void report_add_pass(PassReport *total, const PassReport *share);
+void report_add_pass(RifflePassStats *total, const RifflePassStats *share);

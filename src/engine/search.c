@@ -10,7 +10,7 @@
 /* One device's pass. */
 typedef struct {
   Work work;
-  PassReport report;
+  RifflePassStats report;
   GThread *thread;
   GError *error;
 } WorkerThread;

@@ -10,7 +10,7 @@ typedef struct {
   const Feed *probes;
   Recipient recipient;
   Progress *progress;
-  PassReport *report;        /* gives the number of probes, and is added to */
+  RifflePassStats *report;   /* gives the number of probes, and is added to */
   guint64 unscorable_probes; /* counted by the search */
 } Search;
 

@@ -32,7 +32,7 @@ typedef struct {
   Output *trace_file, *stats_file;
   GArray *passes;
   guint64 dropped_passes;
-  PlacementReport placement;
+  RifflePlacementStats placement;
 } Run;
 
 Job *job_new(void) {
@@ -192,7 +192,7 @@ static gboolean pass_on_results(guint64 first_probe, gsize probe_count, const gu
           hooks->on_results(first_probe, probe_count, offsets, records, scores, hooks->data, error));
 }
 
-static gboolean run_pass(Run *run, PassReport *pass, GError **error) {
+static gboolean run_pass(Run *run, RifflePassStats *pass, GError **error) {
   RiffleMatcher *matcher = run->job->matcher;
   Recipient recipient = {run->passes->len == 0 ? pass_on_results : NULL, run, run->cancellable};
   g_autoptr(RankMerger) merger = run->hooks->ranks
@@ -213,7 +213,7 @@ static gboolean run_pass(Run *run, PassReport *pass, GError **error) {
 }
 
 static gboolean search_once(Run *run, GError **error) {
-  PassReport pass;
+  RifflePassStats pass;
   if (!run_pass(run, &pass, error))
     return FALSE;
   if (run->passes->len < MAX_PASSES_KEPT)
@@ -268,7 +268,7 @@ static gboolean finish_outputs(Run *run, GError **error) {
 }
 
 gboolean job_run(Job *job, const JobSpec *spec, const JobHooks *hooks, GCancellable *cancellable, GError **error) {
-  g_auto(Run) run = {job, spec, hooks, cancellable, .passes = g_array_new(FALSE, FALSE, sizeof(PassReport))};
+  g_auto(Run) run = {job, spec, hooks, cancellable, .passes = g_array_new(FALSE, FALSE, sizeof(RifflePassStats))};
   if (hooks->trace || spec->options->trace)
     run.trace = hooks->trace ? trace_ref(hooks->trace) : trace_new(TRACE_DEFAULT_CAPACITY);
   if (!inputs_check(spec, error) || !check_files(&run, error) || !open_inputs(&run, error) ||

@@ -33,10 +33,10 @@ typedef struct {
   void (*on_warning)(const char *text, gpointer data);
   void (*on_opened)(RiffleGallery *gallery, RiffleGallery *probes, ScoreType score_type, gpointer data);
   void (*on_devices_opened)(gpointer data); /* before any kernel is built */
-  void (*on_placed)(const PlacementReport *placement, gpointer data);
+  void (*on_placed)(const RifflePlacementStats *placement, gpointer data);
   RiffleResultsFunc on_results; /* of the first pass */
   /* `placement` has the memory peaks and the kernel as they now stand. */
-  void (*on_pass)(const PlacementReport *placement, const PassReport *pass, gpointer data);
+  void (*on_pass)(const RifflePlacementStats *placement, const RifflePassStats *pass, gpointer data);
 } JobHooks;
 
 /* Keeps the files open and the gallery placed from run to run, until a file or an option that affects them changes.

@@ -9,7 +9,7 @@ static void set_text_or_null(json_object *object, const char *key, const char *t
   json_set(object, key, text ? json_new_text(text) : NULL);
 }
 
-static void describe_pass(json_object *object, const PassReport *pass) {
+static void describe_pass(json_object *object, const RifflePassStats *pass) {
   json_set_number(object, "seconds", (double)(pass->end - pass->begin) / NS_PER_SECOND);
   json_set_count(object, "uploaded_bytes", pass->uploaded_bytes);
   json_set_count(object, "scanned_bytes", pass->scanned_bytes);
@@ -20,7 +20,7 @@ static void describe_pass(json_object *object, const PassReport *pass) {
   json_set_count(object, "matches", pass->matches);
 }
 
-void stats_write(const PlacementReport *placement, const GArray *passes, guint64 dropped_passes, FILE *stream) {
+void stats_write(const RifflePlacementStats *placement, const GArray *passes, guint64 dropped_passes, FILE *stream) {
   g_autoptr(json_object) stats = json_new_document(STATS_FORMAT);
   json_object *devices = json_add_array(stats, "devices");
   g_auto(GStrv) names = g_strsplit(placement->devices, "\n", -1);
@@ -36,7 +36,7 @@ void stats_write(const PlacementReport *placement, const GArray *passes, guint64
   json_set_count(stats, "records", placement->records);
   json_set_count(stats, "record_bytes", placement->shape.record_bytes);
   json_set_count(stats, "resident_records", placement->resident_records);
-  json_set_count(stats, "probes", g_array_index(passes, PassReport, 0).probes);
+  json_set_count(stats, "probes", g_array_index(passes, RifflePassStats, 0).probes);
   json_set_count(stats, "chunks", placement->chunks);
   json_set_count(stats, "chunk_bytes", placement->chunk_bytes);
   json_set_count(stats, "buffers", placement->buffers);
@@ -46,6 +46,6 @@ void stats_write(const PlacementReport *placement, const GArray *passes, guint64
   json_set_count(stats, "dropped_passes", dropped_passes);
   json_object *list = json_add_array(stats, "passes");
   for (guint i = 0; i < passes->len; i++)
-    describe_pass(json_append_object(list), &g_array_index(passes, PassReport, i));
+    describe_pass(json_append_object(list), &g_array_index(passes, RifflePassStats, i));
   json_print(stats, stream);
 }

@@ -5,5 +5,5 @@
 
 #include <stdio.h>
 
-/* `passes` holds at least one PassReport. */
-void stats_write(const PlacementReport *placement, const GArray *passes, guint64 dropped_passes, FILE *stream);
+/* `passes` holds at least one RifflePassStats. */
+void stats_write(const RifflePlacementStats *placement, const GArray *passes, guint64 dropped_passes, FILE *stream);

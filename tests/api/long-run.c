@@ -18,7 +18,7 @@ static void on_warning(const char *text, gpointer data) {
   g_string_append(((Observer *)data)->warnings, text);
 }
 
-static void on_pass(const PlacementReport *placement, const PassReport *pass, gpointer data) {
+static void on_pass(const RifflePlacementStats *placement, const RifflePassStats *pass, gpointer data) {
   Observer *observer = data;
   if (++observer->passes == 10000 || observer->passes == PASSES)
     observer->heap_bytes[observer->passes == PASSES] = heap_bytes();

@@ -28,7 +28,7 @@ static void check_every_mode(void) {
     }
   }
   search_setup_check(matcher, gallery, probes, "device=all transfer=resident device-memory=48K k=50");
-  PlacementReport placement = matcher_get_placement(matcher);
+  RifflePlacementStats placement = matcher_get_placement(matcher);
   g_assert_cmpuint(placement.resident_records, >, 48 * 1024 / 32);
   g_assert_cmpuint(placement.resident_records, <, gallery->count);
   g_assert_cmpuint(matcher_get_pass(matcher)->uploaded_bytes, ==, (gallery->count - placement.resident_records) * 32);

@@ -95,7 +95,7 @@ void check_transfer_modes(void) {
     g_autoptr(Trace) trace = start_trace(matcher, gallery, probes);
     search_setup_check(matcher, gallery, probes, "transfer=%s chunk=4K device-memory=1M", modes[i]);
     assert_signs(trace, transfer_signs, modes[i]);
-    PlacementReport placement = matcher_get_placement(matcher);
+    RifflePlacementStats placement = matcher_get_placement(matcher);
     g_assert_cmpuint(placement.chunks, ==, CHUNKS);
     g_assert_true(i == 0 || g_str_equal(placement.transfer, modes[i]));
     search_setup_check(matcher, gallery, probes, "transfer=%s chunk=4K device-memory=1M k=300", modes[i]);

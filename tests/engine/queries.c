@@ -121,7 +121,7 @@ static void test_seeds(void) {
   for (guint64 row = 0; row < probes->count; row++)
     *table_floats(probes, row) = (float)(1 << row);
   search_setup_check(matcher, gallery, probes, "metric=dot");
-  const PassReport *pass = matcher_get_pass(matcher);
+  const RifflePassStats *pass = matcher_get_pass(matcher);
   g_assert_cmpuint(pass->seed_records, >, 0);
   g_assert_cmpuint(pass->candidates, <, gallery->count * probes->count / 4);
 }
@@ -131,7 +131,7 @@ static void test_budgets(void) {
   g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 20000, 1);
   g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 30, 2);
   search_setup_check(matcher, gallery, probes, "transfer=resident device-memory=400K host-memory=200K");
-  PlacementReport placement = matcher_get_placement(matcher);
+  RifflePlacementStats placement = matcher_get_placement(matcher);
   g_assert_cmpstr(placement.rest_transfer, ==, "staged");
   g_assert_cmpuint(placement.device_bytes_peak, <=, 400 * (guint64)1024);
   g_assert_cmpuint(placement.host_bytes_peak, <=, 200 * (guint64)1024);

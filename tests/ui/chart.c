@@ -30,9 +30,9 @@ static void test_following(void) {
   RunFacts facts = {.placed_at = 1000 * MS, .elapsed = 9000 * MS};
   assert_span(span_follow(&facts), 1000 * MS, 9000 * MS);
   facts.passes = 2;
-  facts.pass = (PassReport){8900 * MS, 8950 * MS};
+  facts.pass = (RifflePassStats){8900 * MS, 8950 * MS};
   assert_span(span_follow(&facts), 8900 * MS, 8950 * MS);
-  facts.pass = (PassReport){5000 * MS, 8000 * MS};
+  facts.pass = (RifflePassStats){5000 * MS, 8000 * MS};
   assert_span(span_follow(&facts), 6000 * MS, 9000 * MS);
   facts.state = RUN_FINISHED;
   assert_span(span_follow(&facts), 5000 * MS, 8000 * MS);

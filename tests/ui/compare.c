@@ -158,11 +158,11 @@ static void test_a_part_fits_no_better_than_the_whole(void) {
   task_execute(task, job);
   g_assert_no_error(task->error);
   g_assert_error(find_trial(comparison, "zero-copy")->error, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY);
-  const PlacementReport *part = &find_trial(comparison, "resident")->placement;
+  const RifflePlacementStats *part = &find_trial(comparison, "resident")->placement;
 
   test_window_open(INPUTS " --device-memory 3M --host-memory 6M --transfer resident --run");
   test_window_expect(RUN_FINISHED);
-  const PlacementReport *whole = &run_get_facts(test_window_get_run())->placement;
+  const RifflePlacementStats *whole = &run_get_facts(test_window_get_run())->placement;
   g_assert_cmpuint(whole->resident_records, <, whole->records);
   g_assert_cmpfloat_with_epsilon((double)part->resident_records / (double)part->records,
                                  (double)whole->resident_records / (double)whole->records, 0.02);

@@ -28,7 +28,7 @@ static void assert_planted_records_come_first(const MatchList *matches) {
   g_assert_cmpstr(best->str, ==, truth);
 }
 
-static void assert_lane_is_busy(const char *name, const PassReport *pass) {
+static void assert_lane_is_busy(const char *name, const RifflePassStats *pass) {
   TraceModel *model = timeline_view_get_model(RIFFLE_TIMELINE_VIEW(test_window_find_type(timeline_view_get_type())));
   wait_until(trace_model_is_complete(model));
   const Timeline *timeline = trace_model_get_timeline(model);

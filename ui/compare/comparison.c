@@ -26,13 +26,13 @@ static const Choice options[] = {{"transfer", "Transfer modes"},
 const Choices comparison_choices = CHOICES("option", options);
 
 typedef struct {
-  PlacementReport placement;
-  PassReport pass;
+  RifflePlacementStats placement;
+  RifflePassStats pass;
   Trace *trace;
   GChecksum *matches;
 } Lap;
 
-static double seconds_of(const PassReport *pass) {
+static double seconds_of(const RifflePassStats *pass) {
   return (double)(pass->end - pass->begin) / NS_PER_SECOND;
 }
 
@@ -98,7 +98,7 @@ static gboolean on_results(guint64 first_probe, gsize probe_count, const guint64
   return TRUE;
 }
 
-static void on_pass(const PlacementReport *placement, const PassReport *pass, gpointer data) {
+static void on_pass(const RifflePlacementStats *placement, const RifflePassStats *pass, gpointer data) {
   Lap *lap = data;
   lap->placement = *placement;
   lap->pass = *pass;

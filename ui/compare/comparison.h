@@ -11,14 +11,14 @@ extern const Choices comparison_choices;
 typedef struct {
   char *value;
   /* The rest is set once the trial is done. */
-  GError *error;             /* where it failed, and then nothing below holds */
-  PlacementReport placement; /* as it was first set up */
-  PassReport pass;           /* the median */
-  Trace *trace;              /* of that pass */
-  guint passes;              /* that were timed */
-  double fastest, slowest;   /* seconds */
-  gboolean disagrees;        /* with the matches of the first trial that worked */
-  Recording *recording;      /* the main thread makes it of `trace`, once it has seen the trial */
+  GError *error;                  /* where it failed, and then nothing below holds */
+  RifflePlacementStats placement; /* as it was first set up */
+  RifflePassStats pass;           /* the median */
+  Trace *trace;                   /* of that pass */
+  guint passes;                   /* that were timed */
+  double fastest, slowest;        /* seconds */
+  gboolean disagrees;             /* with the matches of the first trial that worked */
+  Recording *recording;           /* the main thread makes it of `trace`, once it has seen the trial */
 } Trial;
 
 double trial_get_seconds(const Trial *trial);

@@ -65,7 +65,7 @@ static GtkWidget *figure_new(const char *text, const char *classes) {
 }
 
 static char *dup_plan(const Trial *trial) {
-  const PlacementReport *used = &trial->placement;
+  const RifflePlacementStats *used = &trial->placement;
   if (trial->error || trial->disagrees)
     return g_strdup(trial->error ? "Failed" : "Gave other matches than the first");
   gboolean names_mode = g_str_equal(trial->value, used->transfer);

@@ -38,7 +38,7 @@ static void on_opened(RiffleGallery *gallery, RiffleGallery *probes, ScoreType s
   g_mutex_unlock(&run->lock);
 }
 
-static void on_placed(const PlacementReport *placement, gpointer data) {
+static void on_placed(const RifflePlacementStats *placement, gpointer data) {
   Run *run = data;
   run->task.title = "Matching";
   g_mutex_lock(&run->lock);
@@ -54,7 +54,7 @@ static gboolean on_results(guint64 first_probe, gsize probe_count, const guint64
   return TRUE;
 }
 
-static void on_pass(const PlacementReport *placement, const PassReport *pass, gpointer data) {
+static void on_pass(const RifflePlacementStats *placement, const RifflePassStats *pass, gpointer data) {
   Run *run = data;
   g_mutex_lock(&run->lock);
   run->latest.placement = *placement;
@@ -137,7 +137,7 @@ Task *run_get_task(Run *run) {
 }
 
 void run_poll(Run *run) {
-  PassReport held = run->facts.pass;
+  RifflePassStats held = run->facts.pass;
   RunState state = run->task.state;
   g_mutex_lock(&run->lock);
   run->facts = run->latest;

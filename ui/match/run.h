@@ -12,10 +12,10 @@ typedef struct {
   GError *error; /* of a failed run */
   RiffleGallery *gallery, *probes;
   double ceiling; /* the link's measured upload rate in bytes a second, or 0 */
-  PlacementReport placement;
+  RifflePlacementStats placement;
   gint64 placed_at; /* 0 until the gallery is placed */
   guint64 passes;
-  PassReport pass;       /* the latest; while passes race by, one is held long enough to be read */
+  RifflePassStats pass;  /* the latest; while passes race by, one is held long enough to be read */
   double search_seconds; /* of all passes */
   MatchList *matches;
   gint64 elapsed;

@@ -82,7 +82,7 @@ static char *dup_detail(Run *run) {
   return g_strdup_printf("After %s", duration_text((double)facts->elapsed / NS_PER_SECOND).text);
 }
 
-static char *dup_plan(const PlacementReport *placement) {
+static char *dup_plan(const RifflePlacementStats *placement) {
   GString *text = g_string_new(NULL);
   g_string_append(text, placement->transfer);
   if (placement->rest_transfer)
@@ -103,7 +103,7 @@ static char *dup_plan(const PlacementReport *placement) {
 
 static void show_figures(Totals *self, Run *run) {
   const RunFacts *facts = run_get_facts(run);
-  const PassReport *pass = &facts->pass;
+  const RifflePassStats *pass = &facts->pass;
   double seconds = (double)MAX(pass->end - pass->begin, 1) / NS_PER_SECOND;
   ShortText texts[FIGURE_COUNT] = {
       [FIGURE_TIME] = duration_text(seconds),

@@ -75,7 +75,7 @@ gboolean sample_seed_bounds(const Work *work, GError **error) {
   if (records < query.k)
     return TRUE;
   g_autoptr(Collector) collector = collector_new(&query, work->probes, records, G_MAXUINT64, error);
-  PassReport report = {0};
+  RifflePassStats report = {0};
   Work seeding = *work;
   seeding.label = "seed";
   seeding.collector = collector;

@@ -18,7 +18,7 @@ struct Work {
   gboolean (*on_flood)(const Work *work, GError **error);
   Progress *progress; /* advances by pairs */
   GCancellable *cancellable;
-  PassReport *report; /* is added to */
+  RifflePassStats *report; /* is added to */
 };
 
 /* After a failure, the placement and the scanner must be reset. */
