@@ -59,6 +59,5 @@ endif
 if get_option('tests')
   subdir('docs/examples')
   subdir('tests')
-  subdir('tests/install')
   subdir('benchmarks')
 endif

@@ -2,6 +2,7 @@ test_environment = {
   'G_DEBUG': 'fatal-warnings',
   'RIFFLE_PROGRAM': riffle.full_path(),
   'RIFFLE_SAMPLES': meson.project_source_root() / '..' / 'shared' / 'samples',
+  'RIFFLE_SANITIZER': get_option('b_sanitize'),
   'RIFFLE_TEST_DATA': meson.current_source_dir() / 'data',
   'XDG_CACHE_HOME': meson.project_build_root() / 'test-cache',
 }
@@ -12,7 +13,8 @@ harness = declare_dependency(
   dependencies: engine,
 )
 
-# Each folder adds {'name', 'sources'} entries, with 'dependencies' and 'depends' where it needs them.
+# Each folder adds entries with a 'name', and either C 'sources' or a shell 'script'. An entry may also have
+# 'dependencies' to link with, and 'depends' to build first.
 tests = []
 subdir('simcard')
 subdir('support')
@@ -29,16 +31,40 @@ subdir('checkers')
 if adwaita.found()
   subdir('ui')
 endif
+subdir('install')
+
+# `./run test quick` runs these: a little of every part, in about a minute on two cores.
+quick_tests = [
+  'simcard-mapping', 'simcard-memory',
+  'support-printable', 'support-units',
+  'trace-chrome', 'trace-reader', 'trace-row', 'trace-store', 'trace-timeline',
+  'capture-dispatch', 'capture-layer', 'capture-stored',
+  'diagnose-files', 'diagnose-mappings', 'diagnose-no-verdict', 'diagnose-transfers',
+  'gallery-binary', 'gallery-fps', 'gallery-gallery', 'gallery-hashes', 'gallery-npy', 'gallery-pairing', 'gallery-table',
+  'results-formats', 'results-output',
+  'engine-devices', 'engine-planner', 'engine-queries',
+  'api-library',
+  'bench-stored', 'bench-suites',
+  'cli-damaged-traces', 'cli-failures', 'cli-match', 'cli-streams',
+  'ui-chart', 'ui-figures', 'ui-journeys', 'ui-match-list',
+  'install-files',
+]
 
 foreach entry : tests
+  if 'script' in entry
+    program = find_program(entry['script'])
+  else
+    program = executable('test-' + entry['name'], entry['sources'], dependencies: [harness] + entry.get('dependencies', []))
+  endif
   test(
     entry['name'],
-    executable('test-' + entry['name'], entry['sources'], dependencies: [harness] + entry.get('dependencies', [])),
+    program,
     depends: [riffle, capture_layer] + entry.get('depends', []),
     env: test_environment,
     # The longest starts first, so that it does not end alone.
     priority: entry['name'] == 'engine-faults' ? 1 : 0,
     protocol: 'tap',
+    suite: quick_tests.contains(entry['name']) ? ['quick'] : [],
     timeout: 900,
   )
 endforeach
