@@ -84,7 +84,7 @@ static void test_a_run_is_copied_and_remembered(void) {
 }
 
 static void test_a_device_that_has_gone_is_forgotten(void) {
-  start_with("[workbench]\nformat=1\ndevice=unplugged\n");
+  start_with("[workbench]\nformat=2\ndevice=b'unplugged'\n");
   test_window_open("");
   g_autoptr(GArray) devices = devices_list(NULL);
   test_window_wait_for(devices_select(devices, NULL, NULL)->name);
@@ -134,13 +134,6 @@ static void test_any_bytes_are_kept_privately(void) {
   g_assert_cmpstr(outcome->out, ==, "600\nformat=2\n");
 }
 
-static void test_format_1_keeps_its_quotes(void) {
-  start_with("[workbench]\nformat=1\ntrace-command=\"my program\" %5Cn\ntrace-folder='a'\n");
-  g_autoptr(Settings) settings = load();
-  assert_text(settings, "trace-command", "\"my program\" \\n");
-  assert_text(settings, "trace-folder", "'a'");
-}
-
 static void test_the_schema_bounds_values(void) {
   start_with("[workbench]\nformat=2\nstyle='purple'\nwidth=100000\nheight=600\nlink-quick=7\n");
   Settings *first = load();
@@ -178,8 +171,6 @@ static void test_a_file_manager_opens_files(void) {
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   test_window_start();
-  g_test_add_data_func("/settings/format-1-is-read", "workbench-1.ini", test_a_sample_is_read);
-  g_test_add_func("/settings/format-1-keeps-its-quotes", test_format_1_keeps_its_quotes);
   g_test_add_data_func("/settings/format-2-is-read", "workbench-2.ini", test_a_sample_is_read);
   g_test_add_func("/settings/any-bytes-are-kept-privately", test_any_bytes_are_kept_privately);
   g_test_add_func("/settings/the-schema-bounds-values", test_the_schema_bounds_values);

@@ -11,12 +11,11 @@ typedef struct Settings Settings;
 /* Never fails. A file that is damaged, or is a later release's, sets `problem`, and is neither used nor replaced. So
  * does a missing schema. */
 Settings *settings_load(GError **problem);
-/* Waits until every change is written. */
 void settings_free(Settings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
 
-/* A key of type "ay" holds any bytes, and a boolean reads as a number. Changes are written in the background, if the
- * schema allows them. With no schema, a text starts empty and a number as `fallback`. */
+/* A key of type "ay" holds any bytes, and a boolean reads as a number. A change is written at once, if the schema
+ * allows it. With no schema, a text starts empty and a number as `fallback`. */
 char *settings_dup_text(Settings *settings, const char *key);
 void settings_set_text(Settings *settings, const char *key, const char *text);
 int settings_get_number(Settings *settings, const char *key, int fallback);
