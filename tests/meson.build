@@ -43,7 +43,7 @@ quick_tests = [
   'gallery-binary', 'gallery-fps', 'gallery-gallery', 'gallery-hashes', 'gallery-npy', 'gallery-pairing', 'gallery-table',
   'results-formats', 'results-output',
   'engine-devices', 'engine-planner', 'engine-queries',
-  'api-library',
+  'api-examples', 'api-library',
   'bench-stored', 'bench-suites',
   'cli-damaged-traces', 'cli-failures', 'cli-match', 'cli-streams',
   'ui-chart', 'ui-figures', 'ui-journeys', 'ui-match-list',

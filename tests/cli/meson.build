@@ -8,7 +8,6 @@ localised = executable(
 test_environment += {
   'RIFFLE_GATE': gate.full_path(),
   'RIFFLE_LOCALISED': localised.full_path(),
-  'RIFFLE_CASE_SHELL': meson.current_source_dir() / 'shell-case.sh',
 }
 
 foreach name : ['match', 'samples']
@@ -29,7 +28,7 @@ foreach name : [
   'terminal',
   'updates',
 ]
-  tests += {'name': 'cli-' + name, 'sources': files(name + '.c', 'shell-case.c'), 'depends': [gate, localised, simcard]}
+  tests += {'name': 'cli-' + name, 'script': files(name + '.sh'), 'depends': [gate, localised, simcard]}
 endforeach
 if mpi.found()
   mpi_spied = executable(
@@ -39,5 +38,5 @@ if mpi.found()
     dependencies: [commands, engine, mpi],
   )
   test_environment += {'RIFFLE_MPI_SPIED': mpi_spied.full_path()}
-  tests += {'name': 'cli-mpi', 'sources': files('mpi.c'), 'depends': [riffle_mpi, mpi_spied]}
+  tests += {'name': 'cli-mpi', 'script': files('mpi.sh'), 'depends': [riffle_mpi, mpi_spied]}
 endif

@@ -1,4 +1,4 @@
-test_environment += {'RIFFLE_PROGRAMS': ' '.join(programs)}
+test_environment += {'RIFFLE_PROGRAMS': ' '.join(programs), 'RIFFLE_VERSION': meson.project_version()}
 install_depends = []
 if mpi.found()
   install_depends += riffle_mpi
@@ -6,4 +6,4 @@ endif
 if adwaita.found()
   install_depends += workbench
 endif
-tests += {'name': 'install-files', 'sources': files('files.c'), 'depends': install_depends}
+tests += {'name': 'install-files', 'script': files('files.sh'), 'depends': install_depends}
