@@ -39,15 +39,14 @@ void riffle_watch_free(RiffleWatch *watch) {
   g_free(watch);
 }
 
-static void pass_on(const TraceEvent *event, gpointer data) {
+static void pass_on(const TraceRecord *record, gpointer data) {
   const Drain *drain = data;
-  const TraceRecord *record = event->record;
   gpointer queue = GUINT_TO_POINTER(record->queue);
   if (record->kind == RECORD_QUEUE)
     g_hash_table_insert(drain->watch->lanes, queue, (gpointer)record->name);
   else if (!record_is_object(record) && record->kind != RECORD_PHASE)
-    drain->func(event->completion ? g_hash_table_lookup(drain->watch->lanes, queue) : "Host", record->name,
-                record->label, event->begin, event->end, record->bytes, drain->data);
+    drain->func(record->kind == RECORD_COMMAND ? g_hash_table_lookup(drain->watch->lanes, queue) : "Host", record->name,
+                record->label, record->begin, record->end, record->bytes, drain->data);
 }
 
 guint64 riffle_watch_drain(RiffleWatch *watch, RiffleEventFunc on_event, gpointer user_data) {

@@ -90,18 +90,17 @@ static guint64 id_of_rank(guint64 id, guint rank) {
   return id ? id + ((guint64)rank << ID_BITS) : 0;
 }
 
-/* Times are counted from the trace's origin, since each machine has its own clock. */
-static void make_portable(TraceRecord *record, guint rank, gint64 origin) {
+static void make_portable(TraceRecord *record, guint rank) {
   record->process += rank << PROCESS_BITS;
   record->device += rank * DEVICES_A_RANK;
   record->queue += record->queue ? rank * QUEUES_A_RANK : 0;
   record->id = id_of_rank(record->id, rank);
   record->buffer = id_of_rank(record->buffer, rank);
+  if (record->kind != RECORD_CALL)
+    return;
   record->other_buffer = id_of_rank(record->other_buffer, rank);
-  for (gsize i = 0; i < TRACE_MAX_WAITS && record->kind == RECORD_CALL; i++)
+  for (gsize i = 0; i < TRACE_MAX_WAITS; i++)
     record->waits[i] = id_of_rank(record->waits[i], rank);
-  record->begin -= origin;
-  record->end -= origin;
 }
 
 /* An empty message ends it. */
@@ -112,7 +111,7 @@ static void send_trace(const Ranks *ranks, Trace *trace) {
     g_autoptr(GByteArray) message = g_byte_array_new();
     count = trace_read(trace, &position, records, BATCH_RECORDS);
     for (gsize i = 0; i < count; i++) {
-      make_portable(&records[i], ranks->rank, trace_get_origin(trace));
+      make_portable(&records[i], ranks->rank);
       g_byte_array_append(message, (const guint8 *)&records[i], sizeof records[i]);
       append_text(message, records[i].name);
       append_text(message, records[i].label);
@@ -128,9 +127,7 @@ static void append_records(Trace *trace, const char *next, const char *end) {
     next += sizeof record;
     record.name = take_text(&next);
     record.label = take_text(&next);
-    record.begin += trace_get_origin(trace);
-    record.end += trace_get_origin(trace);
-    trace_append(trace, &record);
+    trace_append_imported(trace, &record);
   }
 }
 

@@ -9,7 +9,7 @@
 
 typedef struct {
   Profile *profile;
-  GHashTable *open_commands; /* id -> index + 1 */
+  GArray *operations_before; /* for each event; a call's entry is therefore the index of its operation */
   GHashTable *kernels;       /* the labels seen */
 } Intake;
 
@@ -23,7 +23,9 @@ static Intake intake_start(void) {
                        .searches = spans_new(),
                        .work = spans_new(),
                        .staging = spans_new()};
-  return (Intake){profile, g_hash_table_new(NULL, NULL), g_hash_table_new(g_str_hash, g_str_equal)};
+  return (Intake){.profile = profile,
+                  .operations_before = g_array_new(FALSE, FALSE, sizeof(guint)),
+                  .kernels = g_hash_table_new(g_str_hash, g_str_equal)};
 }
 
 void profile_free(Profile *profile) {
@@ -40,28 +42,20 @@ static guint find_device(Profile *profile, const TraceRecord *record) {
     if (device->process == record->process && device->number == record->device)
       return i;
   }
-  ProfiledDevice device = {record->process, record->device};
+  ProfiledDevice device = {.process = record->process, .number = record->device};
   g_array_append_val(profile->devices, device);
   return profile->devices->len - 1;
 }
 
-static void note_failure(Profile *profile, const TraceRecord *call, gint32 status) {
-  Failure failure = {call->id, call->name, status};
-  if (status < 0)
+static void note_failure(Profile *profile, const TraceRecord *record) {
+  Failure failure = {.id = record->id, .name = record->name, .status = record->status};
+  if (record->status < 0)
     g_array_append_val(profile->failures, failure);
 }
 
 static Traffic traffic_of(const TraceRecord *call) {
-  switch (call->activity) {
-  case ACTIVITY_WRITE:
-    return TRAFFIC_UPLOAD;
-  case ACTIVITY_READ:
-    return TRAFFIC_DOWNLOAD;
-  case ACTIVITY_KERNEL:
-    return TRAFFIC_SCAN;
-  default:
-    return call->traffic;
-  }
+  Traffic implied = activity_get_traffic(call->activity);
+  return implied ? implied : call->traffic;
 }
 
 static Form form_of(const TraceRecord *call) {
@@ -79,17 +73,16 @@ static gboolean uploads_contents(const TraceRecord *call, const ProfiledDevice *
   return fills && call->bytes >= BULK_BYTES && (device->shares_host_memory || !memory_is_pinned(call->memory));
 }
 
-static void add_call(Intake *intake, const TraceEvent *event) {
+static void add_call(Intake *intake, const TraceRecord *call) {
   Profile *profile = intake->profile;
-  const TraceRecord *call = event->record;
   Operation operation = {.id = call->id,
                          .buffer = call->buffer,
                          .bytes = call->bytes,
-                         .call_begin = event->begin,
-                         .call_end = event->end,
+                         .call_begin = call->begin,
+                         .call_end = call->end,
                          .processor_time = call->processor_time,
-                         .begin = event->end,
-                         .end = event->end,
+                         .begin = call->end,
+                         .end = call->end,
                          .queue = call->queue,
                          .device = find_device(profile, call),
                          .form = form_of(call),
@@ -111,54 +104,55 @@ static void add_call(Intake *intake, const TraceEvent *event) {
   if (call->activity == ACTIVITY_KERNEL)
     operation.first_launch = g_hash_table_add(intake->kernels, (gpointer)(call->label ? call->label : ""));
   g_array_append_val(profile->operations, operation);
-  if (call->enqueued)
-    g_hash_table_insert(intake->open_commands, GSIZE_TO_POINTER(call->id), GUINT_TO_POINTER(profile->operations->len));
   for (gsize i = 0; i < TRACE_MAX_WAITS && call->waits[i]; i++)
-    g_array_append_vals(profile->dependencies, &(Dependency){call->id, call->waits[i]}, 1);
-  note_failure(profile, call, call->status);
+    g_array_append_vals(profile->dependencies, &(Dependency){.waiter = call->id, .awaited = call->waits[i]}, 1);
+  note_failure(profile, call);
 }
 
-static void add_command(Intake *intake, const TraceEvent *event) {
-  gpointer place = NULL;
-  if (!g_hash_table_steal_extended(intake->open_commands, GSIZE_TO_POINTER(event->record->id), NULL, &place))
+static void add_command(Intake *intake, const TraceRecord *command) {
+  if (!command->call_distance)
     return;
-  Operation *operation = profile_get_operation(intake->profile, GPOINTER_TO_UINT(place) - 1);
-  operation->has_command = event->completion->status >= 0;
-  operation->has_stamps = operation->has_command && event->completion->stamps[STAMP_QUEUED];
+  guint index =
+      g_array_index(intake->operations_before, guint, intake->operations_before->len - command->call_distance);
+  Operation *operation = profile_get_operation(intake->profile, index);
+  operation->has_command = command->status >= 0;
+  operation->has_stamps = command_is_timed(command);
   operation->failed = !operation->has_command;
   /* A barrier's event may span its wait for other commands. */
-  operation->begin = operation->form == FORM_BARRIER ? event->end : event->begin;
-  operation->end = event->end;
-  note_failure(intake->profile, event->record, event->completion->status);
+  operation->begin = operation->form == FORM_BARRIER ? command->end : command->begin;
+  operation->end = command->end;
+  note_failure(intake->profile, command);
 }
 
-static void on_event(const TraceEvent *event, gpointer data) {
+static void take_record(const TraceRecord *record, gpointer data) {
   Intake *intake = data;
   Profile *profile = intake->profile;
-  const TraceRecord *record = event->record;
-  if (event->completion) {
-    add_command(intake, event);
+  guint operations_before = profile->operations->len;
+  if (record->kind == RECORD_COMMAND) {
+    add_command(intake, record);
   } else if (record->kind == RECORD_CALL) {
-    add_call(intake, event);
+    add_call(intake, record);
   } else if (record->kind == RECORD_DEVICE) {
     guint index = find_device(profile, record);
     ProfiledDevice *device = &g_array_index(profile->devices, ProfiledDevice, index);
     device->name = record->name;
     device->shares_host_memory = record->flags != 0;
   } else if (record->kind == RECORD_CORE_WAIT) {
-    CoreWaitSample sample = {record->process, event->begin, record->core_wait};
+    CoreWaitSample sample = {.process = record->process, .time = record->begin, .total = record->core_wait};
     g_array_append_val(profile->core_waits, sample);
   } else if (record->kind == RECORD_WORK) {
-    spans_add(profile->work, event->begin, event->end);
+    spans_add(profile->work, record->begin, record->end);
     if (record->activity == ACTIVITY_STAGE)
-      spans_add(profile->staging, event->begin, event->end);
+      spans_add(profile->staging, record->begin, record->end);
   } else if (record->kind == RECORD_PHASE) {
     profile->is_own = TRUE;
     /* A pass that was broken off is judged only for want of a whole one. */
     if (g_str_equal(record->name, "search") ||
         (g_str_equal(record->name, "unfinished search") && !profile->searches->len))
-      spans_add(profile->searches, event->begin, event->end);
+      spans_add(profile->searches, record->begin, record->end);
   }
+  if (record_is_event(record))
+    g_array_append_val(intake->operations_before, operations_before);
 }
 
 static int compare_calls(gconstpointer first, gconstpointer second) {
@@ -181,7 +175,7 @@ static int compare_samples(gconstpointer first, gconstpointer second) {
 
 static Profile *intake_finish(Intake *intake) {
   Profile *profile = intake->profile;
-  g_hash_table_unref(intake->open_commands);
+  g_array_unref(intake->operations_before);
   g_hash_table_unref(intake->kernels);
   g_array_sort(profile->operations, compare_calls);
   g_array_sort(profile->dependencies, compare_ids);
@@ -204,14 +198,14 @@ Profile *profile_new(Trace *trace) {
                                        .lost_records = trace_get_lost(trace),
                                        .end = trace_get_end(trace)};
   g_autoptr(TraceReader) reader = trace_reader_new(trace);
-  while (trace_reader_step(reader, on_event, &intake))
+  while (trace_reader_step(reader, take_record, &intake))
     continue;
   return intake_finish(&intake);
 }
 
 Profile *profile_read(const char *path, Progress *progress, GCancellable *cancellable, GError **error) {
   Intake intake = intake_start();
-  gboolean read = trace_import(path, on_event, &intake, &intake.profile->facts, progress, cancellable, error);
+  gboolean read = trace_import(path, take_record, &intake, &intake.profile->facts, progress, cancellable, error);
   g_autoptr(Profile) profile = intake_finish(&intake);
   if (read && profile->operations->len == 0) {
     g_autofree char *name = g_filename_display_name(path);
@@ -261,5 +255,6 @@ const char *profile_get_device_name(const Profile *profile, guint device) {
 }
 
 void profile_set_link(Profile *profile, guint device, double upload, double download) {
-  g_array_index(profile->devices, ProfiledDevice, device).measured = (MeasuredLink){upload, download};
+  g_array_index(profile->devices, ProfiledDevice, device).measured =
+      (MeasuredLink){.upload = upload, .download = download};
 }

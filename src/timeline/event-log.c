@@ -36,12 +36,9 @@ EventNumber event_log_append(EventLog *log, const Event *event) {
   if (page_of(log, log->next) == log->pages->len)
     g_ptr_array_add(log->pages, g_atomic_rc_box_alloc(PAGE_EVENTS * sizeof(Event)));
   *slot_of(log, log->next) = *event;
+  if (event->partner >= log->first)
+    slot_of(log, event->partner)->partner = log->next;
   return log->next++;
-}
-
-void event_log_set_partner(EventLog *log, EventNumber call, EventNumber command) {
-  if (call >= log->first)
-    slot_of(log, call)->partner = command;
 }
 
 void event_log_drop_before(EventLog *log, EventNumber first) {

@@ -43,9 +43,8 @@ EventLog *event_log_snapshot(const EventLog *log);
 void event_log_free(EventLog *log);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EventLog, event_log_free)
 
+/* Appending a command also makes it the partner of its call. */
 EventNumber event_log_append(EventLog *log, const Event *event);
-/* Ties a call to its command. Does nothing to a call that has been dropped. */
-void event_log_set_partner(EventLog *log, EventNumber call, EventNumber command);
 void event_log_drop_before(EventLog *log, EventNumber first);
 
 EventNumber event_log_get_first(const EventLog *log);

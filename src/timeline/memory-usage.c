@@ -35,8 +35,7 @@ static void set_level(MemoryUsage *memory_usage, Pool pool, guint64 bytes, gint6
   row_append(memory_usage->levels[pool], (Slice){time - 1, time, bytes});
 }
 
-void memory_usage_note(MemoryUsage *memory_usage, const TraceEvent *call) {
-  const TraceRecord *record = call->record;
+void memory_usage_note(MemoryUsage *memory_usage, const TraceRecord *record) {
   gboolean is_sub_buffer = record->buffer && record->buffer != record->id;
   memory_usage->first_id = memory_usage->first_id ? MIN(memory_usage->first_id, record->id) : record->id;
   memory_usage->lacks_buffers |= record->buffer && record->buffer < memory_usage->first_id;
@@ -45,12 +44,12 @@ void memory_usage_note(MemoryUsage *memory_usage, const TraceEvent *call) {
   if (record->activity == ACTIVITY_ALLOCATE && record->bytes && !is_sub_buffer && record->memory != MEMORY_HEAP) {
     Held held = {record->id, record->bytes, memory_is_pinned(record->memory) ? POOL_PINNED : POOL_DEVICE};
     g_hash_table_add(memory_usage->buffers, g_memdup2(&held, sizeof held));
-    set_level(memory_usage, held.pool, memory_usage->bytes[held.pool] + held.bytes, call->end);
+    set_level(memory_usage, held.pool, memory_usage->bytes[held.pool] + held.bytes, record->end);
   }
   const Held *freed =
       record->activity == ACTIVITY_RELEASE ? g_hash_table_lookup(memory_usage->buffers, &record->buffer) : NULL;
   if (freed) {
-    set_level(memory_usage, freed->pool, memory_usage->bytes[freed->pool] - freed->bytes, call->end);
+    set_level(memory_usage, freed->pool, memory_usage->bytes[freed->pool] - freed->bytes, record->end);
     g_hash_table_remove(memory_usage->buffers, &record->buffer);
   }
 }

@@ -1,7 +1,7 @@
 /* How much memory a trace's buffers held at each moment. Buffers that were made before it began are unknown. */
 #pragma once
 
-#include "trace/reader.h"
+#include "trace/record.h"
 
 typedef enum {
   POOL_DEVICE,
@@ -15,7 +15,7 @@ MemoryUsage *memory_usage_new(void);
 void memory_usage_free(MemoryUsage *memory_usage);
 
 /* Takes note of a call that makes or releases a buffer, and passes over any other. */
-void memory_usage_note(MemoryUsage *memory_usage, const TraceEvent *call);
+void memory_usage_note(MemoryUsage *memory_usage, const TraceRecord *record);
 void memory_usage_drop_before(MemoryUsage *memory_usage, gint64 time);
 
 /* FALSE too where the trace uses a buffer that was made before it began. */

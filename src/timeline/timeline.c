@@ -4,11 +4,6 @@
 
 #include <math.h>
 
-typedef struct {
-  guint64 id;
-  EventNumber number;
-} OpenCall;
-
 struct Timeline {
   TraceReader *reader;
   guint most_events;
@@ -18,7 +13,6 @@ struct Timeline {
   gboolean maps_are_final;
   Lane traffic[TRAFFIC_COUNT]; /* each joins its lanes of those two */
   MemoryUsage *memory_usage;
-  GHashTable *open_calls; /* a set of OpenCall, by id, until their commands come */
   gint64 begin, end;
 };
 
@@ -58,7 +52,6 @@ Timeline *timeline_new(Trace *trace, guint most_events) {
   timeline->other_commands = traffic_lanes_new();
   join_traffic(timeline);
   timeline->memory_usage = memory_usage_new();
-  timeline->open_calls = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
   return timeline;
 }
 
@@ -69,17 +62,10 @@ void timeline_free(Timeline *timeline) {
   traffic_lanes_unref(timeline->maps);
   traffic_lanes_unref(timeline->other_commands);
   memory_usage_free(timeline->memory_usage);
-  g_hash_table_unref(timeline->open_calls);
   g_free(timeline);
 }
 
-static gboolean is_before(gpointer call, gpointer same, gpointer first) {
-  return ((const OpenCall *)call)->number < *(const EventNumber *)first;
-}
-
 static void forget_before(Timeline *timeline, EventNumber first) {
-  /* A command without stamps never comes. */
-  g_hash_table_foreach_remove(timeline->open_calls, is_before, &first);
   event_log_drop_before(timeline->log, first);
   timeline->begin = MAX(timeline->begin, timeline_get_event(timeline, first)->begin);
   for (guint i = 0; i < timeline->set.lanes->len; i++)
@@ -92,42 +78,33 @@ static void forget_before(Timeline *timeline, EventNumber first) {
   memory_usage_drop_before(timeline->memory_usage, timeline->begin);
 }
 
-static Event describe(const TraceEvent *read) {
-  const TraceRecord *record = read->record;
-  Event event = {read->begin,
-                 read->end,
-                 record->name,
-                 record->label,
-                 record->id,
-                 record->bytes,
+static Event describe(const TraceRecord *record, EventNumber number) {
+  static const EventKind kinds[] = {[RECORD_CALL] = EVENT_CALL,
+                                    [RECORD_COMMAND] = EVENT_COMMAND,
+                                    [RECORD_WORK] = EVENT_WORK,
+                                    [RECORD_PHASE] = EVENT_PHASE};
+  Event event = {.kind = kinds[record->kind],
+                 .begin = record->begin,
+                 .end = record->end,
+                 .name = record->name,
+                 .label = record->label,
+                 .id = record->id,
+                 .bytes = record->bytes,
                  .status = record->status,
                  .activity = record->activity,
                  .memory = record->memory,
                  .traffic = record->traffic,
                  .blocking = record->blocking,
                  .wait_count = record->wait_count};
-  if (read->completion) {
-    event.kind = EVENT_COMMAND;
-    event.status = read->completion->status;
-    event.queued = read->queued;
-    event.submitted = read->submitted;
+  if (record->kind == RECORD_COMMAND) {
+    event.queued = record->queued;
+    event.submitted = record->submitted;
+    event.partner = record->call_distance ? number - record->call_distance : 0;
   } else {
-    event.kind = record->kind == RECORD_CALL ? EVENT_CALL : record->kind == RECORD_WORK ? EVENT_WORK : EVENT_PHASE;
     for (guint i = 0; i < TRACE_MAX_WAITS; i++)
       event.waits[i] = record->waits[i];
   }
   return event;
-}
-
-static void pair_up(Timeline *timeline, const TraceRecord *record, Event *event, EventNumber number) {
-  if (event->kind == EVENT_CALL && record->enqueued)
-    g_hash_table_add(timeline->open_calls, g_memdup2(&(OpenCall){event->id, number}, sizeof(OpenCall)));
-  const OpenCall *call = event->kind == EVENT_COMMAND ? g_hash_table_lookup(timeline->open_calls, &event->id) : NULL;
-  if (call) {
-    event->partner = call->number;
-    event_log_set_partner(timeline->log, call->number, number);
-    g_hash_table_remove(timeline->open_calls, &event->id);
-  }
 }
 
 /* As in a diagnosis, every write and read counts, though the engine marks only those of records and results. */
@@ -142,26 +119,25 @@ static void add_traffic(Timeline *timeline, const Event *command, Slice slice) {
     lane_append(timeline->maps->of[command->traffic], slice);
 }
 
-static void add_event(Timeline *timeline, const TraceEvent *read) {
+static void add_event(Timeline *timeline, const TraceRecord *record) {
   static const LaneKind homes[] = {[EVENT_CALL] = LANE_THREAD,
                                    [EVENT_COMMAND] = LANE_QUEUE,
                                    [EVENT_WORK] = LANE_THREAD,
                                    [EVENT_PHASE] = LANE_PHASES};
-  Event event = describe(read);
   EventNumber number = event_log_get_next(timeline->log);
-  event.lane = lane_set_find(&timeline->set, homes[event.kind], read->record);
-  pair_up(timeline, read->record, &event, number);
+  Event event = describe(record, number);
+  event.lane = lane_set_find(&timeline->set, homes[event.kind], record);
   event_log_append(timeline->log, &event);
 
-  Slice slice = {event.begin, event.end, event.bytes, number};
+  Slice slice = {.begin = event.begin, .end = event.end, .bytes = event.bytes, .event = number};
   lane_append(timeline->set.lanes->pdata[event.lane], slice);
   if (event.status < 0) {
-    guint failures = lane_set_find(&timeline->set, LANE_FAILURES, read->record);
+    guint failures = lane_set_find(&timeline->set, LANE_FAILURES, record);
     lane_append(timeline->set.lanes->pdata[failures], slice);
   } else if (event.kind == EVENT_COMMAND) {
     add_traffic(timeline, &event, slice);
   } else if (event.kind == EVENT_CALL) {
-    memory_usage_note(timeline->memory_usage, read);
+    memory_usage_note(timeline->memory_usage, record);
   }
 
   EventNumber first = event_log_get_first(timeline->log);
@@ -172,16 +148,16 @@ static void add_event(Timeline *timeline, const TraceEvent *read) {
     forget_before(timeline, first + timeline->most_events / 4);
 }
 
-static void on_event(const TraceEvent *read, gpointer data) {
+static void take_record(const TraceRecord *record, gpointer data) {
   Timeline *timeline = data;
-  if (record_is_object(read->record))
-    lane_set_name(&timeline->set, read->record);
-  else if (read->record->kind != RECORD_CORE_WAIT)
-    add_event(timeline, read);
+  if (record_is_object(record))
+    lane_set_name(&timeline->set, record);
+  else if (record_is_event(record))
+    add_event(timeline, record);
 }
 
 gboolean timeline_step(Timeline *timeline) {
-  gboolean has_more = trace_reader_step(timeline->reader, on_event, timeline);
+  gboolean has_more = trace_reader_step(timeline->reader, take_record, timeline);
   join_traffic(timeline);
   return has_more;
 }

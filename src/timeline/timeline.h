@@ -3,6 +3,7 @@
 
 #include "timeline/lane.h"
 #include "timeline/memory-usage.h"
+#include "trace/reader.h"
 
 typedef struct Timeline Timeline;
 

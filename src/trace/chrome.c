@@ -27,7 +27,6 @@ struct ChromeWriter {
   Trace *trace; /* kept alive by the reader */
   TraceReader *reader;
   FILE *stream;
-  gint64 origin;
   guint new_tracks;      /* since the last sweep */
   GHashTable *processes; /* pid -> Process */
 };
@@ -89,7 +88,9 @@ static Track *open_track(ChromeWriter *writer, const TraceRecord *record, guint3
   }
   writer->new_tracks++;
   track = g_new(Track, 1);
-  *track = (Track){id, name, record->kind == RECORD_QUEUE && (record->flags & TRACE_QUEUE_OUT_OF_ORDER)};
+  *track = (Track){.id = id,
+                   .name = name,
+                   .out_of_order = record->kind == RECORD_QUEUE && (record->flags & TRACE_QUEUE_OUT_OF_ORDER)};
   g_hash_table_insert(tracks, GUINT_TO_POINTER(id), track);
   g_autoptr(json_object) event = event_new("M", "thread_name", record->process, id);
   json_object *arguments = json_add_object(event, "args");
@@ -141,19 +142,18 @@ static void describe_call(json_object *arguments, const TraceRecord *call) {
     json_object_array_add(waits, json_object_new_uint64(call->waits[i]));
 }
 
-static void describe_command(json_object *arguments, const TraceEvent *event) {
-  set_microseconds(arguments, "queued", event->queued);
-  set_microseconds(arguments, "submitted", event->submitted);
+static void describe_command(json_object *arguments, const TraceRecord *command) {
+  set_microseconds(arguments, "queued", command->queued);
+  set_microseconds(arguments, "submitted", command->submitted);
   /* As text: JavaScript's numbers cannot hold nanoseconds since 1970. */
   json_object *stamps = json_add_array(arguments, "stamps");
   for (gsize i = 0; i < STAMP_COUNT; i++) {
-    g_autofree char *stamp = g_strdup_printf("%" G_GUINT64_FORMAT, event->completion->stamps[i]);
+    g_autofree char *stamp = g_strdup_printf("%" G_GUINT64_FORMAT, command->stamps[i]);
     json_object_array_add(stamps, json_new_text(stamp));
   }
 }
 
-static void describe(json_object *arguments, const TraceEvent *event) {
-  const TraceRecord *record = event->record;
+static void describe(json_object *arguments, const TraceRecord *record) {
   set_if_known(arguments, "id", record->id);
   json_set_text(arguments, "activity", activity_name(record->activity));
   if (record->label)
@@ -163,19 +163,19 @@ static void describe(json_object *arguments, const TraceEvent *event) {
     json_set_text(arguments, "memory", memory_name(record->memory));
   if (record->traffic)
     json_set_text(arguments, "traffic", traffic_name(record->traffic));
-  if (record->kind == RECORD_CALL)
-    json_set_integer(arguments, "status", (event->completion ? event->completion : record)->status);
-  if (event->completion)
-    describe_command(arguments, event);
+  if (record->kind == RECORD_CALL || record->kind == RECORD_COMMAND)
+    json_set_integer(arguments, "status", record->status);
+  if (record->kind == RECORD_COMMAND)
+    describe_command(arguments, record);
   else if (record->kind == RECORD_CALL)
     describe_call(arguments, record);
 }
 
 /* Returns where the slice begins: never inside its predecessor, since slices on one track must nest. */
-static gint64 write_slice(ChromeWriter *writer, const TraceEvent *event, const char *category, Track *track) {
+static gint64 write_slice(ChromeWriter *writer, const TraceRecord *event, const char *category, Track *track) {
   gint64 begin = MAX(event->begin, track->end);
   track->end = MAX(event->end, begin);
-  g_autoptr(json_object) slice = event_new("X", event->record->name, event->record->process, track->id);
+  g_autoptr(json_object) slice = event_new("X", event->name, event->process, track->id);
   json_set_text(slice, "cat", category);
   set_microseconds(slice, "ts", begin);
   set_microseconds(slice, "dur", track->end - begin);
@@ -184,11 +184,11 @@ static gint64 write_slice(ChromeWriter *writer, const TraceEvent *event, const c
   return begin;
 }
 
-static void write_flow_end(ChromeWriter *writer, const TraceRecord *call, gboolean arrives, guint32 track,
+static void write_flow_end(ChromeWriter *writer, const TraceRecord *command, gboolean arrives, guint32 track,
                            gint64 time) {
-  g_autoptr(json_object) flow = event_new(arrives ? "f" : "s", "enqueue", call->process, track);
+  g_autoptr(json_object) flow = event_new(arrives ? "f" : "s", "enqueue", command->process, track);
   json_set_text(flow, "cat", "flow");
-  json_set_count(flow, "id", call->id);
+  json_set_count(flow, "id", command->id);
   set_microseconds(flow, "ts", time);
   if (arrives)
     json_set_text(flow, "bp", "e");
@@ -196,48 +196,48 @@ static void write_flow_end(ChromeWriter *writer, const TraceRecord *call, gboole
 }
 
 /* Commands of an out-of-order queue run side by side, so it takes as many tracks as it needs. */
-static Track *command_track(ChromeWriter *writer, const TraceEvent *event) {
-  const Track *first = open_track(writer, event->record, queue_track(event->record->queue), "Queue");
+static Track *command_track(ChromeWriter *writer, const TraceRecord *command) {
+  const Track *first = open_track(writer, command, queue_track(command->queue), "Queue");
   for (guint32 row = 0;; row++) {
-    Track *track = open_track(writer, event->record, first->id + row * ROW_TRACKS, first->name);
-    if (!first->out_of_order || track->end <= event->begin || row == MAX_ROWS - 1)
+    Track *track = open_track(writer, command, first->id + row * ROW_TRACKS, first->name);
+    if (!first->out_of_order || track->end <= command->begin || row == MAX_ROWS - 1)
       return track;
   }
 }
 
-static void write_command(ChromeWriter *writer, const TraceEvent *event) {
-  const TraceRecord *call = event->record;
-  Track *track = command_track(writer, event);
-  gint64 begin = write_slice(writer, event, "command", track);
-  write_flow_end(writer, call, FALSE, call->thread, call->begin - writer->origin);
-  write_flow_end(writer, call, TRUE, track->id, begin);
+static void write_command(ChromeWriter *writer, const TraceRecord *command) {
+  /* A file describes a command only by its call, so one whose call was dropped is left out. */
+  if (!command->call_distance)
+    return;
+  Track *track = command_track(writer, command);
+  gint64 begin = write_slice(writer, command, "command", track);
+  write_flow_end(writer, command, FALSE, command->thread, command->called);
+  write_flow_end(writer, command, TRUE, track->id, begin);
 }
 
 /* Follows an allocation or a release with the bytes that its process now holds. */
-static void write_counter(ChromeWriter *writer, const TraceEvent *event) {
-  const TraceRecord *call = event->record;
+static void write_counter(ChromeWriter *writer, const TraceRecord *call) {
   gboolean pinned = memory_is_pinned(call->memory);
   guint64 *held = &process_of(writer, call->process)->held[pinned];
   *held = call->activity == ACTIVITY_ALLOCATE ? *held + call->bytes : *held - MIN(*held, call->bytes);
   g_autoptr(json_object) counter = event_new("C", pinned ? "Pinned memory" : "Device memory", call->process, 0);
-  set_microseconds(counter, "ts", event->end);
+  set_microseconds(counter, "ts", call->end);
   json_set_count(json_add_object(counter, "args"), "bytes", *held);
   write_event(writer, counter);
 }
 
-static void write_core_wait(ChromeWriter *writer, const TraceEvent *event) {
-  g_autoptr(json_object) counter = event_new("C", CORE_WAIT_NAME, event->record->process, 0);
-  set_microseconds(counter, "ts", event->begin);
-  set_microseconds(json_add_object(counter, "args"), "microseconds", event->record->core_wait);
+static void write_core_wait(ChromeWriter *writer, const TraceRecord *sample) {
+  g_autoptr(json_object) counter = event_new("C", CORE_WAIT_NAME, sample->process, 0);
+  set_microseconds(counter, "ts", sample->begin);
+  set_microseconds(json_add_object(counter, "args"), "microseconds", sample->core_wait);
   write_event(writer, counter);
 }
 
-static void write_host_event(ChromeWriter *writer, const TraceEvent *event) {
-  const TraceRecord *record = event->record;
+static void write_host_event(ChromeWriter *writer, const TraceRecord *record) {
   gboolean is_call = record->kind == RECORD_CALL;
-  write_slice(writer, event, is_call ? "call" : "work", open_track(writer, record, record->thread, "Host"));
+  write_slice(writer, record, is_call ? "call" : "work", open_track(writer, record, record->thread, "Host"));
   if (is_call && record->status == 0 && (record->activity == ACTIVITY_ALLOCATE || record->activity == ACTIVITY_RELEASE))
-    write_counter(writer, event);
+    write_counter(writer, record);
 }
 
 static gboolean sweep_track(gpointer id, gpointer value, gpointer unused) {
@@ -254,15 +254,14 @@ static gboolean sweep_process(gpointer id, gpointer value, gpointer unused) {
   return g_hash_table_size(process->tracks) == 0;
 }
 
-static void on_event(const TraceEvent *event, gpointer data) {
+static void write_record(const TraceRecord *record, gpointer data) {
   ChromeWriter *writer = data;
-  const TraceRecord *record = event->record;
   if (writer->new_tracks >= TRACKS_BETWEEN_SWEEPS) {
     g_hash_table_foreach_remove(writer->processes, sweep_process, NULL);
     writer->new_tracks = 0;
   }
-  if (event->completion)
-    write_command(writer, event);
+  if (record->kind == RECORD_COMMAND)
+    write_command(writer, record);
   else if (record->kind == RECORD_PROCESS)
     name_process(writer, record->process, record->name);
   else if (record->kind == RECORD_DEVICE)
@@ -270,11 +269,11 @@ static void on_event(const TraceEvent *event, gpointer data) {
   else if (record->kind == RECORD_QUEUE)
     open_track(writer, record, queue_track(record->queue), record->name);
   else if (record->kind == RECORD_CORE_WAIT)
-    write_core_wait(writer, event);
+    write_core_wait(writer, record);
   else if (record->kind == RECORD_PHASE)
-    write_slice(writer, event, "phase", open_track(writer, record, PHASE_TRACK, "Phases"));
+    write_slice(writer, record, "phase", open_track(writer, record, PHASE_TRACK, "Phases"));
   else
-    write_host_event(writer, event);
+    write_host_event(writer, record);
 }
 
 ChromeWriter *chrome_writer_new(Trace *trace, FILE *stream) {
@@ -282,7 +281,6 @@ ChromeWriter *chrome_writer_new(Trace *trace, FILE *stream) {
   *writer = (ChromeWriter){.trace = trace,
                            .reader = trace_reader_new(trace),
                            .stream = stream,
-                           .origin = trace_get_origin(trace),
                            .processes = g_hash_table_new_full(NULL, NULL, NULL, process_free)};
   const char *program = trace_get_program(trace);
   g_autoptr(json_object) header = event_new("M", "riffle_trace", 0, 0);
@@ -302,12 +300,12 @@ ChromeWriter *chrome_writer_new(Trace *trace, FILE *stream) {
 }
 
 gboolean chrome_writer_step(ChromeWriter *writer) {
-  return !ferror(writer->stream) && trace_reader_step(writer->reader, on_event, writer);
+  return !ferror(writer->stream) && trace_reader_step(writer->reader, write_record, writer);
 }
 
 void chrome_writer_finish(ChromeWriter *writer) {
   if (!ferror(writer->stream))
-    trace_reader_catch_up(writer->reader, on_event, writer);
+    trace_reader_catch_up(writer->reader, write_record, writer);
   guint64 dropped = trace_reader_get_missed(writer->reader) + trace_get_replaced_earlier(writer->trace) +
                     trace_get_lost(writer->trace);
   g_autoptr(json_object) end = event_new("M", "riffle_end", 0, 0);

@@ -8,6 +8,7 @@ engine_sources += files(
   'import/import.c',
   'import/lookahead.c',
   'import/stored-event.c',
+  'join.c',
   'reader.c',
   'record.c',
   'store.c',

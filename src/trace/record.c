@@ -15,6 +15,12 @@ PointerClass record_get_pointer_class(const TraceRecord *record) {
   return record->host_address % CACHE_LINE_BYTES ? POINTER_MISALIGNED : POINTER_HEAP;
 }
 
+Traffic activity_get_traffic(Activity activity) {
+  static const Traffic traffic[ACTIVITY_COUNT] = {
+      [ACTIVITY_WRITE] = TRAFFIC_UPLOAD, [ACTIVITY_READ] = TRAFFIC_DOWNLOAD, [ACTIVITY_KERNEL] = TRAFFIC_SCAN};
+  return traffic[activity];
+}
+
 /* These names are stored in trace files. */
 
 const char *activity_name(Activity activity) {

@@ -8,18 +8,19 @@
 #define TRACE_LONGEST_WAIT_LIST 4095
 /* From this size on, a transfer's time depends on its bytes more than on the fixed cost of a command. */
 #define BULK_BYTES ((guint64)256 << 10)
-/* Of a RECORD_CORE_WAIT, and of its counter in a file. */
+/* The name of a RECORD_CORE_WAIT, and of its counter in a file. */
 #define CORE_WAIT_NAME "Waited for a core"
 
 typedef enum {
-  RECORD_CALL,       /* an OpenCL call, on the host's clock */
-  RECORD_COMPLETION, /* the device's stamps for the command that call `id` enqueued */
+  RECORD_CALL,       /* an OpenCL call */
+  RECORD_COMPLETION, /* the device's stamps for the command that call `id` enqueued; reading makes it a command */
   RECORD_WORK,       /* host work between calls */
   RECORD_PHASE,      /* a stage of a run, which encloses calls and work */
   RECORD_DEVICE,     /* names `device` */
   RECORD_QUEUE,      /* names `queue`, and ties it to `device` */
   RECORD_PROCESS,    /* names `process`, of a captured program */
   RECORD_CORE_WAIT,  /* a sample of `core_wait`, at `begin` */
+  RECORD_COMMAND,    /* what a device did for call `id`: the call's description, with the command's times and status */
 } RecordKind;
 
 typedef enum {
@@ -83,15 +84,22 @@ typedef enum {
 /* In the `flags` of a queue. The value is OpenCL's. */
 #define TRACE_QUEUE_OUT_OF_ORDER 1
 
+/* In the `flags` of a map or an unmap. The values are OpenCL's. */
+enum {
+  TRACE_MAP_READ = 1,
+  TRACE_MAP_WRITE = 2,
+  TRACE_MAP_INVALIDATE = 4
+};
+
 typedef struct {
   RecordKind kind : 4;
   Activity activity : 6; /* fills, migrations, markers and barriers are "other"; releasing a queue is a flush */
   Memory memory : 5;     /* of the host's side of a transfer, else of the buffer */
   Traffic traffic : 3;   /* every kernel of a captured program is a scan */
   guint blocking : 1;
-  guint enqueued : 1;    /* a completion will follow */
+  guint enqueued : 1;    /* of a call: it made a command */
   guint wait_count : 12; /* the wait list's length, up to TRACE_LONGEST_WAIT_LIST, where `waits` is not all of it */
-  gint32 status;         /* of the call or, in a completion, of the command */
+  gint32 status;         /* of the call or, in a completion or a command, of the command */
   guint32 process, thread;
   guint32 device;    /* from 0. Each captured process has devices of its own; a buffer has its context's first */
   guint32 queue;     /* from 1, and unique among the processes of a captured program */
@@ -104,23 +112,50 @@ typedef struct {
   /* The id of the call that allocated it; a sub-buffer counts as its parent. Of a copy: the source of a download, else
    * the destination. Only the last release of a buffer is recorded. */
   guint64 buffer;
-  guint64 other_buffer; /* the far end of a copy */
   guint64 bytes;
-  guint64 host_address; /* read, written, mapped, unmapped, or given to an allocation */
-  gint64 begin, end;    /* monotonic nanoseconds */
-  /* Nanoseconds of a call that its thread spent on a core. Only calls that may hide a copy are measured. */
-  gint64 processor_time;
+  /* Nanoseconds. Recorders give the host's monotonic clock, and a trace counts them from its origin. */
+  gint64 begin, end;
   union {
-    /* Ids of the commands waited for. A longer list keeps only the newest command of each queue. */
-    guint64 waits[TRACE_MAX_WAITS];
-    guint64 stamps[STAMP_COUNT]; /* of a completion, on the device's clock; zeros where the command failed */
+    /* Of a call. */
+    struct {
+      /* Ids of the commands waited for. A longer list keeps only the newest command of each queue. */
+      guint64 waits[TRACE_MAX_WAITS];
+      guint64 other_buffer; /* the far end of a copy */
+      guint64 host_address; /* read, written, mapped, unmapped, or given to an allocation */
+      /* The nanoseconds that its thread spent on a core. Only calls that may hide a copy are measured. */
+      gint64 processor_time;
+      /* Reserved, and always 0: the call's stack and a kernel's buffer arguments, as indices into side tables. */
+      guint32 stack, buffer_arguments;
+    };
+    /* Of a command. A completion has only the stamps. */
+    struct {
+      guint64 stamps[STAMP_COUNT]; /* on the device's clock; zeros where the command failed, or a file gives none */
+      gint64 called;               /* when its call began */
+      gint64 queued, submitted;
+      /* How many events before this one its call came, or 0 where the reader has not seen the call. */
+      guint64 call_distance;
+    };
     gint64 core_wait; /* nanoseconds so far in which the threads that call or serve OpenCL were ready but not running */
   };
 } TraceRecord;
 
-/* Whether the record names something, rather than tells of an event. */
+/* Whether the record names a device, a queue or a process. */
 static inline gboolean record_is_object(const TraceRecord *record) {
   return record->kind == RECORD_DEVICE || record->kind == RECORD_QUEUE || record->kind == RECORD_PROCESS;
+}
+
+/* Whether the record is something that took time, which a timeline shows. */
+static inline gboolean record_is_event(const TraceRecord *record) {
+  return record->kind == RECORD_CALL || record->kind == RECORD_COMMAND || record->kind == RECORD_WORK ||
+         record->kind == RECORD_PHASE;
+}
+
+/* FALSE for a command that failed, or that the driver stamped only in part. It stands as an instant at its call's end.
+ * For an unmap that moves nothing, NVIDIA leaves QUEUED and SUBMIT at 0 and repeats the rest from the command before.
+ */
+static inline gboolean command_is_timed(const TraceRecord *command) {
+  gboolean is_stamped_in_part = command->stamps[STAMP_END] && !command->stamps[STAMP_QUEUED];
+  return command->status >= 0 && !is_stamped_in_part;
 }
 
 static inline gboolean record_is_bulk_mapping(const TraceRecord *call) {
@@ -134,6 +169,9 @@ static inline gboolean memory_is_pinned(Memory memory) {
 
 /* For reads, writes, and allocations that are given a pointer. */
 PointerClass record_get_pointer_class(const TraceRecord *record);
+
+/* The traffic that an activity always makes: that of a write, a read or a kernel. */
+Traffic activity_get_traffic(Activity activity);
 
 const char *activity_name(Activity activity);
 const char *memory_name(Memory memory);

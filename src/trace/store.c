@@ -1,6 +1,7 @@
 #include "trace/store.h"
 
 #include "support/units.h"
+#include "trace/join.h"
 
 #include <unistd.h>
 
@@ -18,6 +19,10 @@ struct Trace {
   _Atomic guint64 replaced_earlier;
   _Atomic gint64 end;
   const char *program;
+  /* One reader at a time joins, under a lock of its own so that it does not hold up the recorders. */
+  GMutex join_lock;
+  Joiner *joiner;
+  guint64 joined; /* how many records have been joined; it changes only under both locks */
 };
 
 Trace *trace_new(guint64 capacity) {
@@ -26,6 +31,8 @@ Trace *trace_new(guint64 capacity) {
   trace->process = (guint32)getpid();
   trace->capacity = capacity;
   g_mutex_init(&trace->lock);
+  g_mutex_init(&trace->join_lock);
+  trace->joiner = joiner_new();
   trace->objects = g_array_new(FALSE, FALSE, sizeof(TraceRecord));
   trace->pages = g_ptr_array_new_with_free_func(g_free);
   return trace;
@@ -38,6 +45,8 @@ Trace *trace_ref(Trace *trace) {
 static void trace_clear(gpointer data) {
   Trace *trace = data;
   g_mutex_clear(&trace->lock);
+  g_mutex_clear(&trace->join_lock);
+  joiner_free(trace->joiner);
   g_array_unref(trace->objects);
   g_ptr_array_unref(trace->pages);
 }
@@ -84,6 +93,15 @@ static guint32 current_thread(void) {
   return GPOINTER_TO_UINT(thread);
 }
 
+void trace_append_imported(Trace *trace, const TraceRecord *record) {
+  g_mutex_lock(&trace->lock);
+  if (record_is_object(record))
+    *object_at(trace, trace->object_count++) = *record;
+  else
+    *record_at(trace, trace->length++) = *record;
+  g_mutex_unlock(&trace->lock);
+}
+
 void trace_append(Trace *trace, const TraceRecord *record) {
   if (!trace)
     return;
@@ -92,12 +110,9 @@ void trace_append(Trace *trace, const TraceRecord *record) {
     stored.process = trace->process;
   if (!stored.thread)
     stored.thread = current_thread();
-  g_mutex_lock(&trace->lock);
-  if (record_is_object(&stored))
-    *object_at(trace, trace->object_count++) = stored;
-  else
-    *record_at(trace, trace->length++) = stored;
-  g_mutex_unlock(&trace->lock);
+  stored.begin -= trace->origin;
+  stored.end -= trace->origin;
+  trace_append_imported(trace, &stored);
 }
 
 void trace_work(Trace *trace, Activity activity, const char *name, gint64 begin, guint64 bytes) {
@@ -169,7 +184,35 @@ const char *trace_get_program(Trace *trace) {
   return g_atomic_pointer_get(&trace->program);
 }
 
+static void join_next_batch(Trace *trace) {
+  g_mutex_lock(&trace->lock);
+  guint64 first = MAX(trace->joined, oldest_kept(trace->length, trace->capacity));
+  gsize count = MIN(trace->length - first, TRACE_BATCH_RECORDS);
+  g_autofree TraceRecord *batch = g_new(TraceRecord, count);
+  for (gsize i = 0; i < count; i++)
+    batch[i] = *record_at(trace, first + i);
+  g_mutex_unlock(&trace->lock);
+
+  if (first > trace->joined)
+    joiner_forget_calls(trace->joiner);
+  if (count > 0)
+    joiner_join(trace->joiner, batch, count);
+
+  g_mutex_lock(&trace->lock);
+  /* The oldest may have been replaced in the meantime. */
+  guint64 oldest = oldest_kept(trace->length, trace->capacity);
+  for (gsize i = MAX(first, oldest) - first; i < count; i++)
+    *record_at(trace, first + i) = batch[i];
+  trace->joined = first + count;
+  g_mutex_unlock(&trace->lock);
+}
+
 gsize trace_read(Trace *trace, TracePosition *position, TraceRecord *into, gsize most) {
+  g_mutex_lock(&trace->join_lock);
+  if (trace->joined < MAX(position->records, oldest_kept(trace_get_length(trace), trace->capacity)) + most)
+    join_next_batch(trace);
+  g_mutex_unlock(&trace->join_lock);
+
   gsize count = 0;
   g_mutex_lock(&trace->lock);
   position->objects = MAX(position->objects, oldest_kept(trace->object_count, TRACE_MAX_OBJECTS));
@@ -178,7 +221,7 @@ gsize trace_read(Trace *trace, TracePosition *position, TraceRecord *into, gsize
   guint64 next = MAX(position->records, oldest_kept(trace->length, trace->capacity));
   position->missed += next - position->records;
   position->records = next;
-  while (count < most && position->records < trace->length)
+  while (count < most && position->records < trace->joined)
     into[count++] = *record_at(trace, position->records++);
   g_mutex_unlock(&trace->lock);
   return count;

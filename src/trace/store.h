@@ -1,14 +1,17 @@
-/* An append-only log of records. Any thread may append while others read. */
+/* The trace document: one table of records on one clock, and a side table of the names of processes, devices and
+ * queues. Recorders and importers append to it, and views read it. Any thread may append while others read. */
 #pragma once
 
 #include "trace/record.h"
 
 typedef struct Trace Trace;
 
-/* About 300 MB. */
+/* About 320 MB. */
 #define TRACE_DEFAULT_CAPACITY ((guint64)1 << 21)
 /* The newest names of processes, devices and queues, which are kept apart from the records. */
 #define TRACE_MAX_OBJECTS (1U << 15)
+/* The most records that one read is sure to give. */
+#define TRACE_BATCH_RECORDS 4096
 
 /* Past `capacity` records, each new one replaces the oldest. */
 Trace *trace_new(guint64 capacity);
@@ -16,7 +19,10 @@ Trace *trace_ref(Trace *trace);
 void trace_unref(Trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_unref)
 
-/* Fills in the process and thread where they are 0. These three do nothing with a NULL trace. */
+/* For a record that was made elsewhere, whose times already count from the origin. */
+void trace_append_imported(Trace *trace, const TraceRecord *record);
+/* For a record with the host's times. Fills in the process and thread where they are 0. This function and the next two
+ * do nothing with a NULL trace. */
 void trace_append(Trace *trace, const TraceRecord *record);
 /* Records work, or a phase, that began at `begin` and has just ended. */
 void trace_work(Trace *trace, Activity activity, const char *name, gint64 begin, guint64 bytes);
@@ -48,5 +54,5 @@ typedef struct {
   guint64 missed; /* records that were replaced before they were read */
 } TracePosition;
 
-/* Copies up to `most` records that follow `position`. Objects come first. */
+/* Copies up to `most` records that follow `position`, joined as join.h says. Objects come first. */
 gsize trace_read(Trace *trace, TracePosition *position, TraceRecord *into, gsize most);

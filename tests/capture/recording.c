@@ -88,7 +88,7 @@ const TraceRecord *find_call(const CapturedRun *recording, const char *name, gui
 const TraceRecord *find_completion(const CapturedRun *recording, const TraceRecord *call) {
   for (guint i = 0; i < recording->records->len; i++) {
     const TraceRecord *completion = &g_array_index(recording->records, TraceRecord, i);
-    if (completion->kind == RECORD_COMPLETION && completion->id == call->id)
+    if ((completion->kind == RECORD_COMMAND || completion->kind == RECORD_COMPLETION) && completion->id == call->id)
       return completion;
   }
   g_error("%s has no completion", call->name);

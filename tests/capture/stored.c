@@ -14,18 +14,16 @@ static char *dup_summary(const TraceRecord *call) {
   return g_string_free(summary, FALSE);
 }
 
-static void compare_with_recording(const TraceEvent *event, gpointer data) {
+static void compare_with_recording(const TraceRecord *stored, gpointer data) {
   CapturedRun *recording = data;
-  const TraceRecord *stored = event->record;
+  if (stored->kind == RECORD_COMMAND) {
+    const TraceRecord *completion = find_completion(recording, stored);
+    g_assert_cmpmem(stored->stamps, sizeof stored->stamps, completion->stamps, sizeof stored->stamps);
+    g_assert_cmpint(stored->status, ==, completion->status);
+    recording->report.commands--;
+  }
   if (stored->kind != RECORD_CALL)
     return;
-  if (event->completion) {
-    const TraceRecord *completion = find_completion(recording, stored);
-    g_assert_cmpmem(event->completion->stamps, sizeof stored->stamps, completion->stamps, sizeof stored->stamps);
-    g_assert_cmpint(event->completion->status, ==, completion->status);
-    recording->report.commands--;
-    return;
-  }
   const TraceRecord *call = (const TraceRecord *)recording->records->data;
   while (call->id != stored->id)
     call++;
@@ -49,9 +47,9 @@ static void test_the_json_holds_every_record(void) {
   }
 }
 
-static void add_uploaded_bytes(const TraceEvent *event, gpointer bytes) {
-  if (event->completion && event->record->traffic == TRAFFIC_UPLOAD && event->record->memory == MEMORY_VENDOR_PINNED)
-    *(guint64 *)bytes += event->record->bytes;
+static void add_uploaded_bytes(const TraceRecord *event, gpointer bytes) {
+  if (event->kind == RECORD_COMMAND && event->traffic == TRAFFIC_UPLOAD && event->memory == MEMORY_VENDOR_PINNED)
+    *(guint64 *)bytes += event->bytes;
 }
 
 /* Recorded on an NVIDIA H200. */

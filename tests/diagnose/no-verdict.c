@@ -32,9 +32,11 @@ static MadeUpRun restamp(const MadeUpRun *made_up, void (*change)(guint64 *stamp
   MadeUpRun changed = made_up_start(FALSE);
   TracePosition position = {0};
   for (TraceRecord record; trace_read(made_up->trace, &position, &record, 1);) {
-    if (record.kind == RECORD_COMPLETION)
+    if (record.kind == RECORD_COMMAND) {
+      record.kind = RECORD_COMPLETION;
       change(record.stamps);
-    trace_append(changed.trace, &record);
+    }
+    trace_append_imported(changed.trace, &record);
   }
   return changed;
 }

@@ -73,7 +73,8 @@ static void test_slow_beside_fast(gconstpointer mode) {
   TracePosition position = {0};
   TraceRecord record;
   while (trace_read(trace, &position, &record, 1))
-    chunks[record.device] += record.activity == ACTIVITY_WRITE && g_strcmp0(record.label, "chunk") == 0;
+    chunks[record.device] +=
+        record.kind == RECORD_CALL && record.activity == ACTIVITY_WRITE && g_strcmp0(record.label, "chunk") == 0;
   g_assert_cmpuint(chunks[0] + chunks[1], ==, 100);
   g_assert_cmpuint(chunks[0], >, 60);
 }

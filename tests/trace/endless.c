@@ -78,7 +78,7 @@ static void test_a_writer_counts_what_overtook_it(void) {
   g_assert_true(g_str_has_suffix(text, "{\"dropped_records\":23}}\n]\n"));
 }
 
-static void add_more(const TraceEvent *event, gpointer trace) {
+static void add_more(const TraceRecord *record, gpointer trace) {
   add_work(trace, 2);
 }
 

@@ -9,9 +9,9 @@ typedef struct {
   gint64 queued, begin, end;
 } Seen;
 
-static void note_command(const TraceEvent *event, gpointer commands) {
-  Seen seen = {event->record->id, event->queued, event->begin, event->end};
-  if (event->completion)
+static void note_command(const TraceRecord *event, gpointer commands) {
+  Seen seen = {event->id, event->queued, event->begin, event->end};
+  if (event->kind == RECORD_COMMAND)
     g_array_append_val(commands, seen);
 }
 

@@ -38,15 +38,15 @@ typedef struct {
   gboolean has_phases;
 } Extent;
 
-static void note_event(const TraceEvent *event, gpointer data) {
+static void note_event(const TraceRecord *event, gpointer data) {
   Extent *extent = data;
   Span *all = &extent->commands;
-  extent->has_phases |= event->record->kind == RECORD_PHASE;
-  if (event->record->kind == RECORD_CALL && !event->completion)
+  extent->has_phases |= event->kind == RECORD_PHASE;
+  if (event->kind == RECORD_CALL)
     extent->first_call = MIN(extent->first_call, event->begin);
-  if (event->completion)
+  if (event->kind == RECORD_COMMAND)
     *all = (Span){all->end ? MIN(all->begin, event->queued) : event->queued, MAX(all->end, event->end)};
-  else if (event->record->kind == RECORD_PHASE && g_strcmp0(event->record->name, "search") == 0)
+  else if (event->kind == RECORD_PHASE && g_strcmp0(event->name, "search") == 0)
     g_array_append_vals(extent->passes, &(Span){event->begin, event->end}, 1);
 }
 

@@ -21,28 +21,29 @@ typedef struct {
   guint32 track : 31, is_command : 1;
 } Entry;
 
-struct CliloaderImport {
-  const EventSink *sink;
+typedef struct {
+  ImportSink *sink;
   GArray *entries;
   GHashTable *meanings;  /* interned name -> Meaning */
   GHashTable *queues;    /* "pid/tid" -> queue */
   GArray *queue_devices; /* by queue - 1 */
   GPtrArray *devices;    /* names */
   gboolean is_sure;
-};
+} CliloaderImport;
 
-CliloaderImport *cliloader_import_new(const EventSink *sink) {
+static gpointer import_start(ImportSink *sink) {
   CliloaderImport *import = g_new(CliloaderImport, 1);
-  *import = (CliloaderImport){sink,
-                              g_array_new(FALSE, FALSE, sizeof(Entry)),
-                              g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                              g_array_new(FALSE, TRUE, sizeof(guint32)),
-                              g_ptr_array_new()};
+  *import = (CliloaderImport){.sink = sink,
+                              .entries = g_array_new(FALSE, FALSE, sizeof(Entry)),
+                              .meanings = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                              .queues = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                              .queue_devices = g_array_new(FALSE, TRUE, sizeof(guint32)),
+                              .devices = g_ptr_array_new()};
   return import;
 }
 
-void cliloader_import_free(CliloaderImport *import) {
+static void import_free(gpointer state) {
+  CliloaderImport *import = state;
   g_array_unref(import->entries);
   g_hash_table_unref(import->meanings);
   g_hash_table_unref(import->queues);
@@ -76,12 +77,12 @@ static void import_queue(CliloaderImport *import, const StoredEvent *event, cons
   if (!g_ptr_array_find(import->devices, device.name, &device.device)) {
     device.device = import->devices->len;
     g_ptr_array_add(import->devices, (gpointer)device.name);
-    sink_record(import->sink, &device);
+    sink_append(import->sink, &device);
   }
   guint32 queue = queue_of(import, event);
   g_array_index(import->queue_devices, guint32, queue - 1) = device.device;
   g_autofree char *name = g_strdup_printf("Queue %u", queue);
-  sink_record(import->sink, &(TraceRecord){.kind = RECORD_QUEUE,
+  sink_append(import->sink, &(TraceRecord){.kind = RECORD_QUEUE,
                                            .process = event->record.process,
                                            .device = device.device,
                                            .queue = queue,
@@ -94,7 +95,7 @@ static void import_metadata(CliloaderImport *import, const StoredEvent *event) {
     import->is_sure = TRUE;
   } else if (g_str_equal(event->record.name, "process_name")) {
     import->sink->facts->program = event->given_name;
-    sink_record(import->sink,
+    sink_append(import->sink,
                 &(TraceRecord){.kind = RECORD_PROCESS, .process = event->record.process, .name = event->given_name});
   } else if (g_str_equal(event->record.name, "thread_name") && event->odd_track) {
     import_queue(import, event, event->given_name);
@@ -107,31 +108,31 @@ static gboolean classify(const char *name, Activity *activity) {
     const char *prefix;
     Activity activity;
   } calls[] = {
-      {"clEnqueueWrite", ACTIVITY_WRITE},
-      {"clEnqueueRead", ACTIVITY_READ},
-      {"clEnqueueCopy", ACTIVITY_COPY},
-      {"clEnqueueSVMMemcpy", ACTIVITY_COPY},
-      {"clEnqueueMap", ACTIVITY_MAP},
-      {"clEnqueueSVMMap", ACTIVITY_MAP},
-      {"clEnqueueUnmap", ACTIVITY_UNMAP},
-      {"clEnqueueSVMUnmap", ACTIVITY_UNMAP},
-      {"clEnqueueNDRange", ACTIVITY_KERNEL},
-      {"clEnqueueTask", ACTIVITY_KERNEL},
-      {"clEnqueueMemcpy", ACTIVITY_COPY},
-      {"clEnqueue", ACTIVITY_OTHER},
-      {"clCreateBuffer", ACTIVITY_ALLOCATE},
-      {"clCreateImage", ACTIVITY_ALLOCATE},
-      {"clSVMAlloc", ACTIVITY_ALLOCATE},
-      {"clReleaseMem", ACTIVITY_RELEASE},
-      {"clSVMFree", ACTIVITY_RELEASE},
-      {"clBuildProgram", ACTIVITY_BUILD},
-      {"clCompileProgram", ACTIVITY_BUILD},
-      {"clLinkProgram", ACTIVITY_BUILD},
-      {"clFlush", ACTIVITY_FLUSH},
-      {"clFinish", ACTIVITY_WAIT},
-      {"clWaitForEvents", ACTIVITY_WAIT},
-      {"clCreateContext", ACTIVITY_OTHER},
-      {"clCreateCommandQueue", ACTIVITY_OTHER},
+      {.prefix = "clEnqueueWrite", .activity = ACTIVITY_WRITE},
+      {.prefix = "clEnqueueRead", .activity = ACTIVITY_READ},
+      {.prefix = "clEnqueueCopy", .activity = ACTIVITY_COPY},
+      {.prefix = "clEnqueueSVMMemcpy", .activity = ACTIVITY_COPY},
+      {.prefix = "clEnqueueMap", .activity = ACTIVITY_MAP},
+      {.prefix = "clEnqueueSVMMap", .activity = ACTIVITY_MAP},
+      {.prefix = "clEnqueueUnmap", .activity = ACTIVITY_UNMAP},
+      {.prefix = "clEnqueueSVMUnmap", .activity = ACTIVITY_UNMAP},
+      {.prefix = "clEnqueueNDRange", .activity = ACTIVITY_KERNEL},
+      {.prefix = "clEnqueueTask", .activity = ACTIVITY_KERNEL},
+      {.prefix = "clEnqueueMemcpy", .activity = ACTIVITY_COPY},
+      {.prefix = "clEnqueue", .activity = ACTIVITY_OTHER},
+      {.prefix = "clCreateBuffer", .activity = ACTIVITY_ALLOCATE},
+      {.prefix = "clCreateImage", .activity = ACTIVITY_ALLOCATE},
+      {.prefix = "clSVMAlloc", .activity = ACTIVITY_ALLOCATE},
+      {.prefix = "clReleaseMem", .activity = ACTIVITY_RELEASE},
+      {.prefix = "clSVMFree", .activity = ACTIVITY_RELEASE},
+      {.prefix = "clBuildProgram", .activity = ACTIVITY_BUILD},
+      {.prefix = "clCompileProgram", .activity = ACTIVITY_BUILD},
+      {.prefix = "clLinkProgram", .activity = ACTIVITY_BUILD},
+      {.prefix = "clFlush", .activity = ACTIVITY_FLUSH},
+      {.prefix = "clFinish", .activity = ACTIVITY_WAIT},
+      {.prefix = "clWaitForEvents", .activity = ACTIVITY_WAIT},
+      {.prefix = "clCreateContext", .activity = ACTIVITY_OTHER},
+      {.prefix = "clCreateCommandQueue", .activity = ACTIVITY_OTHER},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(calls); i++) {
     if (g_str_has_prefix(name, calls[i].prefix)) {
@@ -173,25 +174,26 @@ static const Meaning *meaning_of(CliloaderImport *import, const char *text) {
   return meaning;
 }
 
-void cliloader_import_event(CliloaderImport *import, const StoredEvent *event) {
-  if (event->type == STORED_METADATA)
-    import_metadata(import, event);
-  if (event->type != STORED_OTHER_SLICE)
-    return;
+static void import_slice(CliloaderImport *import, const StoredEvent *event) {
   const TraceRecord *slice = &event->record;
-  /* A queue's track is 1.1, a string, or below 0. */
-  Entry entry = {meaning_of(import, slice->name),
-                 event->has_id ? slice->id + 1 : 0,
-                 slice->begin,
-                 slice->end,
-                 slice->process,
-                 event->odd_track ? queue_of(import, event) : slice->thread,
-                 event->odd_track != NULL};
+  /* Commands lie on the tracks of queues, whose ids are like 1.1, or strings, or below 0. */
+  Entry entry = {.meaning = meaning_of(import, slice->name),
+                 .id = event->has_id ? slice->id + 1 : 0,
+                 .begin = slice->begin,
+                 .end = slice->end,
+                 .process = slice->process,
+                 .track = event->odd_track ? queue_of(import, event) : slice->thread,
+                 .is_command = event->odd_track != NULL};
   if (entry.meaning->is_call_name || entry.is_command)
     g_array_append_val(import->entries, entry);
 }
 
-gboolean cliloader_import_is_sure(const CliloaderImport *import) {
+static gboolean import_take(gpointer state, const StoredEvent *event) {
+  CliloaderImport *import = state;
+  if (event->type == STORED_METADATA)
+    import_metadata(import, event);
+  else if (event->type == STORED_OTHER_SLICE)
+    import_slice(import, event);
   return import->is_sure;
 }
 
@@ -227,21 +229,17 @@ static GHashTable *dup_unmaps(GArray *entries, GHashTable *commands) {
   return unmaps;
 }
 
-static Traffic traffic_of(Activity activity) {
-  return activity == ACTIVITY_WRITE    ? TRAFFIC_UPLOAD
-         : activity == ACTIVITY_READ   ? TRAFFIC_DOWNLOAD
-         : activity == ACTIVITY_KERNEL ? TRAFFIC_SCAN
-                                       : TRAFFIC_NONE;
-}
-
 static void emit(const CliloaderImport *import, const Entry *entry, const Entry *command, const Entry *unmap,
                  guint64 id) {
   const Meaning *meaning = entry->meaning;
-  const Entry *sized = command && command->meaning->bytes ? command : unmap ? unmap : entry;
-  guint32 queue = command ? command->track : unmap ? unmap->track : 0;
+  const Entry *sized = unmap ? unmap : entry;
+  if (command && command->meaning->bytes)
+    sized = command;
+  const Entry *on_queue = command ? command : unmap;
+  guint32 queue = on_queue ? on_queue->track : 0;
   TraceRecord call = {.kind = RECORD_CALL,
                       .activity = meaning->activity,
-                      .traffic = traffic_of(meaning->activity),
+                      .traffic = activity_get_traffic(meaning->activity),
                       .blocking = meaning->blocking || meaning->activity == ACTIVITY_WAIT,
                       .enqueued = command != NULL,
                       .process = entry->process,
@@ -255,13 +253,19 @@ static void emit(const CliloaderImport *import, const Entry *entry, const Entry 
                       .bytes = sized->meaning->bytes,
                       .begin = entry->begin,
                       .end = entry->is_command ? entry->begin : entry->end};
-  sink_record(import->sink, &call);
+  sink_append(import->sink, &call);
   if (command)
-    sink_command(import->sink, (TraceEvent){&call, NULL, call.begin, call.begin, command->begin, command->end}, 0,
-                 (guint64[STAMP_COUNT]){0});
+    sink_append(import->sink, &(TraceRecord){.kind = RECORD_COMMAND,
+                                             .id = id,
+                                             .queued = call.begin,
+                                             .submitted = call.begin,
+                                             .begin = command->begin,
+                                             .end = command->end});
 }
 
-void cliloader_import_finish(CliloaderImport *import) {
+/* The file's events come in any order, so they are passed on only now. */
+static void import_finish(gpointer state) {
+  CliloaderImport *import = state;
   GArray *entries = import->entries;
   import->sink->facts->from_cliloader = entries->len > 0;
   g_array_sort(entries, compare_begins);
@@ -284,3 +288,12 @@ void cliloader_import_finish(CliloaderImport *import) {
       emit(import, entry, entry, NULL, ++id);
   }
 }
+
+const Importer cliloader_importer = {
+    .lacks = TRACE_LACKS_IDS | TRACE_LACKS_HOST_POINTERS | TRACE_LACKS_BUFFERS | TRACE_LACKS_MEMORY_KINDS |
+             TRACE_LACKS_WAIT_LISTS | TRACE_LACKS_STATUSES,
+    .start = import_start,
+    .take = import_take,
+    .finish = import_finish,
+    .free = import_free,
+};

@@ -1,39 +1,38 @@
-/* What the readers of the two dialects of trace JSON share. */
+/* What an importer is. To add one, write its file, declare it here, and give it a row in import.c. */
 #pragma once
 
 #include "trace/import/import.h"
 #include "trace/import/stored-event.h"
 
+/* Where an importer puts what it reads. */
 typedef struct {
-  TraceEventFunc func;
-  gpointer data;
+  Trace *trace;
   TraceFacts *facts;
-} EventSink;
+  /* These are set where the records are passed on as they come. */
+  TraceReader *reader;
+  TraceRecordFunc func;
+  gpointer data;
+  guint unread;
+} ImportSink;
 
-void sink_record(const EventSink *sink, const TraceRecord *record);
-/* `command` has its call and its times. `stamps` may be zeros: the times then stand in for them. */
-void sink_command(const EventSink *sink, TraceEvent command, gint32 status, const guint64 stamps[STAMP_COUNT]);
+/* A call must come before its command, which needs only its id, status and times. The trace joins the two. */
+void sink_append(ImportSink *sink, const TraceRecord *record);
 
-typedef struct RiffleImport RiffleImport;
+typedef struct {
+  TraceLacks lacks;
+  /* Returns the state that the other functions are given. */
+  gpointer (*start)(ImportSink *sink);
+  /* Takes the file's next event, and returns whether the file is known by now to be this tool's. Every importer is
+   * given the events until one of them says so. */
+  gboolean (*take)(gpointer state, const StoredEvent *event);
+  /* Called after the last event, if the file is this tool's. May be NULL. */
+  void (*finish)(gpointer state);
+  GDestroyNotify free;
+} Importer;
 
-RiffleImport *riffle_import_new(const EventSink *sink);
-void riffle_import_free(RiffleImport *import);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(RiffleImport, riffle_import_free)
-/* FALSE until Riffle's header has come. */
-gboolean riffle_import_event(RiffleImport *import, const StoredEvent *event);
+extern const Importer riffle_importer, cliloader_importer;
 
-typedef struct CliloaderImport CliloaderImport;
-
-CliloaderImport *cliloader_import_new(const EventSink *sink);
-void cliloader_import_free(CliloaderImport *import);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(CliloaderImport, cliloader_import_free)
-void cliloader_import_event(CliloaderImport *import, const StoredEvent *event);
-/* Whether an event so far bears cliloader's mark. */
-gboolean cliloader_import_is_sure(const CliloaderImport *import);
-/* Its events come in any order, so they are passed on only now. */
-void cliloader_import_finish(CliloaderImport *import);
-
-/* What is known of a file in neither dialect. Starts as zeros. */
+/* What is known of a file that no importer has claimed. Starts as zeros. */
 typedef struct {
   gboolean has_events;
   guint sign;              /* the best row of the table of other tools, plus 1 */

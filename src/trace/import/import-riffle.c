@@ -3,22 +3,20 @@
 
 #include <string.h>
 
-struct RiffleImport {
-  const EventSink *sink;
+typedef struct {
+  ImportSink *sink;
   gboolean saw_header;
-  GHashTable *open_calls;    /* id -> TraceRecord, until its command comes */
   GHashTable *queue_devices; /* queue -> device */
-};
+} RiffleImport;
 
-RiffleImport *riffle_import_new(const EventSink *sink) {
+static gpointer import_start(ImportSink *sink) {
   RiffleImport *import = g_new(RiffleImport, 1);
-  *import = (RiffleImport){sink, FALSE, g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free),
-                           g_hash_table_new(NULL, NULL)};
+  *import = (RiffleImport){.sink = sink, .queue_devices = g_hash_table_new(NULL, NULL)};
   return import;
 }
 
-void riffle_import_free(RiffleImport *import) {
-  g_hash_table_unref(import->open_calls);
+static void import_free(gpointer state) {
+  RiffleImport *import = state;
   g_hash_table_unref(import->queue_devices);
   g_free(import);
 }
@@ -30,7 +28,7 @@ static void import_object(RiffleImport *import, const StoredEvent *event, Record
   record.thread = 0;
   if (kind == RECORD_QUEUE)
     g_hash_table_insert(import->queue_devices, GUINT_TO_POINTER(record.queue), GUINT_TO_POINTER(record.device));
-  sink_record(import->sink, &record);
+  sink_append(import->sink, &record);
 }
 
 /* Older traces have the whole command line, whose arguments must go no further. */
@@ -62,39 +60,23 @@ static void import_metadata(RiffleImport *import, const StoredEvent *event) {
   }
 }
 
-static void import_call(RiffleImport *import, TraceRecord call) {
-  if (!call.device)
-    call.device = GPOINTER_TO_UINT(g_hash_table_lookup(import->queue_devices, GUINT_TO_POINTER(call.queue)));
-  sink_record(import->sink, &call);
-  if (call.enqueued) {
-    TraceRecord *copy = g_memdup2(&call, sizeof call);
-    g_hash_table_replace(import->open_calls, &copy->id, copy);
-  }
+static void import_record(RiffleImport *import, TraceRecord record) {
+  if (record.kind == RECORD_CALL && !record.device)
+    record.device = GPOINTER_TO_UINT(g_hash_table_lookup(import->queue_devices, GUINT_TO_POINTER(record.queue)));
+  sink_append(import->sink, &record);
 }
 
-static void import_command(RiffleImport *import, const StoredEvent *event) {
-  const TraceRecord *command = &event->record, *call = g_hash_table_lookup(import->open_calls, &command->id);
-  if (!call)
-    return;
-  sink_command(import->sink, (TraceEvent){call, NULL, event->queued, event->submitted, command->begin, command->end},
-               command->status, command->stamps);
-  g_hash_table_remove(import->open_calls, &command->id);
-}
-
-gboolean riffle_import_event(RiffleImport *import, const StoredEvent *event) {
+static gboolean import_take(gpointer state, const StoredEvent *event) {
+  RiffleImport *import = state;
   if (event->type == STORED_METADATA && g_str_equal(event->record.name, "riffle_trace"))
     import->saw_header = TRUE;
   if (!import->saw_header)
     return FALSE;
   if (event->type == STORED_METADATA)
     import_metadata(import, event);
-  if (event->type != STORED_SLICE && event->type != STORED_CORE_WAIT)
-    return TRUE;
-  if (event->record.kind == RECORD_CALL)
-    import_call(import, event->record);
-  else if (event->record.kind == RECORD_COMPLETION)
-    import_command(import, event);
-  else
-    sink_record(import->sink, &event->record);
+  else if (event->type == STORED_RECORD)
+    import_record(import, event->record);
   return TRUE;
 }
+
+const Importer riffle_importer = {.start = import_start, .take = import_take, .free = import_free};

@@ -2,26 +2,46 @@
 
 #include "trace/import/event-file.h"
 
-/* Keeps made-up stamps above 0, which would mean that there are none. */
-#define STAMP_ORIGIN ((guint64)1 << 61)
+static const Importer *const importers[] = {&riffle_importer, &cliloader_importer};
 
-void sink_record(const EventSink *sink, const TraceRecord *record) {
-  sink->func(&(TraceEvent){.record = record, .begin = record->begin, .end = record->end}, sink->data);
+typedef struct {
+  gpointer states[G_N_ELEMENTS(importers)];
+  const Importer *chosen; /* NULL until one has claimed the file */
+  gpointer chosen_state;
+  ForeignTrace foreign;
+} Import;
+
+static void import_clear(Import *import) {
+  for (gsize i = 0; i < G_N_ELEMENTS(importers); i++)
+    importers[i]->free(import->states[i]);
 }
 
-void sink_command(const EventSink *sink, TraceEvent command, gint32 status, const guint64 stamps[STAMP_COUNT]) {
-  const TraceRecord *call = command.record;
-  const gint64 times[STAMP_COUNT] = {command.queued, command.submitted, command.begin, command.end};
-  TraceRecord completion = {.kind = RECORD_COMPLETION,
-                            .status = status,
-                            .process = call->process,
-                            .thread = call->thread,
-                            .device = call->device,
-                            .id = call->id};
-  for (gsize i = 0; i < STAMP_COUNT && status >= 0; i++)
-    completion.stamps[i] = stamps[STAMP_END] ? stamps[i] : STAMP_ORIGIN + times[i];
-  command.completion = &completion;
-  sink->func(&command, sink->data);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Import, import_clear)
+
+static void sink_pass_on(ImportSink *sink) {
+  if (sink->reader)
+    trace_reader_catch_up(sink->reader, sink->func, sink->data);
+  sink->unread = 0;
+}
+
+void sink_append(ImportSink *sink, const TraceRecord *record) {
+  trace_append_imported(sink->trace, record);
+  if (++sink->unread == TRACE_BATCH_RECORDS)
+    sink_pass_on(sink);
+}
+
+static void take_event(Import *import, const StoredEvent *event) {
+  if (import->chosen) {
+    import->chosen->take(import->chosen_state, event);
+    return;
+  }
+  foreign_note_event(&import->foreign, event);
+  for (gsize i = 0; i < G_N_ELEMENTS(importers) && !import->chosen; i++) {
+    if (importers[i]->take(import->states[i], event)) {
+      import->chosen = importers[i];
+      import->chosen_state = import->states[i];
+    }
+  }
 }
 
 static gboolean check_event(const EventFile *file, const StoredEvent *event, GError **error) {
@@ -35,49 +55,47 @@ static gboolean check_event(const EventFile *file, const StoredEvent *event, GEr
   return TRUE;
 }
 
-gboolean trace_import(const char *path, TraceEventFunc func, gpointer data, TraceFacts *facts, Progress *progress,
-                      GCancellable *cancellable, GError **error) {
-  *facts = (TraceFacts){0};
-  EventSink sink = {func, data, facts};
+static gboolean read_file(const char *path, ImportSink *sink, Progress *progress, GCancellable *cancellable,
+                          GError **error) {
+  *sink->facts = (TraceFacts){0};
   g_autoptr(EventFile) file = event_file_open(path, progress, error);
   if (!file)
     return FALSE;
-  g_autoptr(RiffleImport) riffle = riffle_import_new(&sink);
-  g_autoptr(CliloaderImport) cliloader = cliloader_import_new(&sink);
-  ForeignTrace foreign = {0};
-  gboolean is_own = FALSE;
+  g_auto(Import) import = {0};
+  for (gsize i = 0; i < G_N_ELEMENTS(importers); i++)
+    import.states[i] = importers[i]->start(sink);
   for (;;) {
     const StoredEvent *event = NULL;
     if (g_cancellable_set_error_if_cancelled(cancellable, error) || !event_file_next(file, &event, error))
       return FALSE;
     if (!event)
       break;
-    is_own = riffle_import_event(riffle, event);
-    if (!is_own)
-      cliloader_import_event(cliloader, event);
-    if (!is_own && !cliloader_import_is_sure(cliloader))
-      foreign_note_event(&foreign, event);
-    else if (!check_event(file, event, error))
+    take_event(&import, event);
+    if (import.chosen && !check_event(file, event, error))
       return FALSE;
   }
-  if (!is_own && !cliloader_import_is_sure(cliloader))
-    return foreign_refuse(&foreign, path, error);
-  cliloader_import_finish(cliloader);
-  facts->was_cut = event_file_was_cut(file);
+  if (!import.chosen)
+    return foreign_refuse(&import.foreign, path, error);
+  if (import.chosen->finish)
+    import.chosen->finish(import.chosen_state);
+  sink_pass_on(sink);
+  sink->facts->lacks = import.chosen->lacks;
+  sink->facts->was_cut = event_file_was_cut(file);
   return TRUE;
 }
 
-static void append_event(const TraceEvent *event, gpointer trace) {
-  TraceRecord record = event->completion ? *event->completion : *event->record;
-  record.begin += trace_get_origin(trace);
-  record.end += trace_get_origin(trace);
-  trace_append(trace, &record);
+gboolean trace_import(const char *path, TraceRecordFunc func, gpointer data, TraceFacts *facts, Progress *progress,
+                      GCancellable *cancellable, GError **error) {
+  g_autoptr(Trace) trace = trace_new(TRACE_BATCH_RECORDS);
+  g_autoptr(TraceReader) reader = trace_reader_new(trace);
+  ImportSink sink = {.trace = trace, .facts = facts, .reader = reader, .func = func, .data = data};
+  return read_file(path, &sink, progress, cancellable, error);
 }
 
 Trace *trace_load(const char *path, guint64 capacity, TraceFacts *facts, Progress *progress, GCancellable *cancellable,
                   GError **error) {
   g_autoptr(Trace) trace = trace_new(capacity);
-  if (!trace_import(path, append_event, trace, facts, progress, cancellable, error))
+  if (!read_file(path, &(ImportSink){.trace = trace, .facts = facts}, progress, cancellable, error))
     return NULL;
   trace_add_lost(trace, facts->lost_records);
   trace_add_replaced(trace, facts->dropped_records - facts->lost_records);

@@ -62,13 +62,13 @@ static void read_metadata(StoredEvent *event, json_object *arguments) {
   event->record.flags = member_count(arguments, "flags") | (guint64)member_is_true(arguments, "shares_host_memory");
 }
 
-static void read_command(StoredEvent *event, json_object *arguments) {
-  event->queued = event->submitted = event->record.begin;
-  member_time(arguments, "queued", &event->queued);
-  member_time(arguments, "submitted", &event->submitted);
+static void read_command(TraceRecord *command, json_object *arguments) {
+  command->queued = command->submitted = command->begin;
+  member_time(arguments, "queued", &command->queued);
+  member_time(arguments, "submitted", &command->submitted);
   json_object *stamps = json_object_object_get(arguments, "stamps");
   for (gsize i = 0; i < STAMP_COUNT; i++)
-    event->record.stamps[i] = json_object_get_uint64(element(stamps, i));
+    command->stamps[i] = json_object_get_uint64(element(stamps, i));
 }
 
 static void read_work(TraceRecord *record, json_object *arguments) {
@@ -102,9 +102,24 @@ static void read_call(TraceRecord *call, json_object *arguments) {
     call->waits[i] = json_object_get_uint64(element(waits, i));
 }
 
+static gboolean find_kind(const char *category, RecordKind *kind) {
+  static const struct {
+    const char *category;
+    RecordKind kind;
+  } kinds[] = {{.category = "call", .kind = RECORD_CALL},
+               {.category = "command", .kind = RECORD_COMMAND},
+               {.category = "work", .kind = RECORD_WORK},
+               {.category = "phase", .kind = RECORD_PHASE}};
+  for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
+    if (g_str_equal(category, kinds[i].category)) {
+      *kind = kinds[i].kind;
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
 static StoredType read_slice(StoredEvent *event, json_object *object, json_object *arguments) {
-  static const char *const categories[] = {
-      [RECORD_CALL] = "call", [RECORD_COMPLETION] = "command", [RECORD_WORK] = "work", [RECORD_PHASE] = "phase"};
   TraceRecord *record = &event->record;
   gint64 duration = 0;
   if (!member_time(object, "ts", &record->begin) || !member_time(object, "dur", &duration) || duration < 0)
@@ -114,21 +129,18 @@ static StoredType read_slice(StoredEvent *event, json_object *object, json_objec
   event->has_id = id != NULL;
   record->id = json_object_get_uint64(id);
 
-  const char *category = member_text(object, "cat");
-  guint kind = 0;
-  while (kind < G_N_ELEMENTS(categories) && !g_str_equal(category, categories[kind]))
-    kind++;
-  if (kind == G_N_ELEMENTS(categories))
+  RecordKind kind = RECORD_CALL;
+  if (!find_kind(member_text(object, "cat"), &kind))
     return STORED_OTHER_SLICE;
   record->kind = kind;
   record->status = json_object_get_int(json_object_object_get(arguments, "status"));
-  if (kind == RECORD_COMPLETION)
-    read_command(event, arguments);
+  if (kind == RECORD_COMMAND)
+    read_command(record, arguments);
   else
     read_work(record, arguments);
   if (kind == RECORD_CALL)
     read_call(record, arguments);
-  return STORED_SLICE;
+  return STORED_RECORD;
 }
 
 static StoredEvent read_core_wait(json_object *object) {
@@ -137,11 +149,11 @@ static StoredEvent read_core_wait(json_object *object) {
   gboolean is_sound = member_time(object, "ts", &sample.begin) &&
                       member_time(json_object_object_get(object, "args"), "microseconds", &sample.core_wait);
   sample.end = sample.begin;
-  return (StoredEvent){.type = is_sound ? STORED_CORE_WAIT : STORED_IGNORED, .record = sample};
+  return (StoredEvent){.type = is_sound ? STORED_RECORD : STORED_IGNORED, .record = sample};
 }
 
 StoredEvent stored_event_from_json(json_object *object) {
-  StoredEvent event = {STORED_IGNORED};
+  StoredEvent event = {.type = STORED_IGNORED};
   const char *type = member_text(object, "ph");
   if (g_str_equal(type, "C") && g_str_equal(member_text(object, "name"), CORE_WAIT_NAME))
     return read_core_wait(object);

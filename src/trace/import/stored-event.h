@@ -1,4 +1,5 @@
-/* One event of a trace file as plain data. Whatever it lacks is 0, and its strings are interned and valid UTF-8. */
+/* One JSON object of a trace file: a record, and what else an importer may need of it. Whatever it lacks is 0, and its
+ * strings are interned and valid UTF-8. */
 #pragma once
 
 #include "support/json.h"
@@ -7,8 +8,7 @@
 typedef enum {
   STORED_IGNORED, /* flows, and counters of memory, follow from the slices */
   STORED_METADATA,
-  STORED_CORE_WAIT,
-  STORED_SLICE,        /* as Riffle writes it: the record's kind is its category */
+  STORED_RECORD,       /* a slice or a sample as Riffle writes it, which is a whole record */
   STORED_OTHER_SLICE,  /* with only a name, times and perhaps an id */
   STORED_BROKEN_SLICE, /* without sound times */
 } StoredType;
@@ -18,7 +18,6 @@ typedef struct {
   TraceRecord record;
   gboolean has_id;
   const char *odd_track; /* the tid as text, where it is no whole number of 0 or more */
-  gint64 queued, submitted;
   /* Of metadata. */
   const char *given_name, *program;
   gboolean program_is_name;
