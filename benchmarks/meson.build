@@ -1,3 +1,5 @@
+subdir('yardsticks')
+
 benchmark(
   'capture-overhead',
   find_program('capture-overhead'),

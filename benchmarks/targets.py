@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times whole searches, and prints each beside its yardstick or peer from the same run.
 
-The yardsticks are bare programs that give a device's ceilings: link, pin, scan and bytes, built into one folder.
+The yardsticks, in yardsticks/, are bare OpenCL that gives a device's ceilings. `ninja -C build` builds them and Riffle.
 The `order` and `floats` rows need PyTorch, and the `cpu` rows need faiss-cpu.
 """
 
@@ -21,20 +21,23 @@ CPU_RECORDS = 1 << 24
 
 
 class Bench:
-    def __init__(self, riffle: Path, yardsticks: Path, folder: Path, gallery_bytes: int) -> None:
-        self.riffle, self.yardsticks, self.folder, self.gallery_bytes = riffle, yardsticks, folder, gallery_bytes
+    def __init__(self, build: Path, folder: Path, gallery_bytes: int) -> None:
+        self.build, self.folder, self.gallery_bytes = build, folder, gallery_bytes
+        self.riffle = build / "riffle"
         self.gallery = folder / "gallery.npy"
         self.contents = ""
         self.records = 0
         self.stats: dict[str, Any] = {}
         self.yardstick = cache(self.run_yardstick)
 
-    def run_yardstick(self, command: str) -> str:
-        return subprocess.check_output(f"./{command}".split(), cwd=self.yardsticks, text=True)
+    def run_yardstick(self, name: str) -> str:
+        return subprocess.check_output([self.build / "benchmarks" / "yardsticks" / "yardstick", name], text=True)
 
-    def ceiling(self, command: str, line: str, unit: str) -> float:
+    def ceiling(self, name: str, line: str, unit: str) -> float:
         """The highest figure, times 1e9, on the yardstick's lines that match."""
-        lines = [text for text in self.yardstick(command).splitlines() if re.search(line, text)]
+        lines = [text for text in self.yardstick(name).splitlines() if re.search(line, text)]
+        if not lines:
+            raise SystemExit(f"the yardstick '{name}' has no figure for '{line}' on this device")
         return 1e9 * max(float(figure) for text in lines for figure in re.findall(rf"([\d.]+) {unit}", text))
 
     def call(self, *arguments: object) -> None:
@@ -76,7 +79,7 @@ class Bench:
 
 def link_rows(bench: Bench) -> None:
     bench.use_gallery("uint8", 32)
-    link = bench.ceiling("link quick", "write from mapped", "GB/s")
+    link = bench.ceiling("link", "^pinned", "GB/s")
     for count in (2048, 1024, 1):
         pinned = bench.seconds(bench.make_probes(count), "--metric hamming --transfer pinned --device-memory 1G")
         bench.show(f"Streamed, `pinned`, Q = {count:,}", bench.gallery_bytes / pinned, "GB/s", "link", link, 0.95)
@@ -89,7 +92,7 @@ def link_rows(bench: Bench) -> None:
 
 def start_rows(bench: Bench) -> None:
     bench.use_gallery("uint8", 32)
-    allowed = 0.5 + 2 * bench.gallery_bytes / bench.ceiling("pin", "pread", "GB/s")
+    allowed = 0.5 + 2 * bench.gallery_bytes / bench.ceiling("pread", "^pread", "GB/s")
     probes = bench.make_probes(1024)
     bench.seconds(probes, "--metric hamming --limit 1000", 1)
     seconds = peers.best_seconds(lambda: bench.seconds(probes, "--metric hamming", 1), 3)
@@ -98,19 +101,19 @@ def start_rows(bench: Bench) -> None:
 
 
 def tensor_ceiling(bench: Bench) -> float:
-    return bench.ceiling("scan scan.cl", "tensor", "G pairs/s")
+    return bench.ceiling("bits", "^tensor", "G pairs/s")
 
 
 def bit_rows(bench: Bench) -> None:
     bench.use_gallery("uint8", 32)
     bench.show("1 probe", 32 * bench.pair_rate(1, "--metric hamming", 10), "GB/s", "memory",
-               bench.ceiling("scan scan.cl", "Q=8 ", "GB/s"), 0.85)
+               bench.ceiling("bits", " 8 probes", "GB/s"), 0.85)
     plain = bench.pair_rate(8192, "--metric hamming --kernel tensor", 2)
     bench.show("8,192 probes, `tensor`", plain, "G pairs/s", "tensor", tensor_ceiling(bench), 0.75)
     bench.show("The same, k = 1,000", bench.pair_rate(8192, "--metric hamming --kernel tensor -k 1000", 2), "G pairs/s",
                "k = 10", plain, 0.5)
     bench.show("8,192 probes, `portable`", bench.pair_rate(8192, "--metric hamming --kernel portable", 1), "G pairs/s",
-               "carry-save", bench.ceiling("scan scan.cl", "CSA", "G pairs/s"), 0.75)
+               "carry-save", bench.ceiling("bits", "^carry-save", "G pairs/s"), 0.75)
 
 
 def order_rows(bench: Bench) -> None:
@@ -133,7 +136,7 @@ def tanimoto_rows(bench: Bench) -> None:
 def byte_rows(bench: Bench) -> None:
     bench.use_gallery("uint8", 128)
     bench.show("uint8 x 128, `l2`, 8,192 probes", bench.pair_rate(8192, "--metric l2", 2), "G pairs/s", "tensor",
-               bench.ceiling("bytes bytes.cl", "tensor", "G pairs/s"), 0.6)
+               bench.ceiling("bytes", "^tensor", "G pairs/s"), 0.6)
 
 
 def float_rows(bench: Bench) -> None:
@@ -146,20 +149,20 @@ def float_rows(bench: Bench) -> None:
 
 
 def cpu_rows(bench: Bench) -> None:
-    bench = Bench(bench.riffle, bench.yardsticks, bench.folder, 32 * CPU_RECORDS)
+    bench = Bench(bench.build, bench.folder, 32 * CPU_RECORDS)
     bench.use_gallery("uint8", 32)
     for count, times in ((256, 3.0), (1, 1.5)):
         ours = bench.pair_rate(count, "--metric hamming --device cpu", 5)
         work = f"PoCL, {count} probe{'s' * (count > 1)}"
         if count > 1:
-            bench.show(work, ours, "G pairs/s", "scan", bench.ceiling("scan scan.cl", "Q=256 ", "G pairs/s"), 0.8)
+            bench.show(work, ours, "G pairs/s", "scan", bench.ceiling("bits", " 256 probes", "G pairs/s"), 0.8)
         bench.show(work, ours, "G pairs/s", "FAISS", peers.faiss_pair_rate(bench.gallery, bench.folder / "probes.npy"),
                    times)
 
 
 def scaling_rows(bench: Bench) -> None:
     """Ten times the work may take eleven times as long."""
-    bench = Bench(bench.riffle, bench.yardsticks, bench.folder, 32 * CPU_RECORDS)
+    bench = Bench(bench.build, bench.folder, 32 * CPU_RECORDS)
     bench.use_gallery("uint8", 32)
     tenth = f"--metric hamming --limit {CPU_RECORDS // 10}"
     base = bench.pair_rate(256, tenth, 5)
@@ -176,14 +179,13 @@ ROWS = {**GPU_ROWS, "cpu": cpu_rows, "scaling": scaling_rows}
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("yardsticks", type=Path)
     parser.add_argument("rows", nargs="+", choices=["gpu", *ROWS], help="gpu means all but cpu and scaling")
-    parser.add_argument("--riffle", type=Path, default=Path(__file__).parent.parent / "build" / "riffle")
+    parser.add_argument("--build", type=Path, default=Path(__file__).parent.parent / "build", help="the build folder")
     parser.add_argument("--gigabytes", type=float, default=32, help="the size of the GPU rows' galleries")
     parser.add_argument("--folder", default="/dev/shm", help="where galleries are generated")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(dir=arguments.folder) as folder:
-        bench = Bench(arguments.riffle.resolve(), arguments.yardsticks, Path(folder), int(arguments.gigabytes * 1e9))
+        bench = Bench(arguments.build.resolve(), Path(folder), int(arguments.gigabytes * 1e9))
         print("| Work | Riffle | Against | Ratio | Target | |\n|---|---|---|---|---|---|")
         for name in arguments.rows:
             for rows in GPU_ROWS.values() if name == "gpu" else [ROWS[name]]:

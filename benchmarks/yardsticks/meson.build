@@ -1,0 +1,8 @@
+executable(
+  'yardstick',
+  'link.c',
+  'scan.c',
+  'yardstick.c',
+  gnome.compile_resources('yardstick-kernels', 'yardsticks.gresource.xml'),
+  dependencies: [gio, opencl],
+)
