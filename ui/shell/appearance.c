@@ -13,7 +13,9 @@ static void on_style(GSimpleAction *action, GVariant *name, gpointer settings) {
 }
 
 void appearance_restore(GtkWindow *window, Settings *settings) {
-  static const GActionEntry entries[] = {{"style", NULL, "s", "'system'", on_style}};
+  static const GActionEntry entries[] = {
+      {.name = "style", .parameter_type = "s", .state = "'system'", .change_state = on_style},
+  };
   g_action_map_add_action_entries(G_ACTION_MAP(window), entries, G_N_ELEMENTS(entries), settings);
   g_autofree char *style = settings_dup_text(settings, STYLE_KEY);
   g_action_group_change_action_state(G_ACTION_GROUP(window), "style", g_variant_new_string(*style ? style : "system"));

@@ -210,14 +210,16 @@ static void on_devices_listed(GObject *source, GAsyncResult *result, gpointer da
 }
 
 static void workbench_init(Workbench *self) {
-  static const GActionEntry entries[] = {{"run", on_run},
-                                         {"cancel", on_cancel},
-                                         {"save", on_save},
-                                         {"copy-command", on_copy_command},
-                                         {"page", on_show_page, "i"},
-                                         {"open-recent", on_open_recent, "ay"},
-                                         {"clear-recent", on_clear_recent},
-                                         {"about", on_about}};
+  static const GActionEntry entries[] = {
+      {.name = "run", .activate = on_run},
+      {.name = "cancel", .activate = on_cancel},
+      {.name = "save", .activate = on_save},
+      {.name = "copy-command", .activate = on_copy_command},
+      {.name = "page", .activate = on_show_page, .parameter_type = "i"},
+      {.name = "open-recent", .activate = on_open_recent, .parameter_type = "ay"},
+      {.name = "clear-recent", .activate = on_clear_recent},
+      {.name = "about", .activate = on_about},
+  };
   gtk_widget_init_template(GTK_WIDGET(self));
   g_action_map_add_action_entries(G_ACTION_MAP(self), entries, G_N_ELEMENTS(entries), self);
   menu_fill_examples(self->examples_menu);
