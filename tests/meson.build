@@ -45,7 +45,7 @@ quick_tests = [
   'engine-devices', 'engine-planner', 'engine-queries',
   'api-examples', 'api-library',
   'bench-stored', 'bench-suites',
-  'cli-damaged-traces', 'cli-failures', 'cli-match', 'cli-streams',
+  'cli-damaged-traces', 'cli-failures', 'cli-match', 'cli-reports', 'cli-streams',
   'ui-chart', 'ui-figures', 'ui-journeys', 'ui-match-list',
   'install-files',
 ]

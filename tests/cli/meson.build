@@ -10,7 +10,7 @@ test_environment += {
   'RIFFLE_LOCALISED': localised.full_path(),
 }
 
-foreach name : ['match', 'samples']
+foreach name : ['reports', 'samples']
   tests += {'name': 'cli-' + name, 'sources': files(name + '.c'), 'dependencies': [search_setup]}
 endforeach
 foreach name : [
@@ -22,7 +22,9 @@ foreach name : [
   'locale',
   'lost-device',
   'low-memory',
+  'match',
   'names',
+  'sample-formats',
   'signals',
   'streams',
   'terminal',

@@ -28,18 +28,6 @@ static void test_orb(void) {
   }
 }
 
-static void test_chebi(void) {
-  static const char *const counts[][2] = {{"0.7", "4 179 40 32 1 3 28 11 46 7 "}, {"0.9", "0 97 7 1 0 1 1 0 1 1 "}};
-  g_autofree char *folder = harness_dup_sample("chebi");
-  for (gsize i = 0; folder && i < G_N_ELEMENTS(counts); i++) {
-    OUTPUT_OF(hits,
-              "cd '%s'; riffle match chebi_rdmaccs.fps chebi_queries.fps.gz --threshold %s | "
-              "awk 'NR > 1 { n[$1]++ } END { for (p = 0; p < 10; p++) printf \"%%d \", n[p] }'",
-              folder, counts[i][0]);
-    g_assert_cmpstr(hits->out, ==, counts[i][1]);
-  }
-}
-
 static void test_bigann(void) {
   enum {
     PROBES = 100,
@@ -67,40 +55,9 @@ static void test_bigann(void) {
   }
 }
 
-static void test_pdq(void) {
-  g_autofree char *folder = harness_dup_sample("pdq");
-  if (!folder)
-    return;
-  OUTPUT_OF(pairs,
-            "cd '%s'; for most in 0 31 64; do riffle match haystack.txt needles.txt --threshold $most | "
-            "tail -n +2 | wc -l; done",
-            folder);
-  g_assert_cmpstr(pairs->out, ==, "50\n250\n352\n");
-}
-
-static void test_faiss(void) {
-  g_autofree char *folder = harness_dup_sample("faiss");
-  if (!folder)
-    return;
-  OUTPUT_OF(bits,
-            "ln -s '%s'/.. all; riffle match all/orb/gallery.npy all/orb/probes.npy --metric hamming --limit 1000 "
-            ">source.tsv && riffle match all/faiss/binary_flat.index all/orb/probes.npy | cmp - source.tsv && "
-            "riffle match all/faiss/binary_idmap.index all/orb/probes.npy >ids.tsv && cut -f 1-4 ids.tsv | "
-            "cmp - source.tsv && awk 'NR > 1 && $5 == 5000000000 + 7 * $3' ids.tsv | wc -l",
-            folder);
-  g_assert_cmpstr(bits->out, ==, "5000\n");
-  OUTPUT_OF(floats, "riffle match all/bigann/bigann10k_base.u8bin all/bigann/bigann10k_query.u8bin --limit 200 "
-                    ">source.tsv && riffle match all/faiss/flat_l2.index all/bigann/bigann10k_query.u8bin | "
-                    "cmp - source.tsv && wc -l <source.tsv");
-  g_assert_cmpstr(floats->out, ==, "1001\n");
-}
-
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   g_test_add_func("/samples/orb", test_orb);
-  g_test_add_func("/samples/chebi", test_chebi);
   g_test_add_func("/samples/bigann", test_bigann);
-  g_test_add_func("/samples/pdq", test_pdq);
-  g_test_add_func("/samples/faiss", test_faiss);
   return harness_run();
 }
