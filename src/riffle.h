@@ -3,7 +3,9 @@
  * What a `new`, `open` or `dup` function returns is the caller's. A function that takes a GError returns FALSE or NULL
  * on failure. Any GCancellable may be NULL, and may be cancelled from any thread. Freeing NULL does nothing. A
  * wrong call, such as one with a NULL that is not allowed, is a RIFFLE_ERROR_USAGE, or a critical where the function
- * takes no GError. */
+ * takes no GError.
+ *
+ * A struct whose members are shown here is made by the library alone, and later releases add members at its end. */
 #pragma once
 
 #include <gio/gio.h>
@@ -22,6 +24,23 @@ typedef enum {
   RIFFLE_ERROR_OUTPUT,     /* a file cannot be written */
   RIFFLE_ERROR_CLOSED_PIPE /* whoever read the output has gone */
 } RiffleError;
+
+/* An OpenCL device that can run Riffle. */
+typedef struct {
+  guint index; /* as the option "device" takes it */
+  const char *name;
+  const char *type; /* "gpu", "cpu" or "other" */
+  const char *platform, *version, *driver;
+  gboolean is_default; /* it is used where the option "device" is not set */
+  gboolean shares_host_memory;
+  guint compute_units;
+  guint64 memory_bytes, largest_buffer_bytes;
+  /* What the options "transfer", "readback", "update" and "kernel" can be here, besides "auto". Each ends in NULL. */
+  const char *const *transfers, *const *readbacks, *const *updates, *const *kernels;
+} RiffleDevice;
+
+/* Pointers to RiffleDevice, which g_ptr_array_unref frees with the array. It fails where there is no device. */
+GPtrArray *riffle_devices_list(GError **error);
 
 /* The options of `riffle match`, by their long names: "k", "metric", "transfer". Those that say how to read a file are
  * for `riffle_gallery_open`. A matcher refuses those that name outputs, files of updates or the probes' ids. Use from
@@ -49,18 +68,28 @@ guint64 riffle_gallery_get_records(const RiffleGallery *gallery);
 char *riffle_gallery_dup_id(const RiffleGallery *gallery, guint64 record);
 
 /* The matches of probe `first_probe + i` are `records` and `scores` from `offsets[i]` up to `offsets[i + 1]`, best
- * first. Batches come in probe order, and a batch's last probe may continue in the next. The arrays last until the
- * function returns. FALSE ends the search. */
+ * first. Batches come in probe order, and a batch's last probe may continue in the next. */
+typedef struct {
+  guint64 first_probe;
+  gsize probe_count;
+  const guint64 *offsets; /* `probe_count` + 1 of them */
+  const gint64 *records;
+  const double *scores;
+} RiffleBatch;
+
+/* A results function takes a batch, or its members one by one. They last until it returns. FALSE ends the search. */
+typedef gboolean (*RiffleBatchFunc)(const RiffleBatch *batch, gpointer user_data, GError **error);
 typedef gboolean (*RiffleResultsFunc)(guint64 first_probe, gsize probe_count, const guint64 *offsets,
                                       const gint64 *records, const double *scores, gpointer user_data, GError **error);
 typedef void (*RiffleWarningFunc)(const char *text, gpointer user_data);
 
 /* A gallery placed on devices, ready for any number of searches. Use from one thread at a time; separate matchers may
  * run at once. Every call blocks, and calls its functions on the caller's thread. A results function may search with
- * the same matcher, but make no other call to it. After a failure of a device, of memory or of the disk, place the
- * gallery again and repeat the call that failed.
+ * the same matcher, or ask for its placement's stats, but make no other call to it. After a failure of a device, of
+ * memory or of the disk, place the gallery again and repeat the call that failed.
  *
- * OpenCL does not survive a fork. In a process that is forked after any gallery was placed, every matcher fails. */
+ * OpenCL does not survive a fork. In a process that is forked after devices were listed or opened, as placing
+ * does, every matcher fails. */
 typedef struct RiffleMatcher RiffleMatcher;
 
 RiffleMatcher *riffle_matcher_new(void);
@@ -71,14 +100,87 @@ void riffle_matcher_on_warning(RiffleMatcher *matcher, RiffleWarningFunc on_warn
  * gallery has been placed. With the option "limit", only the gallery's first records are placed. */
 gboolean riffle_matcher_place(RiffleMatcher *matcher, RiffleGallery *gallery, const RiffleOptions *options,
                               GCancellable *cancellable, GError **error);
-/* With NULL probes, or the option "self", the gallery is its own probes. */
+/* Takes the gallery off the devices, and forgets its updates. The devices stay open. */
+void riffle_matcher_unplace(RiffleMatcher *matcher);
+/* Searches with the query that `riffle_matcher_place` was given. With NULL probes, or the option "self", the gallery is
+ * its own probes. With a NULL function, the matches are only counted. */
 gboolean riffle_matcher_search(RiffleMatcher *matcher, RiffleGallery *probes, RiffleResultsFunc on_results,
                                gpointer user_data, GCancellable *cancellable, GError **error);
+/* The same, with a query of its own. "k", "threshold" and "self" come from `query` alone. "metric" and "kernel" are the
+ * placement's unless `query` sets them. Its options of placement must all be unset, or be those that the gallery was
+ * placed with. A NULL `query` means the placement's. */
+gboolean riffle_matcher_query(RiffleMatcher *matcher, RiffleGallery *probes, const RiffleOptions *query,
+                              RiffleBatchFunc on_batch, gpointer user_data, GCancellable *cancellable, GError **error);
 /* Replaces `lengths[i]` bytes of the placed gallery at byte `offsets[i]`. `bytes` holds the new ones back to back, and
  * is copied. Where two updates overlap, the later wins. Updates count against the option "host-memory", and those
  * that outgrow their share of it are kept in a temporary file. */
 gboolean riffle_matcher_update(RiffleMatcher *matcher, gsize count, const guint64 *offsets, const guint64 *lengths,
                                const void *bytes, GError **error);
+
+/* These two are optional, and do early what a later call would do. The first opens the devices that the option "device"
+ * names, as placing would; it takes a placed gallery off any others. The second builds and tests the kernel for these
+ * probes and this query, as their first search would. */
+gboolean riffle_matcher_open_devices(RiffleMatcher *matcher, const RiffleOptions *options, GError **error);
+gboolean riffle_matcher_prepare(RiffleMatcher *matcher, RiffleGallery *probes, const RiffleOptions *query,
+                                GError **error);
+
+/* For one of `size` processes that search a gallery together, `local_size` of them on this machine. The matcher then
+ * places only this rank's share of the records, which keep their numbers, and the caller merges the ranks' matches. A
+ * score that overflows comes as infinity, since another rank's may displace it. A machine's processes divide its memory
+ * and, unless "device" is set, take its best devices in turn. All zeros means alone. After a change, place again. */
+gboolean riffle_matcher_set_share(RiffleMatcher *matcher, guint rank, guint size, guint local_rank, guint local_size,
+                                  GError **error);
+
+/* How a gallery is placed. The strings last as long as the process. */
+typedef struct {
+  const char *devices; /* their names, one a line */
+  guint device_count;
+  /* Where devices differ, each of these five is several names joined by " + ". */
+  const char *device, *transfer, *readback;
+  const char *kernel;        /* of the latest search; NULL until a kernel is built */
+  const char *update;        /* NULL where nothing was updated */
+  const char *metric;        /* of the latest search, or before that of the placement's query */
+  const char *rest_transfer; /* how "resident" streams what does not fit, or NULL */
+  const char *reason;        /* why "auto" picked the transfer mode, or NULL */
+  gboolean shares_host_memory;
+  gboolean reused; /* the latest call to place it found it in place already */
+  guint64 records, record_bytes;
+  guint64 resident_records; /* that stay in device memory */
+  guint64 chunks, chunk_bytes;
+  guint buffers;
+  guint64 device_bytes_peak, host_bytes_peak;
+  double setup_seconds; /* spent on opening devices, placing, preparing and updating */
+} RifflePlacementStats;
+
+/* What one search did. */
+typedef struct {
+  gint64 begin, end; /* from the call to results in hand, in nanoseconds of CLOCK_MONOTONIC */
+  guint64 probes, matches;
+  guint64 uploaded_bytes; /* of the gallery, by commands that move it */
+  guint64 scanned_bytes;
+  guint64 scans;          /* launches of the kernel */
+  guint64 repeated_scans; /* those that found more candidates than fit, and were made again in halves */
+  guint64 candidates;     /* pairs that the devices passed to the host */
+  guint64 seed_records;   /* sampled to tighten the bounds on a gallery in a bad order */
+  gboolean met_unscored;  /* some record holds NaN or infinity */
+} RifflePassStats;
+
+/* Both are the matcher's, and hold until it next places, searches or updates. The first is NULL where no gallery is
+ * placed. The second is of the latest search, and all zeros before any. */
+const RifflePlacementStats *riffle_matcher_get_placement_stats(RiffleMatcher *matcher);
+const RifflePassStats *riffle_matcher_get_pass_stats(RiffleMatcher *matcher);
+
+/* How far a matcher's call has come. Any thread may read it, at any time. */
+typedef struct RiffleProgress RiffleProgress;
+
+RiffleProgress *riffle_progress_new(void);
+void riffle_progress_free(RiffleProgress *progress);
+/* Static text that names the latest stage, such as "Placing" or "Searching"; NULL before the first. */
+const char *riffle_progress_get_stage(RiffleProgress *progress);
+/* How much of that stage is done, from 0 to 1, or below 0 where that is unknown. */
+double riffle_progress_get_fraction(RiffleProgress *progress);
+/* The matcher borrows `progress`, and reports to it until it is given another or NULL. */
+void riffle_matcher_set_progress(RiffleMatcher *matcher, RiffleProgress *progress);
 
 /* An OpenCL call or other host work on the lane "Host", or a command on its queue's lane, such as "Upload". Times are
  * nanoseconds since the watch began. `label` may be NULL. */
@@ -99,6 +201,7 @@ gboolean riffle_watch_save(RiffleWatch *watch, const char *path, GError **error)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RiffleOptions, riffle_options_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RiffleGallery, riffle_gallery_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RiffleMatcher, riffle_matcher_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RiffleProgress, riffle_progress_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RiffleWatch, riffle_watch_free)
 
 G_END_DECLS

@@ -5,8 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-#define DEFAULT_K 10
-
 typedef union {
   gboolean flag;
   guint64 count;
@@ -44,21 +42,41 @@ static gboolean parse_value(const Option *option, const char *text, Value *value
   switch (option->kind) {
   case VALUE_FLAG:
     value->flag = g_ascii_strcasecmp(trimmed, "true") == 0;
-    return value->flag || g_ascii_strcasecmp(trimmed, "false") == 0 ||
-           fail(error, RIFFLE_ERROR_USAGE, "'%s' is neither true nor false", text);
+    if (!value->flag && g_ascii_strcasecmp(trimmed, "false") != 0)
+      return fail(error, RIFFLE_ERROR_USAGE, "'%s' is neither true nor false", text);
+    return TRUE;
   case VALUE_COUNT:
-    return parse_count(trimmed, option->least, option->most, &value->count, error);
+    return parse_count(trimmed, option->min, option->max, &value->count, error);
   case VALUE_SIZE:
-    return parse_size(trimmed, &value->count, error) &&
-           (value->count > 0 || fail(error, RIFFLE_ERROR_USAGE, "the size must be above zero"));
+    if (!parse_size(trimmed, &value->count, error))
+      return FALSE;
+    if (value->count == 0)
+      return fail(error, RIFFLE_ERROR_USAGE, "the size must be above zero");
+    return TRUE;
   case VALUE_NUMBER:
     return parse_number(trimmed, &value->number, error);
   case VALUE_CHOICE:
     value->pointer = choices_find(option->choices, trimmed, error);
     return value->pointer != NULL;
   default:
+    if (!*text)
+      return fail(error, RIFFLE_ERROR_USAGE, "the value is empty");
     value->pointer = text;
-    return *text || fail(error, RIFFLE_ERROR_USAGE, "the value is empty");
+    return TRUE;
+  }
+}
+
+static gsize value_bytes(ValueKind kind) {
+  switch (kind) {
+  case VALUE_FLAG:
+    return sizeof(gboolean);
+  case VALUE_COUNT:
+  case VALUE_SIZE:
+    return sizeof(guint64);
+  case VALUE_NUMBER:
+    return sizeof(double);
+  default:
+    return sizeof(const void *);
   }
 }
 
@@ -74,10 +92,9 @@ gboolean riffle_options_set(RiffleOptions *options, const char *name, const char
     g_prefix_error(error, "%s%s: ", option->choice.name[1] ? "--" : "-", option->choice.name);
     return FALSE;
   }
-  gsize bytes = option->kind == VALUE_FLAG     ? sizeof parsed.flag
-                : option->kind >= VALUE_CHOICE ? sizeof parsed.pointer
-                                               : sizeof parsed.count;
-  memcpy(G_STRUCT_MEMBER_P(options, option->offset), &parsed, bytes);
+  memcpy(G_STRUCT_MEMBER_P(options, option->offset), &parsed, value_bytes(option->kind));
+  if (option->given_offset)
+    G_STRUCT_MEMBER(gboolean, options, option->given_offset) = text != NULL;
   g_free(options->texts[index_of(option)]);
   options->texts[index_of(option)] = g_steal_pointer(&text);
   return TRUE;
@@ -98,56 +115,44 @@ const char *options_get_text(const RiffleOptions *options, const char *name) {
   return options->texts[index_of(option)];
 }
 
-gboolean options_differ(const RiffleOptions *options, const RiffleOptions *other, OptionReach reach) {
+gboolean options_open_same_gallery(const RiffleOptions *options, const RiffleOptions *other) {
   for (gsize i = 0; i < option_choices.count; i++) {
     const Option *option = choices_get(&option_choices, i);
-    if (option->reach >= reach && g_strcmp0(options->texts[i], other->texts[i]) != 0)
-      return TRUE;
+    if (option->affects_gallery && g_strcmp0(options->texts[i], other->texts[i]) != 0)
+      return FALSE;
   }
-  return FALSE;
+  /* The metric decides whether integers are read as bits or as vectors. */
+  return options_for_gallery(options).content == options_for_gallery(other).content;
+}
+
+guint64 options_get_k(const RiffleOptions *options) {
+  return query_options_get_k(&options->query);
+}
+
+gboolean options_check_for_matcher(const RiffleOptions *options, GError **error) {
+  for (gsize i = 0; i < option_choices.count; i++) {
+    const Option *option = choices_get(&option_choices, i);
+    if (option->library_advice && options->texts[i])
+      return fail(error, RIFFLE_ERROR_USAGE, "the option %s is only for the command line; %s", option->choice.name,
+                  option->library_advice);
+  }
+  return TRUE;
+}
+
+RiffleOptions *options_copy_for_matcher(const RiffleOptions *options) {
+  RiffleOptions *copy = options_copy(options);
+  for (gsize i = 0; i < option_choices.count; i++) {
+    const Option *option = choices_get(&option_choices, i);
+    if (option->library_advice)
+      riffle_options_set(copy, option->choice.name, NULL, NULL);
+  }
+  return copy;
 }
 
 GStrv options_dup_supported(const char *name, const DeviceInfo *device) {
   const Option *option = choices_find(&option_choices, name, NULL);
   g_return_val_if_fail(option && option->why_lacking, NULL);
-  g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-  for (gsize i = 0; i < option->choices->count; i++) {
-    const Choice *row = choices_get(option->choices, i);
-    if (!option->why_lacking(row, device))
-      g_strv_builder_add(names, row->name);
-  }
-  return g_strv_builder_end(names);
-}
-
-gboolean options_check_device(const RiffleOptions *options, const DeviceInfo *info, GError **error) {
-  for (gsize i = 0; i < option_choices.count; i++) {
-    const Option *option = choices_get(&option_choices, i);
-    const Choice *row = option->why_lacking ? G_STRUCT_MEMBER(const Choice *, options, option->offset) : NULL;
-    const char *why = row ? option->why_lacking(row, info) : NULL;
-    if (!why)
-      continue;
-    g_auto(GStrv) names = options_dup_supported(option->choice.name, info);
-    g_autofree char *working = g_strjoinv(", ", names);
-    return fail(error, RIFFLE_ERROR_DEVICE, "%s lacks --%s %s: %s\nThese would work: %s", info->name,
-                option->choice.name, row->name, why, working);
-  }
-  return TRUE;
-}
-
-guint64 options_get_k(const RiffleOptions *options) {
-  return options->k || options_get_text(options, "threshold") ? options->k : DEFAULT_K;
-}
-
-const Metric *options_get_metric(const RiffleOptions *options, const RiffleGallery *gallery, GError **error) {
-  const char *implied = gallery_get_default_metric(gallery);
-  if (!options->metric && !implied) {
-    error_set(error, RIFFLE_ERROR_USAGE,
-              "%s holds integers, which may be packed bits or vectors; give --metric hamming or tanimoto for bits, "
-              "or l2, dot or cosine for vectors",
-              gallery_get_name(gallery));
-    return NULL;
-  }
-  return options->metric ? options->metric : choices_find(&metric_choices, implied, error);
+  return modes_dup_supported(option->choices, option->why_lacking, device);
 }
 
 /* Overwrites what `files` gives, and leaves the rest. */
@@ -167,8 +172,8 @@ static void take_file_options(ReadOptions *reading, const FileOptions *files) {
 static ReadOptions options_for_any_file(const RiffleOptions *options) {
   /* Beside --record-bytes, --type describes the raw file, and its partner may hold another type. */
   ReadOptions reading = {.type_is_for_raw = options->files.record_bytes > 0};
-  if (options->metric)
-    reading.content = options->metric->compares_bits ? CONTENT_BITS : CONTENT_VECTORS;
+  if (options->query.metric)
+    reading.content = options->query.metric->compares_bits ? CONTENT_BITS : CONTENT_VECTORS;
   take_file_options(&reading, &options->files);
   return reading;
 }
@@ -187,8 +192,8 @@ ReadOptions options_for_probes(const RiffleOptions *options) {
 ReadOptions options_for_gallery(const RiffleOptions *options) {
   ReadOptions reading = options_for_any_file(options);
   reading.ids_path = options->record_ids;
-  reading.has_limit = options_get_text(options, "limit") != NULL;
-  reading.limit = options->limit;
+  reading.has_limit = options->place.has_limit;
+  reading.limit = options->place.limit;
   return reading;
 }
 

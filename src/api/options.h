@@ -22,25 +22,21 @@ typedef enum {
   VALUE_PATH,
 } ValueKind;
 
-/* What a change of the option undoes. Each level includes those above it. */
-typedef enum {
-  AFFECTS_SEARCH,
-  AFFECTS_PLACEMENT,
-  AFFECTS_READING,
-} OptionReach;
-
 typedef struct {
-  Choice choice; /* the long name, and one line of help */
-  char letter;
-  const char *placeholder;
+  Choice choice;           /* the long name, and one line of help */
+  char letter;             /* the short name, or 0 */
+  const char *placeholder; /* for the value, in --help */
   OptionGroup group;
   ValueKind kind;
-  OptionReach reach;
-  gsize offset; /* of the parsed value in RiffleOptions */
-  guint64 least, most;
-  const Choices *choices;
-  /* Why a device cannot run a row of `choices`, or NULL if it can. The hook itself may be NULL. */
+  gsize offset;             /* of the parsed value in RiffleOptions */
+  gsize given_offset;       /* of a flag there that says whether it was given, where zero is a value; else 0 */
+  guint64 min, max;         /* of a VALUE_COUNT */
+  const Choices *choices;   /* of a VALUE_CHOICE */
+  gboolean affects_gallery; /* after a change, the gallery's files must be opened again */
+  /* Set where a device may lack some of the choices: says why it lacks this one, or returns NULL. */
   const char *(*why_lacking)(const void *row, const DeviceInfo *device);
+  /* Set where only a job can act on the option: what a program that uses the library does instead. */
+  const char *library_advice;
 } Option;
 
 /* Rows of Option. */
@@ -49,8 +45,15 @@ extern const Choices option_choices;
 RiffleOptions *options_copy(const RiffleOptions *options);
 /* The value as it was given, or NULL where the option has its default. */
 const char *options_get_text(const RiffleOptions *options, const char *name);
-/* Whether an option of at least this reach differs. */
-gboolean options_differ(const RiffleOptions *options, const RiffleOptions *other, OptionReach reach);
+/* Whether the gallery's files give the same gallery under both. */
+gboolean options_open_same_gallery(const RiffleOptions *options, const RiffleOptions *other);
+/* The k of a search: 0 where it wants all that pass the threshold. */
+guint64 options_get_k(const RiffleOptions *options);
+
+/* Refuses an option that only a job can act on, since a matcher would ignore it. */
+gboolean options_check_for_matcher(const RiffleOptions *options, GError **error);
+/* A copy without those options. */
+RiffleOptions *options_copy_for_matcher(const RiffleOptions *options);
 
 /* The names in an option's table that a device can run, `auto` first. */
 GStrv options_dup_supported(const char *name, const DeviceInfo *device);

@@ -26,7 +26,11 @@ RiffleWatch *riffle_watch_new(RiffleMatcher *matcher) {
   watch->trace = trace_new(WATCH_RECORDS);
   watch->reader = trace_reader_new(watch->trace);
   watch->lanes = g_hash_table_new(NULL, NULL);
-  return matcher_watch(matcher, watch->trace) ? g_steal_pointer(&watch) : NULL;
+  if (!matcher_enter_or_complain(matcher, CALL_ALONE, G_STRFUNC))
+    return NULL;
+  matcher_set_trace(matcher, watch->trace);
+  matcher_leave(matcher);
+  return g_steal_pointer(&watch);
 }
 
 void riffle_watch_free(RiffleWatch *watch) {

@@ -1,6 +1,5 @@
 #include "bench/link.h"
 #include "bench/suites.h"
-#include "engine/matcher.h"
 #include "engine/scan/variant.h"
 #include "support/random.h"
 #include "support/units.h"
@@ -65,7 +64,7 @@ static gboolean run_search(gpointer data, Lap *lap, GError **error) {
   lap_stop(lap);
   if (trial->found == riffle_gallery_get_records(trial->probes))
     return TRUE;
-  return runner_fail_verification(trial->runner, matcher_get_placement(trial->matcher).kernel, error);
+  return runner_fail_verification(trial->runner, riffle_matcher_get_placement_stats(trial->matcher)->kernel, error);
 }
 
 static gboolean place(Trial *trial, const BenchResult *of, GError **error) {

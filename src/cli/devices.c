@@ -1,4 +1,3 @@
-#include "api/options.h"
 #include "cli/command.h"
 #include "io/output.h"
 #include "support/arguments.h"
@@ -6,48 +5,46 @@
 #include "support/json.h"
 #include "support/units.h"
 
-/* Each is listed without its `auto`, which every device has. */
-static const struct {
-  const char *option, *key, *title;
-} lists[] = {
-    {"transfer", "transfers", "Transfers"},
-    {"readback", "readbacks", "Readbacks"},
-    {"update", "updates", "Updates"},
-    {"kernel", "kernels", "Kernels"},
-};
+static void describe_modes(json_object *object, const char *key, const char *const *names) {
+  json_object *array = json_add_array(object, key);
+  for (gsize i = 0; names[i]; i++)
+    json_object_array_add(array, json_new_text(names[i]));
+}
 
-static void describe(json_object *object, const DeviceInfo *device, gboolean is_default) {
+static void describe(json_object *object, const RiffleDevice *device) {
   json_set_count(object, "index", device->index);
   json_set_text(object, "name", device->name);
-  json_set_text(object, "type", device_type_name(device->type));
-  json_set_boolean(object, "default", is_default);
-  json_set_text(object, "platform", device->platform_name);
+  json_set_text(object, "type", device->type);
+  json_set_boolean(object, "default", device->is_default);
+  json_set_text(object, "platform", device->platform);
   json_set_text(object, "version", device->version);
   json_set_text(object, "driver", device->driver);
   json_set_count(object, "compute_units", device->compute_units);
   json_set_count(object, "memory_bytes", device->memory_bytes);
-  json_set_count(object, "largest_buffer_bytes", device->largest_buffer);
+  json_set_count(object, "largest_buffer_bytes", device->largest_buffer_bytes);
   json_set_boolean(object, "shares_host_memory", device->shares_host_memory);
-  for (gsize i = 0; i < G_N_ELEMENTS(lists); i++) {
-    g_auto(GStrv) names = options_dup_supported(lists[i].option, device);
-    json_object *array = json_add_array(object, lists[i].key);
-    for (gsize j = 1; names[j]; j++)
-      json_object_array_add(array, json_new_text(names[j]));
-  }
+  describe_modes(object, "transfers", device->transfers);
+  describe_modes(object, "readbacks", device->readbacks);
+  describe_modes(object, "updates", device->updates);
+  describe_modes(object, "kernels", device->kernels);
 }
 
-static void print_device(const DeviceInfo *device, gboolean is_default, FILE *stream) {
+static void print_modes(const char *title, const char *const *names, FILE *stream) {
+  g_autofree char *joined = g_strjoinv(", ", (GStrv)names);
+  fprintf(stream, "   %-10s %s\n", title, joined);
+}
+
+static void print_device(const RiffleDevice *device, FILE *stream) {
   fprintf(stream, "%s%u  %s%s\n", device->index > 0 ? "\n" : "", device->index, device->name,
-          is_default ? " (default)" : "");
-  fprintf(stream, "   Type       %s, %u compute units\n", device_type_name(device->type), device->compute_units);
-  fprintf(stream, "   Driver     %s %s, %s\n", device->platform_name, device->driver, device->version);
+          device->is_default ? " (default)" : "");
+  fprintf(stream, "   Type       %s, %u compute units\n", device->type, device->compute_units);
+  fprintf(stream, "   Driver     %s %s, %s\n", device->platform, device->driver, device->version);
   fprintf(stream, "   Memory     %s%s; one buffer holds up to %s\n", size_text(device->memory_bytes).text,
-          device->shares_host_memory ? ", shared with the host" : "", size_text(device->largest_buffer).text);
-  for (gsize i = 0; i < G_N_ELEMENTS(lists); i++) {
-    g_auto(GStrv) names = options_dup_supported(lists[i].option, device);
-    g_autofree char *joined = g_strjoinv(", ", names + 1);
-    fprintf(stream, "   %-10s %s\n", lists[i].title, joined);
-  }
+          device->shares_host_memory ? ", shared with the host" : "", size_text(device->largest_buffer_bytes).text);
+  print_modes("Transfers", device->transfers, stream);
+  print_modes("Readbacks", device->readbacks, stream);
+  print_modes("Updates", device->updates, stream);
+  print_modes("Kernels", device->kernels, stream);
 }
 
 gboolean command_devices(Invocation *invocation, GError **error) {
@@ -60,20 +57,19 @@ gboolean command_devices(Invocation *invocation, GError **error) {
     return FALSE;
   if (invocation->arguments[1])
     return fail(error, RIFFLE_ERROR_USAGE, "riffle devices takes no argument such as '%s'", invocation->arguments[1]);
-  g_autoptr(GArray) devices = devices_list(error);
+  g_autoptr(GPtrArray) devices = riffle_devices_list(error);
   g_autoptr(Output) output = devices ? output_open_report(error) : NULL;
   if (!output)
     return FALSE;
 
-  const DeviceInfo *best = devices_select(devices, NULL, NULL);
   g_autoptr(json_object) document = json_new_document(1);
   json_object *array = json_add_array(document, "devices");
   for (guint i = 0; i < devices->len; i++) {
-    const DeviceInfo *device = &g_array_index(devices, DeviceInfo, i);
+    const RiffleDevice *device = devices->pdata[i];
     if (json)
-      describe(json_append_object(array), device, device == best);
+      describe(json_append_object(array), device);
     else
-      print_device(device, device == best, output_get_stream(output));
+      print_device(device, output_get_stream(output));
   }
   if (json)
     json_print(document, output_get_stream(output));

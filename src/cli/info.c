@@ -87,6 +87,9 @@ gboolean command_info(Invocation *invocation, GError **error) {
     return FALSE;
   for (const char *const *warning = gallery_get_warnings(gallery); *warning; warning++)
     command_say("riffle: warning: %s", *warning);
-  (json ? print_json : print_text)(gallery, output_get_stream(output));
+  if (json)
+    print_json(gallery, output_get_stream(output));
+  else
+    print_text(gallery, output_get_stream(output));
   return output_commit(output, error);
 }

@@ -14,6 +14,7 @@
 #define SUMMARY_RECORDS ((guint64)1 << 16)
 
 typedef struct {
+  Shape shape;
   RifflePlacementStats placement;
   RifflePassStats fastest;
   guint64 passes;
@@ -30,7 +31,8 @@ static void on_warning(const char *text, gpointer data) {
 }
 
 static void on_opened(RiffleGallery *gallery, RiffleGallery *probes, ScoreType score_type, gpointer data) {
-  const Watcher *watcher = data;
+  Watcher *watcher = data;
+  watcher->summary.shape = gallery_get_shape(gallery);
   watcher->invocation->has_files_to_save = watcher->options->trace != NULL;
 }
 
@@ -38,8 +40,7 @@ static void on_devices_opened(gpointer data) {
   crash_hints_claim_signals();
 }
 
-static gboolean end_progress(guint64 first_probe, gsize probe_count, const guint64 *offsets, const gint64 *records,
-                             const double *scores, gpointer data, GError **error) {
+static gboolean end_progress(const RiffleBatch *batch, gpointer data, GError **error) {
   terminal_end_progress();
   return TRUE;
 }
@@ -52,7 +53,7 @@ static void on_pass(const RifflePlacementStats *placement, const RifflePassStats
   if (summary->passes++ == 0 || pass->end - pass->begin < summary->fastest.end - summary->fastest.begin)
     summary->fastest = *pass;
   /* Giving up between two renames would leave new results beside old ones. */
-  if (summary->passes >= options->repeat && (options->output || options->scores || options->stats))
+  if (summary->passes >= options->place.passes && (options->output || options->scores || options->stats))
     watcher->invocation->has_files_to_save = TRUE;
 }
 
@@ -73,7 +74,7 @@ static void say_summary(const Summary *summary) {
   const RifflePlacementStats *placement = &summary->placement;
   const RifflePassStats *pass = &summary->fastest;
   double seconds = (double)MAX(pass->end - pass->begin, 1) / NS_PER_SECOND;
-  g_autofree char *shape = shape_dup_text(placement->shape);
+  g_autofree char *shape = shape_dup_text(summary->shape);
   command_say("%s match%s for %s probe%s in %s records of %s, by %s", count_text(pass->matches).text,
               pass->matches == 1 ? "" : "es", count_text(pass->probes).text, pass->probes == 1 ? "" : "s",
               count_text(placement->records).text, shape, placement->metric);
@@ -135,7 +136,7 @@ gboolean command_match(Invocation *invocation, GError **error) {
   gboolean quiet = spec->options->quiet || is_member;
   const char *output = spec->options->output;
   gboolean shares_terminal = (!output || output_path_is_standard(output)) && isatty(STDOUT_FILENO);
-  Watcher watcher = {invocation, spec->options};
+  Watcher watcher = {.invocation = invocation, .options = spec->options};
   invocation->is_quiet = quiet;
   g_autoptr(Trace) trace = quiet ? NULL : trace_new(spec->options->trace ? TRACE_DEFAULT_CAPACITY : SUMMARY_RECORDS);
   JobHooks hooks = {.trace = trace,

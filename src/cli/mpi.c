@@ -90,7 +90,12 @@ int main(int argc, char **argv) {
   MPI_Comm_rank(machine, &local_rank);
   MPI_Comm_size(machine, &local_size);
   MPI_Comm_free(&machine);
-  ranks = (Ranks){(guint)rank, (guint)size, (guint)local_rank, (guint)local_size, send_message, receive};
+  ranks = (Ranks){.rank = (guint)rank,
+                  .size = (guint)size,
+                  .local_rank = (guint)local_rank,
+                  .local_size = (guint)local_size,
+                  .send = send_message,
+                  .receive = receive};
   if (rank > 0 && !freopen("/dev/null", "w", stdout))
     return EXIT_FAILURE;
   return process_run("riffle-mpi", &(Choices)CHOICES("command", commands), argc, argv);

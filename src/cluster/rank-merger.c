@@ -29,7 +29,8 @@ struct RankMerger {
 
 RankMerger *rank_merger_new(const Ranks *ranks, int direction, guint64 k, Recipient recipient) {
   RankMerger *merger = g_new(RankMerger, 1);
-  *merger = (RankMerger){ranks, direction, k, recipient, .inflows = g_new0(Inflow, ranks->size)};
+  *merger = (RankMerger){
+      .ranks = ranks, .direction = direction, .k = k, .recipient = recipient, .inflows = g_new0(Inflow, ranks->size)};
   merger->delivery = delivery_new(&merger->recipient, 0);
   return merger;
 }
@@ -50,7 +51,9 @@ static gboolean precedes(const RankMerger *merger, const Entry *a, const Entry *
 }
 
 static int compare_inflows(gconstpointer a, gconstpointer b, gpointer merger) {
-  return a == b ? 0 : precedes(merger, ((const Inflow *)a)->next, ((const Inflow *)b)->next) ? -1 : 1;
+  if (a == b)
+    return 0;
+  return precedes(merger, ((const Inflow *)a)->next, ((const Inflow *)b)->next) ? -1 : 1;
 }
 
 static gboolean refill(RankMerger *merger, Inflow *inflow, GError **error) {
@@ -80,8 +83,9 @@ static gboolean hear_from_all(RankMerger *merger, GError **error) {
 static gboolean pass_on(RankMerger *merger, const Entry *entry, GError **error) {
   merger->rank = entry->probe == merger->probe ? merger->rank + 1 : 1;
   merger->probe = entry->probe;
-  return (merger->k > 0 && merger->rank > merger->k) ||
-         delivery_add(merger->delivery, entry->probe, entry->record, entry->score, error);
+  if (merger->k > 0 && merger->rank > merger->k)
+    return TRUE;
+  return delivery_add(merger->delivery, entry->probe, entry->record, entry->score, error);
 }
 
 /* Passes on the others' matches that come before `own`, or with NULL all that are left. */
@@ -93,7 +97,10 @@ static gboolean catch_up(RankMerger *merger, const Entry *own, GError **error) {
     Inflow *inflow = g_sequence_get(first);
     if (own && !precedes(merger, inflow->next, own))
       break;
-    if (!pass_on(merger, inflow->next++, error) || (inflow->next == inflow->end && !refill(merger, inflow, error)))
+    if (!pass_on(merger, inflow->next, error))
+      return FALSE;
+    inflow->next++;
+    if (inflow->next == inflow->end && !refill(merger, inflow, error))
       return FALSE;
     if (inflow->next == inflow->end)
       g_sequence_remove(first);
@@ -103,13 +110,12 @@ static gboolean catch_up(RankMerger *merger, const Entry *own, GError **error) {
   return TRUE;
 }
 
-gboolean rank_merger_results(guint64 first_probe, gsize probe_count, const guint64 *offsets, const gint64 *records,
-                             const double *scores, gpointer data, GError **error) {
+gboolean rank_merger_results(const RiffleBatch *batch, gpointer data, GError **error) {
   RankMerger *merger = data;
   g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
-  for (gsize i = 0; i < probe_count; i++) {
-    for (guint64 at = offsets[i]; at < offsets[i + 1]; at++)
-      g_array_append_vals(entries, &(Entry){first_probe + i, records[at], scores[at]}, 1);
+  for (gsize i = 0; i < batch->probe_count; i++) {
+    for (guint64 at = batch->offsets[i]; at < batch->offsets[i + 1]; at++)
+      g_array_append_vals(entries, &(Entry){batch->first_probe + i, batch->records[at], batch->scores[at]}, 1);
   }
   if (merger->ranks->rank > 0 && entries->len > 0)
     merger->ranks->send(entries->data, entries->len * sizeof(Entry));
@@ -123,11 +129,14 @@ gboolean rank_merger_results(guint64 first_probe, gsize probe_count, const guint
 
 gboolean rank_merger_finish(RankMerger *merger, RifflePlacementStats *placement, RifflePassStats *pass,
                             GError **error) {
-  if (merger->ranks->rank > 0)
+  if (merger->ranks->rank > 0) {
     merger->ranks->send(NULL, 0);
-  else if (!catch_up(merger, NULL, error) ||
-           (pass->probes > 0 && !delivery_finish(merger->delivery, pass->probes - 1, error)))
-    return FALSE;
+  } else {
+    if (!catch_up(merger, NULL, error))
+      return FALSE;
+    if (pass->probes > 0 && !delivery_finish(merger->delivery, pass->probes - 1, error))
+      return FALSE;
+  }
   pass->matches = merger->recipient.matches;
   pass->end = clock_now();
   return ranks_gather_reports(merger->ranks, placement, pass, error);

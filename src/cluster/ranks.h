@@ -25,9 +25,8 @@ RankMerger *rank_merger_new(const Ranks *ranks, int direction, guint64 k, Recipi
 void rank_merger_free(RankMerger *merger);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RankMerger, rank_merger_free)
 
-/* A RiffleResultsFunc whose data is the RankMerger. */
-gboolean rank_merger_results(guint64 first_probe, gsize probe_count, const guint64 *offsets, const gint64 *records,
-                             const double *scores, gpointer data, GError **error);
+/* A RiffleBatchFunc whose data is the RankMerger. */
+gboolean rank_merger_results(const RiffleBatch *batch, gpointer data, GError **error);
 /* On rank 0, the reports then stand for all the ranks. */
 gboolean rank_merger_finish(RankMerger *merger, RifflePlacementStats *placement, RifflePassStats *pass, GError **error);
 

@@ -24,27 +24,33 @@ Delivery *delivery_new(Recipient *recipient, guint64 first_probe) {
 }
 
 /* The next batch starts with `next_probe`. */
-static gboolean send(Delivery *batch, guint64 next_probe, GError **error) {
-  Recipient *recipient = batch->recipient;
-  gsize probes = batch->probe - batch->first + 1;
-  batch->offsets[probes] = batch->size;
-  recipient->matches += batch->size;
-  if (g_cancellable_set_error_if_cancelled(recipient->cancellable, error) ||
-      (recipient->func &&
-       !recipient->func(batch->first, probes, batch->offsets, batch->records, batch->scores, recipient->data, error)))
+static gboolean send(Delivery *delivery, guint64 next_probe, GError **error) {
+  Recipient *recipient = delivery->recipient;
+  RiffleBatch batch = {.first_probe = delivery->first,
+                       .probe_count = delivery->probe - delivery->first + 1,
+                       .offsets = delivery->offsets,
+                       .records = delivery->records,
+                       .scores = delivery->scores};
+  delivery->offsets[batch.probe_count] = delivery->size;
+  recipient->matches += delivery->size;
+  if (g_cancellable_set_error_if_cancelled(recipient->cancellable, error))
     return FALSE;
-  batch->first = batch->probe = next_probe;
-  batch->size = 0;
+  if (recipient->func && !recipient->func(&batch, recipient->data, error))
+    return FALSE;
+  delivery->first = delivery->probe = next_probe;
+  delivery->size = 0;
   return TRUE;
 }
 
-static gboolean advance_to(Delivery *batch, guint64 probe, GError **error) {
-  while (batch->probe < probe) {
-    gboolean is_full = batch->probe - batch->first + 1 == BATCH_SIZE || batch->size == BATCH_SIZE;
-    if (!is_full)
-      batch->offsets[++batch->probe - batch->first] = batch->size;
-    else if (!send(batch, batch->probe + 1, error))
+static gboolean advance_to(Delivery *delivery, guint64 probe, GError **error) {
+  while (delivery->probe < probe) {
+    gboolean is_full = delivery->probe - delivery->first + 1 == BATCH_SIZE || delivery->size == BATCH_SIZE;
+    if (!is_full) {
+      delivery->probe++;
+      delivery->offsets[delivery->probe - delivery->first] = delivery->size;
+    } else if (!send(delivery, delivery->probe + 1, error)) {
       return FALSE;
+    }
   }
   return TRUE;
 }
@@ -55,7 +61,9 @@ gboolean delivery_add(Delivery *delivery, guint64 probe, gint64 record, double s
                 "the score of probe %" G_GUINT64_FORMAT " and record %" G_GINT64_FORMAT
                 " overflows float64, as values above about 1e150 can; scale the vectors down, or use --metric cosine",
                 probe, record);
-  if (!advance_to(delivery, probe, error) || (delivery->size == BATCH_SIZE && !send(delivery, probe, error)))
+  if (!advance_to(delivery, probe, error))
+    return FALSE;
+  if (delivery->size == BATCH_SIZE && !send(delivery, probe, error))
     return FALSE;
   delivery->records[delivery->size] = record;
   delivery->scores[delivery->size++] = score;

@@ -5,7 +5,7 @@
 #include "riffle.h"
 
 typedef struct {
-  RiffleResultsFunc func; /* or NULL, to count them only */
+  RiffleBatchFunc func; /* or NULL, to count them only */
   gpointer data;
   GCancellable *cancellable;
   guint64 matches; /* delivered so far */

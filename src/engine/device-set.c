@@ -17,10 +17,10 @@ static const DeviceInfo *take_turn(const GArray *listed, const DeviceInfo *best,
   return equals->pdata[turn % equals->len];
 }
 
-DeviceSet *device_set_open(const RiffleOptions *options, guint turn, Trace *trace, GError **error) {
+DeviceSet *device_set_open(const char *wanted, guint turn, Trace *trace, GError **error) {
   g_autoptr(GArray) listed = devices_list(error);
-  g_autoptr(GPtrArray) chosen = listed ? devices_select_all(listed, options->device, error) : NULL;
-  if (chosen && !options->device && turn > 0)
+  g_autoptr(GPtrArray) chosen = listed ? devices_select_all(listed, wanted, error) : NULL;
+  if (chosen && !wanted && turn > 0)
     chosen->pdata[0] = (gpointer)take_turn(listed, chosen->pdata[0], turn);
   Device *devices[MAX_DEVICES];
   if (!chosen || !devices_open((const DeviceInfo *const *)chosen->pdata, chosen->len, trace, devices, error))
@@ -50,9 +50,10 @@ void device_set_set_trace(DeviceSet *device_set, Trace *trace) {
     device_set_trace(device_set->shards[i]->device, trace);
 }
 
-gboolean device_set_check_options(const DeviceSet *device_set, const RiffleOptions *options, GError **error) {
+gboolean device_set_check_request(const DeviceSet *device_set, const PlaceOptions *place, const QueryOptions *query,
+                                  GError **error) {
   for (guint i = 0; i < device_set->count; i++) {
-    if (!options_check_device(options, device_get_info(device_set->shards[i]->device), error))
+    if (!request_check_device(place, query, device_get_info(device_set->shards[i]->device), error))
       return FALSE;
   }
   return TRUE;
@@ -68,14 +69,15 @@ static guint64 records_to_fill(const Plan *plan) {
 }
 
 static gboolean follow_plans(DeviceSet *device_set, const Plan *plans, const PlaceRequest *place_request,
-                             const RiffleOptions *options, Filling filling, GError **error) {
+                             Filling filling, GError **error) {
   guint64 total = 0;
   for (guint i = 0; i < device_set->count; i++)
     total += records_to_fill(&plans[i]);
   progress_start(filling.progress, "Placing", total);
   for (guint i = 0; i < device_set->count; i++) {
     Placement *lender = i > 0 ? device_set->shards[0]->placement : NULL;
-    if (!shard_place(device_set->shards[i], &plans[i], place_request->gallery, options, lender, filling, error))
+    if (!shard_place(device_set->shards[i], &plans[i], place_request->gallery, place_request->options, lender, filling,
+                     error))
       return FALSE;
   }
   return TRUE;
@@ -104,8 +106,8 @@ static gboolean plan_for_updates(PlanRequest *request, const PlaceRequest *place
   return TRUE;
 }
 
-gboolean device_set_place(DeviceSet *device_set, const PlaceRequest *place_request, const RiffleOptions *options,
-                          Filling filling, GError **error) {
+gboolean device_set_place(DeviceSet *device_set, const PlaceRequest *place_request, Filling filling, GError **error) {
+  const PlaceOptions *options = place_request->options;
   const DeviceInfo *devices[MAX_DEVICES] = {NULL};
   for (guint i = 0; i < device_set->count; i++)
     devices[i] = device_get_info(device_set->shards[i]->device);
@@ -114,9 +116,9 @@ gboolean device_set_place(DeviceSet *device_set, const PlaceRequest *place_reque
                          .records = place_request->records,
                          .machine_bytes = machine_bytes_for(place_request->gallery) / place_request->processes,
                          .held_bytes = gallery_get_held_bytes(place_request->gallery),
-                         .passes = place_request->passes,
+                         .passes = place_options_get_passes(options),
                          .mode = options->transfer,
-                         .chunk_bytes = options->chunk,
+                         .chunk_bytes = options->chunk_bytes,
                          .buffers = options->buffers,
                          .device_memory = options->device_memory,
                          .host_memory = options->host_memory};
@@ -130,7 +132,7 @@ gboolean device_set_place(DeviceSet *device_set, const PlaceRequest *place_reque
     if (!plan_device_set(&request, place_request->first, devices, device_set->count, plans, cause ? NULL : error))
       break;
     g_clear_error(&cause);
-    if (follow_plans(device_set, plans, place_request, options, filling, &cause))
+    if (follow_plans(device_set, plans, place_request, filling, &cause))
       return TRUE;
     request.refusals++;
   } while (g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY) && plan_can_step_down(&request));
@@ -188,7 +190,7 @@ static void report_segments(const Plan *plan, gboolean leads, RifflePlacementSta
     if (!leads)
       continue;
     report->rest_transfer = segment->mode != plan->mode ? segment->mode->choice.name : NULL;
-    report->chunk_bytes = segment->chunk_records * report->shape.record_bytes;
+    report->chunk_bytes = segment->chunk_records * report->record_bytes;
     report->buffers = segment->buffers;
   }
 }

@@ -10,27 +10,27 @@ typedef struct {
   guint64 update_bytes; /* what updates hold of the first shard's budget */
 } DeviceSet;
 
-/* Opens the devices that the options name. If they name none, a machine's processes take its best cards in turn. */
-DeviceSet *device_set_open(const RiffleOptions *options, guint turn, Trace *trace, GError **error);
+/* Opens the devices that `wanted` names. Where it is NULL, a machine's processes take its best cards in turn. */
+DeviceSet *device_set_open(const char *wanted, guint turn, Trace *trace, GError **error);
 void device_set_free(DeviceSet *device_set);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DeviceSet, device_set_free)
 
 void device_set_set_trace(DeviceSet *device_set, Trace *trace);
 /* Refuses a mode or kernel that one of the devices lacks. */
-gboolean device_set_check_options(const DeviceSet *device_set, const RiffleOptions *options, GError **error);
+gboolean device_set_check_request(const DeviceSet *device_set, const PlaceOptions *place, const QueryOptions *query,
+                                  GError **error);
 
-/* Which records to place, and for how many passes. */
+/* Which records to place, and how. */
 typedef struct {
   RiffleGallery *gallery; /* must outlast the placement */
+  const PlaceOptions *options;
   guint64 first, records;
-  guint64 passes;
   guint processes;  /* that share this machine's memory */
   Updates *updates; /* NULL, or those to leave memory for; `device_set_update` applies them */
 } PlaceRequest;
 
 /* Replaces any earlier placement. Uses the filling's progress and cancellable. */
-gboolean device_set_place(DeviceSet *device_set, const PlaceRequest *place_request, const RiffleOptions *options,
-                          Filling filling, GError **error);
+gboolean device_set_place(DeviceSet *device_set, const PlaceRequest *place_request, Filling filling, GError **error);
 void device_set_unplace(DeviceSet *device_set);
 gboolean device_set_set_readback(DeviceSet *device_set, const ReadbackMode *mode, GError **error);
 /* How much memory the placement leaves for updates. */

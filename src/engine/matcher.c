@@ -1,21 +1,38 @@
 #include "engine/matcher.h"
 
+#include "engine/fork-guard.h"
 #include "engine/search.h"
 #include "support/error.h"
 #include "support/units.h"
 
-#include <unistd.h>
+/* A search that has begun. It stands between the engine and the caller's results function. */
+typedef struct {
+  RiffleMatcher *matcher;
+  QueryOptions query;
+  RiffleGallery *probes; /* paired with the gallery */
+  Recipient recipient;   /* the caller's */
+} OpenSearch;
 
 struct RiffleMatcher {
-  MatcherHooks hooks;
+  Trace *trace;
+  Progress *progress;
+  RiffleWarningFunc on_warning;
+  gpointer warning_data;
+  ProcessPlace process;
+
   DeviceSet *device_set;
+  char *device;        /* the name by which they were opened */
+  double open_seconds; /* that opening them took, until a placement has counted it */
+
   RiffleGallery *gallery; /* NULL until it is placed */
-  guint64 records;        /* of it, within the option `limit` */
-  RiffleOptions *options;
-  guint64 passes;
+  guint64 records;        /* of it, within the limit */
+  PlaceOptions place;     /* its `device` is the string above */
+  QueryOptions query;     /* for searches that bring none */
+  guint64 planned_passes;
   gboolean reused;
   double setup_seconds;
-  Scoring scoring; /* the latest */
+  Scoring scoring; /* of the latest search, or before that of the placement's query */
+  RifflePlacementStats placement;
   RifflePassStats pass;
 
   /* Every update so far, and the gallery that they belong to. They outlast its placements. */
@@ -23,29 +40,18 @@ struct RiffleMatcher {
   RiffleGallery *updated;
 
   GRecMutex lock;
-  guint calls; /* that are under way: more than one where a results function searches */
-  /* The probes of the search whose results function is running, or NULL. */
-  const RiffleGallery *delivering;
-  gboolean has_failed; /* in an inner search; the devices stay open until the outer one has let go of them */
+  guint calls;                  /* that are under way: more than one where a results function searches */
+  const OpenSearch *delivering; /* the search whose results function is running, or NULL */
+  gboolean has_failed;          /* in an inner search; the devices stay open until the outer one has let go of them */
 };
 
-/* The process that first opened a device, or 0. A driver's threads and locks do not survive a fork. */
-static int driver_process;
-
-static gboolean was_forked(void) {
-  int process = g_atomic_int_get(&driver_process);
-  return process != 0 && process != getpid();
-}
-
-/* Begins a public call, which `leave` ends. Only a search may begin within another call, from its results function. */
-static gboolean enter(RiffleMatcher *matcher, gboolean is_search, GError **error) {
-  if (was_forked())
-    return fail(error, RIFFLE_ERROR_USAGE,
-                "OpenCL cannot be used in a process that was forked after a gallery was placed; fork before that, or "
-                "start a new program, as multiprocessing's 'spawn' does");
+gboolean matcher_enter(RiffleMatcher *matcher, MatcherCall call, GError **error) {
+  if (!fork_guard_check(error))
+    return FALSE;
   if (!g_rec_mutex_trylock(&matcher->lock))
     return fail(error, RIFFLE_ERROR_USAGE, "another thread is using this matcher; give each thread its own");
-  if (matcher->calls > 0 && !(is_search && matcher->delivering)) {
+  gboolean may_nest = call == CALL_NESTED && matcher->delivering;
+  if (matcher->calls > 0 && !may_nest) {
     g_rec_mutex_unlock(&matcher->lock);
     return fail(error, RIFFLE_ERROR_USAGE, "this matcher is in the middle of another call; wait until that returns");
   }
@@ -53,23 +59,21 @@ static gboolean enter(RiffleMatcher *matcher, gboolean is_search, GError **error
   return TRUE;
 }
 
-static void leave(RiffleMatcher *matcher) {
+void matcher_leave(RiffleMatcher *matcher) {
   matcher->calls--;
   g_rec_mutex_unlock(&matcher->lock);
 }
 
-/* For a public function that has no GError. */
-static gboolean enter_or_complain(RiffleMatcher *matcher, const char *function) {
+gboolean matcher_enter_or_complain(RiffleMatcher *matcher, MatcherCall call, const char *function) {
   g_autoptr(GError) error = NULL;
-  if (enter(matcher, FALSE, &error))
+  if (matcher_enter(matcher, call, &error))
     return TRUE;
   g_critical("%s: %s", function, error->message);
   return FALSE;
 }
 
-RiffleMatcher *riffle_matcher_new(void) {
+RiffleMatcher *matcher_new(void) {
   RiffleMatcher *matcher = g_new0(RiffleMatcher, 1);
-  matcher->options = riffle_options_new();
   g_rec_mutex_init(&matcher->lock);
   return matcher;
 }
@@ -96,208 +100,189 @@ void matcher_start_with_updates(RiffleMatcher *matcher, RiffleGallery *gallery, 
   matcher->updated = riffle_gallery_ref(gallery);
 }
 
-/* After a failure nothing on the devices can be trusted. Yields FALSE. */
-static gboolean close_devices(RiffleMatcher *matcher) {
+/* Every failure of a device ends here, since nothing on the devices can be trusted after one. */
+static void close_devices(RiffleMatcher *matcher) {
   matcher->has_failed = matcher->calls > 1;
   if (matcher->has_failed)
-    return FALSE;
+    return;
   unplace(matcher);
   g_clear_pointer(&matcher->device_set, device_set_free);
-  return FALSE;
 }
 
-void riffle_matcher_free(RiffleMatcher *matcher) {
-  /* In a forked process the driver would hang, so what the matcher holds is left for the process's end. */
-  if (!matcher || was_forked() || !enter_or_complain(matcher, G_STRFUNC))
-    return;
+void matcher_free(RiffleMatcher *matcher) {
   close_devices(matcher);
   forget_updates(matcher);
-  g_clear_pointer(&matcher->hooks.trace, trace_unref);
-  riffle_options_free(matcher->options);
-  leave(matcher);
+  g_clear_pointer(&matcher->trace, trace_unref);
+  g_free(matcher->device);
+  matcher_leave(matcher);
   g_rec_mutex_clear(&matcher->lock);
   g_free(matcher);
 }
 
-static void set_trace(RiffleMatcher *matcher, Trace *trace) {
-  g_autoptr(Trace) earlier = matcher->hooks.trace;
-  matcher->hooks.trace = trace ? trace_ref(trace) : NULL;
+void matcher_set_trace(RiffleMatcher *matcher, Trace *trace) {
+  g_autoptr(Trace) earlier = matcher->trace;
+  matcher->trace = trace ? trace_ref(trace) : NULL;
   if (matcher->device_set)
     device_set_set_trace(matcher->device_set, trace);
 }
 
-gboolean matcher_watch(RiffleMatcher *matcher, Trace *trace) {
-  if (!enter_or_complain(matcher, "riffle_watch_new"))
-    return FALSE;
-  set_trace(matcher, trace);
-  leave(matcher);
-  return TRUE;
+void matcher_set_progress(RiffleMatcher *matcher, Progress *progress) {
+  matcher->progress = progress;
 }
 
-void matcher_set_hooks(RiffleMatcher *matcher, const MatcherHooks *hooks) {
-  set_trace(matcher, hooks ? hooks->trace : NULL);
-  matcher->hooks = hooks ? *hooks : (MatcherHooks){0};
+void matcher_set_warning_func(RiffleMatcher *matcher, RiffleWarningFunc on_warning, gpointer data) {
+  matcher->on_warning = on_warning;
+  matcher->warning_data = data;
 }
 
-void riffle_matcher_on_warning(RiffleMatcher *matcher, RiffleWarningFunc on_warning, gpointer user_data) {
-  g_return_if_fail(matcher != NULL);
-  matcher->hooks.on_warning = on_warning;
-  matcher->hooks.data = user_data;
+void matcher_set_process(RiffleMatcher *matcher, ProcessPlace process) {
+  const ProcessPlace *earlier = &matcher->process;
+  /* The local rank chooses the device. */
+  if (process.local_rank != earlier->local_rank)
+    close_devices(matcher);
+  if (process.rank != earlier->rank || process.size != earlier->size || process.local_size != earlier->local_size)
+    unplace(matcher);
+  matcher->process = process;
 }
 
 static void warn(const RiffleMatcher *matcher, const char *text) {
-  if (text && matcher->hooks.on_warning)
-    matcher->hooks.on_warning(text, matcher->hooks.data);
+  if (text && matcher->on_warning)
+    matcher->on_warning(text, matcher->warning_data);
 }
 
-/* The numbers of passes that `auto` tells apart. */
-static guint64 passes_to_plan_for(const RiffleMatcher *matcher, const RiffleOptions *options) {
-  guint64 passes = matcher->hooks.passes ? matcher->hooks.passes : options->repeat;
-  if (options->transfer && options->transfer != transfer_mode_get(TRANSFER_AUTO))
-    return 1;
-  return passes == 0 || passes >= PASSES_WORTH_PINNING ? PASSES_WORTH_PINNING : MIN(passes, 2);
+gboolean matcher_open_devices(RiffleMatcher *matcher, const char *device, GError **error) {
+  if (matcher->device_set && g_strcmp0(device, matcher->device) == 0)
+    return TRUE;
+  gint64 begin = clock_now();
+  close_devices(matcher);
+  g_free(matcher->device);
+  matcher->device = g_strdup(device);
+  fork_guard_arm();
+  matcher->device_set = device_set_open(device, matcher->process.local_rank, matcher->trace, error);
+  matcher->open_seconds = seconds_since(begin);
+  return matcher->device_set != NULL;
 }
 
-static gboolean place_anew(RiffleMatcher *matcher, RiffleGallery *gallery, const RiffleOptions *options,
+static gboolean place_anew(RiffleMatcher *matcher, RiffleGallery *gallery, const PlaceOptions *place,
                            GCancellable *cancellable, GError **error) {
   unplace(matcher);
-  Filling filling = {.progress = matcher->hooks.progress, .cancellable = cancellable};
-  matcher->passes = passes_to_plan_for(matcher, options);
+  matcher->planned_passes = place_options_get_passes(place);
   matcher->records = riffle_gallery_get_records(gallery);
-  if (options_get_text(options, "limit"))
-    matcher->records = MIN(matcher->records, options->limit);
-  ProcessPlace place = matcher->hooks.place;
-  guint64 shares = MAX(place.size, 1), share = place.rank;
+  if (place->has_limit)
+    matcher->records = MIN(matcher->records, place->limit);
+  guint64 shares = MAX(matcher->process.size, 1), share = matcher->process.rank;
   guint64 each = matcher->records / shares, longer = matcher->records % shares;
-  PlaceRequest place_request = {.gallery = gallery,
-                                .first = share * each + MIN(share, longer),
-                                .records = each + (share < longer),
-                                .passes = matcher->passes,
-                                .processes = MAX(place.local_size, 1),
-                                .updates = gallery == matcher->updated ? matcher->updates : NULL};
-  if (!device_set_place(matcher->device_set, &place_request, options, filling, error))
+  PlaceRequest request = {.gallery = gallery,
+                          .options = place,
+                          .first = share * each + MIN(share, longer),
+                          .records = each + (share < longer),
+                          .processes = MAX(matcher->process.local_size, 1),
+                          .updates = gallery == matcher->updated ? matcher->updates : NULL};
+  Filling filling = {.progress = matcher->progress, .cancellable = cancellable};
+  if (!device_set_place(matcher->device_set, &request, filling, error))
     return FALSE;
-  if (!place_request.updates)
+  if (!request.updates)
     forget_updates(matcher);
-  else if (!device_set_update(matcher->device_set, place_request.updates, place_request.updates, error))
+  else if (!device_set_update(matcher->device_set, request.updates, request.updates, error))
     return FALSE;
   matcher->gallery = riffle_gallery_ref(gallery);
   return TRUE;
 }
 
-gboolean matcher_place(RiffleMatcher *matcher, RiffleGallery *gallery, const RiffleOptions *options,
-                       GCancellable *cancellable, GError **error) {
-  gint64 begin = clock_now();
+/* The query has been checked against the gallery. */
+static Scoring scoring_for(const RiffleMatcher *matcher, const QueryOptions *query, const RiffleGallery *probes) {
+  const Metric *metric = query_options_get_metric(query, matcher->gallery, NULL);
+  return scoring_of(metric, gallery_get_shape(matcher->gallery), gallery_get_shape(probes).type);
+}
+
+gboolean matcher_place(RiffleMatcher *matcher, RiffleGallery *gallery, const PlaceOptions *place,
+                       const QueryOptions *query, GCancellable *cancellable, GError **error) {
   g_autoptr(RiffleGallery) held = riffle_gallery_ref(gallery);
-  g_autoptr(RiffleOptions) asked = options ? options_copy(options) : riffle_options_new();
-  const Metric *metric = options_get_metric(asked, gallery, error);
-  if (!metric || !metric_check_shape(metric, gallery_get_shape(gallery), gallery_get_name(gallery), error))
+  if (!query_options_check(query, gallery, error))
     return FALSE;
   if (gallery != matcher->gallery && !gallery_check(gallery, error))
     return FALSE;
-  if (options_get_text(asked, "threshold") && !metric_check_threshold(metric, asked->threshold, error))
+  if (!matcher_open_devices(matcher, place->device, error))
     return FALSE;
-  if (g_strcmp0(asked->device, matcher->options->device) != 0)
-    close_devices(matcher);
-  g_atomic_int_set(&driver_process, getpid());
-  if (!matcher->device_set)
-    matcher->device_set = device_set_open(asked, matcher->hooks.place.local_rank, matcher->hooks.trace, error);
-  if (!matcher->device_set)
+  if (!device_set_check_request(matcher->device_set, place, query, error)) {
+    if (!matcher->gallery)
+      close_devices(matcher);
     return FALSE;
-  if (matcher->hooks.on_devices_opened)
-    matcher->hooks.on_devices_opened(matcher->hooks.data);
-  if (!device_set_check_options(matcher->device_set, asked, error))
-    return matcher->gallery ? FALSE : close_devices(matcher);
-
-  matcher->reused = gallery == matcher->gallery && !options_differ(asked, matcher->options, AFFECTS_PLACEMENT) &&
-                    passes_to_plan_for(matcher, asked) <= matcher->passes;
-  if (matcher->reused ? !device_set_set_readback(matcher->device_set, asked->readback, error)
-                      : !place_anew(matcher, gallery, asked, cancellable, error))
-    return close_devices(matcher);
-  riffle_options_free(matcher->options);
-  matcher->options = g_steal_pointer(&asked);
-  matcher->setup_seconds = seconds_since(begin);
-  return TRUE;
-}
-
-/* These name files that only a job reads or writes, so the matcher would ignore them. */
-static gboolean check_no_files(const RiffleOptions *options, GError **error) {
-  static const struct {
-    const char *name, *instead;
-  } files[] = {
-      {"update-rows", "call riffle_matcher_update"},
-      {"update-records", "call riffle_matcher_update"},
-      {"probe-ids", "open the probes with the option record-ids"},
-      {"output", "write the results from your results function"},
-      {"scores", "write the scores from your results function"},
-      {"trace", "call riffle_watch_save"},
-      {"stats", "take the figures from a watch"},
-  };
-  for (gsize i = 0; options && i < G_N_ELEMENTS(files); i++)
-    if (options_get_text(options, files[i].name))
-      return fail(error, RIFFLE_ERROR_USAGE, "the option %s is only for the command line; %s", files[i].name,
-                  files[i].instead);
-  for (gsize i = 0; options && i < option_choices.count; i++) {
-    const char *name = ((const Choice *)choices_get(&option_choices, i))->name;
-    if (g_str_has_prefix(name, "probe-") && options_get_text(options, name))
-      return fail(error, RIFFLE_ERROR_USAGE,
-                  "the option %s is only for the command line; open the probes with options of their own", name);
   }
+
+  gint64 begin = clock_now();
+  matcher->reused = gallery == matcher->gallery && place_options_agree(place, &matcher->place) &&
+                    place_options_get_passes(place) <= matcher->planned_passes;
+  gboolean placed = matcher->reused ? device_set_set_readback(matcher->device_set, place->readback, error)
+                                    : place_anew(matcher, gallery, place, cancellable, error);
+  if (!placed) {
+    close_devices(matcher);
+    return FALSE;
+  }
+  matcher->place = *place;
+  matcher->place.device = matcher->device;
+  matcher->query = *query;
+  matcher->scoring = scoring_for(matcher, query, gallery);
+  matcher->setup_seconds = matcher->open_seconds + seconds_since(begin);
+  matcher->open_seconds = 0;
   return TRUE;
 }
 
-gboolean riffle_matcher_place(RiffleMatcher *matcher, RiffleGallery *gallery, const RiffleOptions *options,
-                              GCancellable *cancellable, GError **error) {
-  if (!check_given(matcher, error) || !check_given(gallery, error) || !check_no_files(options, error) ||
-      !enter(matcher, FALSE, error))
-    return FALSE;
-  gboolean placed = matcher_place(matcher, gallery, options, cancellable, error);
-  leave(matcher);
-  return placed;
+gboolean matcher_check_placed(const RiffleMatcher *matcher, GError **error) {
+  if (!matcher->gallery || matcher->has_failed)
+    return fail(error, RIFFLE_ERROR_USAGE, "no gallery is placed; call riffle_matcher_place first");
+  return TRUE;
 }
 
-static gboolean check_placed(const RiffleMatcher *matcher, GError **error) {
-  return (matcher->gallery && !matcher->has_failed) ||
-         fail(error, RIFFLE_ERROR_USAGE, "no gallery is placed; call riffle_matcher_place first");
+const PlaceOptions *matcher_get_place_options(const RiffleMatcher *matcher) {
+  return &matcher->place;
+}
+
+const QueryOptions *matcher_get_query_options(const RiffleMatcher *matcher) {
+  return &matcher->query;
 }
 
 /* `probes` has been paired with the gallery. */
-static gboolean choose_program(RiffleMatcher *matcher, const RiffleGallery *probes, GError **error) {
-  matcher->scoring = scoring_of(options_get_metric(matcher->options, matcher->gallery, NULL),
-                                gallery_get_shape(matcher->gallery), gallery_get_shape(probes).type);
-  gboolean chosen = TRUE;
-  for (guint i = 0; i < matcher->device_set->count && chosen; i++) {
+static gboolean choose_program(RiffleMatcher *matcher, const QueryOptions *query, const RiffleGallery *probes,
+                               GError **error) {
+  matcher->scoring = scoring_for(matcher, query, probes);
+  for (guint i = 0; i < matcher->device_set->count; i++) {
+    DeviceShard *shard = matcher->device_set->shards[i];
     g_autofree char *warning = NULL;
-    chosen = shard_choose_program(matcher->device_set->shards[i], matcher->options->kernel, &matcher->scoring, &warning,
-                                  error);
+    gboolean chosen = shard_choose_program(shard, query->kernel, &matcher->scoring, &warning, error);
     warn(matcher, warning);
+    if (!chosen) {
+      close_devices(matcher);
+      return FALSE;
+    }
   }
-  return chosen || close_devices(matcher);
+  return TRUE;
 }
 
-static RiffleGallery *pair_probes(RiffleMatcher *matcher, RiffleGallery *probes, GError **error) {
-  if (!check_placed(matcher, error))
+/* Checks a search, and returns its probes as they must be read beside the gallery. */
+static RiffleGallery *pair_probes(RiffleMatcher *matcher, RiffleGallery *probes, const QueryOptions *query,
+                                  GError **error) {
+  if (!query_options_check(query, matcher->gallery, error) ||
+      !device_set_check_request(matcher->device_set, &matcher->place, query, error))
     return NULL;
-  if (!probes || matcher->options->self)
+  if (!probes || query->self)
     return gallery_check_self(matcher->gallery, error) ? riffle_gallery_ref(matcher->gallery) : NULL;
   g_autofree char *doubt = NULL;
   return gallery_new_paired(probes, matcher->gallery, &doubt, error);
 }
 
-gboolean matcher_prepare(RiffleMatcher *matcher, RiffleGallery *probes, GError **error) {
+gboolean matcher_prepare(RiffleMatcher *matcher, RiffleGallery *probes, const QueryOptions *query, GError **error) {
   gint64 begin = clock_now();
-  g_autoptr(RiffleGallery) paired = pair_probes(matcher, probes, error);
+  g_autoptr(RiffleGallery) paired = pair_probes(matcher, probes, query, error);
   if (!paired)
     return FALSE;
-  progress_start(matcher->hooks.progress, "Building kernels", 0);
-  gboolean prepared = choose_program(matcher, paired, error);
+  progress_start(matcher->progress, "Building kernels", 0);
+  gboolean prepared = choose_program(matcher, query, paired, error);
   matcher->setup_seconds += seconds_since(begin);
   return prepared;
 }
 
 gboolean matcher_update(RiffleMatcher *matcher, const Updates *updates, GError **error) {
-  if (!check_placed(matcher, error))
-    return FALSE;
   gint64 begin = clock_now();
   if (!matcher->updates) {
     matcher->updates = updates_new();
@@ -308,19 +293,19 @@ gboolean matcher_update(RiffleMatcher *matcher, const Updates *updates, GError *
       updates_add_all(matcher->updates, updates, error) &&
       device_set_update(matcher->device_set, updates, matcher->updates, error);
   matcher->setup_seconds += seconds_since(begin);
-  return updated || close_devices(matcher);
+  if (!updated)
+    close_devices(matcher);
+  return updated;
 }
 
-static gboolean update_ranges(RiffleMatcher *matcher, gsize count, const guint64 *offsets, const guint64 *lengths,
-                              const guint8 *bytes, GError **error) {
-  if (!check_placed(matcher, error))
-    return FALSE;
+gboolean matcher_update_ranges(RiffleMatcher *matcher, gsize count, const guint64 *offsets, const guint64 *lengths,
+                               const guint8 *bytes, GError **error) {
   guint64 size = riffle_gallery_get_records(matcher->gallery) * gallery_get_shape(matcher->gallery).record_bytes;
   g_autoptr(Updates) updates = updates_new();
   if (!updates_set_allowance(updates, device_set_get_update_allowance(matcher->device_set), error))
     return FALSE;
   guint64 taken = 0;
-  for (gsize i = 0; i < count; taken += lengths[i++]) {
+  for (gsize i = 0; i < count; i++) {
     if (offsets[i] > size || lengths[i] > size - offsets[i])
       return fail(error, RIFFLE_ERROR_USAGE, "update %zu ends past the gallery's %s bytes", i, count_text(size).text);
     if (lengths[i] == 0)
@@ -329,26 +314,16 @@ static gboolean update_ranges(RiffleMatcher *matcher, gsize count, const guint64
       return fail(error, RIFFLE_ERROR_USAGE, "riffle_matcher_update: bytes is NULL");
     if (!updates_add(updates, offsets[i], bytes + taken, lengths[i], error))
       return FALSE;
+    taken += lengths[i];
   }
   return matcher_update(matcher, updates, error);
 }
 
-gboolean riffle_matcher_update(RiffleMatcher *matcher, gsize count, const guint64 *offsets, const guint64 *lengths,
-                               const void *bytes, GError **error) {
-  if (count > 0 && (!check_given(offsets, error) || !check_given(lengths, error)))
-    return FALSE;
-  if (!check_given(matcher, error) || !enter(matcher, FALSE, error))
-    return FALSE;
-  gboolean updated = update_ranges(matcher, count, offsets, lengths, bytes, error);
-  leave(matcher);
-  return updated;
-}
-
-static Query query_of(const RiffleMatcher *matcher, gboolean self) {
-  const RiffleOptions *options = matcher->options;
-  gboolean has_threshold = options_get_text(options, "threshold") != NULL;
-  return (Query){options_get_k(options),
-                 has_threshold ? scoring_threshold_key(&matcher->scoring, options->threshold) : KEY_ANYTHING, self};
+/* The query as the collector takes it, with keys in place of scores. */
+static Query query_in_keys(const QueryOptions *query, const Scoring *scoring) {
+  return (Query){.k = query_options_get_k(query),
+                 .threshold = query->has_threshold ? scoring_threshold_key(scoring, query->threshold) : KEY_ANYTHING,
+                 .self = query->self};
 }
 
 static void warn_of_unscored(const RiffleMatcher *matcher, const Search *search) {
@@ -361,21 +336,12 @@ static void warn_of_unscored(const RiffleMatcher *matcher, const Search *search)
     warn(matcher, UNSCORED_WARNING);
 }
 
-/* The caller's results function, and the search that calls it. */
-typedef struct {
-  RiffleMatcher *matcher;
-  const RiffleGallery *probes;
-  Recipient recipient;
-} Listener;
-
-static gboolean call_listener(guint64 first_probe, gsize probe_count, const guint64 *offsets, const gint64 *records,
-                              const double *scores, gpointer data, GError **error) {
-  const Listener *listener = data;
-  RiffleMatcher *matcher = listener->matcher;
+static gboolean call_recipient(const RiffleBatch *batch, gpointer data, GError **error) {
+  const OpenSearch *open = data;
+  RiffleMatcher *matcher = open->matcher;
   g_autoptr(GError) cause = NULL;
-  matcher->delivering = listener->probes;
-  gboolean goes_on =
-      listener->recipient.func(first_probe, probe_count, offsets, records, scores, listener->recipient.data, &cause);
+  matcher->delivering = open;
+  gboolean goes_on = open->recipient.func(batch, open->recipient.data, &cause);
   matcher->delivering = NULL;
   if (matcher->has_failed)
     return fail(error, RIFFLE_ERROR_DEVICE, "a device failed in a search that the results function made");
@@ -385,77 +351,82 @@ static gboolean call_listener(guint64 first_probe, gsize probe_count, const guin
   return FALSE;
 }
 
-static gboolean run_search(RiffleMatcher *matcher, RiffleGallery *probes, Recipient recipient, GError **error) {
-  gint64 begin = clock_now();
-  g_autoptr(RiffleGallery) paired = pair_probes(matcher, probes, error);
-  if (!paired || !choose_program(matcher, paired, error))
-    return FALSE;
-  gboolean self = !probes || matcher->options->self;
-  Feed feed = self ? *placement_get_feed(matcher->device_set->shards[0]->placement) : feed_of_gallery(paired);
-  matcher->pass =
-      (RifflePassStats){.begin = begin, .probes = self ? matcher->records : riffle_gallery_get_records(paired)};
-  Listener listener = {matcher, paired, recipient};
-  Search search = {.device_set = matcher->device_set,
-                   .query = query_of(matcher, self),
-                   .probes = &feed,
-                   .recipient = {.func = recipient.func ? call_listener : NULL,
-                                 .data = &listener,
-                                 .cancellable = recipient.cancellable,
-                                 .takes_a_share = matcher->hooks.place.size > 0},
-                   .progress = matcher->hooks.progress,
-                   .report = &matcher->pass};
-  g_autoptr(GError) cause = NULL;
-  gboolean searched = search_run(&search, &cause);
-  matcher->pass.end = clock_now();
-  trace_phase(matcher->hooks.trace, searched ? "search" : "unfinished search", begin);
-  matcher->pass.matches = search.recipient.matches;
-  if (searched) {
-    warn_of_unscored(matcher, &search);
-    return !matcher->pass.met_unscored || device_set_reset(matcher->device_set, error) || close_devices(matcher);
-  }
-
+/* Makes the devices fit for the next search, if they can be, and reports `cause`, which it takes and may be NULL. */
+static void end_unfinished_search(RiffleMatcher *matcher, GError *cause, GError **error) {
   gboolean device_failed = g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_DEVICE) ||
                            g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY);
   if (device_failed || !device_set_reset(matcher->device_set, NULL))
     close_devices(matcher);
   if (cause)
-    g_propagate_error(error, g_steal_pointer(&cause));
+    g_propagate_error(error, cause);
   else
     g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "the search was ended by its results function");
-  return FALSE;
 }
 
-/* Leaves the matcher as the outer search, whose results function makes this one, needs it. */
-static gboolean run_inner_search(RiffleMatcher *matcher, RiffleGallery *probes, Recipient recipient, GError **error) {
-  const RiffleGallery *outer_probes = g_steal_pointer(&matcher->delivering);
-  RifflePassStats outer_pass = matcher->pass;
-  gboolean searched = run_search(matcher, probes, recipient, error);
-  if (matcher->device_set && !matcher->has_failed)
-    choose_program(matcher, outer_probes, NULL);
-  matcher->pass = outer_pass;
-  matcher->delivering = outer_probes;
-  return searched;
-}
-
-gboolean riffle_matcher_search(RiffleMatcher *matcher, RiffleGallery *probes, RiffleResultsFunc on_results,
-                               gpointer user_data, GCancellable *cancellable, GError **error) {
-  if (!check_given(matcher, error) || !enter(matcher, TRUE, error))
+static gboolean run_search(RiffleMatcher *matcher, RiffleGallery *probes, const QueryOptions *query,
+                           Recipient recipient, GError **error) {
+  gint64 begin = clock_now();
+  g_autoptr(RiffleGallery) paired = pair_probes(matcher, probes, query, error);
+  if (!paired || !choose_program(matcher, query, paired, error))
     return FALSE;
-  Recipient recipient = {.func = on_results, .data = user_data, .cancellable = cancellable};
-  gboolean searched = matcher->delivering ? run_inner_search(matcher, probes, recipient, error)
-                                          : run_search(matcher, probes, recipient, error);
-  leave(matcher);
+  gboolean self = query->self || !probes;
+  OpenSearch open = {.matcher = matcher, .query = *query, .probes = paired, .recipient = recipient};
+  open.query.self = self;
+  Feed feed = self ? *placement_get_feed(matcher->device_set->shards[0]->placement) : feed_of_gallery(paired);
+  matcher->pass =
+      (RifflePassStats){.begin = begin, .probes = self ? matcher->records : riffle_gallery_get_records(paired)};
+  Search search = {.device_set = matcher->device_set,
+                   .query = query_in_keys(&open.query, &matcher->scoring),
+                   .probes = &feed,
+                   .recipient = {.func = recipient.func ? call_recipient : NULL,
+                                 .data = &open,
+                                 .cancellable = recipient.cancellable,
+                                 .takes_a_share = matcher->process.size > 0},
+                   .progress = matcher->progress,
+                   .report = &matcher->pass};
+  GError *cause = NULL;
+  gboolean searched = search_run(&search, &cause);
+  matcher->pass.end = clock_now();
+  trace_phase(matcher->trace, searched ? "search" : "unfinished search", begin);
+  matcher->pass.matches = search.recipient.matches;
+  if (!searched) {
+    end_unfinished_search(matcher, cause, error);
+    return FALSE;
+  }
+
+  warn_of_unscored(matcher, &search);
+  /* The devices' flag for unscored records stays set until they are reset. */
+  if (matcher->pass.met_unscored && !device_set_reset(matcher->device_set, error)) {
+    close_devices(matcher);
+    return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean matcher_search(RiffleMatcher *matcher, RiffleGallery *probes, const QueryOptions *query, Recipient recipient,
+                        GError **error) {
+  const OpenSearch *outer = g_steal_pointer(&matcher->delivering);
+  if (!outer)
+    return run_search(matcher, probes, query, recipient, error);
+
+  /* A results function makes this search. The outer one goes on afterwards, and needs its kernel and stats back. */
+  RifflePassStats outer_pass = matcher->pass;
+  gboolean searched = run_search(matcher, probes, query, recipient, error);
+  if (matcher->device_set && !matcher->has_failed)
+    choose_program(matcher, &outer->query, outer->probes, NULL);
+  matcher->pass = outer_pass;
+  matcher->delivering = outer;
   return searched;
 }
 
-RifflePlacementStats matcher_get_placement(const RiffleMatcher *matcher) {
-  RifflePlacementStats report = {.metric = options_get_metric(matcher->options, matcher->gallery, NULL)->choice.name,
-                                 .reused = matcher->reused,
-                                 .shape = gallery_get_shape(matcher->gallery),
-                                 .records = matcher->records,
-                                 .setup_seconds = matcher->setup_seconds};
-  device_set_report(matcher->device_set, &report);
-  return report;
+const RifflePlacementStats *matcher_get_placement(RiffleMatcher *matcher) {
+  matcher->placement = (RifflePlacementStats){.metric = matcher->scoring.metric->choice.name,
+                                              .reused = matcher->reused,
+                                              .records = matcher->records,
+                                              .record_bytes = gallery_get_shape(matcher->gallery).record_bytes,
+                                              .setup_seconds = matcher->setup_seconds};
+  device_set_report(matcher->device_set, &matcher->placement);
+  return &matcher->placement;
 }
 
 const RifflePassStats *matcher_get_pass(const RiffleMatcher *matcher) {

@@ -1,14 +1,11 @@
-/* What the matcher offers beyond riffle.h. */
+/* The matcher, with typed arguments. src/api/matcher.c checks a program's calls and passes them on to these. */
 #pragma once
 
 #include "engine/delivery.h"
-#include "engine/report.h"
-#include "riffle.h"
+#include "engine/request.h"
 #include "support/progress.h"
 #include "trace/store.h"
 #include "transfer/updates.h"
-
-#define UNSCORED_WARNING "some records hold NaN or infinity; they match nothing"
 
 /* Where this process stands among several that share a gallery. All zeros means that it is alone. */
 typedef struct {
@@ -16,33 +13,52 @@ typedef struct {
   guint local_rank, local_size; /* among those on this machine */
 } ProcessPlace;
 
-/* Every member may be zero. */
-typedef struct {
-  Trace *trace;
-  Progress *progress;
-  RiffleWarningFunc on_warning;
-  gpointer data;
-  guint64 passes;     /* how many searches `auto` should plan for; 0: as --repeat says, or else many */
-  ProcessPlace place; /* places only this rank's share of the gallery */
-  void (*on_devices_opened)(gpointer data); /* before any kernel is built */
-} MatcherHooks;
+RiffleMatcher *matcher_new(void);
+/* The caller has entered the matcher, and does not leave it. */
+void matcher_free(RiffleMatcher *matcher);
 
-/* What the hooks point to, the trace aside, must last until they are replaced. NULL removes them. */
-void matcher_set_hooks(RiffleMatcher *matcher, const MatcherHooks *hooks);
-/* Replaces the trace alone. Fails, with a critical, unless the matcher is idle. */
-gboolean matcher_watch(RiffleMatcher *matcher, Trace *trace);
-/* Makes the next `riffle_matcher_place` start anew, with no updates. */
+typedef enum {
+  CALL_ALONE,  /* no other call to the matcher may be under way */
+  CALL_NESTED, /* a results function may make it too */
+} MatcherCall;
+
+/* Every public call stands between these two. Entering fails where the call would disturb another, or after a fork. */
+gboolean matcher_enter(RiffleMatcher *matcher, MatcherCall call, GError **error);
+void matcher_leave(RiffleMatcher *matcher);
+/* For a public function that has no GError: a failure is a critical that names it. */
+gboolean matcher_enter_or_complain(RiffleMatcher *matcher, MatcherCall call, const char *function);
+
+/* NULL removes each of these three. The matcher keeps a reference to the trace. */
+void matcher_set_trace(RiffleMatcher *matcher, Trace *trace);
+void matcher_set_progress(RiffleMatcher *matcher, Progress *progress);
+void matcher_set_warning_func(RiffleMatcher *matcher, RiffleWarningFunc on_warning, gpointer data);
+/* Takes the gallery off the devices if that changes which records are this process's. */
+void matcher_set_process(RiffleMatcher *matcher, ProcessPlace process);
+
+gboolean matcher_open_devices(RiffleMatcher *matcher, const char *device, GError **error);
+/* `query` is for searches that bring none. */
+gboolean matcher_place(RiffleMatcher *matcher, RiffleGallery *gallery, const PlaceOptions *place,
+                       const QueryOptions *query, GCancellable *cancellable, GError **error);
+/* Makes the next `matcher_place` start anew, with no updates. */
 void matcher_forget_gallery(RiffleMatcher *matcher);
-/* The same, but `gallery` will be placed with these updates, which it takes. They must lie within the gallery. */
+/* The same, but `gallery` will be placed with these updates, which it takes, so that the plan leaves memory for them.
+ * They must lie within the gallery. */
 void matcher_start_with_updates(RiffleMatcher *matcher, RiffleGallery *gallery, Updates *updates);
-/* As `riffle_matcher_place`, for a job, which sees to the options that name files. */
-gboolean matcher_place(RiffleMatcher *matcher, RiffleGallery *gallery, const RiffleOptions *options,
-                       GCancellable *cancellable, GError **error);
+
+/* Everything below needs a placed gallery, and this says whether there is one. */
+gboolean matcher_check_placed(const RiffleMatcher *matcher, GError **error);
+const PlaceOptions *matcher_get_place_options(const RiffleMatcher *matcher);
+const QueryOptions *matcher_get_query_options(const RiffleMatcher *matcher);
+
 /* Builds and tests the kernel for these probes, which their first search would otherwise do. */
-gboolean matcher_prepare(RiffleMatcher *matcher, RiffleGallery *probes, GError **error);
+gboolean matcher_prepare(RiffleMatcher *matcher, RiffleGallery *probes, const QueryOptions *query, GError **error);
+gboolean matcher_search(RiffleMatcher *matcher, RiffleGallery *probes, const QueryOptions *query, Recipient recipient,
+                        GError **error);
 /* The updates must lie within the gallery. */
 gboolean matcher_update(RiffleMatcher *matcher, const Updates *updates, GError **error);
+/* As `riffle_matcher_update`. It refuses a range that ends past the gallery. */
+gboolean matcher_update_ranges(RiffleMatcher *matcher, gsize count, const guint64 *offsets, const guint64 *lengths,
+                               const guint8 *bytes, GError **error);
 
-/* These need a placed gallery. */
-RifflePlacementStats matcher_get_placement(const RiffleMatcher *matcher);
+const RifflePlacementStats *matcher_get_placement(RiffleMatcher *matcher);
 const RifflePassStats *matcher_get_pass(const RiffleMatcher *matcher);

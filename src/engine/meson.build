@@ -1,10 +1,12 @@
 engine_sources += files(
   'delivery.c',
   'device-set.c',
+  'fork-guard.c',
   'matcher.c',
   'plan/planner-devices.c',
   'plan/planner.c',
   'report.c',
+  'request.c',
   'scan/pace.c',
   'scan/sample.c',
   'scan/scanner.c',

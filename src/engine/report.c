@@ -1,15 +1,17 @@
 #include "engine/report.h"
 
 void report_add_device(RifflePlacementStats *report, const char *name) {
-  g_autofree char *all = g_strjoin("\n", report->devices ? report->devices : name, report->devices ? name : NULL, NULL);
+  g_autofree char *all = report->devices ? g_strconcat(report->devices, "\n", name, NULL) : g_strdup(name);
   report->devices = g_intern_string(all);
   report_add_name(&report->device, name);
   report->device_count++;
 }
 
 void report_add_name(const char **names, const char *name) {
-  if (!name || !*names) {
-    *names = name ? g_intern_string(name) : *names;
+  if (!name)
+    return;
+  if (!*names) {
+    *names = g_intern_string(name);
     return;
   }
   g_auto(GStrv) listed = g_strsplit(*names, " + ", -1);

@@ -5,7 +5,7 @@
 
 DeviceShard *shard_new(Device *device) {
   DeviceShard *shard = g_new(DeviceShard, 1);
-  *shard = (DeviceShard){device, .proven = g_hash_table_new(NULL, NULL)};
+  *shard = (DeviceShard){.device = device, .proven = g_hash_table_new(NULL, NULL)};
   return shard;
 }
 
@@ -40,7 +40,7 @@ gboolean shard_set_readback(DeviceShard *shard, const ReadbackMode *mode, GError
   return shard->scanner != NULL;
 }
 
-gboolean shard_place(DeviceShard *shard, const Plan *plan, RiffleGallery *gallery, const RiffleOptions *options,
+gboolean shard_place(DeviceShard *shard, const Plan *plan, RiffleGallery *gallery, const PlaceOptions *options,
                      Placement *lender, Filling filling, GError **error) {
   Charge decoded = {.host = lender ? 0 : gallery_get_held_bytes(gallery)};
   *device_get_budget(shard->device) = (Budget){plan->limit, decoded, decoded};

@@ -1,8 +1,8 @@
 /* One device's part of a placed gallery, with what it takes to scan it there. */
 #pragma once
 
-#include "api/values.h"
 #include "engine/plan/planner.h"
+#include "engine/request.h"
 #include "engine/scan/scanner.h"
 
 typedef struct {
@@ -21,7 +21,7 @@ DeviceShard *shard_new(Device *device);
 void shard_free(DeviceShard *shard);
 
 /* The gallery, and any `lender`, must outlast the placement. Uses the filling's progress and cancellable. */
-gboolean shard_place(DeviceShard *shard, const Plan *plan, RiffleGallery *gallery, const RiffleOptions *options,
+gboolean shard_place(DeviceShard *shard, const Plan *plan, RiffleGallery *gallery, const PlaceOptions *options,
                      Placement *lender, Filling filling, GError **error);
 void shard_unplace(DeviceShard *shard);
 gboolean shard_set_readback(DeviceShard *shard, const ReadbackMode *mode, GError **error);

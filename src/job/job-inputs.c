@@ -7,11 +7,11 @@ gboolean inputs_check(const JobSpec *spec, GError **error) {
   const RiffleOptions *options = spec->options;
   if (!spec->galleries || !spec->galleries[0])
     return fail(error, RIFFLE_ERROR_USAGE, "name a gallery and its probes: riffle match GALLERY PROBES");
-  if (options->self && spec->probes)
+  if (options->query.self && spec->probes)
     return fail(error, RIFFLE_ERROR_USAGE, "--self makes the gallery its own probes; drop it, or the probes");
-  if (options->self && options->probe_ids)
+  if (options->query.self && options->probe_ids)
     return fail(error, RIFFLE_ERROR_USAGE, "under --self, --record-ids labels the probes too; drop --probe-ids");
-  if (!options->self && !spec->probes)
+  if (!options->query.self && !spec->probes)
     return fail(error, RIFFLE_ERROR_USAGE, "name the probes too, or use --self to find duplicates in the gallery");
   if (!options->update_rows != !options->update_records)
     return fail(error, RIFFLE_ERROR_USAGE, "--update-rows and --update-records go together; give both");
@@ -87,10 +87,8 @@ gboolean inputs_open(Inputs *inputs, const JobSpec *spec, RiffleGallery *gallery
   inputs->warnings = g_ptr_array_new_with_free_func(g_free);
   inputs->gallery = gallery ? riffle_gallery_ref(gallery)
                             : gallery_open((const char *const *)spec->galleries, &reading, cancellable, error);
-  const Metric *metric = inputs->gallery ? options_get_metric(options, inputs->gallery, error) : NULL;
+  const Metric *metric = inputs->gallery ? query_options_get_metric(&options->query, inputs->gallery, error) : NULL;
   if (!metric)
-    return FALSE;
-  if (!metric_check_shape(metric, gallery_get_shape(inputs->gallery), gallery_get_name(inputs->gallery), error))
     return FALSE;
   note_warnings(inputs, inputs->gallery);
   if (!open_probes(inputs, spec, cancellable, error))

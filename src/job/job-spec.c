@@ -45,7 +45,7 @@ gboolean job_spec_parse(JobSpec *spec, GOptionContext *context, GStrv *arguments
 
   GStrv files = *arguments + 1;
   guint count = g_strv_length(files);
-  gboolean last_is_probes = !spec->probes && !spec->options->self && count > 1;
+  gboolean last_is_probes = !spec->probes && !spec->options->query.self && count > 1;
   if (last_is_probes && count > 2)
     return fail(error, RIFFLE_ERROR_USAGE,
                 "%u files were given; with several gallery files, name the probes with --probes, or use --self", count);

@@ -60,7 +60,7 @@ gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, GCanc
     return FALSE;
 
   inputs->updates = updates_new();
-  guint64 memory_bytes = options->host_memory ? options->host_memory : host_memory_bytes();
+  guint64 memory_bytes = options->place.host_memory ? options->place.host_memory : host_memory_bytes();
   g_autoptr(GArray) rows = gallery_has_ids(records) ? g_array_new(FALSE, FALSE, sizeof(guint64)) : NULL;
   Replacing replacing = {.updates = inputs->updates, .records = records, .rows = rows};
   if (!updates_set_allowance(inputs->updates, memory_bytes / MEMORY_SHARE, error) ||

@@ -3,6 +3,7 @@
 #include "api/values.h"
 #include "cluster/ranks.h"
 #include "engine/matcher.h"
+#include "engine/report.h"
 #include "io/output.h"
 #include "io/source.h"
 #include "job/job-inputs.h"
@@ -42,7 +43,7 @@ Job *job_new(void) {
 }
 
 static void close_gallery(Job *job) {
-  matcher_forget_gallery(job->matcher);
+  riffle_matcher_unplace(job->matcher);
   g_clear_pointer(&job->gallery, riffle_gallery_unref);
   g_clear_pointer(&job->spec, job_spec_free);
 }
@@ -54,7 +55,10 @@ void job_free(Job *job) {
 }
 
 static void run_clear(Run *run) {
-  matcher_set_hooks(run->job->matcher, NULL);
+  RiffleMatcher *matcher = run->job->matcher;
+  matcher_set_trace(matcher, NULL);
+  riffle_matcher_set_progress(matcher, NULL);
+  riffle_matcher_on_warning(matcher, NULL, NULL);
   progress_start(run->hooks->progress, NULL, 0);
   g_clear_pointer(&run->results, results_free);
   g_clear_pointer(&run->trace_file, output_free);
@@ -78,9 +82,7 @@ static gboolean holds_gallery_of(const Job *job, const JobSpec *spec) {
   if (!job->gallery || spec->options->update_rows || job->spec->options->update_rows)
     return FALSE;
   return g_strv_equal((const char **)job->spec->galleries, (const char **)spec->galleries) &&
-         !options_differ(job->spec->options, spec->options, AFFECTS_READING) &&
-         options_for_gallery(job->spec->options).content == options_for_gallery(spec->options).content &&
-         !gallery_is_stale(job->gallery);
+         options_open_same_gallery(job->spec->options, spec->options) && !gallery_is_stale(job->gallery);
 }
 
 static gboolean open_inputs(Run *run, GError **error) {
@@ -98,8 +100,10 @@ static gboolean open_inputs(Run *run, GError **error) {
     job->spec = job_spec_copy(run->spec);
   }
   const Ranks *ranks = run->hooks->ranks;
-  if (!opened || (ranks && !ranks_check_inputs(ranks, riffle_gallery_get_records(job->gallery),
-                                               riffle_gallery_get_records(run->inputs.probes), error)))
+  if (!opened)
+    return FALSE;
+  if (ranks && !ranks_check_inputs(ranks, riffle_gallery_get_records(job->gallery),
+                                   riffle_gallery_get_records(run->inputs.probes), error))
     return FALSE;
   g_ptr_array_foreach(run->inputs.warnings, (GFunc)(GCallback)warn, run);
   if (run->hooks->on_opened)
@@ -127,13 +131,13 @@ static gboolean open_outputs(Run *run, GError **error) {
     return TRUE;
   gboolean lists = options->output || run->hooks->prints_results;
   if (lists || options->scores) {
-    ResultsSpec spec = {options->output,
-                        options->scores,
-                        !lists,
-                        run->inputs.gallery,
-                        run->inputs.probes,
-                        options_get_k(options),
-                        run->inputs.scoring.code->score_type};
+    ResultsSpec spec = {.path = options->output,
+                        .scores_path = options->scores,
+                        .scores_only = !lists,
+                        .gallery = run->inputs.gallery,
+                        .probes = run->inputs.probes,
+                        .k = options_get_k(options),
+                        .score_type = run->inputs.scoring.code->score_type};
     run->results = results_new(&spec, error);
     if (!run->results)
       return FALSE;
@@ -145,69 +149,89 @@ static gboolean open_outputs(Run *run, GError **error) {
   return !options->trace || run->trace_file;
 }
 
-static void on_devices_opened(gpointer data) {
-  const Run *run = data;
-  if (run->hooks->on_devices_opened)
-    run->hooks->on_devices_opened(run->hooks->data);
+static guint64 count_passes(const Run *run) {
+  return MAX(run->spec->options->place.passes, 1);
+}
+
+/* Tells the matcher where to report, and which rank this is. */
+static gboolean connect_matcher(Run *run, GError **error) {
+  static const Ranks alone;
+  RiffleMatcher *matcher = run->job->matcher;
+  const Ranks *ranks = run->hooks->ranks ? run->hooks->ranks : &alone;
+  matcher_set_trace(matcher, run->trace);
+  riffle_matcher_set_progress(matcher, run->hooks->progress);
+  riffle_matcher_on_warning(matcher, warn, run);
+  return riffle_matcher_set_share(matcher, ranks->rank, ranks->size, ranks->local_rank, ranks->local_size, error);
+}
+
+static gboolean place_and_prepare(Run *run, GError **error) {
+  RiffleMatcher *matcher = run->job->matcher;
+  const JobHooks *hooks = run->hooks;
+  g_autoptr(RiffleOptions) options = options_copy_for_matcher(run->spec->options);
+  /* Without --repeat a job makes one pass, where a matcher would plan for many. */
+  options->place.passes = hooks->until_cancelled ? G_MAXUINT64 : count_passes(run);
+  /* A mistake in the query is reported before the wait for a device. */
+  if (!query_options_check(&options->query, run->inputs.gallery, error))
+    return FALSE;
+  if (!riffle_matcher_open_devices(matcher, options, error))
+    return FALSE;
+  if (hooks->on_devices_opened)
+    hooks->on_devices_opened(hooks->data);
+  if (!riffle_matcher_place(matcher, run->inputs.gallery, options, run->cancellable, error))
+    return FALSE;
+  return riffle_matcher_prepare(matcher, run->inputs.probes, NULL, error);
 }
 
 static gboolean place(Run *run, GError **error) {
   RiffleMatcher *matcher = run->job->matcher;
-  const RiffleOptions *options = run->spec->options;
   const JobHooks *hooks = run->hooks;
-  guint64 passes = hooks->until_cancelled ? G_MAXUINT64 : MAX(options->repeat, 1);
-  const Ranks *ranks = hooks->ranks;
-  ProcessPlace place = {0};
-  if (ranks)
-    place = (ProcessPlace){
-        .rank = ranks->rank, .size = ranks->size, .local_rank = ranks->local_rank, .local_size = ranks->local_size};
-  matcher_set_hooks(matcher, &(MatcherHooks){.trace = run->trace,
-                                             .progress = hooks->progress,
-                                             .on_warning = warn,
-                                             .data = run,
-                                             .passes = passes,
-                                             .place = place,
-                                             .on_devices_opened = on_devices_opened});
+  if (!connect_matcher(run, error))
+    return FALSE;
   if (run->inputs.updates)
     matcher_start_with_updates(matcher, run->inputs.gallery, g_steal_pointer(&run->inputs.updates));
   gint64 begin = clock_now();
   progress_start(hooks->progress, "Placing", 0);
-  gboolean placed = matcher_place(matcher, run->inputs.gallery, options, run->cancellable, error) &&
-                    matcher_prepare(matcher, run->inputs.probes, error);
+  gboolean placed = place_and_prepare(run, error);
   trace_phase(run->trace, "place", begin);
   if (!placed)
     return FALSE;
-  run->placement = matcher_get_placement(matcher);
+  run->placement = *riffle_matcher_get_placement_stats(matcher);
   if (hooks->on_placed)
     hooks->on_placed(&run->placement, hooks->data);
   return TRUE;
 }
 
-static gboolean pass_on_results(guint64 first_probe, gsize probe_count, const guint64 *offsets, const gint64 *records,
-                                const double *scores, gpointer data, GError **error) {
+static gboolean pass_on_results(const RiffleBatch *batch, gpointer data, GError **error) {
   const Run *run = data;
   const JobHooks *hooks = run->hooks;
-  return (!run->results || results_write(first_probe, probe_count, offsets, records, scores, run->results, error)) &&
-         (!hooks->on_results ||
-          hooks->on_results(first_probe, probe_count, offsets, records, scores, hooks->data, error));
+  if (run->results && !results_write(batch->first_probe, batch->probe_count, batch->offsets, batch->records,
+                                     batch->scores, run->results, error))
+    return FALSE;
+  return !hooks->on_results || hooks->on_results(batch, hooks->data, error);
 }
 
 static gboolean run_pass(Run *run, RifflePassStats *pass, GError **error) {
   RiffleMatcher *matcher = run->job->matcher;
-  Recipient recipient = {run->passes->len == 0 ? pass_on_results : NULL, run, run->cancellable};
-  g_autoptr(RankMerger) merger = run->hooks->ranks
-                                     ? rank_merger_new(run->hooks->ranks, run->inputs.scoring.metric->direction,
-                                                       options_get_k(run->spec->options), recipient)
-                                     : NULL;
-  if (g_cancellable_set_error_if_cancelled(run->cancellable, error) ||
-      !riffle_matcher_search(matcher, run->inputs.probes, merger ? rank_merger_results : recipient.func,
-                             merger ? (gpointer)merger : run, run->cancellable, error))
+  if (g_cancellable_set_error_if_cancelled(run->cancellable, error))
     return FALSE;
-  run->placement = matcher_get_placement(matcher);
-  *pass = *matcher_get_pass(matcher);
+  /* Only the first pass's results are kept. */
+  Recipient recipient = {
+      .func = run->passes->len == 0 ? pass_on_results : NULL, .data = run, .cancellable = run->cancellable};
+  g_autoptr(RankMerger) merger = NULL;
+  if (run->hooks->ranks) {
+    merger = rank_merger_new(run->hooks->ranks, run->inputs.scoring.metric->direction,
+                             options_get_k(run->spec->options), recipient);
+    recipient.func = rank_merger_results;
+    recipient.data = merger;
+  }
+  if (!riffle_matcher_query(matcher, run->inputs.probes, NULL, recipient.func, recipient.data, run->cancellable, error))
+    return FALSE;
+  run->placement = *riffle_matcher_get_placement_stats(matcher);
+  *pass = *riffle_matcher_get_pass_stats(matcher);
+  gboolean matcher_has_warned = pass->met_unscored;
   if (merger && !rank_merger_finish(merger, &run->placement, pass, error))
     return FALSE;
-  if (pass->met_unscored && !matcher_get_pass(matcher)->met_unscored)
+  if (pass->met_unscored && !matcher_has_warned)
     warn(UNSCORED_WARNING, run);
   return TRUE;
 }
@@ -228,7 +252,7 @@ static gboolean search_once(Run *run, GError **error) {
 static gboolean search(Run *run, GError **error) {
   gboolean endless = run->hooks->until_cancelled;
   g_autoptr(GError) cause = NULL;
-  for (guint64 done = 0; endless || done < MAX(run->spec->options->repeat, 1); done++) {
+  for (guint64 done = 0; endless || done < count_passes(run); done++) {
     if (search_once(run, &cause))
       continue;
     if (endless && done > 0 && error_is_cancelled(cause))
@@ -263,12 +287,17 @@ static gboolean finish_outputs(Run *run, GError **error) {
     return FALSE;
   if (run->stats_file)
     stats_write(&run->placement, run->passes, run->dropped_passes, output_get_stream(run->stats_file));
-  return (!run->results || results_finish(run->results, error)) &&
-         (!run->stats_file || output_flush(run->stats_file, error));
+  if (run->results && !results_finish(run->results, error))
+    return FALSE;
+  return !run->stats_file || output_flush(run->stats_file, error);
 }
 
 gboolean job_run(Job *job, const JobSpec *spec, const JobHooks *hooks, GCancellable *cancellable, GError **error) {
-  g_auto(Run) run = {job, spec, hooks, cancellable, .passes = g_array_new(FALSE, FALSE, sizeof(RifflePassStats))};
+  g_auto(Run) run = {.job = job,
+                     .spec = spec,
+                     .hooks = hooks,
+                     .cancellable = cancellable,
+                     .passes = g_array_new(FALSE, FALSE, sizeof(RifflePassStats))};
   if (hooks->trace || spec->options->trace)
     run.trace = hooks->trace ? trace_ref(hooks->trace) : trace_new(TRACE_DEFAULT_CAPACITY);
   if (!inputs_check(spec, error) || !check_files(&run, error) || !open_inputs(&run, error) ||
@@ -280,6 +309,9 @@ gboolean job_run(Job *job, const JobSpec *spec, const JobHooks *hooks, GCancella
     write_trace(&run, NULL);
     return FALSE;
   }
-  return write_trace(&run, error) && (!run.results || results_commit(run.results, error)) &&
-         (!run.stats_file || output_commit(run.stats_file, error));
+  if (!write_trace(&run, error))
+    return FALSE;
+  if (run.results && !results_commit(run.results, error))
+    return FALSE;
+  return !run.stats_file || output_commit(run.stats_file, error);
 }

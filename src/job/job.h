@@ -2,7 +2,6 @@
 #pragma once
 
 #include "api/options.h"
-#include "engine/report.h"
 #include "results/results.h"
 #include "support/progress.h"
 #include "trace/store.h"
@@ -34,7 +33,7 @@ typedef struct {
   void (*on_opened)(RiffleGallery *gallery, RiffleGallery *probes, ScoreType score_type, gpointer data);
   void (*on_devices_opened)(gpointer data); /* before any kernel is built */
   void (*on_placed)(const RifflePlacementStats *placement, gpointer data);
-  RiffleResultsFunc on_results; /* of the first pass */
+  RiffleBatchFunc on_results; /* of the first pass */
   /* `placement` has the memory peaks and the kernel as they now stand. */
   void (*on_pass)(const RifflePlacementStats *placement, const RifflePassStats *pass, gpointer data);
 } JobHooks;

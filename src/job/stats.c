@@ -34,7 +34,7 @@ void stats_write(const RifflePlacementStats *placement, const GArray *passes, gu
   json_set_text(stats, "kernel", placement->kernel);
   json_set_text(stats, "metric", placement->metric);
   json_set_count(stats, "records", placement->records);
-  json_set_count(stats, "record_bytes", placement->shape.record_bytes);
+  json_set_count(stats, "record_bytes", placement->record_bytes);
   json_set_count(stats, "resident_records", placement->resident_records);
   json_set_count(stats, "probes", g_array_index(passes, RifflePassStats, 0).probes);
   json_set_count(stats, "chunks", placement->chunks);

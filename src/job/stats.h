@@ -1,7 +1,7 @@
 /* The JSON of --stats. */
 #pragma once
 
-#include "engine/report.h"
+#include "riffle.h"
 
 #include <stdio.h>
 

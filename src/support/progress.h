@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <stdatomic.h>
 
-typedef struct {
+typedef struct RiffleProgress {
   _Atomic(const char *) stage; /* static text such as "Searching", or NULL between stages */
   _Atomic guint64 done, total; /* a total of 0 is unknown */
 } Progress;

@@ -164,7 +164,7 @@ static void test_watch_from_another_thread(void) {
   guint64 scans = 0;
   for (guint i = 0; i < 100; i++) {
     g_assert_true(riffle_matcher_search(matcher, probes->gallery, NULL, NULL, NULL, NULL));
-    scans += matcher_get_pass(matcher)->scans;
+    scans += riffle_matcher_get_pass_stats(matcher)->scans;
   }
   watcher.is_over = TRUE;
   g_thread_join(thread);

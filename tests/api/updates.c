@@ -134,7 +134,7 @@ static void test_beyond_the_budget(gconstpointer mode) {
   update(&twins, 12000);
   g_assert_cmpuint(heap_bytes(), <, before + 512 * KIB);
   assert_finds(&twins, twins.expected, words);
-  g_assert_cmpuint(matcher_get_placement(twins.matcher).host_bytes_peak, <=, 512 * KIB);
+  g_assert_cmpuint(riffle_matcher_get_placement_stats(twins.matcher)->host_bytes_peak, <=, 512 * KIB);
 }
 
 int main(int argc, char **argv) {

@@ -41,7 +41,7 @@ static void test_overflow(void) {
   g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 700, 1);
   g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 9, 2);
   search_setup_check(matcher, gallery, probes, "kernel=portable device-memory=256K threshold=256");
-  g_assert_cmpuint(matcher_get_pass(matcher)->repeated_scans, >, 0);
+  g_assert_cmpuint(riffle_matcher_get_pass_stats(matcher)->repeated_scans, >, 0);
 }
 
 static void test_scatter(void) {

@@ -28,9 +28,9 @@ static void check_quarter_card(const char *pose, const ReferenceTable *gallery, 
   assert_contains(error->message, advice);
   search_setup_check(matcher, gallery, probes, "transfer=%s", working);
   search_setup_check(matcher, gallery, probes, "repeat=1");
-  g_assert_cmpstr(matcher_get_placement(matcher).transfer, ==, "staged");
+  g_assert_cmpstr(riffle_matcher_get_placement_stats(matcher)->transfer, ==, "staged");
   search_setup_check(matcher, gallery, probes, "repeat=100");
-  g_assert_cmpstr(matcher_get_placement(matcher).rest_transfer, ==, working);
+  g_assert_cmpstr(riffle_matcher_get_placement_stats(matcher)->rest_transfer, ==, working);
 }
 
 static void test_quarter_card(void) {
@@ -51,12 +51,12 @@ static void test_pinning_refused(gconstpointer pose) {
   g_assert_error(error, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY);
   assert_contains(error->message, "--transfer staged");
   search_setup_check(matcher, gallery, probes, "transfer=resident device-memory=2M");
-  g_assert_cmpstr(matcher_get_placement(matcher).rest_transfer, ==, "staged");
+  g_assert_cmpstr(riffle_matcher_get_placement_stats(matcher)->rest_transfer, ==, "staged");
 
   configure(pose, "memory=16M,pinned=1");
   search_setup_check(matcher, gallery, probes, "repeat=1");
-  g_assert_cmpstr(matcher_get_placement(matcher).transfer, ==, "map");
-  assert_contains(matcher_get_placement(matcher).reason, "refused");
+  g_assert_cmpstr(riffle_matcher_get_placement_stats(matcher)->transfer, ==, "map");
+  assert_contains(riffle_matcher_get_placement_stats(matcher)->reason, "refused");
 }
 
 /* Another program holds most of the card, which no query reveals. */
@@ -69,7 +69,7 @@ static void test_card_in_use(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
   search_setup_check(other, most, probes, "transfer=resident");
   search_setup_check(matcher, gallery, probes, "repeat=2");
-  g_assert_cmpuint(matcher_get_placement(matcher).resident_records, <, gallery->count);
+  g_assert_cmpuint(riffle_matcher_get_placement_stats(matcher)->resident_records, <, gallery->count);
 }
 
 static void test_kernel_allows_a_small_group(void) {

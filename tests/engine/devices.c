@@ -18,8 +18,8 @@ static void check_every_mode(void) {
   g_auto(GStrv) modes = search_setup_dup_supported("transfer");
   for (gsize i = 0; modes[i]; i++) {
     search_setup_check(matcher, gallery, probes, "device=all transfer=%s chunk=4K device-memory=1M k=50", modes[i]);
-    g_assert_cmpuint(matcher_get_placement(matcher).device_count, ==, 2);
-    g_assert_cmpuint(matcher_get_pass(matcher)->scanned_bytes, ==, gallery->count * 32);
+    g_assert_cmpuint(riffle_matcher_get_placement_stats(matcher)->device_count, ==, 2);
+    g_assert_cmpuint(riffle_matcher_get_pass_stats(matcher)->scanned_bytes, ==, gallery->count * 32);
     search_setup_check(matcher, gallery, probes, "device=all transfer=%s chunk=4K device-memory=1M threshold=120",
                        modes[i]);
     for (guint64 records = 0; records < 4; records++) {
@@ -28,10 +28,11 @@ static void check_every_mode(void) {
     }
   }
   search_setup_check(matcher, gallery, probes, "device=all transfer=resident device-memory=48K k=50");
-  RifflePlacementStats placement = matcher_get_placement(matcher);
+  RifflePlacementStats placement = *riffle_matcher_get_placement_stats(matcher);
   g_assert_cmpuint(placement.resident_records, >, 48 * 1024 / 32);
   g_assert_cmpuint(placement.resident_records, <, gallery->count);
-  g_assert_cmpuint(matcher_get_pass(matcher)->uploaded_bytes, ==, (gallery->count - placement.resident_records) * 32);
+  g_assert_cmpuint(riffle_matcher_get_pass_stats(matcher)->uploaded_bytes, ==,
+                   (gallery->count - placement.resident_records) * 32);
 }
 
 static void check_updates(const char *words) {
@@ -67,7 +68,7 @@ static void test_slow_beside_fast(gconstpointer mode) {
   g_autoptr(ReferenceTable) gallery = new_tied_gallery(100 * (guint64)1024);
   g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 2, 2);
   g_autoptr(Trace) trace = trace_new(TRACE_DEFAULT_CAPACITY);
-  matcher_set_hooks(matcher, &(MatcherHooks){trace});
+  matcher_set_trace(matcher, trace);
   search_setup_check(matcher, gallery, probes, "device=all transfer=%s chunk=32K device-memory=1M", (const char *)mode);
   guint chunks[2] = {0};
   TracePosition position = {0};

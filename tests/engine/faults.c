@@ -13,7 +13,7 @@ typedef struct {
 } Sweep;
 
 static GArray *run(RiffleMatcher *matcher, const Sweep *sweep, GError **error) {
-  matcher_forget_gallery(matcher);
+  riffle_matcher_unplace(matcher);
   return riffle_matcher_place(matcher, sweep->gallery->gallery, sweep->options, NULL, error) &&
                  (!sweep->updates || matcher_update(matcher, sweep->updates, error))
              ? search_setup_search(matcher, sweep->probes, NULL, error)

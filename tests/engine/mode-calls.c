@@ -80,9 +80,9 @@ static void assert_signs(Trace *trace, const Sign *signs, const char *mode) {
 /* Warms the matcher up, so that no self-test shows in the trace. */
 static Trace *start_trace(RiffleMatcher *matcher, const ReferenceTable *gallery, const ReferenceTable *probes) {
   search_setup_check(matcher, gallery, probes, "readback=read device-memory=1M");
-  matcher_forget_gallery(matcher);
+  riffle_matcher_unplace(matcher);
   Trace *trace = trace_new(TRACE_DEFAULT_CAPACITY);
-  matcher_set_hooks(matcher, &(MatcherHooks){trace});
+  matcher_set_trace(matcher, trace);
   return trace;
 }
 
@@ -95,11 +95,11 @@ void check_transfer_modes(void) {
     g_autoptr(Trace) trace = start_trace(matcher, gallery, probes);
     search_setup_check(matcher, gallery, probes, "transfer=%s chunk=4K device-memory=1M", modes[i]);
     assert_signs(trace, transfer_signs, modes[i]);
-    RifflePlacementStats placement = matcher_get_placement(matcher);
+    RifflePlacementStats placement = *riffle_matcher_get_placement_stats(matcher);
     g_assert_cmpuint(placement.chunks, ==, CHUNKS);
     g_assert_true(i == 0 || g_str_equal(placement.transfer, modes[i]));
     search_setup_check(matcher, gallery, probes, "transfer=%s chunk=4K device-memory=1M k=300", modes[i]);
-    g_assert_true(matcher_get_placement(matcher).reused);
+    g_assert_true(riffle_matcher_get_placement_stats(matcher)->reused);
   }
 }
 
@@ -129,7 +129,7 @@ void check_readback_modes(void) {
     assert_copies_awaited(trace);
     /* More candidates than the first fetch brings, and than the buffer holds. */
     search_setup_check(matcher, gallery, probes, "readback=%s threshold=256 device-memory=1M", modes[i]);
-    g_assert_cmpuint(matcher_get_pass(matcher)->repeated_scans, >, 0);
+    g_assert_cmpuint(riffle_matcher_get_pass_stats(matcher)->repeated_scans, >, 0);
   }
 }
 
@@ -185,6 +185,6 @@ void check_update_modes(void) {
     for (gsize j = 0; transfers[j]; j++)
       check_updates(matcher, modes[i], transfers[j], "chunk=9000 device-memory=512K");
     check_updates(matcher, modes[i], "resident", "chunk=2K device-memory=32K");
-    g_assert_nonnull(matcher_get_placement(matcher).rest_transfer);
+    g_assert_nonnull(riffle_matcher_get_placement_stats(matcher)->rest_transfer);
   }
 }

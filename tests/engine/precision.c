@@ -85,8 +85,9 @@ static void test_coordinates(void) {
   g_autoptr(ReferenceTable) spread = new_offset(DOUBLES, 30000, 1, 1000, 5411932.17);
   g_autoptr(ReferenceTable) probe = new_offset(DOUBLES, 1, 2, 1000, 5411932.17);
   check(spread, probe, "l2", "threshold=9e7");
-  g_assert_cmpuint(matcher_get_pass(without_doubles)->matches, >, 0);
-  g_assert_cmpuint(matcher_get_pass(without_doubles)->candidates, <, 2 * matcher_get_pass(without_doubles)->matches);
+  g_assert_cmpuint(riffle_matcher_get_pass_stats(without_doubles)->matches, >, 0);
+  g_assert_cmpuint(riffle_matcher_get_pass_stats(without_doubles)->candidates, <,
+                   2 * riffle_matcher_get_pass_stats(without_doubles)->matches);
 }
 
 static void test_probes_are_not_rounded(void) {
@@ -159,8 +160,9 @@ static void test_not_finite(gconstpointer metric) {
     set_value(gallery, 8, 0, -INFINITY);
     set_value(probes, 1, 3, INFINITY);
     check(gallery, probes, metric, "k=50");
-    g_assert_cmpuint(matcher_get_pass(without_doubles)->matches, ==, (guint64)3 * 48);
-    g_assert_true(matcher_get_pass(with_doubles)->met_unscored && matcher_get_pass(without_doubles)->met_unscored);
+    g_assert_cmpuint(riffle_matcher_get_pass_stats(without_doubles)->matches, ==, (guint64)3 * 48);
+    g_assert_true(riffle_matcher_get_pass_stats(with_doubles)->met_unscored &&
+                  riffle_matcher_get_pass_stats(without_doubles)->met_unscored);
   }
 }
 

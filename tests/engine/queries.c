@@ -20,7 +20,7 @@ static void test_results_beyond_memory(void) {
   search_setup_check(matcher, gallery, probes, "host-memory=256K threshold=256");
   search_setup_check(matcher, gallery, probes, "host-memory=256K k=20000");
   search_setup_check(matcher, gallery, probes, "host-memory=256K k=1000");
-  g_assert_cmpuint(matcher_get_pass(matcher)->scanned_bytes, >, gallery->count * 32);
+  g_assert_cmpuint(riffle_matcher_get_pass_stats(matcher)->scanned_bytes, >, gallery->count * 32);
 }
 
 static void test_probe_counts(void) {
@@ -107,7 +107,7 @@ static void test_identical_records(void) {
     memcpy(table_row(gallery, row), table_row(gallery, 0), 32);
   for (int tanimoto = 0; tanimoto < 2; tanimoto++) {
     search_setup_check_kernels(matcher, gallery, probes, "metric=%s", tanimoto ? "tanimoto" : "hamming");
-    g_assert_cmpuint(matcher_get_pass(matcher)->candidates, <=, 10000);
+    g_assert_cmpuint(riffle_matcher_get_pass_stats(matcher)->candidates, <=, 10000);
   }
 }
 
@@ -121,7 +121,7 @@ static void test_seeds(void) {
   for (guint64 row = 0; row < probes->count; row++)
     *table_floats(probes, row) = (float)(1 << row);
   search_setup_check(matcher, gallery, probes, "metric=dot");
-  const RifflePassStats *pass = matcher_get_pass(matcher);
+  const RifflePassStats *pass = riffle_matcher_get_pass_stats(matcher);
   g_assert_cmpuint(pass->seed_records, >, 0);
   g_assert_cmpuint(pass->candidates, <, gallery->count * probes->count / 4);
 }
@@ -131,12 +131,13 @@ static void test_budgets(void) {
   g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 20000, 1);
   g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 30, 2);
   search_setup_check(matcher, gallery, probes, "transfer=resident device-memory=400K host-memory=200K");
-  RifflePlacementStats placement = matcher_get_placement(matcher);
+  RifflePlacementStats placement = *riffle_matcher_get_placement_stats(matcher);
   g_assert_cmpstr(placement.rest_transfer, ==, "staged");
   g_assert_cmpuint(placement.device_bytes_peak, <=, 400 * (guint64)1024);
   g_assert_cmpuint(placement.host_bytes_peak, <=, 200 * (guint64)1024);
   g_assert_cmpuint(placement.resident_records, >, 5000);
-  g_assert_cmpuint(matcher_get_pass(matcher)->uploaded_bytes, ==, (gallery->count - placement.resident_records) * 32);
+  g_assert_cmpuint(riffle_matcher_get_pass_stats(matcher)->uploaded_bytes, ==,
+                   (gallery->count - placement.resident_records) * 32);
 }
 
 static void test_control_group(void) {
@@ -176,7 +177,7 @@ static void test_cancel_then_search(void) {
     g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
     g_assert_false(riffle_matcher_search(matcher, probes->gallery, refuse, NULL, NULL, NULL));
     search_setup_check(matcher, gallery, probes, "transfer=%s chunk=8K device-memory=2M", modes[i]);
-    g_assert_true(matcher_get_placement(matcher).reused);
+    g_assert_true(riffle_matcher_get_placement_stats(matcher)->reused);
   }
 }
 

@@ -45,7 +45,7 @@ GArray *search_setup_search(RiffleMatcher *matcher, const ReferenceTable *probes
   Gathering gathering = {hits};
   if (!riffle_matcher_search(matcher, probes ? probes->gallery : NULL, gather, &gathering, cancellable, error))
     return NULL;
-  g_assert_cmpuint(gathering.next_probe, ==, matcher_get_pass(matcher)->probes);
+  g_assert_cmpuint(gathering.next_probe, ==, riffle_matcher_get_pass_stats(matcher)->probes);
   return g_steal_pointer(&hits);
 }
 

@@ -102,7 +102,7 @@ static void test_not_finite(void) {
   table_floats(probes, 4)[98] = INFINITY;
   for (gsize i = 0; i < G_N_ELEMENTS(metrics); i++) {
     g_autoptr(GString) warnings = g_string_new(NULL);
-    matcher_set_hooks(matcher, &(MatcherHooks){.on_warning = keep_warning, .data = warnings});
+    riffle_matcher_on_warning(matcher, keep_warning, warnings);
     search_setup_check_kernels(matcher, gallery, probes, "metric=%s k=5000", metrics[i]);
     g_string_truncate(warnings, 0);
     search_setup_check(matcher, gallery, probes, "metric=%s", metrics[i]);

@@ -86,12 +86,11 @@ static gboolean plan(Comparison *self, GError **error) {
   return TRUE;
 }
 
-static gboolean on_results(guint64 first_probe, gsize probe_count, const guint64 *offsets, const gint64 *records,
-                           const double *scores, gpointer data, GError **error) {
+static gboolean on_results(const RiffleBatch *batch, gpointer data, GError **error) {
   const Lap *lap = data;
-  for (gsize probe = 0; probe < probe_count; probe++) {
-    for (guint64 i = offsets[probe]; i < offsets[probe + 1]; i++) {
-      const double row[] = {(double)(first_probe + probe), (double)records[i], scores[i]};
+  for (gsize probe = 0; probe < batch->probe_count; probe++) {
+    for (guint64 i = batch->offsets[probe]; i < batch->offsets[probe + 1]; i++) {
+      const double row[] = {(double)(batch->first_probe + probe), (double)batch->records[i], batch->scores[i]};
       g_checksum_update(lap->matches, (const guchar *)row, sizeof row);
     }
   }

@@ -31,11 +31,11 @@ gboolean gallery_part_fit_options(const GalleryPart *part, RiffleOptions *option
                          .records = part->all_records,
                          .machine_bytes = host_memory_bytes(),
                          .passes = 1,
-                         .mode = options->transfer,
-                         .chunk_bytes = options->chunk,
-                         .buffers = options->buffers,
-                         .device_memory = options->device_memory,
-                         .host_memory = options->host_memory};
+                         .mode = options->place.transfer,
+                         .chunk_bytes = options->place.chunk_bytes,
+                         .buffers = options->place.buffers,
+                         .device_memory = options->place.device_memory,
+                         .host_memory = options->place.host_memory};
   Plan whole;
   if (!plan_make(&request, &whole, error))
     return FALSE;

@@ -83,7 +83,7 @@ static GtkWidget *name_new(const Trial *trial) {
 
 static void fill_row(Row *row) {
   const Trial *trial = row->trial;
-  double bytes = (double)trial->placement.records * (double)trial->placement.shape.record_bytes;
+  double bytes = (double)trial->placement.records * (double)trial->placement.record_bytes;
   row->cells[COLUMN_PASS_BAR] = bar_new("Time of a pass", "pass");
   row->cells[COLUMN_PASS] = figure_new(duration_text(trial_get_seconds(trial)).text, "numeric heading");
   row->cells[COLUMN_RATIO] = label_new("", "numeric dim-label");

@@ -47,10 +47,10 @@ static void on_placed(const RifflePlacementStats *placement, gpointer data) {
   g_mutex_unlock(&run->lock);
 }
 
-static gboolean on_results(guint64 first_probe, gsize probe_count, const guint64 *offsets, const gint64 *records,
-                           const double *scores, gpointer data, GError **error) {
+static gboolean on_results(const RiffleBatch *batch, gpointer data, GError **error) {
   Run *run = data;
-  match_list_append(run->matches, first_probe, probe_count, offsets, records, scores);
+  match_list_append(run->matches, batch->first_probe, batch->probe_count, batch->offsets, batch->records,
+                    batch->scores);
   return TRUE;
 }
 
@@ -71,13 +71,13 @@ static void on_pass(const RifflePlacementStats *placement, const RifflePassStats
 static void find_ceiling(Run *run) {
   const RiffleOptions *options = run->spec->options;
   g_autoptr(GArray) devices = devices_list(NULL);
-  const DeviceInfo *device = devices ? devices_select(devices, options_get_text(options, "device"), NULL) : NULL;
+  const DeviceInfo *device = devices ? devices_select(devices, options->place.device, NULL) : NULL;
   /* With shared memory there is no link, and chunks that fit a cache would beat the rate of a large copy. */
   if (!device || device->shares_host_memory)
     return;
   progress_start(&run->task.progress, "Measuring the link", 0);
   /* Measuring takes memory that a budget may not allow. */
-  gboolean has_budget = options_get_text(options, "device-memory") || options_get_text(options, "host-memory");
+  gboolean has_budget = options->place.device_memory > 0 || options->place.host_memory > 0;
   LinkRate rate = {0};
   gboolean known = has_budget ? link_rate_load(device->name, device->driver, &rate)
                               : bench_get_link_rate(device, &rate, run->task.cancellable, NULL);

@@ -94,7 +94,7 @@ static void on_files_changed(JobPanel *self) {
  * metric's unit. */
 static gboolean belongs_to_gallery(const Option *option) {
   gboolean names_an_input = option->kind == VALUE_PATH && option->group != OPTIONS_OUTPUT;
-  return option->group == OPTIONS_READING || option->reach == AFFECTS_READING || names_an_input ||
+  return option->group == OPTIONS_READING || option->affects_gallery || names_an_input ||
          g_str_equal(option->choice.name, "metric") || g_str_equal(option->choice.name, "threshold");
 }
 
