@@ -11,7 +11,7 @@ static guint bit_slabs(const Scoring *scoring) {
 }
 
 static const char *tile_portable(const DeviceInfo *device, const Scoring *scoring, Tiling *tiling) {
-  *tiling = (Tiling){{"variant-portable.cl"}, .rows = 1, .tile = 4};
+  *tiling = (Tiling){.files = {"variant-portable.cl"}, .rows = 1, .tile = 4};
   if (scoring->metric->compares_bits && bit_slabs(scoring) <= 8) {
     /* About 32 words of records in registers. */
     tiling->held = TRUE;
@@ -32,8 +32,12 @@ static const char *tile_tensor(const DeviceInfo *device, const Scoring *scoring,
     return "it takes records of at most 4,096 bits";
   if (scoring_is_float64(scoring) && !device->has_doubles)
     return "it takes float64 only on a device that has doubles";
-  *tiling =
-      (Tiling){{"warp.cl", "variant-tensor-rough.cl"}, 128, .group_probes = 128, .rows = 1, .tile = 1, .stack = 2};
+  *tiling = (Tiling){.files = {"warp.cl", "variant-tensor-rough.cl"},
+                     .group_size = 128,
+                     .group_probes = 128,
+                     .rows = 1,
+                     .tile = 1,
+                     .stack = 2};
   if (scoring_has_exact_products(scoring)) {
     tiling->files[1] = "variant-tensor-exact.cl";
     tiling->group_size = 256;
@@ -50,7 +54,8 @@ static const char *lacks_cpu(const DeviceInfo *device) {
 
 static const char *tile_cpu(const DeviceInfo *device, const Scoring *scoring, Tiling *tiling) {
   gboolean side_by_side = scoring->metric->compares_bits && bit_slabs(scoring) <= 16;
-  *tiling = (Tiling){{side_by_side ? "variant-cpu-bits.cl" : "variant-cpu-rows.cl"}, 1, .rows = 2, .tile = 4};
+  *tiling = (Tiling){
+      .files = {side_by_side ? "variant-cpu-bits.cl" : "variant-cpu-rows.cl"}, .group_size = 1, .rows = 2, .tile = 4};
   guint64 records = CPU_SLICE_BYTES / scoring->shape.record_bytes / 64 * 64;
   tiling->group_records = (guint)CLAMP(records, 64, 2048);
   return NULL;
@@ -62,10 +67,10 @@ enum {
 };
 
 static const Variant variants[] = {
-    [AUTO] = {{"auto", "Picks the fastest that runs on the device"}},
-    [PORTABLE] = {{"portable", "Plain OpenCL 1.2, for any device"}, NULL, tile_portable},
-    {{"tensor", "NVIDIA's tensor cores, by inline PTX"}, lacks_tensor, tile_tensor},
-    {{"cpu", "Vector instructions, on CPU devices"}, lacks_cpu, tile_cpu},
+    [AUTO] = {.choice = {"auto", "Picks the fastest that runs on the device"}},
+    [PORTABLE] = {.choice = {"portable", "Plain OpenCL 1.2, for any device"}, .tile = tile_portable},
+    {.choice = {"tensor", "NVIDIA's tensor cores, by inline PTX"}, .why_lacking = lacks_tensor, .tile = tile_tensor},
+    {.choice = {"cpu", "Vector instructions, on CPU devices"}, .why_lacking = lacks_cpu, .tile = tile_cpu},
 };
 
 const Choices variant_choices = CHOICES("kernel", variants);

@@ -6,17 +6,19 @@
 
 /* How a variant cuts up a scan. */
 typedef struct {
-  const char *files[2];
-  guint group_size, group_records;
-  guint group_probes; /* the most; 0 for any number */
-  guint rows, tile, stack;
-  gboolean held;
+  const char *files[2];            /* in kernels/; the second may be NULL */
+  guint group_size, group_records; /* a work-group's work-items, and the records that it takes */
+  guint group_probes;              /* the most that it takes; 0 for any number */
+  guint rows, tile;                /* the records and the probes that the exact scorer takes at once */
+  guint stack;                     /* the tiles of 16 records that a warp takes on tensor cores; else 0 */
+  gboolean held;                   /* records stay in registers while the probes pass through local memory */
 } Tiling;
 
 typedef struct {
   Choice choice;
+  /* Returns NULL, or why the device cannot run it. The function is NULL where any device can. */
   const char *(*why_lacking)(const DeviceInfo *device);
-  /* Returns NULL, or why it cannot take this scoring. */
+  /* Fills in `tiling` and returns NULL, or returns why it cannot take this scoring. */
   const char *(*tile)(const DeviceInfo *device, const Scoring *scoring, Tiling *tiling);
 } Variant;
 

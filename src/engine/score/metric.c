@@ -79,10 +79,11 @@ static Key ratio_worst_key(const Scoring *scoring, double threshold) {
   return worst;
 }
 
-static const KeyCode integer_code = {SCORES_WHOLE, integer_score, integer_worst_key};
-static const KeyCode float_code = {SCORES_FLOAT32, float_score, float_worst_key};
-static const KeyCode double_code = {SCORES_FLOAT64, double_score, double_worst_key};
-static const KeyCode ratio_code = {SCORES_FLOAT32, ratio_score, ratio_worst_key};
+static const KeyCode integer_code = {
+    .score_type = SCORES_WHOLE, .score = integer_score, .worst_key = integer_worst_key};
+static const KeyCode float_code = {.score_type = SCORES_FLOAT32, .score = float_score, .worst_key = float_worst_key};
+static const KeyCode double_code = {.score_type = SCORES_FLOAT64, .score = double_score, .worst_key = double_worst_key};
+static const KeyCode ratio_code = {.score_type = SCORES_FLOAT32, .score = ratio_score, .worst_key = ratio_worst_key};
 
 static double fold(double *lanes) {
   for (gsize half = FLOAT64_LANES / 2; half > 0; half /= 2) {
@@ -102,7 +103,10 @@ PairSums pair_sums_of(const double *record, const double *probe, gsize dimension
     record_squares[i % FLOAT64_LANES] += a * a;
     probe_squares[i % FLOAT64_LANES] += b * b;
   }
-  return (PairSums){fold(products), fold(squared_differences), fold(record_squares), fold(probe_squares)};
+  return (PairSums){.products = fold(products),
+                    .squared_differences = fold(squared_differences),
+                    .record_squares = fold(record_squares),
+                    .probe_squares = fold(probe_squares)};
 }
 
 static double plain_distance(const PairSums *sums) {
@@ -128,34 +132,34 @@ static const Metric metrics[] = {
      .direction = 1,
      .highest_score = INFINITY,
      .integer_code = &integer_code,
-     .most_dimension = G_MAXUINT32,
+     .max_dimension = G_MAXUINT32,
      .plain_score = plain_distance},
     {.choice = {"tanimoto", "Common bits over bits in either"},
      .compares_bits = TRUE,
      .direction = -1,
      .highest_score = 1,
      .integer_code = &ratio_code,
-     .most_dimension = MAX_RATIO_BITS,
+     .max_dimension = MAX_RATIO_BITS,
      .plain_score = plain_tanimoto},
     {.choice = {"l2", "Squared Euclidean distance"},
      .direction = 1,
      .highest_score = INFINITY,
      .integer_code = &integer_code,
-     .most_dimension = G_MAXUINT32,
+     .max_dimension = G_MAXUINT32,
      .plain_score = plain_distance},
     {.choice = {"dot", "Inner product"},
      .direction = -1,
      .lowest_score = -INFINITY,
      .highest_score = INFINITY,
      .integer_code = &integer_code,
-     .most_dimension = G_MAXUINT32,
+     .max_dimension = G_MAXUINT32,
      .plain_score = plain_dot},
     {.choice = {"cosine", "Cosine similarity"},
      .direction = -1,
      .lowest_score = -1,
      .highest_score = 1,
      .integer_code = &float_code,
-     .most_dimension = G_MAXUINT32,
+     .max_dimension = G_MAXUINT32,
      .needs_roots = TRUE,
      .plain_score = plain_cosine},
 };
@@ -168,9 +172,9 @@ gboolean metric_check_shape(const Metric *metric, Shape shape, const char *name,
     return fail(error, RIFFLE_ERROR_USAGE, "--metric %s compares %s, but %s holds records of %s; use %s",
                 metric->choice.name, metric->compares_bits ? "bits" : "vectors", name, held,
                 metric->compares_bits ? "l2, dot or cosine" : "hamming or tanimoto");
-  if (shape.dimension > metric->most_dimension)
+  if (shape.dimension > metric->max_dimension)
     return fail(error, RIFFLE_ERROR_INPUT, "%s holds records of %s, and --metric %s takes at most %u", name, held,
-                metric->choice.name, metric->most_dimension);
+                metric->choice.name, metric->max_dimension);
   return TRUE;
 }
 
@@ -198,7 +202,8 @@ Scoring scoring_of(const Metric *metric, Shape shape, ElementType probe_type) {
   const KeyCode *code = integer_sums ? metric->integer_code : &float_code;
   if (shape.type == ELEMENT_FLOAT64 || probe_type == ELEMENT_FLOAT64)
     code = &double_code;
-  return (Scoring){metric, shape, probe_type, integer_sums, code};
+  return (Scoring){
+      .metric = metric, .shape = shape, .probe_type = probe_type, .integer_sums = integer_sums, .code = code};
 }
 
 gboolean scoring_is_float64(const Scoring *scoring) {

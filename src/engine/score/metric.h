@@ -5,10 +5,12 @@
 #include "gallery/shape.h"
 #include "results/results.h"
 
+/* The widest record that the exact tensor kernel can hold in registers. */
 #define MAX_HELD_BYTES 512
 
 typedef struct Scoring Scoring;
 
+/* How scores of one type are written as keys, which are integers whose lowest is best. */
 typedef struct {
   ScoreType score_type;
   double (*score)(Key key);
@@ -24,15 +26,16 @@ typedef struct {
 /* In the kernels' order of operations for float64, so that host and device agree to the last bit. */
 PairSums pair_sums_of(const double *record, const double *probe, gsize dimension);
 
+/* The host's side of a metric. The device's is kernels/metric-NAME.cl, as kernels/README.md describes. */
 typedef struct {
   Choice choice;
-  gboolean compares_bits;
-  int direction; /* 1 where the lowest score is best, -1 where the highest is */
-  double lowest_score, highest_score;
-  const KeyCode *integer_code; /* where neither side holds floats */
-  guint32 most_dimension;
-  gboolean needs_roots; /* so a whole inner product alone does not rank it */
-  double (*plain_score)(const PairSums *sums);
+  gboolean compares_bits;             /* and not vectors */
+  int direction;                      /* 1 where the lowest score is best, -1 where the highest is */
+  double lowest_score, highest_score; /* a threshold outside them is refused */
+  const KeyCode *integer_code;        /* of its keys where neither side holds floats */
+  guint32 max_dimension;
+  gboolean needs_roots; /* its score divides by the norms, so an exact inner product is not enough to rank it */
+  double (*plain_score)(const PairSums *sums); /* for the self-test, and for pairs that the host scores again */
 } Metric;
 
 /* Rows of Metric. */
