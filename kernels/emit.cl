@@ -1,4 +1,4 @@
-/* What every scan takes and gives. The layouts are those of match/wire.h. */
+/* What every scan takes and gives. The layouts are those of src/engine/score/wire.h. */
 
 #define UNROLL _Pragma("unroll")
 #define INLINE static inline __attribute__((always_inline))

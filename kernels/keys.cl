@@ -1,4 +1,4 @@
-/* The keys of vectors' scores, as match/metric.c reads them.
+/* The keys of vectors' scores, as src/engine/score/metric.c reads them.
  *
  * A float64 score's key is its bits, negated where it is negative. A float32 score's key is that of the same number as
  * a double, less the 29 places that a float lacks. So it has room for the scores that overflow or underflow a float. */

@@ -1,3 +1,5 @@
+/* README.md says what a metric must define. */
+
 /* A weight is a squared norm. One root of the two weights' product gives exactly 1 for a vector and itself. */
 #define WEIGHS_RECORDS 1
 #define DIRECTION (-1)

@@ -1,3 +1,5 @@
+/* README.md says what a metric must define. */
+
 #define WEIGHS_RECORDS ESTIMATED
 #define DIRECTION (-1)
 #define ZERO_SCORES_ZERO

@@ -1,3 +1,5 @@
+/* README.md says what a metric must define. */
+
 /* A key is the distance. A limit runs from -1 to the number of bits. */
 #define COMBINE(record, probe) ((record) ^ (probe))
 #define WEIGHS_RECORDS 0

@@ -1,3 +1,5 @@
+/* README.md says what a metric must define. */
+
 /* A key is minus the score, in fixed point. A limit runs from just below minus one to zero. */
 #define COMBINE(record, probe) ((record) & (probe))
 #define WEIGHS_RECORDS 1

@@ -1,6 +1,6 @@
 /* Reaching a record's bytes. A record is aligned as its width is. */
 
-/* Past the scan's end, its last record again. */
+/* An index past the scan's end gives its last record again. */
 INLINE global const uchar *record_at(const Scan *scan, uint record) {
   return scan->records + (ulong)min(record, scan->record_count - 1) * RECORD_BYTES;
 }

@@ -1,8 +1,5 @@
 /* Scores a pair again where its sums were too large or too small for their type. That is done in float64, exactly as
- * in match/rescore.c, which takes over on a device that lacks doubles.
- *
- * The metric defines DIRECTION, the factor that makes its lowest score best; ZERO_SCORES_ZERO, if a record of zeros
- * scores 0 against any probe; and DIVIDES_BY_NORMS, if it is a cosine. */
+ * in src/engine/score/rescore.c, which takes over on a device that lacks doubles. */
 
 #if !INTEGER_SUMS
 
@@ -97,7 +94,8 @@ static __attribute__((noinline)) long rescore(global const uchar *record, global
 #endif
 #if HAS_DOUBLES
   double score = score_in_doubles(record, probe, largest);
-  /* Then large terms cancelled, and zero is as near as float32 comes. The metric's may_pass relies on this. */
+  /* A tiny sum whose true value is larger had large terms that cancelled, and zero is as near as float32 comes. The
+   * metric's may_pass relies on this. */
   if (mark == KEY_TINY && fabs(score) > 2 * MIN_SAFE_SUM)
     return 0;
   return double_key(DIRECTION * score);
