@@ -15,3 +15,4 @@ tests += {'name': 'api-soak', 'sources': files('soak.c'), 'dependencies': [searc
 tests += {'name': 'api-long-run', 'sources': files('long-run.c'), 'dependencies': [search_setup]}
 tests += {'name': 'api-misuse', 'sources': files('misuse.c'), 'dependencies': [search_setup]}
 tests += {'name': 'api-updates', 'sources': files('updates.c'), 'dependencies': [search_setup, simcard_client]}
+tests += {'name': 'api-queries', 'sources': files('queries.c'), 'dependencies': [search_setup]}

@@ -31,6 +31,7 @@ static void test_null(void) {
   riffle_gallery_unref(NULL);
   riffle_matcher_free(NULL);
   riffle_watch_free(NULL);
+  riffle_progress_free(NULL);
 
   g_autoptr(ReferenceTable) table = table_new_random(BITS(64), 30, 31);
   g_autoptr(GBytes) bytes = g_bytes_new_static("abcd", 4);
@@ -51,12 +52,24 @@ static void test_null(void) {
   assert_refused(riffle_matcher_update(matcher, 1, NULL, &one, "x", &error), "offsets is NULL");
   assert_refused(riffle_matcher_update(matcher, 1, &zero, NULL, "x", &error), "lengths is NULL");
   assert_refused(riffle_matcher_update(matcher, 1, &zero, &one, NULL, &error), "bytes is NULL");
+  assert_refused(riffle_matcher_query(NULL, NULL, NULL, NULL, NULL, NULL, &error), "matcher is NULL");
+  assert_refused(riffle_matcher_prepare(NULL, NULL, NULL, &error), "matcher is NULL");
+  assert_refused(riffle_matcher_open_devices(NULL, NULL, &error), "matcher is NULL");
+  assert_refused(riffle_matcher_set_share(NULL, 0, 1, 0, 1, &error), "matcher is NULL");
+  assert_refused(riffle_matcher_set_share(matcher, 2, 2, 0, 1, &error), "rank 2 of 2");
+  assert_refused(riffle_matcher_set_share(matcher, 0, 2, 1, 1, &error), "rank 1 of the 1");
   assert_refused(riffle_watch_save(NULL, "trace.json", &error), "watch is NULL");
   assert_refused(riffle_watch_save(watch, NULL, &error), "path is NULL");
   assert_critical(g_assert_null(riffle_gallery_ref(NULL)));
   assert_critical(g_assert_cmpuint(riffle_gallery_get_records(NULL), ==, 0));
   assert_critical(g_assert_null(riffle_gallery_dup_id(NULL, 0)));
   assert_critical(riffle_matcher_on_warning(NULL, NULL, NULL));
+  assert_critical(riffle_matcher_unplace(NULL));
+  assert_critical(riffle_matcher_set_progress(NULL, NULL));
+  assert_critical(g_assert_null(riffle_matcher_get_placement_stats(NULL)));
+  assert_critical(g_assert_null(riffle_matcher_get_pass_stats(NULL)));
+  assert_critical(g_assert_null(riffle_progress_get_stage(NULL)));
+  assert_critical(g_assert_cmpfloat(riffle_progress_get_fraction(NULL), <, 0));
   assert_critical(g_assert_null(riffle_watch_new(NULL)));
   assert_critical(riffle_watch_drain(NULL, ignore_event, NULL));
   assert_critical(riffle_watch_drain(watch, NULL, NULL));
@@ -67,6 +80,7 @@ static void test_null(void) {
 static void test_options_that_name_files(void) {
   g_autoptr(ReferenceTable) table = table_new_random(BITS(64), 30, 32);
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+  g_assert_true(riffle_matcher_place(matcher, table->gallery, NULL, NULL, NULL));
   for (gsize i = 0; i < option_choices.count; i++) {
     const Option *option = choices_get(&option_choices, i);
     /* That one is for opening a gallery. */
@@ -75,6 +89,7 @@ static void test_options_that_name_files(void) {
     g_autoptr(RiffleOptions) options = riffle_options_new();
     g_assert_true(riffle_options_set(options, option->choice.name, "file", NULL));
     assert_refused(riffle_matcher_place(matcher, table->gallery, options, NULL, &error), option->choice.name);
+    assert_refused(riffle_matcher_query(matcher, NULL, options, NULL, NULL, NULL, &error), option->choice.name);
   }
 }
 
@@ -109,6 +124,8 @@ static gboolean meddle(guint64 first_probe, gsize probe_count, const guint64 *of
   assert_refused(riffle_matcher_place(matcher, meddler->inner_probes->gallery, NULL, NULL, &error), "another call");
   assert_refused(riffle_matcher_update(matcher, 1, &zero, &one, "x", &error), "another call");
   assert_critical(riffle_matcher_free(matcher));
+  assert_critical(riffle_matcher_unplace(matcher));
+  assert_refused(riffle_matcher_open_devices(matcher, NULL, &error), "another call");
   assert_critical(g_assert_null(riffle_watch_new(matcher)));
   g_thread_join(g_thread_new("intruder", search_from_another_thread, matcher));
   meddler->batches++;
@@ -172,6 +189,7 @@ static void test_fork(void) {
     assert_refused(riffle_matcher_place(fresh, table->gallery, NULL, NULL, &error), "forked");
     assert_refused(riffle_matcher_search(matcher, NULL, NULL, NULL, NULL, &error), "forked");
     assert_refused(riffle_matcher_update(matcher, 1, &zero, &one, "x", &error), "forked");
+    assert_refused(riffle_devices_list(&error), "forked");
     riffle_matcher_free(fresh);
     riffle_matcher_free(matcher);
     parallel_for(50, 1, count_range, &total, NULL);
