@@ -15,7 +15,7 @@ typedef struct {
   GError *error;
 } WorkerThread;
 
-static gpointer work_worker_thread(gpointer data) {
+static gpointer run_worker_thread(gpointer data) {
   WorkerThread *worker_thread = data;
   if (!worker_run(&worker_thread->work, &worker_thread->error))
     g_cancellable_cancel(worker_thread->work.cancellable);
@@ -65,11 +65,11 @@ static gboolean run_pass(Search *search, const Probes *probes, Collector *collec
                                     .report = &worker_threads[i].report};
   }
   for (guint i = 1; i < device_set->count; i++)
-    worker_threads[i].thread = g_thread_try_new("device", work_worker_thread, &worker_threads[i], NULL);
+    worker_threads[i].thread = g_thread_try_new("device", run_worker_thread, &worker_threads[i], NULL);
   /* The first device works on this thread, as does any that could get none. */
   for (guint i = 0; i < device_set->count; i++) {
     if (!worker_threads[i].thread)
-      work_worker_thread(&worker_threads[i]);
+      run_worker_thread(&worker_threads[i]);
   }
   gboolean passed = end_worker_threads(search, worker_threads, error);
   g_cancellable_disconnect(cancellable, link);
@@ -94,7 +94,7 @@ gboolean search_run(Search *search, GError **error) {
   const DeviceShard *lead = search->device_set->shards[0];
   const Budget *budget = device_get_budget(lead->device);
   guint64 records = lead->plan.arrangement.records, probes = search->report->probes;
-  /* Half, since seeding needs a second collector. */
+  /* A round takes half of the free memory, since seeding needs a second collector. */
   guint64 memory_bytes = MIN((budget->limit.host - budget->held.host) / 2, MAX_ROUND_BYTES);
   guint64 matches_each = collector_bytes_each(&search->query, records, memory_bytes);
   guint64 fitting = memory_bytes / 2 / (probes_bytes_each(&lead->program.scoring) + matches_each);

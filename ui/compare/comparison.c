@@ -68,9 +68,9 @@ static gboolean plan(Comparison *self, GError **error) {
   g_ptr_array_foreach(inputs.warnings, (GFunc)(GCallback)task_warn, self);
 
   guint64 record_bytes = MAX(gallery_get_shape(inputs.gallery).record_bytes, 1);
-  guint64 most_bytes = self->most_bytes             ? self->most_bytes
-                       : device->type == DEVICE_GPU ? MAX_GPU_BYTES
-                                                    : MAX_OTHER_BYTES;
+  guint64 most_bytes = self->most_bytes;
+  if (most_bytes == 0)
+    most_bytes = device->type == DEVICE_GPU ? MAX_GPU_BYTES : MAX_OTHER_BYTES;
   guint64 all_records = riffle_gallery_get_records(inputs.gallery);
   guint64 records = MIN(all_records, most_bytes / record_bytes);
   self->part = (GalleryPart){*device, gallery_get_shape(inputs.gallery), records, all_records};
@@ -188,7 +188,8 @@ static void clear(Task *task) {
 }
 
 Comparison *comparison_new(const JobSpec *spec, const char *option) {
-  static const TaskKind kind = {sizeof(Comparison), TASK_USES_DEVICE, "Comparing", execute, clear};
+  static const TaskKind kind = {
+      .size = sizeof(Comparison), .need = TASK_USES_DEVICE, .title = "Comparing", .execute = execute, .clear = clear};
   /* Labels and updates are for the whole gallery, and are no part of a pass. */
   static const char *const dropped[] = {"record-ids", "probe-ids", "update", "update-rows", "update-records", "repeat"};
   Comparison *self = task_new(&kind);

@@ -115,7 +115,8 @@ static void clear(Task *task) {
 }
 
 Run *run_new(const JobSpec *spec, gboolean until_stopped) {
-  static const TaskKind kind = {sizeof(Run), TASK_USES_GALLERY, "Setting Up", execute, clear};
+  static const TaskKind kind = {
+      .size = sizeof(Run), .need = TASK_USES_GALLERY, .title = "Setting Up", .execute = execute, .clear = clear};
   Run *run = task_new(&kind);
   run->spec = job_spec_copy(spec);
   run->until_stopped = until_stopped;

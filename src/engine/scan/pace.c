@@ -10,7 +10,10 @@
 
 Pace pace_start(guint64 probes, guint64 depth, guint64 capacity, gsize record_bytes, gboolean on_gpu) {
   guint64 compared_bytes = on_gpu ? 16 * GIB : 256 * MIB;
-  return (Pace){probes, depth, capacity, .span = CLAMP(compared_bytes / record_bytes / probes, 1, MAX_SPAN)};
+  return (Pace){.probes = probes,
+                .depth = depth,
+                .capacity = capacity,
+                .span = CLAMP(compared_bytes / record_bytes / probes, 1, MAX_SPAN)};
 }
 
 guint64 pace_allow(const Pace *pace, guint64 wanted) {

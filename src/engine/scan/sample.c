@@ -15,7 +15,10 @@ typedef struct {
 
 gboolean sample_search(const Work *work, const Feed *feed, guint64 records, GError **error) {
   guint64 chunk_records = SAMPLE_UNITS * scanner_get_unit(work->scanner) / feed->record_bytes;
-  Arrangement arrangement = {{{transfer_mode_get(TRANSFER_MAP), 0, records, chunk_records, .buffers = 2}},
+  Arrangement arrangement = {.segments = {{.mode = transfer_mode_get(TRANSFER_MAP),
+                                           .records = records,
+                                           .chunk_records = chunk_records,
+                                           .buffers = 2}},
                              .segment_count = 1,
                              .records = records};
   g_autoptr(Placement) placement =
@@ -70,8 +73,9 @@ gboolean sample_seed_bounds(const Work *work, GError **error) {
   Seeds seeds = seeds_of(work->placement);
   guint64 records = seeds.runs * seeds.run_records;
   const Query *asked = collector_get_query(work->collector);
-  /* A probe may meet itself among the seeds, unrecognised. */
-  Query query = {collector_get_depth(work->collector) + (asked->self ? 1 : 0), asked->threshold};
+  /* Seeds are numbered anew, so a probe that meets itself among them is not recognised. One more match allows for it.
+   */
+  Query query = {.k = collector_get_depth(work->collector) + (asked->self ? 1 : 0), .threshold = asked->threshold};
   if (records < query.k)
     return TRUE;
   g_autoptr(Collector) collector = collector_new(&query, work->probes, records, G_MAXUINT64, error);

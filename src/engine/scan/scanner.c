@@ -34,7 +34,7 @@ Scanner *scanner_new(Device *device, const ReadbackMode *mode, guint64 unit, gbo
   const DeviceInfo *info = device_get_info(device);
   Memory staging = memory_for(may_pin && !info->shares_host_memory ? ROLE_PINNED : ROLE_HEAP, info);
   g_autoptr(Scanner) scanner = g_new(Scanner, 1);
-  *scanner = (Scanner){device, unit};
+  *scanner = (Scanner){.device = device, .unit = unit};
   for (gsize i = 0; i < SCAN_SLOTS; i++) {
     Slot *slot = &scanner->slots[i];
     slot->inputs = memory_allocate_touched(device, MEMORY_DEVICE, INPUT_UNITS * unit, error);

@@ -124,9 +124,14 @@ static gboolean search(Scanner *scanner, const ScanProgram *program, Rows *recor
   double worst = -INFINITY;
   for (gsize p = 0; p < PROBES; p++)
     worst = MAX(worst, answers->best[p][BEST - 1] + 2e-3 * (1 + fabs(answers->best[p][BEST - 1])));
-  Query query = {BEST, program->scoring.code->worst_key(&program->scoring, worst)};
+  Query query = {.k = BEST, .threshold = program->scoring.code->worst_key(&program->scoring, worst)};
   g_autoptr(Collector) collector = collector_new(&query, probes, answers->records, G_MAXUINT64, error);
-  Work work = {scanner, program, "self-test", probes, .collector = collector, .report = &(RifflePassStats){0}};
+  Work work = {.scanner = scanner,
+               .program = program,
+               .label = "self-test",
+               .probes = probes,
+               .collector = collector,
+               .report = &(RifflePassStats){0}};
   return collector &&
          sample_search(&work, &(Feed){records->shape.record_bytes, rows_read, records}, answers->records, error) &&
          collector_drain(collector, check_match, answers, error);

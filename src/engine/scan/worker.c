@@ -107,7 +107,12 @@ static gboolean launch(Worker *worker, guint64 records, GError **error) {
     task_free(g_queue_pop_head(&worker->waiting));
 
   work->report->scans++;
-  ScanRequest request = {work->program, work->label, task->loaded->chunk, work->probes, work->collector, task->span};
+  ScanRequest request = {.program = work->program,
+                         .label = work->label,
+                         .chunk = task->loaded->chunk,
+                         .probes = work->probes,
+                         .collector = work->collector,
+                         .span = task->span};
   return scanner_launch(work->scanner, &request, error);
 }
 
@@ -175,8 +180,11 @@ static gboolean step(Worker *worker, GError **error) {
   if (g_cancellable_set_error_if_cancelled(work->cancellable, error))
     return FALSE;
   if (is_flooded(worker)) {
-    worker->may_seed = worker->running.length > 0;
-    return worker->may_seed ? collect(worker, error) : work->on_flood(work, error);
+    /* Seeding uses the scanner, so the scans under way must end first. It is done only once. */
+    if (worker->running.length > 0)
+      return collect(worker, error);
+    worker->may_seed = FALSE;
+    return work->on_flood(work, error);
   }
   const Task *next = g_queue_peek_head(&worker->waiting);
   guint64 records = next && worker->running.length < SCAN_SLOTS ? pace_allow(next->pace, next->span.records) : 0;
@@ -186,13 +194,15 @@ static gboolean step(Worker *worker, GError **error) {
   if (stream && stream_has_room(stream))
     return load(worker, stream, error);
   /* Nothing runs where another device has just taken the last chunk. */
-  return worker->running.length == 0 || collect(worker, error);
+  if (worker->running.length == 0)
+    return TRUE;
+  return collect(worker, error);
 }
 
 gboolean worker_run(const Work *work, GError **error) {
   Device *device = scanner_get_device(work->scanner);
   guint64 depth = collector_get_depth(work->collector);
-  g_auto(Worker) worker = {work, device_get_trace(device), .may_seed = work->on_flood && depth > 0};
+  g_auto(Worker) worker = {.work = work, .trace = device_get_trace(device), .may_seed = work->on_flood && depth > 0};
   guint32 probes = work->probes->count;
   worker.batch_size =
       (guint32)divide_up(probes, divide_up(probes, scanner_get_most_probes(work->scanner, work->probes)));

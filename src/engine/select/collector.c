@@ -41,7 +41,10 @@ guint64 collector_bytes_each(const Query *query, guint64 records, guint64 memory
 Collector *collector_new(const Query *query, const Probes *probes, guint64 records, guint64 memory_bytes,
                          GError **error) {
   g_autoptr(Collector) collector = g_new(Collector, 1);
-  *collector = (Collector){*query, probes->first, probes->count, .depth = depth_for(query, records, memory_bytes)};
+  *collector = (Collector){.query = *query,
+                           .first_probe = probes->first,
+                           .probe_count = probes->count,
+                           .depth = depth_for(query, records, memory_bytes)};
   g_mutex_init(&collector->lock);
   collector->best = g_try_new(Best, probes->count);
   if (collector->depth > 0)
@@ -198,7 +201,11 @@ typedef struct {
 static gboolean pass_first_k(const ProbeMatch *match, gpointer data, GError **error) {
   const Cut *cut = data;
   guint64 k = cut->collector->query.k;
-  return (k > 0 && cut->collector->best[match->probe].size++ >= k) || cut->func(match, cut->data, error);
+  Best *best = &cut->collector->best[match->probe];
+  best->size++;
+  if (k > 0 && best->size > k)
+    return TRUE;
+  return cut->func(match, cut->data, error);
 }
 
 gboolean collector_drain(Collector *collector, SpillFunc func, gpointer data, GError **error) {
