@@ -60,7 +60,7 @@ static Traffic traffic_of(const TraceRecord *call) {
 
 static Form form_of(const TraceRecord *call) {
   if (call->activity == ACTIVITY_OTHER)
-    return strstr(call->name, "Barrier") || strstr(call->name, "Marker") ? FORM_BARRIER : FORM_PLAIN;
+    return call_is_barrier(call->name) ? FORM_BARRIER : FORM_PLAIN;
   if (strstr(call->name, "Image"))
     return FORM_IMAGE;
   return g_str_has_suffix(call->name, "Rect") ? FORM_RECTANGLE : FORM_PLAIN;

@@ -1,5 +1,7 @@
 #include "trace/record.h"
 
+#include <string.h>
+
 #define CACHE_LINE_BYTES 64
 #define PAGE_BYTES 4096
 
@@ -41,6 +43,10 @@ const char *memory_name(Memory memory) {
       [MEMORY_PERSISTENT] = "persistent", [MEMORY_SVM] = "svm",
   };
   return names[memory];
+}
+
+gboolean call_is_barrier(const char *name) {
+  return name && (strstr(name, "Barrier") || strstr(name, "Marker"));
 }
 
 const char *traffic_name(Traffic traffic) {

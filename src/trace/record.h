@@ -176,4 +176,6 @@ Traffic activity_get_traffic(Activity activity);
 const char *activity_name(Activity activity);
 const char *memory_name(Memory memory);
 const char *traffic_name(Traffic traffic);
+/* Whether the call of this name enqueues a barrier or a marker, which orders other commands and does no work. */
+gboolean call_is_barrier(const char *name);
 const char *pointer_class_name(PointerClass class);
