@@ -1,5 +1,6 @@
 /* The rules about faults that lose no time. They look at the whole trace, set-up included. */
 #include "diagnose/rules.h"
+#include "trace/held-memory.h"
 
 /* NULL where the status is no refusal of memory. */
 static const char *refusal_name(const Operation *operation, gint32 status) {
@@ -20,35 +21,42 @@ static const char *refusal_name(const Operation *operation, gint32 status) {
   }
 }
 
+static HeldMemory *dup_held_before(const Profile *profile, const Operation *refused) {
+  HeldMemory *held = held_memory_new();
+  for (const Operation *operation = profile_get_operation(profile, 0); operation < refused; operation++) {
+    if (operation->device != refused->device || operation->failed)
+      continue;
+    TraceRecord call = {.id = operation->id,
+                        .activity = operation->activity,
+                        .buffer = operation->buffer,
+                        .bytes = operation->bytes,
+                        .memory = operation->memory};
+    Pool changed = POOL_DEVICE;
+    held_memory_count(held, &call, &changed);
+  }
+  return held;
+}
+
 static void describe_exhaustion(RuleContext *context, const Operation *refused) {
   const Profile *profile = context->profile;
-  Sum held[2] = {0}; /* on the device, then pinned */
-  for (const Operation *operation = profile_get_operation(profile, 0); operation < refused; operation++) {
-    Sum *sum = &held[memory_is_pinned(operation->memory)];
-    if (operation->device != refused->device || profile_get_failure(profile, operation))
-      continue;
-    if (operation->activity == ACTIVITY_ALLOCATE) {
-      sum_add(sum, operation);
-    } else if (operation->activity == ACTIVITY_RELEASE && sum->count > 0) {
-      sum->count--;
-      sum->bytes -= MIN(sum->bytes, operation->bytes);
-    }
-  }
+  g_autoptr(HeldMemory) held = dup_held_before(profile, refused);
+  guint64 device_bytes = held->bytes[POOL_DEVICE], device_buffers = held->buffer_counts[POOL_DEVICE];
+  guint64 pinned_bytes = held->bytes[POOL_PINNED], pinned_buffers = held->buffer_counts[POOL_PINNED];
   const Failure *failure = profile_get_failure(profile, refused);
   g_autofree char *size = g_strdup_printf(" of %s", size_text(refused->bytes).text);
   g_autofree char *more =
       g_strdup_printf(" In all, %s calls were refused.", count_text(context->finding.events->len).text);
   rule_set_evidence(context, "%s%s failed with %s (%d). Held then: %s in %s device buffer%s, and %s in %s pinned%s.%s",
                     failure->name, refused->bytes ? size : "", refusal_name(refused, failure->status), failure->status,
-                    size_text(held[0].bytes).text, count_text(held[0].count).text, held[0].count == 1 ? "" : "s",
-                    size_text(held[1].bytes).text, count_text(held[1].count).text,
-                    held[1].count > 0 ? ", which some drivers charge to device memory too" : "",
+                    size_text(device_bytes).text, count_text(device_buffers).text, device_buffers == 1 ? "" : "s",
+                    size_text(pinned_bytes).text, count_text(pinned_buffers).text,
+                    pinned_buffers > 0 ? ", which some drivers charge to device memory too" : "",
                     context->finding.events->len > 1 ? more : "");
-  if (held[1].bytes > held[0].bytes)
+  if (pinned_bytes > device_bytes)
     rule_add_option(context, "transfer", "staged");
   else
-    rule_add_option(context, "device-memory", size_argument(round_up(held[0].bytes / 2 + 1, MIB)).text);
-  rule_set_remedy(context, held[1].bytes > held[0].bytes
+    rule_add_option(context, "device-memory", size_argument(round_up(device_bytes / 2 + 1, MIB)).text);
+  rule_set_remedy(context, pinned_bytes > device_bytes
                                ? "Stream through a small ring of CL_MEM_ALLOC_HOST_PTR buffers in place of pinning "
                                  "everything. On NVIDIA, clCreateBufferNV with CL_MEM_LOCATION_HOST_NV pins without "
                                  "taking device memory."

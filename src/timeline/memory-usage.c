@@ -2,14 +2,8 @@
 
 #include "timeline/row.h"
 
-typedef struct {
-  guint64 id, bytes;
-  Pool pool;
-} Held;
-
 struct MemoryUsage {
-  GHashTable *buffers; /* a set of Held, by id */
-  guint64 bytes[POOL_COUNT];
+  HeldMemory *held;
   guint64 first_id;             /* the lowest of any call */
   gboolean lacks_buffers;       /* some were made before the trace began, so no level is the whole */
   SliceRow *levels[POOL_COUNT]; /* rows of instants, each with the bytes that were held from then on */
@@ -17,41 +11,25 @@ struct MemoryUsage {
 
 MemoryUsage *memory_usage_new(void) {
   MemoryUsage *memory_usage = g_new0(MemoryUsage, 1);
-  memory_usage->buffers = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+  memory_usage->held = held_memory_new();
   for (Pool pool = 0; pool < POOL_COUNT; pool++)
     memory_usage->levels[pool] = slice_row_new();
   return memory_usage;
 }
 
 void memory_usage_free(MemoryUsage *memory_usage) {
-  g_hash_table_unref(memory_usage->buffers);
+  held_memory_free(memory_usage->held);
   for (Pool pool = 0; pool < POOL_COUNT; pool++)
     slice_row_free(memory_usage->levels[pool]);
   g_free(memory_usage);
 }
 
-static void set_level(MemoryUsage *memory_usage, Pool pool, guint64 bytes, gint64 time) {
-  memory_usage->bytes[pool] = bytes;
-  row_append(memory_usage->levels[pool], (Slice){time - 1, time, bytes});
-}
-
 void memory_usage_note(MemoryUsage *memory_usage, const TraceRecord *record) {
-  gboolean is_sub_buffer = record->buffer && record->buffer != record->id;
   memory_usage->first_id = memory_usage->first_id ? MIN(memory_usage->first_id, record->id) : record->id;
   memory_usage->lacks_buffers |= record->buffer && record->buffer < memory_usage->first_id;
-  if (record->status != 0)
-    return;
-  if (record->activity == ACTIVITY_ALLOCATE && record->bytes && !is_sub_buffer && record->memory != MEMORY_HEAP) {
-    Held held = {record->id, record->bytes, memory_is_pinned(record->memory) ? POOL_PINNED : POOL_DEVICE};
-    g_hash_table_add(memory_usage->buffers, g_memdup2(&held, sizeof held));
-    set_level(memory_usage, held.pool, memory_usage->bytes[held.pool] + held.bytes, record->end);
-  }
-  const Held *freed =
-      record->activity == ACTIVITY_RELEASE ? g_hash_table_lookup(memory_usage->buffers, &record->buffer) : NULL;
-  if (freed) {
-    set_level(memory_usage, freed->pool, memory_usage->bytes[freed->pool] - freed->bytes, record->end);
-    g_hash_table_remove(memory_usage->buffers, &record->buffer);
-  }
+  Pool pool = POOL_DEVICE;
+  if (held_memory_count(memory_usage->held, record, &pool))
+    row_append(memory_usage->levels[pool], (Slice){record->end - 1, record->end, memory_usage->held->bytes[pool]});
 }
 
 void memory_usage_drop_before(MemoryUsage *memory_usage, gint64 time) {

@@ -1,13 +1,7 @@
 /* How much memory a trace's buffers held at each moment. Buffers that were made before it began are unknown. */
 #pragma once
 
-#include "trace/record.h"
-
-typedef enum {
-  POOL_DEVICE,
-  POOL_PINNED,
-  POOL_COUNT
-} Pool;
+#include "trace/held-memory.h"
 
 typedef struct MemoryUsage MemoryUsage;
 

@@ -1,6 +1,7 @@
 #include "trace/chrome.h"
 
 #include "support/json.h"
+#include "trace/held-memory.h"
 #include "trace/reader.h"
 
 /* Tracks that are no thread take ids above Linux's highest thread id. */
@@ -20,7 +21,7 @@ typedef struct {
 
 typedef struct {
   GHashTable *tracks; /* tid -> Track */
-  guint64 held[2];    /* device bytes, then pinned */
+  HeldMemory *held;
 } Process;
 
 struct ChromeWriter {
@@ -36,6 +37,7 @@ static Process *process_of(ChromeWriter *writer, guint32 id) {
   if (!process) {
     process = g_new0(Process, 1);
     process->tracks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    process->held = held_memory_new();
     g_hash_table_insert(writer->processes, GUINT_TO_POINTER(id), process);
   }
   return process;
@@ -44,6 +46,7 @@ static Process *process_of(ChromeWriter *writer, guint32 id) {
 static void process_free(gpointer data) {
   Process *process = data;
   g_hash_table_unref(process->tracks);
+  held_memory_free(process->held);
   g_free(process);
 }
 
@@ -217,12 +220,14 @@ static void write_command(ChromeWriter *writer, const TraceRecord *command) {
 
 /* Follows an allocation or a release with the bytes that its process now holds. */
 static void write_counter(ChromeWriter *writer, const TraceRecord *call) {
-  gboolean pinned = memory_is_pinned(call->memory);
-  guint64 *held = &process_of(writer, call->process)->held[pinned];
-  *held = call->activity == ACTIVITY_ALLOCATE ? *held + call->bytes : *held - MIN(*held, call->bytes);
-  g_autoptr(json_object) counter = event_new("C", pinned ? "Pinned memory" : "Device memory", call->process, 0);
+  HeldMemory *held = process_of(writer, call->process)->held;
+  Pool pool = POOL_DEVICE;
+  if (!held_memory_count(held, call, &pool))
+    return;
+  const char *name = pool == POOL_PINNED ? "Pinned memory" : "Device memory";
+  g_autoptr(json_object) counter = event_new("C", name, call->process, 0);
   set_microseconds(counter, "ts", call->end);
-  json_set_count(json_add_object(counter, "args"), "bytes", *held);
+  json_set_count(json_add_object(counter, "args"), "bytes", held->bytes[pool]);
   write_event(writer, counter);
 }
 
@@ -236,7 +241,7 @@ static void write_core_wait(ChromeWriter *writer, const TraceRecord *sample) {
 static void write_host_event(ChromeWriter *writer, const TraceRecord *record) {
   gboolean is_call = record->kind == RECORD_CALL;
   write_slice(writer, record, is_call ? "call" : "work", open_track(writer, record, record->thread, "Host"));
-  if (is_call && record->status == 0 && (record->activity == ACTIVITY_ALLOCATE || record->activity == ACTIVITY_RELEASE))
+  if (is_call)
     write_counter(writer, record);
 }
 

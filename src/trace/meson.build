@@ -1,6 +1,7 @@
 engine_sources += files(
   'chrome.c',
   'core-wait.c',
+  'held-memory.c',
   'import/event-file.c',
   'import/import-cliloader.c',
   'import/import-foreign.c',

@@ -111,12 +111,15 @@ static void test_counters_follow_the_memory_held(void) {
       {.activity = ACTIVITY_ALLOCATE, .memory = MEMORY_ALLOC_HOST, .bytes = 7},
       {.activity = ACTIVITY_ALLOCATE, .memory = MEMORY_DEVICE, .bytes = 1000, .status = -4},
       {.activity = ACTIVITY_ALLOCATE, .memory = MEMORY_SVM, .bytes = 20},
-      {.activity = ACTIVITY_RELEASE, .memory = MEMORY_DEVICE, .bytes = 100},
+      {.activity = ACTIVITY_ALLOCATE, .buffer = 1, .memory = MEMORY_DEVICE, .bytes = 50}, /* a sub-buffer */
+      {.activity = ACTIVITY_RELEASE, .buffer = 99, .memory = MEMORY_DEVICE, .bytes = 5},  /* made before the trace */
+      {.activity = ACTIVITY_RELEASE, .buffer = 1, .memory = MEMORY_DEVICE, .bytes = 100},
   };
   g_autoptr(Trace) trace = trace_new(TRACE_DEFAULT_CAPACITY);
   for (gsize i = 0; i < G_N_ELEMENTS(calls); i++) {
     TraceRecord call = calls[i];
     call.name = "call";
+    call.id = i + 1;
     trace_append(trace, &call);
   }
   g_autoptr(json_object) events = write_and_parse(trace);
