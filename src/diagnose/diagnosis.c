@@ -5,7 +5,7 @@
 #include "diagnose/totals.h"
 
 static const Choice verdicts[VERDICT_COUNT] = {
-    [VERDICT_LINK] = {"link-bound", "transfers run"},
+    [VERDICT_LINK] = {"link-bound", "the link is busy"},
     [VERDICT_KERNEL] = {"kernel-bound", "kernels run"},
     [VERDICT_HOST] = {"host-bound", "the host works or sleeps"},
     [VERDICT_LATENCY] = {"latency-bound", "commands start and stop"},
@@ -55,7 +55,10 @@ static int compare_findings(gconstpointer first, gconstpointer second) {
 
 Diagnosis *diagnosis_new(Profile *profile) {
   Diagnosis *diagnosis = g_new(Diagnosis, 1);
-  *diagnosis = (Diagnosis){profile->facts, profile->is_own, .findings = g_array_new(FALSE, FALSE, sizeof(Finding)),
+  *diagnosis = (Diagnosis){.facts = profile->facts,
+                           .is_own = profile->is_own,
+                           .maps = g_array_new(FALSE, FALSE, sizeof(TimedCommand)),
+                           .findings = g_array_new(FALSE, FALSE, sizeof(Finding)),
                            .unchecked = g_array_new(FALSE, FALSE, sizeof(Unchecked))};
   g_array_set_clear_func(diagnosis->findings, (GDestroyNotify)finding_clear);
   g_autoptr(Ledger) ledger = ledger_new(profile);
@@ -72,6 +75,7 @@ Diagnosis *diagnosis_new(Profile *profile) {
 }
 
 void diagnosis_free(Diagnosis *diagnosis) {
+  g_array_unref(diagnosis->maps);
   g_array_unref(diagnosis->findings);
   g_array_unref(diagnosis->unchecked);
   g_free(diagnosis->no_verdict);

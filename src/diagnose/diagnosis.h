@@ -1,6 +1,7 @@
 /* What limits a run, what each fault costs, and what to change. */
 #pragma once
 
+#include "diagnose/figures.h"
 #include "diagnose/finding.h"
 #include "diagnose/profile.h"
 
@@ -17,12 +18,12 @@ typedef enum {
 
 /* "link-bound" */
 const char *verdict_name(Verdict verdict);
-/* What fills that part of the run: "transfers run". */
+/* What fills that part of the run: "the link is busy". */
 const char *verdict_activity(Verdict verdict);
 
 typedef struct {
   guint64 count, bytes;
-  double seconds;
+  double seconds; /* their durations added up, even where they ran at once */
 } TransferTotal;
 
 /* A rule that the trace cannot support. Both strings are static. */
@@ -39,14 +40,16 @@ typedef struct {
   double seconds;
   /* Why the trace supports no verdict, as a clause; else NULL. Where it is set, `verdict` means nothing. */
   char *no_verdict;
-  /* Whether the trace's times can be judged. If not, there is no verdict, `busy_seconds` and `overlap` are NAN, and the
-   * only findings are faults of correctness. */
+  /* Whether the trace's times can be judged. If not, there is no verdict, `busy_seconds` and the figures that need the
+   * device's clock are NAN, and the only findings are faults of correctness. */
   gboolean is_timed;
   gboolean losses_are_least; /* several devices worked at once, so a fault may cost more than its finding says */
   Verdict verdict;
   double busy_seconds[VERDICT_COUNT]; /* these may overlap; the longest gives the verdict */
-  double overlap; /* the share of the shorter of transfers and kernels that ran beside the other, or NAN */
+  Figures figures;                    /* of the run */
   TransferTotal transfers[TRAFFIC_COUNT][MEMORY_COUNT];
+  /* Of TimedCommand, by start: what every map, unmap and allocation that uploads was found to move, and when. */
+  GArray *maps;
   GArray *findings;  /* of Finding: faults of correctness, then the costliest */
   GArray *unchecked; /* of Unchecked */
 } Diagnosis;

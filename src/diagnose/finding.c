@@ -87,6 +87,9 @@ void sum_add(Sum *sum, const Operation *operation) {
   sum->count++;
   sum->bytes += operation->bytes;
   sum->nanoseconds += (double)operation_time(operation);
+  sum->running += (double)span_length(transfer_span(operation));
+  if (!is_copying_map(operation))
+    sum->waiting += (double)operation->overhead;
 }
 
 double sum_rate(const Sum *sum) {
@@ -94,7 +97,14 @@ double sum_rate(const Sum *sum) {
 }
 
 char *sum_dup_text(const Sum *sum, const char *singular, const char *plural) {
-  return g_strdup_printf("%s %s of %s%s took %s (%s)", count_text(sum->count).text, sum->count == 1 ? singular : plural,
-                         size_text(sum->bytes / MAX(sum->count, 1)).text, sum->count == 1 ? "" : " on average",
-                         duration_text(to_seconds(sum->nanoseconds)).text, rate_text(sum_rate(sum), "B/s").text);
+  GString *text = g_string_new(NULL);
+  g_string_printf(text, "%s %s of %s%s ran for %s", count_text(sum->count).text, sum->count == 1 ? singular : plural,
+                  size_text(sum->bytes / MAX(sum->count, 1)).text, sum->count == 1 ? "" : " on average",
+                  duration_text(to_seconds(sum->running)).text);
+  if (sum->running > 0)
+    g_string_append_printf(text, " (%s)", rate_text((double)sum->bytes / to_seconds(sum->running), "B/s").text);
+  if (sum->waiting > 0)
+    g_string_append_printf(text, " and kept the device waiting for another %s",
+                           duration_text(to_seconds(sum->waiting)).text);
+  return g_string_free(text, FALSE);
 }

@@ -178,10 +178,25 @@ MappingDoubts mappings_find_copies(Profile *profile, const Stalls *stalls) {
   }
   MappingDoubts doubts = {0};
   FOR_EACH_OPERATION(operation, profile) {
-    if (is_mapping(operation))
+    if (is_mapping(operation) && (operation->is_setup || !operation->has_command || mapping_may_copy(operation)))
       operation->traffic = TRAFFIC_NONE;
     if (mapping_may_copy(operation))
       judge(&search, operation, &doubts);
   }
   return doubts;
+}
+
+Span transfer_span(const Operation *operation) {
+  if (!is_copying_map(operation))
+    return (Span){operation->begin, operation->end};
+  if (operation->has_command && !mapping_event_looks_free(operation)) {
+    /* The overhead came before the event, except while the call was returning. */
+    gint64 after = CLAMP(operation->call_end - operation->end, 0, operation->overhead);
+    return (Span){operation->begin - (operation->overhead - after), operation->end + after};
+  }
+  /* The copy was made within the call, or else in the wait that followed it. */
+  gint64 length = command_time(operation) + operation->overhead;
+  if (2 * (operation->call_end - operation->call_begin) >= length)
+    return (Span){operation->call_end - length, operation->call_end};
+  return (Span){operation->begin, operation->begin + length};
 }

@@ -17,5 +17,15 @@ void mappings_pair(Profile *profile);
 gboolean mapping_may_copy(const Operation *operation);
 /* Whether its event is too short for a copy of its bytes. */
 gboolean mapping_event_looks_free(const Operation *operation);
-/* Sets `traffic`, once the ledger has given each its overhead. */
+/* Sets `traffic`, once the ledger has given each its overhead. A map that is too small to be judged by its time, or
+ * lies outside the run, keeps the traffic that was recorded for it. */
 MappingDoubts mappings_find_copies(Profile *profile, const Stalls *stalls);
+
+/* Whether its time shows that this is a map or unmap that copies. */
+static inline gboolean is_copying_map(const Operation *operation) {
+  return is_mapping(operation) && is_bulk_transfer(operation);
+}
+
+/* When a command ran. For a map or unmap that copies, this includes its overhead, because drivers copy outside its
+ * event too. */
+Span transfer_span(const Operation *operation);

@@ -1,5 +1,6 @@
 engine_sources += files(
   'diagnosis.c',
+  'figures.c',
   'finding.c',
   'ledger.c',
   'mappings.c',

@@ -35,13 +35,18 @@ char *diagnosis_dup_loss(const Diagnosis *diagnosis, const Finding *finding) {
                          duration_text(finding->seconds_lost).text, percent(diagnosis, finding->seconds_lost));
 }
 
+char *diagnosis_dup_times(const Diagnosis *diagnosis) {
+  const Figures *figures = &diagnosis->figures;
+  return g_strdup_printf("transfers %s, kernels %s, host %s, idle %s", figure_text(figures, FIGURE_TRANSFER_TIME).text,
+                         figure_text(figures, FIGURE_KERNEL_TIME).text, figure_text(figures, FIGURE_HOST_TIME).text,
+                         figure_text(figures, FIGURE_IDLE_TIME).text);
+}
+
 char *diagnosis_dup_busy(const Diagnosis *diagnosis) {
-  if (!diagnosis->is_timed)
-    return g_strdup("unknown");
   const double *busy = diagnosis->busy_seconds;
-  return g_strdup_printf("transfers %d%%, kernels %d%%, host %d%%, latency %d%%",
-                         percent(diagnosis, busy[VERDICT_LINK]), percent(diagnosis, busy[VERDICT_KERNEL]),
-                         percent(diagnosis, busy[VERDICT_HOST]), percent(diagnosis, busy[VERDICT_LATENCY]));
+  return g_strdup_printf("link %d%%, kernels %d%%, host %d%%, latency %d%%", percent(diagnosis, busy[VERDICT_LINK]),
+                         percent(diagnosis, busy[VERDICT_KERNEL]), percent(diagnosis, busy[VERDICT_HOST]),
+                         percent(diagnosis, busy[VERDICT_LATENCY]));
 }
 
 char *diagnosis_dup_all_clear(const Diagnosis *diagnosis) {
@@ -72,12 +77,14 @@ static void print_wrapped(FILE *stream, const char *lead, const char *text) {
 
 static void print_shares(const Diagnosis *diagnosis, FILE *stream) {
   g_autofree char *busy = diagnosis_dup_busy(diagnosis);
+  g_autofree char *times = diagnosis_dup_times(diagnosis);
+  fprintf(stream, "Time     %s\n", times);
   fprintf(stream, "Busy     %s\n", busy);
-  if (isnan(diagnosis->overlap))
-    fputs("Overlap  none is possible without both bulk transfers and kernels\n", stream);
+  if (isnan(diagnosis->figures.of[FIGURE_OVERLAP]))
+    fputs("Overlap  none is possible without both transfers and kernels\n", stream);
   else
-    fprintf(stream, "Overlap  %ld%% of the shorter of transfers and kernels ran beside the other\n",
-            lround(100 * diagnosis->overlap));
+    fprintf(stream, "Overlap  %s of the shorter of transfers and kernels ran beside the other\n",
+            figure_text(&diagnosis->figures, FIGURE_OVERLAP).text);
 }
 
 static void print_run(const Diagnosis *diagnosis, FILE *stream) {
@@ -103,7 +110,7 @@ static double rate_of(const TransferTotal *total) {
 }
 
 static void print_transfers(const Diagnosis *diagnosis, FILE *stream) {
-  const char *heading = "\nDirection  Memory              Count       Bytes        Time        Rate\n";
+  const char *heading = "\nDirection  Memory              Count       Bytes    Duration        Rate\n";
   for (Traffic traffic = TRAFFIC_UPLOAD; traffic <= TRAFFIC_DOWNLOAD; traffic++) {
     for (Memory memory = 0; memory < MEMORY_COUNT; memory++) {
       const TransferTotal *total = &diagnosis->transfers[traffic][memory];
@@ -205,7 +212,9 @@ void diagnosis_print_json(const Diagnosis *diagnosis, FILE *stream) {
   json_object *busy = json_add_object(document, "busy_seconds");
   for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
     json_set_number(busy, busy_keys[verdict], diagnosis->busy_seconds[verdict]);
-  json_set_number(document, "overlap", diagnosis->overlap);
+  json_set_number(document, "transfer_seconds", diagnosis->figures.of[FIGURE_TRANSFER_TIME]);
+  json_set_number(document, "idle_seconds", diagnosis->figures.of[FIGURE_IDLE_TIME]);
+  json_set_number(document, "overlap", diagnosis->figures.of[FIGURE_OVERLAP]);
   describe_transfers(diagnosis, json_add_array(document, "transfers"));
   json_set_count(document, "dropped_records", diagnosis->facts.dropped_records);
   json_print(document, stream);

@@ -5,13 +5,15 @@
 
 #include <stdio.h>
 
-/* "link-bound: transfers run for 97% of the time", or "no verdict: no command ran" */
+/* "link-bound: the link is busy for 97% of the time", or "no verdict: no command ran" */
 char *diagnosis_dup_verdict(const Diagnosis *diagnosis);
 /* "no-overlap: 210 ms lost, 26%. Transfers and kernels take turns." */
 char *diagnosis_dup_headline(const Diagnosis *diagnosis, const Finding *finding);
 /* "210 ms lost, 26%" */
 char *diagnosis_dup_loss(const Diagnosis *diagnosis, const Finding *finding);
-/* "transfers 97%, kernels 40%, host 2%, latency 1%", or "unknown" */
+/* "transfers 1.33 s, kernels 73 ms, host 12 ms, idle 31 ms" */
+char *diagnosis_dup_times(const Diagnosis *diagnosis);
+/* The verdict's four shares: "link 97%, kernels 40%, host 2%, latency 1%" */
 char *diagnosis_dup_busy(const Diagnosis *diagnosis);
 /* What stands in place of findings where there is none. */
 char *diagnosis_dup_all_clear(const Diagnosis *diagnosis);

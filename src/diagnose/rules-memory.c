@@ -6,10 +6,6 @@
 #define WELL_UNDER 0.7
 #define ALL G_MAXINT64
 
-static gboolean is_copying_map(const Operation *operation) {
-  return is_mapping(operation) && is_bulk_transfer(operation);
-}
-
 static gboolean is_bulk_heap_transfer(const Operation *operation) {
   return is_bulk_transfer(operation) && is_host_transfer(operation) && operation->has_command &&
          operation->memory == MEMORY_HEAP;
@@ -58,7 +54,7 @@ static void charge_misaligned_transfers(RuleContext *context, Traffic traffic, G
   }
   g_autofree char *text = sum_dup_text(&misaligned, "", traffic == TRAFFIC_UPLOAD ? "writes" : "reads");
   g_string_append_printf(evidence, "With pointers off a 64-byte boundary, %s; aligned ones reached %s. ", text,
-                         rate_text(sum_rate(&aligned), "B/s").text);
+                         rate_text((double)aligned.bytes / to_seconds(MAX(aligned.running, 1)), "B/s").text);
 }
 
 void inquire_misaligned(RuleContext *context) {
@@ -196,7 +192,7 @@ void inquire_pageable(RuleContext *context) {
     return;
   g_autofree char *text = sum_dup_text(&slow, "transfer", "transfers");
   g_autofree char *against = reference_rate_dup_text(used);
-  rule_set_evidence(context, "With %s, %s, against %s.",
+  rule_set_evidence(context, "With %s, %s. Compare %s.",
                     context->profile->facts.from_cliloader ? "memory that only its rate shows to be pageable"
                                                            : "heap memory",
                     text, against);

@@ -110,7 +110,7 @@ static void extend_cycle(Cycle *cycle, Operation *operation, gint64 pause) {
   cycle->first = cycle->first ? cycle->first : operation;
   cycle->last = operation;
   cycle->overhead += operation->overhead;
-  cycle->is_other_fault |= operation->moves_chunk || (is_mapping(operation) && crosses_link(operation));
+  cycle->is_other_fault |= operation->moves_chunk || is_copying_map(operation);
   if (operation->activity == ACTIVITY_WAIT || operation->activity == ACTIVITY_FLUSH)
     return;
   cycle->commands++;
@@ -232,7 +232,7 @@ void inquire_small_transfers(RuleContext *context) {
   }
   g_autofree char *text = sum_dup_text(&small, "", "transfers");
   g_autofree char *against = reference_rate_dup_text(used);
-  rule_set_evidence(context, "%s, against %s.%s", text, against, recording_caveat(context));
+  rule_set_evidence(context, "%s. Compare %s.%s", text, against, recording_caveat(context));
   rule_set_remedy(context, rule_get_form(context) == FORM_RECTANGLE
                                ? "A rectangle moves row by row, so narrow rows are slow. Pack the rows in one "
                                  "pinned buffer and move it with one flat clEnqueueWriteBuffer or "

@@ -58,13 +58,15 @@ void rule_add_option(RuleContext *context, const char *name, const char *value);
 /* Operations, added up for evidence. */
 typedef struct {
   guint64 count, bytes;
-  double nanoseconds;
+  double nanoseconds; /* for which they ran or kept the device waiting, less what earlier rules have taken */
+  double running;     /* their durations, as in the table of transfers */
+  double waiting;     /* the further nanoseconds for which the device waited on them */
 } Sum;
 
 void sum_add(Sum *sum, const Operation *operation);
-/* Bytes a second. */
+/* Bytes a second, with the waiting counted in. Rules compare these. */
 double sum_rate(const Sum *sum);
-/* "24 maps of 32 MiB each took 15.4 ms (52.3 GB/s)" */
+/* "24 writes of 32 MiB on average ran for 15.4 ms (52.3 GB/s) and kept the device waiting for another 2 ms" */
 char *sum_dup_text(const Sum *sum, const char *singular, const char *plural);
 
 /* The rate that transfers are judged against, and where it comes from. */

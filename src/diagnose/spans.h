@@ -7,6 +7,10 @@ typedef struct {
   gint64 begin, end;
 } Span;
 
+static inline gint64 span_length(Span span) {
+  return span.end - span.begin;
+}
+
 GArray *spans_new(void);
 /* Spans may be added in any order, if `spans_settle` follows. */
 void spans_add(GArray *spans, gint64 begin, gint64 end);

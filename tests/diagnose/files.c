@@ -47,7 +47,7 @@ static void test_format_1(void) {
   g_assert_null(at(report, "/unchecked/0"));
 
   g_autoptr(Outcome) text = harness_shell("gzip <%s | riffle diagnose /dev/stdin", quoted);
-  assert_contains(text->out, "Verdict  link-bound: transfers run for ");
+  assert_contains(text->out, "Verdict  link-bound: the link is busy for ");
   assert_contains(text->out, "\nOverlap  ");
   assert_contains(text->out, "\nupload     heap                    4       4 MiB ");
   assert_contains(text->out, "\n1. pageable-transfer: ");

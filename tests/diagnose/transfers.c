@@ -40,7 +40,7 @@ static void test_healthy(void) {
     g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
     assert_findings(diagnosis, "");
     g_assert_cmpint(diagnosis->verdict, ==, runs[i].verdict);
-    g_assert_cmpfloat_with_epsilon(diagnosis->overlap, 0.9, 1e-6);
+    g_assert_cmpfloat_with_epsilon(diagnosis->figures.of[FIGURE_OVERLAP], 0.9, 1e-6);
     TransferTotal total = diagnosis->transfers[TRAFFIC_UPLOAD][MEMORY_ALLOC_HOST];
     g_assert_cmpuint(total.bytes, ==, (guint64)ROUNDS * CHUNK);
     g_assert_cmpfloat_with_epsilon(total.seconds, 0.01, 1e-9);
@@ -56,7 +56,7 @@ static void test_two_faults_share_the_time(void) {
   /* Only what is left of each upload can be hidden, and not the first. */
   assert_lost(diagnosis, 1, (ROUNDS - 1) * 1010);
   const Finding *finding = diagnosis_get_finding(diagnosis, 0);
-  assert_contains(finding->evidence, "(2 GB/s), against the link's measured 10 GB/s");
+  assert_contains(finding->evidence, "(2 GB/s). Compare the link's measured 10 GB/s");
   assert_contains(finding->remedy, "CL_MEM_ALLOC_HOST_PTR");
   g_assert_cmpuint(finding->option_count, ==, 0);
   g_assert_cmpuint(finding->events->len, ==, ROUNDS);

@@ -284,9 +284,182 @@ static void test_a_trace_that_supports_no_verdict_says_why(void) {
   test_window_close();
 }
 
+/* One pass of 100 ms in 20 turns. In each, an upload of 32 KiB runs from 0 to 1 ms, a kernel from 0.5 to 2.5 ms, a read
+ * from 2.5 to 3 ms and a fill from 3 to 3.5 ms. A marker's event spans all of them and the next millisecond. */
+static void store_small_chunks(const char *path) {
+  static const struct {
+    const char *name;
+    Activity activity;
+    guint64 bytes;
+    gint64 begin, end;
+  } steps[] = {
+      {.name = "clEnqueueWriteBuffer", .activity = ACTIVITY_WRITE, .bytes = 32 * KIB, .begin = 0, .end = MS},
+      {.name = "clEnqueueNDRangeKernel", .activity = ACTIVITY_KERNEL, .begin = MS / 2, .end = 5 * MS / 2},
+      {.name = "clEnqueueReadBuffer", .activity = ACTIVITY_READ, .bytes = 16 * KIB, .begin = 5 * MS / 2, .end = 3 * MS},
+      {.name = "clEnqueueFillBuffer", .activity = ACTIVITY_OTHER, .begin = 3 * MS, .end = 7 * MS / 2},
+      {.name = "clEnqueueMarker", .activity = ACTIVITY_OTHER, .begin = MS / 10, .end = 9 * MS / 2},
+  };
+  g_autoptr(Trace) trace = start_trace(TRACE_DEFAULT_CAPACITY);
+  guint64 id = 0;
+  for (gint64 turn = 0; turn < 100 * MS; turn += 5 * MS) {
+    for (guint i = 0; i < G_N_ELEMENTS(steps); i++) {
+      ScriptedCommand command = {.id = ++id,
+                                 .called = turn + steps[i].begin,
+                                 .begin = turn + steps[i].begin,
+                                 .end = turn + steps[i].end,
+                                 .clock_at_start = EPOCH_CLOCK};
+      gint64 called = trace_get_origin(trace) + command.called;
+      trace_append(trace, &(TraceRecord){.kind = RECORD_CALL,
+                                         .activity = steps[i].activity,
+                                         .name = steps[i].name,
+                                         .label = steps[i].bytes ? "chunk" : NULL,
+                                         .memory = MEMORY_ALLOC_HOST,
+                                         .enqueued = TRUE,
+                                         .id = id,
+                                         .queue = i + 1,
+                                         .bytes = steps[i].bytes,
+                                         .begin = called,
+                                         .end = called});
+      script_completion(trace, &command);
+    }
+  }
+  script_span(trace, RECORD_PHASE, "search", 0, 100 * MS);
+  store(trace, path);
+}
+
+/* The figures of one trace, as every view must print them. */
+typedef struct {
+  const char *file;
+  Span run;
+  const char *time, *transfer_time, *kernel_time, *host_time, *idle_time, *overlap, *uploaded, *downloaded;
+  const char *upload_throughput;
+  const char *evidence;   /* a part of a finding */
+  const char *upload_row; /* the end of a row of the command line's table */
+} ExpectedFigures;
+
+static char *dup_times(const ExpectedFigures *expected) {
+  return g_strdup_printf("transfers %s, kernels %s, host %s, idle %s", expected->transfer_time, expected->kernel_time,
+                         expected->host_time, expected->idle_time);
+}
+
+static void assert_command_line_prints(const ExpectedFigures *expected) {
+  g_autoptr(Outcome) report = harness_shell("riffle diagnose %s | tr -s ' \\n' ' '", expected->file);
+  g_autofree char *run = g_strconcat("Run ", expected->time, NULL);
+  g_autofree char *times = dup_times(expected);
+  g_autofree char *overlap =
+      g_strconcat("Overlap ", g_str_equal(expected->overlap, "–") ? "none" : expected->overlap, NULL);
+  assert_contains(report->out, run);
+  assert_contains(report->out, times);
+  assert_contains(report->out, overlap);
+  assert_contains(report->out, expected->upload_row);
+  assert_contains(report->out, expected->evidence);
+}
+
+static void assert_findings_show(const ExpectedFigures *expected) {
+  g_autofree char *times = dup_times(expected);
+  g_autofree char *footer = g_strdup_printf("Judged %s *Time: %s.*", expected->time, times);
+  g_autofree char *evidence = g_strdup_printf("*%s*", expected->evidence);
+  test_window_wait_for(footer);
+  test_window_wait_for(evidence);
+}
+
+/* The value stands above its name, and a time has its share after a comma. */
+static void assert_tile(const char *name, const char *value) {
+  GtkWidget *label = gtk_widget_get_prev_sibling(test_window_wait_for(name));
+  g_auto(GStrv) parts = g_strsplit(gtk_label_get_text(GTK_LABEL(label)), ", ", 2);
+  g_assert_cmpstr(parts[0], ==, value);
+}
+
+static void assert_selection_shows(TraceView *view, const ExpectedFigures *expected) {
+  trace_model_select(timeline_view_get_model(trace_view_get_timeline(view)), 0, expected->run);
+  trace_view_show_pane(view, "selection");
+  g_autofree char *title = g_strconcat("A range of ", expected->time, NULL);
+  test_window_wait_for(title);
+  assert_tile("Transfer time", expected->transfer_time);
+  assert_tile("Kernel time", expected->kernel_time);
+  assert_tile("Idle time", expected->idle_time);
+  assert_tile("Overlap", expected->overlap);
+  assert_tile("Uploaded", expected->uploaded);
+  assert_tile("Upload throughput", expected->upload_throughput);
+  assert_tile("Downloaded", expected->downloaded);
+}
+
+static void assert_column_a(const char *name, const char *value) {
+  GtkWidget *label = gtk_widget_get_next_sibling(test_window_wait_for(name));
+  g_assert_cmpstr(gtk_label_get_text(GTK_LABEL(label)), ==, value);
+}
+
+static void assert_side_by_side_shows(const ExpectedFigures *expected) {
+  assert_column_a("Time", expected->time);
+  assert_column_a("Transfer time", expected->transfer_time);
+  assert_column_a("Kernel time", expected->kernel_time);
+  assert_column_a("Host time", expected->host_time);
+  assert_column_a("Overlap", expected->overlap);
+  assert_column_a("Uploaded", expected->uploaded);
+  assert_column_a("Upload throughput", expected->upload_throughput);
+  assert_column_a("Downloaded", expected->downloaded);
+}
+
+static void assert_every_view_agrees(const ExpectedFigures *expected) {
+  assert_command_line_prints(expected);
+  test_window_open(expected->file);
+  TraceView *view = await_view();
+  assert_findings_show(expected);
+  assert_selection_shows(view, expected);
+  test_window_close();
+
+  store_passes("other.json", TRACE_DEFAULT_CAPACITY, 1, 0);
+  g_autofree char *both = g_strconcat(expected->file, " other.json", NULL);
+  test_window_open(both);
+  test_window_wait_for("Change");
+  assert_side_by_side_shows(expected);
+  test_window_close();
+}
+
+static void test_every_view_agrees_on_small_chunks(void) {
+  store_small_chunks("chunks.json");
+  assert_every_view_agrees(&(ExpectedFigures){
+      .file = "chunks.json",
+      .run = {0, 100 * MS},
+      .time = "100 ms",
+      .transfer_time = "30 ms",
+      .kernel_time = "50 ms",
+      .host_time = "38 ms", /* 19 pauses of 2 ms, from a fill to the next upload */
+      .idle_time = "30 ms",
+      .overlap = "33%",
+      .uploaded = "640 KiB",
+      .downloaded = "320 KiB",
+      .upload_throughput = "6.55 MB/s",
+      .evidence = "40 transfers of 24 KiB on average ran for 30 ms",
+      .upload_row = "640 KiB 20 ms 32.8 MB/s",
+  });
+}
+
+/* In each of 20 turns of 813 µs, a map without an event copies for 402 µs and its unmap for 405 µs. */
+static void test_every_view_agrees_on_maps_that_copy(void) {
+  store_cliloader_loop("copies.json", "clEnqueueUnmapMemObject( RW; 8000000 bytes )", 400);
+  assert_every_view_agrees(&(ExpectedFigures){
+      .file = "copies.json",
+      .run = {0, 16258000},
+      .time = "16.3 ms",
+      .transfer_time = "16.1 ms",
+      .kernel_time = "0 s",
+      .host_time = "0 s",
+      .idle_time = "120 µs",
+      .overlap = "–",
+      .uploaded = "153 MiB",
+      .downloaded = "153 MiB",
+      .upload_throughput = "9.84 GB/s",
+      .evidence = "20 maps of 7.63 MiB on average ran for 8.04 ms",
+      .upload_row = "153 MiB 8.1 ms",
+  });
+}
+
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   test_window_start();
+  g_test_add_func("/figures/every-view-agrees/small-chunks", test_every_view_agrees_on_small_chunks);
+  g_test_add_func("/figures/every-view-agrees/maps-that-copy", test_every_view_agrees_on_maps_that_copy);
   g_test_add_func("/figures/only-whole-passes-compare", test_only_whole_passes_compare);
   g_test_add_func("/figures/a-stopped-run-counts-its-whole-passes", test_a_stopped_run_counts_its_whole_passes);
   g_test_add_func("/figures/memory-is-whole-or-absent", test_memory_is_plotted_only_where_all_of_it_is_known);

@@ -139,7 +139,7 @@ static void test_a_range_has_its_figures(void) {
   wait_until(is_near(trace_model_get_selection(model)->range, 100 * MS, 200 * MS));
   timeline_view_show_span(timeline, (Span){100 * MS, 200 * MS});
   test_window_press("m");
-  static const char *const figures[] = {"A range of 100 ms", "38.1 MiB at 400 MB/s", "20 ms, 20%", "40 ms, 40%"};
+  static const char *const figures[] = {"A range of 100 ms", "38.1 MiB", "400 MB/s", "20 ms, 20%", "40 ms, 40%"};
   for (gsize i = 0; i < G_N_ELEMENTS(figures); i++)
     test_window_wait_for(figures[i]);
   test_window_click("Events");

@@ -7,10 +7,6 @@
 /* In nanoseconds. */
 #define SHORTEST_SPAN 20
 
-static inline gint64 span_length(Span span) {
-  return span.end - span.begin;
-}
-
 static inline Span span_shift(Span span, gint64 by) {
   return (Span){span.begin + by, span.end + by};
 }

@@ -4,15 +4,13 @@
 #include "match/totals.h"
 #include "results/match-table.h"
 #include "support/units.h"
+#include "trace-view/range-figures.h"
 #include "trace-view/timeline-view.h"
-
-#include <math.h>
 
 struct _RunView {
   GtkBox parent;
-  Trace *trace;          /* which the timeline holds */
-  Span pass;             /* the latest */
-  gboolean pass_uploads; /* some of the gallery */
+  Trace *trace; /* which the timeline holds */
+  Span pass;    /* the latest */
   gboolean awaits_overlap;
   Totals *totals;
   TraceView *trace_view;
@@ -32,8 +30,8 @@ static void on_grew(RunView *self, TraceModel *model) {
   if (!is_due)
     return;
   self->awaits_overlap = FALSE;
-  totals_show_overlap(self->totals,
-                      self->pass_uploads ? timeline_overlap_between(timeline, self->pass.begin, self->pass.end) : NAN);
+  Figures figures = range_figures_measure(timeline, self->pass);
+  totals_show_overlap(self->totals, &figures);
 }
 
 static void run_view_init(RunView *self) {
@@ -79,11 +77,10 @@ void run_view_show(RunView *self, Run *run) {
   if (self->trace != run_get_trace(run)) {
     self->trace = run_get_trace(run);
     trace_view_set_trace(self->trace_view, self->trace);
-    totals_show_overlap(self->totals, NAN);
+    totals_show_overlap(self->totals, NULL);
   }
   self->awaits_overlap |= facts->pass.end != self->pass.end;
   self->pass = (Span){facts->pass.begin, facts->pass.end};
-  self->pass_uploads = facts->pass.uploaded_bytes > 0;
   timeline_view_set_lead(self->timeline, span_follow(facts));
   timeline_view_set_ceiling(self->timeline, (LinkRate){facts->ceiling});
   if (facts->state != RUN_ACTIVE)

@@ -3,30 +3,30 @@
 #include "support/units.h"
 #include "widgets/labels.h"
 
-#include <math.h>
-
 #define UNKNOWN "–"
 
 typedef enum {
-  FIGURE_TIME,
-  FIGURE_UPLOAD,
-  FIGURE_PAIRS,
-  FIGURE_OVERLAP,
-  FIGURE_MEMORY,
-  FIGURE_COUNT
-} Figure;
+  TILE_TIME,
+  TILE_UPLOAD,
+  TILE_PAIRS,
+  TILE_OVERLAP,
+  TILE_MEMORY,
+  TILE_COUNT
+} Tile;
 
-static const Choice figures[FIGURE_COUNT] = {
-    [FIGURE_TIME] = {"Pass time", "The latest pass, from the call to results in hand"},
-    [FIGURE_UPLOAD] = {"Upload rate", "Gallery bytes moved to the device, over the whole pass"},
-    [FIGURE_PAIRS] = {"Pairs scored", "Records times probes, over the whole pass"},
-    [FIGURE_OVERLAP] = {"Overlap", "How much of the shorter of uploading and scanning ran beside the other"},
-    [FIGURE_MEMORY] = {"Device memory", "The most that Riffle held on the device"},
+static const Choice tiles[TILE_COUNT] = {
+    [TILE_TIME] = {.name = "Pass time", .summary = "The latest pass, from the call to results in hand"},
+    [TILE_UPLOAD] = {.name = "Gallery upload", .summary = "Gallery bytes moved to the device, over the whole pass"},
+    [TILE_PAIRS] = {.name = "Pairs scored", .summary = "Records times probes, over the whole pass"},
+    [TILE_OVERLAP] = {.name = "Overlap",
+                      .summary = "How much of the shorter of transfers and kernels ran beside the other"},
+    [TILE_MEMORY] = {.name = "Device budget used",
+                     .summary = "The most that Riffle has charged to its budget of device memory"},
 };
 
 struct _Totals {
   GtkBox parent;
-  GtkLabel *state, *detail, *values[FIGURE_COUNT], *plan;
+  GtkLabel *state, *detail, *values[TILE_COUNT], *plan;
   GtkProgressBar *bar;
 };
 
@@ -51,11 +51,11 @@ static void totals_init(Totals *self) {
   GtkWidget *state = append_tile(row);
   self->state = append_label(state, "", "title-3");
   self->detail = append_label(state, "", "caption dim-label numeric");
-  for (Figure figure = 0; figure < FIGURE_COUNT; figure++) {
+  for (Tile each = 0; each < TILE_COUNT; each++) {
     GtkWidget *tile = append_tile(row);
-    gtk_widget_set_tooltip_text(tile, figures[figure].summary);
-    self->values[figure] = append_label(tile, UNKNOWN, "title-3 numeric");
-    append_label(tile, figures[figure].name, "caption dim-label");
+    gtk_widget_set_tooltip_text(tile, tiles[each].summary);
+    self->values[each] = append_label(tile, UNKNOWN, "title-3 numeric");
+    append_label(tile, tiles[each].name, "caption dim-label");
   }
   gtk_box_append(GTK_BOX(self), row);
   self->plan = GTK_LABEL(label_new_wrapping("", "caption"));
@@ -105,22 +105,21 @@ static void show_figures(Totals *self, Run *run) {
   const RunFacts *facts = run_get_facts(run);
   const RifflePassStats *pass = &facts->pass;
   double seconds = (double)MAX(pass->end - pass->begin, 1) / NS_PER_SECOND;
-  ShortText texts[FIGURE_COUNT] = {
-      [FIGURE_TIME] = duration_text(seconds),
-      [FIGURE_UPLOAD] =
+  ShortText texts[TILE_COUNT] = {
+      [TILE_TIME] = duration_text(seconds),
+      [TILE_UPLOAD] =
           pass->uploaded_bytes ? rate_text((double)pass->uploaded_bytes / seconds, "B/s") : (ShortText){"None"},
-      [FIGURE_PAIRS] = rate_text((double)facts->placement.records * (double)pass->probes / seconds, "/s"),
-      [FIGURE_MEMORY] = size_text(facts->placement.device_bytes_peak),
+      [TILE_PAIRS] = rate_text((double)facts->placement.records * (double)pass->probes / seconds, "/s"),
+      [TILE_MEMORY] = size_text(facts->placement.device_bytes_peak),
   };
-  for (Figure figure = 0; figure < FIGURE_COUNT; figure++) {
-    if (figure != FIGURE_OVERLAP || facts->passes == 0)
-      label_set(self->values[figure], facts->passes > 0 ? texts[figure].text : UNKNOWN);
+  for (Tile each = 0; each < TILE_COUNT; each++) {
+    if (each != TILE_OVERLAP || facts->passes == 0)
+      label_set(self->values[each], facts->passes > 0 ? texts[each].text : UNKNOWN);
   }
 }
 
-void totals_show_overlap(Totals *self, double overlap) {
-  g_autofree char *text = g_strdup_printf("%.0f%%", overlap * 100);
-  label_set(self->values[FIGURE_OVERLAP], isnan(overlap) ? UNKNOWN : text);
+void totals_show_overlap(Totals *self, const Figures *pass) {
+  label_set(self->values[TILE_OVERLAP], pass ? figure_text(pass, FIGURE_OVERLAP).text : UNKNOWN);
 }
 
 void totals_show(Totals *self, Run *run) {

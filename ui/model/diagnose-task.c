@@ -2,7 +2,6 @@
 
 #include "chart/numbers.h"
 #include "diagnose/operation.h"
-#include "model/map-traffic.h"
 
 typedef struct {
   Trace *trace;
@@ -15,6 +14,16 @@ static void request_free(gpointer data) {
   g_autofree Request *request = data;
   trace_unref(request->trace);
   g_clear_pointer(&request->maps, traffic_lanes_unref);
+}
+
+/* With these lanes, the timeline shows the same transfers that the diagnosis counts. */
+static TrafficLanes *lay_out_maps(const Diagnosis *diagnosis) {
+  TrafficLanes *lanes = traffic_lanes_new();
+  for (guint i = 0; i < diagnosis->maps->len; i++) {
+    const TimedCommand *map = &g_array_index(diagnosis->maps, TimedCommand, i);
+    lane_append(lanes->of[map->traffic], (Slice){.begin = map->span.begin, .end = map->span.end, .bytes = map->bytes});
+  }
+  return lanes;
 }
 
 static void diagnose_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
@@ -35,9 +44,8 @@ static void diagnose_in_thread(GTask *task, gpointer source, gpointer data, GCan
       profile_set_link(profile, i, given.upload > 0 ? given.upload : cached.upload,
                        given.download > 0 ? given.download : cached.download);
   }
-  g_autoptr(GByteArray) recorded = map_traffic_dup_recorded(profile);
   Diagnosis *diagnosis = diagnosis_new(profile);
-  request->maps = map_traffic_dup_lanes(profile, recorded);
+  request->maps = lay_out_maps(diagnosis);
   for (guint i = 0; i < diagnosis->findings->len; i++)
     g_array_sort(diagnosis_get_finding(diagnosis, i)->events, compare_numbers);
   g_task_return_pointer(task, diagnosis, (GDestroyNotify)diagnosis_free);

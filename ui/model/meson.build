@@ -5,7 +5,6 @@ window_sources += files(
   'engine-thread.c',
   'examples.c',
   'history.c',
-  'map-traffic.c',
   'recording.c',
   'row-model.c',
   'session.c',

@@ -23,11 +23,13 @@ static void add_note(GStrvBuilder *notes, char *note) {
 
 GStrv findings_dup_notes(const Diagnosis *diagnosis) {
   g_autoptr(GStrvBuilder) notes = g_strv_builder_new();
+  g_autofree char *times = diagnosis_dup_times(diagnosis);
   g_autofree char *busy = diagnosis_dup_busy(diagnosis);
-  add_note(notes,
-           g_strdup_printf("Judged %s and %s commands%s%s, %s. Busy: %s.", duration_text(diagnosis->seconds).text,
-                           count_text(diagnosis->commands).text, *diagnosis->devices ? " on " : "", diagnosis->devices,
-                           diagnosis->is_own ? "without set-up" : "without builds", busy));
+  add_note(notes, g_strdup_printf("Judged %s and %s commands%s%s, %s.", duration_text(diagnosis->seconds).text,
+                                  count_text(diagnosis->commands).text, *diagnosis->devices ? " on " : "",
+                                  diagnosis->devices, diagnosis->is_own ? "without set-up" : "without builds"));
+  if (diagnosis->is_timed)
+    add_note(notes, g_strdup_printf("Time: %s. Busy: %s.", times, busy));
   if (diagnosis->facts.dropped_records)
     add_note(notes, g_strdup_printf("%s records were dropped from the trace, and are not judged.",
                                     count_text(diagnosis->facts.dropped_records).text));

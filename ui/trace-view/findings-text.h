@@ -10,7 +10,7 @@ typedef struct {
   double measured_seconds; /* NAN while it runs */
 } FixTrial;
 
-/* "Link-bound: transfers run for 97% of the time" */
+/* "Link-bound: the link is busy for 97% of the time" */
 char *findings_dup_verdict(const Diagnosis *diagnosis);
 /* Sentences on what was judged, and what could not be. */
 GStrv findings_dup_notes(const Diagnosis *diagnosis);

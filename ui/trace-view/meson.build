@@ -4,6 +4,7 @@ window_sources += files(
   'events-pane.c',
   'findings-pane.c',
   'findings-text.c',
+  'range-figures.c',
   'selection-pane.c',
   'stamp-bar.c',
   'timeline-keys.c',

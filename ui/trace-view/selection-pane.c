@@ -2,10 +2,9 @@
 
 #include "chart/words.h"
 #include "device/opencl.h"
+#include "trace-view/range-figures.h"
 #include "trace-view/stamp-bar.h"
 #include "widgets/labels.h"
-
-#include <math.h>
 
 struct _SelectionPane {
   AdwBin parent;
@@ -113,45 +112,36 @@ static void show_event(SelectionPane *self, const Event *event) {
   add_links(self, event, command);
 }
 
-static void add_traffic(SelectionPane *self, const char *name, Traffic traffic, Span range) {
-  const Lane *lane = timeline_get_traffic(trace_model_get_timeline(self->model), traffic);
-  double bytes = lane_bytes_between(lane, range.begin, range.end);
-  g_autofree char *text =
-      g_strjoin(" at ", size_text((guint64)llround(bytes)).text, byte_rate_text(bytes, span_length(range)).text, NULL);
-  const char *without_bytes = lane_count_between(lane, range.begin, range.end) > 0 ? "Size unknown" : "Nothing";
-  add_figure(self, name, bytes > 0 ? text : without_bytes);
+static void add_named_figure(SelectionPane *self, const Figures *figures, Figure figure) {
+  add_figure(self, figure_name(figure), figure_text(figures, figure).text);
 }
 
-static void add_share(SelectionPane *self, const char *name, gint64 time, Span range) {
-  g_autofree char *text =
-      g_strdup_printf("%s, %.0f%%", length_text(time).text, 100.0 * (double)time / (double)span_length(range));
-  add_figure(self, name, text);
+static void add_time_with_share(SelectionPane *self, const Figures *figures, Figure figure) {
+  g_autofree char *text = g_strdup_printf("%s, %.0f%%", figure_text(figures, figure).text,
+                                          100 * figures->of[figure] / figures->of[FIGURE_TIME]);
+  add_figure(self, figure_name(figure), text);
 }
 
 static void show_range(SelectionPane *self, Span range) {
-  static const char *const busy_names[TRAFFIC_COUNT] = {NULL, "Uploading", "Downloading", "In kernels"};
-  const Timeline *timeline = trace_model_get_timeline(self->model);
+  Figures figures = range_figures_measure(trace_model_get_timeline(self->model), range);
   gint64 precision = span_length(range) / 100;
-  g_autofree char *title = g_strdup_printf("A range of %s", length_text(span_length(range)).text);
+  g_autofree char *title = g_strdup_printf("A range of %s", figure_text(&figures, FIGURE_TIME).text);
   g_autofree char *subtitle = g_strdup_printf("From %s to %s", instant_text(range.begin, precision).text,
                                               instant_text(range.end, precision).text);
   start_page(self, title, subtitle);
-  add_traffic(self, "To device", TRAFFIC_UPLOAD, range);
-  add_traffic(self, "To host", TRAFFIC_DOWNLOAD, range);
-  double overlap = timeline_overlap_between(timeline, range.begin, range.end);
-  g_autofree char *share = isnan(overlap) ? g_strdup("–") : g_strdup_printf("%.0f%%", 100 * overlap);
-  add_figure(self, "Overlap", share);
-  add_share(self, "Idle: no command ran", timeline_idle_between(timeline, range.begin, range.end), range);
+  add_time_with_share(self, &figures, FIGURE_TRANSFER_TIME);
+  add_time_with_share(self, &figures, FIGURE_KERNEL_TIME);
+  add_time_with_share(self, &figures, FIGURE_IDLE_TIME);
+  add_named_figure(self, &figures, FIGURE_OVERLAP);
+  add_named_figure(self, &figures, FIGURE_COMMANDS);
 
   self->figures = append_box(self->page, GTK_ORIENTATION_HORIZONTAL, 28);
-  guint64 commands = 0;
-  for (Traffic traffic = 0; traffic < TRAFFIC_COUNT; traffic++) {
-    const Lane *lane = timeline_get_traffic(timeline, traffic);
-    commands += lane_count_between(lane, range.begin, range.end);
-    if (busy_names[traffic])
-      add_share(self, busy_names[traffic], lanes_cover_between(&lane, 1, range.begin, range.end), range);
-  }
-  add_figure(self, "Commands", count_text(commands).text);
+  add_named_figure(self, &figures, FIGURE_UPLOADED);
+  add_named_figure(self, &figures, FIGURE_UPLOAD_THROUGHPUT);
+  add_time_with_share(self, &figures, FIGURE_UPLOAD_TIME);
+  add_named_figure(self, &figures, FIGURE_DOWNLOADED);
+  add_named_figure(self, &figures, FIGURE_DOWNLOAD_THROUGHPUT);
+  add_time_with_share(self, &figures, FIGURE_DOWNLOAD_TIME);
 }
 
 /* A hidden pane waits until it is shown, since a long range takes a while to add up. */
