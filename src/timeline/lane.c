@@ -69,45 +69,6 @@ guint64 lane_count_between(const Lane *lane, gint64 from, gint64 to) {
   return count;
 }
 
-typedef struct {
-  const SliceRow *row;
-  guint index;
-  const Slice *next; /* NULL past the row's end */
-} Cursor;
-
-static Cursor cursor_at(const SliceRow *row, guint index) {
-  return (Cursor){row, index, index < row->len ? row_get(row, index) : NULL};
-}
-
-static Cursor *earliest_cursor(GArray *cursors) {
-  Cursor *earliest = NULL;
-  for (guint i = 0; i < cursors->len; i++) {
-    Cursor *cursor = &g_array_index(cursors, Cursor, i);
-    if (cursor->next && (!earliest || cursor->next->begin < earliest->next->begin))
-      earliest = cursor;
-  }
-  return earliest;
-}
-
-gint64 lanes_cover_between(const Lane *const *lanes, guint count, gint64 from, gint64 to) {
-  g_autoptr(GArray) cursors = g_array_new(FALSE, FALSE, sizeof(Cursor));
-  for (guint i = 0; i < count; i++) {
-    for (guint j = 0; j < lanes[i]->row_count; j++) {
-      const SliceRow *row = lanes[i]->rows[j];
-      Cursor cursor = cursor_at(row, row_find(row, from));
-      g_array_append_val(cursors, cursor);
-    }
-  }
-  gint64 covered = 0;
-  for (Cursor *cursor; (cursor = earliest_cursor(cursors)) && cursor->next->begin < to;) {
-    gint64 end = CLAMP(cursor->next->end, from, to);
-    covered += MAX(end - MAX(cursor->next->begin, from), 0);
-    from = end;
-    *cursor = cursor_at(cursor->row, cursor->index + 1);
-  }
-  return covered;
-}
-
 EventNumber lane_find_nearest(const Lane *lane, gint64 time) {
   EventNumber nearest = 0;
   gint64 least = G_MAXINT64;

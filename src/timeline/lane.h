@@ -37,8 +37,6 @@ void lane_join(Lane *joined, const Lane *first, const Lane *second);
 gint64 lane_busy_between(const Lane *lane, gint64 from, gint64 to);
 double lane_bytes_between(const Lane *lane, gint64 from, gint64 to);
 guint64 lane_count_between(const Lane *lane, gint64 from, gint64 to);
-/* The time in the range during which any of the lanes is busy. It visits every slice there. */
-gint64 lanes_cover_between(const Lane *const *lanes, guint count, gint64 from, gint64 to);
 
 /* The event that lies nearest to a time, or 0. */
 EventNumber lane_find_nearest(const Lane *lane, gint64 time);

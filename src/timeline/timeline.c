@@ -2,8 +2,6 @@
 
 #include "timeline/lane-set.h"
 
-#include <math.h>
-
 struct Timeline {
   TraceReader *reader;
   guint most_events;
@@ -206,20 +204,4 @@ gint64 timeline_get_begin(const Timeline *timeline) {
 
 gint64 timeline_get_end(const Timeline *timeline) {
   return timeline->end;
-}
-
-double timeline_overlap_between(const Timeline *timeline, gint64 from, gint64 to) {
-  const Lane *both[] = {&timeline->traffic[TRAFFIC_UPLOAD], &timeline->traffic[TRAFFIC_SCAN]};
-  gint64 uploading = lanes_cover_between(&both[0], 1, from, to);
-  gint64 scanning = lanes_cover_between(&both[1], 1, from, to);
-  if (MIN(uploading, scanning) == 0)
-    return NAN;
-  return (double)(uploading + scanning - lanes_cover_between(both, 2, from, to)) / (double)MIN(uploading, scanning);
-}
-
-gint64 timeline_idle_between(const Timeline *timeline, gint64 from, gint64 to) {
-  const Lane *all[TRAFFIC_COUNT];
-  for (Traffic traffic = 0; traffic < TRAFFIC_COUNT; traffic++)
-    all[traffic] = &timeline->traffic[traffic];
-  return to - from - lanes_cover_between(all, TRAFFIC_COUNT, from, to);
 }

@@ -46,9 +46,3 @@ static inline const Event *timeline_get_event(const Timeline *timeline, EventNum
 /* Of the events that it holds; both 0 while there is none. */
 gint64 timeline_get_begin(const Timeline *timeline);
 gint64 timeline_get_end(const Timeline *timeline);
-
-/* These two visit every command in the range. */
-/* The share of the shorter of uploading and scanning that ran beside the other, or NAN where either is absent. */
-double timeline_overlap_between(const Timeline *timeline, gint64 from, gint64 to);
-/* The time in which no command ran. */
-gint64 timeline_idle_between(const Timeline *timeline, gint64 from, gint64 to);

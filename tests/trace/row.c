@@ -30,14 +30,6 @@ static gint64 time_inside(const Slice *slice, Range range) {
   return MAX(MIN(slice->end, range.to) - MAX(slice->begin, range.from), 0);
 }
 
-static gboolean is_busy_at(const SliceRow *row, gint64 time) {
-  for (guint i = 0; i < row->len; i++) {
-    if (time_inside(row_get(row, i), (Range){time, time + 1}))
-      return TRUE;
-  }
-  return FALSE;
-}
-
 static void assert_sums(const SliceRow *row, Range range) {
   gint64 busy = 0;
   double bytes = 0;
@@ -76,20 +68,15 @@ static void test_growing_and_dropping_in_turn(void) {
   }
 }
 
-static void test_cover(void) {
+static void test_count(void) {
   for (int round = 0; round < ROUNDS; round++) {
     g_autoptr(SliceRow) row = random_row();
-    g_autoptr(SliceRow) other = random_row();
-    const Lane *lanes[] = {&(Lane){.row_count = 1, .rows = {row}}, &(Lane){.row_count = 1, .rows = {other}}};
+    const Lane lane = {.row_count = 1, .rows = {row}};
     Range range = random_range();
-    gint64 either = 0;
-    for (gint64 time = range.from; time < range.to; time++)
-      either += is_busy_at(row, time) || is_busy_at(other, time);
-    g_assert_cmpint(lanes_cover_between(lanes, 2, range.from, range.to), ==, either);
     guint64 inside = 0;
     for (guint i = 0; i < row->len; i++)
       inside += time_inside(row_get(row, i), range) > 0;
-    g_assert_cmpuint(lane_count_between(lanes[0], range.from, range.to), ==, inside);
+    g_assert_cmpuint(lane_count_between(&lane, range.from, range.to), ==, inside);
   }
 }
 
@@ -144,7 +131,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/row/sums", test_sums);
   g_test_add_func("/row/growing-and-dropping-in-turn", test_growing_and_dropping_in_turn);
-  g_test_add_func("/row/cover", test_cover);
+  g_test_add_func("/row/count", test_count);
   g_test_add_func("/row/folding", test_folding);
   g_test_add_func("/row/slices-never-overlap-or-vanish", test_slices_never_overlap_or_vanish);
   return g_test_run();

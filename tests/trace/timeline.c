@@ -1,8 +1,6 @@
 #include "timeline/timeline.h"
 #include "script.h"
 
-#include <math.h>
-
 enum {
   UPLOAD = 1,
   COMPUTE
@@ -44,24 +42,8 @@ static void test_records_go_to_their_lanes(void) {
     g_assert_cmpstr(timeline_get_lane(timeline, i)->name, ==, names[i]);
     g_assert_cmpint(lane_busy_between(timeline_get_lane(timeline, i), 0, 5000), ==, busy[i]);
   }
-  g_assert_cmpint(timeline_idle_between(timeline, 0, 5000), ==, 1800);
   g_assert_cmpfloat(lane_bytes_between(timeline_get_traffic(timeline, TRAFFIC_UPLOAD), 0, 5000), ==, 3 * 4096);
   g_assert_cmpint(timeline_get_end(timeline), ==, 4400);
-}
-
-static void test_overlap_is_a_share_of_the_shorter(void) {
-  static const struct {
-    gint64 scan_delay;
-    double overlap;
-  } cases[] = {{400, 0.5}, {600, 1}};
-  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
-    g_autoptr(Trace) trace = trace_new(TRACE_DEFAULT_CAPACITY);
-    g_autoptr(Timeline) timeline = timeline_new(trace, G_MAXUINT);
-    g_assert_true(isnan(timeline_overlap_between(timeline, 0, 9000)));
-    script_chunks(trace, 1, 10, cases[i].scan_delay);
-    catch_up(timeline);
-    g_assert_cmpfloat(timeline_overlap_between(timeline, 2000, 9000), ==, cases[i].overlap);
-  }
 }
 
 static void test_long_run_forgets_its_start(void) {
@@ -76,7 +58,7 @@ static void test_long_run_forgets_its_start(void) {
     g_assert_cmpuint(lane_count_between(lane, 0, G_MAXINT32), <, most);
     g_assert_nonnull(timeline_get_event(timeline, lane_find_nearest(lane, 0)));
   }
-  g_assert_cmpfloat(timeline_overlap_between(timeline, 9900000, 10000000), ==, 0.5);
+  g_assert_cmpuint(lane_count_between(timeline_get_traffic(timeline, TRAFFIC_UPLOAD), 9900000, 10000000), ==, 100);
 }
 
 static Timeline *read_all(Trace *trace) {
@@ -159,7 +141,6 @@ static void test_memory_follows_buffers(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/timeline/records-go-to-their-lanes", test_records_go_to_their_lanes);
-  g_test_add_func("/timeline/overlap-is-a-share-of-the-shorter", test_overlap_is_a_share_of_the_shorter);
   g_test_add_func("/timeline/long-run-forgets-its-start", test_long_run_forgets_its_start);
   g_test_add_func("/timeline/a-call-and-its-command-find-each-other", test_a_call_and_its_command_find_each_other);
   g_test_add_func("/timeline/a-snapshot-outlives-what-is-forgotten", test_a_snapshot_outlives_what_is_forgotten);
