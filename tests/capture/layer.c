@@ -86,6 +86,7 @@ static void test_kernels(void) {
   g_assert_cmpstr(find_call(recording, "clEnqueueNDRangeKernel", 0)->label, ==, "add_one");
   g_assert_cmpstr(find_call(recording, "clEnqueueTask", 0)->label, ==, "add_one");
   g_assert_cmpint(find_call(recording, "clBuildProgram", 0)->activity, ==, ACTIVITY_BUILD);
+  g_assert_cmpint(find_call(recording, "clGetProgramInfo", 0)->activity, ==, ACTIVITY_BUILD);
   g_assert_false(find_call(recording, "clEnqueueBarrier", 0)->enqueued);
   g_assert_cmpuint(find_call(recording, "clFlush", 0)->queue, ==, 1);
   g_assert_true(find_call(recording, "clFinish", 0)->blocking);

@@ -91,6 +91,8 @@ void run_kernels(void) {
   const char *source = "kernel void add_one(global uchar *bytes) { bytes[get_global_id(0)]++; }";
   cl_program program = clCreateProgramWithSource(subject.context, 1, &source, NULL, NULL);
   check(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+  size_t binary_bytes[16];
+  check(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof binary_bytes, binary_bytes, NULL));
   cl_kernel add_one = clCreateKernel(program, "add_one", NULL);
   check(clSetKernelArg(add_one, 0, sizeof(cl_mem), &subject.buffer));
   write_from(subject.heap, BYTES);

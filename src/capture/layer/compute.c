@@ -44,6 +44,14 @@ static cl_program link_program(cl_context context, cl_uint count, const cl_devic
   return call_end_creating(&call, program, &status, status_out);
 }
 
+/* PoCL compiles a program's kernels when it is first asked for the binaries or their sizes. */
+static cl_int get_program_info(cl_program program, cl_program_info name, size_t bytes, void *value, size_t *returned) {
+  if (name != CL_PROGRAM_BINARY_SIZES && name != CL_PROGRAM_BINARIES)
+    return next.clGetProgramInfo(program, name, bytes, value, returned);
+  TraceRecord call = call_begin("clGetProgramInfo", ACTIVITY_BUILD);
+  return call_end(&call, next.clGetProgramInfo(program, name, bytes, value, returned));
+}
+
 static cl_int kernel_end(TracedCommand *it, cl_kernel handle) {
   char name[4 * WIRE_LONGEST_TEXT];
   if (handle && it->call.status != CL_INVALID_KERNEL &&
@@ -125,6 +133,7 @@ void compute_install(cl_icd_dispatch *table) {
   table->clBuildProgram = build;
   table->clCompileProgram = compile;
   table->clLinkProgram = link_program;
+  table->clGetProgramInfo = get_program_info;
   table->clEnqueueNDRangeKernel = launch;
   table->clEnqueueTask = launch_task;
   table->clEnqueueNativeKernel = launch_native;
