@@ -58,6 +58,9 @@ gboolean command_diagnose(Invocation *invocation, GError **error) {
   g_autoptr(Output) output = output_open_report(error);
   if (!output)
     return FALSE;
-  (json ? diagnosis_print_json : diagnosis_print)(diagnosis, output_get_stream(output));
+  if (json)
+    diagnosis_print_json(diagnosis, output_get_stream(output));
+  else
+    diagnosis_print(diagnosis, output_get_stream(output));
   return output_commit(output, error);
 }

@@ -5,10 +5,10 @@
 #include "diagnose/totals.h"
 
 static const Choice verdicts[VERDICT_COUNT] = {
-    [VERDICT_LINK] = {"link-bound", "the link is busy"},
-    [VERDICT_KERNEL] = {"kernel-bound", "kernels run"},
-    [VERDICT_HOST] = {"host-bound", "the host works or sleeps"},
-    [VERDICT_LATENCY] = {"latency-bound", "commands start and stop"},
+    [VERDICT_LINK] = {.name = "link-bound", .summary = "the link is busy"},
+    [VERDICT_KERNEL] = {.name = "kernel-bound", .summary = "kernels run"},
+    [VERDICT_HOST] = {.name = "host-bound", .summary = "the host works or sleeps"},
+    [VERDICT_LATENCY] = {.name = "latency-bound", .summary = "commands start and stop"},
 };
 
 const char *verdict_name(Verdict verdict) {
@@ -24,16 +24,19 @@ double diagnosis_share(const Diagnosis *diagnosis, double seconds) {
 }
 
 static void apply_rule(const Rule *rule, const Ledger *ledger, Diagnosis *diagnosis) {
-  Unchecked unchecked = {rule->choice.name, rule->why_unsupported ? rule->why_unsupported(ledger) : NULL};
+  Unchecked unchecked = {.rule = rule->choice.name,
+                         .reason = rule->why_unsupported ? rule->why_unsupported(ledger) : NULL};
   if (!diagnosis->is_timed && !rule->is_incorrect) {
     unchecked.reason = "the trace's times cannot be judged";
     g_array_append_val(diagnosis->unchecked, unchecked);
     return;
   }
-  RuleContext context = {ledger,
-                         ledger->profile,
-                         {rule->choice.name, rule->choice.summary, rule->is_incorrect,
-                          .events = g_array_new(FALSE, FALSE, sizeof(guint64))}};
+  RuleContext context = {.ledger = ledger,
+                         .profile = ledger->profile,
+                         .finding = {.rule = rule->choice.name,
+                                     .title = rule->choice.summary,
+                                     .is_incorrect = rule->is_incorrect,
+                                     .events = g_array_new(FALSE, FALSE, sizeof(guint64))}};
   rule->inquire(&context);
   Finding *finding = &context.finding;
   if (finding->evidence &&

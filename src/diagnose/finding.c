@@ -77,10 +77,15 @@ void rule_add_option(RuleContext *context, const char *name, const char *value) 
 
 void rule_set_remedy(RuleContext *context, const char *remedy) {
   Finding *finding = &context->finding;
-  GString *text = g_string_new(finding->option_count > 0 ? "Run with" : remedy);
+  if (finding->option_count == 0) {
+    finding->remedy = g_strdup(remedy);
+    return;
+  }
+  GString *text = g_string_new("Run with");
   for (guint i = 0; i < finding->option_count; i++)
     g_string_append_printf(text, " --%s %s", finding->options[i].name, finding->options[i].value);
-  finding->remedy = g_string_free(finding->option_count > 0 ? g_string_append_c(text, '.') : text, FALSE);
+  g_string_append_c(text, '.');
+  finding->remedy = g_string_free(text, FALSE);
 }
 
 void sum_add(Sum *sum, const Operation *operation) {

@@ -45,7 +45,8 @@ static void add_builds_at_launch(const Profile *profile, GArray *builds) {
     gint64 ready = MAX(busy_until, operation->call_begin);
     if (may_compile(profile, operation) && operation->begin - ready > SHORTEST_BUILD)
       spans_add(builds, ready, operation->begin);
-    busy_until = operation->has_command ? MAX(busy_until, operation->end) : busy_until;
+    if (operation->has_command)
+      busy_until = MAX(busy_until, operation->end);
   }
 }
 
@@ -132,7 +133,7 @@ static void find_host_work(Ledger *ledger) {
   spans_settle(ledger->host_work);
 }
 
-/* Among commands of one kind that overlap, the first to start has the time. */
+/* Where commands of one kind run at once, the shared time goes to the one that started first. */
 static void share_exposed(const Ledger *ledger, gboolean transfers, const GArray *unhidden, const GArray *other_kind) {
   g_autoptr(GArray) open = spans_dup_without(unhidden, other_kind);
   gint64 given = G_MININT64;
@@ -201,7 +202,7 @@ static void note_return(Sweep *sweep, const Operation *blocking_call) {
   close_mappings_before(sweep, blocking_call);
 }
 
-/* Who keeps the host waiting in `call` while no command runs. */
+/* Finds the operation that keeps the host waiting in `call` while no command runs. */
 static Operation *find_culprit(Sweep *sweep, Operation *call, Span stall) {
   GPtrArray *commands = sweep->ledger->commands;
   sweep_to(sweep, stall.end);
@@ -215,7 +216,7 @@ static Operation *find_culprit(Sweep *sweep, Operation *call, Span stall) {
     return next;
   if (previous && mapping_event_looks_free(previous) && (!sweep->last_blocking || previous > sweep->last_blocking))
     return previous;
-  /* A pipeline waits for other queues in between. */
+  /* In a pipeline, commands of other queues may have run since the mapping that holds this one up. */
   Operation *mapping = next ? find_mapping_before(sweep, next) : NULL;
   if (mapping)
     return mapping;
@@ -253,8 +254,10 @@ static void share_overhead(const Ledger *ledger, Stalls *of_mappings) {
 Ledger *ledger_new(Profile *profile) {
   mappings_pair(profile);
   Ledger *ledger = g_new(Ledger, 1);
-  *ledger =
-      (Ledger){profile, dup_run(profile), .host_work = g_array_copy(profile->work), .commands = g_ptr_array_new()};
+  *ledger = (Ledger){.profile = profile,
+                     .run = dup_run(profile),
+                     .host_work = g_array_copy(profile->work),
+                     .commands = g_ptr_array_new()};
   list_commands(ledger);
   ledger->devices_overlap = time_side_by_side(ledger->commands) > spans_length(ledger->run) / 10;
   ledger->computing = dup_busy(ledger, FALSE);

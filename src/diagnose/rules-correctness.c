@@ -70,7 +70,8 @@ void inquire_exhaustion(RuleContext *context) {
     const Failure *failure = profile_get_failure(context->profile, operation);
     if (!failure || !refusal_name(operation, failure->status))
       continue;
-    first = first ? first : operation;
+    if (!first)
+      first = operation;
     rule_note(context, operation, 0);
   }
   if (first)
@@ -120,7 +121,8 @@ static void demand_through(Flushes *flushes, QueueState *queue, const Operation 
     g_autofree Crossing *crossing = g_queue_pop_head(&queue->crossings);
     if (is_flushed(flushes, crossing->awaited) || (only_finished && !crossing->waiter->has_command))
       continue;
-    flushes->first = flushes->first.waiter ? flushes->first : *crossing;
+    if (!flushes->first.waiter)
+      flushes->first = *crossing;
     rule_note(flushes->context, crossing->awaited, 0);
     rule_note(flushes->context, crossing->waiter, 0);
   }
@@ -133,7 +135,8 @@ static void follow_call(Flushes *flushes, const Operation *call) {
   guint count = 0;
   for (guint i = 0; i < listed; i++) {
     awaited[count] = g_hash_table_lookup(flushes->awaited, GSIZE_TO_POINTER(dependencies[i].awaited));
-    count += awaited[count] != NULL;
+    if (awaited[count])
+      count++;
   }
   gboolean waits_for_events = call->activity == ACTIVITY_WAIT && count > 0;
   if (waits_for_events && call->waits_for_more)

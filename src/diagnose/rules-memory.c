@@ -19,7 +19,7 @@ static gboolean has_time_left(const Operation *operation) {
   return operation->exposed + operation->overhead > 0;
 }
 
-/* A card may copy a wrapped buffer whatever its address, so there it takes a faster aligned one to prove it. */
+/* A card may copy a wrapped buffer whatever its address, so there only a faster aligned buffer proves a loss. */
 static Sum charge_misaligned_maps(RuleContext *context) {
   Sum unmaps[2] = {0}, charged = {0}; /* aligned, then not */
   FOR_EACH_OPERATION(operation, context->profile) {
@@ -37,7 +37,7 @@ static Sum charge_misaligned_maps(RuleContext *context) {
   return charged;
 }
 
-/* malloc's large blocks are all misaligned, and mostly none the slower, so it takes faster aligned ones to prove it. */
+/* malloc's large blocks are all misaligned and seldom slower for it, so only faster aligned transfers prove a loss. */
 static void charge_misaligned_transfers(RuleContext *context, Traffic traffic, GString *evidence) {
   Sum aligned = {0}, misaligned = {0};
   FOR_EACH_OPERATION(operation, context->profile) {
@@ -95,7 +95,8 @@ void inquire_map_readback(RuleContext *context) {
                            "clEnqueueMapBuffer in place of CL_MAP_WRITE.");
 }
 
-/* The upload that ends a mapping which was read back belongs to that story, unless it is hidden or far the longer. */
+/* The upload that ends a mapping which was read back is left to the rule map-readback, unless its event hides it or it
+ * is far longer than the map. */
 static gboolean ends_readback(const Profile *profile, const Operation *unmap) {
   const Operation *map = unmap->map ? profile_get_operation(profile, unmap->map - 1) : NULL;
   if (!map || !(map->map_flags & TRACE_MAP_WRITE) || mapping_event_looks_free(unmap))
@@ -127,10 +128,12 @@ void inquire_hidden_copy(RuleContext *context) {
   }
   if (copies.count == 0)
     return;
-  g_autofree char *text = sum_dup_text(&copies, maps ? "map" : "unmap",
-                                       maps == copies.count ? "maps"
-                                       : maps               ? "maps and unmaps"
-                                                            : "unmaps");
+  const char *plural = "maps and unmaps";
+  if (maps == 0)
+    plural = "unmaps";
+  else if (maps == copies.count)
+    plural = "maps";
+  g_autofree char *text = sum_dup_text(&copies, maps > 0 ? "map" : "unmap", plural);
   rule_set_evidence(context, "%s: the time of a copy. Events report %s of it%s.", text,
                     duration_text(to_seconds(shown)).text,
                     shown < copies.nanoseconds / 2 ? "; only the host's clock shows the rest" : "");
@@ -185,8 +188,10 @@ void inquire_pageable(RuleContext *context) {
     used = reference_rate;
     sum_add(&slow, operation);
     rule_charge(context, operation, operation_time(operation) - pinned_time);
-    gboolean uploads = operation->traffic == TRAFFIC_UPLOAD;
-    rule_add_option(context, uploads ? "transfer" : "readback", uploads ? "pinned" : "read-pinned");
+    if (operation->traffic == TRAFFIC_UPLOAD)
+      rule_add_option(context, "transfer", "pinned");
+    else
+      rule_add_option(context, "readback", "read-pinned");
   }
   if (slow.count == 0)
     return;

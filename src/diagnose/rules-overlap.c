@@ -1,7 +1,7 @@
 /* The rule no-overlap. */
 #include "diagnose/rules.h"
 
-/* Fewer make no pipeline. */
+/* With fewer turns than this, a pipeline would gain little. */
 #define FEW_TURNS 3
 
 /* Bulk transfers, and the kernels that follow them. Times are those that nothing else hid. */
@@ -9,7 +9,7 @@ typedef struct {
   guint first, count; /* of the ledger's commands */
   gint64 begin, end;
   gint64 moving, computing, staging, overhead;
-  /* Of the commands' whole times, what ran alone less what did not. */
+  /* The durations of the commands that ran alone, less those of the others. Above 0, most of the time was alone. */
   gint64 moving_alone, computing_alone;
   gboolean has_kernel;
 } Turn;
@@ -99,7 +99,7 @@ void inquire_no_overlap(RuleContext *context) {
         g_hash_table_add(buffers, GSIZE_TO_POINTER(command->buffer));
     }
   }
-  /* A pipeline must still fill once. */
+  /* The first turn of each search fills the pipeline, and so saves nothing. */
   context->finding.seconds_lost *= (double)(turns->len - searches) / turns->len;
   g_autofree char *staging =
       g_strdup_printf(", and staging for %s", duration_text(to_seconds((double)total.staging)).text);

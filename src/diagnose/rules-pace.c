@@ -1,7 +1,7 @@
 /* The rules about how commands follow one another. */
 #include "diagnose/rules.h"
 
-/* Fewer are no habit. */
+/* A fault must recur this often before it is reported. */
 #define MANY_COMMANDS 16
 #define FEW_REMAKES 3
 /* A transfer is small if the link would carry it in this time: it then spends as long again starting and stopping. */
@@ -15,8 +15,8 @@
 #define ENQUEUE_TIME (4 * NS_PER_MICROSECOND)
 #define MAX_COMMANDS_PER_WAIT 4
 
-/* In Riffle's own runs, each search must show the habit: a repeated search cannot be merged with the next. */
-static gboolean is_habit(const RuleContext *context, guint64 count) {
+/* In Riffle's own runs, the count is for each search, because one search cannot be merged with the next. */
+static gboolean is_frequent(const RuleContext *context, guint64 count) {
   return count >= (guint64)MANY_COMMANDS * MAX(context->profile->searches->len, 1);
 }
 
@@ -72,9 +72,11 @@ void inquire_churn(RuleContext *context) {
     if ((allocates || operation->activity == ACTIVITY_RELEASE) && operation->bytes > 0 &&
         size_of(sizes, operation->bytes)->remade >= FEW_REMAKES) {
       rule_charge(context, operation, operation->overhead);
-      made += allocates;
-      bytes += allocates ? operation->bytes : 0;
-      is_fresh |= allocates;
+      if (allocates) {
+        made++;
+        bytes += operation->bytes;
+        is_fresh = TRUE;
+      }
     } else if (is_fresh && is_command(operation)) {
       rule_charge(context, operation,
                   (operation->is_setup ? operation_time(operation) : operation->overhead) - ENQUEUE_TIME);
@@ -107,7 +109,8 @@ static gboolean is_launch_or_wait(const Operation *operation) {
 
 /* `pause` is the host's own time before the call, which stays as long as the call does. */
 static void extend_cycle(Cycle *cycle, Operation *operation, gint64 pause) {
-  cycle->first = cycle->first ? cycle->first : operation;
+  if (!cycle->first)
+    cycle->first = operation;
   cycle->last = operation;
   cycle->overhead += operation->overhead;
   cycle->is_other_fault |= operation->moves_chunk || is_copying_map(operation);
@@ -116,7 +119,8 @@ static void extend_cycle(Cycle *cycle, Operation *operation, gint64 pause) {
   cycle->commands++;
   cycle->running += command_time(operation);
   cycle->enqueuing += operation->blocking ? ENQUEUE_TIME : operation->call_end - operation->call_begin;
-  cycle->enqueuing += pause <= BRIEF_PAUSE ? MAX(pause, 0) : 0;
+  if (pause > 0 && pause <= BRIEF_PAUSE)
+    cycle->enqueuing += pause;
   cycle->last_start = cycle->commands == 1 ? operation->begin : MAX(cycle->last_start, operation->begin);
 }
 
@@ -167,15 +171,20 @@ static gboolean scans_are_whole_chunks(const Profile *profile) {
     if (!operation->in_run || operation->traffic != TRAFFIC_SCAN)
       continue;
     scans++;
-    whole = operation->bytes > largest ? 1 : whole + (operation->bytes == largest);
-    largest = MAX(largest, operation->bytes);
+    if (operation->bytes > largest) {
+      largest = operation->bytes;
+      whole = 0;
+    }
+    if (operation->bytes == largest)
+      whole++;
   }
   return 2 * whole > scans;
 }
 
 void inquire_sync(RuleContext *context) {
-  if ((context->profile->is_own && !scans_are_whole_chunks(context->profile)) ||
-      !is_habit(context, visit_short_cycles(context, FALSE).count))
+  if (context->profile->is_own && !scans_are_whole_chunks(context->profile))
+    return;
+  if (!is_frequent(context, visit_short_cycles(context, FALSE).count))
     return;
   Sum cycles = visit_short_cycles(context, TRUE);
   rule_set_evidence(
@@ -213,7 +222,7 @@ void inquire_small_transfers(RuleContext *context) {
     if (is_small_transfer(context, operation, reference_rates_get(reference_rates, operation)))
       sum_add(&small, operation);
   }
-  if (!is_habit(context, small.count))
+  if (!is_frequent(context, small.count))
     return;
   FOR_EACH_OPERATION(operation, context->profile) {
     ReferenceRate reference_rate = reference_rates_get(reference_rates, operation);
@@ -225,7 +234,6 @@ void inquire_small_transfers(RuleContext *context) {
       used = reference_rate;
       upload = needed;
     } else if (operation->in_run && context->profile->is_own) {
-
       context->finding.seconds_lost +=
           to_seconds((double)operation_take(operation, cost_of_chunking(operation, upload)));
     }

@@ -12,17 +12,19 @@
 typedef struct {
   const Ledger *ledger;
   Profile *profile;
-  Finding finding; /* found once it has evidence */
+  Finding finding; /* it is reported only if the rule gives it evidence */
   gint64 worst_loss;
   gint64 loss_by_form[FORM_COUNT];
 } RuleContext;
 
 typedef struct {
   Choice choice; /* the summary is the finding's title */
+  /* Looks for the fault. To report it, it notes or charges the operations that show it, and sets evidence and a remedy.
+   */
   void (*inquire)(RuleContext *context);
-  /* Why the trace cannot support it, or NULL where it can. May be NULL itself. */
+  /* Optional. Says why the trace cannot support the rule, or returns NULL where it can. */
   const char *(*why_unsupported)(const Ledger *ledger);
-  gboolean is_incorrect;
+  gboolean is_incorrect; /* a fault of correctness, which is reported although it loses no time */
 } Rule;
 
 /* In the order in which they take their losses: a second that one has taken is gone for those after it. */
@@ -42,9 +44,9 @@ void inquire_missing_flush(RuleContext *context);
 
 /* Lists an operation as evidence, and adds `loss` to the finding. */
 void rule_note(RuleContext *context, const Operation *operation, gint64 loss);
-/* The same, taking up to `wanted` from what the ledger still has for it, overhead first. */
+/* As `rule_note`, with a loss of up to `wanted` that it takes from the operation's time, overhead first. */
 void rule_charge(RuleContext *context, Operation *operation, gint64 wanted);
-/* Only takes. Returns how much there was. */
+/* Takes up to `wanted` from the operation's time without listing it as evidence. Returns how much it took. */
 gint64 operation_take(Operation *operation, gint64 wanted);
 /* Takes all the time in which its command ran alone, and none of its overhead. */
 gint64 operation_take_exposed(Operation *operation);

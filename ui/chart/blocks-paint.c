@@ -57,14 +57,17 @@ static void paint_block(const Chart *chart, const Pen *pen, const Block *block) 
   const Swatch *swatch = palette_get_event(event);
   gboolean recedes = event->status >= 0 && (event->activity == ACTIVITY_PHASE || event->activity == ACTIVITY_WAIT);
   gboolean fades = is_faded(chart, event);
-  /* A fold is paler the idler it was. */
+  /* The more idle time a fold holds, the paler it is. */
   double occupancy = (double)block->fold.busy / (double)(block->fold.end - block->fold.begin);
   double opacity = recedes ? RECEDING : PALEST_BLOCK + (1 - PALEST_BLOCK) * occupancy;
   pen_set_colour(pen, &swatch->fill, fades ? opacity * FADED : opacity);
   pen_fill(pen, block->x, block->band.top, block->width, block->band.height);
   if (block->width < NARROWEST_CAPTION || block->band.height < LOWEST_CAPTION)
     return;
-  pen_set_colour(pen, recedes || fades ? &pen->ink : swatch->is_dark ? &white : &black, fades ? INK_DIM : 1);
+  if (recedes || fades)
+    pen_set_colour(pen, &pen->ink, fades ? INK_DIM : 1);
+  else
+    pen_set_colour(pen, swatch->is_dark ? &white : &black, 1);
   write_caption(pen, event, block);
 }
 

@@ -28,10 +28,10 @@ static const struct {
   void (*paint)(const Chart *chart, const Pen *pen, const Strip *strip);
   char *(*dup_description)(const Chart *chart, const Strip *strip, double x, double y);
 } kinds[] = {
-    [STRIP_RATE] = {rate_lay_out, rate_paint, rate_dup_description},
-    [STRIP_MEMORY] = {memory_lay_out, memory_paint, memory_dup_description},
-    [STRIP_LANE] = {blocks_lay_out, blocks_paint, blocks_dup_description},
-    [STRIP_HEADING] = {NULL, paint_heading, NULL},
+    [STRIP_RATE] = {.lay_out = rate_lay_out, .paint = rate_paint, .dup_description = rate_dup_description},
+    [STRIP_MEMORY] = {.lay_out = memory_lay_out, .paint = memory_paint, .dup_description = memory_dup_description},
+    [STRIP_LANE] = {.lay_out = blocks_lay_out, .paint = blocks_paint, .dup_description = blocks_dup_description},
+    [STRIP_HEADING] = {.paint = paint_heading},
 };
 
 static gboolean is_in_view(const Chart *chart, const Strip *strip) {

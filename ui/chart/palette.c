@@ -15,11 +15,15 @@ enum {
 
 /* Okabe and Ito's colours and a violet, which stay apart for colour-blind eyes, on light and on dark. */
 static const Swatch swatches[SWATCH_COUNT] = {
-    [STAGE] = {"Stage", {0.337F, 0.706F, 0.914F, 1}, FALSE},   [WRITE] = {"Write, copy", {0, 0.447F, 0.698F, 1}, TRUE},
-    [KERNEL] = {"Kernel", {0.902F, 0.624F, 0, 1}, FALSE},      [READ] = {"Readback", {0, 0.620F, 0.451F, 1}, TRUE},
-    [MAP] = {"Map", {0.800F, 0.475F, 0.655F, 1}, FALSE},       [MERGE] = {"Merge", {0.941F, 0.894F, 0.259F, 1}, FALSE},
-    [UPDATE] = {"Update", {0.494F, 0.318F, 0.851F, 1}, TRUE},  [SET_UP] = {"Set-up", {0.835F, 0.369F, 0, 1}, TRUE},
-    [WAIT] = {"Wait, other", {0.70F, 0.70F, 0.72F, 1}, FALSE},
+    [STAGE] = {.name = "Stage", .fill = {0.337F, 0.706F, 0.914F, 1}},
+    [WRITE] = {.name = "Write, copy", .fill = {0, 0.447F, 0.698F, 1}, .is_dark = TRUE},
+    [KERNEL] = {.name = "Kernel", .fill = {0.902F, 0.624F, 0, 1}},
+    [READ] = {.name = "Readback", .fill = {0, 0.620F, 0.451F, 1}, .is_dark = TRUE},
+    [MAP] = {.name = "Map", .fill = {0.800F, 0.475F, 0.655F, 1}},
+    [MERGE] = {.name = "Merge", .fill = {0.941F, 0.894F, 0.259F, 1}},
+    [UPDATE] = {.name = "Update", .fill = {0.494F, 0.318F, 0.851F, 1}, .is_dark = TRUE},
+    [SET_UP] = {.name = "Set-up", .fill = {0.835F, 0.369F, 0, 1}, .is_dark = TRUE},
+    [WAIT] = {.name = "Wait, other", .fill = {0.70F, 0.70F, 0.72F, 1}},
 };
 
 const Swatch *palette_get(Activity activity) {
@@ -48,7 +52,11 @@ const Swatch *palette_get(Activity activity) {
 }
 
 const Swatch *palette_get_traffic(Traffic traffic) {
-  return &swatches[traffic == TRAFFIC_UPLOAD ? WRITE : traffic == TRAFFIC_DOWNLOAD ? READ : KERNEL];
+  if (traffic == TRAFFIC_UPLOAD)
+    return &swatches[WRITE];
+  if (traffic == TRAFFIC_DOWNLOAD)
+    return &swatches[READ];
+  return &swatches[KERNEL];
 }
 
 static gboolean is_for(const Event *event, const char *purpose) {

@@ -31,5 +31,10 @@ Span span_resize(Span span, gint64 length, Span limits) {
 double round_step(double value) {
   double power = pow(10, floor(log10(value)));
   double digits = value / power;
-  return power * (digits <= 1 ? 1 : digits <= 2 ? 2 : digits <= 5 ? 5 : 10);
+  static const double steps[] = {1, 2, 5};
+  for (gsize i = 0; i < G_N_ELEMENTS(steps); i++) {
+    if (digits <= steps[i])
+      return power * steps[i];
+  }
+  return power * 10;
 }

@@ -18,7 +18,9 @@ ShortText instant_text(gint64 time, gint64 precision) {
   g_string_append_printf(text, "%" G_GINT64_FORMAT, size / unit);
   for (int digits = 0; unit > MAX(precision, 1); digits++) {
     unit /= 10;
-    g_string_append_printf(text, "%s%d", digits == 0 ? "." : digits % 3 ? "" : " ", (int)(size / unit % 10));
+    if (digits % 3 == 0)
+      g_string_append(text, digits == 0 ? "." : " ");
+    g_string_append_printf(text, "%d", (int)(size / unit % 10));
   }
   ShortText result;
   g_snprintf(result.text, sizeof result.text, "%s %s", text->str, units[power]);
@@ -29,10 +31,6 @@ ShortText ratio_text(double ratio) {
   ShortText text;
   g_ascii_formatd(text.text, sizeof text.text, "%.2f", ratio);
   return text;
-}
-
-ShortText byte_rate_text(double bytes, gint64 nanoseconds) {
-  return bytes > 0 && nanoseconds > 0 ? rate_text(bytes * NS_PER_SECOND / (double)nanoseconds, "B/s") : (ShortText){""};
 }
 
 static char *dup_joined(const char *first, const char *separator, const char *second) {

@@ -9,8 +9,6 @@ ShortText length_text(gint64 nanoseconds);
 ShortText instant_text(gint64 time, gint64 precision);
 /* With two decimals, and a point in any locale. */
 ShortText ratio_text(double ratio);
-/* Empty where nothing moved or no time passed. */
-ShortText byte_rate_text(double bytes, gint64 nanoseconds);
 
 /* Its name, and its process or device where the trace has several. */
 char *lane_dup_title(const Timeline *timeline, const Lane *lane);

@@ -23,7 +23,14 @@ static const struct {
   const char *heading;
   int width;
 } columns[COLUMN_COUNT] = {
-    {"", 250}, {"Time of a pass"}, {"", 76}, {"", 64}, {"Gallery rate", 96}, {"Set-up, once", 130}, {"", 76}};
+    [COLUMN_NAME] = {.heading = "", .width = 250},
+    [COLUMN_PASS_BAR] = {.heading = "Time of a pass"},
+    [COLUMN_PASS] = {.heading = "", .width = 76},
+    [COLUMN_RATIO] = {.heading = "", .width = 64},
+    [COLUMN_RATE] = {.heading = "Gallery rate", .width = 96},
+    [COLUMN_SETUP_BAR] = {.heading = "Set-up, once", .width = 130},
+    [COLUMN_SETUP] = {.heading = "", .width = 76},
+};
 
 typedef struct {
   const Trial *trial;

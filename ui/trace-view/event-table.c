@@ -32,9 +32,10 @@ static const struct {
   const char *title;
   int width; /* 0 takes the rest */
 } looks[FIELD_COUNT] = {
-    [FIELD_START] = {"Start", 140},   [FIELD_DURATION] = {"Duration", 90}, [FIELD_LANE] = {"Lane", 130},
-    [FIELD_NAME] = {"Name", 0},       [FIELD_BYTES] = {"Bytes", 90},       [FIELD_RATE] = {"Rate", 100},
-    [FIELD_MEMORY] = {"Memory", 120},
+    [FIELD_START] = {.title = "Start", .width = 140},   [FIELD_DURATION] = {.title = "Duration", .width = 90},
+    [FIELD_LANE] = {.title = "Lane", .width = 130},     [FIELD_NAME] = {.title = "Name", .width = 0},
+    [FIELD_BYTES] = {.title = "Bytes", .width = 90},    [FIELD_RATE] = {.title = "Rate", .width = 100},
+    [FIELD_MEMORY] = {.title = "Memory", .width = 120},
 };
 
 const char *event_table_get_title(Field field) {
@@ -60,7 +61,7 @@ static void on_unbind(const Column *column, GtkListItem *item) {
   g_hash_table_remove(column->table->cells, item);
 }
 
-/* GTK 4.8 does not say which column it sorts by, so each column's sorter only owns up when it is asked. */
+/* GTK 4.8 does not say which column it sorts by, so each column's sorter reports itself when GTK calls it. */
 static int own_up(gconstpointer one, gconstpointer other, gpointer data) {
   const Column *column = data;
   column->table->asked = column->field;

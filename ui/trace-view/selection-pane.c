@@ -12,7 +12,7 @@ struct _SelectionPane {
   TraceModel *model;
   GtkScrolledWindow *scroller;
   gboolean is_stale;
-  /* Of what is being built. */
+  /* The boxes of the page that is being built. */
   GtkBox *page, *figures, *links;
 };
 
@@ -168,7 +168,7 @@ static void refresh(SelectionPane *self) {
 static void on_go(GtkWidget *pane, const char *action, GVariant *number) {
   SelectionPane *self = RIFFLE_SELECTION_PANE(pane);
   EventNumber event = g_variant_get_uint64(number);
-  /* The button is about to go. */
+  /* Selecting destroys the button, so the focus must move first. */
   gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
   trace_model_select(self->model, event, (Span){0});
   timeline_view_reveal(self->timeline, FALSE);

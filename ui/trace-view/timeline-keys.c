@@ -16,7 +16,9 @@ static void step_across(TimelineView *self, int step) {
   const Event *event = trace_model_get_selected(self->model);
   const Strip *own = event ? chart_find_strip(&chart, timeline_get_lane(chart.timeline, event->lane)) : NULL;
   Span around = event ? (Span){MAX(event->begin, chart.span.begin), MIN(event->end, chart.span.end)} : chart.span;
-  guint first = own ? (guint)(own - chart_get_strip(&chart, 0) + step) : step > 0 ? 0 : chart.strips->len - 1;
+  guint first = step > 0 ? 0 : chart.strips->len - 1;
+  if (own)
+    first = (guint)(own - chart_get_strip(&chart, 0) + step);
   for (guint i = first; i < chart.strips->len; i += step) {
     const Strip *strip = chart_get_strip(&chart, i);
     gboolean is_home = strip->kind == STRIP_LANE && strip->lane->kind != LANE_FAILURES;
@@ -75,19 +77,19 @@ static const struct {
   void (*act)(TimelineView *self, int step);
   int step;
 } bindings[] = {
-    {GDK_KEY_w, zoom, 1},
-    {GDK_KEY_s, zoom, -1},
-    {GDK_KEY_a, pan, -1},
-    {GDK_KEY_d, pan, 1},
-    {GDK_KEY_f, fit},
-    {GDK_KEY_l, follow},
-    {GDK_KEY_m, measure_view},
-    {GDK_KEY_z, zoom_to_selection},
-    {GDK_KEY_c, go_to_partner},
-    {GDK_KEY_Left, step_along, -1},
-    {GDK_KEY_Right, step_along, 1},
-    {GDK_KEY_Up, step_across, -1},
-    {GDK_KEY_Down, step_across, 1},
+    {.key = GDK_KEY_w, .act = zoom, .step = 1},
+    {.key = GDK_KEY_s, .act = zoom, .step = -1},
+    {.key = GDK_KEY_a, .act = pan, .step = -1},
+    {.key = GDK_KEY_d, .act = pan, .step = 1},
+    {.key = GDK_KEY_f, .act = fit},
+    {.key = GDK_KEY_l, .act = follow},
+    {.key = GDK_KEY_m, .act = measure_view},
+    {.key = GDK_KEY_z, .act = zoom_to_selection},
+    {.key = GDK_KEY_c, .act = go_to_partner},
+    {.key = GDK_KEY_Left, .act = step_along, .step = -1},
+    {.key = GDK_KEY_Right, .act = step_along, .step = 1},
+    {.key = GDK_KEY_Up, .act = step_across, .step = -1},
+    {.key = GDK_KEY_Down, .act = step_across, .step = 1},
 };
 
 static gboolean on_key(TimelineView *self, guint key, guint code, GdkModifierType modifiers) {

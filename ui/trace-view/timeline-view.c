@@ -167,9 +167,9 @@ static void on_selected(TimelineView *self) {
 void timeline_view_zoom(TimelineView *self, double steps) {
   g_auto(Chart) chart = timeline_view_lay_out(self);
   const Event *event = trace_model_get_selected(self->model);
-  double x = !isnan(self->pointer_x) ? self->pointer_x
-             : event                 ? chart_x_of(&chart, event->begin)
-                                     : chart.left + chart.width / 2;
+  double x = self->pointer_x;
+  if (isnan(x))
+    x = event ? chart_x_of(&chart, event->begin) : chart.left + chart.width / 2;
   double anchor = CLAMP((x - chart.left) / chart.width, 0, 1);
   timeline_view_show_span(self, span_zoom(chart.span, pow(ZOOM_STEP, steps), anchor, chart.whole));
 }

@@ -19,7 +19,7 @@ G_DEFINE_FINAL_TYPE(TraceModel, trace_model, G_TYPE_OBJECT)
 
 static void read_some(gpointer data);
 
-/* Below input and drawing, so that a busy trace never starves them. */
+/* Reading has a lower priority than input and drawing, so that a busy trace never starves them. */
 static void read_after(TraceModel *self, guint milliseconds) {
   g_clear_handle_id(&self->reader, g_source_remove);
   self->reader = g_timeout_add_once(milliseconds, read_some, self);
@@ -48,7 +48,7 @@ static void clear_selection(TraceModel *self) {
   self->selection = (Selection){0};
 }
 
-/* Giving back hundreds of megabytes would take several frames. */
+/* Another thread frees the timeline, because hundreds of megabytes would take several frames. */
 static void forget_trace(TraceModel *self) {
   clear_selection(self);
   g_clear_handle_id(&self->reader, g_source_remove);

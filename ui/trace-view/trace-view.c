@@ -9,7 +9,7 @@
 #include "widgets/file-chooser.h"
 #include "widgets/labels.h"
 
-/* How many times as long as a finding's worst event the span that shows it is. */
+/* Show zooms to a span this many times as long as the finding's worst event. */
 #define EVIDENCE_CONTEXT 12
 #define EVIDENCE_MARGIN 2
 
