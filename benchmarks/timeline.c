@@ -99,7 +99,7 @@ static TraceModel *model_of(TraceView *view) {
 
 static void load(gpointer view) {
   trace_view_set_trace(view, stored);
-  trace_view_finish(view, NULL);
+  trace_view_finish(view);
 }
 
 static gboolean is_loaded(TraceView *view) {
@@ -171,7 +171,7 @@ static void go_live(gpointer view) {
 
 static gboolean has_ended(TraceView *view) {
   if (g_atomic_int_get(&is_recorded))
-    trace_view_finish(view, NULL);
+    trace_view_finish(view);
   return is_loaded(view);
 }
 

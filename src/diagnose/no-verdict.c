@@ -114,10 +114,10 @@ char *no_verdict_dup_cause(const Ledger *ledger) {
     return dup_share(outcomes.failed, &outcomes, "failed");
   if (timed > 0 && outcomes.longest <= PRETENDED_TIME)
     outcomes.untimed += timed;
-  if (10 * outcomes.untimed > outcomes.total)
-    return dup_share(outcomes.untimed, &outcomes,
-                     profile->facts.from_cliloader ? "have no device times, which cliloader records with -cdt"
-                                                   : "have no device times");
+  if (10 * outcomes.untimed > outcomes.total) {
+    g_autofree char *what = g_strjoin(", ", "have no device times", profile->facts.timing_advice, NULL);
+    return dup_share(outcomes.untimed, &outcomes, what);
+  }
   if (outcomes.unfinished > 0 && outcomes.unfinished >= timed)
     return dup_share(outcomes.unfinished, &outcomes, "had not ended when the trace did");
   gint64 waiting = time_left_waiting(ledger, &outcomes);

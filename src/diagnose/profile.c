@@ -193,10 +193,7 @@ static Profile *intake_finish(Intake *intake) {
 
 Profile *profile_new(Trace *trace) {
   Intake intake = intake_start();
-  intake.profile->facts = (TraceFacts){.program = trace_get_program(trace),
-                                       .dropped_records = trace_get_dropped(trace),
-                                       .lost_records = trace_get_lost(trace),
-                                       .end = trace_get_end(trace)};
+  intake.profile->facts = trace_get_facts(trace);
   g_autoptr(TraceReader) reader = trace_reader_new(trace);
   while (trace_reader_step(reader, take_record, &intake))
     continue;

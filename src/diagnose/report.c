@@ -132,11 +132,11 @@ static void print_events(const Diagnosis *diagnosis, const Finding *finding, FIL
   g_string_printf(text, "%s between %s and %s", count_text(count).text,
                   duration_text(to_seconds((double)finding->begin)).text,
                   duration_text(to_seconds((double)finding->end)).text);
-  /* Riffle numbers cliloader's calls anew, so these ids are not in its file. */
-  for (guint i = 0; i < MIN(count, MAX_EVENTS_IN_TEXT) && !diagnosis->facts.from_cliloader; i++)
+  /* Ids that Riffle made up are not in the file, so they would help nobody. */
+  for (guint i = 0; i < MIN(count, MAX_EVENTS_IN_TEXT) && !(diagnosis->facts.lacks & TRACE_LACKS_IDS); i++)
     g_string_append_printf(text, "%s %" G_GUINT64_FORMAT, i == 0 ? ": id" : ",",
                            g_array_index(finding->events, guint64, i));
-  if (count > MAX_EVENTS_IN_TEXT && !diagnosis->facts.from_cliloader)
+  if (count > MAX_EVENTS_IN_TEXT && !(diagnosis->facts.lacks & TRACE_LACKS_IDS))
     g_string_append(text, ", ...");
   print_wrapped(stream, "   Events    ", text->str);
 }

@@ -198,8 +198,9 @@ void inquire_pageable(RuleContext *context) {
   g_autofree char *text = sum_dup_text(&slow, "transfer", "transfers");
   g_autofree char *against = reference_rate_dup_text(used);
   rule_set_evidence(context, "With %s, %s. Compare %s.",
-                    context->profile->facts.from_cliloader ? "memory that only its rate shows to be pageable"
-                                                           : "heap memory",
+                    context->profile->facts.lacks & TRACE_LACKS_MEMORY_KINDS
+                        ? "memory that only its rate shows to be pageable"
+                        : "heap memory",
                     text, against);
   g_autofree char *remedy =
       g_strdup_printf("Create a buffer with CL_MEM_ALLOC_HOST_PTR, map it once with clEnqueueMapBuffer, keep the data "

@@ -3,27 +3,29 @@
 #include "diagnose/diagnosis.h"
 
 static const char *needs_pointers(const Ledger *ledger) {
-  return ledger->profile->facts.from_cliloader ? "the trace has no host pointers" : NULL;
+  return ledger->profile->facts.lacks & TRACE_LACKS_HOST_POINTERS ? "the trace has no host pointers" : NULL;
 }
 
 static const char *needs_buffers(const Ledger *ledger) {
-  return ledger->profile->facts.from_cliloader ? "the trace does not tell buffers apart, or give their sizes" : NULL;
+  return ledger->profile->facts.lacks & TRACE_LACKS_BUFFERS
+             ? "the trace does not tell buffers apart, or give their sizes"
+             : NULL;
 }
 
 static const char *needs_statuses(const Ledger *ledger) {
-  return ledger->profile->facts.from_cliloader ? "the trace does not say which calls failed" : NULL;
+  return ledger->profile->facts.lacks & TRACE_LACKS_STATUSES ? "the trace does not say which calls failed" : NULL;
 }
 
 static const char *needs_wait_lists(const Ledger *ledger) {
   const Profile *profile = ledger->profile;
   if (profile->facts.lost_records > 0)
     return "a flush may be among the records that were lost";
-  return profile->facts.from_cliloader ? "the trace has no wait lists" : NULL;
+  return profile->facts.lacks & TRACE_LACKS_WAIT_LISTS ? "the trace has no wait lists" : NULL;
 }
 
 /* cliloader says only whether a device is a processor. */
 static const ProfiledDevice *find_unknown_card(const Profile *profile) {
-  for (guint i = 0; i < profile->devices->len && profile->facts.from_cliloader; i++) {
+  for (guint i = 0; i < profile->devices->len && (profile->facts.lacks & TRACE_LACKS_MEMORY_KINDS); i++) {
     const ProfiledDevice *device = &g_array_index(profile->devices, ProfiledDevice, i);
     if (!device->shares_host_memory)
       return device;

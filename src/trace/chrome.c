@@ -287,16 +287,15 @@ ChromeWriter *chrome_writer_new(Trace *trace, FILE *stream) {
                            .reader = trace_reader_new(trace),
                            .stream = stream,
                            .processes = g_hash_table_new_full(NULL, NULL, NULL, process_free)};
-  const char *program = trace_get_program(trace);
+  TraceFacts facts = trace_get_facts(trace);
   g_autoptr(json_object) header = event_new("M", "riffle_trace", 0, 0);
   json_object *arguments = json_add_object(header, "args");
   json_set_integer(arguments, "format", TRACE_FORMAT);
-  /* Readers take what the last event adds to this count for gaps within the run. */
-  guint64 lost = trace_get_lost(trace);
-  json_set_count(arguments, "dropped_records", trace_get_dropped(trace) - lost);
-  json_set_text(arguments, "producer", program ? "layer" : "engine");
-  if (program) {
-    json_set_text(arguments, "program", program);
+  /* Readers take the difference between this count and that of the last event for records lost within the run. */
+  json_set_count(arguments, "dropped_records", facts.dropped_records - facts.lost_records);
+  json_set_text(arguments, "producer", facts.program ? "layer" : "engine");
+  if (facts.program) {
+    json_set_text(arguments, "program", facts.program);
     json_set_boolean(arguments, "program_is_name", TRUE);
   }
   fputs("[\n", stream);
@@ -311,13 +310,13 @@ gboolean chrome_writer_step(ChromeWriter *writer) {
 void chrome_writer_finish(ChromeWriter *writer) {
   if (!ferror(writer->stream))
     trace_reader_catch_up(writer->reader, write_record, writer);
-  guint64 dropped = trace_reader_get_missed(writer->reader) + trace_get_replaced_earlier(writer->trace) +
-                    trace_get_lost(writer->trace);
+  guint64 dropped = trace_reader_get_missed(writer->reader) + trace_get_dropped_elsewhere(writer->trace);
+  gint64 program_ended = trace_get_facts(writer->trace).end;
   g_autoptr(json_object) end = event_new("M", "riffle_end", 0, 0);
   json_object *arguments = json_add_object(end, "args");
   json_set_count(arguments, "dropped_records", dropped);
-  if (trace_get_end(writer->trace))
-    set_microseconds(arguments, "program_ended", trace_get_end(writer->trace));
+  if (program_ended)
+    set_microseconds(arguments, "program_ended", program_ended);
   write_event(writer, end);
   fputs("\n]\n", writer->stream);
   g_hash_table_unref(writer->processes);

@@ -15,10 +15,8 @@ struct Trace {
   GMutex lock;
   GArray *objects;
   GPtrArray *pages;
-  guint64 length, object_count, lost;
-  _Atomic guint64 replaced_earlier;
-  _Atomic gint64 end;
-  const char *program;
+  guint64 length, object_count;
+  TraceFacts facts; /* its dropped records do not include those that were replaced here */
   /* One reader at a time joins, under a lock of its own so that it does not hold up the recorders. */
   GMutex join_lock;
   Joiner *joiner;
@@ -143,45 +141,52 @@ static guint64 oldest_kept(guint64 length, guint64 capacity) {
   return length - MIN(length, capacity);
 }
 
+TraceFacts trace_get_facts(Trace *trace) {
+  g_mutex_lock(&trace->lock);
+  TraceFacts facts = trace->facts;
+  facts.dropped_records += oldest_kept(trace->length, trace->capacity);
+  g_mutex_unlock(&trace->lock);
+  return facts;
+}
+
 guint64 trace_get_dropped(Trace *trace) {
-  return oldest_kept(trace_get_length(trace), trace->capacity) + trace->replaced_earlier + trace_get_lost(trace);
+  return trace_get_facts(trace).dropped_records;
+}
+
+const char *trace_get_program(Trace *trace) {
+  return trace_get_facts(trace).program;
+}
+
+guint64 trace_get_dropped_elsewhere(Trace *trace) {
+  g_mutex_lock(&trace->lock);
+  guint64 dropped = trace->facts.dropped_records;
+  g_mutex_unlock(&trace->lock);
+  return dropped;
+}
+
+void trace_set_facts(Trace *trace, const TraceFacts *facts) {
+  g_mutex_lock(&trace->lock);
+  trace->facts = *facts;
+  g_mutex_unlock(&trace->lock);
 }
 
 void trace_add_lost(Trace *trace, guint64 count) {
   g_mutex_lock(&trace->lock);
-  trace->lost += count;
+  trace->facts.lost_records += count;
+  trace->facts.dropped_records += count;
   g_mutex_unlock(&trace->lock);
-}
-
-guint64 trace_get_lost(Trace *trace) {
-  g_mutex_lock(&trace->lock);
-  guint64 lost = trace->lost;
-  g_mutex_unlock(&trace->lock);
-  return lost;
-}
-
-void trace_add_replaced(Trace *trace, guint64 count) {
-  trace->replaced_earlier += count;
-}
-
-guint64 trace_get_replaced_earlier(Trace *trace) {
-  return trace->replaced_earlier;
-}
-
-void trace_set_end(Trace *trace, gint64 end) {
-  trace->end = end;
-}
-
-gint64 trace_get_end(Trace *trace) {
-  return trace->end;
 }
 
 void trace_set_program(Trace *trace, const char *name) {
-  g_atomic_pointer_set(&trace->program, g_intern_string(name));
+  g_mutex_lock(&trace->lock);
+  trace->facts.program = g_intern_string(name);
+  g_mutex_unlock(&trace->lock);
 }
 
-const char *trace_get_program(Trace *trace) {
-  return g_atomic_pointer_get(&trace->program);
+void trace_set_end(Trace *trace, gint64 end) {
+  g_mutex_lock(&trace->lock);
+  trace->facts.end = end;
+  g_mutex_unlock(&trace->lock);
 }
 
 static void join_next_batch(Trace *trace) {

@@ -6,6 +6,29 @@
 
 typedef struct Trace Trace;
 
+/* What the tool that made a trace cannot know. */
+typedef enum {
+  TRACE_LACKS_IDS = 1 << 0, /* so the ids are Riffle's own numbering, which the file does not show */
+  TRACE_LACKS_HOST_POINTERS = 1 << 1,
+  TRACE_LACKS_BUFFERS = 1 << 2,
+  TRACE_LACKS_MEMORY_KINDS = 1 << 3, /* which memory is pinned, and whether a GPU shares the host's */
+  TRACE_LACKS_WAIT_LISTS = 1 << 4,
+  TRACE_LACKS_STATUSES = 1 << 5,
+} TraceLacks;
+
+/* What a trace says of itself. */
+typedef struct {
+  /* The name of the captured program, interned; NULL where Riffle's engine made the trace. It is stored and shared with
+   * the trace, so it has no folder and no arguments. */
+  const char *program;
+  guint64 dropped_records;
+  guint64 lost_records; /* those of the dropped that left gaps; the others came before the first that it has */
+  gint64 end;           /* when a captured program ended, in nanoseconds from the origin; 0 is unknown */
+  TraceLacks lacks;
+  const char *timing_advice; /* how the tool that made it records device times, if it does not always; else NULL */
+  gboolean was_cut;          /* its file ends inside an event, which is left out */
+} TraceFacts;
+
 /* About 320 MB. */
 #define TRACE_DEFAULT_CAPACITY ((guint64)1 << 21)
 /* The newest names of processes, devices and queues, which are kept apart from the records. */
@@ -31,22 +54,20 @@ void trace_phase(Trace *trace, const char *name, gint64 begin);
 /* The host time at which the trace began. */
 gint64 trace_get_origin(const Trace *trace);
 guint64 trace_get_length(Trace *trace);
-/* Records that were replaced or lost. */
-guint64 trace_get_dropped(Trace *trace);
-/* Records that never reached the trace. */
-void trace_add_lost(Trace *trace, guint64 count);
-guint64 trace_get_lost(Trace *trace);
-/* Records that had been replaced before the trace was stored. */
-void trace_add_replaced(Trace *trace, guint64 count);
-guint64 trace_get_replaced_earlier(Trace *trace);
 
-/* The name of the program that the layer captured, interned; NULL where Riffle's engine made the trace. It is stored
- * and shared with the trace, so it has no folder and no arguments. */
-void trace_set_program(Trace *trace, const char *name);
+TraceFacts trace_get_facts(Trace *trace);
+/* These two are short for members of the facts. */
+guint64 trace_get_dropped(Trace *trace);
 const char *trace_get_program(Trace *trace);
-/* When that program ended, in nanoseconds from the origin; 0 is unknown. */
+/* Those of the dropped records that were never appended to this trace. */
+guint64 trace_get_dropped_elsewhere(Trace *trace);
+
+/* Takes the facts of the file that the trace was read from. */
+void trace_set_facts(Trace *trace, const TraceFacts *facts);
+/* Counts records that never reached the trace. */
+void trace_add_lost(Trace *trace, guint64 count);
+void trace_set_program(Trace *trace, const char *name);
 void trace_set_end(Trace *trace, gint64 end);
-gint64 trace_get_end(Trace *trace);
 
 /* A reader's place in a trace. Starts as zeros. */
 typedef struct {

@@ -55,8 +55,7 @@ static void test_format_1(void) {
 
 static Trace *load(const char *path) {
   g_autoptr(GError) error = NULL;
-  TraceFacts facts;
-  Trace *trace = trace_load(path, TRACE_DEFAULT_CAPACITY, &facts, NULL, NULL, &error);
+  Trace *trace = trace_load(path, TRACE_DEFAULT_CAPACITY, NULL, NULL, &error);
   g_assert_no_error(error);
   return trace;
 }
@@ -70,10 +69,8 @@ static void save(Trace *trace, const char *path) {
 
 static void test_round_trip(void) {
   g_auto(MadeUpRun) made_up = made_up_start(TRUE);
-  trace_set_program(made_up.trace, "made \"up\"");
-  trace_add_lost(made_up.trace, 7);
-  trace_add_replaced(made_up.trace, 20);
-  trace_set_end(made_up.trace, 987654);
+  trace_set_facts(made_up.trace,
+                  &(TraceFacts){.program = "made \"up\"", .dropped_records = 27, .lost_records = 7, .end = 987654});
   guint64 buffer = made_up_call(&made_up, (Step){ACTIVITY_ALLOCATE, MEMORY_USE_HOST, MIB, 1, 8, 4097, .call = 3});
   guint64 map = made_up_enqueue(
       &made_up, (Step){ACTIVITY_MAP, MEMORY_USE_HOST, MIB, buffer, 2, .blocking = TRUE, .run = 9, .on_core = 4});

@@ -146,7 +146,7 @@ static void test_work_that_failed(void) {
 static void test_gaps(void) {
   g_auto(MadeUpRun) made_up = made_up_start(FALSE);
   write_and_launch(&made_up, 5);
-  trace_add_replaced(made_up.trace, 5000);
+  trace_set_facts(made_up.trace, &(TraceFacts){.dropped_records = 5000});
   assert_link_bound(&made_up);
   trace_add_lost(made_up.trace, 700);
   assert_no_verdict(&made_up, "700 records were lost");
@@ -217,8 +217,7 @@ static void test_other_tools(void) {
     g_autoptr(Outcome) outcome = harness_shell("riffle diagnose t.json");
     assert_outcome(outcome, 2, files[i][1]);
     g_assert_cmpstr(outcome->out, ==, "");
-    TraceFacts facts;
-    g_assert_null(trace_load("t.json", 1024, &facts, NULL, NULL, NULL));
+    g_assert_null(trace_load("t.json", 1024, NULL, NULL, NULL));
   }
 }
 

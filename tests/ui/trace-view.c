@@ -55,7 +55,7 @@ static Trace *start_trace(void) {
 }
 
 static void finish_trace(void) {
-  trace_view_finish(view, NULL);
+  trace_view_finish(view);
   wait_until(trace_model_is_complete(model) && trace_view_get_diagnosis(view));
 }
 

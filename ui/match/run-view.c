@@ -84,7 +84,7 @@ void run_view_show(RunView *self, Run *run) {
   timeline_view_set_lead(self->timeline, span_follow(facts));
   timeline_view_set_ceiling(self->timeline, (LinkRate){facts->ceiling});
   if (facts->state != RUN_ACTIVE)
-    trace_view_finish(self->trace_view, NULL);
+    trace_view_finish(self->trace_view);
 
   MatchList *matches = run_get_facts(run)->matches;
   if (matches != match_table_get_list(self->table)) {

@@ -5,7 +5,6 @@
 
 typedef struct {
   Trace *trace;
-  TraceFacts facts;
   LinkRate link;
   TrafficLanes *maps; /* once it is diagnosed */
 } Request;
@@ -31,9 +30,6 @@ static void diagnose_in_thread(GTask *task, gpointer source, gpointer data, GCan
   g_autoptr(Profile) profile = profile_new(request->trace);
   if (g_task_return_error_if_cancelled(task))
     return;
-  /* A trace does not remember these of its file. */
-  profile->facts.from_cliloader = request->facts.from_cliloader;
-  profile->facts.was_cut = request->facts.was_cut;
   for (guint i = 0; i < profile_get_device_count(profile); i++) {
     const char *name = profile_get_device_name(profile, i);
     LinkRate cached = {0};
@@ -51,9 +47,9 @@ static void diagnose_in_thread(GTask *task, gpointer source, gpointer data, GCan
   g_task_return_pointer(task, diagnosis, (GDestroyNotify)diagnosis_free);
 }
 
-void diagnose_start(Trace *trace, const TraceFacts *facts, LinkRate link, GCancellable *cancellable,
-                    GAsyncReadyCallback callback, gpointer data) {
-  Request request = {trace_ref(trace), facts ? *facts : (TraceFacts){0}, link};
+void diagnose_start(Trace *trace, LinkRate link, GCancellable *cancellable, GAsyncReadyCallback callback,
+                    gpointer data) {
+  Request request = {trace_ref(trace), link};
   g_autoptr(GTask) task = g_task_new(NULL, cancellable, callback, data);
   g_task_set_task_data(task, g_memdup2(&request, sizeof request), request_free);
   g_task_run_in_thread(task, diagnose_in_thread);

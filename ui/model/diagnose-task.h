@@ -5,9 +5,9 @@
 #include "diagnose/diagnosis.h"
 #include "timeline/timeline.h"
 
-/* `facts` may be NULL. A `link` of zeros means the cached rates. */
-void diagnose_start(Trace *trace, const TraceFacts *facts, LinkRate link, GCancellable *cancellable,
-                    GAsyncReadyCallback callback, gpointer data);
+/* A `link` of zeros means the cached rates. */
+void diagnose_start(Trace *trace, LinkRate link, GCancellable *cancellable, GAsyncReadyCallback callback,
+                    gpointer data);
 /* For the callback. The events of each finding are in the order of their ids, and `maps` gets a reference to what the
  * trace's maps moved. Once cancelled, it returns NULL and leaves `maps` alone. */
 Diagnosis *diagnose_finish(GAsyncResult *result, TrafficLanes **maps);

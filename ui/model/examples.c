@@ -12,7 +12,7 @@ GKeyFile *examples_dup_list(void) {
 }
 
 /* The reader takes only files. */
-static Trace *load_resource(const char *resource, TraceFacts *facts, GCancellable *cancellable, GError **error) {
+static Trace *load_resource(const char *resource, GCancellable *cancellable, GError **error) {
   g_autoptr(GBytes) bytes = g_resources_lookup_data(resource, 0, error);
   g_autofree char *path = NULL;
   int file = bytes ? g_file_open_tmp("riffle-example-XXXXXX", &path, error) : -1;
@@ -21,7 +21,7 @@ static Trace *load_resource(const char *resource, TraceFacts *facts, GCancellabl
   g_close(file, NULL);
   Trace *trace = NULL;
   if (g_file_set_contents_full(path, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes), 0, 0600, error))
-    trace = trace_load(path, TRACE_DEFAULT_CAPACITY, facts, NULL, cancellable, error);
+    trace = trace_load(path, TRACE_DEFAULT_CAPACITY, NULL, cancellable, error);
   g_unlink(path);
   return trace;
 }
@@ -29,8 +29,7 @@ static Trace *load_resource(const char *resource, TraceFacts *facts, GCancellabl
 Recording *example_load(const char *name, gboolean cured, GCancellable *cancellable, GError **error) {
   const char *state = cured ? "cured" : "slow";
   g_autofree char *resource = g_strdup_printf(FOLDER "%s-%s.json.gz", name, state);
-  TraceFacts facts;
-  g_autoptr(Trace) trace = load_resource(resource, &facts, cancellable, error);
+  g_autoptr(Trace) trace = load_resource(resource, cancellable, error);
   if (!trace)
     return NULL;
   g_autoptr(GKeyFile) list = examples_dup_list();
@@ -38,7 +37,6 @@ Recording *example_load(const char *name, gboolean cured, GCancellable *cancella
   g_autofree char *card = g_key_file_get_string(list, name, "card", NULL);
   g_autofree char *title = g_strdup_printf("%s, %s, on %s", subject, state, card);
   Recording *recording = recording_new(title, trace);
-  recording->facts = facts;
   recording->link = (LinkRate){g_key_file_get_double(list, name, "upload", NULL),
                                g_key_file_get_double(list, name, "download", NULL)};
   return recording;

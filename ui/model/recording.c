@@ -87,7 +87,7 @@ static void on_diagnosed(GObject *source, GAsyncResult *result, gpointer data) {
 
 static void on_lead_found(GObject *source, GAsyncResult *result, gpointer data) {
   Recording *self = data;
-  diagnose_start(self->trace, &self->facts, self->link, NULL, on_diagnosed, self);
+  diagnose_start(self->trace, self->link, NULL, on_diagnosed, self);
 }
 
 void recording_study(Recording *self) {
@@ -105,7 +105,7 @@ const char *recording_why_partial(const Recording *self) {
     return self->passes > 0 ? NULL : "has no whole pass";
   if (self->was_stopped)
     return "was stopped";
-  if (self->facts.was_cut)
+  if (trace_get_facts(self->trace).was_cut)
     return "is cut off";
   return trace_get_dropped(self->trace) > 0 ? "lacks some of its records" : NULL;
 }

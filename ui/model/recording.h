@@ -11,7 +11,6 @@ struct _Recording {
   GObject parent;
   char *title;
   Trace *trace;
-  TraceFacts facts;
   LinkRate link;        /* zeros where the cached rates serve */
   gboolean was_stopped; /* the user ended its program */
   gboolean is_unsaved;  /* it is of another program, and only the window has it */

@@ -4,17 +4,14 @@
 #include "model/history.h"
 
 static Recording *load_file(Task *task, const char *path, GError **error) {
-  TraceFacts facts;
-  g_autoptr(Trace) trace = trace_load(path, history_get_capacity(), &facts, &task->progress, task->cancellable, error);
+  g_autoptr(Trace) trace = trace_load(path, history_get_capacity(), &task->progress, task->cancellable, error);
   if (!trace)
     return NULL;
   g_autofree char *name = g_filename_display_basename(path);
   g_autofree char *cut = g_strdup_printf("%s is cut off; the events before the cut are shown", name);
-  if (facts.was_cut)
+  if (trace_get_facts(trace).was_cut)
     task_warn(cut, task);
-  Recording *recording = recording_new(name, trace);
-  recording->facts = facts;
-  return recording;
+  return recording_new(name, trace);
 }
 
 static gboolean execute(Task *task, Job *job, GError **error) {

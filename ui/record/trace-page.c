@@ -32,7 +32,8 @@ static gboolean is_recording(TracePage *self) {
 static PageAbilities get_abilities(Page *page) {
   TracePage *self = RIFFLE_TRACE_PAGE(page);
   const Recording *shown = is_recording(self) ? NULL : self->recording;
-  return (PageAbilities){TRUE, shown && !shown->facts.from_cliloader && !shown->facts.was_cut, TRUE};
+  TraceFacts facts = shown ? trace_get_facts(shown->trace) : (TraceFacts){0};
+  return (PageAbilities){TRUE, shown && !facts.lacks && !facts.was_cut, TRUE};
 }
 
 static void on_changed(TracePage *self) {
@@ -77,7 +78,7 @@ static void show_recording(TracePage *self) {
   if (has_passes)
     timeline_view_set_lead(trace_view_get_timeline(self->view), shown->lead);
   trace_view_set_follow_label(self->view, has_passes ? "Median Pass" : "Follow");
-  trace_view_finish(self->view, &shown->facts);
+  trace_view_finish(self->view);
   page_show_results(RIFFLE_PAGE(self), TRUE);
 }
 
@@ -136,7 +137,7 @@ static void show_tracing(TracePage *self, Tracing *tracing, RunState state) {
   status_line_show_task(self->status, &tracing->task, state, detail);
   page_show_results(RIFFLE_PAGE(self), state == RUN_ACTIVE || has_calls);
   if (state != RUN_ACTIVE)
-    trace_view_finish(self->view, NULL);
+    trace_view_finish(self->view);
   if (!has_calls)
     return;
   g_autoptr(GDateTime) now = g_date_time_new_now_local();

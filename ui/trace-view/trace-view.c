@@ -190,12 +190,12 @@ static void on_diagnosed(GObject *unused, GAsyncResult *result, gpointer data) {
   g_signal_emit_by_name(self, "diagnosed");
 }
 
-void trace_view_finish(TraceView *self, const TraceFacts *facts) {
+void trace_view_finish(TraceView *self) {
   if (self->diagnosing)
     return;
   timeline_view_finish(self->timeline);
   self->diagnosing = g_cancellable_new();
-  diagnose_start(trace_model_get_trace(timeline_view_get_model(self->timeline)), facts,
+  diagnose_start(trace_model_get_trace(timeline_view_get_model(self->timeline)),
                  timeline_view_get_ceiling(self->timeline), self->diagnosing, on_diagnosed, self);
   show_diagnosis(self);
 }

@@ -15,9 +15,8 @@ G_DECLARE_FINAL_TYPE(TraceView, trace_view, RIFFLE, TRACE_VIEW, GtkBox)
 
 /* Keeps a reference, and follows the trace as it grows. Clears the diagnosis, the selection and the trial. */
 void trace_view_set_trace(TraceView *self, Trace *trace);
-/* Says that the trace has stopped growing, which starts its diagnosis: for a stored trace, call it at once. `facts` are
- * those of `trace_load`, else NULL. */
-void trace_view_finish(TraceView *self, const TraceFacts *facts);
+/* Says that the trace has stopped growing, which starts its diagnosis: for a stored trace, call it at once. */
+void trace_view_finish(TraceView *self);
 /* NULL until "diagnosed". */
 const Diagnosis *trace_view_get_diagnosis(TraceView *self);
 TimelineView *trace_view_get_timeline(TraceView *self);

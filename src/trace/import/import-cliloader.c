@@ -267,7 +267,6 @@ static void emit(const CliloaderImport *import, const Entry *entry, const Entry 
 static void import_finish(gpointer state) {
   CliloaderImport *import = state;
   GArray *entries = import->entries;
-  import->sink->facts->from_cliloader = entries->len > 0;
   g_array_sort(entries, compare_begins);
   g_autoptr(GHashTable) commands = g_hash_table_new(hash_id, equal_ids);
   gboolean has_calls = FALSE;
@@ -292,6 +291,7 @@ static void import_finish(gpointer state) {
 const Importer cliloader_importer = {
     .lacks = TRACE_LACKS_IDS | TRACE_LACKS_HOST_POINTERS | TRACE_LACKS_BUFFERS | TRACE_LACKS_MEMORY_KINDS |
              TRACE_LACKS_WAIT_LISTS | TRACE_LACKS_STATUSES,
+    .timing_advice = "which cliloader records with -cdt",
     .start = import_start,
     .take = import_take,
     .finish = import_finish,

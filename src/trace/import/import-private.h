@@ -19,7 +19,9 @@ typedef struct {
 void sink_append(ImportSink *sink, const TraceRecord *record);
 
 typedef struct {
+  /* These two go into the facts of the trace. */
   TraceLacks lacks;
+  const char *timing_advice;
   /* Returns the state that the other functions are given. */
   gpointer (*start)(ImportSink *sink);
   /* Takes the file's next event, and returns whether the file is known by now to be this tool's. Every importer is

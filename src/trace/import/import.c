@@ -80,6 +80,7 @@ static gboolean read_file(const char *path, ImportSink *sink, Progress *progress
     import.chosen->finish(import.chosen_state);
   sink_pass_on(sink);
   sink->facts->lacks = import.chosen->lacks;
+  sink->facts->timing_advice = import.chosen->timing_advice;
   sink->facts->was_cut = event_file_was_cut(file);
   return TRUE;
 }
@@ -92,15 +93,11 @@ gboolean trace_import(const char *path, TraceRecordFunc func, gpointer data, Tra
   return read_file(path, &sink, progress, cancellable, error);
 }
 
-Trace *trace_load(const char *path, guint64 capacity, TraceFacts *facts, Progress *progress, GCancellable *cancellable,
-                  GError **error) {
+Trace *trace_load(const char *path, guint64 capacity, Progress *progress, GCancellable *cancellable, GError **error) {
   g_autoptr(Trace) trace = trace_new(capacity);
-  if (!read_file(path, &(ImportSink){.trace = trace, .facts = facts}, progress, cancellable, error))
+  TraceFacts facts;
+  if (!read_file(path, &(ImportSink){.trace = trace, .facts = &facts}, progress, cancellable, error))
     return NULL;
-  trace_add_lost(trace, facts->lost_records);
-  trace_add_replaced(trace, facts->dropped_records - facts->lost_records);
-  trace_set_end(trace, facts->end);
-  if (facts->program)
-    trace_set_program(trace, facts->program);
+  trace_set_facts(trace, &facts);
   return g_steal_pointer(&trace);
 }
