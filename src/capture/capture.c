@@ -77,7 +77,7 @@ static void flush_json(Capture *capture) {
 }
 
 static void start_json(Capture *capture) {
-  /* A pipe has nothing to cut. */
+  /* A pipe cannot be truncated, and need not be. */
   if (!capture->spec->json_stream && ftruncate(fileno(capture->json), 0) != 0 && errno != EINVAL)
     capture->json_failure = errno;
   capture->writer = chrome_writer_new(capture->trace, capture->json);
@@ -89,14 +89,18 @@ static gboolean finish_json(Capture *capture, GError **error) {
   flush_json(capture);
   if (!capture->spec->json_stream && fclose(g_steal_pointer(&capture->json)) != 0 && !capture->json_failure)
     capture->json_failure = errno;
-  return !capture->json_failure || fail_to_write(capture, capture->json_failure, error);
+  if (capture->json_failure)
+    return fail_to_write(capture, capture->json_failure, error);
+  return TRUE;
 }
 
 static gboolean start(Capture *capture, GError **error) {
   const CaptureSpec *spec = capture->spec;
-  if (!scratch_make(&capture->scratch, error) ||
-      !environment_prepare(&capture->environment, spec->environment, capture->scratch.path, error) ||
-      (spec->json_path && !open_json(capture, error)))
+  if (!scratch_make(&capture->scratch, error))
+    return FALSE;
+  if (!environment_prepare(&capture->environment, spec->environment, capture->scratch.path, error))
+    return FALSE;
+  if (spec->json_path && !open_json(capture, error))
     return FALSE;
   capture->program = program_start(spec, capture->environment.variables, error);
   if (!capture->program)
@@ -170,7 +174,7 @@ static void explain_gaps(const Capture *capture, const TailTotals *totals) {
 
 gboolean capture_run(const CaptureSpec *spec, Trace *trace, CaptureReport *report, GCancellable *cancellable,
                      GError **error) {
-  g_auto(Capture) capture = {spec, trace};
+  g_auto(Capture) capture = {.spec = spec, .trace = trace};
   *report = (CaptureReport){0};
   if (!start(&capture, error))
     return FALSE;
@@ -181,17 +185,23 @@ gboolean capture_run(const CaptureSpec *spec, Trace *trace, CaptureReport *repor
       capture.loader_seen = program_dup_loader(capture.program);
   }
   trace_set_end(trace, clock_now() - trace_get_origin(trace));
-  GCancellable *impatience = g_cancellable_is_cancelled(cancellable) ? NULL : cancellable;
+  /* A cancellation that ended the program must not also discard its records. Only a later one does that. */
+  GCancellable *interruption = g_cancellable_is_cancelled(cancellable) ? NULL : cancellable;
   tail_close(capture.tail);
   while (take_records(&capture)) {
-    if (g_cancellable_is_cancelled(impatience)) {
+    if (g_cancellable_is_cancelled(interruption)) {
       warn(&capture, "interrupted; the trace lacks the end of the run");
       break;
     }
   }
 
   TailTotals totals = tail_get_totals(capture.tail);
-  *report = (CaptureReport){program_get_exit_code(capture.program), totals.processes, totals.calls, totals.commands};
+  *report = (CaptureReport){.exit_code = program_get_exit_code(capture.program),
+                            .processes = totals.processes,
+                            .calls = totals.calls,
+                            .commands = totals.commands};
   explain_gaps(&capture, &totals);
-  return !capture.json || finish_json(&capture, error);
+  if (!capture.json)
+    return TRUE;
+  return finish_json(&capture, error);
 }

@@ -82,7 +82,7 @@ void program_free(Program *program) {
 }
 
 static void pass_output(Program *program, int milliseconds) {
-  struct pollfd output = {program->output, POLLIN};
+  struct pollfd output = {.fd = program->output, .events = POLLIN};
   if (poll(&output, 1, milliseconds) <= 0)
     return;
   char bytes[OUTPUT_BYTES];
@@ -112,7 +112,7 @@ gboolean program_watch(Program *program, int milliseconds, GCancellable *cancell
   pass_output(program, milliseconds);
   if (g_cancellable_is_cancelled(cancellable))
     terminate(program);
-  /* Its id stays ours until nobody can still signal it. */
+  /* The process is reaped only after `announce`, so that no signal can reach another process that reuses its id. */
   siginfo_t end = {0};
   if (waitid(P_PID, program->id, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid == 0)
     return TRUE;

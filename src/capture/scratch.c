@@ -11,8 +11,8 @@
 
 #define PREFIX "riffle-trace-"
 
-/* A link to the program's id. It is made once the folder is locked, and no folder without it is taken for abandoned.
- * Machines may share a TMPDIR, but neither ids nor locks. */
+/* The path of a link to the program's process id. It is made once the folder is locked, and only a folder that has it
+ * can count as abandoned. It names the machine, since machines may share a TMPDIR but share neither ids nor locks. */
 static char *dup_program_link(const char *path) {
   return g_strdup_printf("%s/program-on-%s", path, g_get_host_name());
 }
@@ -64,7 +64,7 @@ gboolean scratch_make(Scratch *scratch, GError **error) {
   g_autofree char *path = g_dir_make_tmp(PREFIX "XXXXXX", &cause);
   if (!path)
     return fail(error, RIFFLE_ERROR_OUTPUT, "%s; set TMPDIR to a folder that can be written", cause->message);
-  *scratch = (Scratch){g_canonicalize_filename(path, NULL), open_folder(path)};
+  *scratch = (Scratch){.path = g_canonicalize_filename(path, NULL), .lock = open_folder(path)};
   return TRUE;
 }
 

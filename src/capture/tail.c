@@ -10,8 +10,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Each process counts its calls from 1. Its place among the processes goes above that, and within the 53 bits of a
- * JSON number for the first 131,072. */
+/* Each process counts its calls from 1, in this many bits of an id. The bits above them number the process. For the
+ * first 131,072 processes, the id fits the 53 bits of a JSON number. */
 #define CALL_ID_BITS 36
 
 typedef struct {
@@ -100,7 +100,8 @@ static gboolean source_open(Source *source) {
   return source->header != NULL;
 }
 
-/* Neither sign is sure alone: an id may be a zombie's or from another namespace, and a lock may linger. */
+/* These are two signs that a process is still running, and neither is sure alone. A process id may be a zombie's or
+ * from another namespace, and a lock may outlast its process. */
 static gboolean source_has_process(const Source *source) {
   return kill(source->process, 0) == 0 || errno != ESRCH;
 }

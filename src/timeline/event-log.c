@@ -8,7 +8,9 @@ struct EventLog {
 };
 
 EventLog *event_log_new(void) {
-  return g_memdup2(&(EventLog){g_ptr_array_new_with_free_func(g_atomic_rc_box_release), 1, 1}, sizeof(EventLog));
+  EventLog *log = g_new(EventLog, 1);
+  *log = (EventLog){.pages = g_ptr_array_new_with_free_func(g_atomic_rc_box_release), .first = 1, .next = 1};
+  return log;
 }
 
 static gpointer share_page(gconstpointer page, gpointer unused) {
@@ -16,7 +18,9 @@ static gpointer share_page(gconstpointer page, gpointer unused) {
 }
 
 EventLog *event_log_snapshot(const EventLog *log) {
-  return g_memdup2(&(EventLog){g_ptr_array_copy(log->pages, share_page, NULL), log->first, log->next}, sizeof *log);
+  EventLog *snapshot = g_memdup2(log, sizeof *log);
+  snapshot->pages = g_ptr_array_copy(log->pages, share_page, NULL);
+  return snapshot;
 }
 
 void event_log_free(EventLog *log) {

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* Later threads share one more lane, and later queues another. */
+/* Past this many lanes, all further threads share one lane, and all further queues share another. */
 #define MAX_LANES 1024
 
 /* `kind` is a LaneKind among lanes, and a RecordKind among objects and owners. */
@@ -26,10 +26,11 @@ static void put(GHashTable *table, Place place, gconstpointer value) {
 }
 
 void lane_set_init(LaneSet *set) {
-  *set = (LaneSet){g_ptr_array_new_with_free_func((GDestroyNotify)lane_free), g_ptr_array_new_with_free_func(g_free),
-                   g_hash_table_new_full(hash_place, same_place, g_free, NULL),
-                   g_hash_table_new_full(hash_place, same_place, g_free, g_free),
-                   g_hash_table_new_full(hash_place, same_place, g_free, NULL)};
+  *set = (LaneSet){.lanes = g_ptr_array_new_with_free_func((GDestroyNotify)lane_free),
+                   .devices = g_ptr_array_new_with_free_func(g_free),
+                   .places = g_hash_table_new_full(hash_place, same_place, g_free, NULL),
+                   .objects = g_hash_table_new_full(hash_place, same_place, g_free, g_free),
+                   .owners = g_hash_table_new_full(hash_place, same_place, g_free, NULL)};
 }
 
 void lane_set_clear(LaneSet *set) {
@@ -41,8 +42,10 @@ void lane_set_clear(LaneSet *set) {
 }
 
 static Place object_place(RecordKind kind, const TraceRecord *record) {
-  return (Place){kind, record->process, kind == RECORD_PROCESS ? 0 : record->device,
-                 kind == RECORD_QUEUE ? record->queue : 0};
+  return (Place){.kind = kind,
+                 .process = record->process,
+                 .device = kind == RECORD_PROCESS ? 0 : record->device,
+                 .number = kind == RECORD_QUEUE ? record->queue : 0};
 }
 
 void lane_set_name(LaneSet *set, const TraceRecord *object) {
@@ -91,20 +94,21 @@ static Lane *new_queue_lane(LaneSet *set, const TraceRecord *record) {
 static Lane *new_lane(LaneSet *set, LaneKind kind, const TraceRecord *record) {
   if (kind == LANE_THREAD)
     return new_thread_lane(set, record);
-  return kind == LANE_QUEUE ? new_queue_lane(set, record)
-                            : lane_new(kind, kind == LANE_PHASES ? "Phase" : "Failed", NULL);
+  if (kind == LANE_QUEUE)
+    return new_queue_lane(set, record);
+  return lane_new(kind, kind == LANE_PHASES ? "Phase" : "Failed", NULL);
 }
 
 guint lane_set_find(LaneSet *set, LaneKind kind, const TraceRecord *record) {
-  Place place = {kind};
+  Place place = {.kind = kind};
   if (kind == LANE_THREAD)
-    place = (Place){kind, record->process, 0, record->thread};
+    place = (Place){.kind = kind, .process = record->process, .number = record->thread};
   else if (kind == LANE_QUEUE)
-    place = (Place){kind, record->process, record->device, record->queue};
+    place = (Place){.kind = kind, .process = record->process, .device = record->device, .number = record->queue};
   guint found = GPOINTER_TO_UINT(g_hash_table_lookup(set->places, &place));
   gboolean overflows = !found && set->lanes->len >= MAX_LANES && (kind == LANE_THREAD || kind == LANE_QUEUE);
   if (overflows) {
-    place = (Place){kind, G_MAXUINT32, G_MAXUINT32, G_MAXUINT32};
+    place = (Place){.kind = kind, .process = G_MAXUINT32, .device = G_MAXUINT32, .number = G_MAXUINT32};
     found = GPOINTER_TO_UINT(g_hash_table_lookup(set->places, &place));
   }
   if (!found) {

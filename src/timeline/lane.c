@@ -5,7 +5,9 @@
 #define MAX_JITTER 1000
 
 Lane *lane_new(LaneKind kind, const char *name, const char *owner) {
-  return g_memdup2(&(Lane){kind, name, owner}, sizeof(Lane));
+  Lane *lane = g_new(Lane, 1);
+  *lane = (Lane){.kind = kind, .name = name, .owner = owner};
+  return lane;
 }
 
 void lane_free(Lane *lane) {
@@ -27,7 +29,11 @@ static SliceRow *row_with_room(Lane *lane, const Slice *slice) {
     if (row_end(lane->rows[i]) < row_end(lane->rows[earliest]))
       earliest = i;
   }
-  return lane->row_count < LANE_MAX_ROWS ? (lane->rows[lane->row_count++] = slice_row_new()) : lane->rows[earliest];
+  if (lane->row_count == LANE_MAX_ROWS)
+    return lane->rows[earliest];
+  SliceRow *row = slice_row_new();
+  lane->rows[lane->row_count++] = row;
+  return row;
 }
 
 void lane_append(Lane *lane, Slice slice) {

@@ -1,7 +1,9 @@
 #include "timeline/row.h"
 
 SliceRow *slice_row_new(void) {
-  return g_memdup2(&(SliceRow){g_ptr_array_new_with_free_func(g_free)}, sizeof(SliceRow));
+  SliceRow *row = g_new0(SliceRow, 1);
+  row->pages = g_ptr_array_new_with_free_func(g_free);
+  return row;
 }
 
 void slice_row_free(SliceRow *row) {
@@ -41,7 +43,7 @@ void row_append(SliceRow *row, Slice slice) {
   *(Slice *)row_get(row, row->len++) = slice;
 }
 
-/* The first slice of which `field`, which rises along the row, is above `value`. */
+/* Finds the first slice whose member at offset `field` is above `value`. That member must rise along the row. */
 static guint find_above(const SliceRow *row, gsize field, gint64 value) {
   guint low = 0;
   guint high = row->len;
@@ -74,7 +76,7 @@ void row_drop_before(SliceRow *row, EventNumber first) {
   row_drop_oldest(row, row_find_event(row, first));
 }
 
-/* The slice that holds or follows `time`, else the last; and how much of it has passed by then. */
+/* Returns the slice that holds or follows `time`, or else the last. `elapsed` is how much of it has passed by then. */
 static const Slice *slice_at(const SliceRow *row, gint64 time, gint64 *elapsed) {
   const Slice *slice = row_get(row, MIN(row_find(row, time), row->len - 1));
   *elapsed = CLAMP(time, slice->begin, slice->end) - slice->begin;
@@ -114,8 +116,12 @@ void row_fold(const SliceRow *row, gint64 from, gint64 to, gint64 resolution, GA
     /* Only slices that end within one resolution of the first's start join it, so none of them is long. */
     guint past = MAX(row_find(row, first->begin + resolution - 1), next + 1);
     const Slice *last = row_get(row, past - 1);
-    Fold fold = {next,         past - next, find_longest(row, next, past - 1),
-                 first->begin, last->end,   busy_through(last) - first->busy_before};
+    Fold fold = {.first = next,
+                 .count = past - next,
+                 .longest = find_longest(row, next, past - 1),
+                 .begin = first->begin,
+                 .end = last->end,
+                 .busy = busy_through(last) - first->busy_before};
     g_array_append_val(folds, fold);
     next = past;
   }

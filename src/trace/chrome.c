@@ -4,7 +4,7 @@
 #include "trace/held-memory.h"
 #include "trace/reader.h"
 
-/* Tracks that are no thread take ids above Linux's highest thread id. */
+/* Tracks that are not threads take ids above Linux's highest thread id. */
 #define PHASE_TRACK (1U << 23)
 /* The further tracks of an out-of-order queue are this far apart. */
 #define ROW_TRACKS (1U << 24)
@@ -304,7 +304,9 @@ ChromeWriter *chrome_writer_new(Trace *trace, FILE *stream) {
 }
 
 gboolean chrome_writer_step(ChromeWriter *writer) {
-  return !ferror(writer->stream) && trace_reader_step(writer->reader, write_record, writer);
+  if (ferror(writer->stream))
+    return FALSE;
+  return trace_reader_step(writer->reader, write_record, writer);
 }
 
 void chrome_writer_finish(ChromeWriter *writer) {

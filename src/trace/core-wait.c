@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #define SAMPLE_PERIOD_NANOSECONDS 20000000
-/* The wait that meets a copy may come a few chunks after the call that began it. */
+/* A copy that a map begins may hold up a wait that comes many calls later, so sampling goes on for this many. */
 #define CALLS_AFTER_MAPPING 64
 
 typedef struct {
@@ -67,7 +67,7 @@ static void add_thread(pid_t id) {
   if (!threads)
     return;
   watched.threads = threads;
-  watched.threads[watched.count++] = (WatchedThread){id, waited};
+  watched.threads[watched.count++] = (WatchedThread){.id = id, .waited = waited};
 }
 
 void core_wait_watch_all(void) {

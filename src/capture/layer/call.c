@@ -77,7 +77,7 @@ cl_int call_end(TraceRecord *call, cl_int status) {
   call_returned(call, status);
   call_note_mapping(call);
   call_log(call);
-  /* A compiler's waits for a core must not be laid on the first commands. */
+  /* A sample here keeps the compiler's waits for a core from being charged to the first commands. */
   if (call->activity == ACTIVITY_BUILD)
     log_sample_core_wait();
   return status;

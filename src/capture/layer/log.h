@@ -5,7 +5,7 @@
 
 /* Makes the file at once, which tells the launcher that the layer was loaded. */
 void log_start(const char *folder_path);
-/* Without the lock. Readies the pages that come next, whose faults are dear in a virtual machine. */
+/* Without the lock. Readies the pages that come next, whose page faults are slow in a virtual machine. */
 void log_prepare(void);
 /* Without the lock. Logs how long threads have waited for a core, unless nothing was logged since it last did. */
 void log_sample_core_wait(void);

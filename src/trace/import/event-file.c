@@ -21,9 +21,9 @@ struct EventFile {
   Lookahead *lookahead;
   json_object *value;
   StoredEvent event;
-  guint64 lines_before; /* the block */
+  guint64 lines_before; /* in the blocks before this one */
   gint64 reported_bytes;
-  gboolean in_object, after_event, was_cut, is_packing_cut;
+  gboolean in_object, after_event, was_cut, is_gzip_cut;
   const char *read_failure;
   const char *next, *end;
   char block[BLOCK_BYTES + 1]; /* a 0 follows `end` */
@@ -47,6 +47,13 @@ gboolean event_file_refuse(const EventFile *file, GError **error, const char *fo
               file->lines_before + count_lines(file->block, file->next) + 1, cause);
 }
 
+static const char *describe_read_failure(int zlib_status, int cause) {
+  if (zlib_status == Z_ERRNO)
+    return g_strerror(cause);
+  return zlib_status == Z_MEM_ERROR ? g_strerror(ENOMEM) : "its gzip data is damaged";
+}
+
+/* Reads the next block if this one is used up. */
 static gboolean has_bytes(EventFile *file) {
   if (file->next < file->end)
     return TRUE;
@@ -55,11 +62,9 @@ static gboolean has_bytes(EventFile *file) {
   int cause = errno;
   gzerror(file->stream, &status);
   /* Gzip data that is cut off is no error to gzread. */
-  file->is_packing_cut |= length == 0 && status == Z_BUF_ERROR;
+  file->is_gzip_cut |= length == 0 && status == Z_BUF_ERROR;
   if (length < 0 && !file->read_failure)
-    file->read_failure = status == Z_ERRNO       ? g_strerror(cause)
-                         : status == Z_MEM_ERROR ? g_strerror(ENOMEM)
-                                                 : "its gzip data is damaged";
+    file->read_failure = describe_read_failure(status, cause);
   file->next = file->block;
   file->end = file->block + MAX(length, 0);
   file->block[MAX(length, 0)] = '\0';
@@ -80,9 +85,10 @@ static int peek(EventFile *file) {
 }
 
 static gboolean take(EventFile *file, char wanted) {
-  gboolean found = peek(file) == wanted;
-  file->next += found;
-  return found;
+  if (peek(file) != wanted)
+    return FALSE;
+  file->next++;
+  return TRUE;
 }
 
 /* Leaves the value in `file->value`, or sets `was_cut`. */
@@ -131,8 +137,9 @@ static gboolean open_array(EventFile *file, GError **error) {
   file->in_object = take(file, '{');
   if (file->in_object)
     return find_events(file, error);
-  return take(file, '[') ||
-         event_file_refuse(file, error, "%s; make a trace with 'riffle trace' or 'riffle match --trace'",
+  if (take(file, '['))
+    return TRUE;
+  return event_file_refuse(file, error, "%s; make a trace with 'riffle trace' or 'riffle match --trace'",
                            peek(file) == EOF ? "the file is empty" : "this is not Chrome trace JSON");
 }
 
@@ -164,8 +171,9 @@ void event_file_free(EventFile *file) {
 }
 
 static gboolean check_end(EventFile *file, GError **error) {
-  gboolean clean = (file->in_object || peek(file) == EOF) && !file->read_failure;
-  return clean || event_file_refuse(file, error, "the JSON is damaged: text follows the trace's closing bracket");
+  if ((file->in_object || peek(file) == EOF) && !file->read_failure)
+    return TRUE;
+  return event_file_refuse(file, error, "the JSON is damaged: text follows the trace's closing bracket");
 }
 
 gboolean event_file_next(EventFile *file, const StoredEvent **event, GError **error) {
@@ -191,5 +199,5 @@ gboolean event_file_next(EventFile *file, const StoredEvent **event, GError **er
 }
 
 gboolean event_file_was_cut(const EventFile *file) {
-  return file->was_cut || file->is_packing_cut;
+  return file->was_cut || file->is_gzip_cut;
 }

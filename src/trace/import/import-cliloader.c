@@ -202,11 +202,12 @@ static int compare_begins(gconstpointer first, gconstpointer second) {
   return (a->begin > b->begin) - (a->begin < b->begin);
 }
 
-/* A call that makes no command, such as clEnqueueBarrier, may carry the id of one that is not its own. */
 static guint hash_id(gconstpointer entry) {
   return g_int64_hash(&((const Entry *)entry)->id);
 }
 
+/* The activities must agree too, since a call that makes no command, such as clEnqueueBarrier, may carry the id of
+ * another call's command. */
 static gboolean equal_ids(gconstpointer first, gconstpointer second) {
   const Entry *a = first, *b = second;
   return a->id == b->id && a->process == b->process && a->meaning->activity == b->meaning->activity;

@@ -19,7 +19,7 @@ struct Lookahead {
 
 Lookahead *lookahead_new(void) {
   Lookahead *lookahead = g_new(Lookahead, 1);
-  *lookahead = (Lookahead){g_array_new(FALSE, TRUE, sizeof(Line))};
+  *lookahead = (Lookahead){.lines = g_array_new(FALSE, TRUE, sizeof(Line))};
   return lookahead;
 }
 
@@ -64,7 +64,7 @@ void lookahead_parse(Lookahead *lookahead, const char *block, const char *end) {
   g_array_set_size(lookahead->lines, 0);
   for (const char *begin = block, *stop; (stop = memchr(begin, '\n', end - begin)); begin = stop + 1) {
     if (*begin == '{' && stop - begin >= SHORTEST_EVENT_BYTES)
-      g_array_append_vals(lookahead->lines, &(Line){begin, stop}, 1);
+      g_array_append_vals(lookahead->lines, &(Line){.begin = begin, .end = stop}, 1);
   }
   parallel_for(lookahead->lines->len, LINES_A_PIECE, parse_lines, lookahead, NULL);
 }
