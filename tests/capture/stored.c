@@ -62,9 +62,33 @@ static void test_format_1_still_loads(void) {
   g_assert_cmpuint(bytes, ==, 4096 + 100);
 }
 
+static void note_times(const TraceRecord *record, gpointer times) {
+  if (record->kind == RECORD_COMMAND)
+    g_array_append_vals(times, (gint64[]){record->queued, record->submitted, record->begin, record->end}, 4);
+}
+
+/* The window loads a file, and the command line imports it. Neither may work the times out again from the stamps. */
+static void test_a_loaded_command_keeps_the_times_of_its_file(void) {
+  harness_write("t.json",
+                "[{\"ph\":\"M\",\"name\":\"riffle_trace\",\"args\":{\"format\":1}},\n"
+                "{\"ph\":\"X\",\"cat\":\"call\",\"name\":\"clEnqueueTask\",\"ts\":1,\"dur\":5,\"args\":{\"id\":1}},\n"
+                "{\"ph\":\"X\",\"cat\":\"command\",\"name\":\"clEnqueueTask\",\"ts\":7,\"dur\":2,\"args\":{\"id\":1,"
+                "\"queued\":4,\"submitted\":5,\"stamps\":[\"1000\",\"2000\",\"4000\",\"6000\"]}}]",
+                -1);
+  g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(gint64));
+  TraceFacts facts;
+  g_assert_true(trace_import("t.json", note_times, times, &facts, NULL, NULL, NULL));
+  g_autoptr(Trace) trace = trace_load("t.json", TRACE_DEFAULT_CAPACITY, NULL, NULL, NULL);
+  g_autoptr(TraceReader) reader = trace_reader_new(trace);
+  trace_reader_catch_up(reader, note_times, times);
+  const gint64 expected[] = {4000, 5000, 7000, 9000, 4000, 5000, 7000, 9000};
+  g_assert_cmpmem(times->data, times->len * sizeof(gint64), expected, sizeof expected);
+}
+
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   g_test_add_func("/stored/the-json-holds-every-record", test_the_json_holds_every_record);
   g_test_add_func("/stored/format-1-still-loads", test_format_1_still_loads);
+  g_test_add_func("/stored/a-loaded-command-keeps-its-times", test_a_loaded_command_keeps_the_times_of_its_file);
   return harness_run();
 }

@@ -7,10 +7,15 @@
 typedef struct {
   guint64 id;
   gint64 queued, begin, end;
+  guint64 call_distance;
 } Seen;
 
 static void note_command(const TraceRecord *event, gpointer commands) {
-  Seen seen = {event->id, event->queued, event->begin, event->end};
+  Seen seen = {.id = event->id,
+               .queued = event->queued,
+               .begin = event->begin,
+               .end = event->end,
+               .call_distance = event->call_distance};
   if (event->kind == RECORD_COMMAND)
     g_array_append_val(commands, seen);
 }
@@ -105,6 +110,44 @@ static void test_a_command_is_an_instant(gconstpointer completion) {
   g_assert_cmpint(g_array_index(commands, Seen, 0).end, ==, command.called + CALL_NANOSECONDS);
 }
 
+/* A reader that worked out the clock for itself would see all the brackets at once, and place the early commands
+ * elsewhere. */
+static void test_a_late_reader_sees_the_times_that_a_live_one_saw(void) {
+  g_autoptr(Trace) trace = trace_new(TRACE_DEFAULT_CAPACITY);
+  g_autoptr(TraceReader) live = trace_reader_new(trace);
+  g_autoptr(GArray) seen_live = g_array_new(FALSE, FALSE, sizeof(Seen));
+  for (gint64 id = 1; id <= 9; id++) {
+    script_command(trace, nth_command(id, EPOCH_CLOCK, 100 - 10 * id));
+    trace_reader_catch_up(live, note_command, seen_live);
+  }
+  g_autoptr(TraceReader) late = trace_reader_new(trace);
+  g_autoptr(GArray) seen_late = read_commands(late);
+  assert_placed_within(seen_late, 9, CALL_NANOSECONDS);
+  g_assert_cmpmem(seen_late->data, seen_late->len * sizeof(Seen), seen_live->data, seen_live->len * sizeof(Seen));
+}
+
+static void test_a_command_points_only_to_a_call_that_the_reader_saw(void) {
+  g_autoptr(Trace) trace = trace_new(5);
+  g_autoptr(TraceReader) live = trace_reader_new(trace);
+  ScriptedCommand first = nth_command(1, EPOCH_CLOCK, 0), second = nth_command(2, EPOCH_CLOCK, 0);
+  script_call(trace, &first);
+  trace_reader_catch_up(live, note_command, NULL);
+  script_call(trace, &second);
+  /* A sample is not an event, so it adds nothing to the distance. */
+  script_span(trace, RECORD_CORE_WAIT, CORE_WAIT_NAME, 0, 0);
+  script_span(trace, RECORD_WORK, "stage", 0, 1);
+  script_completion(trace, &second);
+  script_completion(trace, &first);
+
+  g_autoptr(GArray) seen_live = read_commands(live);
+  g_assert_cmpuint(g_array_index(seen_live, Seen, 0).call_distance, ==, 2);
+  g_assert_cmpuint(g_array_index(seen_live, Seen, 1).call_distance, ==, 4);
+  g_autoptr(TraceReader) late = trace_reader_new(trace);
+  g_autoptr(GArray) seen_late = read_commands(late);
+  g_assert_cmpuint(g_array_index(seen_late, Seen, 0).call_distance, ==, 2);
+  g_assert_cmpuint(g_array_index(seen_late, Seen, 1).call_distance, ==, 0);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/reader/brackets-narrow-each-devices-offset", test_brackets_narrow_each_devices_offset);
@@ -112,6 +155,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/reader/completions-come-late-and-in-any-order", test_completions_come_late_and_in_any_order);
   g_test_add_func("/reader/completions-without-a-call-or-stamps",
                   test_completions_without_a_call_or_stamps_are_left_out);
+  g_test_add_func("/reader/a-late-reader-sees-the-same-times", test_a_late_reader_sees_the_times_that_a_live_one_saw);
+  g_test_add_func("/reader/a-command-points-to-its-call", test_a_command_points_only_to_a_call_that_the_reader_saw);
   const TraceRecord failed = {.kind = RECORD_COMPLETION, .id = 2, .status = -5};
   const TraceRecord half_stamped = {.kind = RECORD_COMPLETION, .id = 2, .stamps = {0, 0, EPOCH_CLOCK, EPOCH_CLOCK + 9}};
   g_test_add_data_func("/reader/a-failed-command-is-an-instant", &failed, test_a_command_is_an_instant);
