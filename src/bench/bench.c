@@ -1,6 +1,6 @@
 #include "bench/bench.h"
 
-#include "bench/suites.h"
+#include "bench/suites/suites.h"
 #include "support/error.h"
 #include "support/units.h"
 

@@ -1,7 +1,7 @@
 #include "diagnose/diagnosis.h"
 
 #include "diagnose/no-verdict.h"
-#include "diagnose/rules.h"
+#include "diagnose/rules/rules.h"
 #include "diagnose/totals.h"
 
 static const Choice verdicts[VERDICT_COUNT] = {

@@ -1,5 +1,5 @@
 /* Builds a finding from operations. */
-#include "diagnose/rules.h"
+#include "diagnose/rules/rules.h"
 
 void finding_clear(Finding *finding) {
   g_clear_pointer(&finding->evidence, g_free);

@@ -1,6 +1,6 @@
 /* Real programs, recorded and diagnosed. They assert which findings come, never how long anything took. */
 #include "diagnose/diagnosis.h"
-#include "diagnose/rules.h"
+#include "diagnose/rules/rules.h"
 #include "harness.h"
 
 typedef struct {

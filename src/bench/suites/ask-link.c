@@ -1,5 +1,5 @@
 /* The questions that are answered by comparing a time with the link's. */
-#include "bench/memory-probe.h"
+#include "bench/suites/memory-probe.h"
 #include "support/units.h"
 
 /* How far apart two rates must be for the difference to mean something. */

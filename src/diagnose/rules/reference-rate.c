@@ -1,4 +1,4 @@
-#include "diagnose/rules.h"
+#include "diagnose/rules/rules.h"
 
 /* PCIe 4 x16. */
 #define ASSUMED_LINK_RATE 25e9

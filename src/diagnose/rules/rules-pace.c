@@ -1,5 +1,5 @@
 /* The rules about how commands follow one another. */
-#include "diagnose/rules.h"
+#include "diagnose/rules/rules.h"
 
 /* A fault must recur this often before it is reported. */
 #define MANY_COMMANDS 16

@@ -1,5 +1,5 @@
 /* The rule no-overlap. */
-#include "diagnose/rules.h"
+#include "diagnose/rules/rules.h"
 
 /* With fewer turns than this, a pipeline would gain little. */
 #define FEW_TURNS 3

@@ -1,5 +1,5 @@
 /* The rules about faults that lose no time. They look at the whole trace, set-up included. */
-#include "diagnose/rules.h"
+#include "diagnose/rules/rules.h"
 #include "trace/held-memory.h"
 
 /* NULL where the status is no refusal of memory. */

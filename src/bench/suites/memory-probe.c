@@ -1,4 +1,4 @@
-#include "bench/memory-probe.h"
+#include "bench/suites/memory-probe.h"
 
 double memory_probe_add(MemoryProbe *probe, const char *experiment, BenchResult result) {
   g_autofree char *method = g_strconcat(memory_name(probe->memory), "/", experiment, NULL);

@@ -1,6 +1,6 @@
 #include "bench/pattern.h"
-#include "bench/suites.h"
-#include "bench/sweep.h"
+#include "bench/suites/suites.h"
+#include "bench/suites/sweep.h"
 #include "engine/scan/workspace.h"
 #include "support/units.h"
 #include "transfer/readback.h"

@@ -1,6 +1,6 @@
 #include "bench/link.h"
 #include "bench/method.h"
-#include "bench/suites.h"
+#include "bench/suites/suites.h"
 #include "support/units.h"
 
 #define SMALLEST_BYTES (4 * KIB)

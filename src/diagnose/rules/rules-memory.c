@@ -1,6 +1,6 @@
 /* The rules about where the bytes of a transfer lie. */
 #include "diagnose/mappings.h"
-#include "diagnose/rules.h"
+#include "diagnose/rules/rules.h"
 
 /* A rate below this share of another is well under it. */
 #define WELL_UNDER 0.7

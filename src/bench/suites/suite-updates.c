@@ -1,6 +1,6 @@
 #include "bench/pattern.h"
-#include "bench/suites.h"
-#include "bench/sweep.h"
+#include "bench/suites/suites.h"
+#include "bench/suites/sweep.h"
 #include "support/units.h"
 #include "transfer/updater.h"
 

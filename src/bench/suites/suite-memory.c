@@ -1,6 +1,6 @@
 #include "bench/link.h"
-#include "bench/memory-probe.h"
-#include "bench/suites.h"
+#include "bench/suites/memory-probe.h"
+#include "bench/suites/suites.h"
 #include "support/units.h"
 
 static const MemoryRole kinds[] = {ROLE_HEAP,     ROLE_DEVICE,     ROLE_PINNED, ROLE_ALLOC_HOST,

@@ -1,4 +1,4 @@
-#include "diagnose/rules.h"
+#include "diagnose/rules/rules.h"
 
 #include "diagnose/diagnosis.h"
 

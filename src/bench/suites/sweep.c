@@ -1,4 +1,4 @@
-#include "bench/sweep.h"
+#include "bench/suites/sweep.h"
 
 #include "support/units.h"
 

@@ -1,5 +1,5 @@
 #include "bench/link.h"
-#include "bench/suites.h"
+#include "bench/suites/suites.h"
 #include "engine/scan/variant.h"
 #include "support/random.h"
 #include "support/units.h"

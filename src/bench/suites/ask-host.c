@@ -1,6 +1,6 @@
 /* The questions about what a kind of memory costs the host. */
-#include "bench/memory-probe.h"
 #include "bench/pattern.h"
+#include "bench/suites/memory-probe.h"
 #include "support/units.h"
 
 #include <string.h>
