@@ -5,13 +5,21 @@
 #include <math.h>
 #include <string.h>
 
+typedef enum {
+  HAMMING,
+  TANIMOTO,
+  L2,
+  DOT,
+  COSINE,
+} ReferenceMetric;
+
 typedef struct {
   double score, error; /* NAN where it matches nothing */
   gint64 record;
 } Scored;
 
 typedef struct {
-  char metric; /* its initial */
+  ReferenceMetric metric;
   int direction;
   guint64 k;
   double threshold;
@@ -64,13 +72,23 @@ static double element_at(const ReferenceTable *table, guint64 row, gsize index) 
   return half >> 15 ? -magnitude : magnitude;
 }
 
+/* A metric that the plain scan does not know must fail, and not pass as another. */
+static ReferenceMetric find_metric(const char *name) {
+  static const char *const names[] = {
+      [HAMMING] = "hamming", [TANIMOTO] = "tanimoto", [L2] = "l2", [DOT] = "dot", [COSINE] = "cosine"};
+  for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
+    if (g_str_equal(name, names[i]))
+      return (ReferenceMetric)i;
+  g_error("the plain scan has no score for the metric %s", name);
+}
+
 static Scored score_bits(const Ask *ask, const guint8 *a, const guint8 *b, gsize bytes) {
   int both = 0, either = 0;
   for (gsize i = 0; i < bytes; i++) {
     both += __builtin_popcount(a[i] & b[i]);
     either += __builtin_popcount(a[i] | b[i]);
   }
-  return (Scored){ask->metric == 'h' ? either - both : either ? (double)both / either : 0};
+  return (Scored){ask->metric == HAMMING ? either - both : either ? (double)both / either : 0};
 }
 
 /* A long double has the range for the square of any double. */
@@ -79,7 +97,7 @@ static Scored score_numbers(const Ask *ask, const ReferenceTable *gallery, guint
   long double sum = 0, magnitudes = 0, record_norm = 0, probe_norm = 0;
   for (gsize i = 0; i < gallery->shape.dimension; i++) {
     long double a = element_at(gallery, record, i), b = element_at(probes, probe, i);
-    long double term = ask->metric == 'l' ? (a - b) * (a - b) : a * b;
+    long double term = ask->metric == L2 ? (a - b) * (a - b) : a * b;
     sum += term;
     magnitudes += fabsl(term);
     record_norm += a * a;
@@ -87,7 +105,7 @@ static Scored score_numbers(const Ask *ask, const ReferenceTable *gallery, guint
   }
   if (!isfinite(record_norm + probe_norm))
     return (Scored){NAN};
-  if (ask->metric == 'c')
+  if (ask->metric == COSINE)
     return (Scored){record_norm * probe_norm > 0 ? (double)(sum / sqrtl(record_norm * probe_norm)) : 0, ask->tolerance};
   return (Scored){(double)sum, ask->is_exact ? 0 : (double)(ask->tolerance * magnitudes)};
 }
@@ -152,11 +170,11 @@ static void check_within_error(const Hit *hits, guint count, const GArray *all, 
 static Ask ask_of(const ReferenceTable *gallery, const ReferenceTable *probes, const RiffleOptions *options) {
   const char *metric = options_get_text(options, "metric"), *k = options_get_text(options, "k");
   const char *threshold = options_get_text(options, "threshold");
-  Ask ask = {.metric = (metric ? metric : "hamming")[0], .pairs_once = !probes && threshold && !k};
-  ask.direction = ask.metric == 'h' || ask.metric == 'l' ? 1 : -1;
+  Ask ask = {.metric = find_metric(metric ? metric : "hamming"), .pairs_once = !probes && threshold && !k};
+  ask.direction = ask.metric == HAMMING || ask.metric == L2 ? 1 : -1;
   ask.k = k ? g_ascii_strtoull(k, NULL, 10) : threshold ? G_MAXUINT64 : 10;
   ask.threshold = threshold ? g_ascii_strtod(threshold, NULL) : (double)ask.direction * INFINITY;
-  ask.is_exact = ask.metric != 'c' && !element_get(gallery->shape.type)->is_float &&
+  ask.is_exact = ask.metric != COSINE && !element_get(gallery->shape.type)->is_float &&
                  !(probes && element_get(probes->shape.type)->is_float);
   gboolean is_float64 = gallery->shape.type == ELEMENT_FLOAT64 || (probes && probes->shape.type == ELEMENT_FLOAT64);
   ask.tolerance = is_float64 ? 1e-14 : 1e-5;
