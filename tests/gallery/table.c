@@ -43,6 +43,7 @@ static void test_as_people_save_them(void) {
       {"x,y,z\n4,1.5,-2,1000\n1,0.25,5,6\n", "4|1", .options = {.id_column = "1"}},
       {",,x,y,z\nu,1,1.5,-2,1000\nv,1,0.25,5,6\n", "u|v", "column 2 is left out"},
       {"a b c d e f\n1.5 -2 1000\n0.25 5 6\n", NULL, "title", .options = {.header = HEADER_YES}},
+      {"id,0,1,2\n#note\ncat,1.5,-2,1000\ndog,0.25,5,6\n", "cat|dog"},
       {"term,0,1,2\ncat,1.5,-2.0,1000.0\ndog,0.25,5.0,6.0\n", "cat|dog"},
       {"isbn,0,1,2\n7,1.5,-2,1000\n9,0.25,5,6\n", "7|9", .options = {.id_column = "ISBN"}},
       {"gene,3.5,4.5,5.5\ncat,1.5,-2,1000\ndog,0.25,5,6\n", "cat|dog", .options = {.id_column = "gene"}},

@@ -36,12 +36,14 @@ static void sample_rows_with_values(DelimitedText *delimited, gboolean comments)
 
 /* Once the header is known, every row below it is a record. */
 static void sample_records(DelimitedText *delimited) {
-  g_ptr_array_set_size(delimited->sample, 0);
+  GPtrArray *records = g_ptr_array_new();
   for (guint i = 0; i < delimited->preview->len; i++) {
     Row *row = delimited->preview->pdata[i];
     if (row->line >= delimited->first_line && !delimited_row_is_comment(delimited, row))
-      g_ptr_array_add(delimited->sample, row);
+      g_ptr_array_add(records, row);
   }
+  g_ptr_array_unref(delimited->sample);
+  delimited->sample = records;
 }
 
 static void count_cell(Column *column, const char *cell) {
