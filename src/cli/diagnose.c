@@ -9,12 +9,12 @@
 #include "support/arguments.h"
 #include "support/error.h"
 
-void use_cached_links(Profile *profile) {
-  for (guint i = 0; i < profile_get_device_count(profile); i++) {
-    const char *name = profile_get_device_name(profile, i);
+void use_cached_links(OperationTable *table) {
+  for (guint i = 0; i < table_get_device_count(table); i++) {
+    const char *name = table_get_device_name(table, i);
     LinkRate rate;
     if (name && link_rate_load(name, NULL, &rate))
-      profile_set_link(profile, i, rate.upload, rate.download);
+      table_set_link(table, i, rate.upload, rate.download);
   }
 }
 
@@ -44,14 +44,14 @@ gboolean command_diagnose(Invocation *invocation, GError **error) {
   LinkRate link = {0};
   if (link_path && !bench_load_link_rate(link_path, &link, error))
     return FALSE;
-  g_autoptr(Profile) profile =
-      profile_read(invocation->arguments[1], &invocation->progress, invocation->cancellable, error);
-  if (!profile)
+  g_autoptr(OperationTable) table =
+      operation_table_read(invocation->arguments[1], &invocation->progress, invocation->cancellable, error);
+  if (!table)
     return FALSE;
-  use_cached_links(profile);
-  for (guint i = 0; link_path && i < profile_get_device_count(profile); i++)
-    profile_set_link(profile, i, link.upload, link.download);
-  g_autoptr(Diagnosis) diagnosis = diagnosis_new(profile);
+  use_cached_links(table);
+  for (guint i = 0; link_path && i < table_get_device_count(table); i++)
+    table_set_link(table, i, link.upload, link.download);
+  g_autoptr(Diagnosis) diagnosis = diagnosis_new(table);
   terminal_end_progress();
   if (diagnosis->facts.was_cut)
     command_say("riffle: warning: the trace is cut off; if it ends in the middle of an event, that is left out");

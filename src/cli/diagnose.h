@@ -1,6 +1,6 @@
 #pragma once
 
-#include "diagnose/profile.h"
+#include "diagnose/operation-table.h"
 
-/* Gives each device of the profile its cached link rate, where it has one. */
-void use_cached_links(Profile *profile);
+/* Gives each device of the table its cached link rate, where it has one. */
+void use_cached_links(OperationTable *table);

@@ -32,7 +32,7 @@ static void apply_rule(const Rule *rule, const Ledger *ledger, Diagnosis *diagno
     return;
   }
   RuleContext context = {.ledger = ledger,
-                         .profile = ledger->profile,
+                         .table = ledger->table,
                          .finding = {.rule = rule->choice.name,
                                      .title = rule->choice.summary,
                                      .is_incorrect = rule->is_incorrect,
@@ -56,15 +56,15 @@ static int compare_findings(gconstpointer first, gconstpointer second) {
   return (a->seconds_lost < b->seconds_lost) - (a->seconds_lost > b->seconds_lost);
 }
 
-Diagnosis *diagnosis_new(Profile *profile) {
+Diagnosis *diagnosis_new(OperationTable *table) {
   Diagnosis *diagnosis = g_new(Diagnosis, 1);
-  *diagnosis = (Diagnosis){.facts = profile->facts,
-                           .is_own = profile->is_own,
+  *diagnosis = (Diagnosis){.facts = table->facts,
+                           .is_own = table->is_own,
                            .maps = g_array_new(FALSE, FALSE, sizeof(TimedCommand)),
                            .findings = g_array_new(FALSE, FALSE, sizeof(Finding)),
                            .unchecked = g_array_new(FALSE, FALSE, sizeof(Unchecked))};
   g_array_set_clear_func(diagnosis->findings, (GDestroyNotify)finding_clear);
-  g_autoptr(Ledger) ledger = ledger_new(profile);
+  g_autoptr(Ledger) ledger = ledger_new(table);
   diagnosis->no_verdict = no_verdict_dup_cause(ledger);
   diagnosis->is_timed = !diagnosis->no_verdict;
   diagnosis->losses_are_least = ledger->devices_overlap;

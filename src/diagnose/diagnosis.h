@@ -3,7 +3,7 @@
 
 #include "diagnose/figures.h"
 #include "diagnose/finding.h"
-#include "diagnose/profile.h"
+#include "diagnose/operation-table.h"
 
 /* Findings that cost less of the run than this are dropped. */
 #define MIN_SHARE_LOST 0.05
@@ -31,7 +31,7 @@ typedef struct {
   const char *rule, *reason;
 } Unchecked;
 
-/* Plain data, which outlives its profile. */
+/* Plain data, which outlives its table. */
 typedef struct {
   TraceFacts facts;
   gboolean is_own; /* a run of Riffle's engine, of which only the searches are judged */
@@ -54,7 +54,7 @@ typedef struct {
   GArray *unchecked; /* of Unchecked */
 } Diagnosis;
 
-Diagnosis *diagnosis_new(Profile *profile);
+Diagnosis *diagnosis_new(OperationTable *table);
 void diagnosis_free(Diagnosis *diagnosis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diagnosis, diagnosis_free)
 

@@ -68,7 +68,7 @@ void rule_add_option(RuleContext *context, const char *name, const char *value) 
     if (g_str_equal(finding->options[i].name, name))
       return;
   }
-  if (!context->profile->is_own || finding->option_count == FINDING_MAX_OPTIONS)
+  if (!context->table->is_own || finding->option_count == FINDING_MAX_OPTIONS)
     return;
   FindingOption *option = &finding->options[finding->option_count++];
   option->name = name;

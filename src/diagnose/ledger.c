@@ -7,10 +7,10 @@ static gboolean is_transfer(const Operation *operation) {
   return is_mapping(operation) || crosses_link(operation);
 }
 
-static Span span_of_commands(const Profile *profile) {
+static Span span_of_commands(const OperationTable *table) {
   Span span = {G_MAXINT64, G_MININT64};
   gboolean awaited = TRUE;
-  FOR_EACH_OPERATION(operation, profile) {
+  FOR_EACH_OPERATION(operation, table) {
     gboolean counts = (is_command(operation) && !operation->is_setup) || is_filling_allocation(operation);
     /* A wait that began after the last command had ended may still have met its hidden copy. */
     if (counts || (operation->blocking && !awaited)) {
@@ -23,44 +23,44 @@ static Span span_of_commands(const Profile *profile) {
 }
 
 /* Drivers for processors compile a kernel at its first launch. */
-static gboolean may_compile(const Profile *profile, const Operation *operation) {
-  return operation->first_launch && device_of(profile, operation)->shares_host_memory;
+static gboolean may_compile(const OperationTable *table, const Operation *operation) {
+  return operation->first_launch && device_of(table, operation)->shares_host_memory;
 }
 
 /* A build is set-up, unless the program goes on with a kernel that it has run before: then it is part of the loop. */
-static void add_first_builds(const Profile *profile, GArray *builds) {
+static void add_first_builds(const OperationTable *table, GArray *builds) {
   gboolean next_kernel_is_new = TRUE;
-  for (guint i = profile->operations->len; i-- > 0;) {
-    const Operation *operation = profile_get_operation(profile, i);
+  for (guint i = table->operations->len; i-- > 0;) {
+    const Operation *operation = table_get_operation(table, i);
     if (operation->activity == ACTIVITY_KERNEL)
       next_kernel_is_new = operation->first_launch != 0;
-    else if (operation->activity == ACTIVITY_BUILD && (next_kernel_is_new || profile->is_own))
+    else if (operation->activity == ACTIVITY_BUILD && (next_kernel_is_new || table->is_own))
       spans_add(builds, operation->call_begin, operation->call_end);
   }
 }
 
-static void add_builds_at_launch(const Profile *profile, GArray *builds) {
+static void add_builds_at_launch(const OperationTable *table, GArray *builds) {
   gint64 busy_until = G_MININT64;
-  FOR_EACH_OPERATION(operation, profile) {
+  FOR_EACH_OPERATION(operation, table) {
     gint64 ready = MAX(busy_until, operation->call_begin);
-    if (may_compile(profile, operation) && operation->begin - ready > SHORTEST_BUILD)
+    if (may_compile(table, operation) && operation->begin - ready > SHORTEST_BUILD)
       spans_add(builds, ready, operation->begin);
     if (operation->has_command)
       busy_until = MAX(busy_until, operation->end);
   }
 }
 
-static GArray *dup_run(const Profile *profile) {
-  g_autoptr(GArray) whole = g_array_copy(profile->searches);
+static GArray *dup_run(const OperationTable *table) {
+  g_autoptr(GArray) whole = g_array_copy(table->searches);
   g_autoptr(GArray) left_out = spans_new();
   if (whole->len == 0) {
-    Span span = span_of_commands(profile);
+    Span span = span_of_commands(table);
     spans_add(whole, span.begin, span.end);
   }
-  if (profile->facts.dropped_records && profile->operations->len > 0)
-    spans_add(left_out, G_MININT64, profile_get_operation(profile, 0)->call_begin);
-  add_first_builds(profile, left_out);
-  add_builds_at_launch(profile, left_out);
+  if (table->facts.dropped_records && table->operations->len > 0)
+    spans_add(left_out, G_MININT64, table_get_operation(table, 0)->call_begin);
+  add_first_builds(table, left_out);
+  add_builds_at_launch(table, left_out);
   spans_settle(left_out);
   return spans_dup_without(whole, left_out);
 }
@@ -71,7 +71,7 @@ static int compare_starts(gconstpointer first, gconstpointer second) {
 }
 
 static void list_commands(Ledger *ledger) {
-  FOR_EACH_OPERATION(operation, ledger->profile) {
+  FOR_EACH_OPERATION(operation, ledger->table) {
     operation->exposed = operation->overhead = operation->cured = 0;
     gint64 end = MAX(operation->call_end, operation->end);
     operation->in_run = spans_length_between(ledger->run, operation->call_begin, end + 1) > 0;
@@ -125,7 +125,7 @@ static void add_pause(Ledger *ledger, gint64 begin, gint64 end) {
 
 static void find_host_work(Ledger *ledger) {
   gint64 returned = ledger->run->len > 0 ? spans_get(ledger->run, 0)->begin : G_MAXINT64;
-  FOR_EACH_OPERATION(operation, ledger->profile) {
+  FOR_EACH_OPERATION(operation, ledger->table) {
     if (operation->call_begin - BRIEF_PAUSE > returned)
       add_pause(ledger, returned, operation->call_begin);
     returned = MAX(returned, operation->call_end);
@@ -156,9 +156,9 @@ typedef struct {
   Operation *open_mappings[MAX_OPEN_MAPPINGS];
 } Sweep;
 
-static gboolean must_follow(const Profile *profile, const Operation *command, const Operation *earlier) {
+static gboolean must_follow(const OperationTable *table, const Operation *command, const Operation *earlier) {
   guint count = 0;
-  const Dependency *dependencies = profile_get_dependencies(profile, command, &count);
+  const Dependency *dependencies = table_get_dependencies(table, command, &count);
   for (guint i = 0; i < count; i++) {
     if (dependencies[i].awaited == earlier->id)
       return TRUE;
@@ -169,7 +169,7 @@ static gboolean must_follow(const Profile *profile, const Operation *command, co
 static void close_mappings_before(Sweep *sweep, const Operation *later) {
   for (gsize i = 0; i < MAX_OPEN_MAPPINGS; i++) {
     const Operation *mapping = sweep->open_mappings[i];
-    if (mapping && must_follow(sweep->ledger->profile, later, mapping))
+    if (mapping && must_follow(sweep->ledger->table, later, mapping))
       sweep->open_mappings[i] = NULL;
   }
 }
@@ -177,7 +177,7 @@ static void close_mappings_before(Sweep *sweep, const Operation *later) {
 static Operation *find_mapping_before(const Sweep *sweep, const Operation *command) {
   for (gsize i = 0; i < MAX_OPEN_MAPPINGS; i++) {
     Operation *mapping = sweep->open_mappings[i];
-    if (mapping && must_follow(sweep->ledger->profile, command, mapping))
+    if (mapping && must_follow(sweep->ledger->table, command, mapping))
       return mapping;
   }
   return NULL;
@@ -212,7 +212,7 @@ static Operation *find_culprit(Sweep *sweep, Operation *call, Span stall) {
   Operation *next = sweep->next < commands->len ? commands->pdata[sweep->next] : NULL;
   if (next && next->call_begin > call->call_begin)
     next = NULL;
-  if (next && may_compile(sweep->ledger->profile, next))
+  if (next && may_compile(sweep->ledger->table, next))
     return next;
   if (previous && mapping_event_looks_free(previous) && (!sweep->last_blocking || previous > sweep->last_blocking))
     return previous;
@@ -240,7 +240,7 @@ static void share_overhead(const Ledger *ledger, Stalls *of_mappings) {
   g_autoptr(GArray) stalls = spans_dup_without(ledger->idle, ledger->host_work);
   Sweep sweep = {ledger, of_mappings};
   gint64 given = G_MININT64;
-  FOR_EACH_OPERATION(call, ledger->profile) {
+  FOR_EACH_OPERATION(call, ledger->table) {
     if (!call->in_run)
       continue;
     call->overhead += spans_length_between(stalls, MAX(given, call->call_begin - BRIEF_PAUSE), call->call_begin);
@@ -251,13 +251,11 @@ static void share_overhead(const Ledger *ledger, Stalls *of_mappings) {
   }
 }
 
-Ledger *ledger_new(Profile *profile) {
-  mappings_pair(profile);
+Ledger *ledger_new(OperationTable *table) {
+  mappings_pair(table);
   Ledger *ledger = g_new(Ledger, 1);
-  *ledger = (Ledger){.profile = profile,
-                     .run = dup_run(profile),
-                     .host_work = g_array_copy(profile->work),
-                     .commands = g_ptr_array_new()};
+  *ledger = (Ledger){
+      .table = table, .run = dup_run(table), .host_work = g_array_copy(table->work), .commands = g_ptr_array_new()};
   list_commands(ledger);
   ledger->devices_overlap = time_side_by_side(ledger->commands) > spans_length(ledger->run) / 10;
   ledger->computing = dup_busy(ledger, FALSE);
@@ -270,9 +268,9 @@ Ledger *ledger_new(Profile *profile) {
   g_autoptr(GArray) unhidden = spans_dup_without(ledger->run, ledger->host_work);
   share_exposed(ledger, TRUE, unhidden, ledger->computing);
   share_exposed(ledger, FALSE, unhidden, transferring);
-  g_autoptr(Stalls) stalls = stalls_new(profile);
+  g_autoptr(Stalls) stalls = stalls_new(table);
   share_overhead(ledger, stalls);
-  ledger->doubts = mappings_find_copies(profile, stalls);
+  ledger->doubts = mappings_find_copies(table, stalls);
   return ledger;
 }
 

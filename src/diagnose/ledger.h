@@ -7,7 +7,7 @@
 #define BRIEF_PAUSE (50 * NS_PER_MICROSECOND)
 
 typedef struct {
-  Profile *profile;
+  OperationTable *table;
   GArray *run;         /* spans: the searches of Riffle's own run; else first to last command, less first builds */
   GArray *computing;   /* spans in which a kernel, fill or copy within the device runs */
   GArray *host_work;   /* spans in which the host would keep the run going however fast the device were */
@@ -20,6 +20,6 @@ typedef struct {
 } Ledger;
 
 /* Sets each operation's `exposed`, `overhead`, `in_run` and `ran_alone`, and finds which maps copy. */
-Ledger *ledger_new(Profile *profile);
+Ledger *ledger_new(OperationTable *table);
 void ledger_free(Ledger *ledger);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ledger, ledger_free)

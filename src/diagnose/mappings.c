@@ -12,7 +12,7 @@ typedef struct {
 } BufferState;
 
 typedef struct {
-  Profile *profile;
+  OperationTable *table;
   GHashTable *buffers; /* id -> BufferState */
   guint kernel_at, pinned_transfer_at;
 } Pairing;
@@ -28,7 +28,7 @@ static BufferState *state_of(Pairing *pairing, guint64 buffer) {
 
 /* A mapping that stayed open as the host's side of transfers was only a way to get pinned memory. */
 static void close_mapping(const Pairing *pairing, const BufferState *state, Operation *unmap) {
-  Operation *map = profile_get_operation(pairing->profile, state->mapped_at - 1);
+  Operation *map = table_get_operation(pairing->table, state->mapped_at - 1);
   unmap->map = state->mapped_at;
   unmap->map_flags = unmap->map_flags ? unmap->map_flags : map->map_flags;
   gboolean may_be_pinned = memory_is_pinned(map->memory) || map->memory == MEMORY_UNKNOWN;
@@ -64,11 +64,11 @@ static void follow(Pairing *pairing, Operation *operation, guint count) {
   }
 }
 
-void mappings_pair(Profile *profile) {
+void mappings_pair(OperationTable *table) {
   g_autoptr(GHashTable) buffers = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-  Pairing pairing = {profile, buffers};
-  for (guint i = 0; i < profile->operations->len; i++)
-    follow(&pairing, profile_get_operation(profile, i), i + 1);
+  Pairing pairing = {table, buffers};
+  for (guint i = 0; i < table->operations->len; i++)
+    follow(&pairing, table_get_operation(table, i), i + 1);
 }
 
 static gint64 shortest_copy(const Operation *operation) {
@@ -85,9 +85,9 @@ static int compare_times(gconstpointer first, gconstpointer second) {
 }
 
 /* What a map or unmap takes whatever its size: the median of the small ones. */
-static gint64 find_fixed_time(const Profile *profile) {
+static gint64 find_fixed_time(const OperationTable *table) {
   g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(gint64));
-  FOR_EACH_OPERATION(operation, profile) {
+  FOR_EACH_OPERATION(operation, table) {
     gint64 time = operation_time(operation);
     if (operation->in_run && is_mapping(operation) && operation->bytes > 0 && operation->bytes < BULK_BYTES)
       g_array_append_val(times, time);
@@ -133,9 +133,9 @@ static gboolean is_proven_slow(const CopySearch *search, const Operation *operat
 }
 
 /* cliloader gives a blocking map no event, and knows nothing of cores. */
-static void vouch_for_maps(CopySearch *search, const Profile *profile) {
-  FOR_EACH_OPERATION(unmap, profile) {
-    Operation *map = unmap->map ? profile_get_operation(profile, unmap->map - 1) : NULL;
+static void vouch_for_maps(CopySearch *search, const OperationTable *table) {
+  FOR_EACH_OPERATION(unmap, table) {
+    Operation *map = unmap->map ? table_get_operation(table, unmap->map - 1) : NULL;
     if (map && !map->has_command && !(map->map_flags & TRACE_MAP_INVALIDATE) && mapping_may_copy(unmap) &&
         is_slow(search, unmap, 0))
       g_hash_table_add(search->vouched_maps, map);
@@ -168,16 +168,16 @@ static void judge(CopySearch *search, Operation *operation, MappingDoubts *doubt
   doubts->waited_in_copies += parts.waited;
 }
 
-MappingDoubts mappings_find_copies(Profile *profile, const Stalls *stalls) {
+MappingDoubts mappings_find_copies(OperationTable *table, const Stalls *stalls) {
   g_autoptr(GHashTable) vouched_maps = g_hash_table_new(NULL, NULL);
-  CopySearch search = {stalls, find_fixed_time(profile), vouched_maps};
-  vouch_for_maps(&search, profile);
-  FOR_EACH_OPERATION(operation, profile) {
+  CopySearch search = {stalls, find_fixed_time(table), vouched_maps};
+  vouch_for_maps(&search, table);
+  FOR_EACH_OPERATION(operation, table) {
     if (mapping_may_copy(operation))
       add_to_group(&search, operation);
   }
   MappingDoubts doubts = {0};
-  FOR_EACH_OPERATION(operation, profile) {
+  FOR_EACH_OPERATION(operation, table) {
     if (is_mapping(operation) && (operation->is_setup || !operation->has_command || mapping_may_copy(operation)))
       operation->traffic = TRAFFIC_NONE;
     if (mapping_may_copy(operation))

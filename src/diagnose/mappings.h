@@ -12,14 +12,14 @@ typedef struct {
 } MappingDoubts;
 
 /* Sets `map`, `is_setup` and `misaligned`. */
-void mappings_pair(Profile *profile);
+void mappings_pair(OperationTable *table);
 /* Whether it is large enough for its time to show a copy. */
 gboolean mapping_may_copy(const Operation *operation);
 /* Whether its event is too short for a copy of its bytes. */
 gboolean mapping_event_looks_free(const Operation *operation);
 /* Sets `traffic`, once the ledger has given each its overhead. A map that is too small to be judged by its time, or
  * lies outside the run, keeps the traffic that was recorded for it. */
-MappingDoubts mappings_find_copies(Profile *profile, const Stalls *stalls);
+MappingDoubts mappings_find_copies(OperationTable *table, const Stalls *stalls);
 
 /* Whether its time shows that this is a map or unmap that copies. */
 static inline gboolean is_copying_map(const Operation *operation) {

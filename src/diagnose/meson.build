@@ -5,7 +5,7 @@ engine_sources += files(
   'ledger.c',
   'mappings.c',
   'no-verdict.c',
-  'profile.c',
+  'operation-table.c',
   'report.c',
   'rules/reference-rate.c',
   'rules/rules-correctness.c',

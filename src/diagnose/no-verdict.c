@@ -4,7 +4,7 @@
 #define COLLECTION_TIME (100000 * NS_PER_MICROSECOND)
 /* The two clocks are tied together no better than this. */
 #define CLOCK_TOLERANCE (1000 * NS_PER_MICROSECOND)
-/* Drivers that only pretend to profile count their four stamps up one by one. */
+/* Drivers that only pretend to table count their four stamps up one by one. */
 #define PRETENDED_TIME 2
 
 /* What became of the program's reads, writes, copies and kernels. Maps and markers often have no stamps anyway. */
@@ -17,14 +17,14 @@ typedef struct {
 
 /* The nearest later calls that waited, during a walk from the trace's end to its start. */
 typedef struct {
-  const Profile *profile;
+  const OperationTable *table;
   GHashTable *by_queue;   /* queue -> the Operation of a clFinish */
   GHashTable *by_command; /* id -> the Operation of a clWaitForEvents */
 } LaterWaits;
 
 static void note_wait(LaterWaits *waits, const Operation *wait) {
   guint count = 0;
-  const Dependency *dependencies = profile_get_dependencies(waits->profile, wait, &count);
+  const Dependency *dependencies = table_get_dependencies(waits->table, wait, &count);
   for (guint i = 0; i < count; i++)
     g_hash_table_insert(waits->by_command, GSIZE_TO_POINTER(dependencies[i].awaited), (gpointer)wait);
   if (count == 0 && wait->queue)
@@ -62,19 +62,19 @@ static void count_outcome(Outcomes *outcomes, const Operation *command, gint64 k
   }
 }
 
-static Outcomes count_outcomes(const Profile *profile) {
+static Outcomes count_outcomes(const OperationTable *table) {
   g_autoptr(GHashTable) by_queue = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) by_command = g_hash_table_new(NULL, NULL);
-  LaterWaits waits = {profile, by_queue, by_command};
+  LaterWaits waits = {table, by_queue, by_command};
   Outcomes outcomes = {0};
-  for (guint i = profile->operations->len; i-- > 0;) {
-    const Operation *operation = profile_get_operation(profile, i);
+  for (guint i = table->operations->len; i-- > 0;) {
+    const Operation *operation = table_get_operation(table, i);
     if (operation->activity == ACTIVITY_WAIT && !operation->failed)
       note_wait(&waits, operation);
     gint64 known_end = take_known_end(&waits, operation);
     gboolean is_work =
         is_host_transfer(operation) || operation->activity == ACTIVITY_COPY || operation->activity == ACTIVITY_KERNEL;
-    if (is_work && (operation->in_run || !profile->is_own))
+    if (is_work && (operation->in_run || !table->is_own))
       count_outcome(&outcomes, operation, known_end);
   }
   return outcomes;
@@ -85,11 +85,11 @@ static gint64 time_left_waiting(const Ledger *ledger, const Outcomes *outcomes) 
   if (outcomes->unfinished == 0 || ledger->run->len == 0)
     return 0;
   gint64 run_end = spans_get(ledger->run, ledger->run->len - 1)->end;
-  return ledger->profile->facts.end - MAX(run_end, outcomes->unfinished_since);
+  return ledger->table->facts.end - MAX(run_end, outcomes->unfinished_since);
 }
 
-static gboolean has_command(const Profile *profile) {
-  FOR_EACH_OPERATION(operation, profile) {
+static gboolean has_command(const OperationTable *table) {
+  FOR_EACH_OPERATION(operation, table) {
     if (operation->in_run && is_command(operation) && !operation->failed)
       return TRUE;
   }
@@ -102,12 +102,12 @@ static char *dup_share(guint64 count, const Outcomes *outcomes, const char *pred
 }
 
 char *no_verdict_dup_cause(const Ledger *ledger) {
-  const Profile *profile = ledger->profile;
+  const OperationTable *table = ledger->table;
   /* A stretch without records looks like the host's work. Riffle's own searches are lost with their records. */
-  if (!profile->is_own && 10 * profile->facts.lost_records > profile->operations->len)
-    return g_strdup_printf("%s records were lost while the program ran", count_text(profile->facts.lost_records).text);
+  if (!table->is_own && 10 * table->facts.lost_records > table->operations->len)
+    return g_strdup_printf("%s records were lost while the program ran", count_text(table->facts.lost_records).text);
 
-  Outcomes outcomes = count_outcomes(profile);
+  Outcomes outcomes = count_outcomes(table);
   guint64 timed = outcomes.total - outcomes.failed - outcomes.untimed - outcomes.unfinished;
   gint64 run_time = spans_length(ledger->run);
   if (2 * outcomes.failed > outcomes.total)
@@ -115,7 +115,7 @@ char *no_verdict_dup_cause(const Ledger *ledger) {
   if (timed > 0 && outcomes.longest <= PRETENDED_TIME)
     outcomes.untimed += timed;
   if (10 * outcomes.untimed > outcomes.total) {
-    g_autofree char *what = g_strjoin(", ", "have no device times", profile->facts.timing_advice, NULL);
+    g_autofree char *what = g_strjoin(", ", "have no device times", table->facts.timing_advice, NULL);
     return dup_share(outcomes.untimed, &outcomes, what);
   }
   if (outcomes.unfinished > 0 && outcomes.unfinished >= timed)
@@ -129,7 +129,7 @@ char *no_verdict_dup_cause(const Ledger *ledger) {
   if (outcomes.clock_error > MAX(run_time / 10, CLOCK_TOLERANCE))
     return g_strdup_printf("the device's times contradict the host's clock by %s",
                            duration_text(to_seconds((double)outcomes.clock_error)).text);
-  return has_command(profile) ? NULL : g_strdup("no command ran");
+  return has_command(table) ? NULL : g_strdup("no command ran");
 }
 
 /* By how many seconds the verdict's time leads the next. */
@@ -147,7 +147,7 @@ static gint64 idle_part_of(const Ledger *ledger, Verdict verdict) {
   if (verdict == VERDICT_HOST)
     return spans_length(ledger->idle);
   gint64 stalled = 0;
-  FOR_EACH_OPERATION(operation, ledger->profile) {
+  FOR_EACH_OPERATION(operation, ledger->table) {
     if (verdict == VERDICT_LINK && is_bulk_transfer(operation) && !is_mapping(operation))
       stalled += operation->overhead;
   }
@@ -162,9 +162,9 @@ static gboolean may_be_link_bound(const Diagnosis *diagnosis, Verdict holder, do
 }
 
 /* These count as copies within the device, but may have crossed the link. */
-static double seconds_of_unknown_copies(const Profile *profile) {
+static double seconds_of_unknown_copies(const OperationTable *table) {
   gint64 time = 0;
-  FOR_EACH_OPERATION(operation, profile) {
+  FOR_EACH_OPERATION(operation, table) {
     if (operation->in_run && operation->activity == ACTIVITY_COPY && operation->memory == MEMORY_UNKNOWN &&
         !crosses_link(operation))
       time += command_time(operation);
@@ -178,14 +178,14 @@ char *no_verdict_dup_doubt(const Ledger *ledger, const Diagnosis *diagnosis) {
     return g_strdup_printf("maps held the device up for %s that no event shows, and the trace cannot tell copying from "
                            "waiting for a core",
                            duration_text(unexplained).text);
-  double copying = seconds_of_unknown_copies(ledger->profile);
+  double copying = seconds_of_unknown_copies(ledger->table);
   if (may_be_link_bound(diagnosis, VERDICT_KERNEL, copying))
     return g_strdup_printf("copies ran for %s, and the trace does not say whether they crossed the link",
                            duration_text(copying).text);
   /* Riffle's own threads compete for the cores by design, and are sampled only around maps. */
-  if (ledger->profile->is_own)
+  if (ledger->table->is_own)
     return NULL;
-  gint64 waited = core_wait_within(ledger->profile, ledger->idle);
+  gint64 waited = core_wait_within(ledger->table, ledger->idle);
   gint64 idle_part = idle_part_of(ledger, diagnosis->verdict);
   if (to_seconds((double)MIN(waited, idle_part)) > lead_of(diagnosis))
     return g_strdup_printf("the host was too busy, and threads waited for a core for up to %s of the run's %s",

@@ -1,7 +1,7 @@
-/* The inside of a profile. Times are nanoseconds from the trace's origin. */
+/* The inside of an operation table. Times are nanoseconds from the trace's origin. */
 #pragma once
 
-#include "diagnose/profile.h"
+#include "diagnose/operation-table.h"
 #include "diagnose/spans.h"
 #include "support/units.h"
 
@@ -27,7 +27,7 @@ typedef struct {
   gint64 overhead; /* the devices stood idle on its account */
   gint64 cured;    /* what rules have taken from `exposed` */
   guint32 queue;
-  guint device : 29; /* an index of the profile's devices */
+  guint device : 29; /* an index of the table's devices */
   Form form : 3;
   Activity activity : 6;
   Memory memory : 5;
@@ -70,35 +70,35 @@ typedef struct {
   const char *name;
   gboolean shares_host_memory;
   MeasuredLink measured;
-} ProfiledDevice;
+} TracedDevice;
 
-struct Profile {
+struct OperationTable {
   TraceFacts facts;
   gboolean is_own;                   /* a run of Riffle's engine */
   GArray *operations;                /* in the order of their calls */
   GArray *dependencies;              /* in the order of their waiters' ids */
   GArray *failures;                  /* in the order of their ids */
-  GArray *devices;                   /* of ProfiledDevice */
+  GArray *devices;                   /* of TracedDevice */
   GArray *core_waits;                /* of CoreWaitSample, by process and then time */
   GArray *searches, *work, *staging; /* spans; staging is part of the work */
 };
 
 /* What a call waited for, as far as the trace lists it. */
-const Dependency *profile_get_dependencies(const Profile *profile, const Operation *waiter, guint *count);
+const Dependency *table_get_dependencies(const OperationTable *table, const Operation *waiter, guint *count);
 /* NULL where neither the call nor its command failed. */
-const Failure *profile_get_failure(const Profile *profile, const Operation *operation);
+const Failure *table_get_failure(const OperationTable *table, const Operation *operation);
 
-static inline Operation *profile_get_operation(const Profile *profile, guint index) {
-  return &g_array_index(profile->operations, Operation, index);
+static inline Operation *table_get_operation(const OperationTable *table, guint index) {
+  return &g_array_index(table->operations, Operation, index);
 }
 
-static inline const ProfiledDevice *device_of(const Profile *profile, const Operation *operation) {
-  return &g_array_index(profile->devices, ProfiledDevice, operation->device);
+static inline const TracedDevice *device_of(const OperationTable *table, const Operation *operation) {
+  return &g_array_index(table->devices, TracedDevice, operation->device);
 }
 
-#define FOR_EACH_OPERATION(name, profile)                                                                              \
-  for (Operation *name = (Operation *)(profile)->operations->data; /* NOLINT(bugprone-macro-parentheses) */            \
-       (name) && (name) < profile_get_operation(profile, (profile)->operations->len); (name)++)
+#define FOR_EACH_OPERATION(name, table)                                                                                \
+  for (Operation *name = (Operation *)(table)->operations->data; /* NOLINT(bugprone-macro-parentheses) */              \
+       (name) && (name) < table_get_operation(table, (table)->operations->len); (name)++)
 
 static inline gboolean is_mapping(const Operation *operation) {
   return operation->activity == ACTIVITY_MAP || operation->activity == ACTIVITY_UNMAP;

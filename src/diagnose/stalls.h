@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct Stalls Stalls;
 
-Stalls *stalls_new(const Profile *profile);
+Stalls *stalls_new(const OperationTable *table);
 void stalls_free(Stalls *stalls);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stalls, stalls_free)
 
@@ -22,4 +22,4 @@ void stalls_add(Stalls *stalls, const Operation *culprit, const Operation *call,
 StallParts stalls_get(const Stalls *stalls, const Operation *culprit);
 
 /* How much of these spans the program's threads may have spent waiting for a core. */
-gint64 core_wait_within(const Profile *profile, const GArray *spans);
+gint64 core_wait_within(const OperationTable *table, const GArray *spans);

@@ -26,13 +26,13 @@ static int compare_starts(gconstpointer first, gconstpointer second) {
 /* A copy within a map may start before its event, or have none, so the ledger's list may not serve. */
 static GPtrArray *dup_commands(const Ledger *ledger) {
   gboolean maps_copy = FALSE;
-  FOR_EACH_OPERATION(operation, ledger->profile) {
+  FOR_EACH_OPERATION(operation, ledger->table) {
     maps_copy |= is_copying_map(operation);
   }
   if (!maps_copy)
     return g_ptr_array_ref(ledger->commands);
   GPtrArray *commands = g_ptr_array_new();
-  FOR_EACH_OPERATION(operation, ledger->profile) {
+  FOR_EACH_OPERATION(operation, ledger->table) {
     if (operation->has_command || is_copying_map(operation))
       g_ptr_array_add(commands, operation);
   }
@@ -85,7 +85,7 @@ static void measure_busy_times(const Ledger *ledger, Diagnosis *diagnosis) {
   const MappingDoubts *doubts = &ledger->doubts;
   double busy[VERDICT_COUNT] = {0};
   g_autoptr(GArray) bulk_transfers = spans_new();
-  FOR_EACH_OPERATION(operation, ledger->profile) {
+  FOR_EACH_OPERATION(operation, ledger->table) {
     if (!operation->in_run)
       continue;
     add_overhead(operation, busy);
@@ -115,10 +115,10 @@ static Verdict find_longest(const double *busy_seconds) {
   return longest;
 }
 
-static char *dup_device_names(const Profile *profile) {
+static char *dup_device_names(const OperationTable *table) {
   g_autoptr(GPtrArray) names = g_ptr_array_new();
-  for (guint i = 0; i < profile_get_device_count(profile); i++) {
-    const char *name = profile_get_device_name(profile, i);
+  for (guint i = 0; i < table_get_device_count(table); i++) {
+    const char *name = table_get_device_name(table, i);
     if (name && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
       g_ptr_array_add(names, (gpointer)name);
   }
@@ -127,10 +127,10 @@ static char *dup_device_names(const Profile *profile) {
 }
 
 void totals_measure(const Ledger *ledger, Diagnosis *diagnosis) {
-  FOR_EACH_OPERATION(operation, ledger->profile) {
+  FOR_EACH_OPERATION(operation, ledger->table) {
     diagnosis->commands += operation->in_run && is_command(operation);
   }
-  diagnosis->devices = dup_device_names(ledger->profile);
+  diagnosis->devices = dup_device_names(ledger->table);
   measure_figures(ledger, diagnosis);
   diagnosis->seconds = diagnosis->figures.of[FIGURE_TIME];
   measure_busy_times(ledger, diagnosis);

@@ -226,7 +226,7 @@ static void test_pytorch_sample(void) {
   if (!path)
     return;
   g_autoptr(GError) error = NULL;
-  g_assert_null(profile_read(path, NULL, NULL, &error));
+  g_assert_null(operation_table_read(path, NULL, NULL, &error));
   assert_contains(error->message, "is a trace from PyTorch's profiler");
 }
 

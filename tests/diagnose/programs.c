@@ -29,9 +29,9 @@ static char *dup_environment(const char *card) {
 
 static Diagnosis *diagnose_file(const char *path) {
   g_autoptr(GError) error = NULL;
-  g_autoptr(Profile) profile = profile_read(path, NULL, NULL, &error);
+  g_autoptr(OperationTable) table = operation_table_read(path, NULL, NULL, &error);
   g_assert_no_error(error);
-  return diagnosis_new(profile);
+  return diagnosis_new(table);
 }
 
 static Diagnosis *diagnose_program(const char *card, const char *command) {

@@ -27,20 +27,20 @@ static TrafficLanes *lay_out_maps(const Diagnosis *diagnosis) {
 
 static void diagnose_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
   Request *request = data;
-  g_autoptr(Profile) profile = profile_new(request->trace);
+  g_autoptr(OperationTable) table = operation_table_new(request->trace);
   if (g_task_return_error_if_cancelled(task))
     return;
-  for (guint i = 0; i < profile_get_device_count(profile); i++) {
-    const char *name = profile_get_device_name(profile, i);
+  for (guint i = 0; i < table_get_device_count(table); i++) {
+    const char *name = table_get_device_name(table, i);
     LinkRate cached = {0};
     if (name)
       link_rate_load(name, NULL, &cached);
-    LinkRate given = profile_get_device_count(profile) == 1 ? request->link : (LinkRate){0};
+    LinkRate given = table_get_device_count(table) == 1 ? request->link : (LinkRate){0};
     if (given.upload > 0 || cached.upload > 0)
-      profile_set_link(profile, i, given.upload > 0 ? given.upload : cached.upload,
-                       given.download > 0 ? given.download : cached.download);
+      table_set_link(table, i, given.upload > 0 ? given.upload : cached.upload,
+                     given.download > 0 ? given.download : cached.download);
   }
-  Diagnosis *diagnosis = diagnosis_new(profile);
+  Diagnosis *diagnosis = diagnosis_new(table);
   request->maps = lay_out_maps(diagnosis);
   for (guint i = 0; i < diagnosis->findings->len; i++)
     g_array_sort(diagnosis_get_finding(diagnosis, i)->events, compare_numbers);

@@ -10,7 +10,7 @@ static guint place_of(guint device, Traffic traffic) {
   return 2 * device + (traffic == TRAFFIC_DOWNLOAD);
 }
 
-static ReferenceRate choose(const ProfiledDevice *device, Traffic traffic, const Sum *seen) {
+static ReferenceRate choose(const TracedDevice *device, Traffic traffic, const Sum *seen) {
   double measured = traffic == TRAFFIC_DOWNLOAD && device->measured.download > 0 ? device->measured.download
                                                                                  : device->measured.upload;
   if (measured > 0)
@@ -20,10 +20,10 @@ static ReferenceRate choose(const ProfiledDevice *device, Traffic traffic, const
   return (ReferenceRate){device->shares_host_memory ? ASSUMED_MEMCPY_RATE : ASSUMED_LINK_RATE, REFERENCE_RATE_ASSUMED};
 }
 
-GArray *reference_rates_new(const Profile *profile) {
-  guint count = 2 * profile->devices->len;
+GArray *reference_rates_new(const OperationTable *table) {
+  guint count = 2 * table->devices->len;
   g_autofree Sum *seen = g_new0(Sum, count + 1);
-  FOR_EACH_OPERATION(operation, profile) {
+  FOR_EACH_OPERATION(operation, table) {
     if (is_host_transfer(operation) && operation->has_command && memory_is_pinned(operation->memory) &&
         operation->bytes >= TELLING_BYTES)
       sum_add(&seen[place_of(operation->device, operation->traffic)], operation);
@@ -32,7 +32,7 @@ GArray *reference_rates_new(const Profile *profile) {
   for (guint i = 0; i < count; i++) {
     /* A link is about as fast either way. */
     ReferenceRate reference_rate =
-        choose(&g_array_index(profile->devices, ProfiledDevice, i / 2), i % 2 ? TRAFFIC_DOWNLOAD : TRAFFIC_UPLOAD,
+        choose(&g_array_index(table->devices, TracedDevice, i / 2), i % 2 ? TRAFFIC_DOWNLOAD : TRAFFIC_UPLOAD,
                &seen[seen[i].count > 0 ? i : i ^ 1]);
     g_array_append_val(reference_rates, reference_rate);
   }

@@ -21,9 +21,9 @@ static const char *refusal_name(const Operation *operation, gint32 status) {
   }
 }
 
-static HeldMemory *dup_held_before(const Profile *profile, const Operation *refused) {
+static HeldMemory *dup_held_before(const OperationTable *table, const Operation *refused) {
   HeldMemory *held = held_memory_new();
-  for (const Operation *operation = profile_get_operation(profile, 0); operation < refused; operation++) {
+  for (const Operation *operation = table_get_operation(table, 0); operation < refused; operation++) {
     if (operation->device != refused->device || operation->failed)
       continue;
     TraceRecord call = {.id = operation->id,
@@ -38,11 +38,11 @@ static HeldMemory *dup_held_before(const Profile *profile, const Operation *refu
 }
 
 static void describe_exhaustion(RuleContext *context, const Operation *refused) {
-  const Profile *profile = context->profile;
-  g_autoptr(HeldMemory) held = dup_held_before(profile, refused);
+  const OperationTable *table = context->table;
+  g_autoptr(HeldMemory) held = dup_held_before(table, refused);
   guint64 device_bytes = held->bytes[POOL_DEVICE], device_buffers = held->buffer_counts[POOL_DEVICE];
   guint64 pinned_bytes = held->bytes[POOL_PINNED], pinned_buffers = held->buffer_counts[POOL_PINNED];
-  const Failure *failure = profile_get_failure(profile, refused);
+  const Failure *failure = table_get_failure(table, refused);
   g_autofree char *size = g_strdup_printf(" of %s", size_text(refused->bytes).text);
   g_autofree char *more =
       g_strdup_printf(" In all, %s calls were refused.", count_text(context->finding.events->len).text);
@@ -66,8 +66,8 @@ static void describe_exhaustion(RuleContext *context, const Operation *refused) 
 
 void inquire_exhaustion(RuleContext *context) {
   const Operation *first = NULL;
-  FOR_EACH_OPERATION(operation, context->profile) {
-    const Failure *failure = profile_get_failure(context->profile, operation);
+  FOR_EACH_OPERATION(operation, context->table) {
+    const Failure *failure = table_get_failure(context->table, operation);
     if (!failure || !refusal_name(operation, failure->status))
       continue;
     if (!first)
@@ -130,7 +130,7 @@ static void demand_through(Flushes *flushes, QueueState *queue, const Operation 
 
 static void follow_call(Flushes *flushes, const Operation *call) {
   guint listed = 0;
-  const Dependency *dependencies = profile_get_dependencies(flushes->context->profile, call, &listed);
+  const Dependency *dependencies = table_get_dependencies(flushes->context->table, call, &listed);
   const Operation *awaited[TRACE_MAX_WAITS];
   guint count = 0;
   for (guint i = 0; i < listed; i++) {
@@ -156,11 +156,11 @@ static void follow_call(Flushes *flushes, const Operation *call) {
     demand_through(flushes, queue_of(flushes, call), call, FALSE);
 }
 
-static GHashTable *dup_awaited(const Profile *profile) {
+static GHashTable *dup_awaited(const OperationTable *table) {
   GHashTable *awaited = g_hash_table_new(NULL, NULL);
-  for (guint i = 0; i < profile->dependencies->len; i++)
-    g_hash_table_insert(awaited, GSIZE_TO_POINTER(g_array_index(profile->dependencies, Dependency, i).awaited), NULL);
-  FOR_EACH_OPERATION(operation, profile) {
+  for (guint i = 0; i < table->dependencies->len; i++)
+    g_hash_table_insert(awaited, GSIZE_TO_POINTER(g_array_index(table->dependencies, Dependency, i).awaited), NULL);
+  FOR_EACH_OPERATION(operation, table) {
     if (operation->enqueued && g_hash_table_contains(awaited, GSIZE_TO_POINTER(operation->id)))
       g_hash_table_insert(awaited, GSIZE_TO_POINTER(operation->id), operation);
   }
@@ -168,19 +168,19 @@ static GHashTable *dup_awaited(const Profile *profile) {
 }
 
 void inquire_missing_flush(RuleContext *context) {
-  const Profile *profile = context->profile;
-  if (profile->dependencies->len == 0 || profile->facts.lost_records > 0)
+  const OperationTable *table = context->table;
+  if (table->dependencies->len == 0 || table->facts.lost_records > 0)
     return;
-  g_autoptr(GHashTable) awaited = dup_awaited(profile);
+  g_autoptr(GHashTable) awaited = dup_awaited(table);
   g_autoptr(GHashTable) queues = g_hash_table_new_full(NULL, NULL, NULL, queue_state_free);
   Flushes flushes = {context, awaited, queues};
-  FOR_EACH_OPERATION(call, profile) {
+  FOR_EACH_OPERATION(call, table) {
     follow_call(&flushes, call);
   }
   /* A program may learn of a command's end by polling or from a callback, and never wait. */
   g_autoptr(GList) states = g_hash_table_get_values(queues);
   for (GList *link = states; link; link = link->next)
-    demand_through(&flushes, link->data, profile_get_operation(profile, profile->operations->len - 1), TRUE);
+    demand_through(&flushes, link->data, table_get_operation(table, table->operations->len - 1), TRUE);
   if (!flushes.first.waiter)
     return;
   guint count = context->finding.events->len / 2;

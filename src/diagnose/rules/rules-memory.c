@@ -12,7 +12,7 @@ static gboolean is_bulk_heap_transfer(const Operation *operation) {
 }
 
 static gboolean is_shared(const RuleContext *context, const Operation *operation) {
-  return device_of(context->profile, operation)->shares_host_memory;
+  return device_of(context->table, operation)->shares_host_memory;
 }
 
 static gboolean has_time_left(const Operation *operation) {
@@ -22,13 +22,13 @@ static gboolean has_time_left(const Operation *operation) {
 /* A card may copy a wrapped buffer whatever its address, so there only a faster aligned buffer proves a loss. */
 static Sum charge_misaligned_maps(RuleContext *context) {
   Sum unmaps[2] = {0}, charged = {0}; /* aligned, then not */
-  FOR_EACH_OPERATION(operation, context->profile) {
+  FOR_EACH_OPERATION(operation, context->table) {
     if (operation->in_run && operation->activity == ACTIVITY_UNMAP && operation->map_flags != TRACE_MAP_READ &&
         operation->memory == MEMORY_USE_HOST && operation->bytes >= BULK_BYTES)
       sum_add(&unmaps[operation->misaligned], operation);
   }
   gboolean is_proven = unmaps[1].count > 0 && sum_rate(&unmaps[0]) > 2 * sum_rate(&unmaps[1]);
-  FOR_EACH_OPERATION(operation, context->profile) {
+  FOR_EACH_OPERATION(operation, context->table) {
     if (is_copying_map(operation) && operation->misaligned && (is_proven || is_shared(context, operation))) {
       sum_add(&charged, operation);
       rule_charge(context, operation, ALL);
@@ -40,14 +40,14 @@ static Sum charge_misaligned_maps(RuleContext *context) {
 /* malloc's large blocks are all misaligned and seldom slower for it, so only faster aligned transfers prove a loss. */
 static void charge_misaligned_transfers(RuleContext *context, Traffic traffic, GString *evidence) {
   Sum aligned = {0}, misaligned = {0};
-  FOR_EACH_OPERATION(operation, context->profile) {
+  FOR_EACH_OPERATION(operation, context->table) {
     if (is_bulk_heap_transfer(operation) && operation->traffic == traffic)
       sum_add(operation->misaligned ? &misaligned : &aligned, operation);
   }
   if (aligned.count < 2 || misaligned.count < 2 || sum_rate(&misaligned) >= sum_rate(&aligned) / 2)
     return;
   ReferenceRate reference_rate = {sum_rate(&aligned)};
-  FOR_EACH_OPERATION(operation, context->profile) {
+  FOR_EACH_OPERATION(operation, context->table) {
     if (is_bulk_heap_transfer(operation) && operation->traffic == traffic && operation->misaligned)
       rule_charge(context, operation,
                   operation_time(operation) - reference_rate_time(reference_rate, operation->bytes));
@@ -81,7 +81,7 @@ static gboolean reads_back(const Operation *operation) {
 
 void inquire_map_readback(RuleContext *context) {
   Sum maps = {0};
-  FOR_EACH_OPERATION(operation, context->profile) {
+  FOR_EACH_OPERATION(operation, context->table) {
     if (!reads_back(operation))
       continue;
     sum_add(&maps, operation);
@@ -97,8 +97,8 @@ void inquire_map_readback(RuleContext *context) {
 
 /* The upload that ends a mapping which was read back is left to the rule map-readback, unless its event hides it or it
  * is far longer than the map. */
-static gboolean ends_readback(const Profile *profile, const Operation *unmap) {
-  const Operation *map = unmap->map ? profile_get_operation(profile, unmap->map - 1) : NULL;
+static gboolean ends_readback(const OperationTable *table, const Operation *unmap) {
+  const Operation *map = unmap->map ? table_get_operation(table, unmap->map - 1) : NULL;
   if (!map || !(map->map_flags & TRACE_MAP_WRITE) || mapping_event_looks_free(unmap))
     return FALSE;
   gint64 map_time = MAX(command_time(map), map->call_end - map->call_begin);
@@ -116,9 +116,9 @@ void inquire_hidden_copy(RuleContext *context) {
   Sum copies = {0};
   double shown = 0;
   guint64 maps = 0;
-  FOR_EACH_OPERATION(operation, context->profile) {
+  FOR_EACH_OPERATION(operation, context->table) {
     if (!is_copying_map(operation) || !has_time_left(operation) || reads_back(operation) ||
-        ends_readback(context->profile, operation))
+        ends_readback(context->table, operation))
       continue;
     sum_add(&copies, operation);
     shown += (double)command_time(operation);
@@ -145,14 +145,14 @@ void inquire_hidden_copy(RuleContext *context) {
 
 void inquire_shared_copy(RuleContext *context) {
   Sum copies = {0};
-  FOR_EACH_OPERATION(operation, context->profile) {
+  FOR_EACH_OPERATION(operation, context->table) {
     if (!is_bulk_transfer(operation) || is_mapping(operation) || !is_shared(context, operation))
       continue;
     sum_add(&copies, operation);
     /* A map has the same overhead, so only the copy itself is saved. */
     rule_note(context, operation, operation_take_exposed(operation));
     if (operation->moves_chunk)
-      rule_add_option(context, "transfer", context->profile->staging->len > 0 ? "map" : "zero-copy");
+      rule_add_option(context, "transfer", context->table->staging->len > 0 ? "map" : "zero-copy");
     else if (operation->traffic == TRAFFIC_DOWNLOAD)
       rule_add_option(context, "readback", "map");
   }
@@ -176,10 +176,10 @@ static gboolean is_pageable(const RuleContext *context, const Operation *operati
 }
 
 void inquire_pageable(RuleContext *context) {
-  g_autoptr(GArray) reference_rates = reference_rates_new(context->profile);
+  g_autoptr(GArray) reference_rates = reference_rates_new(context->table);
   Sum slow = {0};
   ReferenceRate used = {0};
-  FOR_EACH_OPERATION(operation, context->profile) {
+  FOR_EACH_OPERATION(operation, context->table) {
     ReferenceRate reference_rate = reference_rates_get(reference_rates, operation);
     gint64 pinned_time = FIXED_COMMAND_TIME + reference_rate_time(reference_rate, operation->bytes);
     if (!is_pageable(context, operation, reference_rate) ||
@@ -198,7 +198,7 @@ void inquire_pageable(RuleContext *context) {
   g_autofree char *text = sum_dup_text(&slow, "transfer", "transfers");
   g_autofree char *against = reference_rate_dup_text(used);
   rule_set_evidence(context, "With %s, %s. Compare %s.",
-                    context->profile->facts.lacks & TRACE_LACKS_MEMORY_KINDS
+                    context->table->facts.lacks & TRACE_LACKS_MEMORY_KINDS
                         ? "memory that only its rate shows to be pageable"
                         : "heap memory",
                     text, against);

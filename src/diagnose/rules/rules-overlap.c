@@ -32,10 +32,10 @@ static void extend_turn(Turn *turn, const Operation *command) {
 static void close_turn(const RuleContext *context, Turn *turn, GArray *turns) {
   if (turn->moving_alone <= 0 || turn->computing_alone <= 0)
     return;
-  const GArray *staging = context->profile->staging;
+  const GArray *staging = context->table->staging;
   const Operation *first = context->ledger->commands->pdata[turn->first];
   /* On a processor, staging and kernels want the same cores. */
-  gboolean stages_apart = !device_of(context->profile, first)->shares_host_memory;
+  gboolean stages_apart = !device_of(context->table, first)->shares_host_memory;
   for (guint i = spans_find(staging, turn->begin); stages_apart && i < staging->len; i++) {
     const Span *span = spans_get(staging, i);
     if (span->end > turn->end)
@@ -79,7 +79,7 @@ static void advise_more_buffers(RuleContext *context, guint in_use, const Turn *
 void inquire_no_overlap(RuleContext *context) {
   g_autoptr(GArray) turns = dup_serial_turns(context);
   g_autoptr(GHashTable) buffers = g_hash_table_new(NULL, NULL);
-  guint searches = MAX(context->profile->searches->len, 1);
+  guint searches = MAX(context->table->searches->len, 1);
   if (turns->len < FEW_TURNS * searches)
     return;
   Turn total = {0};

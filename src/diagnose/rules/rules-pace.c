@@ -17,16 +17,16 @@
 
 /* In Riffle's own runs, the count is for each search, because one search cannot be merged with the next. */
 static gboolean is_frequent(const RuleContext *context, guint64 count) {
-  return count >= (guint64)MANY_COMMANDS * MAX(context->profile->searches->len, 1);
+  return count >= (guint64)MANY_COMMANDS * MAX(context->table->searches->len, 1);
 }
 
 static void advise_larger_chunks(RuleContext *context, const Operation *operation) {
-  rule_add_option(context, "chunk", device_of(context->profile, operation)->shares_host_memory ? "16M" : "64M");
+  rule_add_option(context, "chunk", device_of(context->table, operation)->shares_host_memory ? "16M" : "64M");
 }
 
 /* Riffle's engine always asks for profiled events, but another program may have them only while it is recorded. */
 static const char *recording_caveat(const RuleContext *context) {
-  return context->profile->is_own ? "" : " Recording itself can slow short commands, so an untraced run may lose less.";
+  return context->table->is_own ? "" : " Recording itself can slow short commands, so an untraced run may lose less.";
 }
 
 typedef struct {
@@ -43,9 +43,9 @@ static Size *size_of(GHashTable *sizes, guint64 bytes) {
   return size;
 }
 
-static GHashTable *dup_sizes(const Profile *profile) {
+static GHashTable *dup_sizes(const OperationTable *table) {
   GHashTable *sizes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-  FOR_EACH_OPERATION(operation, profile) {
+  FOR_EACH_OPERATION(operation, table) {
     if (!operation->in_run || (operation->activity != ACTIVITY_ALLOCATE && operation->activity != ACTIVITY_RELEASE))
       continue;
     Size *size = size_of(sizes, operation->bytes);
@@ -62,10 +62,10 @@ static GHashTable *dup_sizes(const Profile *profile) {
 /* Drivers allocate and pin lazily, so the first command after an allocation pays for part of it. A call that fills its
  * buffer has no overhead to take: a buffer that is kept must be filled too. */
 void inquire_churn(RuleContext *context) {
-  g_autoptr(GHashTable) sizes = dup_sizes(context->profile);
+  g_autoptr(GHashTable) sizes = dup_sizes(context->table);
   guint64 made = 0, bytes = 0;
   gboolean is_fresh = FALSE;
-  FOR_EACH_OPERATION(operation, context->profile) {
+  FOR_EACH_OPERATION(operation, context->table) {
     gboolean allocates = operation->activity == ACTIVITY_ALLOCATE;
     if (!operation->in_run)
       continue;
@@ -126,7 +126,7 @@ static void extend_cycle(Cycle *cycle, Operation *operation, gint64 pause) {
 
 static gboolean is_short_cycle(const RuleContext *context, const Cycle *cycle) {
   /* Riffle waits for an older scan than its last, which small chunks still make costly. */
-  gboolean drains = cycle->last_start <= cycle->last->call_end || context->profile->is_own;
+  gboolean drains = cycle->last_start <= cycle->last->call_end || context->table->is_own;
   return cycle->commands > 0 && cycle->commands <= MAX_COMMANDS_PER_WAIT && cycle->running <= SHORT_COMMAND && drains &&
          !cycle->is_other_fault;
 }
@@ -144,10 +144,10 @@ static void charge_cycle(RuleContext *context, const Cycle *cycle) {
 static Sum visit_short_cycles(RuleContext *context, gboolean charges) {
   Sum cycles = {0};
   Cycle cycle = {0};
-  FOR_EACH_OPERATION(operation, context->profile) {
+  FOR_EACH_OPERATION(operation, context->table) {
     if (!operation->in_run || !is_launch_or_wait(operation))
       continue;
-    gboolean is_first = operation == profile_get_operation(context->profile, 0);
+    gboolean is_first = operation == table_get_operation(context->table, 0);
     extend_cycle(&cycle, operation, is_first ? 0 : operation->call_begin - operation[-1].call_end);
     if (!operation->blocking)
       continue;
@@ -165,9 +165,9 @@ static Sum visit_short_cycles(RuleContext *context, gboolean charges) {
 }
 
 /* Riffle also cuts scans short while its bounds are loose, and no option changes that. */
-static gboolean scans_are_whole_chunks(const Profile *profile) {
+static gboolean scans_are_whole_chunks(const OperationTable *table) {
   guint64 largest = 0, whole = 0, scans = 0;
-  FOR_EACH_OPERATION(operation, profile) {
+  FOR_EACH_OPERATION(operation, table) {
     if (!operation->in_run || operation->traffic != TRAFFIC_SCAN)
       continue;
     scans++;
@@ -182,7 +182,7 @@ static gboolean scans_are_whole_chunks(const Profile *profile) {
 }
 
 void inquire_sync(RuleContext *context) {
-  if (context->profile->is_own && !scans_are_whole_chunks(context->profile))
+  if (context->table->is_own && !scans_are_whole_chunks(context->table))
     return;
   if (!is_frequent(context, visit_short_cycles(context, FALSE).count))
     return;
@@ -200,8 +200,8 @@ static gboolean is_small_transfer(const RuleContext *context, const Operation *o
                                   ReferenceRate reference_rate) {
   gboolean moves =
       (crosses_link(operation) && !is_filling_allocation(operation)) || (is_mapping(operation) && !operation->is_setup);
-  gint64 least = context->profile->is_own ? SMALL_CHUNK_TIME : SMALL_TRANSFER_TIME;
-  return operation->in_run && moves && operation->bytes > 0 && (operation->moves_chunk || !context->profile->is_own) &&
+  gint64 least = context->table->is_own ? SMALL_CHUNK_TIME : SMALL_TRANSFER_TIME;
+  return operation->in_run && moves && operation->bytes > 0 && (operation->moves_chunk || !context->table->is_own) &&
          (operation->bytes < BULK_BYTES ||
           (crosses_link(operation) && reference_rate_time(reference_rate, operation->bytes) < least));
 }
@@ -214,17 +214,17 @@ static gint64 cost_of_chunking(const Operation *operation, gint64 upload) {
 }
 
 void inquire_small_transfers(RuleContext *context) {
-  g_autoptr(GArray) reference_rates = reference_rates_new(context->profile);
+  g_autoptr(GArray) reference_rates = reference_rates_new(context->table);
   Sum small = {0};
   ReferenceRate used = {0};
   gint64 upload = 0;
-  FOR_EACH_OPERATION(operation, context->profile) {
+  FOR_EACH_OPERATION(operation, context->table) {
     if (is_small_transfer(context, operation, reference_rates_get(reference_rates, operation)))
       sum_add(&small, operation);
   }
   if (!is_frequent(context, small.count))
     return;
-  FOR_EACH_OPERATION(operation, context->profile) {
+  FOR_EACH_OPERATION(operation, context->table) {
     ReferenceRate reference_rate = reference_rates_get(reference_rates, operation);
     if (is_small_transfer(context, operation, reference_rate)) {
       /* A map and its unmap move the bytes once. */
@@ -233,7 +233,7 @@ void inquire_small_transfers(RuleContext *context) {
       advise_larger_chunks(context, operation);
       used = reference_rate;
       upload = needed;
-    } else if (operation->in_run && context->profile->is_own) {
+    } else if (operation->in_run && context->table->is_own) {
       context->finding.seconds_lost +=
           to_seconds((double)operation_take(operation, cost_of_chunking(operation, upload)));
     }

@@ -3,30 +3,29 @@
 #include "diagnose/diagnosis.h"
 
 static const char *needs_pointers(const Ledger *ledger) {
-  return ledger->profile->facts.lacks & TRACE_LACKS_HOST_POINTERS ? "the trace has no host pointers" : NULL;
+  return ledger->table->facts.lacks & TRACE_LACKS_HOST_POINTERS ? "the trace has no host pointers" : NULL;
 }
 
 static const char *needs_buffers(const Ledger *ledger) {
-  return ledger->profile->facts.lacks & TRACE_LACKS_BUFFERS
-             ? "the trace does not tell buffers apart, or give their sizes"
-             : NULL;
+  return ledger->table->facts.lacks & TRACE_LACKS_BUFFERS ? "the trace does not tell buffers apart, or give their sizes"
+                                                          : NULL;
 }
 
 static const char *needs_statuses(const Ledger *ledger) {
-  return ledger->profile->facts.lacks & TRACE_LACKS_STATUSES ? "the trace does not say which calls failed" : NULL;
+  return ledger->table->facts.lacks & TRACE_LACKS_STATUSES ? "the trace does not say which calls failed" : NULL;
 }
 
 static const char *needs_wait_lists(const Ledger *ledger) {
-  const Profile *profile = ledger->profile;
-  if (profile->facts.lost_records > 0)
+  const OperationTable *table = ledger->table;
+  if (table->facts.lost_records > 0)
     return "a flush may be among the records that were lost";
-  return profile->facts.lacks & TRACE_LACKS_WAIT_LISTS ? "the trace has no wait lists" : NULL;
+  return table->facts.lacks & TRACE_LACKS_WAIT_LISTS ? "the trace has no wait lists" : NULL;
 }
 
 /* cliloader says only whether a device is a processor. */
-static const ProfiledDevice *find_unknown_card(const Profile *profile) {
-  for (guint i = 0; i < profile->devices->len && (profile->facts.lacks & TRACE_LACKS_MEMORY_KINDS); i++) {
-    const ProfiledDevice *device = &g_array_index(profile->devices, ProfiledDevice, i);
+static const TracedDevice *find_unknown_card(const OperationTable *table) {
+  for (guint i = 0; i < table->devices->len && (table->facts.lacks & TRACE_LACKS_MEMORY_KINDS); i++) {
+    const TracedDevice *device = &g_array_index(table->devices, TracedDevice, i);
     if (!device->shares_host_memory)
       return device;
   }
@@ -34,11 +33,11 @@ static const ProfiledDevice *find_unknown_card(const Profile *profile) {
 }
 
 static const char *needs_kind_of_device(const Ledger *ledger) {
-  return find_unknown_card(ledger->profile) ? "the trace does not say whether a GPU shares the host's memory" : NULL;
+  return find_unknown_card(ledger->table) ? "the trace does not say whether a GPU shares the host's memory" : NULL;
 }
 
 static const char *needs_kind_of_memory(const Ledger *ledger) {
-  const ProfiledDevice *card = find_unknown_card(ledger->profile);
+  const TracedDevice *card = find_unknown_card(ledger->table);
   return card && !(card->measured.upload > 0)
              ? "the trace does not say which memory is pinned, and no measured link rate shows it; give --link"
              : NULL;

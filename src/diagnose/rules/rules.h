@@ -11,7 +11,7 @@
 /* One rule's look at one run. */
 typedef struct {
   const Ledger *ledger;
-  Profile *profile;
+  OperationTable *table;
   Finding finding; /* it is reported only if the rule gives it evidence */
   gint64 worst_loss;
   gint64 loss_by_form[FORM_COUNT];
@@ -82,7 +82,7 @@ typedef struct {
 } ReferenceRate;
 
 /* An array of ReferenceRate, for each device and kind of traffic. */
-GArray *reference_rates_new(const Profile *profile);
+GArray *reference_rates_new(const OperationTable *table);
 ReferenceRate reference_rates_get(const GArray *reference_rates, const Operation *operation);
 /* The nanoseconds that `bytes` take at that rate. */
 gint64 reference_rate_time(ReferenceRate reference_rate, guint64 bytes);

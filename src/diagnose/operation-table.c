@@ -8,49 +8,49 @@
 #define COPIES_HOST_POINTER (1 << 5)
 
 typedef struct {
-  Profile *profile;
+  OperationTable *table;
   GArray *operations_before; /* for each event; a call's entry is therefore the index of its operation */
   GHashTable *kernels;       /* the labels seen */
 } Intake;
 
 static Intake intake_start(void) {
-  Profile *profile = g_new(Profile, 1);
-  *profile = (Profile){.operations = g_array_new(FALSE, FALSE, sizeof(Operation)),
-                       .dependencies = g_array_new(FALSE, FALSE, sizeof(Dependency)),
-                       .failures = g_array_new(FALSE, FALSE, sizeof(Failure)),
-                       .devices = g_array_new(FALSE, FALSE, sizeof(ProfiledDevice)),
-                       .core_waits = g_array_new(FALSE, FALSE, sizeof(CoreWaitSample)),
-                       .searches = spans_new(),
-                       .work = spans_new(),
-                       .staging = spans_new()};
-  return (Intake){.profile = profile,
+  OperationTable *table = g_new(OperationTable, 1);
+  *table = (OperationTable){.operations = g_array_new(FALSE, FALSE, sizeof(Operation)),
+                            .dependencies = g_array_new(FALSE, FALSE, sizeof(Dependency)),
+                            .failures = g_array_new(FALSE, FALSE, sizeof(Failure)),
+                            .devices = g_array_new(FALSE, FALSE, sizeof(TracedDevice)),
+                            .core_waits = g_array_new(FALSE, FALSE, sizeof(CoreWaitSample)),
+                            .searches = spans_new(),
+                            .work = spans_new(),
+                            .staging = spans_new()};
+  return (Intake){.table = table,
                   .operations_before = g_array_new(FALSE, FALSE, sizeof(guint)),
                   .kernels = g_hash_table_new(g_str_hash, g_str_equal)};
 }
 
-void profile_free(Profile *profile) {
-  GArray *arrays[] = {profile->operations, profile->dependencies, profile->failures, profile->devices,
-                      profile->searches,   profile->work,         profile->staging,  profile->core_waits};
+void operation_table_free(OperationTable *table) {
+  GArray *arrays[] = {table->operations, table->dependencies, table->failures, table->devices,
+                      table->searches,   table->work,         table->staging,  table->core_waits};
   for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
     g_array_unref(arrays[i]);
-  g_free(profile);
+  g_free(table);
 }
 
-static guint find_device(Profile *profile, const TraceRecord *record) {
-  for (guint i = profile->devices->len; i-- > 0;) {
-    const ProfiledDevice *device = &g_array_index(profile->devices, ProfiledDevice, i);
+static guint find_device(OperationTable *table, const TraceRecord *record) {
+  for (guint i = table->devices->len; i-- > 0;) {
+    const TracedDevice *device = &g_array_index(table->devices, TracedDevice, i);
     if (device->process == record->process && device->number == record->device)
       return i;
   }
-  ProfiledDevice device = {.process = record->process, .number = record->device};
-  g_array_append_val(profile->devices, device);
-  return profile->devices->len - 1;
+  TracedDevice device = {.process = record->process, .number = record->device};
+  g_array_append_val(table->devices, device);
+  return table->devices->len - 1;
 }
 
-static void note_failure(Profile *profile, const TraceRecord *record) {
+static void note_failure(OperationTable *table, const TraceRecord *record) {
   Failure failure = {.id = record->id, .name = record->name, .status = record->status};
   if (record->status < 0)
-    g_array_append_val(profile->failures, failure);
+    g_array_append_val(table->failures, failure);
 }
 
 static Traffic traffic_of(const TraceRecord *call) {
@@ -67,14 +67,14 @@ static Form form_of(const TraceRecord *call) {
 }
 
 /* A small buffer takes longer to make than to fill. So does one that a card pins, and that is filled on the host. */
-static gboolean uploads_contents(const TraceRecord *call, const ProfiledDevice *device) {
+static gboolean uploads_contents(const TraceRecord *call, const TracedDevice *device) {
   gboolean fills = call->activity == ACTIVITY_ALLOCATE && call->status == 0 && call->memory != MEMORY_SVM &&
                    (call->flags & COPIES_HOST_POINTER);
   return fills && call->bytes >= BULK_BYTES && (device->shares_host_memory || !memory_is_pinned(call->memory));
 }
 
 static void add_call(Intake *intake, const TraceRecord *call) {
-  Profile *profile = intake->profile;
+  OperationTable *table = intake->table;
   Operation operation = {.id = call->id,
                          .buffer = call->buffer,
                          .bytes = call->bytes,
@@ -84,7 +84,7 @@ static void add_call(Intake *intake, const TraceRecord *call) {
                          .begin = call->end,
                          .end = call->end,
                          .queue = call->queue,
-                         .device = find_device(profile, call),
+                         .device = find_device(table, call),
                          .form = form_of(call),
                          .activity = call->activity,
                          .memory = call->memory,
@@ -96,17 +96,17 @@ static void add_call(Intake *intake, const TraceRecord *call) {
                          .misaligned = record_get_pointer_class(call) == POINTER_MISALIGNED,
                          .moves_chunk = g_strcmp0(call->label, "chunk") == 0 && call->activity != ACTIVITY_KERNEL};
   operation.map_flags = is_mapping(&operation) ? call->flags : 0;
-  if (uploads_contents(call, device_of(profile, &operation))) {
+  if (uploads_contents(call, device_of(table, &operation))) {
     operation.traffic = TRAFFIC_UPLOAD;
     operation.has_command = TRUE;
     operation.begin = operation.call_begin;
   }
   if (call->activity == ACTIVITY_KERNEL)
     operation.first_launch = g_hash_table_add(intake->kernels, (gpointer)(call->label ? call->label : ""));
-  g_array_append_val(profile->operations, operation);
+  g_array_append_val(table->operations, operation);
   for (gsize i = 0; i < TRACE_MAX_WAITS && call->waits[i]; i++)
-    g_array_append_vals(profile->dependencies, &(Dependency){.waiter = call->id, .awaited = call->waits[i]}, 1);
-  note_failure(profile, call);
+    g_array_append_vals(table->dependencies, &(Dependency){.waiter = call->id, .awaited = call->waits[i]}, 1);
+  note_failure(table, call);
 }
 
 static void add_command(Intake *intake, const TraceRecord *command) {
@@ -114,42 +114,42 @@ static void add_command(Intake *intake, const TraceRecord *command) {
     return;
   guint index =
       g_array_index(intake->operations_before, guint, intake->operations_before->len - command->call_distance);
-  Operation *operation = profile_get_operation(intake->profile, index);
+  Operation *operation = table_get_operation(intake->table, index);
   operation->has_command = command->status >= 0;
   operation->has_stamps = command_is_timed(command);
   operation->failed = !operation->has_command;
   /* A barrier's event may span its wait for other commands. */
   operation->begin = operation->form == FORM_BARRIER ? command->end : command->begin;
   operation->end = command->end;
-  note_failure(intake->profile, command);
+  note_failure(intake->table, command);
 }
 
 static void take_record(const TraceRecord *record, gpointer data) {
   Intake *intake = data;
-  Profile *profile = intake->profile;
-  guint operations_before = profile->operations->len;
+  OperationTable *table = intake->table;
+  guint operations_before = table->operations->len;
   if (record->kind == RECORD_COMMAND) {
     add_command(intake, record);
   } else if (record->kind == RECORD_CALL) {
     add_call(intake, record);
   } else if (record->kind == RECORD_DEVICE) {
-    guint index = find_device(profile, record);
-    ProfiledDevice *device = &g_array_index(profile->devices, ProfiledDevice, index);
+    guint index = find_device(table, record);
+    TracedDevice *device = &g_array_index(table->devices, TracedDevice, index);
     device->name = record->name;
     device->shares_host_memory = record->flags != 0;
   } else if (record->kind == RECORD_CORE_WAIT) {
     CoreWaitSample sample = {.process = record->process, .time = record->begin, .total = record->core_wait};
-    g_array_append_val(profile->core_waits, sample);
+    g_array_append_val(table->core_waits, sample);
   } else if (record->kind == RECORD_WORK) {
-    spans_add(profile->work, record->begin, record->end);
+    spans_add(table->work, record->begin, record->end);
     if (record->activity == ACTIVITY_STAGE)
-      spans_add(profile->staging, record->begin, record->end);
+      spans_add(table->staging, record->begin, record->end);
   } else if (record->kind == RECORD_PHASE) {
-    profile->is_own = TRUE;
+    table->is_own = TRUE;
     /* A pass that was broken off is judged only for want of a whole one. */
     if (g_str_equal(record->name, "search") ||
-        (g_str_equal(record->name, "unfinished search") && !profile->searches->len))
-      spans_add(profile->searches, record->begin, record->end);
+        (g_str_equal(record->name, "unfinished search") && !table->searches->len))
+      spans_add(table->searches, record->begin, record->end);
   }
   if (record_is_event(record))
     g_array_append_val(intake->operations_before, operations_before);
@@ -173,45 +173,45 @@ static int compare_samples(gconstpointer first, gconstpointer second) {
   return (a->time > b->time) - (a->time < b->time);
 }
 
-static Profile *intake_finish(Intake *intake) {
-  Profile *profile = intake->profile;
+static OperationTable *intake_finish(Intake *intake) {
+  OperationTable *table = intake->table;
   g_array_unref(intake->operations_before);
   g_hash_table_unref(intake->kernels);
-  g_array_sort(profile->operations, compare_calls);
-  g_array_sort(profile->dependencies, compare_ids);
-  g_array_sort(profile->failures, compare_ids);
-  g_array_sort(profile->core_waits, compare_samples);
-  spans_settle(profile->searches);
+  g_array_sort(table->operations, compare_calls);
+  g_array_sort(table->dependencies, compare_ids);
+  g_array_sort(table->failures, compare_ids);
+  g_array_sort(table->core_waits, compare_samples);
+  spans_settle(table->searches);
   /* The same goes for a pass whose start was dropped. */
-  if (profile->facts.dropped_records && profile->searches->len > 1 && profile->operations->len > 0 &&
-      spans_get(profile->searches, 0)->begin < profile_get_operation(profile, 0)->call_begin)
-    g_array_remove_index(profile->searches, 0);
-  spans_settle(profile->work);
-  spans_settle(profile->staging);
-  return profile;
+  if (table->facts.dropped_records && table->searches->len > 1 && table->operations->len > 0 &&
+      spans_get(table->searches, 0)->begin < table_get_operation(table, 0)->call_begin)
+    g_array_remove_index(table->searches, 0);
+  spans_settle(table->work);
+  spans_settle(table->staging);
+  return table;
 }
 
-Profile *profile_new(Trace *trace) {
+OperationTable *operation_table_new(Trace *trace) {
   Intake intake = intake_start();
-  intake.profile->facts = trace_get_facts(trace);
+  intake.table->facts = trace_get_facts(trace);
   g_autoptr(TraceReader) reader = trace_reader_new(trace);
   while (trace_reader_step(reader, take_record, &intake))
     continue;
   return intake_finish(&intake);
 }
 
-Profile *profile_read(const char *path, Progress *progress, GCancellable *cancellable, GError **error) {
+OperationTable *operation_table_read(const char *path, Progress *progress, GCancellable *cancellable, GError **error) {
   Intake intake = intake_start();
-  gboolean read = trace_import(path, take_record, &intake, &intake.profile->facts, progress, cancellable, error);
-  g_autoptr(Profile) profile = intake_finish(&intake);
-  if (read && profile->operations->len == 0) {
+  gboolean read = trace_import(path, take_record, &intake, &intake.table->facts, progress, cancellable, error);
+  g_autoptr(OperationTable) table = intake_finish(&intake);
+  if (read && table->operations->len == 0) {
     g_autofree char *name = g_filename_display_name(path);
     read = fail(error, RIFFLE_ERROR_INPUT,
                 "%s holds no OpenCL calls; record some with 'riffle trace', 'riffle match --trace' or "
                 "'cliloader -ccl -cdt -dv'",
                 name);
   }
-  return read ? g_steal_pointer(&profile) : NULL;
+  return read ? g_steal_pointer(&table) : NULL;
 }
 
 /* For Dependency and Failure, which start with an id. The first that has `id`, or the length. */
@@ -228,8 +228,8 @@ static guint find_first(GArray *array, guint64 id) {
   return low;
 }
 
-const Dependency *profile_get_dependencies(const Profile *profile, const Operation *waiter, guint *count) {
-  GArray *all = profile->dependencies;
+const Dependency *table_get_dependencies(const OperationTable *table, const Operation *waiter, guint *count) {
+  GArray *all = table->dependencies;
   guint first = find_first(all, waiter->id), end = first;
   while (end < MIN(all->len, first + TRACE_MAX_WAITS) && g_array_index(all, Dependency, end).waiter == waiter->id)
     end++;
@@ -237,21 +237,20 @@ const Dependency *profile_get_dependencies(const Profile *profile, const Operati
   return end > first ? &g_array_index(all, Dependency, first) : NULL;
 }
 
-const Failure *profile_get_failure(const Profile *profile, const Operation *operation) {
-  guint index = find_first(profile->failures, operation->id);
-  const Failure *failure = index < profile->failures->len ? &g_array_index(profile->failures, Failure, index) : NULL;
+const Failure *table_get_failure(const OperationTable *table, const Operation *operation) {
+  guint index = find_first(table->failures, operation->id);
+  const Failure *failure = index < table->failures->len ? &g_array_index(table->failures, Failure, index) : NULL;
   return failure && failure->id == operation->id ? failure : NULL;
 }
 
-guint profile_get_device_count(const Profile *profile) {
-  return profile->devices->len;
+guint table_get_device_count(const OperationTable *table) {
+  return table->devices->len;
 }
 
-const char *profile_get_device_name(const Profile *profile, guint device) {
-  return g_array_index(profile->devices, ProfiledDevice, device).name;
+const char *table_get_device_name(const OperationTable *table, guint device) {
+  return g_array_index(table->devices, TracedDevice, device).name;
 }
 
-void profile_set_link(Profile *profile, guint device, double upload, double download) {
-  g_array_index(profile->devices, ProfiledDevice, device).measured =
-      (MeasuredLink){.upload = upload, .download = download};
+void table_set_link(OperationTable *table, guint device, double upload, double download) {
+  g_array_index(table->devices, TracedDevice, device).measured = (MeasuredLink){.upload = upload, .download = download};
 }
