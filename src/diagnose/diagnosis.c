@@ -36,11 +36,12 @@ static void apply_rule(const Rule *rule, const Ledger *ledger, Diagnosis *diagno
                          .finding = {.rule = rule->choice.name,
                                      .title = rule->choice.summary,
                                      .is_incorrect = rule->is_incorrect,
+                                     .sites = g_array_new(FALSE, FALSE, sizeof(FindingSite)),
                                      .events = g_array_new(FALSE, FALSE, sizeof(guint64))}};
   rule->inquire(&context);
   Finding *finding = &context.finding;
-  if (finding->evidence &&
-      (rule->is_incorrect || diagnosis_share(diagnosis, finding->seconds_lost) >= MIN_SHARE_LOST)) {
+  if (finding->evidence && (rule->is_incorrect || finding->bytes_wasted ||
+                            diagnosis_share(diagnosis, finding->seconds_lost) >= MIN_SHARE_LOST)) {
     g_array_append_val(diagnosis->findings, *finding);
     return;
   }
@@ -59,6 +60,7 @@ static int compare_findings(gconstpointer first, gconstpointer second) {
 Diagnosis *diagnosis_new(OperationTable *table) {
   Diagnosis *diagnosis = g_new(Diagnosis, 1);
   *diagnosis = (Diagnosis){.facts = table->facts,
+                           .side_tables = side_tables_ref(table->side_tables),
                            .is_own = table->is_own,
                            .maps = g_array_new(FALSE, FALSE, sizeof(TimedCommand)),
                            .findings = g_array_new(FALSE, FALSE, sizeof(Finding)),
@@ -81,6 +83,7 @@ void diagnosis_free(Diagnosis *diagnosis) {
   g_array_unref(diagnosis->maps);
   g_array_unref(diagnosis->findings);
   g_array_unref(diagnosis->unchecked);
+  side_tables_unref(diagnosis->side_tables);
   g_free(diagnosis->no_verdict);
   g_free(diagnosis->devices);
   g_free(diagnosis);

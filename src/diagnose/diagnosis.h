@@ -3,7 +3,7 @@
 
 #include "diagnose/figures.h"
 #include "diagnose/finding.h"
-#include "diagnose/operation-table.h"
+#include "diagnose/profile.h"
 
 /* Findings that cost less of the run than this are dropped. */
 #define MIN_SHARE_LOST 0.05
@@ -34,6 +34,7 @@ typedef struct {
 /* Plain data, which outlives its table. */
 typedef struct {
   TraceFacts facts;
+  SideTables *side_tables;
   gboolean is_own; /* a run of Riffle's engine, of which only the searches are judged */
   char *devices;   /* their names */
   guint64 commands;

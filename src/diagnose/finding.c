@@ -4,6 +4,7 @@
 void finding_clear(Finding *finding) {
   g_clear_pointer(&finding->evidence, g_free);
   g_clear_pointer(&finding->remedy, g_free);
+  g_clear_pointer(&finding->sites, g_array_unref);
   g_clear_pointer(&finding->events, g_array_unref);
 }
 

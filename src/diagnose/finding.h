@@ -11,12 +11,21 @@ typedef struct {
   char value[32];
 } FindingOption;
 
+/* The calls of a finding that share one line of the user's code, or one function where lines are unknown. */
+typedef struct {
+  guint32 stack; /* the costliest of their stacks, as an index of the side tables */
+  guint64 count, bytes;
+  double seconds_lost;
+} FindingSite;
+
 /* Times are nanoseconds from the trace's origin, as on its timeline. */
 typedef struct {
   const char *rule, *title; /* static */
   gboolean is_incorrect;    /* a fault of correctness, which loses no time */
   double seconds_lost;
+  guint64 bytes_wasted; /* above 0 where the finding is priced in memory, and so is listed although it loses no time */
   char *evidence, *remedy;
+  GArray *sites;                 /* of FindingSite, the costliest first */
   GArray *events;                /* the guint64 ids of the calls that show it */
   gint64 begin, end;             /* of all those calls and their commands */
   gint64 worst_begin, worst_end; /* of the costliest */

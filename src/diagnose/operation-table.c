@@ -13,9 +13,10 @@ typedef struct {
   GHashTable *kernels;       /* the labels seen */
 } Intake;
 
-static Intake intake_start(void) {
+static Intake intake_start(SideTables *side_tables) {
   OperationTable *table = g_new(OperationTable, 1);
-  *table = (OperationTable){.operations = g_array_new(FALSE, FALSE, sizeof(Operation)),
+  *table = (OperationTable){.side_tables = side_tables_ref(side_tables),
+                            .operations = g_array_new(FALSE, FALSE, sizeof(Operation)),
                             .dependencies = g_array_new(FALSE, FALSE, sizeof(Dependency)),
                             .failures = g_array_new(FALSE, FALSE, sizeof(Failure)),
                             .devices = g_array_new(FALSE, FALSE, sizeof(TracedDevice)),
@@ -33,6 +34,7 @@ void operation_table_free(OperationTable *table) {
                       table->searches,   table->work,         table->staging,  table->core_waits};
   for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
     g_array_unref(arrays[i]);
+  side_tables_unref(table->side_tables);
   g_free(table);
 }
 
@@ -75,7 +77,19 @@ static gboolean uploads_contents(const TraceRecord *call, const TracedDevice *de
 
 static void add_call(Intake *intake, const TraceRecord *call) {
   OperationTable *table = intake->table;
-  Operation operation = {.id = call->id,
+  Operation operation = {.name = call->name,
+                         .label = call->label,
+                         .id = call->id,
+                         .other_buffer = call->other_buffer,
+                         .offset = call->offset,
+                         .host_address = call->host_address,
+                         .content = call->content,
+                         .flags = call->flags,
+                         .thread = call->thread,
+                         .stack = call->stack,
+                         .launch = call->launch,
+                         .status = call->status,
+                         .unreturned = call->unreturned,
                          .buffer = call->buffer,
                          .bytes = call->bytes,
                          .call_begin = call->begin,
@@ -116,6 +130,8 @@ static void add_command(Intake *intake, const TraceRecord *command) {
       g_array_index(intake->operations_before, guint, intake->operations_before->len - command->call_distance);
   Operation *operation = table_get_operation(intake->table, index);
   operation->has_command = command->status >= 0;
+  operation->status = command->status;
+  operation->content = command->content;
   operation->has_stamps = command_is_timed(command);
   operation->failed = !operation->has_command;
   /* A barrier's event may span its wait for other commands. */
@@ -136,6 +152,7 @@ static void take_record(const TraceRecord *record, gpointer data) {
     guint index = find_device(table, record);
     TracedDevice *device = &g_array_index(table->devices, TracedDevice, index);
     device->name = record->name;
+    device->link = record->link;
     device->shares_host_memory = record->flags != 0;
   } else if (record->kind == RECORD_CORE_WAIT) {
     CoreWaitSample sample = {.process = record->process, .time = record->begin, .total = record->core_wait};
@@ -192,7 +209,7 @@ static OperationTable *intake_finish(Intake *intake) {
 }
 
 OperationTable *operation_table_new(Trace *trace) {
-  Intake intake = intake_start();
+  Intake intake = intake_start(trace_get_side_tables(trace));
   intake.table->facts = trace_get_facts(trace);
   g_autoptr(TraceReader) reader = trace_reader_new(trace);
   while (trace_reader_step(reader, take_record, &intake))
@@ -201,8 +218,10 @@ OperationTable *operation_table_new(Trace *trace) {
 }
 
 OperationTable *operation_table_read(const char *path, Progress *progress, GCancellable *cancellable, GError **error) {
-  Intake intake = intake_start();
-  gboolean read = trace_import(path, take_record, &intake, &intake.table->facts, progress, cancellable, error);
+  g_autoptr(SideTables) side_tables = side_tables_new();
+  Intake intake = intake_start(side_tables);
+  gboolean read =
+      trace_import(path, take_record, &intake, &intake.table->facts, side_tables, progress, cancellable, error);
   g_autoptr(OperationTable) table = intake_finish(&intake);
   if (read && table->operations->len == 0) {
     g_autofree char *name = g_filename_display_name(path);
@@ -252,5 +271,7 @@ const char *table_get_device_name(const OperationTable *table, guint device) {
 }
 
 void table_set_link(OperationTable *table, guint device, double upload, double download) {
-  g_array_index(table->devices, TracedDevice, device).measured = (MeasuredLink){.upload = upload, .download = download};
+  DeviceLink *link = &g_array_index(table->devices, TracedDevice, device).link;
+  link->upload = upload;
+  link->download = download;
 }

@@ -18,7 +18,14 @@ typedef enum {
 
 /* A call, with the command that it enqueued. */
 typedef struct {
-  guint64 id, buffer, bytes;
+  /* These are as in its TraceRecord. */
+  const char *name, *label;
+  guint64 id, buffer, other_buffer, offset, bytes, host_address, content, flags;
+  guint32 thread, stack;
+  union {
+    guint32 launch, log, row_bytes;
+  };
+  gint32 status; /* of the call or, if that succeeded, of its command */
   gint64 call_begin, call_end;
   gint64 processor_time; /* of the call, where it was measured */
   gint64 begin, end;     /* of the command */
@@ -34,7 +41,8 @@ typedef struct {
   Traffic traffic : 3; /* a map or unmap has a direction only once it is seen to copy */
   guint map_flags : 3;
   guint blocking : 1, enqueued : 1, has_command : 1;
-  guint has_stamps : 1;     /* the device timed its command, which otherwise stands as an instant */
+  guint has_stamps : 1; /* the device timed its command, which otherwise stands as an instant */
+  guint unreturned : 1;
   guint failed : 1;         /* the call, or its command */
   guint waits_for_more : 1; /* than the trace lists */
   guint misaligned : 1;     /* its host pointer, or that of the buffer which it maps */
@@ -62,18 +70,15 @@ typedef struct {
 } CoreWaitSample;
 
 typedef struct {
-  double upload, download; /* bytes a second; 0 is unknown */
-} MeasuredLink;
-
-typedef struct {
   guint32 process, number;
   const char *name;
   gboolean shares_host_memory;
-  MeasuredLink measured;
+  DeviceLink link;
 } TracedDevice;
 
 struct OperationTable {
   TraceFacts facts;
+  SideTables *side_tables;
   gboolean is_own;                   /* a run of Riffle's engine */
   GArray *operations;                /* in the order of their calls */
   GArray *dependencies;              /* in the order of their waiters' ids */

@@ -89,6 +89,7 @@ static TraceRecord command_of(const Joiner *joiner, const OpenCall *call, const 
   command.kind = RECORD_COMMAND;
   command.enqueued = FALSE;
   command.status = outcome->status;
+  command.content = outcome->content ? outcome->content : call->record.content;
   memcpy(command.stamps, outcome->stamps, sizeof command.stamps);
   command.called = call->record.begin;
   command.call_distance = joiner->events - call->events_before;

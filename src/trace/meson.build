@@ -12,5 +12,6 @@ engine_sources += files(
   'join.c',
   'reader.c',
   'record.c',
+  'side-tables.c',
   'store.c',
 )

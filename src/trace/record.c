@@ -27,11 +27,13 @@ Traffic activity_get_traffic(Activity activity) {
 
 const char *activity_name(Activity activity) {
   static const char *const names[ACTIVITY_COUNT] = {
-      [ACTIVITY_OTHER] = "other",   [ACTIVITY_WRITE] = "write",       [ACTIVITY_READ] = "read",
-      [ACTIVITY_COPY] = "copy",     [ACTIVITY_MAP] = "map",           [ACTIVITY_UNMAP] = "unmap",
-      [ACTIVITY_KERNEL] = "kernel", [ACTIVITY_ALLOCATE] = "allocate", [ACTIVITY_RELEASE] = "release",
-      [ACTIVITY_BUILD] = "build",   [ACTIVITY_FLUSH] = "flush",       [ACTIVITY_WAIT] = "wait",
-      [ACTIVITY_STAGE] = "stage",   [ACTIVITY_MERGE] = "merge",       [ACTIVITY_PHASE] = "phase",
+      [ACTIVITY_OTHER] = "other",         [ACTIVITY_WRITE] = "write",       [ACTIVITY_READ] = "read",
+      [ACTIVITY_COPY] = "copy",           [ACTIVITY_MAP] = "map",           [ACTIVITY_UNMAP] = "unmap",
+      [ACTIVITY_KERNEL] = "kernel",       [ACTIVITY_ALLOCATE] = "allocate", [ACTIVITY_RELEASE] = "release",
+      [ACTIVITY_BUILD] = "build",         [ACTIVITY_FLUSH] = "flush",       [ACTIVITY_WAIT] = "wait",
+      [ACTIVITY_STAGE] = "stage",         [ACTIVITY_MERGE] = "merge",       [ACTIVITY_PHASE] = "phase",
+      [ACTIVITY_SETUP] = "setup",         [ACTIVITY_POLL] = "poll",         [ACTIVITY_USER_EVENT] = "user-event",
+      [ACTIVITY_SET_EVENT] = "set-event",
   };
   return names[activity];
 }

@@ -39,6 +39,13 @@ typedef enum {
   ACTIVITY_STAGE,
   ACTIVITY_MERGE,
   ACTIVITY_PHASE,
+  ACTIVITY_SETUP, /* finds devices, or makes a context, a queue or a kernel */
+  /* Asks whether the command `waits[0]` has ended. One record stands for a thread's unbroken run of such calls, from
+   * the start of the first to the end of the last. */
+  ACTIVITY_POLL,
+  ACTIVITY_USER_EVENT, /* makes one. Wait lists name the event by this call's id */
+  /* Sets the user event `waits[0]`. Where a command's callback made the call, `waits[1]` is that command. */
+  ACTIVITY_SET_EVENT,
   ACTIVITY_COUNT
 } Activity;
 
@@ -91,13 +98,27 @@ enum {
   TRACE_MAP_INVALIDATE = 4
 };
 
+/* In the `flags` of a poll: its last call found that the command had ended. */
+#define TRACE_POLL_SAW_END 1
+
+/* How a device is connected to the host. Zero is unknown. */
+typedef struct {
+  double upload, download; /* as `riffle bench link` measured them, in bytes a second */
+  /* PCIe as it ran under load, and the best that the card can do. */
+  guint8 generation, lanes, card_generation, card_lanes;
+  /* NUMA nodes, plus 1: the card's, and the one that holds most of the program's memory. */
+  guint16 card_node, memory_node;
+  char address[16]; /* on the PCI bus, as "0000:3b:00.0" */
+} DeviceLink;
+
 typedef struct {
   RecordKind kind : 4;
-  Activity activity : 6; /* fills, migrations, markers and barriers are "other"; releasing a queue is a flush */
-  Memory memory : 5;     /* of the host's side of a transfer, else of the buffer */
+  Activity activity : 5; /* fills, migrations, markers and barriers are "other"; releasing a queue is a flush */
+  Memory memory : 4;     /* of the host's side of a transfer, else of the buffer */
   Traffic traffic : 3;   /* every kernel of a captured program is a scan */
   guint blocking : 1;
   guint enqueued : 1;    /* of a call: it made a command */
+  guint unreturned : 1;  /* of a call: its process ended inside it, and `end` is when that was noticed */
   guint wait_count : 12; /* the wait list's length, up to TRACE_LONGEST_WAIT_LIST, where `waits` is not all of it */
   gint32 status;         /* of the call or, in a completion or a command, of the command */
   guint32 process, thread;
@@ -113,6 +134,9 @@ typedef struct {
    * the destination. Only the last release of a buffer is recorded. */
   guint64 buffer;
   guint64 bytes;
+  /* A hash, or 0. Of a build: its source or binary, options and devices. With `riffle trace --contents`, of a write, a
+   * read, or an allocation that copies: the bytes that it moves. A completion may bring one that its call lacked. */
+  guint64 content;
   /* Nanoseconds. Recorders give the host's monotonic clock, and a trace counts them from its origin. */
   gint64 begin, end;
   union {
@@ -124,8 +148,16 @@ typedef struct {
       guint64 host_address; /* read, written, mapped, unmapped, or given to an allocation */
       /* The nanoseconds that its thread spent on a core. Only calls that may hide a copy are measured. */
       gint64 processor_time;
-      /* Reserved, and always 0: the call's stack and a kernel's buffer arguments, as indices into side tables. */
-      guint32 stack, buffer_arguments;
+      /* Where the bytes begin in `buffer`. For a rectangle or an image it is the first byte, as if an image's rows were
+       * packed. */
+      guint64 offset;
+      guint32 stack; /* an index of the side tables, as are `launch` and `log` */
+      /* The activity says which of these it is. */
+      union {
+        guint32 launch;    /* of a kernel */
+        guint32 log;       /* of a build that failed */
+        guint32 row_bytes; /* of a transfer or a map whose bytes are not one stretch of `buffer`; else 0 */
+      };
     };
     /* Of a command. A completion has only the stamps. */
     struct {
@@ -135,6 +167,7 @@ typedef struct {
       /* How many events before this one its call came, or 0 where the reader has not seen the call. */
       guint64 call_distance;
     };
+    DeviceLink link;  /* of a device. A later record of the same device replaces an earlier one */
     gint64 core_wait; /* nanoseconds so far in which the threads that call or serve OpenCL were ready but not running */
   };
 } TraceRecord;

@@ -12,6 +12,7 @@ struct Trace {
   gint64 origin;
   guint32 process;
   guint64 capacity;
+  SideTables *side_tables;
   GMutex lock;
   GArray *objects;
   GPtrArray *pages;
@@ -24,7 +25,13 @@ struct Trace {
 };
 
 Trace *trace_new(guint64 capacity) {
+  g_autoptr(SideTables) tables = side_tables_new();
+  return trace_new_with_tables(capacity, tables);
+}
+
+Trace *trace_new_with_tables(guint64 capacity, SideTables *tables) {
   Trace *trace = g_atomic_rc_box_new0(Trace);
+  trace->side_tables = side_tables_ref(tables);
   trace->origin = clock_now();
   trace->process = (guint32)getpid();
   trace->capacity = capacity;
@@ -45,6 +52,7 @@ static void trace_clear(gpointer data) {
   g_mutex_clear(&trace->lock);
   g_mutex_clear(&trace->join_lock);
   joiner_free(trace->joiner);
+  side_tables_unref(trace->side_tables);
   g_array_unref(trace->objects);
   g_ptr_array_unref(trace->pages);
 }
@@ -128,6 +136,10 @@ void trace_phase(Trace *trace, const char *name, gint64 begin) {
 
 gint64 trace_get_origin(const Trace *trace) {
   return trace->origin;
+}
+
+SideTables *trace_get_side_tables(const Trace *trace) {
+  return trace->side_tables;
 }
 
 guint64 trace_get_length(Trace *trace) {

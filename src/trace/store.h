@@ -3,6 +3,7 @@
 #pragma once
 
 #include "trace/record.h"
+#include "trace/side-tables.h"
 
 typedef struct Trace Trace;
 
@@ -22,8 +23,13 @@ typedef struct {
    * the trace, so it has no folder and no arguments. */
   const char *program;
   guint64 dropped_records;
-  guint64 lost_records; /* those of the dropped that left gaps; the others came before the first that it has */
-  gint64 end;           /* when a captured program ended, in nanoseconds from the origin; 0 is unknown */
+  guint64 lost_records;  /* those of the dropped that left gaps; the others came before the first that it has */
+  gint64 end;            /* when a captured program ended, in nanoseconds from the origin; 0 is unknown */
+  int signal;            /* that ended a captured program, or 0 */
+  gboolean was_stopped;  /* the user ended the recording, so unfinished work is no fault of the program */
+  gboolean has_contents; /* transfers were hashed */
+  /* It comes from a layer that records launches, offsets, polls, user events and calls that never return. */
+  gboolean has_details;
   TraceLacks lacks;
   const char *timing_advice; /* how the tool that made it records device times, if it does not always; else NULL */
   gboolean was_cut;          /* its file ends inside an event, which is left out */
@@ -38,6 +44,8 @@ typedef struct {
 
 /* Past `capacity` records, each new one replaces the oldest. */
 Trace *trace_new(guint64 capacity);
+/* The same, with tables that the caller keeps. */
+Trace *trace_new_with_tables(guint64 capacity, SideTables *tables);
 Trace *trace_ref(Trace *trace);
 void trace_unref(Trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_unref)
@@ -53,6 +61,7 @@ void trace_phase(Trace *trace, const char *name, gint64 begin);
 
 /* The host time at which the trace began. */
 gint64 trace_get_origin(const Trace *trace);
+SideTables *trace_get_side_tables(const Trace *trace);
 guint64 trace_get_length(Trace *trace);
 
 TraceFacts trace_get_facts(Trace *trace);

@@ -41,7 +41,8 @@ static void test_the_json_holds_every_record(void) {
     g_autoptr(CapturedRun) recording = record(lines[i]);
     g_assert_cmpuint(recording->report.commands, >, 0);
     TraceFacts facts;
-    g_assert_true(trace_import(RECORDING_JSON, compare_with_recording, recording, &facts, NULL, NULL, NULL));
+    g_autoptr(SideTables) tables = side_tables_new();
+    g_assert_true(trace_import(RECORDING_JSON, compare_with_recording, recording, &facts, tables, NULL, NULL, NULL));
     g_assert_cmpuint(recording->report.calls, ==, 0);
     g_assert_cmpuint(recording->report.commands, ==, 0);
   }
@@ -57,7 +58,8 @@ static void test_format_1_still_loads(void) {
   g_autofree char *path = harness_dup_data("trace-format-1-captured.json");
   guint64 bytes = 0;
   TraceFacts facts;
-  g_assert_true(trace_import(path, add_uploaded_bytes, &bytes, &facts, NULL, NULL, NULL));
+  g_autoptr(SideTables) tables = side_tables_new();
+  g_assert_true(trace_import(path, add_uploaded_bytes, &bytes, &facts, tables, NULL, NULL, NULL));
   g_assert_cmpstr(facts.program, ==, "capture-subject");
   g_assert_cmpuint(bytes, ==, 4096 + 100);
 }
@@ -77,7 +79,8 @@ static void test_a_loaded_command_keeps_the_times_of_its_file(void) {
                 -1);
   g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(gint64));
   TraceFacts facts;
-  g_assert_true(trace_import("t.json", note_times, times, &facts, NULL, NULL, NULL));
+  g_autoptr(SideTables) tables = side_tables_new();
+  g_assert_true(trace_import("t.json", note_times, times, &facts, tables, NULL, NULL, NULL));
   g_autoptr(Trace) trace = trace_load("t.json", TRACE_DEFAULT_CAPACITY, NULL, NULL, NULL);
   g_autoptr(TraceReader) reader = trace_reader_new(trace);
   trace_reader_catch_up(reader, note_times, times);

@@ -11,8 +11,8 @@ static guint place_of(guint device, Traffic traffic) {
 }
 
 static ReferenceRate choose(const TracedDevice *device, Traffic traffic, const Sum *seen) {
-  double measured = traffic == TRAFFIC_DOWNLOAD && device->measured.download > 0 ? device->measured.download
-                                                                                 : device->measured.upload;
+  double measured =
+      traffic == TRAFFIC_DOWNLOAD && device->link.download > 0 ? device->link.download : device->link.upload;
   if (measured > 0)
     return (ReferenceRate){measured, REFERENCE_RATE_MEASURED};
   if (seen->count > 0)

@@ -38,7 +38,7 @@ static const char *needs_kind_of_device(const Ledger *ledger) {
 
 static const char *needs_kind_of_memory(const Ledger *ledger) {
   const TracedDevice *card = find_unknown_card(ledger->table);
-  return card && !(card->measured.upload > 0)
+  return card && !(card->link.upload > 0)
              ? "the trace does not say which memory is pinned, and no measured link rate shows it; give --link"
              : NULL;
 }

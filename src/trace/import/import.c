@@ -85,9 +85,9 @@ static gboolean read_file(const char *path, ImportSink *sink, Progress *progress
   return TRUE;
 }
 
-gboolean trace_import(const char *path, TraceRecordFunc func, gpointer data, TraceFacts *facts, Progress *progress,
-                      GCancellable *cancellable, GError **error) {
-  g_autoptr(Trace) trace = trace_new(TRACE_BATCH_RECORDS);
+gboolean trace_import(const char *path, TraceRecordFunc func, gpointer data, TraceFacts *facts, SideTables *tables,
+                      Progress *progress, GCancellable *cancellable, GError **error) {
+  g_autoptr(Trace) trace = trace_new_with_tables(TRACE_BATCH_RECORDS, tables);
   g_autoptr(TraceReader) reader = trace_reader_new(trace);
   ImportSink sink = {.trace = trace, .facts = facts, .reader = reader, .func = func, .data = data};
   return read_file(path, &sink, progress, cancellable, error);

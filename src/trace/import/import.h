@@ -10,6 +10,7 @@
  * refused by name. `progress` may be NULL. */
 Trace *trace_load(const char *path, guint64 capacity, Progress *progress, GCancellable *cancellable, GError **error);
 
-/* The same for a file of any length: it passes on the records as a TraceReader would, and keeps none. */
-gboolean trace_import(const char *path, TraceRecordFunc func, gpointer data, TraceFacts *facts, Progress *progress,
-                      GCancellable *cancellable, GError **error);
+/* The same for a file of any length: it passes on the records as a TraceReader would, and keeps none. It fills
+ * `facts` and `tables`. */
+gboolean trace_import(const char *path, TraceRecordFunc func, gpointer data, TraceFacts *facts, SideTables *tables,
+                      Progress *progress, GCancellable *cancellable, GError **error);
