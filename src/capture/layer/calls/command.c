@@ -1,4 +1,4 @@
-#include "capture/layer/command.h"
+#include "capture/layer/calls/command.h"
 
 #include "capture/layer/event.h"
 #include "capture/layer/harvest.h"

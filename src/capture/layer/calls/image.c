@@ -1,5 +1,5 @@
 /* Commands on images. */
-#include "capture/layer/transfer.h"
+#include "capture/layer/calls/transfer.h"
 
 static guint64 image_bytes(const TracedCommand *it, cl_mem image, const size_t *sides) {
   size_t element_bytes = 0;

@@ -1,4 +1,4 @@
-#include "capture/layer/transfer.h"
+#include "capture/layer/calls/transfer.h"
 
 cl_int transfer_end_with_host(TracedCommand *it, Place place, const void *host, guint64 bytes, cl_bool blocking) {
   memory_describe(place, &it->call);

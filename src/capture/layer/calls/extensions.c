@@ -1,5 +1,5 @@
 /* Commands of extensions that keep a device busy. Unrecorded, their time would pass for the host's. */
-#include "capture/layer/transfer.h"
+#include "capture/layer/calls/transfer.h"
 
 typedef cl_int (*UsmCopy)(cl_command_queue queue, cl_bool blocking, void *to, const void *from, size_t bytes,
                           ORDER_PARAMETERS);

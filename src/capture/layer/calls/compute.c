@@ -1,5 +1,5 @@
 /* Contexts, builds, kernels, and the commands that only order others. */
-#include "capture/layer/command.h"
+#include "capture/layer/calls/command.h"
 #include "capture/wire.h"
 
 typedef void (*NoticeFunc)(const char *text, const void *binary, size_t binary_bytes, void *data);

@@ -1,5 +1,5 @@
 /* Shared virtual memory, and the commands on it. */
-#include "capture/layer/transfer.h"
+#include "capture/layer/calls/transfer.h"
 
 typedef void (*FreeFunc)(cl_command_queue queue, cl_uint count, void **addresses, void *data);
 

@@ -1,5 +1,5 @@
 /* Commands on buffers. */
-#include "capture/layer/transfer.h"
+#include "capture/layer/calls/transfer.h"
 
 #define RECTANGLE_PARAMETERS                                                                                           \
   const size_t *origin, const size_t *other_origin, const size_t *sides, size_t row_pitch, size_t slice_pitch,         \

@@ -1,7 +1,7 @@
 /* Each describes a command of one shape, whatever it moves between, and ends it. */
 #pragma once
 
-#include "capture/layer/command.h"
+#include "capture/layer/calls/command.h"
 #include "capture/layer/memory.h"
 
 /* A write or a read, by the command's activity. */
