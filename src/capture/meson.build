@@ -15,6 +15,7 @@ capture_layer = shared_library(
     'layer/device.c',
     'layer/event.c',
     'layer/harvest.c',
+    'layer/intern.c',
     'layer/layer.c',
     'layer/log.c',
     'layer/memory.c',
@@ -45,6 +46,7 @@ engine_sources += configure_file(
 )
 engine_sources += files(
   'capture.c',
+  'decoder.c',
   'environment.c',
   'loader.c',
   'program.c',

@@ -1,6 +1,7 @@
 #include "capture/tail.h"
 
-#include "capture/wire.h"
+#include "capture/decoder.h"
+#include "support/units.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,9 +11,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Each process counts its calls from 1, in this many bits of an id. The bits above them number the process. For the
- * first 131,072 processes, the id fits the 53 bits of a JSON number. */
-#define CALL_ID_BITS 36
+/* Looking for new files and for a few more records costs more than reading them, and slows the program that writes. */
+#define SECONDS_BETWEEN_LOOKS 0.01
 
 typedef struct {
   char *path;
@@ -21,17 +21,17 @@ typedef struct {
   WireHeader *header; /* NULL until the file is whole */
   guint64 position, limit, lost;
   gboolean damaged;
-  guint64 first_id;
-  GHashTable *devices, *queues; /* their numbers in the trace, by those in the process */
+  gint64 caught_up_at;
+  Decoder *decoder;
 } Source;
 
 struct Tail {
   char *folder;
-  Trace *trace;
   GHashTable *known; /* paths, borrowed from the sources */
   GQueue sources;    /* in the order of their turns */
   gboolean closed;
-  guint32 device_count, queue_count;
+  gint64 searched_at;
+  DecoderShared shared;
   TailTotals totals;
   guint8 *segment;
 };
@@ -39,9 +39,12 @@ struct Tail {
 Tail *tail_new(const char *folder, Trace *trace) {
   Tail *tail = g_new0(Tail, 1);
   tail->folder = g_strdup(folder);
-  tail->trace = trace_ref(trace);
+  decoder_shared_init(&tail->shared, trace);
   tail->known = g_hash_table_new(g_str_hash, g_str_equal);
   tail->segment = g_malloc(WIRE_SEGMENT_BYTES);
+  TraceFacts facts = trace_get_facts(trace);
+  facts.has_details = TRUE;
+  trace_set_facts(trace, &facts);
   return tail;
 }
 
@@ -51,8 +54,7 @@ static void source_free(gpointer data) {
     munmap(source->header, sizeof *source->header);
     close(source->descriptor);
   }
-  g_hash_table_unref(source->devices);
-  g_hash_table_unref(source->queues);
+  decoder_free(source->decoder);
   g_free(source->path);
   g_free(source);
 }
@@ -60,13 +62,14 @@ static void source_free(gpointer data) {
 void tail_free(Tail *tail) {
   g_queue_clear_full(&tail->sources, source_free);
   g_hash_table_unref(tail->known);
-  trace_unref(tail->trace);
+  decoder_shared_clear(&tail->shared);
   g_free(tail->segment);
   g_free(tail->folder);
   g_free(tail);
 }
 
 static void find_sources(Tail *tail) {
+  tail->searched_at = clock_now();
   g_autoptr(GDir) folder = g_dir_open(tail->folder, 0, NULL);
   for (const char *name; folder && (name = g_dir_read_name(folder));) {
     g_autofree char *path = g_build_filename(tail->folder, name, NULL);
@@ -76,9 +79,7 @@ static void find_sources(Tail *tail) {
     *source = (Source){.path = g_steal_pointer(&path),
                        .process = (pid_t)g_ascii_strtoll(name, NULL, 10),
                        .limit = G_MAXUINT64,
-                       .first_id = (guint64)tail->totals.processes++ << CALL_ID_BITS,
-                       .devices = g_hash_table_new(NULL, NULL),
-                       .queues = g_hash_table_new(NULL, NULL)};
+                       .decoder = decoder_new(&tail->shared, tail->totals.processes++)};
     g_hash_table_add(tail->known, source->path);
     g_queue_push_tail(&tail->sources, source);
   }
@@ -110,60 +111,17 @@ static gboolean source_is_locked(const Source *source) {
   return flock(source->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
-/* Both numbers count from 1. */
-static guint32 number_in_trace(GHashTable *numbers, guint32 in_process, guint32 *count) {
-  guint32 number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, GUINT_TO_POINTER(in_process)));
-  if (!number) {
-    number = ++*count;
-    g_hash_table_insert(numbers, GUINT_TO_POINTER(in_process), GUINT_TO_POINTER(number));
-  }
-  return number;
-}
-
-static void renumber(Tail *tail, Source *source, TraceRecord *record) {
-  /* A call that comes before its process has any device must not use up a number. */
-  if (record->kind == RECORD_DEVICE || g_hash_table_size(source->devices) > 0)
-    record->device = number_in_trace(source->devices, record->device + 1, &tail->device_count) - 1;
-  if (record->queue)
-    record->queue = number_in_trace(source->queues, record->queue, &tail->queue_count);
-  guint64 *ids[] = {&record->id, &record->buffer, &record->other_buffer};
-  for (gsize i = 0; i < G_N_ELEMENTS(ids); i++)
-    *ids[i] += *ids[i] ? source->first_id : 0;
-  for (gsize i = 0; record->kind == RECORD_CALL && i < TRACE_MAX_WAITS && record->waits[i]; i++)
-    record->waits[i] += source->first_id;
-}
-
-static void take_entry(Tail *tail, Source *source, const WireEntry *entry) {
-  TraceRecord record = entry->record;
-  record.name = entry->name_bytes ? g_intern_string(entry->text) : "";
-  record.label = entry->label_bytes ? g_intern_string(entry->text + entry->name_bytes) : NULL;
-  renumber(tail, source, &record);
-  if (record.kind == RECORD_QUEUE) {
-    g_autofree char *name = g_strdup_printf("Queue %u", record.queue);
-    /* An interned name is never freed, and a program may make queues without end. */
-    record.name = record.queue <= TRACE_MAX_OBJECTS ? g_intern_string(name) : "Queue";
-  }
-  tail->totals.calls += record.kind == RECORD_CALL;
-  tail->totals.commands += record.kind == RECORD_COMPLETION;
-  trace_append(tail->trace, &record);
-}
-
 /* The file is mapped in a program that may write where it should not. */
 static gboolean entry_is_sound(const WireEntry *entry, gsize room) {
-  if (room < sizeof *entry || entry->bytes > room || entry->bytes % 8 != 0 ||
-      entry->bytes < sizeof *entry + entry->name_bytes + entry->label_bytes)
-    return FALSE;
-  gsize text_bytes = entry->name_bytes + entry->label_bytes;
-  const TraceRecord *record = &entry->record;
-  return (text_bytes == 0 || entry->text[text_bytes - 1] == '\0') && record->kind <= RECORD_CORE_WAIT &&
-         record->activity < ACTIVITY_COUNT && record->memory < MEMORY_COUNT && record->traffic < TRAFFIC_COUNT;
+  return room >= sizeof *entry && entry->bytes <= room && entry->bytes % 8 == 0 &&
+         entry->bytes >= sizeof *entry + entry->payload_bytes;
 }
 
 /* Reads on to the end of what is written or of the present segment. */
 static gboolean source_step(Tail *tail, Source *source) {
   guint64 lost = source->header->lost;
   if (lost > source->lost) {
-    trace_add_lost(tail->trace, lost - source->lost);
+    trace_add_lost(tail->shared.trace, lost - source->lost);
     tail->totals.lost += lost - source->lost;
     tail->totals.failure = source->header->failure;
     source->lost = lost;
@@ -180,13 +138,13 @@ static gboolean source_step(Tail *tail, Source *source) {
     const WireEntry *entry = (const WireEntry *)(tail->segment + at);
     if (entry->bytes == 0)
       break;
-    source->damaged = !entry_is_sound(entry, length - at);
-    if (!source->damaged)
-      take_entry(tail, source, entry);
+    source->damaged = !entry_is_sound(entry, length - at) || !decoder_take(source->decoder, entry);
     at += entry->bytes;
   }
   tail->totals.unreadable += source->damaged;
   source->position = end;
+  if (end == written)
+    source->caught_up_at = clock_now();
   /* A long run then takes only as much disk as the launcher is behind. */
   if (end == segment + WIRE_SEGMENT_BYTES)
     fallocate(source->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)(WIRE_HEADER_BYTES + segment),
@@ -199,14 +157,15 @@ static gboolean source_has_ended(const Tail *tail, const Source *source) {
 }
 
 gboolean tail_step(Tail *tail) {
-  if (!tail->closed)
+  if (!tail->closed && seconds_since(tail->searched_at) > SECONDS_BETWEEN_LOOKS)
     find_sources(tail);
   for (guint turns = tail->sources.length; turns > 0; turns--) {
     Source *source = g_queue_pop_head(&tail->sources);
     gboolean readable = source_open(source);
     /* Asked first, so that nothing can be written between the last step and the end. */
     gboolean ended = readable && source_has_ended(tail, source);
-    gboolean took = readable && source_step(tail, source);
+    gboolean is_due = ended || seconds_since(source->caught_up_at) > SECONDS_BETWEEN_LOOKS;
+    gboolean took = readable && is_due && source_step(tail, source);
     if (ended && !took) {
       g_hash_table_remove(tail->known, source->path);
       g_unlink(source->path);
@@ -238,6 +197,8 @@ gboolean tail_has_processes(const Tail *tail) {
 
 TailTotals tail_get_totals(const Tail *tail) {
   TailTotals totals = tail->totals;
+  totals.calls = tail->shared.calls;
+  totals.commands = tail->shared.commands;
   for (const GList *link = tail->sources.head; link; link = link->next)
     totals.unreadable += ((const Source *)link->data)->header == NULL;
   return totals;

@@ -14,11 +14,12 @@
 #define WIRE_ROOM_VARIABLE "RIFFLE_CAPTURE_ROOM"
 #define WIRE_BEHIND ENOBUFS
 
-#define WIRE_MAGIC (0x52494601U + ((guint32)sizeof(TraceRecord) << 16))
+#define WIRE_MAGIC (0x52494602U + ((guint32)sizeof(TraceRecord) << 16))
 /* The header, then segments of entries. Both sizes are whole pages on any processor. */
 #define WIRE_HEADER_BYTES ((guint64)64 << 10)
 #define WIRE_SEGMENT_BYTES ((guint64)1 << 20)
 #define WIRE_LONGEST_TEXT 1024
+#define WIRE_LONGEST_PAYLOAD ((gsize)32 << 10)
 
 /* The process holds a lock on its file for as long as it can write. */
 typedef struct {
@@ -28,10 +29,26 @@ typedef struct {
   _Atomic guint64 lost;
 } WireHeader;
 
-/* The name and the label follow, in place of the record's pointers. No entry crosses into the next segment. */
+/* What an entry's payload is. All but records have a number, by which later entries name them. */
+typedef enum {
+  WIRE_RECORD,    /* a WireRecord */
+  WIRE_TEXT,      /* a name, without a terminator */
+  WIRE_LAUNCH,    /* a KernelLaunch */
+  WIRE_BUILD_LOG, /* its text, without a terminator */
+  WIRE_KIND_COUNT
+} WireKind;
+
+/* No entry crosses into the next segment. */
 typedef struct {
-  guint32 bytes;                   /* with the text and padding; 0 where the segment has no more */
-  guint16 name_bytes, label_bytes; /* with their terminators; 0 for NULL */
-  TraceRecord record;
-  char text[];
+  guint32 bytes; /* with the payload and padding; 0 where the segment has no more */
+  guint32 kind;
+  guint32 number; /* from 1, whatever the kind */
+  guint32 payload_bytes;
+  guint8 payload[];
 } WireEntry;
+
+/* The record's `stack`, `launch` and `log` are numbers of entries, where a trace has indices of its side tables. */
+typedef struct {
+  guint32 name, label; /* numbers of texts, in place of the record's pointers */
+  TraceRecord record;
+} WireRecord;

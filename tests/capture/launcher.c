@@ -90,7 +90,7 @@ static void test_the_log_keeps_within_its_room(void) {
   g_assert_cmpstr(usual->output->str, ==, "1073741824\n");
   g_autoptr(CapturedRun) cut = record("env " WIRE_ROOM_VARIABLE "=1500000 subject many 9000");
   g_assert_cmpint(cut->report.exit_code, ==, 0);
-  g_assert_cmpuint(cut->records->len, <=, WIRE_SEGMENT_BYTES / sizeof(WireEntry));
+  g_assert_cmpuint(cut->records->len, <=, WIRE_SEGMENT_BYTES / sizeof(WireRecord));
   assert_contains(cut->warnings->str, "records were lost: they came faster");
 }
 

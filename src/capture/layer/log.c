@@ -1,7 +1,7 @@
 #include "capture/layer/log.h"
 
+#include "capture/layer/intern.h"
 #include "capture/layer/layer.h"
-#include "capture/wire.h"
 #include "trace/core-wait.h"
 
 #include <errno.h>
@@ -113,52 +113,52 @@ void log_prepare(void) {
   unmap_segment(spare);
 }
 
+/* Sets errno on failure. */
 static gboolean make_room(guint64 bytes) {
   if (file.segment && file.used + bytes <= WIRE_SEGMENT_BYTES)
     return TRUE;
   if (file.until_next_try > 0) {
-    file.until_next_try--;
-    log_count_lost(file.header->failure);
+    errno = file.header->failure;
     return FALSE;
   }
   if (add_segment())
     return TRUE;
+  file.header->failure = errno;
   file.until_next_try = RECORDS_BETWEEN_TRIES;
-  log_count_lost(errno);
   return FALSE;
 }
 
-static guint16 text_bytes(const char *text) {
-  return text ? strnlen(text, WIRE_LONGEST_TEXT - 1) + 1 : 0;
-}
-
-static void write_entry(const TraceRecord *record) {
-  guint16 name_bytes = text_bytes(record->name);
-  guint16 label_bytes = text_bytes(record->label);
-  guint32 bytes = (sizeof(WireEntry) + name_bytes + label_bytes + 7) & ~7U;
+static gboolean write_entry(WireKind kind, guint32 number, const void *payload, gsize payload_bytes) {
+  guint32 bytes = (sizeof(WireEntry) + payload_bytes + 7) & ~7U;
   if (!file.header || !make_room(bytes))
-    return;
-  if (!thread)
-    thread = (guint32)gettid();
+    return FALSE;
   WireEntry *entry = (WireEntry *)(file.segment + file.used);
-  *entry = (WireEntry){bytes, name_bytes, label_bytes, *record};
-  entry->record.process = file.process;
-  entry->record.thread = thread;
-  /* The terminators are the zeros that a new segment holds. */
-  if (record->name)
-    memcpy(entry->text, record->name, name_bytes - 1);
-  if (record->label)
-    memcpy(entry->text + name_bytes, record->label, label_bytes - 1);
+  *entry = (WireEntry){.bytes = bytes, .kind = kind, .number = number, .payload_bytes = payload_bytes};
+  memcpy(entry->payload, payload, payload_bytes);
   file.used += bytes;
   atomic_store_explicit(&file.header->written, (file.segments - 1) * WIRE_SEGMENT_BYTES + file.used,
                         memory_order_release);
+  return TRUE;
+}
+
+static void write_record(const TraceRecord *record) {
+  if (!thread)
+    thread = (guint32)gettid();
+  WireRecord sent = {.name = intern_text(record->name), .label = intern_text(record->label), .record = *record};
+  sent.record.process = file.process;
+  sent.record.thread = thread;
+  if (write_entry(WIRE_RECORD, 0, &sent, sizeof sent))
+    return;
+  log_count_lost(errno);
+  if (file.until_next_try > 0)
+    file.until_next_try--;
 }
 
 /* The name comes from the executable, since some programs write their whole command line over argv[0]. */
 static void name_process(void) {
   char path[PATH_MAX] = "";
   gboolean is_known = readlink("/proc/self/exe", path, sizeof path - 1) > 0;
-  write_entry(&(TraceRecord){.kind = RECORD_PROCESS, .name = is_known ? basename(path) : "Process"});
+  write_record(&(TraceRecord){.kind = RECORD_PROCESS, .name = is_known ? basename(path) : "Process"});
 }
 
 static void create_file(void) {
@@ -188,8 +188,14 @@ void log_start(const char *folder_path) {
 void log_append(const TraceRecord *record) {
   if (!file.tried)
     create_file();
-  write_entry(record);
+  write_record(record);
   file.has_news = TRUE;
+}
+
+gboolean log_define(WireKind kind, guint32 number, const void *payload, gsize bytes) {
+  if (!file.tried)
+    create_file();
+  return write_entry(kind, number, payload, bytes);
 }
 
 void log_sample_core_wait(void) {
@@ -202,12 +208,13 @@ void log_sample_core_wait(void) {
     return;
   layer_lock();
   /* The next sample makes up for one that is left out, so none takes a new segment or counts as lost. */
-  if (file.segment && file.used + sizeof(WireEntry) + WIRE_LONGEST_TEXT <= WIRE_SEGMENT_BYTES)
-    write_entry(&sample);
+  if (file.segment && file.used + sizeof(WireRecord) + WIRE_LONGEST_TEXT <= WIRE_SEGMENT_BYTES)
+    write_record(&sample);
   layer_unlock();
 }
 
 void log_forget(void) {
   memset(&file, 0, sizeof file);
   thread = 0;
+  intern_forget();
 }

@@ -1,7 +1,7 @@
 /* This process's file of records. When it cannot grow, records are counted as lost and the program carries on. */
 #pragma once
 
-#include "trace/record.h"
+#include "capture/wire.h"
 
 /* Makes the file at once, which tells the launcher that the layer was loaded. */
 void log_start(const char *folder_path);
@@ -12,6 +12,8 @@ void log_sample_core_wait(void);
 
 /* Call these with the lock held. The record's process and thread are filled in. */
 void log_append(const TraceRecord *record);
+/* For intern.c, which gives out the numbers. Returns whether there was room. */
+gboolean log_define(WireKind kind, guint32 number, const void *payload, gsize bytes);
 void log_count_lost(int cause);
 /* In a forked child, which gets a file of its own with its first record. */
 void log_forget(void);

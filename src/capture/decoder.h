@@ -1,0 +1,24 @@
+/* Turns the entries of one process into a trace's records and side tables. */
+#pragma once
+
+#include "capture/wire.h"
+#include "trace/store.h"
+
+/* What the decoders of one run have in common. */
+typedef struct {
+  Trace *trace;
+  guint32 device_count, queue_count;
+  guint64 calls, commands;
+} DecoderShared;
+
+void decoder_shared_init(DecoderShared *shared, Trace *trace);
+void decoder_shared_clear(DecoderShared *shared);
+
+typedef struct Decoder Decoder;
+
+/* Processes are counted from 0. */
+Decoder *decoder_new(DecoderShared *shared, guint process_index);
+void decoder_free(Decoder *decoder);
+
+/* Returns FALSE for an entry that the layer cannot have written. */
+gboolean decoder_take(Decoder *decoder, const WireEntry *entry);
