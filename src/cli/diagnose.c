@@ -51,7 +51,7 @@ gboolean command_diagnose(Invocation *invocation, GError **error) {
   use_cached_links(table);
   for (guint i = 0; link_path && i < table_get_device_count(table); i++)
     table_set_link(table, i, link.upload, link.download);
-  g_autoptr(Diagnosis) diagnosis = diagnosis_new(table);
+  g_autoptr(Diagnosis) diagnosis = diagnosis_new(table, NULL);
   terminal_end_progress();
   if (diagnosis->facts.was_cut)
     command_say("riffle: warning: the trace is cut off; if it ends in the middle of an event, that is left out");

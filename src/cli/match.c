@@ -93,7 +93,7 @@ static void say_summary(const Summary *summary) {
 static void say_diagnosis(Trace *trace) {
   g_autoptr(OperationTable) table = operation_table_new(trace);
   use_cached_links(table);
-  g_autoptr(Diagnosis) diagnosis = diagnosis_new(table);
+  g_autoptr(Diagnosis) diagnosis = diagnosis_new(table, NULL);
   g_autofree char *verdict = diagnosis_dup_verdict(diagnosis);
   g_autofree char *part = g_strdup_printf(" (judged on the last %s)", duration_text(diagnosis->seconds).text);
   command_say("Verdict  %s%s", verdict, diagnosis->facts.dropped_records ? part : "");

@@ -23,6 +23,11 @@ double diagnosis_share(const Diagnosis *diagnosis, double seconds) {
   return diagnosis->seconds > 0 ? MIN(seconds / diagnosis->seconds, 1) : 0;
 }
 
+static gboolean is_costly(const Diagnosis *diagnosis, const Finding *finding) {
+  return finding->seconds_lost > 0 &&
+         diagnosis_share(diagnosis, finding->seconds_lost) >= diagnosis->options.min_share_lost;
+}
+
 static void apply_rule(const Rule *rule, const Ledger *ledger, Diagnosis *diagnosis) {
   Unchecked unchecked = {.rule = rule->choice.name,
                          .reason = rule->why_unsupported ? rule->why_unsupported(ledger) : NULL};
@@ -40,8 +45,7 @@ static void apply_rule(const Rule *rule, const Ledger *ledger, Diagnosis *diagno
                                      .events = g_array_new(FALSE, FALSE, sizeof(guint64))}};
   rule->inquire(&context);
   Finding *finding = &context.finding;
-  if (finding->evidence && (rule->is_incorrect || finding->bytes_wasted ||
-                            diagnosis_share(diagnosis, finding->seconds_lost) >= MIN_SHARE_LOST)) {
+  if (finding->evidence && (rule->is_incorrect || finding->bytes_wasted || is_costly(diagnosis, finding))) {
     g_array_append_val(diagnosis->findings, *finding);
     return;
   }
@@ -57,16 +61,17 @@ static int compare_findings(gconstpointer first, gconstpointer second) {
   return (a->seconds_lost < b->seconds_lost) - (a->seconds_lost > b->seconds_lost);
 }
 
-Diagnosis *diagnosis_new(OperationTable *table) {
+Diagnosis *diagnosis_new(OperationTable *table, const DiagnosisOptions *options) {
   Diagnosis *diagnosis = g_new(Diagnosis, 1);
-  *diagnosis = (Diagnosis){.facts = table->facts,
+  *diagnosis = (Diagnosis){.options = options ? *options : DIAGNOSIS_DEFAULTS,
+                           .facts = table->facts,
                            .side_tables = side_tables_ref(table->side_tables),
                            .is_own = table->is_own,
                            .maps = g_array_new(FALSE, FALSE, sizeof(TimedCommand)),
                            .findings = g_array_new(FALSE, FALSE, sizeof(Finding)),
                            .unchecked = g_array_new(FALSE, FALSE, sizeof(Unchecked))};
   g_array_set_clear_func(diagnosis->findings, (GDestroyNotify)finding_clear);
-  g_autoptr(Ledger) ledger = ledger_new(table);
+  g_autoptr(Ledger) ledger = ledger_new(table, &diagnosis->options);
   diagnosis->no_verdict = no_verdict_dup_cause(ledger);
   diagnosis->is_timed = !diagnosis->no_verdict;
   diagnosis->losses_are_least = ledger->devices_overlap;

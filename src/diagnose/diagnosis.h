@@ -5,8 +5,18 @@
 #include "diagnose/finding.h"
 #include "diagnose/profile.h"
 
-/* Findings that cost less of the run than this are dropped. */
-#define MIN_SHARE_LOST 0.05
+typedef struct {
+  /* The range to judge in place of the run, in nanoseconds from the trace's origin. G_MININT64 and G_MAXINT64 stand for
+   * the run's own start and end. Faults of correctness are sought in the whole trace. */
+  gint64 from, to;
+  double min_share_lost; /* findings that cost less of the run, from 0 to 1, are dropped */
+} DiagnosisOptions;
+
+#define DIAGNOSIS_DEFAULTS ((DiagnosisOptions){.from = G_MININT64, .to = G_MAXINT64, .min_share_lost = 0.05})
+
+static inline gboolean diagnosis_options_have_range(const DiagnosisOptions *options) {
+  return options->from != G_MININT64 || options->to != G_MAXINT64;
+}
 
 typedef enum {
   VERDICT_LINK,
@@ -33,6 +43,7 @@ typedef struct {
 
 /* Plain data, which outlives its table. */
 typedef struct {
+  DiagnosisOptions options;
   TraceFacts facts;
   SideTables *side_tables;
   gboolean is_own; /* a run of Riffle's engine, of which only the searches are judged */
@@ -55,7 +66,8 @@ typedef struct {
   GArray *unchecked; /* of Unchecked */
 } Diagnosis;
 
-Diagnosis *diagnosis_new(OperationTable *table);
+/* `options` may be NULL for the defaults. A table may be diagnosed any number of times. */
+Diagnosis *diagnosis_new(OperationTable *table, const DiagnosisOptions *options);
 void diagnosis_free(Diagnosis *diagnosis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diagnosis, diagnosis_free)
 

@@ -65,6 +65,27 @@ static GArray *dup_run(const OperationTable *table) {
   return spans_dup_without(whole, left_out);
 }
 
+/* An end that was left open is the run's. */
+static GArray *dup_range(const OperationTable *table, const DiagnosisOptions *options) {
+  GArray *range = dup_run(table);
+  if (!diagnosis_options_have_range(options))
+    return range;
+  Span run = range->len > 0 ? (Span){spans_get(range, 0)->begin, spans_get(range, range->len - 1)->end} : (Span){0};
+  g_array_set_size(range, 0);
+  spans_add(range, options->from == G_MININT64 ? run.begin : options->from,
+            options->to == G_MAXINT64 ? run.end : options->to);
+  return range;
+}
+
+static guint count_passes(const Ledger *ledger) {
+  guint passes = 0;
+  for (guint i = 0; i < ledger->table->searches->len; i++) {
+    const Span *search = spans_get(ledger->table->searches, i);
+    passes += spans_length_between(ledger->run, search->begin, search->end) > 0;
+  }
+  return MAX(passes, 1);
+}
+
 static int compare_starts(gconstpointer first, gconstpointer second) {
   const Operation *a = *(Operation *const *)first, *b = *(Operation *const *)second;
   return (a->begin > b->begin) - (a->begin < b->begin);
@@ -251,11 +272,18 @@ static void share_overhead(const Ledger *ledger, Stalls *of_mappings) {
   }
 }
 
-Ledger *ledger_new(OperationTable *table) {
+Ledger *ledger_new(OperationTable *table, const DiagnosisOptions *options) {
   mappings_pair(table);
   Ledger *ledger = g_new(Ledger, 1);
-  *ledger = (Ledger){
-      .table = table, .run = dup_run(table), .host_work = g_array_copy(table->work), .commands = g_ptr_array_new()};
+  *ledger = (Ledger){.table = table,
+                     .options = options,
+                     .recorded_traffic = g_new(guint8, table->operations->len),
+                     .run = dup_range(table, options),
+                     .host_work = g_array_copy(table->work),
+                     .commands = g_ptr_array_new()};
+  for (guint i = 0; i < table->operations->len; i++)
+    ledger->recorded_traffic[i] = table_get_operation(table, i)->traffic;
+  ledger->passes = count_passes(ledger);
   list_commands(ledger);
   ledger->devices_overlap = time_side_by_side(ledger->commands) > spans_length(ledger->run) / 10;
   ledger->computing = dup_busy(ledger, FALSE);
@@ -275,6 +303,9 @@ Ledger *ledger_new(OperationTable *table) {
 }
 
 void ledger_free(Ledger *ledger) {
+  for (guint i = 0; i < ledger->table->operations->len; i++)
+    table_get_operation(ledger->table, i)->traffic = ledger->recorded_traffic[i];
+  g_free(ledger->recorded_traffic);
   g_array_unref(ledger->run);
   g_array_unref(ledger->computing);
   g_array_unref(ledger->host_work);

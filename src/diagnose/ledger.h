@@ -1,6 +1,7 @@
 /* Gives each instant of a run to one operation at most, so that no rule can count a second that another has. */
 #pragma once
 
+#include "diagnose/diagnosis.h"
 #include "diagnose/mappings.h"
 
 /* A shorter pause between calls is the cost of making the next: setting arguments, releasing events. */
@@ -8,11 +9,14 @@
 
 typedef struct {
   OperationTable *table;
-  GArray *run;         /* spans: the searches of Riffle's own run; else first to last command, less first builds */
-  GArray *computing;   /* spans in which a kernel, fill or copy within the device runs */
-  GArray *host_work;   /* spans in which the host would keep the run going however fast the device were */
-  GArray *idle;        /* spans of the run in which no command runs */
-  GPtrArray *commands; /* the operations that have one, in the order of their starts */
+  const DiagnosisOptions *options;
+  GArray *run;              /* spans: the searches of Riffle's own run; else first to last command, less first builds */
+  GArray *computing;        /* spans in which a kernel, fill or copy within the device runs */
+  GArray *host_work;        /* spans in which the host would keep the run going however fast the device were */
+  GArray *idle;             /* spans of the run in which no command runs */
+  GPtrArray *commands;      /* the operations that have one, in the order of their starts */
+  guint passes;             /* the searches of Riffle's own that the run touches, and at least 1 */
+  guint8 *recorded_traffic; /* of each operation, which gets it back when the ledger is freed */
   MappingDoubts doubts;
   /* Several devices worked at once. The trace does not show which the run waited for, so a transfer that any of them
    * hides is taken to cost nothing. */
@@ -20,6 +24,6 @@ typedef struct {
 } Ledger;
 
 /* Sets each operation's `exposed`, `overhead`, `in_run` and `ran_alone`, and finds which maps copy. */
-Ledger *ledger_new(OperationTable *table);
+Ledger *ledger_new(OperationTable *table, const DiagnosisOptions *options);
 void ledger_free(Ledger *ledger);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ledger, ledger_free)

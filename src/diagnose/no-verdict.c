@@ -62,7 +62,9 @@ static void count_outcome(Outcomes *outcomes, const Operation *command, gint64 k
   }
 }
 
-static Outcomes count_outcomes(const OperationTable *table) {
+static Outcomes count_outcomes(const Ledger *ledger) {
+  const OperationTable *table = ledger->table;
+  gboolean counts_all = !table->is_own && !diagnosis_options_have_range(ledger->options);
   g_autoptr(GHashTable) by_queue = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) by_command = g_hash_table_new(NULL, NULL);
   LaterWaits waits = {table, by_queue, by_command};
@@ -74,7 +76,7 @@ static Outcomes count_outcomes(const OperationTable *table) {
     gint64 known_end = take_known_end(&waits, operation);
     gboolean is_work =
         is_host_transfer(operation) || operation->activity == ACTIVITY_COPY || operation->activity == ACTIVITY_KERNEL;
-    if (is_work && (operation->in_run || !table->is_own))
+    if (is_work && (operation->in_run || counts_all))
       count_outcome(&outcomes, operation, known_end);
   }
   return outcomes;
@@ -107,7 +109,7 @@ char *no_verdict_dup_cause(const Ledger *ledger) {
   if (!table->is_own && 10 * table->facts.lost_records > table->operations->len)
     return g_strdup_printf("%s records were lost while the program ran", count_text(table->facts.lost_records).text);
 
-  Outcomes outcomes = count_outcomes(table);
+  Outcomes outcomes = count_outcomes(ledger);
   guint64 timed = outcomes.total - outcomes.failed - outcomes.untimed - outcomes.unfinished;
   gint64 run_time = spans_length(ledger->run);
   if (2 * outcomes.failed > outcomes.total)

@@ -53,7 +53,8 @@ char *diagnosis_dup_all_clear(const Diagnosis *diagnosis) {
   if (!diagnosis->is_timed)
     return g_strdup("This trace cannot show where time is lost");
   return g_strdup_printf("No findings: no fault %s %ld%% of the run",
-                         diagnosis->losses_are_least ? "is sure to cost" : "costs", lround(100 * MIN_SHARE_LOST));
+                         diagnosis->losses_are_least ? "is sure to cost" : "costs",
+                         lround(100 * diagnosis->options.min_share_lost));
 }
 
 /* Lines after the first start under the first's text. Control characters from a trace never reach the terminal. */

@@ -72,7 +72,8 @@ static void measure_figures(const Ledger *ledger, Diagnosis *diagnosis) {
 /* Shares the time for which the devices waited on this operation among latency, the link and the host. */
 static void add_overhead(const Operation *operation, double *busy) {
   gboolean is_driver_work = operation->activity == ACTIVITY_ALLOCATE || operation->activity == ACTIVITY_RELEASE ||
-                            operation->activity == ACTIVITY_BUILD || operation->is_setup;
+                            operation->activity == ACTIVITY_BUILD || operation->activity == ACTIVITY_SETUP ||
+                            operation->is_setup;
   gint64 latency = is_driver_work || is_copying_map(operation) ? 0 : MIN(operation->overhead, LONGEST_LATENCY);
   Verdict owner_of_rest = is_bulk_transfer(operation) ? VERDICT_LINK : VERDICT_HOST;
   busy[VERDICT_LATENCY] += (double)latency;

@@ -234,7 +234,7 @@ static void test_random_damage(void) {
     harness_write("t.json", text, -1);
     g_autoptr(GError) error = NULL;
     g_autoptr(OperationTable) table = operation_table_read("t.json", NULL, NULL, &error);
-    g_autoptr(Diagnosis) diagnosis = table ? diagnosis_new(table) : NULL;
+    g_autoptr(Diagnosis) diagnosis = table ? diagnosis_new(table, NULL) : NULL;
     g_assert_true(diagnosis || g_error_matches(error, RIFFLE_ERROR, RIFFLE_ERROR_INPUT));
     if (diagnosis && diagnosis->findings->len > 0)
       g_assert_cmpfloat(diagnosis_get_finding(diagnosis, 0)->seconds_lost, <=, diagnosis->seconds);

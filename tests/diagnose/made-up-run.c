@@ -95,7 +95,7 @@ void made_up_phase(MadeUpRun *made_up, const char *name, gint64 begin) {
 Diagnosis *made_up_diagnose(const MadeUpRun *made_up, double link) {
   g_autoptr(OperationTable) table = operation_table_new(made_up->trace);
   table_set_link(table, 0, link, link);
-  Diagnosis *diagnosis = diagnosis_new(table);
+  Diagnosis *diagnosis = diagnosis_new(table, NULL);
   double lost = 0;
   for (guint i = 0; i < diagnosis->findings->len; i++)
     lost += diagnosis_get_finding(diagnosis, i)->seconds_lost;

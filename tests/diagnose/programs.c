@@ -31,7 +31,7 @@ static Diagnosis *diagnose_file(const char *path) {
   g_autoptr(GError) error = NULL;
   g_autoptr(OperationTable) table = operation_table_read(path, NULL, NULL, &error);
   g_assert_no_error(error);
-  return diagnosis_new(table);
+  return diagnosis_new(table, NULL);
 }
 
 static Diagnosis *diagnose_program(const char *card, const char *command) {

@@ -40,7 +40,7 @@ static void diagnose_in_thread(GTask *task, gpointer source, gpointer data, GCan
       table_set_link(table, i, given.upload > 0 ? given.upload : cached.upload,
                      given.download > 0 ? given.download : cached.download);
   }
-  Diagnosis *diagnosis = diagnosis_new(table);
+  Diagnosis *diagnosis = diagnosis_new(table, NULL);
   request->maps = lay_out_maps(diagnosis);
   for (guint i = 0; i < diagnosis->findings->len; i++)
     g_array_sort(diagnosis_get_finding(diagnosis, i)->events, compare_numbers);

@@ -144,7 +144,7 @@ static void follow_call(Flushes *flushes, const Operation *call) {
   for (guint i = 0; i < count; i++) {
     if (waits_for_events)
       queue_of(flushes, awaited[i])->flushed_by = call;
-    else if (awaited[i]->queue != call->queue && !is_flushed(flushes, awaited[i]))
+    else if (call->enqueued && awaited[i]->queue != call->queue && !is_flushed(flushes, awaited[i]))
       g_queue_push_tail(&queue_of(flushes, call)->crossings,
                         g_memdup2(&(Crossing){call, awaited[i]}, sizeof(Crossing)));
   }

@@ -79,7 +79,7 @@ static void advise_more_buffers(RuleContext *context, guint in_use, const Turn *
 void inquire_no_overlap(RuleContext *context) {
   g_autoptr(GArray) turns = dup_serial_turns(context);
   g_autoptr(GHashTable) buffers = g_hash_table_new(NULL, NULL);
-  guint searches = MAX(context->table->searches->len, 1);
+  guint searches = context->ledger->passes;
   if (turns->len < FEW_TURNS * searches)
     return;
   Turn total = {0};

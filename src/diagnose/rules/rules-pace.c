@@ -17,7 +17,7 @@
 
 /* In Riffle's own runs, the count is for each search, because one search cannot be merged with the next. */
 static gboolean is_frequent(const RuleContext *context, guint64 count) {
-  return count >= (guint64)MANY_COMMANDS * MAX(context->table->searches->len, 1);
+  return count >= (guint64)MANY_COMMANDS * context->ledger->passes;
 }
 
 static void advise_larger_chunks(RuleContext *context, const Operation *operation) {

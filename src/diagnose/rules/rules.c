@@ -44,7 +44,7 @@ static const char *needs_kind_of_memory(const Ledger *ledger) {
 }
 
 static const char *needs_idle_cores(const Ledger *ledger) {
-  double least = MIN_SHARE_LOST * (double)spans_length(ledger->run);
+  double least = ledger->options->min_share_lost * (double)spans_length(ledger->run);
   if ((double)(ledger->doubts.on_busy_host + ledger->doubts.without_evidence) <= least)
     return NULL;
   return ledger->doubts.on_busy_host > ledger->doubts.without_evidence
