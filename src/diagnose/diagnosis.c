@@ -44,6 +44,7 @@ static void apply_rule(const Rule *rule, const Ledger *ledger, Diagnosis *diagno
                                      .sites = g_array_new(FALSE, FALSE, sizeof(FindingSite)),
                                      .events = g_array_new(FALSE, FALSE, sizeof(guint64))}};
   rule->inquire(&context);
+  rule_settle_sites(&context);
   Finding *finding = &context.finding;
   if (finding->evidence && (rule->is_incorrect || finding->bytes_wasted || is_costly(diagnosis, finding))) {
     g_array_append_val(diagnosis->findings, *finding);
@@ -76,6 +77,7 @@ Diagnosis *diagnosis_new(OperationTable *table, const DiagnosisOptions *options)
   diagnosis->is_timed = !diagnosis->no_verdict;
   diagnosis->losses_are_least = ledger->devices_overlap;
   totals_measure(ledger, diagnosis);
+  diagnosis->profile = profile_measure(table, (Span){diagnosis->options.from, diagnosis->options.to});
   if (diagnosis->is_timed)
     diagnosis->no_verdict = no_verdict_dup_doubt(ledger, diagnosis);
   for (gsize i = 0; i < rule_choices.count; i++)
@@ -85,6 +87,7 @@ Diagnosis *diagnosis_new(OperationTable *table, const DiagnosisOptions *options)
 }
 
 void diagnosis_free(Diagnosis *diagnosis) {
+  profile_clear(&diagnosis->profile);
   g_array_unref(diagnosis->maps);
   g_array_unref(diagnosis->findings);
   g_array_unref(diagnosis->unchecked);

@@ -59,6 +59,7 @@ typedef struct {
   Verdict verdict;
   double busy_seconds[VERDICT_COUNT]; /* these may overlap; the longest gives the verdict */
   Figures figures;                    /* of the run */
+  Profile profile;                    /* of the whole trace, or of the range where one is given */
   TransferTotal transfers[TRAFFIC_COUNT][MEMORY_COUNT];
   /* Of TimedCommand, by start: what every map, unmap and allocation that uploads was found to move, and when. */
   GArray *maps;

@@ -8,6 +8,90 @@ void finding_clear(Finding *finding) {
   g_clear_pointer(&finding->events, g_array_unref);
 }
 
+static void note_site(RuleContext *context, const Operation *operation, gint64 loss) {
+  GArray *sites = context->finding.sites;
+  if (!context->site_numbers)
+    context->site_numbers = g_hash_table_new(NULL, NULL);
+  guint number = GPOINTER_TO_UINT(g_hash_table_lookup(context->site_numbers, GUINT_TO_POINTER(operation->stack)));
+  if (number == 0) {
+    g_array_append_vals(sites, &(FindingSite){.stack = operation->stack}, 1);
+    number = sites->len;
+    g_hash_table_insert(context->site_numbers, GUINT_TO_POINTER(operation->stack), GUINT_TO_POINTER(number));
+  }
+  FindingSite *site = &g_array_index(sites, FindingSite, number - 1);
+  site->count++;
+  site->bytes += operation->bytes;
+  site->seconds_lost += to_seconds((double)loss);
+}
+
+static int compare_sites(gconstpointer first, gconstpointer second, gpointer data) {
+  const FindingSite *a = first, *b = second;
+  const Finding *finding = data;
+  if (a->seconds_lost != b->seconds_lost)
+    return a->seconds_lost > b->seconds_lost ? -1 : 1;
+  if (finding->bytes_wasted && a->bytes != b->bytes)
+    return a->bytes > b->bytes ? -1 : 1;
+  return (a->count < b->count) - (a->count > b->count);
+}
+
+/* Stacks that share a site have the same key. The strings are interned, so their addresses tell them apart. */
+static char *dup_site_key(const Stack *stack) {
+  if (!stack || stack->count == 0)
+    return g_strdup("none");
+  const StackFrame *frame = stack_get_site(stack) ? stack_get_site(stack) : &stack->frames[0];
+  if (frame->file && frame->line)
+    return g_strdup_printf("line %p %" G_GUINT64_FORMAT, (const void *)frame->file, frame->line);
+  if (frame->function)
+    return g_strdup_printf("function %p %p", (const void *)frame->module, (const void *)frame->function);
+  return g_strdup_printf("offset %p %" G_GUINT64_FORMAT, (const void *)frame->module, frame->offset);
+}
+
+/* Each site keeps the first of its stacks. */
+static void merge_stacks_into_sites(GArray *sites, SideTables *side_tables) {
+  g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  guint kept = 0;
+  for (guint i = 0; i < sites->len; i++) {
+    FindingSite part = g_array_index(sites, FindingSite, i);
+    g_autofree char *key = dup_site_key(side_tables_get_stack(side_tables, part.stack));
+    FindingSite *site = g_hash_table_lookup(by_key, key);
+    if (site) {
+      site->count += part.count;
+      site->bytes += part.bytes;
+      site->seconds_lost += part.seconds_lost;
+    } else {
+      site = &g_array_index(sites, FindingSite, kept++);
+      *site = part;
+      g_hash_table_insert(by_key, g_steal_pointer(&key), site);
+    }
+  }
+  g_array_set_size(sites, kept);
+}
+
+/* A rule may adjust its loss as a whole, after it has noted the operations. */
+static void share_loss_among_sites(Finding *finding) {
+  double noted = 0;
+  for (guint i = 0; i < finding->sites->len; i++)
+    noted += g_array_index(finding->sites, FindingSite, i).seconds_lost;
+  for (guint i = 0; i < finding->sites->len; i++) {
+    FindingSite *site = &g_array_index(finding->sites, FindingSite, i);
+    double share = noted > 0 ? site->seconds_lost / noted : (double)site->count / finding->events->len;
+    site->seconds_lost = share * finding->seconds_lost;
+  }
+}
+
+void rule_settle_sites(RuleContext *context) {
+  Finding *finding = &context->finding;
+  GArray *sites = finding->sites;
+  g_clear_pointer(&context->site_numbers, g_hash_table_unref);
+  share_loss_among_sites(finding);
+  g_array_sort_with_data(sites, compare_sites, finding);
+  merge_stacks_into_sites(sites, context->table->side_tables);
+  g_array_sort_with_data(sites, compare_sites, finding);
+  /* A trace without stacks has no sites. */
+  if (sites->len == 1 && g_array_index(sites, FindingSite, 0).stack == 0)
+    g_array_set_size(sites, 0);
+}
+
 void rule_note(RuleContext *context, const Operation *operation, gint64 loss) {
   Finding *finding = &context->finding;
   gboolean is_first = finding->events->len == 0;
@@ -16,6 +100,7 @@ void rule_note(RuleContext *context, const Operation *operation, gint64 loss) {
   gint64 hidden = is_mapping(operation) && operation->has_command ? MAX(loss - command_time(operation), 0) : 0;
   gint64 end = MAX(operation->call_end, operation->end + hidden);
   g_array_append_val(finding->events, operation->id);
+  note_site(context, operation, loss);
   finding->seconds_lost += to_seconds((double)loss);
   context->loss_by_form[operation->form] += loss;
   finding->begin = is_first ? begin : MIN(finding->begin, begin);

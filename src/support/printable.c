@@ -33,3 +33,7 @@ char *printable_dup(const char *text) {
   printable_append(printable, text, strlen(text), FALSE);
   return g_string_free(printable, FALSE);
 }
+
+char *printable_dup_line(const char *text) {
+  return g_strdelimit(printable_dup(text), "\t\n", ' ');
+}

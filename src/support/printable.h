@@ -8,3 +8,5 @@
  * `more_follows` and the last character may be cut off. */
 gsize printable_append(GString *into, const char *text, gsize length, gboolean more_follows);
 char *printable_dup(const char *text);
+/* The same, with a space for each tab and line feed. */
+char *printable_dup_line(const char *text);

@@ -37,6 +37,7 @@ typedef struct {
   gint64 on_core;   /* the call's processor time */
   const char *name; /* of the call, where it matters */
   guint32 device;
+  guint32 stack, launch; /* indices of the trace's side tables */
 } Step;
 
 /* These return the call's id. */

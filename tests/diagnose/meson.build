@@ -7,3 +7,6 @@ tests += {'name': 'diagnose-programs', 'sources': files('programs.c'), 'depends'
 foreach name : ['figures', 'transfers', 'mappings', 'files', 'no-verdict', 'ranges']
   tests += {'name': 'diagnose-' + name, 'sources': files(name + '.c', 'made-up-run.c')}
 endforeach
+foreach name : ['sites', 'profile']
+  tests += {'name': 'diagnose-' + name, 'sources': files(name + '.c', 'made-up-run.c')}
+endforeach

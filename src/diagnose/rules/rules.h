@@ -12,7 +12,8 @@
 typedef struct {
   const Ledger *ledger;
   OperationTable *table;
-  Finding finding; /* it is reported only if the rule gives it evidence */
+  Finding finding;          /* it is reported only if the rule gives it evidence */
+  GHashTable *site_numbers; /* stack -> its place in the finding's sites, from 1 */
   gint64 worst_loss;
   gint64 loss_by_form[FORM_COUNT];
 } RuleContext;
@@ -44,6 +45,8 @@ void inquire_missing_flush(RuleContext *context);
 
 /* Lists an operation as evidence, and adds `loss` to the finding. */
 void rule_note(RuleContext *context, const Operation *operation, gint64 loss);
+/* Once the rule has returned: groups the noted operations by site, and puts the costliest first. */
+void rule_settle_sites(RuleContext *context);
 /* As `rule_note`, with a loss of up to `wanted` that it takes from the operation's time, overhead first. */
 void rule_charge(RuleContext *context, Operation *operation, gint64 wanted);
 /* Takes up to `wanted` from the operation's time without listing it as evidence. Returns how much it took. */
