@@ -1,6 +1,8 @@
 /* The OpenCL headers, and the vendors' constants that Debian's copy lacks. */
 #pragma once
 
+#include "support/opencl-status.h"
+
 /* Riffle needs only 1.2, and makes a newer call only on a device that has it. */
 #define CL_TARGET_OPENCL_VERSION 200
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
@@ -14,7 +16,6 @@
 
 typedef cl_mem(CL_API_CALL *CreateBufferNV)(cl_context, cl_mem_flags, cl_bitfield, size_t, void *, cl_int *);
 
-const char *opencl_status_name(cl_int status);
 /* Whether the driver is out of memory, so that a smaller request may succeed. */
 gboolean opencl_status_is_refusal(cl_int status);
 /* Names the call and status, adds `detail` if it is not NULL, and says what to do. A refusal of memory is

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'dataflow.c',
   'diagnosis.c',
   'figures.c',
   'finding.c',

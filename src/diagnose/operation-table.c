@@ -18,7 +18,7 @@ static Intake intake_start(SideTables *side_tables) {
   *table = (OperationTable){.side_tables = side_tables_ref(side_tables),
                             .operations = g_array_new(FALSE, FALSE, sizeof(Operation)),
                             .dependencies = g_array_new(FALSE, FALSE, sizeof(Dependency)),
-                            .failures = g_array_new(FALSE, FALSE, sizeof(Failure)),
+                            .host_addressable = g_hash_table_new(NULL, NULL),
                             .devices = g_array_new(FALSE, FALSE, sizeof(TracedDevice)),
                             .core_waits = g_array_new(FALSE, FALSE, sizeof(CoreWaitSample)),
                             .searches = spans_new(),
@@ -30,10 +30,11 @@ static Intake intake_start(SideTables *side_tables) {
 }
 
 void operation_table_free(OperationTable *table) {
-  GArray *arrays[] = {table->operations, table->dependencies, table->failures, table->devices,
-                      table->searches,   table->work,         table->staging,  table->core_waits};
+  GArray *arrays[] = {table->operations, table->dependencies, table->devices,   table->searches,
+                      table->work,       table->staging,      table->core_waits};
   for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
     g_array_unref(arrays[i]);
+  g_hash_table_unref(table->host_addressable);
   side_tables_unref(table->side_tables);
   g_free(table);
 }
@@ -49,12 +50,6 @@ static guint find_device(OperationTable *table, const TraceRecord *record) {
   return table->devices->len - 1;
 }
 
-static void note_failure(OperationTable *table, const TraceRecord *record) {
-  Failure failure = {.id = record->id, .name = record->name, .status = record->status};
-  if (record->status < 0)
-    g_array_append_val(table->failures, failure);
-}
-
 static Traffic traffic_of(const TraceRecord *call) {
   Traffic implied = activity_get_traffic(call->activity);
   return implied ? implied : call->traffic;
@@ -68,11 +63,15 @@ static Form form_of(const TraceRecord *call) {
   return g_str_has_suffix(call->name, "Rect") ? FORM_RECTANGLE : FORM_PLAIN;
 }
 
+gboolean allocation_copies(const Operation *operation) {
+  return operation->activity == ACTIVITY_ALLOCATE && !operation->failed && operation->memory != MEMORY_SVM &&
+         (operation->flags & COPIES_HOST_POINTER);
+}
+
 /* A small buffer takes longer to make than to fill. So does one that a card pins, and that is filled on the host. */
-static gboolean uploads_contents(const TraceRecord *call, const TracedDevice *device) {
-  gboolean fills = call->activity == ACTIVITY_ALLOCATE && call->status == 0 && call->memory != MEMORY_SVM &&
-                   (call->flags & COPIES_HOST_POINTER);
-  return fills && call->bytes >= BULK_BYTES && (device->shares_host_memory || !memory_is_pinned(call->memory));
+static gboolean uploads_contents(const Operation *call, const TracedDevice *device) {
+  return allocation_copies(call) && call->bytes >= BULK_BYTES &&
+         (device->shares_host_memory || !memory_is_pinned(call->memory));
 }
 
 static void add_call(Intake *intake, const TraceRecord *call) {
@@ -110,7 +109,7 @@ static void add_call(Intake *intake, const TraceRecord *call) {
                          .misaligned = record_get_pointer_class(call) == POINTER_MISALIGNED,
                          .moves_chunk = g_strcmp0(call->label, "chunk") == 0 && call->activity != ACTIVITY_KERNEL};
   operation.map_flags = is_mapping(&operation) ? call->flags : 0;
-  if (uploads_contents(call, device_of(table, &operation))) {
+  if (uploads_contents(&operation, device_of(table, &operation))) {
     operation.traffic = TRAFFIC_UPLOAD;
     operation.has_command = TRUE;
     operation.begin = operation.call_begin;
@@ -120,7 +119,8 @@ static void add_call(Intake *intake, const TraceRecord *call) {
   g_array_append_val(table->operations, operation);
   for (gsize i = 0; i < TRACE_MAX_WAITS && call->waits[i]; i++)
     g_array_append_vals(table->dependencies, &(Dependency){.waiter = call->id, .awaited = call->waits[i]}, 1);
-  note_failure(table, call);
+  if (call->activity == ACTIVITY_ALLOCATE && (call->memory == MEMORY_SVM || call->memory == MEMORY_USE_HOST))
+    g_hash_table_add(table->host_addressable, GSIZE_TO_POINTER(call->id));
 }
 
 static void add_command(Intake *intake, const TraceRecord *command) {
@@ -137,7 +137,6 @@ static void add_command(Intake *intake, const TraceRecord *command) {
   /* A barrier's event may span its wait for other commands. */
   operation->begin = operation->form == FORM_BARRIER ? command->end : command->begin;
   operation->end = command->end;
-  note_failure(intake->table, command);
 }
 
 static void take_record(const TraceRecord *record, gpointer data) {
@@ -177,10 +176,9 @@ static int compare_calls(gconstpointer first, gconstpointer second) {
   return (a->call_begin > b->call_begin) - (a->call_begin < b->call_begin);
 }
 
-/* For Dependency and Failure, which start with an id. */
-static int compare_ids(gconstpointer first, gconstpointer second) {
-  guint64 a = *(const guint64 *)first, b = *(const guint64 *)second;
-  return (a > b) - (a < b);
+static int compare_waiters(gconstpointer first, gconstpointer second) {
+  const Dependency *a = first, *b = second;
+  return (a->waiter > b->waiter) - (a->waiter < b->waiter);
 }
 
 static int compare_samples(gconstpointer first, gconstpointer second) {
@@ -195,8 +193,7 @@ static OperationTable *intake_finish(Intake *intake) {
   g_array_unref(intake->operations_before);
   g_hash_table_unref(intake->kernels);
   g_array_sort(table->operations, compare_calls);
-  g_array_sort(table->dependencies, compare_ids);
-  g_array_sort(table->failures, compare_ids);
+  g_array_sort(table->dependencies, compare_waiters);
   g_array_sort(table->core_waits, compare_samples);
   spans_settle(table->searches);
   /* The same goes for a pass whose start was dropped. */
@@ -233,13 +230,12 @@ OperationTable *operation_table_read(const char *path, Progress *progress, GCanc
   return read ? g_steal_pointer(&table) : NULL;
 }
 
-/* For Dependency and Failure, which start with an id. The first that has `id`, or the length. */
-static guint find_first(GArray *array, guint64 id) {
-  gsize size = g_array_get_element_size(array);
-  guint low = 0, high = array->len;
+/* The first dependency whose waiter is not below `id`, or the length. */
+static guint find_first(GArray *dependencies, guint64 id) {
+  guint low = 0, high = dependencies->len;
   while (low < high) {
     guint middle = low + (high - low) / 2;
-    if (*(const guint64 *)(array->data + middle * size) < id)
+    if (g_array_index(dependencies, Dependency, middle).waiter < id)
       low = middle + 1;
     else
       high = middle;
@@ -254,12 +250,6 @@ const Dependency *table_get_dependencies(const OperationTable *table, const Oper
     end++;
   *count = end - first;
   return end > first ? &g_array_index(all, Dependency, first) : NULL;
-}
-
-const Failure *table_get_failure(const OperationTable *table, const Operation *operation) {
-  guint index = find_first(table->failures, operation->id);
-  const Failure *failure = index < table->failures->len ? &g_array_index(table->failures, Failure, index) : NULL;
-  return failure && failure->id == operation->id ? failure : NULL;
 }
 
 guint table_get_device_count(const OperationTable *table) {

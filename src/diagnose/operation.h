@@ -59,12 +59,6 @@ typedef struct {
 } Dependency;
 
 typedef struct {
-  guint64 id;
-  const char *name;
-  gint32 status;
-} Failure;
-
-typedef struct {
   guint32 process;
   gint64 time, total;
 } CoreWaitSample;
@@ -82,16 +76,14 @@ struct OperationTable {
   gboolean is_own;                   /* a run of Riffle's engine */
   GArray *operations;                /* in the order of their calls */
   GArray *dependencies;              /* in the order of their waiters' ids */
-  GArray *failures;                  /* in the order of their ids */
   GArray *devices;                   /* of TracedDevice */
   GArray *core_waits;                /* of CoreWaitSample, by process and then time */
   GArray *searches, *work, *staging; /* spans; staging is part of the work */
+  GHashTable *host_addressable;      /* the ids of SVM and of USE_HOST_PTR buffers */
 };
 
 /* What a call waited for, as far as the trace lists it. */
 const Dependency *table_get_dependencies(const OperationTable *table, const Operation *waiter, guint *count);
-/* NULL where neither the call nor its command failed. */
-const Failure *table_get_failure(const OperationTable *table, const Operation *operation);
 
 static inline Operation *table_get_operation(const OperationTable *table, guint index) {
   return &g_array_index(table->operations, Operation, index);
@@ -117,7 +109,10 @@ static inline gboolean crosses_link(const Operation *operation) {
   return operation->traffic == TRAFFIC_UPLOAD || operation->traffic == TRAFFIC_DOWNLOAD;
 }
 
-/* An allocation with CL_MEM_COPY_HOST_PTR. Its call stands as its command. */
+/* Whether it made a buffer with CL_MEM_COPY_HOST_PTR. */
+gboolean allocation_copies(const Operation *operation);
+
+/* Such an allocation, where it is large enough to count as an upload. Its call stands as its command. */
 static inline gboolean is_filling_allocation(const Operation *operation) {
   return operation->activity == ACTIVITY_ALLOCATE && operation->traffic == TRAFFIC_UPLOAD;
 }

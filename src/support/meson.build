@@ -3,6 +3,7 @@ engine_sources += files(
   'choices.c',
   'error.c',
   'json.c',
+  'opencl-status.c',
   'parallel.c',
   'printable.c',
   'progress.c',

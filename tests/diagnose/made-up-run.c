@@ -18,8 +18,26 @@ void made_up_clear(MadeUpRun *made_up) {
   g_array_unref(made_up->ends);
 }
 
+void made_up_set_details(MadeUpRun *made_up, TraceFacts facts) {
+  facts.program = "made-up";
+  facts.has_details = TRUE;
+  trace_set_facts(made_up->trace, &facts);
+}
+
+guint32 made_up_add_launch(MadeUpRun *made_up, const BufferArgument *arguments) {
+  guint32 count = 0;
+  while (arguments[count].buffer)
+    count++;
+  g_autofree KernelLaunch *launch = g_malloc0(kernel_launch_size(count));
+  launch->count = count;
+  for (guint32 i = 0; i < count; i++)
+    launch->arguments[i] = arguments[i];
+  return side_tables_add_launch(trace_get_side_tables(made_up->trace), launch);
+}
+
 static guint64 add_call(MadeUpRun *made_up, const Step *step, gboolean enqueued, gint64 returned) {
   guint64 id = made_up->ends->len;
+  gboolean makes_buffer = step->activity == ACTIVITY_ALLOCATE && !step->buffer;
   g_array_append_val(made_up->ends, made_up->queue_ends[step->queue]);
   trace_append(made_up->trace, &(TraceRecord){.kind = RECORD_CALL,
                                               .activity = step->activity,
@@ -36,17 +54,25 @@ static guint64 add_call(MadeUpRun *made_up, const Step *step, gboolean enqueued,
                                               .stack = step->stack,
                                               .launch = step->launch,
                                               .flags = step->flags,
-                                              .buffer = step->buffer,
+                                              .buffer = makes_buffer ? id : step->buffer,
+                                              .traffic = step->traffic,
+                                              .other_buffer = step->other_buffer,
+                                              .offset = step->offset,
+                                              .content = step->content,
+                                              .thread = step->thread,
+                                              .unreturned = step->unreturned,
                                               .bytes = step->bytes,
                                               .host_address = step->address,
                                               .begin = time_of(made_up, made_up->now),
                                               .end = time_of(made_up, returned),
-                                              .waits = {step->after}});
+                                              .waits = {step->after, step->also_after}});
   made_up->now = returned;
   return id;
 }
 
 guint64 made_up_enqueue(MadeUpRun *made_up, Step step) {
+  if (step.never_runs)
+    return add_call(made_up, &step, TRUE, made_up->now + step.call);
   gint64 queued = made_up->now, *queue_end = &made_up->queue_ends[step.queue];
   gint64 ready = MAX(*queue_end, g_array_index(made_up->ends, gint64, step.after));
   gint64 start = MAX(queued + step.call, ready) + step.delay;

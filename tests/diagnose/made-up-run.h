@@ -37,8 +37,23 @@ typedef struct {
   gint64 on_core;   /* the call's processor time */
   const char *name; /* of the call, where it matters */
   guint32 device;
-  guint32 stack, launch; /* indices of the trace's side tables */
+  /* These are as in a TraceRecord. */
+  Traffic traffic;
+  guint64 other_buffer, offset, content;
+  guint32 thread, stack;
+  union {
+    guint32 launch, log, row_bytes;
+  };
+  gboolean unreturned;
+  guint64 also_after;  /* the second entry of its wait list */
+  gboolean never_runs; /* its command gets no stamps */
 } Step;
+
+/* From now on it stands for a program that today's layer recorded. The other facts are taken as they are given. */
+void made_up_set_details(MadeUpRun *made_up, TraceFacts facts);
+/* Returns the `launch` for a kernel with these arguments. They end at one whose buffer is 0. */
+guint32 made_up_add_launch(MadeUpRun *made_up, const BufferArgument *arguments);
+#define MADE_UP_LAUNCH(made_up, ...) made_up_add_launch(made_up, (BufferArgument[]){__VA_ARGS__, {0}})
 
 /* These return the call's id. */
 guint64 made_up_enqueue(MadeUpRun *made_up, Step step);

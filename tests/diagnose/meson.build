@@ -10,3 +10,6 @@ endforeach
 foreach name : ['sites', 'profile']
   tests += {'name': 'diagnose-' + name, 'sources': files(name + '.c', 'made-up-run.c')}
 endforeach
+foreach name : ['dataflow']
+  tests += {'name': 'diagnose-' + name, 'sources': files(name + '.c', 'made-up-run.c')}
+endforeach

@@ -3,8 +3,8 @@
 #include "trace/held-memory.h"
 
 /* NULL where the status is no refusal of memory. */
-static const char *refusal_name(const Operation *operation, gint32 status) {
-  switch (status) {
+static const char *refusal_name(const Operation *operation) {
+  switch (operation->status) {
   case -4:
     return "CL_MEM_OBJECT_ALLOCATION_FAILURE";
   case -5: /* From a kernel or a wait, this is mostly a bad access. */
@@ -42,12 +42,11 @@ static void describe_exhaustion(RuleContext *context, const Operation *refused) 
   g_autoptr(HeldMemory) held = dup_held_before(table, refused);
   guint64 device_bytes = held->bytes[POOL_DEVICE], device_buffers = held->buffer_counts[POOL_DEVICE];
   guint64 pinned_bytes = held->bytes[POOL_PINNED], pinned_buffers = held->buffer_counts[POOL_PINNED];
-  const Failure *failure = table_get_failure(table, refused);
   g_autofree char *size = g_strdup_printf(" of %s", size_text(refused->bytes).text);
   g_autofree char *more =
       g_strdup_printf(" In all, %s calls were refused.", count_text(context->finding.events->len).text);
   rule_set_evidence(context, "%s%s failed with %s (%d). Held then: %s in %s device buffer%s, and %s in %s pinned%s.%s",
-                    failure->name, refused->bytes ? size : "", refusal_name(refused, failure->status), failure->status,
+                    refused->name, refused->bytes ? size : "", refusal_name(refused), refused->status,
                     size_text(device_bytes).text, count_text(device_buffers).text, device_buffers == 1 ? "" : "s",
                     size_text(pinned_bytes).text, count_text(pinned_buffers).text,
                     pinned_buffers > 0 ? ", which some drivers charge to device memory too" : "",
@@ -67,8 +66,7 @@ static void describe_exhaustion(RuleContext *context, const Operation *refused) 
 void inquire_exhaustion(RuleContext *context) {
   const Operation *first = NULL;
   FOR_EACH_OPERATION(operation, context->table) {
-    const Failure *failure = table_get_failure(context->table, operation);
-    if (!failure || !refusal_name(operation, failure->status))
+    if (!refusal_name(operation))
       continue;
     if (!first)
       first = operation;
