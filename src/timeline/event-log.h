@@ -17,13 +17,19 @@ typedef enum {
 typedef struct {
   gint64 begin, end;
   const char *name, *label;
-  guint64 id, bytes;
+  guint64 id, bytes, buffer;
   EventNumber partner; /* a command's call, or a call's command once that has ended: the one field that changes */
   union {
     guint64 waits[TRACE_MAX_WAITS]; /* of a call */
     struct {
       gint64 queued, submitted; /* of a command */
     };
+  };
+  /* Indices of the trace's side tables. A command has those of its call. */
+  guint32 stack;
+  union {
+    guint32 launch; /* of a kernel */
+    guint32 log;    /* of a build that failed */
   };
   guint32 lane; /* its index in the timeline */
   gint32 status;
@@ -32,6 +38,7 @@ typedef struct {
   Memory memory : 5;
   Traffic traffic : 3;
   guint blocking : 1;
+  guint unreturned : 1;
   guint wait_count : 12;
 } Event;
 

@@ -76,7 +76,7 @@ static void forget_before(Timeline *timeline, EventNumber first) {
   memory_usage_drop_before(timeline->memory_usage, timeline->begin);
 }
 
-static Event describe(const TraceRecord *record, EventNumber number) {
+static Event describe(const EventLog *log, const TraceRecord *record, EventNumber number) {
   static const EventKind kinds[] = {[RECORD_CALL] = EVENT_CALL,
                                     [RECORD_COMMAND] = EVENT_COMMAND,
                                     [RECORD_WORK] = EVENT_WORK,
@@ -88,17 +88,25 @@ static Event describe(const TraceRecord *record, EventNumber number) {
                  .label = record->label,
                  .id = record->id,
                  .bytes = record->bytes,
+                 .buffer = record->buffer,
                  .status = record->status,
                  .activity = record->activity,
                  .memory = record->memory,
                  .traffic = record->traffic,
                  .blocking = record->blocking,
+                 .unreturned = record->unreturned,
                  .wait_count = record->wait_count};
   if (record->kind == RECORD_COMMAND) {
     event.queued = record->queued;
     event.submitted = record->submitted;
     event.partner = record->call_distance ? number - record->call_distance : 0;
+    const Event *call = event_log_get(log, event.partner);
+    event.stack = call ? call->stack : 0;
+    event.launch = call ? call->launch : 0;
   } else {
+    event.stack = record->stack;
+    if (record->activity == ACTIVITY_KERNEL || record->activity == ACTIVITY_BUILD)
+      event.launch = record->launch;
     for (guint i = 0; i < TRACE_MAX_WAITS; i++)
       event.waits[i] = record->waits[i];
   }
@@ -123,7 +131,7 @@ static void add_event(Timeline *timeline, const TraceRecord *record) {
                                    [EVENT_WORK] = LANE_THREAD,
                                    [EVENT_PHASE] = LANE_PHASES};
   EventNumber number = event_log_get_next(timeline->log);
-  Event event = describe(record, number);
+  Event event = describe(timeline->log, record, number);
   event.lane = lane_set_find(&timeline->set, homes[event.kind], record);
   event_log_append(timeline->log, &event);
 

@@ -1,8 +1,12 @@
 #include "trace/chrome.h"
 
-#include "support/json.h"
+#include "support/units.h"
+#include "trace/chrome-arguments.h"
 #include "trace/held-memory.h"
+#include "trace/json-text.h"
 #include "trace/reader.h"
+
+#include <string.h>
 
 /* Tracks that are not threads take ids above Linux's highest thread id. */
 #define PHASE_TRACK (1U << 23)
@@ -10,6 +14,8 @@
 #define ROW_TRACKS (1U << 24)
 #define MAX_ROWS 64
 #define TRACKS_BETWEEN_SWEEPS 16384
+/* Text goes to the stream in pieces of about this size, each of which ends with an event. */
+#define PIECE_BYTES (256 * KIB)
 
 typedef struct {
   guint32 id;
@@ -28,6 +34,9 @@ struct ChromeWriter {
   Trace *trace; /* kept alive by the reader */
   TraceReader *reader;
   FILE *stream;
+  GString *json; /* the events that have not yet gone to the stream */
+  /* The entries of the side tables that have been written, by index. A stack has the text of its site, or NULL. */
+  GHashTable *stacks, *launches, *logs;
   guint new_tracks;      /* since the last sweep */
   GHashTable *processes; /* pid -> Process */
 };
@@ -54,31 +63,39 @@ static guint32 queue_track(guint32 queue) {
   return PHASE_TRACK + queue;
 }
 
-static void set_microseconds(json_object *object, const char *key, gint64 nanoseconds) {
-  char text[32];
-  gint64 magnitude = ABS(nanoseconds);
-  g_snprintf(text, sizeof text, "%s%" G_GINT64_FORMAT ".%03d", nanoseconds < 0 ? "-" : "", magnitude / 1000,
-             (int)(magnitude % 1000));
-  json_set(object, key, json_object_new_double_s((double)nanoseconds / 1000, text));
+static void pass_on_text(ChromeWriter *writer) {
+  fwrite(writer->json->str, 1, writer->json->len, writer->stream);
+  g_string_truncate(writer->json, 0);
 }
 
-static void set_if_known(json_object *arguments, const char *key, guint64 value) {
-  if (value)
-    json_set_count(arguments, key, value);
+static void add_heading(GString *json, const char *type, const char *name, guint32 process, guint32 track) {
+  json_text_open(json, NULL, '{');
+  json_text_add_string(json, "ph", type);
+  json_text_add_string(json, "name", name);
+  json_text_add_count(json, "pid", process);
+  json_text_add_count(json, "tid", track);
 }
 
-static json_object *event_new(const char *type, const char *name, guint32 process, guint32 track) {
-  json_object *event = json_object_new_object();
-  json_set_text(event, "ph", type);
-  json_set_text(event, "name", name);
-  json_set_count(event, "pid", process);
-  json_set_count(event, "tid", track);
-  return event;
+/* Returns the text to which the event's other members are added. */
+static GString *open_event(ChromeWriter *writer, const char *type, const char *name, guint32 process, guint32 track) {
+  if (writer->json->len >= PIECE_BYTES)
+    pass_on_text(writer);
+  g_string_append_c(writer->json, ',');
+  g_string_append_c(writer->json, '\n');
+  add_heading(writer->json, type, name, process, track);
+  return writer->json;
 }
 
-static void write_event(ChromeWriter *writer, json_object *event) {
-  fputs(",\n", writer->stream);
-  json_print_compact(event, writer->stream);
+/* Returns the text to which its arguments are added. */
+static GString *open_metadata(ChromeWriter *writer, const char *name, guint32 process, guint32 track) {
+  GString *json = open_event(writer, "M", name, process, track);
+  json_text_open(json, "args", '{');
+  return json;
+}
+
+static void close_arguments_and_event(GString *json) {
+  json_text_close(json, '}');
+  json_text_close(json, '}');
 }
 
 /* Names a track the first time that it is seen. */
@@ -95,107 +112,115 @@ static Track *open_track(ChromeWriter *writer, const TraceRecord *record, guint3
                    .name = name,
                    .out_of_order = record->kind == RECORD_QUEUE && (record->flags & TRACE_QUEUE_OUT_OF_ORDER)};
   g_hash_table_insert(tracks, GUINT_TO_POINTER(id), track);
-  g_autoptr(json_object) event = event_new("M", "thread_name", record->process, id);
-  json_object *arguments = json_add_object(event, "args");
-  json_set_text(arguments, "name", name);
+  GString *json = open_metadata(writer, "thread_name", record->process, id);
+  json_text_add_string(json, "name", name);
   if (record->kind == RECORD_QUEUE) {
-    json_set_count(arguments, "queue", record->queue);
-    json_set_count(arguments, "device", record->device);
-    set_if_known(arguments, "flags", record->flags);
+    json_text_add_count(json, "queue", record->queue);
+    json_text_add_count(json, "device", record->device);
+    json_text_add_known_count(json, "flags", record->flags);
   }
-  write_event(writer, event);
+  close_arguments_and_event(json);
   return track;
 }
 
 static void name_process(ChromeWriter *writer, guint32 process, const char *name) {
-  g_autoptr(json_object) event = event_new("M", "process_name", process, 0);
-  json_set_text(json_add_object(event, "args"), "name", name);
-  write_event(writer, event);
+  GString *json = open_metadata(writer, "process_name", process, 0);
+  json_text_add_string(json, "name", name);
+  close_arguments_and_event(json);
 }
 
 static void write_device(ChromeWriter *writer, const TraceRecord *record) {
   if (!trace_get_program(writer->trace))
     name_process(writer, record->process, "riffle");
-  g_autoptr(json_object) event = event_new("M", "riffle_device", record->process, 0);
-  json_object *arguments = json_add_object(event, "args");
-  json_set_count(arguments, "device", record->device);
-  json_set_text(arguments, "name", record->name);
-  json_set_boolean(arguments, "shares_host_memory", record->flags != 0);
-  write_event(writer, event);
+  GString *json = open_metadata(writer, "riffle_device", record->process, 0);
+  arguments_add_device(json, record);
+  close_arguments_and_event(json);
 }
 
-static void describe_call(json_object *arguments, const TraceRecord *call) {
-  set_if_known(arguments, "device", call->device);
-  set_if_known(arguments, "queue", call->queue);
-  set_if_known(arguments, "flags", call->flags);
-  set_if_known(arguments, "buffer", call->buffer);
-  set_if_known(arguments, "other_buffer", call->other_buffer);
-  set_if_known(arguments, "host_address", call->host_address);
-  PointerClass class = record_get_pointer_class(call);
-  if (class)
-    json_set_text(arguments, "host_pointer", pointer_class_name(class));
-  json_set_boolean(arguments, "blocking", call->blocking != 0);
-  if (call->enqueued)
-    json_set_boolean(arguments, "enqueued", TRUE);
-  if (call->processor_time)
-    set_microseconds(arguments, "processor_time", call->processor_time);
-  set_if_known(arguments, "wait_count", call->wait_count);
-  json_object *waits = call->waits[0] ? json_add_array(arguments, "waits") : NULL;
-  for (gsize i = 0; i < TRACE_MAX_WAITS && call->waits[i]; i++)
-    json_object_array_add(waits, json_object_new_uint64(call->waits[i]));
+/* For viewers that know nothing of the side tables. Returns NULL where the stack has no site. */
+static char *dup_site_text(const Stack *stack) {
+  const StackFrame *site = stack_get_site(stack);
+  if (!site)
+    return NULL;
+  if (site->file && site->line) {
+    const char *slash = strrchr(site->file, '/');
+    return g_strdup_printf("%s:%" G_GUINT64_FORMAT, slash ? slash + 1 : site->file, site->line);
+  }
+  if (site->function || !site->module)
+    return g_strdup(site->function);
+  return g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", site->module, site->offset);
 }
 
-static void describe_command(json_object *arguments, const TraceRecord *command) {
-  set_microseconds(arguments, "queued", command->queued);
-  set_microseconds(arguments, "submitted", command->submitted);
-  /* As text: JavaScript's numbers cannot hold nanoseconds since 1970. */
-  json_object *stamps = json_add_array(arguments, "stamps");
-  for (gsize i = 0; i < STAMP_COUNT; i++) {
-    g_autofree char *stamp = g_strdup_printf("%" G_GUINT64_FORMAT, command->stamps[i]);
-    json_object_array_add(stamps, json_new_text(stamp));
+static gboolean is_unwritten(GHashTable *written, guint32 index) {
+  return index && !g_hash_table_contains(written, GUINT_TO_POINTER(index));
+}
+
+static GString *open_entry(ChromeWriter *writer, const char *name, guint32 index) {
+  GString *json = open_metadata(writer, name, 0, 0);
+  json_text_add_count(json, "index", index);
+  return json;
+}
+
+/* Writes the entries of the side tables that this call is the first to use. */
+static void write_entries(ChromeWriter *writer, const TraceRecord *call) {
+  SideTables *tables = trace_get_side_tables(writer->trace);
+  const Stack *stack = is_unwritten(writer->stacks, call->stack) ? side_tables_get_stack(tables, call->stack) : NULL;
+  if (stack) {
+    arguments_add_stack(open_entry(writer, "riffle_stack", call->stack), stack);
+    close_arguments_and_event(writer->json);
+    g_hash_table_insert(writer->stacks, GUINT_TO_POINTER(call->stack), dup_site_text(stack));
+  }
+  gboolean has_new_launch = call->activity == ACTIVITY_KERNEL && is_unwritten(writer->launches, call->launch);
+  const KernelLaunch *launch = has_new_launch ? side_tables_get_launch(tables, call->launch) : NULL;
+  if (launch) {
+    arguments_add_launch(open_entry(writer, "riffle_launch", call->launch), launch);
+    close_arguments_and_event(writer->json);
+    g_hash_table_add(writer->launches, GUINT_TO_POINTER(call->launch));
+  }
+  gboolean has_new_log = call->activity == ACTIVITY_BUILD && is_unwritten(writer->logs, call->log);
+  const char *log = has_new_log ? side_tables_get_log(tables, call->log) : NULL;
+  if (log) {
+    arguments_add_log(open_entry(writer, "riffle_log", call->log), log);
+    close_arguments_and_event(writer->json);
+    g_hash_table_add(writer->logs, GUINT_TO_POINTER(call->log));
   }
 }
 
-static void describe(json_object *arguments, const TraceRecord *record) {
-  set_if_known(arguments, "id", record->id);
-  json_set_text(arguments, "activity", activity_name(record->activity));
-  if (record->label)
-    json_set_text(arguments, "label", record->label);
-  set_if_known(arguments, "bytes", record->bytes);
-  if (record->memory)
-    json_set_text(arguments, "memory", memory_name(record->memory));
-  if (record->traffic)
-    json_set_text(arguments, "traffic", traffic_name(record->traffic));
-  if (record->kind == RECORD_CALL || record->kind == RECORD_COMMAND)
-    json_set_integer(arguments, "status", record->status);
-  if (record->kind == RECORD_COMMAND)
-    describe_command(arguments, record);
-  else if (record->kind == RECORD_CALL)
-    describe_call(arguments, record);
+static void add_indices(ChromeWriter *writer, const TraceRecord *call) {
+  GString *json = writer->json;
+  json_text_add_known_string(json, "site", g_hash_table_lookup(writer->stacks, GUINT_TO_POINTER(call->stack)));
+  json_text_add_known_count(json, "stack", call->stack);
+  if (call->activity == ACTIVITY_KERNEL)
+    json_text_add_known_count(json, "launch", call->launch);
+  else if (call->activity == ACTIVITY_BUILD)
+    json_text_add_known_count(json, "log", call->log);
 }
 
 /* Returns where the slice begins: never inside its predecessor, since slices on one track must nest. */
 static gint64 write_slice(ChromeWriter *writer, const TraceRecord *event, const char *category, Track *track) {
   gint64 begin = MAX(event->begin, track->end);
   track->end = MAX(event->end, begin);
-  g_autoptr(json_object) slice = event_new("X", event->name, event->process, track->id);
-  json_set_text(slice, "cat", category);
-  set_microseconds(slice, "ts", begin);
-  set_microseconds(slice, "dur", track->end - begin);
-  describe(json_add_object(slice, "args"), event);
-  write_event(writer, slice);
+  GString *json = open_event(writer, "X", event->name, event->process, track->id);
+  json_text_add_string(json, "cat", category);
+  json_text_add_microseconds(json, "ts", begin);
+  json_text_add_microseconds(json, "dur", track->end - begin);
+  json_text_open(json, "args", '{');
+  arguments_add_event(json, event);
+  if (event->kind == RECORD_CALL)
+    add_indices(writer, event);
+  close_arguments_and_event(json);
   return begin;
 }
 
 static void write_flow_end(ChromeWriter *writer, const TraceRecord *command, gboolean arrives, guint32 track,
                            gint64 time) {
-  g_autoptr(json_object) flow = event_new(arrives ? "f" : "s", "enqueue", command->process, track);
-  json_set_text(flow, "cat", "flow");
-  json_set_count(flow, "id", command->id);
-  set_microseconds(flow, "ts", time);
+  GString *json = open_event(writer, arrives ? "f" : "s", "enqueue", command->process, track);
+  json_text_add_string(json, "cat", "flow");
+  json_text_add_count(json, "id", command->id);
+  json_text_add_microseconds(json, "ts", time);
   if (arrives)
-    json_set_text(flow, "bp", "e");
-  write_event(writer, flow);
+    json_text_add_string(json, "bp", "e");
+  json_text_close(json, '}');
 }
 
 /* Commands of an out-of-order queue run side by side, so it takes as many tracks as it needs. */
@@ -218,6 +243,13 @@ static void write_command(ChromeWriter *writer, const TraceRecord *command) {
   write_flow_end(writer, command, TRUE, track->id, begin);
 }
 
+static GString *open_counter(ChromeWriter *writer, const char *name, guint32 process, gint64 time) {
+  GString *json = open_event(writer, "C", name, process, 0);
+  json_text_add_microseconds(json, "ts", time);
+  json_text_open(json, "args", '{');
+  return json;
+}
+
 /* Follows an allocation or a release with the bytes that its process now holds. */
 static void write_counter(ChromeWriter *writer, const TraceRecord *call) {
   HeldMemory *held = process_of(writer, call->process)->held;
@@ -225,24 +257,21 @@ static void write_counter(ChromeWriter *writer, const TraceRecord *call) {
   if (!held_memory_count(held, call, &pool))
     return;
   const char *name = pool == POOL_PINNED ? "Pinned memory" : "Device memory";
-  g_autoptr(json_object) counter = event_new("C", name, call->process, 0);
-  set_microseconds(counter, "ts", call->end);
-  json_set_count(json_add_object(counter, "args"), "bytes", held->bytes[pool]);
-  write_event(writer, counter);
+  GString *json = open_counter(writer, name, call->process, call->end);
+  json_text_add_count(json, "bytes", held->bytes[pool]);
+  close_arguments_and_event(json);
 }
 
 static void write_core_wait(ChromeWriter *writer, const TraceRecord *sample) {
-  g_autoptr(json_object) counter = event_new("C", CORE_WAIT_NAME, sample->process, 0);
-  set_microseconds(counter, "ts", sample->begin);
-  set_microseconds(json_add_object(counter, "args"), "microseconds", sample->core_wait);
-  write_event(writer, counter);
+  GString *json = open_counter(writer, CORE_WAIT_NAME, sample->process, sample->begin);
+  json_text_add_microseconds(json, "microseconds", sample->core_wait);
+  close_arguments_and_event(json);
 }
 
-static void write_host_event(ChromeWriter *writer, const TraceRecord *record) {
-  gboolean is_call = record->kind == RECORD_CALL;
-  write_slice(writer, record, is_call ? "call" : "work", open_track(writer, record, record->thread, "Host"));
-  if (is_call)
-    write_counter(writer, record);
+static void write_call(ChromeWriter *writer, const TraceRecord *call) {
+  write_entries(writer, call);
+  write_slice(writer, call, "call", open_track(writer, call, call->thread, "Host"));
+  write_counter(writer, call);
 }
 
 static gboolean sweep_track(gpointer id, gpointer value, gpointer unused) {
@@ -277,8 +306,10 @@ static void write_record(const TraceRecord *record, gpointer data) {
     write_core_wait(writer, record);
   else if (record->kind == RECORD_PHASE)
     write_slice(writer, record, "phase", open_track(writer, record, PHASE_TRACK, "Phases"));
+  else if (record->kind == RECORD_CALL)
+    write_call(writer, record);
   else
-    write_host_event(writer, record);
+    write_slice(writer, record, "work", open_track(writer, record, record->thread, "Host"));
 }
 
 ChromeWriter *chrome_writer_new(Trace *trace, FILE *stream) {
@@ -286,41 +317,42 @@ ChromeWriter *chrome_writer_new(Trace *trace, FILE *stream) {
   *writer = (ChromeWriter){.trace = trace,
                            .reader = trace_reader_new(trace),
                            .stream = stream,
+                           .json = g_string_new("[\n"),
+                           .stacks = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                           .launches = g_hash_table_new(NULL, NULL),
+                           .logs = g_hash_table_new(NULL, NULL),
                            .processes = g_hash_table_new_full(NULL, NULL, NULL, process_free)};
   TraceFacts facts = trace_get_facts(trace);
-  g_autoptr(json_object) header = event_new("M", "riffle_trace", 0, 0);
-  json_object *arguments = json_add_object(header, "args");
-  json_set_integer(arguments, "format", TRACE_FORMAT);
-  /* Readers take the difference between this count and that of the last event for records lost within the run. */
-  json_set_count(arguments, "dropped_records", facts.dropped_records - facts.lost_records);
-  json_set_text(arguments, "producer", facts.program ? "layer" : "engine");
-  if (facts.program) {
-    json_set_text(arguments, "program", facts.program);
-    json_set_boolean(arguments, "program_is_name", TRUE);
-  }
-  fputs("[\n", stream);
-  json_print_compact(header, stream);
+  add_heading(writer->json, "M", "riffle_trace", 0, 0);
+  json_text_open(writer->json, "args", '{');
+  arguments_add_first_facts(writer->json, &facts);
+  close_arguments_and_event(writer->json);
+  pass_on_text(writer);
   return writer;
 }
 
 gboolean chrome_writer_step(ChromeWriter *writer) {
   if (ferror(writer->stream))
     return FALSE;
-  return trace_reader_step(writer->reader, write_record, writer);
+  gboolean has_more = trace_reader_step(writer->reader, write_record, writer);
+  pass_on_text(writer);
+  return has_more;
 }
 
 void chrome_writer_finish(ChromeWriter *writer) {
   if (!ferror(writer->stream))
     trace_reader_catch_up(writer->reader, write_record, writer);
-  guint64 dropped = trace_reader_get_missed(writer->reader) + trace_get_dropped_elsewhere(writer->trace);
-  gint64 program_ended = trace_get_facts(writer->trace).end;
-  g_autoptr(json_object) end = event_new("M", "riffle_end", 0, 0);
-  json_object *arguments = json_add_object(end, "args");
-  json_set_count(arguments, "dropped_records", dropped);
-  if (program_ended)
-    set_microseconds(arguments, "program_ended", program_ended);
-  write_event(writer, end);
-  fputs("\n]\n", writer->stream);
+  TraceFacts facts = trace_get_facts(writer->trace);
+  facts.dropped_records = trace_reader_get_missed(writer->reader) + trace_get_dropped_elsewhere(writer->trace);
+  arguments_add_last_facts(open_metadata(writer, "riffle_end", 0, 0), &facts);
+  close_arguments_and_event(writer->json);
+  g_string_append(writer->json, "\n]\n");
+  pass_on_text(writer);
+
+  g_string_free(writer->json, TRUE);
+  g_hash_table_unref(writer->stacks);
+  g_hash_table_unref(writer->launches);
+  g_hash_table_unref(writer->logs);
   g_hash_table_unref(writer->processes);
   trace_reader_free(writer->reader);
   g_free(writer);

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'chrome-arguments.c',
   'chrome.c',
   'core-wait.c',
   'held-memory.c',
@@ -8,8 +9,11 @@ engine_sources += files(
   'import/import-riffle.c',
   'import/import.c',
   'import/lookahead.c',
+  'import/members.c',
+  'import/stored-entry.c',
   'import/stored-event.c',
   'join.c',
+  'json-text.c',
   'reader.c',
   'record.c',
   'side-tables.c',

@@ -201,6 +201,20 @@ void trace_set_end(Trace *trace, gint64 end) {
   g_mutex_unlock(&trace->lock);
 }
 
+void trace_set_recorded(Trace *trace, gboolean has_details, gboolean has_contents) {
+  g_mutex_lock(&trace->lock);
+  trace->facts.has_details = has_details;
+  trace->facts.has_contents = has_contents;
+  g_mutex_unlock(&trace->lock);
+}
+
+void trace_set_ending(Trace *trace, int signal, gboolean was_stopped) {
+  g_mutex_lock(&trace->lock);
+  trace->facts.signal = signal;
+  trace->facts.was_stopped = was_stopped;
+  g_mutex_unlock(&trace->lock);
+}
+
 static void join_next_batch(Trace *trace) {
   g_mutex_lock(&trace->lock);
   guint64 first = MAX(trace->joined, oldest_kept(trace->length, trace->capacity));

@@ -7,7 +7,7 @@
 
 typedef struct Trace Trace;
 
-/* What the tool that made a trace cannot know. */
+/* What the tool that made a trace cannot know. These values are stored in trace files. */
 typedef enum {
   TRACE_LACKS_IDS = 1 << 0, /* so the ids are Riffle's own numbering, which the file does not show */
   TRACE_LACKS_HOST_POINTERS = 1 << 1,
@@ -77,6 +77,9 @@ void trace_set_facts(Trace *trace, const TraceFacts *facts);
 void trace_add_lost(Trace *trace, guint64 count);
 void trace_set_program(Trace *trace, const char *name);
 void trace_set_end(Trace *trace, gint64 end);
+/* These set the facts of the same names. A writer stores them if they are set before it finishes. */
+void trace_set_recorded(Trace *trace, gboolean has_details, gboolean has_contents);
+void trace_set_ending(Trace *trace, int signal, gboolean was_stopped);
 
 /* A reader's place in a trace. Starts as zeros. */
 typedef struct {

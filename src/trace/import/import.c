@@ -1,6 +1,7 @@
 #include "trace/import/import-private.h"
 
 #include "trace/import/event-file.h"
+#include "trace/import/members.h"
 
 static const Importer *const importers[] = {&riffle_importer, &cliloader_importer};
 
@@ -48,10 +49,12 @@ static gboolean check_event(const EventFile *file, const StoredEvent *event, GEr
   if (event->type == STORED_BROKEN_SLICE)
     return event_file_refuse(file, error,
                              "the trace is damaged: a slice needs a time in \"ts\" and a length in \"dur\"");
-  if (event->format > TRACE_FORMAT && g_str_equal(event->record.name, "riffle_trace"))
+  gboolean is_header = event->type == STORED_METADATA && g_str_equal(event->record.name, "riffle_trace");
+  guint64 format = is_header ? member_count(event->arguments, "format") : 0;
+  if (format > TRACE_FORMAT)
     return event_file_refuse(file, error,
                              "the trace has format %" G_GUINT64_FORMAT ", and this Riffle reads up to %d; upgrade it",
-                             event->format, TRACE_FORMAT);
+                             format, TRACE_FORMAT);
   return TRUE;
 }
 
@@ -79,9 +82,10 @@ static gboolean read_file(const char *path, ImportSink *sink, Progress *progress
   if (import.chosen->finish)
     import.chosen->finish(import.chosen_state);
   sink_pass_on(sink);
-  sink->facts->lacks = import.chosen->lacks;
-  sink->facts->timing_advice = import.chosen->timing_advice;
-  sink->facts->was_cut = event_file_was_cut(file);
+  sink->facts->lacks |= import.chosen->lacks;
+  if (import.chosen->timing_advice)
+    sink->facts->timing_advice = import.chosen->timing_advice;
+  sink->facts->was_cut |= event_file_was_cut(file);
   return TRUE;
 }
 

@@ -54,6 +54,9 @@ static gboolean parse_lines(guint64 first, guint64 count, gpointer data, GError 
       continue;
     line->end = line->begin + json_tokener_get_parse_end(tokener);
     line->event = stored_event_from_json(object);
+    /* Metadata needs its object, so the reader parses it for itself. */
+    if (line->event.type == STORED_METADATA)
+      line->end = NULL;
   }
   json_tokener_free(tokener);
   return TRUE;

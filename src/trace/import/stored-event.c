@@ -1,45 +1,6 @@
 #include "trace/import/stored-event.h"
 
-#include <math.h>
-
-/* Room for a clock that counts from 1970, and for sums of two times. */
-#define LARGEST_MICROSECONDS 2e15
-
-static const char *member_text(json_object *object, const char *key) {
-  json_object *member = json_object_object_get(object, key);
-  return json_object_is_type(member, json_type_string) ? json_object_get_string(member) : "";
-}
-
-static guint64 member_count(json_object *object, const char *key) {
-  return json_object_get_uint64(json_object_object_get(object, key));
-}
-
-static gboolean member_is_true(json_object *object, const char *key) {
-  return json_object_get_boolean(json_object_object_get(object, key));
-}
-
-/* From microseconds. FALSE where the member is no number, or is out of any clock's range. */
-static gboolean member_time(json_object *object, const char *key, gint64 *nanoseconds) {
-  json_object *member = json_object_object_get(object, key);
-  gboolean is_number = json_object_is_type(member, json_type_double) || json_object_is_type(member, json_type_int);
-  if (!is_number || !(fabs(json_object_get_double(member)) <= LARGEST_MICROSECONDS))
-    return FALSE;
-  *nanoseconds = llround(json_object_get_double(member) * 1000);
-  return TRUE;
-}
-
-static json_object *element(json_object *array, gsize index) {
-  return json_object_is_type(array, json_type_array) ? json_object_array_get_idx(array, index) : NULL;
-}
-
-static const char *intern(const char *text) {
-  g_autofree char *mended = g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
-  return g_intern_string(mended ? mended : text);
-}
-
-static const char *intern_unless_empty(const char *text) {
-  return *text ? intern(text) : NULL;
-}
+#include "trace/import/members.h"
 
 /* A name from a later release reads as the first of its kind, which means "unknown". */
 static guint find_name(const char *name, const char *(*name_of)(guint), guint count) {
@@ -50,30 +11,16 @@ static guint find_name(const char *name, const char *(*name_of)(guint), guint co
   return 0;
 }
 
-static void read_metadata(StoredEvent *event, json_object *arguments) {
-  event->given_name = intern(member_text(arguments, "name"));
-  event->program = intern_unless_empty(member_text(arguments, "program"));
-  event->program_is_name = member_is_true(arguments, "program_is_name");
-  member_time(arguments, "program_ended", &event->record.end);
-  event->format = member_count(arguments, "format");
-  event->dropped_records = member_count(arguments, "dropped_records");
-  event->record.device = (guint32)member_count(arguments, "device");
-  event->record.queue = (guint32)member_count(arguments, "queue");
-  event->record.flags = member_count(arguments, "flags") | (guint64)member_is_true(arguments, "shares_host_memory");
-}
-
 static void read_command(TraceRecord *command, json_object *arguments) {
   command->queued = command->submitted = command->begin;
   member_time(arguments, "queued", &command->queued);
   member_time(arguments, "submitted", &command->submitted);
-  json_object *stamps = json_object_object_get(arguments, "stamps");
-  for (gsize i = 0; i < STAMP_COUNT; i++)
-    command->stamps[i] = json_object_get_uint64(element(stamps, i));
+  member_counts(arguments, "stamps", command->stamps, STAMP_COUNT);
 }
 
 static void read_work(TraceRecord *record, json_object *arguments) {
   record->activity = find_name(member_text(arguments, "activity"), activity_name, ACTIVITY_COUNT);
-  record->label = intern_unless_empty(member_text(arguments, "label"));
+  record->label = member_known_name(arguments, "label");
   record->bytes = member_count(arguments, "bytes");
 }
 
@@ -87,7 +34,9 @@ static void read_call(TraceRecord *call, json_object *arguments) {
   call->memory = find_name(member_text(arguments, "memory"), memory_name, MEMORY_COUNT);
   call->traffic = find_name(member_text(arguments, "traffic"), traffic_name, TRAFFIC_COUNT);
   call->blocking = member_is_true(arguments, "blocking");
-  call->enqueued = (!call->status && makes_command(call->name)) || member_is_true(arguments, "enqueued");
+  call->unreturned = member_is_true(arguments, "unreturned");
+  gboolean has_succeeded = !call->status && !call->unreturned;
+  call->enqueued = member_is_true(arguments, "enqueued") || (has_succeeded && makes_command(call->name));
   call->queue = (guint32)member_count(arguments, "queue");
   call->device = (guint32)member_count(arguments, "device");
   call->flags = member_count(arguments, "flags");
@@ -97,9 +46,15 @@ static void read_call(TraceRecord *call, json_object *arguments) {
   member_time(arguments, "processor_time", &call->processor_time);
   guint64 wait_count = member_count(arguments, "wait_count");
   call->wait_count = MIN(wait_count, TRACE_LONGEST_WAIT_LIST);
-  json_object *waits = json_object_object_get(arguments, "waits");
-  for (gsize i = 0; waits && i < TRACE_MAX_WAITS; i++)
-    call->waits[i] = json_object_get_uint64(element(waits, i));
+  member_counts(arguments, "waits", call->waits, TRACE_MAX_WAITS);
+  call->offset = member_count(arguments, "offset");
+  call->stack = (guint32)member_count_up_to(arguments, "stack", G_MAXUINT32);
+  if (call->activity == ACTIVITY_KERNEL)
+    call->launch = (guint32)member_count_up_to(arguments, "launch", G_MAXUINT32);
+  else if (call->activity == ACTIVITY_BUILD)
+    call->log = (guint32)member_count_up_to(arguments, "log", G_MAXUINT32);
+  else
+    call->row_bytes = (guint32)member_count_up_to(arguments, "row_bytes", G_MAXUINT32);
 }
 
 static gboolean find_kind(const char *category, RecordKind *kind) {
@@ -134,6 +89,7 @@ static StoredType read_slice(StoredEvent *event, json_object *object, json_objec
     return STORED_OTHER_SLICE;
   record->kind = kind;
   record->status = json_object_get_int(json_object_object_get(arguments, "status"));
+  record->content = member_count(arguments, "content");
   if (kind == RECORD_COMMAND)
     read_command(record, arguments);
   else
@@ -161,14 +117,16 @@ StoredEvent stored_event_from_json(json_object *object) {
   if (!is_slice && !g_str_equal(type, "M"))
     return event;
   json_object *track = json_object_object_get(object, "tid"), *arguments = json_object_object_get(object, "args");
-  event.record.name = intern(member_text(object, "name"));
+  event.record.name = member_name(object, "name");
   event.record.process = (guint32)member_count(object, "pid");
   if (track && (!json_object_is_type(track, json_type_int) || json_object_get_int(track) < 0))
-    event.odd_track = intern(json_object_get_string(track));
+    event.odd_track = intern_valid(json_object_get_string(track));
   else
     event.record.thread = (guint32)json_object_get_uint64(track);
   event.type = is_slice ? read_slice(&event, object, arguments) : STORED_METADATA;
-  if (!is_slice)
-    read_metadata(&event, arguments);
+  if (!is_slice) {
+    event.given_name = member_name(arguments, "name");
+    event.arguments = arguments;
+  }
   return event;
 }

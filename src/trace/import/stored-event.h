@@ -19,9 +19,8 @@ typedef struct {
   gboolean has_id;
   const char *odd_track; /* the tid as text, where it is no whole number of 0 or more */
   /* Of metadata. */
-  const char *given_name, *program;
-  gboolean program_is_name;
-  guint64 format, dropped_records;
+  const char *given_name;
+  json_object *arguments; /* lasts as long as the object that the event was read from */
 } StoredEvent;
 
 /* Any thread may call it. */
