@@ -47,8 +47,7 @@ static void print_text(const RiffleGallery *gallery, FILE *stream) {
   else
     fprintf(stream, "Records  %s of %s, %s each, %s in all\n", count_text(records).text, shape_text,
             size_text(shape.record_bytes).text, size_text(records * shape.record_bytes).text);
-  fprintf(stream, "Metric   %s\n",
-          metric ? metric : "needs --metric, since integers may be packed bits (hamming, tanimoto) or vectors");
+  fprintf(stream, "Metric   %s\n", metric ? metric : "needs --metric, since integers may be packed bits or vectors");
   print_ids(gallery, stream);
 }
 

@@ -37,10 +37,10 @@ guint64 query_options_get_k(const QueryOptions *query) {
 const Metric *query_options_get_metric(const QueryOptions *query, const RiffleGallery *gallery, GError **error) {
   const char *implied = gallery_get_default_metric(gallery);
   if (!query->metric && !implied) {
+    g_autofree char *for_bits = metrics_dup_names(TRUE), *for_vectors = metrics_dup_names(FALSE);
     error_set(error, RIFFLE_ERROR_USAGE,
-              "%s holds integers, which may be packed bits or vectors; give --metric hamming or tanimoto for bits, "
-              "or l2, dot or cosine for vectors",
-              gallery_get_name(gallery));
+              "%s holds integers, which may be packed bits or vectors; give --metric %s for bits, or %s for vectors",
+              gallery_get_name(gallery), for_bits, for_vectors);
     return NULL;
   }
   const Metric *metric = query->metric ? query->metric : choices_find(&metric_choices, implied, error);

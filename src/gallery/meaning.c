@@ -143,7 +143,7 @@ gboolean gallery_file_check(const GalleryFile *file, GError **error) {
     return ask(layout->source, error,
                "holds small integers, which look like counts and not like packed bits; give %stype bool for a bit "
                "where a count is above zero, %stype uint8 if each is a byte of packed bits, %stype bits to take "
-               "them as stored, or --metric l2, dot or cosine",
+               "them as stored, or a metric of vectors, such as --metric l2",
                prefix, prefix, prefix);
   /* Values that their type cannot hold are refused now if they come early, and else when they are reached. */
   gboolean is_long = stored_is_integer(layout->stored) && layout->stored.bytes == 8;

@@ -1,6 +1,8 @@
 /* Seeded cases that hold every mode and kernel to the plain scan. */
 #include "engine/search-setup.h"
 
+#include <math.h>
+
 #include <string.h>
 
 static const guint32 widths[] = {8, 24, 64, 166, 256, 881, 1021, 1024, 2048, 4800};
@@ -82,6 +84,38 @@ static void test_many_tiles(void) {
   }
 }
 
+/* A new row of the table is tested from the start, and fails here until the plain scan knows it. */
+static void test_every_metric(void) {
+  g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+  for (gsize i = 0; i < metric_choices.count; i++) {
+    const Metric *metric = choices_get(&metric_choices, i);
+    Shape shape = metric->compares_bits ? BITS(256) : shape_of(ELEMENT_FLOAT32, 100);
+    g_autoptr(ReferenceTable) gallery = table_new_random(shape, 701, 1);
+    g_autoptr(ReferenceTable) probes = table_new_random(shape, 21, 2);
+    search_setup_check_kernels(matcher, gallery, probes, "metric=%s", metric->choice.name);
+  }
+}
+
+static void check_fraction(const Scoring *scoring, gint64 numerator, gint64 denominator) {
+  Key key = -((numerator << 42) / denominator);
+  double score = (double)numerator / (double)denominator;
+  g_assert_cmpfloat(scoring_score(scoring, key), ==, score);
+  g_assert_cmpint(key, <=, scoring_threshold_key(scoring, score));
+  g_assert_cmpint(key, <=, scoring_threshold_key(scoring, nextafter(score, 0)));
+  g_assert_cmpint(key, >, scoring_threshold_key(scoring, nextafter(score, 2)));
+}
+
+/* A fraction passes a threshold exactly where its double does, whatever the width of the records. */
+static void test_thresholds_of_fractions(void) {
+  Scoring scoring = scoring_of(choices_find(&metric_choices, "tanimoto", NULL), BITS(64), ELEMENT_BITS);
+  for (gint64 denominator = 1; denominator <= 600; denominator++)
+    for (gint64 numerator = 0; numerator <= denominator; numerator++)
+      check_fraction(&scoring, numerator, denominator);
+  for (gint64 denominator = (1 << 20) - 1; denominator <= 1 << 20; denominator++)
+    for (gint64 numerator = denominator; numerator >= 0; numerator -= 7)
+      check_fraction(&scoring, numerator, denominator);
+}
+
 /* PoCL can compile for an older processor, which takes other paths through the cpu kernel. */
 static void test_without_avx512(void) {
   if (!g_test_subprocess()) {
@@ -114,6 +148,8 @@ int main(int argc, char **argv) {
     g_test_add_data_func(path, &widths[i], test_width);
   }
   g_test_add_func("/properties/corners-in-every-mode", test_corners_in_every_mode);
+  g_test_add_func("/properties/every-metric", test_every_metric);
+  g_test_add_func("/properties/thresholds-of-fractions", test_thresholds_of_fractions);
   g_test_add_func("/properties/many-tiles", test_many_tiles);
   g_test_add_func("/properties/without-avx512", test_without_avx512);
   g_test_add_func("/properties/transfer-modes", check_transfer_modes);

@@ -59,18 +59,6 @@ static void rows_widen(const Rows *rows, guint64 index, double *into) {
     into[i] = row[i / 8] >> i % 8 & 1;
 }
 
-static double score_plainly(const Metric *metric, const double *record, const double *probe, gsize count) {
-  PairSums sums = {0};
-  for (gsize i = 0; i < count; i++) {
-    double a = record[i], b = probe[i];
-    sums.products += a * b;
-    sums.squared_differences += (a - b) * (a - b);
-    sums.record_squares += a * a;
-    sums.probe_squares += b * b;
-  }
-  return metric->direction * metric->plain_score(&sums);
-}
-
 static void insert_best(double *best, double score) {
   for (gsize rank = 0; rank < BEST; rank++) {
     double kept = MIN(best[rank], score);
@@ -80,6 +68,7 @@ static void insert_best(double *best, double score) {
 }
 
 static void work_out(Answers *answers, const Rows *records, const Rows *probes) {
+  const Metric *metric = answers->scoring->metric;
   gsize values = records->shape.type == ELEMENT_BITS ? 8 * records->shape.record_bytes : records->shape.dimension;
   g_autofree double *record = g_new(double, values);
   g_autofree double *widened = g_new(double, values *PROBES);
@@ -91,7 +80,8 @@ static void work_out(Answers *answers, const Rows *records, const Rows *probes) 
   for (guint64 r = 0; r < answers->records; r++) {
     rows_widen(records, r, record);
     for (guint64 p = 0; p < PROBES; p++) {
-      double score = score_plainly(answers->scoring->metric, record, widened + p * values, values);
+      PairSums sums = pair_sums_of(record, widened + p * values, values);
+      double score = metric->direction * metric->plain_score(&sums);
       answers->scores[p * answers->records + r] = score;
       insert_best(answers->best[p], score);
     }
@@ -124,7 +114,7 @@ static gboolean search(Scanner *scanner, const ScanProgram *program, Rows *recor
   double worst = -INFINITY;
   for (gsize p = 0; p < PROBES; p++)
     worst = MAX(worst, answers->best[p][BEST - 1] + 2e-3 * (1 + fabs(answers->best[p][BEST - 1])));
-  Query query = {.k = BEST, .threshold = program->scoring.code->worst_key(&program->scoring, worst)};
+  Query query = {.k = BEST, .threshold = program->scoring.code->worst_key(worst)};
   g_autoptr(Collector) collector = collector_new(&query, probes, answers->records, G_MAXUINT64, error);
   Work work = {.scanner = scanner,
                .program = program,

@@ -28,6 +28,8 @@ static const char *lacks_tensor(const DeviceInfo *device) {
 }
 
 static const char *tile_tensor(const DeviceInfo *device, const Scoring *scoring, Tiling *tiling) {
+  if (!scoring->metric->follows_from_products)
+    return "it takes only metrics that follow from an inner product";
   if (scoring->metric->compares_bits && scoring->shape.record_bytes > MAX_HELD_BYTES)
     return "it takes records of at most 4,096 bits";
   if (scoring_is_float64(scoring) && !device->has_doubles)

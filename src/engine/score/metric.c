@@ -7,7 +7,7 @@
 /* As in metric-tanimoto.cl. */
 #define RATIO_PLACES 42
 #define RATIO_ONE ((Key)1 << RATIO_PLACES)
-#define MAX_RATIO_BITS (1U << 20)
+#define MAX_DENOMINATOR (1U << 20)
 /* As in keys.cl: a float32 score has the range of a double, but so many fewer binary places. */
 #define SPARE_PLACES 29
 
@@ -15,7 +15,7 @@ static double integer_score(Key key) {
   return (double)key;
 }
 
-static Key integer_worst_key(const Scoring *scoring, double threshold) {
+static Key integer_worst_key(double threshold) {
   return (Key)floor(CLAMP(threshold, -0x1p62, 0x1p62));
 }
 
@@ -29,7 +29,7 @@ static double double_score(Key key) {
   return key < 0 ? -magnitude : magnitude;
 }
 
-static Key double_worst_key(const Scoring *scoring, double threshold) {
+static Key double_worst_key(double threshold) {
   Key magnitude = (DoubleBits){.value = fabs(threshold)}.bits;
   return threshold < 0 ? -magnitude : magnitude;
 }
@@ -39,7 +39,7 @@ static double float_score(Key key) {
 }
 
 /* Rounded to a float's precision, with ties to even, so that a score as it is printed passes itself. */
-static Key float_worst_key(const Scoring *scoring, double threshold) {
+static Key float_worst_key(double threshold) {
   Key bits = (DoubleBits){.value = fabs(threshold)}.bits;
   Key magnitude = (bits + ((Key)1 << (SPARE_PLACES - 1)) - 1 + (bits >> SPARE_PLACES & 1)) >> SPARE_PLACES;
   return threshold < 0 ? -magnitude : magnitude;
@@ -52,7 +52,7 @@ static double ratio_score(Key key) {
     gint64 quotient = dividend / divisor, remainder = dividend % divisor;
     gint64 next_numerator = quotient * numerator + earlier_numerator;
     gint64 next_denominator = quotient * denominator + earlier_denominator;
-    if (next_denominator > MAX_RATIO_BITS)
+    if (next_denominator > MAX_DENOMINATOR)
       break;
     earlier_numerator = numerator;
     earlier_denominator = denominator;
@@ -64,26 +64,35 @@ static double ratio_score(Key key) {
   return -(double)numerator / (double)denominator;
 }
 
-/* The key of the lowest fraction that passes. */
-static Key ratio_worst_key(const Scoring *scoring, double threshold) {
+/* The keys of different fractions are at least 4 apart. So at most one fraction has the threshold's key or the one
+ * before it, and only its score can settle whether it passes. */
+static Key ratio_worst_key(double threshold) {
   double least = -threshold;
   if (least <= 0 || least > 1)
     return least <= 0 ? KEY_ANYTHING : KEY_NOTHING;
-  Key worst = -RATIO_ONE;
-  for (gint64 either = 1; either <= (gint64)scoring->shape.record_bytes * 8; either++) {
-    gint64 common = (gint64)(least * (double)either);
-    while ((double)common / (double)either < least)
-      common++;
-    worst = MAX(worst, -((common << RATIO_PLACES) / either));
-  }
-  return worst;
+  Key key = -(Key)(least * (double)RATIO_ONE);
+  return ratio_score(key) <= threshold ? key + 1 : key - 1;
+}
+
+static Key ratio_clamp_limit(Shape shape, Key limit) {
+  return CLAMP(limit, -RATIO_ONE - 1, 0);
+}
+
+static Key bit_count_clamp_limit(Shape shape, Key limit) {
+  return CLAMP(limit, -1, (Key)shape.record_bytes * 8);
 }
 
 static const KeyCode integer_code = {
     .score_type = SCORES_WHOLE, .score = integer_score, .worst_key = integer_worst_key};
+static const KeyCode bit_count_code = {.score_type = SCORES_WHOLE,
+                                       .score = integer_score,
+                                       .worst_key = integer_worst_key,
+                                       .clamp_limit = bit_count_clamp_limit};
 static const KeyCode float_code = {.score_type = SCORES_FLOAT32, .score = float_score, .worst_key = float_worst_key};
 static const KeyCode double_code = {.score_type = SCORES_FLOAT64, .score = double_score, .worst_key = double_worst_key};
-static const KeyCode ratio_code = {.score_type = SCORES_FLOAT32, .score = ratio_score, .worst_key = ratio_worst_key};
+/* For any fraction from 0 to 1 whose denominator is at most MAX_DENOMINATOR. */
+static const KeyCode ratio_code = {
+    .score_type = SCORES_FLOAT32, .score = ratio_score, .worst_key = ratio_worst_key, .clamp_limit = ratio_clamp_limit};
 
 static double fold(double *lanes) {
   for (gsize half = FLOAT64_LANES / 2; half > 0; half /= 2) {
@@ -131,21 +140,24 @@ static const Metric metrics[] = {
      .compares_bits = TRUE,
      .direction = 1,
      .highest_score = INFINITY,
-     .integer_code = &integer_code,
+     .integer_code = &bit_count_code,
      .max_dimension = G_MAXUINT32,
+     .follows_from_products = TRUE,
      .plain_score = plain_distance},
     {.choice = {"tanimoto", "Common bits over bits in either"},
      .compares_bits = TRUE,
      .direction = -1,
      .highest_score = 1,
      .integer_code = &ratio_code,
-     .max_dimension = MAX_RATIO_BITS,
+     .max_dimension = MAX_DENOMINATOR,
+     .follows_from_products = TRUE,
      .plain_score = plain_tanimoto},
     {.choice = {"l2", "Squared Euclidean distance"},
      .direction = 1,
      .highest_score = INFINITY,
      .integer_code = &integer_code,
      .max_dimension = G_MAXUINT32,
+     .follows_from_products = TRUE,
      .plain_score = plain_distance},
     {.choice = {"dot", "Inner product"},
      .direction = -1,
@@ -153,6 +165,7 @@ static const Metric metrics[] = {
      .highest_score = INFINITY,
      .integer_code = &integer_code,
      .max_dimension = G_MAXUINT32,
+     .follows_from_products = TRUE,
      .plain_score = plain_dot},
     {.choice = {"cosine", "Cosine similarity"},
      .direction = -1,
@@ -161,17 +174,30 @@ static const Metric metrics[] = {
      .integer_code = &float_code,
      .max_dimension = G_MAXUINT32,
      .needs_roots = TRUE,
+     .follows_from_products = TRUE,
      .plain_score = plain_cosine},
 };
 
 const Choices metric_choices = CHOICES("metric", metrics);
 
+char *metrics_dup_names(gboolean compares_bits) {
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  for (gsize i = 0; i < G_N_ELEMENTS(metrics); i++) {
+    if (metrics[i].compares_bits == compares_bits)
+      g_ptr_array_add(names, (gpointer)metrics[i].choice.name);
+  }
+  GString *text = g_string_new(names->pdata[0]);
+  for (guint i = 1; i < names->len; i++)
+    g_string_append_printf(text, "%s%s", i + 1 < names->len ? ", " : " or ", (const char *)names->pdata[i]);
+  return g_string_free(text, FALSE);
+}
+
 gboolean metric_check_shape(const Metric *metric, Shape shape, const char *name, GError **error) {
   g_autofree char *held = shape_dup_text(shape);
+  g_autofree char *others = metrics_dup_names(!metric->compares_bits);
   if (metric->compares_bits != (shape.type == ELEMENT_BITS))
     return fail(error, RIFFLE_ERROR_USAGE, "--metric %s compares %s, but %s holds records of %s; use %s",
-                metric->choice.name, metric->compares_bits ? "bits" : "vectors", name, held,
-                metric->compares_bits ? "l2, dot or cosine" : "hamming or tanimoto");
+                metric->choice.name, metric->compares_bits ? "bits" : "vectors", name, held, others);
   if (shape.dimension > metric->max_dimension)
     return fail(error, RIFFLE_ERROR_INPUT, "%s holds records of %s, and --metric %s takes at most %u", name, held,
                 metric->choice.name, metric->max_dimension);
@@ -189,8 +215,7 @@ gboolean metric_check_threshold(const Metric *metric, double threshold, GError *
     return fail(error, RIFFLE_ERROR_USAGE,
                 "--threshold %s is no score under --metric %s, whose scores run from %d to %d", text, name,
                 (int)metric->lowest_score, (int)metric->highest_score);
-  gboolean counts_bits = metric->compares_bits && metric->integer_code->score_type == SCORES_WHOLE;
-  if (counts_bits && threshold > 0 && threshold < 1)
+  if (metric->integer_code == &bit_count_code && threshold > 0 && threshold < 1)
     return fail(error, RIFFLE_ERROR_USAGE,
                 "--threshold %s is no score under --metric %s, which counts bits; give a number of bits, not a share",
                 text, name);
@@ -220,11 +245,9 @@ double scoring_score(const Scoring *scoring, Key key) {
 }
 
 Key scoring_threshold_key(const Scoring *scoring, double threshold) {
-  return scoring->code->worst_key(scoring, scoring->metric->direction * threshold);
+  return scoring->code->worst_key(scoring->metric->direction * threshold);
 }
 
 Key scoring_clamp_limit(const Scoring *scoring, Key limit) {
-  if (scoring->code == &ratio_code)
-    return CLAMP(limit, -RATIO_ONE - 1, 0);
-  return scoring->metric->compares_bits ? CLAMP(limit, -1, (Key)scoring->shape.record_bytes * 8) : limit;
+  return scoring->code->clamp_limit ? scoring->code->clamp_limit(scoring->shape, limit) : limit;
 }

@@ -8,14 +8,14 @@
 /* The widest record that the exact tensor kernel can hold in registers. */
 #define MAX_HELD_BYTES 512
 
-typedef struct Scoring Scoring;
-
 /* How scores of one type are written as keys, which are integers whose lowest is best. */
 typedef struct {
   ScoreType score_type;
   double (*score)(Key key);
   /* The worst key whose score is at least as good as `threshold`. Both are turned so that the lowest is best. */
-  Key (*worst_key)(const Scoring *scoring, double threshold);
+  Key (*worst_key)(double threshold);
+  /* Optional. The same limit, within the range that the kernels take. */
+  Key (*clamp_limit)(Shape shape, Key limit);
 } KeyCode;
 
 /* The sums that a plain scan takes over one pair. For bits, each element is 0 or 1. */
@@ -34,6 +34,8 @@ typedef struct {
   double lowest_score, highest_score; /* a threshold outside them is refused */
   const KeyCode *integer_code;        /* of its keys where neither side holds floats */
   guint32 max_dimension;
+  /* The inner product and the two sums of squares settle its score, so tensor cores can filter for it. */
+  gboolean follows_from_products;
   gboolean needs_roots; /* its score divides by the norms, so an exact inner product is not enough to rank it */
   double (*plain_score)(const PairSums *sums); /* for the self-test, and for pairs that the host scores again */
 } Metric;
@@ -42,14 +44,16 @@ typedef struct {
 extern const Choices metric_choices;
 
 /* A metric on one shape of record and one type of probe. */
-struct Scoring {
+typedef struct {
   const Metric *metric;
   Shape shape;
   ElementType probe_type;
   gboolean integer_sums;
   const KeyCode *code;
-};
+} Scoring;
 
+/* "hamming or tanimoto" */
+char *metrics_dup_names(gboolean compares_bits);
 /* `name` is the gallery's, for the message. */
 gboolean metric_check_shape(const Metric *metric, Shape shape, const char *name, GError **error);
 /* Refuses a threshold that lies outside the range of the scores, and so was meant for another metric or unit. */

@@ -92,7 +92,7 @@ static const char *find_fault(const Table *table, const char *cell, double value
     gboolean is_signed = value < 0 || table->rest.least < 0;
     gboolean fits = value == floor(value) && value >= G_MININT8 &&
                     MAX(value, table->rest.most) <= (is_signed ? G_MAXINT8 : G_MAXUINT8);
-    return fits ? NULL : "is neither a bit nor a byte, so the table holds vectors; use --metric l2, dot or cosine";
+    return fits ? NULL : "is neither a bit nor a byte, so the table holds vectors; use a metric such as --metric l2";
   }
   gboolean is_beyond = fabs(value) >= MAX_EXACT_INTEGER && cell_count_integer(cell) > 0 &&
                        g_ascii_strtoull(cell + (*cell == '-'), NULL, 10) > MAX_EXACT_INTEGER;
