@@ -116,6 +116,15 @@ gboolean riffle_matcher_query(RiffleMatcher *matcher, RiffleGallery *probes, con
  * that outgrow their share of it are kept in a temporary file. */
 gboolean riffle_matcher_update(RiffleMatcher *matcher, gsize count, const guint64 *offsets, const guint64 *lengths,
                                const void *bytes, GError **error);
+/* The same for a gallery that is yet to be placed with `options`, so that the plan leaves memory for the updates. It
+ * takes any placed gallery off the devices, and forgets the updates of any other. */
+gboolean riffle_matcher_update_unplaced(RiffleMatcher *matcher, RiffleGallery *gallery, const RiffleOptions *options,
+<<<<<<< Updated upstream
+    gsize count, const guint64 *offsets, const guint64 *lengths, const void *bytes, GError **error);
+=======
+                                        gsize count, const guint64 *offsets, const guint64 *lengths, const void *bytes,
+                                        GError **error);
+>>>>>>> Stashed changes
 
 /* These two are optional, and do early what a later call would do. The first opens the devices that the option "device"
  * names, as placing would; it takes a placed gallery off any others. The second builds and tests the kernel for these
@@ -193,6 +202,8 @@ typedef struct RiffleWatch RiffleWatch;
 
 RiffleWatch *riffle_watch_new(RiffleMatcher *matcher);
 void riffle_watch_free(RiffleWatch *watch);
+/* An idle matcher records into this watch from now on or, with NULL, stops recording. */
+void riffle_matcher_set_watch(RiffleMatcher *matcher, RiffleWatch *watch);
 /* Passes on the events since the last call. Returns how many records were dropped because it came too late. */
 guint64 riffle_watch_drain(RiffleWatch *watch, RiffleEventFunc on_event, gpointer user_data);
 /* As a trace that `riffle diagnose` and the window open, drained or not. */

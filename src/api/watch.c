@@ -1,4 +1,5 @@
-/* A matcher's trace, as the public API shows it. */
+#include "api/watch.h"
+
 #include "engine/matcher.h"
 #include "io/output.h"
 #include "support/error.h"
@@ -20,17 +21,33 @@ typedef struct {
   gpointer data;
 } Drain;
 
+RiffleWatch *watch_new_for_trace(Trace *trace) {
+  RiffleWatch *watch = g_new(RiffleWatch, 1);
+<<<<<<< Updated upstream
+  *watch = (RiffleWatch){.trace = trace_ref(trace), .reader = trace_reader_new(trace), .lanes = g_hash_table_new(NULL, NULL)};
+=======
+  *watch = (RiffleWatch){
+      .trace = trace_ref(trace), .reader = trace_reader_new(trace), .lanes = g_hash_table_new(NULL, NULL)};
+>>>>>>> Stashed changes
+  return watch;
+}
+
 RiffleWatch *riffle_watch_new(RiffleMatcher *matcher) {
   g_return_val_if_fail(matcher != NULL, NULL);
-  g_autoptr(RiffleWatch) watch = g_new0(RiffleWatch, 1);
-  watch->trace = trace_new(WATCH_RECORDS);
-  watch->reader = trace_reader_new(watch->trace);
-  watch->lanes = g_hash_table_new(NULL, NULL);
   if (!matcher_enter_or_complain(matcher, CALL_ALONE, G_STRFUNC))
     return NULL;
-  matcher_set_trace(matcher, watch->trace);
+  g_autoptr(Trace) trace = trace_new(WATCH_RECORDS);
+  matcher_set_trace(matcher, trace);
   matcher_leave(matcher);
-  return g_steal_pointer(&watch);
+  return watch_new_for_trace(trace);
+}
+
+void riffle_matcher_set_watch(RiffleMatcher *matcher, RiffleWatch *watch) {
+  g_return_if_fail(matcher != NULL);
+  if (!matcher_enter_or_complain(matcher, CALL_ALONE, G_STRFUNC))
+    return;
+  matcher_set_trace(matcher, watch ? watch->trace : NULL);
+  matcher_leave(matcher);
 }
 
 void riffle_watch_free(RiffleWatch *watch) {

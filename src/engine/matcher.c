@@ -1,9 +1,13 @@
 #include "engine/matcher.h"
 
+#include "device/budget.h"
 #include "engine/fork-guard.h"
 #include "engine/search.h"
 #include "support/error.h"
 #include "support/units.h"
+
+/* Until the gallery is placed, updates may hold one part in this many of the host's memory. */
+#define UNPLACED_UPDATES_SHARE 8
 
 /* A search that has begun. It stands between the engine and the caller's results function. */
 typedef struct {
@@ -92,12 +96,6 @@ static void forget_updates(RiffleMatcher *matcher) {
 void matcher_forget_gallery(RiffleMatcher *matcher) {
   unplace(matcher);
   forget_updates(matcher);
-}
-
-void matcher_start_with_updates(RiffleMatcher *matcher, RiffleGallery *gallery, Updates *updates) {
-  matcher_forget_gallery(matcher);
-  matcher->updates = updates;
-  matcher->updated = riffle_gallery_ref(gallery);
 }
 
 /* Every failure of a device ends here, since nothing on the devices can be trusted after one. */
@@ -298,25 +296,56 @@ gboolean matcher_update(RiffleMatcher *matcher, const Updates *updates, GError *
   return updated;
 }
 
-gboolean matcher_update_ranges(RiffleMatcher *matcher, gsize count, const guint64 *offsets, const guint64 *lengths,
-                               const guint8 *bytes, GError **error) {
-  guint64 size = riffle_gallery_get_records(matcher->gallery) * gallery_get_shape(matcher->gallery).record_bytes;
+static gboolean check_ranges(const UpdateRanges *ranges, const RiffleGallery *gallery, GError **error) {
+  guint64 size = riffle_gallery_get_records(gallery) * gallery_get_shape(gallery).record_bytes;
+  for (gsize i = 0; i < ranges->count; i++) {
+    if (ranges->offsets[i] > size || ranges->lengths[i] > size - ranges->offsets[i])
+      return fail(error, RIFFLE_ERROR_USAGE, "update %zu ends past the gallery's %s bytes", i, count_text(size).text);
+    if (ranges->lengths[i] > 0 && !ranges->bytes)
+      return fail(error, RIFFLE_ERROR_USAGE, "update %zu has a length, but bytes is NULL", i);
+  }
+  return TRUE;
+}
+
+static gboolean add_ranges(Updates *updates, const UpdateRanges *ranges, GError **error) {
+  guint64 taken = 0;
+  for (gsize i = 0; i < ranges->count; i++) {
+    if (ranges->lengths[i] == 0)
+      continue;
+    if (!updates_add(updates, ranges->offsets[i], ranges->bytes + taken, ranges->lengths[i], error))
+      return FALSE;
+    taken += ranges->lengths[i];
+  }
+  return TRUE;
+}
+
+gboolean matcher_update_ranges(RiffleMatcher *matcher, const UpdateRanges *ranges, GError **error) {
+  if (!check_ranges(ranges, matcher->gallery, error))
+    return FALSE;
   g_autoptr(Updates) updates = updates_new();
   if (!updates_set_allowance(updates, device_set_get_update_allowance(matcher->device_set), error))
     return FALSE;
-  guint64 taken = 0;
-  for (gsize i = 0; i < count; i++) {
-    if (offsets[i] > size || lengths[i] > size - offsets[i])
-      return fail(error, RIFFLE_ERROR_USAGE, "update %zu ends past the gallery's %s bytes", i, count_text(size).text);
-    if (lengths[i] == 0)
-      continue;
-    if (!bytes)
-      return fail(error, RIFFLE_ERROR_USAGE, "riffle_matcher_update: bytes is NULL");
-    if (!updates_add(updates, offsets[i], bytes + taken, lengths[i], error))
-      return FALSE;
-    taken += lengths[i];
+  return add_ranges(updates, ranges, error) && matcher_update(matcher, updates, error);
+}
+
+gboolean matcher_update_unplaced(RiffleMatcher *matcher, RiffleGallery *gallery, const PlaceOptions *place,
+                                 const UpdateRanges *ranges, GError **error) {
+  g_autoptr(RiffleGallery) held = riffle_gallery_ref(gallery);
+  if (!check_ranges(ranges, gallery, error))
+    return FALSE;
+  gboolean has_allowance = gallery == matcher->updated && !matcher->gallery;
+  unplace(matcher);
+  if (gallery != matcher->updated) {
+    forget_updates(matcher);
+    matcher->updates = updates_new();
+    matcher->updated = riffle_gallery_ref(gallery);
   }
-  return matcher_update(matcher, updates, error);
+  if (!has_allowance) {
+    guint64 memory_bytes = place->host_memory ? place->host_memory : host_memory_bytes();
+    if (!updates_set_allowance(matcher->updates, memory_bytes / UNPLACED_UPDATES_SHARE, error))
+      return FALSE;
+  }
+  return add_ranges(matcher->updates, ranges, error);
 }
 
 /* The query as the collector takes it, with keys in place of scores. */

@@ -13,6 +13,19 @@ typedef struct {
   guint local_rank, local_size; /* among those on this machine */
 } ProcessPlace;
 
+/* The arguments of `riffle_matcher_update`. */
+typedef struct {
+<<<<<<< Updated upstream
+ gsize count;
+ const guint64 *offsets, *lengths;
+ const guint8 *bytes;
+=======
+  gsize count;
+  const guint64 *offsets, *lengths;
+  const guint8 *bytes;
+>>>>>>> Stashed changes
+} UpdateRanges;
+
 RiffleMatcher *matcher_new(void);
 /* The caller has entered the matcher, and does not leave it. */
 void matcher_free(RiffleMatcher *matcher);
@@ -41,9 +54,13 @@ gboolean matcher_place(RiffleMatcher *matcher, RiffleGallery *gallery, const Pla
                        const QueryOptions *query, GCancellable *cancellable, GError **error);
 /* Makes the next `matcher_place` start anew, with no updates. */
 void matcher_forget_gallery(RiffleMatcher *matcher);
-/* The same, but `gallery` will be placed with these updates, which it takes, so that the plan leaves memory for them.
- * They must lie within the gallery. */
-void matcher_start_with_updates(RiffleMatcher *matcher, RiffleGallery *gallery, Updates *updates);
+/* As `riffle_matcher_update_unplaced`. */
+<<<<<<< Updated upstream
+gboolean matcher_update_unplaced(RiffleMatcher *matcher, RiffleGallery *gallery, const PlaceOptions *place, const UpdateRanges *ranges, GError **error);
+=======
+gboolean matcher_update_unplaced(RiffleMatcher *matcher, RiffleGallery *gallery, const PlaceOptions *place,
+                                 const UpdateRanges *ranges, GError **error);
+>>>>>>> Stashed changes
 
 /* Everything below needs a placed gallery, and this says whether there is one. */
 gboolean matcher_check_placed(const RiffleMatcher *matcher, GError **error);
@@ -57,8 +74,7 @@ gboolean matcher_search(RiffleMatcher *matcher, RiffleGallery *probes, const Que
 /* The updates must lie within the gallery. */
 gboolean matcher_update(RiffleMatcher *matcher, const Updates *updates, GError **error);
 /* As `riffle_matcher_update`. It refuses a range that ends past the gallery. */
-gboolean matcher_update_ranges(RiffleMatcher *matcher, gsize count, const guint64 *offsets, const guint64 *lengths,
-                               const guint8 *bytes, GError **error);
+gboolean matcher_update_ranges(RiffleMatcher *matcher, const UpdateRanges *ranges, GError **error);
 
 const RifflePlacementStats *matcher_get_placement(RiffleMatcher *matcher);
 const RifflePassStats *matcher_get_pass(const RiffleMatcher *matcher);

@@ -94,12 +94,11 @@ gboolean inputs_open(Inputs *inputs, const JobSpec *spec, RiffleGallery *gallery
   if (!open_probes(inputs, spec, cancellable, error))
     return FALSE;
   inputs->scoring = scoring_of(metric, gallery_get_shape(inputs->gallery), gallery_get_shape(inputs->probes).type);
-  return !options->update_rows || inputs_read_updates(inputs, options, cancellable, error);
+  return TRUE;
 }
 
 void inputs_clear(Inputs *inputs) {
   g_clear_pointer(&inputs->gallery, riffle_gallery_unref);
   g_clear_pointer(&inputs->probes, riffle_gallery_unref);
-  g_clear_pointer(&inputs->updates, updates_free);
   g_clear_pointer(&inputs->warnings, g_ptr_array_unref);
 }

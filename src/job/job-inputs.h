@@ -3,12 +3,10 @@
 
 #include "engine/score/metric.h"
 #include "job/job.h"
-#include "transfer/updates.h"
 
 typedef struct {
   RiffleGallery *gallery, *probes; /* the same under --self */
   Scoring scoring;
-  Updates *updates;    /* or NULL */
   GPtrArray *warnings; /* of strings */
 } Inputs;
 
@@ -21,7 +19,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
 /* Opens a file whose records must stand among the gallery's, and so take its type. */
 RiffleGallery *inputs_open_beside(Inputs *inputs, const char *path, ReadOptions reading, GCancellable *cancellable,
                                   GError **error);
-gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, GCancellable *cancellable, GError **error);
+/* Gives them to the matcher, which has yet to place the gallery. */
+<<<<<<< Updated upstream
+gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, RiffleMatcher *matcher, GCancellable *cancellable, GError **error);
+=======
+gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, RiffleMatcher *matcher,
+                             GCancellable *cancellable, GError **error);
+>>>>>>> Stashed changes
 
 /* Refuses a spec whose files and options cannot go together, before anything is read. */
 gboolean inputs_check(const JobSpec *spec, GError **error);

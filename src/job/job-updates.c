@@ -1,6 +1,5 @@
 /* The files of --update-rows and --update-records. */
 #include "api/values.h"
-#include "device/budget.h"
 #include "gallery/new-ids.h"
 #include "gallery/text/row-numbers.h"
 #include "job/job-inputs.h"
@@ -8,11 +7,11 @@
 #include "support/units.h"
 
 #define BATCH_BYTES (64 * KIB)
-/* Until the gallery is placed, updates may hold one part in this many of the host's memory. */
-#define MEMORY_SHARE 8
 
 typedef struct {
-  Updates *updates;
+  RiffleMatcher *matcher;
+  RiffleGallery *gallery;
+  const RiffleOptions *options;
   const RiffleGallery *records; /* the new ones */
   GArray *rows;                 /* of guint64, gathered where the new records have ids; else NULL */
 } Replacing;
@@ -23,9 +22,18 @@ static gboolean add_batch(Replacing *replacing, const guint64 *rows, guint64 fir
   g_autofree guint8 *records = g_malloc(count * record_bytes);
   if (!gallery_read(replacing->records, first, count, records, error))
     return FALSE;
-  for (gsize i = 0; i < count; i++)
-    if (!updates_add(replacing->updates, rows[i] * record_bytes, records + i * record_bytes, record_bytes, error))
-      return FALSE;
+  g_autofree guint64 *offsets = g_new(guint64, count), *lengths = g_new(guint64, count);
+  for (gsize i = 0; i < count; i++) {
+    offsets[i] = rows[i] * record_bytes;
+    lengths[i] = record_bytes;
+  }
+<<<<<<< Updated upstream
+  if (!riffle_matcher_update_unplaced(replacing->matcher, replacing->gallery, replacing->options, count, offsets, lengths, records, error))
+=======
+  if (!riffle_matcher_update_unplaced(replacing->matcher, replacing->gallery, replacing->options, count, offsets,
+                                      lengths, records, error))
+>>>>>>> Stashed changes
+    return FALSE;
   if (replacing->rows)
     g_array_append_vals(replacing->rows, rows, (guint)count);
   return TRUE;
@@ -48,7 +56,12 @@ static gboolean add_all(Replacing *replacing, RowNumbers *numbers, GCancellable 
   return TRUE;
 }
 
-gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, GCancellable *cancellable, GError **error) {
+<<<<<<< Updated upstream
+gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, RiffleMatcher *matcher, GCancellable *cancellable, GError **error) {
+=======
+gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, RiffleMatcher *matcher,
+                             GCancellable *cancellable, GError **error) {
+>>>>>>> Stashed changes
   g_autoptr(RowNumbers) numbers =
       row_numbers_open(options->update_rows, riffle_gallery_get_records(inputs->gallery), cancellable, error);
   if (!numbers)
@@ -59,12 +72,15 @@ gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, GCanc
   if (!records)
     return FALSE;
 
-  inputs->updates = updates_new();
-  guint64 memory_bytes = options->place.host_memory ? options->place.host_memory : host_memory_bytes();
   g_autoptr(GArray) rows = gallery_has_ids(records) ? g_array_new(FALSE, FALSE, sizeof(guint64)) : NULL;
-  Replacing replacing = {.updates = inputs->updates, .records = records, .rows = rows};
-  if (!updates_set_allowance(inputs->updates, memory_bytes / MEMORY_SHARE, error) ||
-      !add_all(&replacing, numbers, cancellable, error))
+<<<<<<< Updated upstream
+  Replacing replacing = {.matcher = matcher, .gallery = inputs->gallery, .options = options, .records = records, .rows = rows};
+  if (      !add_all(&replacing, numbers, cancellable, error))
+=======
+  Replacing replacing = {
+      .matcher = matcher, .gallery = inputs->gallery, .options = options, .records = records, .rows = rows};
+  if (!add_all(&replacing, numbers, cancellable, error))
+>>>>>>> Stashed changes
     return FALSE;
   if (rows && rows->len > 0)
     gallery_set_new_ids(inputs->gallery, new_ids_new(records, g_steal_pointer(&rows)));

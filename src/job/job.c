@@ -1,8 +1,12 @@
 #include "job/job.h"
 
 #include "api/values.h"
+#include "api/watch.h"
 #include "cluster/ranks.h"
-#include "engine/matcher.h"
+<<<<<<< Updated upstream
+#include "api/watch.h"
+=======
+>>>>>>> Stashed changes
 #include "engine/report.h"
 #include "io/output.h"
 #include "io/source.h"
@@ -28,6 +32,7 @@ typedef struct {
   const JobHooks *hooks;
   GCancellable *cancellable;
   Trace *trace;
+  RiffleWatch *watch;
   Inputs inputs;
   Results *results;
   Output *trace_file, *stats_file;
@@ -56,13 +61,14 @@ void job_free(Job *job) {
 
 static void run_clear(Run *run) {
   RiffleMatcher *matcher = run->job->matcher;
-  matcher_set_trace(matcher, NULL);
+  riffle_matcher_set_watch(matcher, NULL);
   riffle_matcher_set_progress(matcher, NULL);
   riffle_matcher_on_warning(matcher, NULL, NULL);
   progress_start(run->hooks->progress, NULL, 0);
   g_clear_pointer(&run->results, results_free);
   g_clear_pointer(&run->trace_file, output_free);
   g_clear_pointer(&run->stats_file, output_free);
+  riffle_watch_free(run->watch);
   g_clear_pointer(&run->trace, trace_unref);
   g_array_unref(run->passes);
   inputs_clear(&run->inputs);
@@ -92,13 +98,15 @@ static gboolean open_inputs(Run *run, GError **error) {
   if (!holds_gallery_of(job, run->spec))
     close_gallery(job);
   gboolean opened = inputs_open(&run->inputs, run->spec, job->gallery, run->cancellable, error);
-  trace_phase(run->trace, "open", begin);
   /* Other probes may have settled the same files in another way. */
   if (run->inputs.gallery && run->inputs.gallery != job->gallery) {
     close_gallery(job);
     job->gallery = riffle_gallery_ref(run->inputs.gallery);
     job->spec = job_spec_copy(run->spec);
   }
+  if (opened && run->spec->options->update_rows)
+    opened = inputs_read_updates(&run->inputs, run->spec->options, job->matcher, run->cancellable, error);
+  trace_phase(run->trace, "open", begin);
   const Ranks *ranks = run->hooks->ranks;
   if (!opened)
     return FALSE;
@@ -158,7 +166,8 @@ static gboolean connect_matcher(Run *run, GError **error) {
   static const Ranks alone;
   RiffleMatcher *matcher = run->job->matcher;
   const Ranks *ranks = run->hooks->ranks ? run->hooks->ranks : &alone;
-  matcher_set_trace(matcher, run->trace);
+  run->watch = run->trace ? watch_new_for_trace(run->trace) : NULL;
+  riffle_matcher_set_watch(matcher, run->watch);
   riffle_matcher_set_progress(matcher, run->hooks->progress);
   riffle_matcher_on_warning(matcher, warn, run);
   return riffle_matcher_set_share(matcher, ranks->rank, ranks->size, ranks->local_rank, ranks->local_size, error);
@@ -187,8 +196,6 @@ static gboolean place(Run *run, GError **error) {
   const JobHooks *hooks = run->hooks;
   if (!connect_matcher(run, error))
     return FALSE;
-  if (run->inputs.updates)
-    matcher_start_with_updates(matcher, run->inputs.gallery, g_steal_pointer(&run->inputs.updates));
   gint64 begin = clock_now();
   progress_start(hooks->progress, "Placing", 0);
   gboolean placed = place_and_prepare(run, error);

@@ -52,6 +52,8 @@ static void test_null(void) {
   assert_refused(riffle_matcher_update(matcher, 1, NULL, &one, "x", &error), "offsets is NULL");
   assert_refused(riffle_matcher_update(matcher, 1, &zero, NULL, "x", &error), "lengths is NULL");
   assert_refused(riffle_matcher_update(matcher, 1, &zero, &one, NULL, &error), "bytes is NULL");
+  assert_refused(riffle_matcher_update_unplaced(NULL, NULL, NULL, 1, &zero, &one, "x", &error), "matcher is NULL");
+  assert_refused(riffle_matcher_update_unplaced(matcher, NULL, NULL, 1, &zero, &one, "x", &error), "gallery is NULL");
   assert_refused(riffle_matcher_query(NULL, NULL, NULL, NULL, NULL, NULL, &error), "matcher is NULL");
   assert_refused(riffle_matcher_prepare(NULL, NULL, NULL, &error), "matcher is NULL");
   assert_refused(riffle_matcher_open_devices(NULL, NULL, &error), "matcher is NULL");
@@ -71,6 +73,7 @@ static void test_null(void) {
   assert_critical(g_assert_null(riffle_progress_get_stage(NULL)));
   assert_critical(g_assert_cmpfloat(riffle_progress_get_fraction(NULL), <, 0));
   assert_critical(g_assert_null(riffle_watch_new(NULL)));
+  assert_critical(riffle_matcher_set_watch(NULL, watch));
   assert_critical(riffle_watch_drain(NULL, ignore_event, NULL));
   assert_critical(riffle_watch_drain(watch, NULL, NULL));
   g_assert_true(riffle_matcher_update(matcher, 0, NULL, NULL, NULL, NULL));
@@ -168,6 +171,12 @@ static void test_calls_from_an_event_function(void) {
   Drainer drainer = {watch};
   riffle_watch_drain(watch, meddle_with_watch, &drainer);
   g_assert_cmpuint(drainer.events, >, 0);
+
+  drainer.events = 0;
+  riffle_matcher_set_watch(matcher, NULL);
+  search_setup_check(matcher, table, NULL, "k=2");
+  riffle_watch_drain(watch, meddle_with_watch, &drainer);
+  g_assert_cmpuint(drainer.events, ==, 0);
 }
 
 static gboolean count_range(guint64 first, guint64 count, gpointer total, GError **error) {

@@ -110,6 +110,21 @@ static void test_dropped_with_their_gallery(void) {
   assert_finds(&twins, twins.gallery, words);
 }
 
+static void test_before_placing(void) {
+  const char *words = ALL "device-memory=1M";
+  g_auto(Twins) twins = twins_new(500, words);
+  update(&twins, 50);
+  const guint64 offsets[] = {25, 500 * 25 - 1}, lengths[] = {25, 2};
+  const guint8 *bytes = memcpy(table_row(twins.expected, 1), table_row(twins.probes, 0), 25);
+  RiffleGallery *gallery = twins.gallery->gallery;
+  g_assert_false(riffle_matcher_update_unplaced(twins.matcher, gallery, NULL, 2, offsets, lengths, bytes, NULL));
+  g_assert_nonnull(riffle_matcher_get_placement_stats(twins.matcher));
+  g_assert_true(riffle_matcher_update_unplaced(twins.matcher, gallery, NULL, 1, offsets, lengths, bytes, NULL));
+  g_assert_null(riffle_matcher_get_placement_stats(twins.matcher));
+  place(&twins, words);
+  assert_finds(&twins, twins.expected, words);
+}
+
 static void test_limit(void) {
   const char *limited = ALL "limit=40 device-memory=1M", *whole = ALL "limit=501 device-memory=1M";
   g_auto(Twins) twins = twins_new(500, limited);
@@ -144,6 +159,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/updates/kept-by-every-placement", test_kept_by_every_placement);
   g_test_add_func("/updates/kept-after-failures", test_kept_after_failures);
   g_test_add_func("/updates/dropped-with-their-gallery", test_dropped_with_their_gallery);
+  g_test_add_func("/updates/before-placing", test_before_placing);
   g_test_add_func("/updates/limit", test_limit);
   g_test_add_data_func("/updates/beyond-the-budget/resident", "transfer=resident", test_beyond_the_budget);
   g_test_add_data_func("/updates/beyond-the-budget/host", "transfer=staged", test_beyond_the_budget);
