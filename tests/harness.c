@@ -30,13 +30,18 @@ char *harness_dup_sample(const char *name) {
   return NULL;
 }
 
-gboolean harness_skips_sanitized(const char *reason) {
+gboolean harness_is_sanitized(void) {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-  g_test_skip(reason);
   return TRUE;
 #else
   return FALSE;
 #endif
+}
+
+gboolean harness_skips_sanitized(const char *reason) {
+  if (harness_is_sanitized())
+    g_test_skip(reason);
+  return harness_is_sanitized();
 }
 
 char *harness_dup_data(const char *name) {

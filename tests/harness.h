@@ -9,6 +9,7 @@ int harness_run(void);
 
 /* Marks the test as skipped, and returns NULL, where the outside samples are absent. */
 char *harness_dup_sample(const char *name);
+gboolean harness_is_sanitized(void);
 /* Marks the test as skipped, and returns TRUE, in a build with a sanitizer. */
 gboolean harness_skips_sanitized(const char *reason);
 /* A file of tests/data. */

@@ -52,6 +52,15 @@ static gboolean fail_call(const Sweep *sweep, guint64 nth, gboolean for_good) {
   return state.failure_fired;
 }
 
+static guint sweeps_begun;
+
+/* A sanitizer makes each run far slower, so there a call fails in one way. The sweeps take turns at which. */
+static gboolean fail_both_ways(const Sweep *sweep, guint64 nth) {
+  if (harness_is_sanitized())
+    return fail_call(sweep, nth, (nth + sweeps_begun) % 2 != 0);
+  return fail_call(sweep, nth, FALSE) && fail_call(sweep, nth, TRUE);
+}
+
 static void test_sweep(gconstpointer data) {
   g_auto(GStrv) settings = g_strsplit(data, " ", 2);
   g_autofree char *card = g_strconcat("memory=64M,hold=2000,pose=", settings[0], NULL);
@@ -72,8 +81,9 @@ static void test_sweep(gconstpointer data) {
   g_assert_nonnull(expected);
   assert_hits(expected, updated, probes, options);
   sweep.expected = expected;
+  sweeps_begun++;
   guint64 nth = 1;
-  while (fail_call(&sweep, nth, FALSE) && fail_call(&sweep, nth, TRUE))
+  while (fail_both_ways(&sweep, nth))
     nth++;
   g_assert_cmpuint(nth, >, 100);
 }
