@@ -23,6 +23,7 @@ static Intake intake_start(SideTables *side_tables) {
                             .core_waits = g_array_new(FALSE, FALSE, sizeof(CoreWaitSample)),
                             .searches = spans_new(),
                             .work = spans_new(),
+                            .hashing = spans_new(),
                             .staging = spans_new()};
   return (Intake){.table = table,
                   .operations_before = g_array_new(FALSE, FALSE, sizeof(guint)),
@@ -30,8 +31,8 @@ static Intake intake_start(SideTables *side_tables) {
 }
 
 void operation_table_free(OperationTable *table) {
-  GArray *arrays[] = {table->operations, table->dependencies, table->devices,   table->searches,
-                      table->work,       table->staging,      table->core_waits};
+  GArray *arrays[] = {table->operations, table->dependencies, table->devices,    table->searches,
+                      table->work,       table->staging,      table->core_waits, table->hashing};
   for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
     g_array_unref(arrays[i]);
   g_hash_table_unref(table->host_addressable);
@@ -94,6 +95,7 @@ static void add_call(Intake *intake, const TraceRecord *call) {
                          .call_begin = call->begin,
                          .call_end = call->end,
                          .processor_time = call->processor_time,
+                         .pause_processor_time = call->pause_processor_time,
                          .begin = call->end,
                          .end = call->end,
                          .queue = call->queue,
@@ -156,6 +158,8 @@ static void take_record(const TraceRecord *record, gpointer data) {
   } else if (record->kind == RECORD_CORE_WAIT) {
     CoreWaitSample sample = {.process = record->process, .time = record->begin, .total = record->core_wait};
     g_array_append_val(table->core_waits, sample);
+  } else if (record->kind == RECORD_WORK && g_str_equal(record->name, "hash contents")) {
+    spans_add(table->hashing, record->begin, record->end);
   } else if (record->kind == RECORD_WORK) {
     spans_add(table->work, record->begin, record->end);
     if (record->activity == ACTIVITY_STAGE)
@@ -201,6 +205,7 @@ static OperationTable *intake_finish(Intake *intake) {
       spans_get(table->searches, 0)->begin < table_get_operation(table, 0)->call_begin)
     g_array_remove_index(table->searches, 0);
   spans_settle(table->work);
+  spans_settle(table->hashing);
   spans_settle(table->staging);
   return table;
 }

@@ -27,8 +27,8 @@ typedef struct {
   };
   gint32 status; /* of the call or, if that succeeded, of its command */
   gint64 call_begin, call_end;
-  gint64 processor_time; /* of the call, where it was measured */
-  gint64 begin, end;     /* of the command */
+  gint64 processor_time, pause_processor_time; /* of the call and the pause before it, where they were measured */
+  gint64 begin, end;                           /* of the command */
   /* The ledger gives each instant of the run to one operation at most, and rules take their losses out of these. */
   gint64 exposed;  /* the command ran, and nothing of another kind did */
   gint64 overhead; /* the devices stood idle on its account */
@@ -79,6 +79,7 @@ struct OperationTable {
   GArray *devices;                   /* of TracedDevice */
   GArray *core_waits;                /* of CoreWaitSample, by process and then time */
   GArray *searches, *work, *staging; /* spans; staging is part of the work */
+  GArray *hashing;                   /* spans in which the recorder hashed contents, which are no part of the work */
   GHashTable *host_addressable;      /* the ids of SVM and of USE_HOST_PTR buffers */
 };
 

@@ -26,6 +26,8 @@ static void add_call(GString *json, const TraceRecord *call) {
   json_text_add_flag(json, "unreturned", call->unreturned);
   if (call->processor_time)
     json_text_add_microseconds(json, "processor_time", call->processor_time);
+  if (call->pause_processor_time)
+    json_text_add_microseconds(json, "pause_processor_time", call->pause_processor_time);
   json_text_add_known_count(json, "wait_count", call->wait_count);
   if (!call->waits[0])
     return;

@@ -8,6 +8,8 @@
 #define TRACE_LONGEST_WAIT_LIST 4095
 /* From this size on, a transfer's time depends on its bytes more than on the fixed cost of a command. */
 #define BULK_BYTES ((guint64)256 << 10)
+/* From this many nanoseconds on, a pause between a thread's calls has its processor time recorded. */
+#define MEASURED_PAUSE ((gint64)250000)
 /* The name of a RECORD_CORE_WAIT, and of its counter in a file. */
 #define CORE_WAIT_NAME "Waited for a core"
 
@@ -146,8 +148,10 @@ typedef struct {
       guint64 waits[TRACE_MAX_WAITS];
       guint64 other_buffer; /* the far end of a copy */
       guint64 host_address; /* read, written, mapped, unmapped, or given to an allocation */
-      /* The nanoseconds that its thread spent on a core. Only calls that may hide a copy are measured. */
+      /* The nanoseconds that its thread spent on a core. Only calls that may hide a copy or allocate are measured. */
       gint64 processor_time;
+      /* The same for the pause since its thread's last call, if that lasted MEASURED_PAUSE or longer. */
+      gint64 pause_processor_time;
       /* Where the bytes begin in `buffer`. For a rectangle or an image it is the first byte, as if an image's rows were
        * packed. */
       guint64 offset;

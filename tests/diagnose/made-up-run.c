@@ -50,6 +50,7 @@ static guint64 add_call(MadeUpRun *made_up, const Step *step, gboolean enqueued,
                                               .name = step->name ? step->name : activity_name(step->activity),
                                               .device = step->device,
                                               .processor_time = step->on_core * 1000,
+                                              .pause_processor_time = made_up->pause_on_core * 1000,
                                               .label = step->label,
                                               .stack = step->stack,
                                               .launch = step->launch,
@@ -67,6 +68,7 @@ static guint64 add_call(MadeUpRun *made_up, const Step *step, gboolean enqueued,
                                               .end = time_of(made_up, returned),
                                               .waits = {step->after, step->also_after}});
   made_up->now = returned;
+  made_up->pause_on_core = 0;
   return id;
 }
 
@@ -100,6 +102,11 @@ static void add_span(MadeUpRun *made_up, RecordKind kind, Activity activity, con
                                               .name = name,
                                               .begin = time_of(made_up, begin),
                                               .end = time_of(made_up, made_up->now)});
+}
+
+void made_up_pause(MadeUpRun *made_up, gint64 time, gint64 on_core) {
+  made_up->now += time;
+  made_up->pause_on_core = MAX(on_core, 1);
 }
 
 void made_up_stage(MadeUpRun *made_up, gint64 time) {

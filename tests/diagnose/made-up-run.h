@@ -14,7 +14,8 @@ typedef struct {
   gint64 now; /* the host's clock */
   gint64 queue_ends[MADE_UP_QUEUES];
   gint64 core_wait;
-  GArray *ends; /* of commands, by id */
+  gint64 pause_on_core; /* for the next call */
+  GArray *ends;         /* of commands, by id */
 } MadeUpRun;
 
 /* Its one device is a card, unless it `shares_host_memory`. */
@@ -60,6 +61,8 @@ guint64 made_up_enqueue(MadeUpRun *made_up, Step step);
 guint64 made_up_call(MadeUpRun *made_up, Step step);
 /* clFinish, which returns `wake` after the queue has emptied. */
 void made_up_finish(MadeUpRun *made_up, guint32 queue, gint64 wake);
+/* The host stays outside OpenCL for `time`, and is on a core for `on_core` of it. */
+void made_up_pause(MadeUpRun *made_up, gint64 time, gint64 on_core);
 void made_up_stage(MadeUpRun *made_up, gint64 time);
 /* Adds to the time that threads have waited for a core, and records the total now. */
 void made_up_sample_core_wait(MadeUpRun *made_up, gint64 more);

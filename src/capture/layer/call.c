@@ -49,13 +49,39 @@ void call_note_mapping(const TraceRecord *call) {
     is_mapping_unawaited = TRUE;
 }
 
+/* The thread's processor time is read at most this often after calls, so that a storm of them pays next to nothing. */
+#define READING_PERIOD 100000
+
+static _Thread_local struct {
+  gint64 began;
+  gint64 read_at, processor_time;
+} thread_pause;
+
+static void begin_pause(gint64 now) {
+  thread_pause.began = now;
+  if (now - thread_pause.read_at < READING_PERIOD)
+    return;
+  thread_pause.read_at = now;
+  thread_pause.processor_time = read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+/* Returns the pause's processor time, or 0 if it was too short to measure. A forked child's clock starts anew. */
+static gint64 end_pause(gint64 now) {
+  gint64 length = now - thread_pause.began;
+  if (!thread_pause.began || length < MEASURED_PAUSE)
+    return 0;
+  gint64 used = read_clock(CLOCK_THREAD_CPUTIME_ID) - thread_pause.processor_time;
+  return CLAMP(used, 1, length);
+}
+
 /* Until the call returns, `processor_time` holds the thread's clock at its start. */
 TraceRecord call_begin(const char *name, Activity activity) {
   static _Atomic guint64 calls;
   watch_thread();
   TraceRecord call = {
       .kind = RECORD_CALL, .activity = activity, .name = name, .id = ++calls, .begin = read_clock(CLOCK_MONOTONIC)};
-  if (may_hide_copy(activity))
+  call.pause_processor_time = end_pause(call.begin);
+  if (may_hide_copy(activity) || activity == ACTIVITY_ALLOCATE)
     call.processor_time = read_clock(CLOCK_THREAD_CPUTIME_ID);
   return call;
 }
@@ -65,6 +91,7 @@ void call_returned(TraceRecord *call, cl_int status) {
     call->processor_time = read_clock(CLOCK_THREAD_CPUTIME_ID) - call->processor_time;
   call->end = read_clock(CLOCK_MONOTONIC);
   call->status = status;
+  begin_pause(call->end);
 }
 
 void call_log(const TraceRecord *call) {

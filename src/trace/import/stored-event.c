@@ -44,6 +44,7 @@ static void read_call(TraceRecord *call, json_object *arguments) {
   call->other_buffer = call->activity == ACTIVITY_COPY ? member_count(arguments, "other_buffer") : 0;
   call->host_address = member_count(arguments, "host_address");
   member_time(arguments, "processor_time", &call->processor_time);
+  member_time(arguments, "pause_processor_time", &call->pause_processor_time);
   guint64 wait_count = member_count(arguments, "wait_count");
   call->wait_count = MIN(wait_count, TRACE_LONGEST_WAIT_LIST);
   member_counts(arguments, "waits", call->waits, TRACE_MAX_WAITS);
