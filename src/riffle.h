@@ -119,12 +119,8 @@ gboolean riffle_matcher_update(RiffleMatcher *matcher, gsize count, const guint6
 /* The same for a gallery that is yet to be placed with `options`, so that the plan leaves memory for the updates. It
  * takes any placed gallery off the devices, and forgets the updates of any other. */
 gboolean riffle_matcher_update_unplaced(RiffleMatcher *matcher, RiffleGallery *gallery, const RiffleOptions *options,
-<<<<<<< Updated upstream
-    gsize count, const guint64 *offsets, const guint64 *lengths, const void *bytes, GError **error);
-=======
                                         gsize count, const guint64 *offsets, const guint64 *lengths, const void *bytes,
                                         GError **error);
->>>>>>> Stashed changes
 
 /* These two are optional, and do early what a later call would do. The first opens the devices that the option "device"
  * names, as placing would; it takes a placed gallery off any others. The second builds and tests the kernel for these
