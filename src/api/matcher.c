@@ -159,23 +159,15 @@ gboolean riffle_matcher_update(RiffleMatcher *matcher, gsize count, const guint6
 }
 
 gboolean riffle_matcher_update_unplaced(RiffleMatcher *matcher, RiffleGallery *gallery, const RiffleOptions *options,
-<<<<<<< Updated upstream
-    gsize count, const guint64 *offsets, const guint64 *lengths, const void *bytes, GError **error) {
-=======
                                         gsize count, const guint64 *offsets, const guint64 *lengths, const void *bytes,
                                         GError **error) {
->>>>>>> Stashed changes
   if (count > 0 && (!check_given(offsets, error) || !check_given(lengths, error)))
     return FALSE;
   if (!check_given(matcher, error) || !check_given(gallery, error) || !matcher_enter(matcher, CALL_ALONE, error))
     return FALSE;
   UpdateRanges ranges = {.count = count, .offsets = offsets, .lengths = lengths, .bytes = bytes};
-<<<<<<< Updated upstream
-  gboolean updated = matcher_update_unplaced(matcher, gallery, options ? &options->place : &defaults.place, &ranges, error);
-=======
   gboolean updated =
       matcher_update_unplaced(matcher, gallery, options ? &options->place : &defaults.place, &ranges, error);
->>>>>>> Stashed changes
   matcher_leave(matcher);
   return updated;
 }

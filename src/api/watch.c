@@ -23,12 +23,8 @@ typedef struct {
 
 RiffleWatch *watch_new_for_trace(Trace *trace) {
   RiffleWatch *watch = g_new(RiffleWatch, 1);
-<<<<<<< Updated upstream
-  *watch = (RiffleWatch){.trace = trace_ref(trace), .reader = trace_reader_new(trace), .lanes = g_hash_table_new(NULL, NULL)};
-=======
   *watch = (RiffleWatch){
       .trace = trace_ref(trace), .reader = trace_reader_new(trace), .lanes = g_hash_table_new(NULL, NULL)};
->>>>>>> Stashed changes
   return watch;
 }
 

@@ -15,15 +15,9 @@ typedef struct {
 
 /* The arguments of `riffle_matcher_update`. */
 typedef struct {
-<<<<<<< Updated upstream
- gsize count;
- const guint64 *offsets, *lengths;
- const guint8 *bytes;
-=======
   gsize count;
   const guint64 *offsets, *lengths;
   const guint8 *bytes;
->>>>>>> Stashed changes
 } UpdateRanges;
 
 RiffleMatcher *matcher_new(void);
@@ -55,12 +49,8 @@ gboolean matcher_place(RiffleMatcher *matcher, RiffleGallery *gallery, const Pla
 /* Makes the next `matcher_place` start anew, with no updates. */
 void matcher_forget_gallery(RiffleMatcher *matcher);
 /* As `riffle_matcher_update_unplaced`. */
-<<<<<<< Updated upstream
-gboolean matcher_update_unplaced(RiffleMatcher *matcher, RiffleGallery *gallery, const PlaceOptions *place, const UpdateRanges *ranges, GError **error);
-=======
 gboolean matcher_update_unplaced(RiffleMatcher *matcher, RiffleGallery *gallery, const PlaceOptions *place,
                                  const UpdateRanges *ranges, GError **error);
->>>>>>> Stashed changes
 
 /* Everything below needs a placed gallery, and this says whether there is one. */
 gboolean matcher_check_placed(const RiffleMatcher *matcher, GError **error);

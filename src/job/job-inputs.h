@@ -20,12 +20,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
 RiffleGallery *inputs_open_beside(Inputs *inputs, const char *path, ReadOptions reading, GCancellable *cancellable,
                                   GError **error);
 /* Gives them to the matcher, which has yet to place the gallery. */
-<<<<<<< Updated upstream
-gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, RiffleMatcher *matcher, GCancellable *cancellable, GError **error);
-=======
 gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, RiffleMatcher *matcher,
                              GCancellable *cancellable, GError **error);
->>>>>>> Stashed changes
 
 /* Refuses a spec whose files and options cannot go together, before anything is read. */
 gboolean inputs_check(const JobSpec *spec, GError **error);

@@ -27,12 +27,8 @@ static gboolean add_batch(Replacing *replacing, const guint64 *rows, guint64 fir
     offsets[i] = rows[i] * record_bytes;
     lengths[i] = record_bytes;
   }
-<<<<<<< Updated upstream
-  if (!riffle_matcher_update_unplaced(replacing->matcher, replacing->gallery, replacing->options, count, offsets, lengths, records, error))
-=======
   if (!riffle_matcher_update_unplaced(replacing->matcher, replacing->gallery, replacing->options, count, offsets,
                                       lengths, records, error))
->>>>>>> Stashed changes
     return FALSE;
   if (replacing->rows)
     g_array_append_vals(replacing->rows, rows, (guint)count);
@@ -56,12 +52,8 @@ static gboolean add_all(Replacing *replacing, RowNumbers *numbers, GCancellable 
   return TRUE;
 }
 
-<<<<<<< Updated upstream
-gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, RiffleMatcher *matcher, GCancellable *cancellable, GError **error) {
-=======
 gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, RiffleMatcher *matcher,
                              GCancellable *cancellable, GError **error) {
->>>>>>> Stashed changes
   g_autoptr(RowNumbers) numbers =
       row_numbers_open(options->update_rows, riffle_gallery_get_records(inputs->gallery), cancellable, error);
   if (!numbers)
@@ -73,14 +65,9 @@ gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, Riffl
     return FALSE;
 
   g_autoptr(GArray) rows = gallery_has_ids(records) ? g_array_new(FALSE, FALSE, sizeof(guint64)) : NULL;
-<<<<<<< Updated upstream
-  Replacing replacing = {.matcher = matcher, .gallery = inputs->gallery, .options = options, .records = records, .rows = rows};
-  if (      !add_all(&replacing, numbers, cancellable, error))
-=======
   Replacing replacing = {
       .matcher = matcher, .gallery = inputs->gallery, .options = options, .records = records, .rows = rows};
   if (!add_all(&replacing, numbers, cancellable, error))
->>>>>>> Stashed changes
     return FALSE;
   if (rows && rows->len > 0)
     gallery_set_new_ids(inputs->gallery, new_ids_new(records, g_steal_pointer(&rows)));

@@ -3,10 +3,6 @@
 #include "api/values.h"
 #include "api/watch.h"
 #include "cluster/ranks.h"
-<<<<<<< Updated upstream
-#include "api/watch.h"
-=======
->>>>>>> Stashed changes
 #include "engine/report.h"
 #include "io/output.h"
 #include "io/source.h"
