@@ -94,12 +94,23 @@ static gboolean finish_json(Capture *capture, GError **error) {
   return TRUE;
 }
 
+/* The variable may have been inherited from a recording of Riffle itself. */
+static void ask_for_contents(Capture *capture) {
+  GStrv *variables = &capture->environment.variables;
+  TraceFacts facts = trace_get_facts(capture->trace);
+  facts.has_contents = capture->spec->hashes_contents;
+  trace_set_facts(capture->trace, &facts);
+  *variables = facts.has_contents ? g_environ_setenv(*variables, WIRE_CONTENTS_VARIABLE, "1", TRUE)
+                                  : g_environ_unsetenv(*variables, WIRE_CONTENTS_VARIABLE);
+}
+
 static gboolean start(Capture *capture, GError **error) {
   const CaptureSpec *spec = capture->spec;
   if (!scratch_make(&capture->scratch, error))
     return FALSE;
   if (!environment_prepare(&capture->environment, spec->environment, capture->scratch.path, error))
     return FALSE;
+  ask_for_contents(capture);
   if (spec->json_path && !open_json(capture, error))
     return FALSE;
   capture->program = program_start(spec, capture->environment.variables, error);
@@ -168,7 +179,7 @@ static void explain_gaps(const Capture *capture, const TailTotals *totals) {
   if (totals->running > 0)
     warn(capture, "%u of the processes outlived %s, and their later calls are missing; have it wait for them",
          totals->running, capture->spec->arguments[0]);
-  if (totals->calls == 0 && totals->unreadable == 0 && totals->lost == 0)
+  if (totals->calls == totals->searches && totals->unreadable == 0 && totals->lost == 0)
     explain_silence(capture, totals);
 }
 
@@ -199,7 +210,8 @@ gboolean capture_run(const CaptureSpec *spec, Trace *trace, CaptureReport *repor
   *report = (CaptureReport){.exit_code = program_get_exit_code(capture.program),
                             .processes = totals.processes,
                             .calls = totals.calls,
-                            .commands = totals.commands};
+                            .commands = totals.commands,
+                            .failed_calls = totals.failed_calls};
   explain_gaps(&capture, &totals);
   if (!capture.json)
     return TRUE;

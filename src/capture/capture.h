@@ -13,6 +13,7 @@ typedef struct {
   const char *const *environment; /* NULL for ours */
   const char *json_path;          /* written as the program runs, whole if the trace holds 8,192 records; or NULL */
   FILE *json_stream;              /* to write in place of that file, which is then only named in errors; or NULL */
+  gboolean hashes_contents;       /* of transfers, as `riffle trace --contents` does */
 
   /* Standard output and error as they come, in no particular encoding. With this hook the program has no input and a
    * process group of its own. Without it, it shares our files and terminal. */
@@ -27,7 +28,7 @@ typedef struct {
 typedef struct {
   int exit_code;   /* 128 + n for signal n */
   guint processes; /* that loaded OpenCL */
-  guint64 calls, commands;
+  guint64 calls, commands, failed_calls;
 } CaptureReport;
 
 /* Blocks until the program has ended and its records are in the trace, which other threads may read meanwhile.

@@ -14,11 +14,12 @@ struct Decoder {
 };
 
 void decoder_shared_init(DecoderShared *shared, Trace *trace) {
-  *shared = (DecoderShared){.trace = trace_ref(trace)};
+  *shared = (DecoderShared){.trace = trace_ref(trace), .salt = g_uuid_string_random()};
 }
 
 void decoder_shared_clear(DecoderShared *shared) {
   trace_unref(shared->trace);
+  g_free(shared->salt);
 }
 
 Decoder *decoder_new(DecoderShared *shared, guint process_index) {
@@ -95,6 +96,20 @@ static const char *name_queue(guint32 number) {
   return number <= TRACE_MAX_OBJECTS ? g_intern_string(name) : "Queue";
 }
 
+/* Anyone could find a few bytes from their plain hash by trying them all. A keyed one shows only which are equal. */
+static guint64 salt_hash(const DecoderShared *shared, guint64 hash) {
+  g_autofree char *digits = g_compute_hmac_for_data(G_CHECKSUM_SHA256, (const guchar *)shared->salt,
+                                                    strlen(shared->salt), (const guchar *)&hash, sizeof hash);
+  digits[2 * sizeof hash] = '\0';
+  return g_ascii_strtoull(digits, NULL, 16);
+}
+
+static void count_call(DecoderShared *shared, const TraceRecord *call) {
+  shared->calls++;
+  shared->failed_calls += call->status < 0;
+  shared->searches += call->activity == ACTIVITY_SETUP && g_str_has_suffix(call->name, "IDs");
+}
+
 static gboolean take_record(Decoder *decoder, const WireRecord *sent) {
   TraceRecord record = sent->record;
   if (record.kind > RECORD_CORE_WAIT || record.activity >= ACTIVITY_COUNT || record.memory >= MEMORY_COUNT ||
@@ -110,7 +125,10 @@ static gboolean take_record(Decoder *decoder, const WireRecord *sent) {
     record.name = name_queue(record.queue);
   else if (record.kind == RECORD_DEVICE)
     record.link.address[sizeof record.link.address - 1] = '\0';
-  decoder->shared->calls += record.kind == RECORD_CALL;
+  if (record.content)
+    record.content = salt_hash(decoder->shared, record.content);
+  if (record.kind == RECORD_CALL)
+    count_call(decoder->shared, &record);
   decoder->shared->commands += record.kind == RECORD_COMPLETION;
   trace_append(decoder->shared->trace, &record);
   return TRUE;

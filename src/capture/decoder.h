@@ -8,7 +8,9 @@
 typedef struct {
   Trace *trace;
   guint32 device_count, queue_count;
-  guint64 calls, commands;
+  guint64 calls, commands, failed_calls;
+  guint64 searches; /* those of the calls that only look for platforms and devices */
+  char *salt;       /* random, and never stored */
 } DecoderShared;
 
 void decoder_shared_init(DecoderShared *shared, Trace *trace);

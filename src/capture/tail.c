@@ -198,6 +198,8 @@ gboolean tail_has_processes(const Tail *tail) {
 TailTotals tail_get_totals(const Tail *tail) {
   TailTotals totals = tail->totals;
   totals.calls = tail->shared.calls;
+  totals.failed_calls = tail->shared.failed_calls;
+  totals.searches = tail->shared.searches;
   totals.commands = tail->shared.commands;
   for (const GList *link = tail->sources.head; link; link = link->next)
     totals.unreadable += ((const Source *)link->data)->header == NULL;

@@ -10,7 +10,9 @@ typedef struct {
   guint unreadable; /* processes whose file was never made whole, or is damaged */
   guint running;    /* when the tail was closed */
   guint64 calls, commands, lost;
-  int failure; /* the errno that lost them */
+  guint64 failed_calls;
+  guint64 searches; /* those of the calls that only look for platforms and devices */
+  int failure;      /* the errno that lost them */
 } TailTotals;
 
 Tail *tail_new(const char *folder, Trace *trace);

@@ -13,6 +13,8 @@
 /* The most bytes of disk that a process's file may hold. Past that, records are lost with WIRE_BEHIND. */
 #define WIRE_ROOM_VARIABLE "RIFFLE_CAPTURE_ROOM"
 #define WIRE_BEHIND ENOBUFS
+/* Where it is set, the layer hashes what transfers move. */
+#define WIRE_CONTENTS_VARIABLE "RIFFLE_CAPTURE_CONTENTS"
 
 #define WIRE_MAGIC (0x52494602U + ((guint32)sizeof(TraceRecord) << 16))
 /* The header, then segments of entries. Both sizes are whole pages on any processor. */

@@ -51,6 +51,9 @@ static void on_warning(const char *text, gpointer data) {
 
 static void say_summary(const CaptureReport *report, const char *path) {
   g_autofree char *quoted = command_dup_operand(path);
+  if (report->failed_calls > 0)
+    command_say("riffle: %s OpenCL call%s failed; the diagnosis lists %s", count_text(report->failed_calls).text,
+                report->failed_calls == 1 ? "" : "s", report->failed_calls == 1 ? "it" : "them");
   command_say("riffle: recorded %s call%s and %s command%s in %u process%s; next: riffle diagnose %s",
               count_text(report->calls).text, report->calls == 1 ? "" : "s", count_text(report->commands).text,
               report->commands == 1 ? "" : "s", report->processes, report->processes == 1 ? "" : "es", quoted);
@@ -85,8 +88,10 @@ static gboolean record(Invocation *invocation, CaptureSpec spec, CaptureReport *
 static gboolean trace_program(Invocation *invocation, GError **error) {
   g_autofree char *path = NULL;
   gboolean quiet = FALSE;
+  gboolean contents = FALSE;
   const GOptionEntry entries[] = {
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "Where to write the trace", "TRACE.json"},
+      {"contents", 0, 0, G_OPTION_ARG_NONE, &contents, "Hash what transfers move, to find those that are needless"},
       {"quiet", 0, 0, G_OPTION_ARG_NONE, &quiet, "No summary"},
       {NULL}};
   g_autoptr(GOptionContext) context = g_option_context_new("-o TRACE.json -- PROGRAM [ARG...]");
@@ -110,6 +115,7 @@ static gboolean trace_program(Invocation *invocation, GError **error) {
 
   CaptureSpec spec = {.arguments = program,
                       .json_path = path,
+                      .hashes_contents = contents,
                       .on_program = on_program,
                       .on_warning = on_warning,
                       .data = quiet ? NULL : &invocation->progress};

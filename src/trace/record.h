@@ -12,6 +12,8 @@
 #define MEASURED_PAUSE ((gint64)250000)
 /* The name of a RECORD_CORE_WAIT, and of its counter in a file. */
 #define CORE_WAIT_NAME "Waited for a core"
+/* The name of a RECORD_WORK that the tracer adds to a program, and that is no part of the program's own time. */
+#define HASHING_WORK_NAME "hash contents"
 
 typedef enum {
   RECORD_CALL,       /* an OpenCL call */

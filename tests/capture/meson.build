@@ -1,6 +1,6 @@
 capture_subject = executable(
   'capture-subject',
-  files('subject-memory.c', 'subject-order.c', 'subject.c'),
+  files('subject-contents.c', 'subject-details.c', 'subject-memory.c', 'subject-order.c', 'subject.c'),
   dependencies: [gio, opencl],
 )
 test_environment += {'RIFFLE_SUBJECT': capture_subject.full_path(), 'RIFFLE_LAYER': capture_layer.full_path()}
@@ -12,3 +12,9 @@ foreach name : ['layer', 'launcher', 'command', 'dispatch', 'stored']
     'depends': [capture_subject, simcard],
   }
 endforeach
+
+tests += {
+  'name': 'capture-details',
+  'sources': files('../../src/capture/layer/build-log.c', 'details.c', 'perfetto.c', 'recording.c'),
+  'depends': [capture_subject],
+}

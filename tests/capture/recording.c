@@ -36,14 +36,17 @@ CapturedRun *record(const char *line) {
                              .output = g_string_new(NULL),
                              .warnings = g_string_new(NULL)};
   g_auto(GStrv) environment = g_get_environ();
-  g_auto(GStrv) arguments = split_line(line, &environment);
+  const char *option = g_str_has_prefix(line, "--contents ") ? "--contents " : "";
+  g_auto(GStrv) arguments = split_line(line + strlen(option), &environment);
   CaptureSpec spec = {.arguments = (const char *const *)arguments,
                       .environment = (const char *const *)environment,
                       .json_path = RECORDING_JSON,
+                      .hashes_contents = *option != '\0',
                       .on_output = on_output,
                       .on_warning = on_warning,
                       .data = recording};
-  g_autoptr(Trace) trace = trace_new(TRACE_DEFAULT_CAPACITY);
+  Trace *trace = trace_new(TRACE_DEFAULT_CAPACITY);
+  recording->trace = trace;
   g_autoptr(GError) error = NULL;
   capture_run(&spec, trace, &recording->report, NULL, &error);
   g_assert_no_error(error);
@@ -70,6 +73,7 @@ CapturedRun *record_cleanly(const char *line) {
 }
 
 void recording_free(CapturedRun *recording) {
+  trace_unref(recording->trace);
   g_array_unref(recording->records);
   g_string_free(recording->output, TRUE);
   g_string_free(recording->warnings, TRUE);

@@ -8,11 +8,12 @@
 
 typedef struct {
   CaptureReport report;
+  Trace *trace;
   GArray *records;
   GString *output, *warnings;
 } CapturedRun;
 
-/* `line` may start with variables. "subject" and "simcard" stand for the program and for the
+/* `line` may start with "--contents", and then variables. "subject" and "simcard" stand for the program and for the
  * variable that loads the card. The JSON is held to Perfetto's rules. */
 CapturedRun *record(const char *line);
 /* The same, for a run that must succeed with no output and no warning, and complete each of its commands. */

@@ -39,6 +39,13 @@ void run_pointers(void);
 void run_host_only(void);
 void run_references(void);
 
+void run_arguments(void);
+void run_builds(void);
+void run_events(void);
+
+void run_same_bytes(void);
+void run_late_bytes(void);
+
 void run_many(void);
 void run_threads(void);
 void run_children(void);

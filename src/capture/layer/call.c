@@ -1,5 +1,6 @@
 #include "capture/layer/layer.h"
 #include "capture/layer/log.h"
+#include "capture/layer/poll.h"
 #include "trace/core-wait.h"
 
 #include <pthread.h>
@@ -16,6 +17,7 @@ static gint64 read_clock(clockid_t clock) {
 }
 
 static void on_thread_end(void *unused) {
+  poll_end_run();
   core_wait_watch_caller();
 }
 
@@ -78,6 +80,7 @@ static gint64 end_pause(gint64 now) {
 TraceRecord call_begin(const char *name, Activity activity) {
   static _Atomic guint64 calls;
   watch_thread();
+  poll_end_run();
   TraceRecord call = {
       .kind = RECORD_CALL, .activity = activity, .name = name, .id = ++calls, .begin = read_clock(CLOCK_MONOTONIC)};
   call.pause_processor_time = end_pause(call.begin);
@@ -104,9 +107,6 @@ cl_int call_end(TraceRecord *call, cl_int status) {
   call_returned(call, status);
   call_note_mapping(call);
   call_log(call);
-  /* A sample here keeps the compiler's waits for a core from being charged to the first commands. */
-  if (call->activity == ACTIVITY_BUILD)
-    log_sample_core_wait();
   return status;
 }
 

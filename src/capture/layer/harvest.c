@@ -1,6 +1,8 @@
 #include "capture/layer/harvest.h"
 
+#include "capture/layer/contents.h"
 #include "capture/layer/log.h"
+#include "capture/layer/poll.h"
 #include "trace/core-wait.h"
 
 #include <errno.h>
@@ -69,8 +71,18 @@ static gboolean read_status(cl_event event, TraceRecord *completion) {
   return completion->status <= CL_COMPLETE;
 }
 
+/* Stamps alone do not show that a read's bytes have arrived. The command has ended, so to ask starts no work. */
+static guint64 finish_contents(const Pending *command, Harvest kind) {
+  static const HashOccasion occasions[] = {
+      [HARVEST_QUICK] = HASH_IN_CALL, [HARVEST_OVERDUE] = HASH_IN_BACKGROUND, [HARVEST_LAST] = HASH_NOT_NOW};
+  cl_int status = CL_QUEUED;
+  next.clGetEventInfo(command->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+  return contents_finish(command->arrival, status == CL_COMPLETE, occasions[kind]);
+}
+
 /* Entered and left with the lock held. */
-static void harvest_queue(TracedQueue *queue, gboolean thorough) {
+static void harvest_queue(TracedQueue *queue, Harvest kind) {
+  gboolean thorough = kind != HARVEST_QUICK;
   guint patience = !queue->out_of_order ? 0 : thorough ? G_MAXUINT : FEW_COMMANDS;
   Pending *behind = NULL;
   for (Pending *command = TAILQ_FIRST(&queue->pending); command; command = behind) {
@@ -83,6 +95,8 @@ static void harvest_queue(TracedQueue *queue, gboolean thorough) {
     gboolean ended = read_stamps(command->event, &completion) ||
                      ((awaited || (thorough && !queue->out_of_order && is_overtaken(queue, command))) &&
                       read_status(command->event, &completion));
+    if (ended && command->arrival)
+      completion.content = finish_contents(command, kind);
     if (ended)
       next.clReleaseEvent(command->event);
     layer_lock();
@@ -102,7 +116,7 @@ static void harvest(Harvest kind) {
   for (TracedQueue *queue = queue_get_newest(); queue; queue = older) {
     const Pending *oldest = TAILQ_FIRST(&queue->pending);
     if (oldest && (kind != HARVEST_OVERDUE || oldest->id <= queue->newest_at_last_turn))
-      harvest_queue(queue, kind != HARVEST_QUICK);
+      harvest_queue(queue, kind);
     if (kind == HARVEST_OVERDUE)
       queue->newest_at_last_turn = queue->newest;
     older = LIST_NEXT(queue, link);
@@ -138,6 +152,7 @@ void harvest_stop(void) {
   if (pthread_mutex_timedlock(&harvesting, &deadline) != 0)
     return;
   if (!stopped && layer_can_lock(&deadline)) {
+    poll_end_run();
     harvest(HARVEST_LAST);
     log_sample_core_wait();
   }
@@ -179,7 +194,7 @@ static void start_timer(void) {
   pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-gboolean harvest_expect(TracedQueue *queue, cl_event event, const TraceRecord *call) {
+gboolean harvest_expect(TracedQueue *queue, cl_event event, const TraceRecord *call, Arrival *arrival) {
   if (!timer_started)
     start_timer();
   Pending *command = malloc(sizeof *command);
@@ -189,7 +204,7 @@ gboolean harvest_expect(TracedQueue *queue, cl_event event, const TraceRecord *c
   }
   gboolean is_always_timed =
       call->activity != ACTIVITY_OTHER && call->activity != ACTIVITY_MAP && call->activity != ACTIVITY_UNMAP;
-  *command = (Pending){.event = event, .id = call->id, .is_always_timed = is_always_timed};
+  *command = (Pending){.event = event, .id = call->id, .arrival = arrival, .is_always_timed = is_always_timed};
   TAILQ_INSERT_TAIL(&queue->pending, command, link);
   queue->newest = MAX(queue->newest, call->id);
   return TRUE;

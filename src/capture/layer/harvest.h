@@ -5,10 +5,10 @@
  * keep up, since commands on NVIDIA's were measured microseconds slower with a second thread calling it. */
 #pragma once
 
-#include "capture/layer/queue.h"
+#include "capture/layer/objects/queue.h"
 
-/* With the lock held. Takes over a reference to the event, unless it fails for want of memory. */
-gboolean harvest_expect(TracedQueue *queue, cl_event event, const TraceRecord *call);
+/* With the lock held. Takes over a reference to the event, and `arrival`, unless it fails for want of memory. */
+gboolean harvest_expect(TracedQueue *queue, cl_event event, const TraceRecord *call, Arrival *arrival);
 
 /* Without the lock. Neither waits for a harvest that is under way. */
 void harvest_now(void);

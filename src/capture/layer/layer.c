@@ -1,10 +1,14 @@
 /* What the loader calls. */
 #include "capture/layer/layer.h"
 
-#include "capture/layer/event.h"
+#include "capture/layer/contents.h"
 #include "capture/layer/harvest.h"
 #include "capture/layer/log.h"
-#include "capture/layer/memory.h"
+#include "capture/layer/objects/event.h"
+#include "capture/layer/objects/kernel.h"
+#include "capture/layer/objects/memory.h"
+#include "capture/layer/objects/program.h"
+#include "capture/layer/poll.h"
 #include "capture/wire.h"
 #include "trace/core-wait.h"
 
@@ -59,6 +63,10 @@ static void *wrap_extension(const char *name, void *real) {
         (atomic_compare_exchange_strong(&extensions[i]->real, &known, real) || known == real))
       return extensions[i]->wrapper;
   }
+  /* These make memory objects out of the layer's sight. */
+  if (real && (strstr(name, "clCreateFrom") || strstr(name, "clImport") || strstr(name, "clCreateBuffer") ||
+               strstr(name, "clCreateImage")))
+    kernels_expect_foreign_memory();
   return real;
 }
 
@@ -78,6 +86,10 @@ static void start_afresh_in_child(void) {
   queues_forget();
   events_forget();
   memory_forget();
+  programs_forget();
+  kernels_forget();
+  contents_forget();
+  poll_forget();
   layer_unlock();
 }
 
@@ -102,7 +114,11 @@ static void install(const cl_icd_dispatch *target, cl_uint entries) {
   table.clGetExtensionFunctionAddressForPlatform = get_platform_extension;
   allocate_install(&table);
   buffer_install(&table);
-  compute_install(&table);
+  build_install(&table);
+  failure_install(&table);
+  launch_install(&table);
+  order_install(&table);
+  setup_install(&table);
   event_install(&table);
   image_install(&table);
   queue_install(&table);

@@ -16,6 +16,12 @@ void layer_unlock(void);
 /* Whether the lock comes free by then. */
 gboolean layer_can_lock(const struct timespec *deadline);
 
+static inline gint64 layer_now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
 /* Stamps the start of a call, and gives it an id. */
 TraceRecord call_begin(const char *name, Activity activity);
 void call_returned(TraceRecord *call, cl_int status);
@@ -48,7 +54,11 @@ extern Extension create_buffer_nv_extension, create_queue_khr_extension, usm_cop
 
 void allocate_install(cl_icd_dispatch *table);
 void buffer_install(cl_icd_dispatch *table);
-void compute_install(cl_icd_dispatch *table);
+void build_install(cl_icd_dispatch *table);
+void failure_install(cl_icd_dispatch *table);
+void launch_install(cl_icd_dispatch *table);
+void order_install(cl_icd_dispatch *table);
+void setup_install(cl_icd_dispatch *table);
 void event_install(cl_icd_dispatch *table);
 void image_install(cl_icd_dispatch *table);
 void queue_install(cl_icd_dispatch *table);

@@ -1,7 +1,8 @@
 /* The steps that every enqueuing call shares. Call them without the lock. */
 #pragma once
 
-#include "capture/layer/queue.h"
+#include "capture/layer/hash.h"
+#include "capture/layer/objects/queue.h"
 
 /* The parameters that end every enqueuing call. The macros below use these names, and `queue`. */
 #define ORDER_PARAMETERS cl_uint wait_count, const cl_event *waits, cl_event *event
@@ -12,6 +13,7 @@ typedef struct {
   TracedQueue *queue; /* NULL for one that the layer did not see made */
   cl_event *event;    /* to pass to the driver: the program's, or `supplied` */
   cl_event supplied;
+  HostBox host; /* the memory that a write takes, or that another command fills */
 } TracedCommand;
 
 void command_begin(TracedCommand *it, const char *name, Activity activity, cl_command_queue queue, ORDER_PARAMETERS);

@@ -15,6 +15,7 @@ static cl_int usm_copy(cl_command_queue queue, cl_bool blocking, void *to, const
   command_begin(&it, usm_copy_extension.name, ACTIVITY_COPY, queue, wait_count, waits, event);
   call_returned(&it.call, real(queue, blocking, to, from, bytes, wait_count, waits, it.event));
   it.call.bytes = bytes;
+  it.host = host_stretch(to, bytes);
   return command_end(&it, blocking);
 }
 
@@ -25,6 +26,7 @@ static cl_int usm_fill(cl_command_queue queue, void *address, const void *patter
   command_begin(&it, usm_fill_extension.name, ACTIVITY_OTHER, queue, wait_count, waits, event);
   call_returned(&it.call, real(queue, address, pattern, pattern_bytes, bytes, wait_count, waits, it.event));
   it.call.bytes = bytes;
+  it.host = host_stretch(address, bytes);
   return command_end(&it, CL_FALSE);
 }
 

@@ -46,17 +46,21 @@ static cl_int copy(cl_command_queue queue, cl_bool blocking, void *to, const voi
   gboolean writes = memory_of_pointer(to) == MEMORY_SVM;
   gboolean reads = memory_of_pointer(from) == MEMORY_SVM;
   TracedCommand it;
+  contents_before_read(to, bytes);
   ENQUEUE(&it, clEnqueueSVMMemcpy, ACTIVITY_COPY, blocking, to, from, bytes);
+  if (!writes && !reads)
+    it.host = host_stretch(to, bytes);
   if (writes == reads)
     return transfer_end_copy(&it, in_svm(from), in_svm(to), bytes, blocking);
   it.call.activity = writes ? ACTIVITY_WRITE : ACTIVITY_READ;
-  return transfer_end_with_host(&it, in_svm(writes ? to : from), writes ? from : to, bytes, blocking);
+  return transfer_end_with_host(&it, in_svm(writes ? to : from), host_stretch(writes ? from : to, bytes), blocking);
 }
 
 static cl_int fill(cl_command_queue queue, void *address, const void *pattern, size_t pattern_bytes, size_t bytes,
                    ORDER_PARAMETERS) {
   TracedCommand it;
   ENQUEUE(&it, clEnqueueSVMMemFill, ACTIVITY_OTHER, address, pattern, pattern_bytes, bytes);
+  it.host = host_stretch(address, bytes);
   return transfer_end_fill(&it, in_svm(address), bytes);
 }
 

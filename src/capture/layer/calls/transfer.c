@@ -1,10 +1,11 @@
 #include "capture/layer/calls/transfer.h"
 
-cl_int transfer_end_with_host(TracedCommand *it, Place place, const void *host, guint64 bytes, cl_bool blocking) {
+cl_int transfer_end_with_host(TracedCommand *it, Place place, HostBox host, cl_bool blocking) {
   memory_describe(place, &it->call);
-  it->call.memory = memory_of_pointer(host);
-  it->call.host_address = (guintptr)host;
-  it->call.bytes = bytes;
+  it->call.memory = memory_of_pointer(host.first);
+  it->call.host_address = (guintptr)host.first;
+  it->call.bytes = host_box_get_bytes(&host);
+  it->host = host;
   it->call.traffic = it->call.activity == ACTIVITY_WRITE ? TRAFFIC_UPLOAD : TRAFFIC_DOWNLOAD;
   return command_end(it, blocking);
 }
@@ -19,6 +20,8 @@ cl_int transfer_end_copy(TracedCommand *it, Place from, Place to, guint64 bytes,
   if (crosses)
     it->call.traffic = downloads ? TRAFFIC_DOWNLOAD : TRAFFIC_UPLOAD;
   it->call.buffer = downloads ? source.buffer : target.buffer;
+  it->call.offset = downloads ? source.offset : target.offset;
+  it->call.row_bytes = downloads ? source.row_bytes : target.row_bytes;
   it->call.other_buffer = downloads ? target.buffer : source.buffer;
   it->call.memory = downloads ? target.memory : source.memory;
   it->call.bytes = bytes;
@@ -43,6 +46,7 @@ cl_int transfer_end_map(TracedCommand *it, Place place, const void *host, guint6
   it->call.host_address = (guintptr)host;
   it->call.bytes = bytes;
   it->call.flags = flags;
+  it->host = host_stretch(host, bytes);
   if (may_cross_link(it) && !(flags & CL_MAP_WRITE_INVALIDATE_REGION))
     it->call.traffic = TRAFFIC_DOWNLOAD;
   if (command_accepted(it))

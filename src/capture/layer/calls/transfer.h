@@ -2,10 +2,11 @@
 #pragma once
 
 #include "capture/layer/calls/command.h"
-#include "capture/layer/memory.h"
+#include "capture/layer/contents.h"
+#include "capture/layer/objects/memory.h"
 
 /* A write or a read, by the command's activity. */
-cl_int transfer_end_with_host(TracedCommand *it, Place place, const void *host, guint64 bytes, cl_bool blocking);
+cl_int transfer_end_with_host(TracedCommand *it, Place place, HostBox host, cl_bool blocking);
 cl_int transfer_end_copy(TracedCommand *it, Place from, Place to, guint64 bytes, cl_bool blocking);
 cl_int transfer_end_fill(TracedCommand *it, Place place, guint64 bytes);
 cl_int transfer_end_map(TracedCommand *it, Place place, const void *host, guint64 bytes, cl_map_flags flags,

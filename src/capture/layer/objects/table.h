@@ -17,6 +17,8 @@ static inline HandleKey key_of(const void *address, guint64 bytes) {
 }
 
 void *table_find(const HandleTable *table, const void *address);
+/* Any one of those that overlap the key. */
+void *table_find_overlap(const HandleTable *table, const HandleKey *key);
 /* Fails where the key overlaps one in the table, or memory is short. */
 gboolean table_add(HandleTable *table, HandleKey *key);
 void table_remove(HandleTable *table, const HandleKey *key);

@@ -1,71 +1,19 @@
-#include "capture/layer/queue.h"
-
+/* Making, flushing, finishing and releasing queues. */
+#include "capture/layer/calls/failure.h"
+#include "capture/layer/contents.h"
 #include "capture/layer/harvest.h"
-#include "capture/layer/log.h"
-#include "trace/core-wait.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef cl_command_queue (*CreateQueue)(cl_context, cl_device_id, const cl_queue_properties *, cl_int *);
 
-static HandleTable queues;
-static LIST_HEAD(, TracedQueue) all;
-static guint32 queue_count;
-
-TracedQueue *queue_find(cl_command_queue handle) {
-  return table_find(&queues, handle);
-}
-
-TracedQueue *queue_get_newest(void) {
-  return LIST_FIRST(&all);
-}
-
-void queues_forget(void) {
-  queues = (HandleTable){0};
-  LIST_INIT(&all);
-  queue_count = 0;
-  devices_forget();
-}
-
-static void add_queue(cl_command_queue handle, cl_device_id device, cl_command_queue_properties bits,
-                      const cl_queue_properties *asked, size_t asked_count) {
-  DeviceFacts facts = device_get_facts(device);
-  TracedQueue *queue = malloc(sizeof *queue);
-  layer_lock();
-  if (queue)
-    *queue = (TracedQueue){.key = key_of(handle, 1),
-                           .number = ++queue_count,
-                           .references = 1,
-                           .device = facts,
-                           .out_of_order = (bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0,
-                           .hides_profiling = !(bits & CL_QUEUE_PROFILING_ENABLE),
-                           .asked_bytes = asked_count * sizeof *asked};
-  if (queue && table_add(&queues, &queue->key)) {
-    if (asked)
-      memcpy(queue->asked, asked, queue->asked_bytes);
-    TAILQ_INIT(&queue->pending);
-    LIST_INSERT_HEAD(&all, queue, link);
-    log_append(&(TraceRecord){.kind = RECORD_QUEUE, .device = facts.number, .queue = queue->number, .flags = bits});
-  } else {
-    free(queue);
-    log_count_lost(ENOMEM);
-  }
-  gboolean is_first = queue_count == 1;
-  layer_unlock();
-  core_wait_watch_all();
-  if (is_first)
-    log_sample_core_wait();
-}
-
 static cl_command_queue create(cl_context context, cl_device_id device, cl_command_queue_properties bits,
                                cl_int *status_out) {
   cl_int status = CL_SUCCESS;
-  TraceRecord call = call_begin("clCreateCommandQueue", ACTIVITY_OTHER);
+  TraceRecord call = call_begin("clCreateCommandQueue", ACTIVITY_SETUP);
   cl_command_queue handle = next.clCreateCommandQueue(context, device, bits | CL_QUEUE_PROFILING_ENABLE, &status);
   if (handle)
-    add_queue(handle, device, bits, NULL, 0);
+    queue_add(handle, device, bits, NULL, 0);
   return call_end_creating(&call, handle, &status, status_out);
 }
 
@@ -89,10 +37,10 @@ static cl_command_queue create_from_list(CreateQueue real, const char *name, cl_
   gboolean follows = !(bits & CL_QUEUE_ON_DEVICE) && !(asked && asked[length]);
 
   cl_int status = CL_SUCCESS;
-  TraceRecord call = call_begin(name, ACTIVITY_OTHER);
+  TraceRecord call = call_begin(name, ACTIVITY_SETUP);
   cl_command_queue handle = real(context, device, follows ? profiled : asked, &status);
   if (handle && follows)
-    add_queue(handle, device, bits, asked, asked ? length + 1 : 0);
+    queue_add(handle, device, bits, asked, asked ? length + 1 : 0);
   return call_end_creating(&call, handle, &status, status_out);
 }
 
@@ -125,7 +73,7 @@ static cl_int get_info(cl_command_queue handle, cl_command_queue_info name, size
   cl_int status = next.clGetCommandQueueInfo(handle, name, room, value, bytes_out);
   if (hides && name == CL_QUEUE_PROPERTIES && status == CL_SUCCESS && value)
     *(cl_command_queue_properties *)value &= ~(cl_command_queue_properties)CL_QUEUE_PROFILING_ENABLE;
-  return status;
+  return note_failed_query("clGetCommandQueueInfo", status);
 }
 
 /* OpenCL 1.0 lets a program turn profiling on and off. For the driver it stays on. */
@@ -137,7 +85,7 @@ static cl_int set_property(cl_command_queue handle, cl_command_queue_properties 
   layer_unlock();
   cl_int status = next.clSetCommandQueueProperty(handle, queue && !enable ? bits & ~profiling : bits, enable, before);
   if (!queue || status != CL_SUCCESS)
-    return status;
+    return note_failure("clSetCommandQueueProperty", status);
   layer_lock();
   if (before && queue->hides_profiling)
     *before &= ~profiling;
@@ -168,6 +116,9 @@ static cl_int finish(cl_command_queue handle) {
   TraceRecord call = queue_call_begin(handle, "clFinish", ACTIVITY_WAIT);
   call.blocking = TRUE;
   call_end(&call, next.clFinish(handle));
+  if (call.status == CL_SUCCESS)
+    contents_note_success(call.queue, call.id, TRUE);
+  contents_give_up_to(call.id);
   harvest_awaited(handle, call.id);
   return call.status;
 }
@@ -179,24 +130,29 @@ static cl_int retain(cl_command_queue handle) {
   if (queue && status == CL_SUCCESS)
     queue->references++;
   layer_unlock();
-  return status;
+  return note_failure("clRetainCommandQueue", status);
 }
 
 /* Only the last release is recorded: wrappers retain and release a queue around each use of it. */
 static cl_int release(cl_command_queue handle) {
-  TraceRecord call = queue_call_begin(handle, "clReleaseCommandQueue", ACTIVITY_FLUSH);
   layer_lock();
   TracedQueue *queue = queue_find(handle);
   gboolean last = queue && --queue->references == 0;
+  guint32 number = last ? queue->number : 0;
+  guint32 device = last ? queue->device.number : 0;
   if (last)
-    table_remove(&queues, &queue->key);
+    queue_remove(queue);
   layer_unlock();
-  cl_int status = next.clReleaseCommandQueue(handle);
-  if (last) {
-    call_end(&call, status);
-    harvest_now();
-  }
-  return status;
+  if (!last)
+    return note_failure("clReleaseCommandQueue", next.clReleaseCommandQueue(handle));
+  TraceRecord call = call_begin("clReleaseCommandQueue", ACTIVITY_FLUSH);
+  call.queue = number;
+  call.device = device;
+  call_end(&call, next.clReleaseCommandQueue(handle));
+  /* Some drivers finish a queue when it is released, and some programs count on that. */
+  contents_give_up_to(call.id);
+  harvest_now();
+  return call.status;
 }
 
 void queue_install(cl_icd_dispatch *table) {

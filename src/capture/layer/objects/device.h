@@ -3,6 +3,8 @@
 
 #include "capture/layer/layer.h"
 
+#define MAX_CONTEXT_DEVICES 256
+
 typedef struct {
   guint32 number;
   gboolean shares_host_memory, is_amd;

@@ -1,6 +1,6 @@
-#include "capture/layer/memory.h"
+#include "capture/layer/objects/memory.h"
 
-#include "capture/layer/table.h"
+#include "capture/layer/objects/table.h"
 
 #include <stdlib.h>
 #include <sys/queue.h>
@@ -13,7 +13,8 @@ typedef struct Range {
   Block *block;
   gboolean in_table;
   TAILQ_ENTRY(Range) link;
-  guint64 bytes, flags;
+  guint64 offset, bytes, flags;
+  guint32 row_bytes;
 } Range;
 
 struct Block {
@@ -21,6 +22,9 @@ struct Block {
   guint references;
   Block *parent;
   guint64 id, bytes;
+  guint64 offset; /* of a view, in the buffer that `id` names */
+  guint64 access; /* what kernels may do */
+  gboolean is_aliased;
   Memory memory;
   guint32 device;
   Range home; /* of SVM, or of the memory that a buffer wraps */
@@ -44,8 +48,10 @@ static Block *find(Place place) {
 static Range range_new(Block *block, const TraceRecord *call) {
   return (Range){.key = key_of((const void *)(guintptr)call->host_address, call->bytes),
                  .block = block,
+                 .offset = call->offset,
                  .bytes = call->bytes,
-                 .flags = call->flags};
+                 .flags = call->flags,
+                 .row_bytes = call->row_bytes};
 }
 
 static void range_leave_table(const Range *range) {
@@ -66,24 +72,48 @@ static gboolean keep(Block *block, Place place) {
   return FALSE;
 }
 
+static guint64 access_from_flags(cl_mem_flags flags) {
+  if (flags & CL_MEM_READ_ONLY)
+    return ARGUMENT_MAY_READ;
+  return flags & CL_MEM_WRITE_ONLY ? ARGUMENT_MAY_WRITE : ARGUMENT_MAY_READ | ARGUMENT_MAY_WRITE;
+}
+
+/* A buffer may wrap SVM, a mapping, or memory that another buffer wraps. Hold the lock. */
+static void note_aliases(Block *block) {
+  Range *other = table_find_overlap(&ranges, &block->home.key);
+  if (other)
+    block->is_aliased = other->block->is_aliased = TRUE;
+}
+
 void memory_add(Place place, const TraceRecord *call) {
   Block *block = malloc(sizeof *block);
   if (!block)
     return;
-  *block = (Block){.id = call->id, .bytes = call->bytes, .memory = call->memory, .device = call->device};
+  *block = (Block){.id = call->id,
+                   .bytes = call->bytes,
+                   .access = access_from_flags(call->flags),
+                   .memory = call->memory,
+                   .device = call->device};
   if (call->memory == MEMORY_SVM || call->memory == MEMORY_USE_HOST)
     block->home = range_new(block, call);
   layer_lock();
+  if (call->memory == MEMORY_USE_HOST)
+    note_aliases(block);
   keep(block, place);
   layer_unlock();
 }
 
-void memory_add_view(cl_mem view, cl_mem parent) {
+void memory_add_view(cl_mem view, Place start, guint64 bytes, cl_mem_flags flags) {
   layer_lock();
-  Block *whole = find(in_object(parent));
+  Block *whole = find(start);
   Block *block = whole ? malloc(sizeof *block) : NULL;
   if (block) {
-    *block = (Block){.parent = whole, .id = whole->id, .memory = whole->memory};
+    *block = (Block){.parent = whole,
+                     .id = whole->id,
+                     .offset = whole->offset + start.offset,
+                     .bytes = bytes ? bytes : whole->bytes,
+                     .access = whole->access & access_from_flags(flags),
+                     .memory = whole->memory};
     whole->references += keep(block, in_object(view));
   }
   layer_unlock();
@@ -127,11 +157,37 @@ gboolean memory_release(Place place, TraceRecord *call) {
   return call->buffer != 0;
 }
 
+Place in_box(cl_mem object, const size_t *origin, const size_t *sides, gsize element_bytes, gsize row_pitch,
+             gsize slice_pitch) {
+  HostBox box = host_box(NULL, sides, element_bytes, row_pitch, slice_pitch);
+  Place place = in_buffer(object, origin[0] * element_bytes + origin[1] * box.row_pitch + origin[2] * box.slice_pitch);
+  if (host_box_get_span(&box) != host_box_get_bytes(&box))
+    place.row_bytes = MIN(box.row_bytes, G_MAXUINT32);
+  return place;
+}
+
+Reach memory_get_reach(Place place) {
+  Reach reach = {0};
+  layer_lock();
+  const Block *block = find(place);
+  if (block)
+    reach.argument =
+        (BufferArgument){.buffer = block->id, .offset = block->offset, .bytes = block->bytes, .access = block->access};
+  for (; block; block = block->parent)
+    reach.is_aliased |= block->is_aliased;
+  layer_unlock();
+  return reach;
+}
+
 void memory_describe(Place place, TraceRecord *call) {
   layer_lock();
   const Block *block = find(place);
   call->buffer = block ? block->id : 0;
   call->memory = block ? block->memory : MEMORY_UNKNOWN;
+  call->offset = place.offset;
+  if (block)
+    call->offset += place.svm ? (guintptr)place.handle - block->home.key.first : block->offset;
+  call->row_bytes = place.row_bytes;
   layer_unlock();
 }
 
@@ -139,6 +195,37 @@ guint64 memory_query_bytes(cl_mem object) {
   size_t bytes = 0;
   next.clGetMemObjectInfo(object, CL_MEM_SIZE, sizeof bytes, &bytes, NULL);
   return bytes;
+}
+
+size_t image_query_size(cl_mem image, cl_image_info name) {
+  size_t size = 0;
+  next.clGetImageInfo(image, name, sizeof size, &size, NULL);
+  return size;
+}
+
+static void query_sides(cl_mem image, cl_mem_object_type type, size_t *sides) {
+  sides[0] = image_query_size(image, CL_IMAGE_WIDTH);
+  sides[1] = sides[2] = 1;
+  if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY)
+    sides[1] = image_query_size(image, CL_IMAGE_ARRAY_SIZE);
+  else if (type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE2D_ARRAY || type == CL_MEM_OBJECT_IMAGE3D)
+    sides[1] = image_query_size(image, CL_IMAGE_HEIGHT);
+  if (type == CL_MEM_OBJECT_IMAGE2D_ARRAY)
+    sides[2] = image_query_size(image, CL_IMAGE_ARRAY_SIZE);
+  else if (type == CL_MEM_OBJECT_IMAGE3D)
+    sides[2] = image_query_size(image, CL_IMAGE_DEPTH);
+}
+
+HostBox image_query_host_box(cl_mem image, const void *host, const size_t *sides, gsize row_pitch, gsize slice_pitch) {
+  cl_mem_object_type type = 0;
+  next.clGetMemObjectInfo(image, CL_MEM_TYPE, sizeof type, &type, NULL);
+  size_t whole[3];
+  if (!sides)
+    query_sides(image, type, whole);
+  /* In an array of one-dimensional images, each row is a slice. */
+  if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY && slice_pitch)
+    row_pitch = slice_pitch;
+  return host_box(host, sides ? sides : whole, image_query_size(image, CL_IMAGE_ELEMENT_SIZE), row_pitch, slice_pitch);
 }
 
 guint64 memory_get_svm_bytes(const void *address) {
@@ -192,6 +279,8 @@ void memory_end_mapping(Place place, TraceRecord *unmap) {
   while (mapping && mapping->key.first != unmap->host_address)
     mapping = TAILQ_NEXT(mapping, link);
   if (mapping) {
+    unmap->offset = mapping->offset;
+    unmap->row_bytes = mapping->row_bytes;
     unmap->bytes = mapping->bytes;
     unmap->flags = mapping->flags;
     if (unmap->status == CL_SUCCESS)

@@ -1,4 +1,4 @@
-#include "capture/layer/table.h"
+#include "capture/layer/objects/table.h"
 
 #include <search.h>
 
@@ -8,10 +8,14 @@ static int compare(const void *one, const void *other) {
   return (left->first > right->last) - (left->last < right->first);
 }
 
+void *table_find_overlap(const HandleTable *table, const HandleKey *key) {
+  void **node = tfind(key, &table->root, compare);
+  return node ? *node : NULL;
+}
+
 void *table_find(const HandleTable *table, const void *address) {
   HandleKey key = key_of(address, 1);
-  void **node = tfind(&key, &table->root, compare);
-  return node ? *node : NULL;
+  return table_find_overlap(table, &key);
 }
 
 gboolean table_add(HandleTable *table, HandleKey *key) {

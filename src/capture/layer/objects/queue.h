@@ -1,17 +1,21 @@
 /* The program's queues, and their commands whose stamps are still to come. Hold the lock. */
 #pragma once
 
-#include "capture/layer/device.h"
-#include "capture/layer/table.h"
+#include "capture/layer/objects/device.h"
+#include "capture/layer/objects/table.h"
 
 #include <sys/queue.h>
 
 #define MAX_QUEUE_PROPERTIES 33
 
+/* See contents.h. */
+typedef struct Arrival Arrival;
+
 typedef struct Pending {
   TAILQ_ENTRY(Pending) link;
   cl_event event; /* the layer's own reference */
   guint64 id;
+  Arrival *arrival;         /* or NULL */
   gboolean is_always_timed; /* unlike barriers and maps, to which a driver may give no stamps */
 } Pending;
 
@@ -32,7 +36,12 @@ typedef struct TracedQueue {
   size_t asked_bytes;
 } TracedQueue;
 
+/* Call this one without the lock. `asked` is the program's list of properties, if it gave one. */
+void queue_add(cl_command_queue handle, cl_device_id device, cl_command_queue_properties bits,
+               const cl_queue_properties *asked, size_t asked_count);
 TracedQueue *queue_find(cl_command_queue handle);
+/* Frees its handle for another queue. It stays in the list of all. */
+void queue_remove(const TracedQueue *queue);
 /* The start of the list of all queues. */
 TracedQueue *queue_get_newest(void);
 /* In a forked child. */

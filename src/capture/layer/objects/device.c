@@ -1,12 +1,11 @@
-#include "capture/layer/device.h"
+#include "capture/layer/objects/device.h"
 
 #include "capture/layer/log.h"
-#include "capture/layer/table.h"
+#include "capture/layer/objects/table.h"
 
 #include <stdlib.h>
 
 #define VENDOR_AMD 0x1002
-#define MAX_CONTEXT_DEVICES 256
 
 typedef struct {
   HandleKey key;

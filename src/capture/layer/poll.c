@@ -1,0 +1,33 @@
+#include "capture/layer/poll.h"
+
+/* Its id is 0 while there is none. */
+static _Thread_local TraceRecord open_run;
+
+TraceRecord poll_begin(const char *name) {
+  if (!open_run.id)
+    return call_begin(name, ACTIVITY_POLL);
+  /* The driver may run a callback inside the call, whose own calls must not log this run. */
+  TraceRecord run = open_run;
+  open_run.id = 0;
+  return run;
+}
+
+void poll_returned(TraceRecord *run, cl_int status) {
+  call_returned(run, status);
+  poll_end_run();
+  if (status != CL_SUCCESS || run->flags & TRACE_POLL_SAW_END)
+    call_log(run);
+  else
+    open_run = *run;
+}
+
+void poll_end_run(void) {
+  if (!open_run.id)
+    return;
+  call_log(&open_run);
+  open_run.id = 0;
+}
+
+void poll_forget(void) {
+  open_run.id = 0;
+}
