@@ -31,7 +31,7 @@ static gboolean is_costly(const Diagnosis *diagnosis, const Finding *finding) {
 static void apply_rule(const Rule *rule, const Ledger *ledger, Diagnosis *diagnosis) {
   Unchecked unchecked = {.rule = rule->choice.name,
                          .reason = rule->why_unsupported ? rule->why_unsupported(ledger) : NULL};
-  if (!diagnosis->is_timed && !rule->is_incorrect) {
+  if (!diagnosis->is_timed && !rule->is_incorrect && !rule->counts_bytes) {
     unchecked.reason = "the trace's times cannot be judged";
     g_array_append_val(diagnosis->unchecked, unchecked);
     return;
@@ -51,6 +51,8 @@ static void apply_rule(const Rule *rule, const Ledger *ledger, Diagnosis *diagno
     return;
   }
   finding_clear(finding);
+  if (context.unchecked)
+    unchecked.reason = context.unchecked;
   if (unchecked.reason)
     g_array_append_val(diagnosis->unchecked, unchecked);
 }

@@ -36,6 +36,7 @@ void operation_table_free(OperationTable *table) {
   for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
     g_array_unref(arrays[i]);
   g_hash_table_unref(table->host_addressable);
+  g_free(table->wastes);
   side_tables_unref(table->side_tables);
   g_free(table);
 }

@@ -49,9 +49,9 @@ typedef struct {
   guint moves_chunk : 1;    /* of the gallery, in Riffle's own run */
   guint first_launch : 1;   /* of its kernel */
   guint is_setup : 1;       /* a map that pins or first touches a buffer, or its unmap */
-  guint in_run : 1;
-  guint ran_alone : 1; /* for half of its time or more */
-  guint32 map;         /* of an unmap: the index of its map, plus 1 */
+  guint in_run : 1;         /* a rule that finds it needless takes it out */
+  guint ran_alone : 1;      /* for half of its time or more */
+  guint32 map;              /* of an unmap: the index of its map, plus 1 */
 } Operation;
 
 typedef struct {
@@ -81,6 +81,7 @@ struct OperationTable {
   GArray *searches, *work, *staging; /* spans; staging is part of the work */
   GArray *hashing;                   /* spans in which the recorder hashed contents, which are no part of the work */
   GHashTable *host_addressable;      /* the ids of SVM and of USE_HOST_PTR buffers */
+  guint8 *wastes;                    /* once `table_get_wastes` has worked them out */
 };
 
 /* What a call waited for, as far as the trace lists it. */

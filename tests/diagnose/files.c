@@ -114,7 +114,7 @@ static void test_cliloader_slow_wait(void) {
   g_assert_null(at(report, "/transfers/0"));
   g_assert_null(at(report, "/verdict"));
   assert_contains(text_at(report, "/no_verdict"), "maps held the device up for 1 s that no event shows");
-  g_assert_cmpstr(text_at(report, "/unchecked/1/rule"), ==, "missing-flush");
+  assert_contains(text_at(report, "/unchecked"), "missing-flush");
 }
 
 /* The first barrier has no command, and the second's spans its wait. */

@@ -144,3 +144,12 @@ void assert_findings(const Diagnosis *diagnosis, const char *rules) {
     g_string_append_printf(found, "%s%s", i > 0 ? " " : "", diagnosis_get_finding(diagnosis, i)->rule);
   g_assert_cmpstr(found->str, ==, rules);
 }
+
+const char *find_unchecked(const Diagnosis *diagnosis, const char *rule) {
+  for (guint i = 0; i < diagnosis->unchecked->len; i++) {
+    const Unchecked *unchecked = &g_array_index(diagnosis->unchecked, Unchecked, i);
+    if (g_str_equal(unchecked->rule, rule))
+      return unchecked->reason;
+  }
+  return NULL;
+}

@@ -73,5 +73,7 @@ void made_up_phase(MadeUpRun *made_up, const char *name, gint64 begin);
 Diagnosis *made_up_diagnose(const MadeUpRun *made_up, double link);
 /* The rules found, in order, with a space between. */
 void assert_findings(const Diagnosis *diagnosis, const char *rules);
+/* Why the rule was not checked, or NULL where it was. */
+const char *find_unchecked(const Diagnosis *diagnosis, const char *rule);
 #define assert_lost(diagnosis, index, microseconds)                                                                    \
   g_assert_cmpfloat_with_epsilon(diagnosis_get_finding(diagnosis, index)->seconds_lost * 1e6, microseconds, 1)

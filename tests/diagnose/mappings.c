@@ -74,7 +74,7 @@ static void test_work_is_told_from_waiting_for_a_core(void) {
     if (runs[i].copying) {
       assert_lost(diagnosis, 0, ROUNDS * runs[i].copying);
     } else {
-      assert_contains(g_array_index(diagnosis->unchecked, Unchecked, 0).reason, runs[i].unchecked);
+      assert_contains(find_unchecked(diagnosis, "hidden-copy"), runs[i].unchecked);
       g_assert_true(runs[i].core_wait >= 0 || diagnosis->no_verdict);
     }
   }
@@ -152,7 +152,7 @@ static void test_exhaustion(void) {
     allocate(&made_up, MEMORY_ALLOC_HOST, 0);
   made_up_call(&made_up, (Step){ACTIVITY_MAP, MEMORY_ALLOC_HOST, BYTES, .status = -12});
   g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
-  assert_findings(diagnosis, "device-memory-exhausted pageable-transfer");
+  assert_findings(diagnosis, "device-memory-exhausted failed-call pageable-transfer");
   assert_lost(diagnosis, 0, 0);
   assert_contains(
       diagnosis_get_finding(diagnosis, 0)->evidence,

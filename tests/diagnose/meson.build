@@ -10,6 +10,6 @@ endforeach
 foreach name : ['sites', 'profile']
   tests += {'name': 'diagnose-' + name, 'sources': files(name + '.c', 'made-up-run.c')}
 endforeach
-foreach name : ['dataflow']
+foreach name : ['dataflow', 'needless', 'health']
   tests += {'name': 'diagnose-' + name, 'sources': files(name + '.c', 'made-up-run.c')}
 endforeach

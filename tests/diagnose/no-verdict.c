@@ -46,7 +46,8 @@ static void assert_no_verdict(const MadeUpRun *made_up, const char *cause) {
   g_autoptr(Diagnosis) diagnosis = made_up_diagnose(made_up, MADE_UP_LINK);
   g_assert_nonnull(diagnosis->no_verdict);
   assert_contains(diagnosis->no_verdict, cause);
-  assert_findings(diagnosis, "");
+  for (guint i = 0; i < diagnosis->findings->len; i++)
+    g_assert_true(diagnosis_get_finding(diagnosis, i)->is_incorrect);
   g_assert_true(isnan(diagnosis->busy_seconds[VERDICT_HOST]));
 
   FILE *stream = fopen("t.json", "w");
@@ -133,14 +134,16 @@ static void test_work_that_failed(void) {
   g_auto(MadeUpRun) made_up = made_up_start(FALSE);
   write_and_launch(&made_up, 2);
   made_up_call(&made_up, (Step){ACTIVITY_KERNEL, .status = -54});
-  assert_link_bound(&made_up);
+  g_autoptr(Diagnosis) one_failure = made_up_diagnose(&made_up, MADE_UP_LINK);
+  g_assert_null(one_failure->no_verdict);
+  assert_findings(one_failure, "failed-call pageable-transfer");
   for (int i = 0; i < 8; i++)
     made_up_call(&made_up, (Step){ACTIVITY_KERNEL, .status = -54});
   assert_no_verdict(&made_up, "9 of 13 transfers and kernels failed");
 
   made_up_call(&made_up, (Step){ACTIVITY_ALLOCATE, MEMORY_DEVICE, GIB, .status = -4});
   g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
-  assert_findings(diagnosis, "device-memory-exhausted");
+  assert_findings(diagnosis, "device-memory-exhausted failed-call");
 }
 
 static void test_gaps(void) {

@@ -7,6 +7,7 @@ typedef struct {
   const char *rule;
   const char *card; /* the simulated card's settings, or NULL for the bare device */
   const char *sizes;
+  gboolean needs_contents;
 } Case;
 
 static const Case cases[] = {
@@ -21,6 +22,12 @@ static const Case cases[] = {
     {"misaligned-host-pointer", "pose=amd,link=1G", "128M 4 0"},
     {"device-memory-exhausted", "memory=16M", "4M 8 0"},
     {"missing-flush", NULL, "4K 3 1"},
+    {"failed-call", NULL, "4K 3 0"},
+    {"unfinished-work", NULL, "4K 1 1"},
+    {"unused-buffer", NULL, "32M 4 1"},
+    {"unused-transfer", "link=40M,pageable=20M", "1M 4 1"},
+    {"round-trip", "link=40M", "1M 5 1", .needs_contents = TRUE},
+    {"repeated-upload", "link=40M", "1M 8 1", .needs_contents = TRUE},
 };
 
 static char *dup_environment(const char *card) {
@@ -34,16 +41,20 @@ static Diagnosis *diagnose_file(const char *path) {
   return diagnosis_new(table, NULL);
 }
 
-static Diagnosis *diagnose_program(const char *card, const char *command) {
+static Diagnosis *diagnose_traced(const char *card, const char *options, const char *command) {
   g_autofree char *environment = dup_environment(card);
-  g_autoptr(Outcome) outcome = harness_shell("%s riffle trace -o trace.json -- %s", environment, command);
+  g_autoptr(Outcome) outcome = harness_shell("%s riffle trace %s -o trace.json -- %s", environment, options, command);
   assert_outcome(outcome, 0, "");
   return diagnose_file("trace.json");
 }
 
+static Diagnosis *diagnose_program(const char *card, const char *command) {
+  return diagnose_traced(card, "", command);
+}
+
 static Diagnosis *diagnose_case(const Case *it, const char *form) {
   g_autofree char *command = g_strdup_printf("\"$RIFFLE_FAULT_PROGRAM\" %s %s %s", it->rule, form, it->sizes);
-  return diagnose_program(it->card, command);
+  return diagnose_traced(it->card, it->needs_contents ? "--contents" : "", command);
 }
 
 static const Finding *find(const Diagnosis *diagnosis, const char *rule) {

@@ -1,23 +1,23 @@
 /* The rules about faults that lose no time. They look at the whole trace, set-up included. */
 #include "diagnose/rules/rules.h"
+#include "support/opencl-status.h"
 #include "trace/held-memory.h"
 
-/* NULL where the status is no refusal of memory. */
-static const char *refusal_name(const Operation *operation) {
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+
+gboolean was_refused_memory(const Operation *operation) {
   switch (operation->status) {
-  case -4:
-    return "CL_MEM_OBJECT_ALLOCATION_FAILURE";
-  case -5: /* From a kernel or a wait, this is mostly a bad access. */
-    return operation->activity == ACTIVITY_ALLOCATE || operation->activity == ACTIVITY_MAP ? "CL_OUT_OF_RESOURCES"
-                                                                                           : NULL;
-  case -6:
-    return "CL_OUT_OF_HOST_MEMORY";
-  case -12:
-    return "CL_MAP_FAILURE";
-  case -61:
-    return operation->bytes > 0 ? "CL_INVALID_BUFFER_SIZE" : NULL;
+  case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+  case CL_OUT_OF_HOST_MEMORY:
+  case CL_MAP_FAILURE:
+    return TRUE;
+  case CL_OUT_OF_RESOURCES: /* From a kernel or a wait, this is mostly a bad access. */
+    return operation->activity == ACTIVITY_ALLOCATE || operation->activity == ACTIVITY_MAP;
+  case CL_INVALID_BUFFER_SIZE:
+    return operation->bytes > 0;
   default:
-    return NULL;
+    return FALSE;
   }
 }
 
@@ -46,7 +46,7 @@ static void describe_exhaustion(RuleContext *context, const Operation *refused) 
   g_autofree char *more =
       g_strdup_printf(" In all, %s calls were refused.", count_text(context->finding.events->len).text);
   rule_set_evidence(context, "%s%s failed with %s (%d). Held then: %s in %s device buffer%s, and %s in %s pinned%s.%s",
-                    refused->name, refused->bytes ? size : "", refusal_name(refused), refused->status,
+                    refused->name, refused->bytes ? size : "", opencl_status_name(refused->status), refused->status,
                     size_text(device_bytes).text, count_text(device_buffers).text, device_buffers == 1 ? "" : "s",
                     size_text(pinned_bytes).text, count_text(pinned_buffers).text,
                     pinned_buffers > 0 ? ", which some drivers charge to device memory too" : "",
@@ -66,7 +66,7 @@ static void describe_exhaustion(RuleContext *context, const Operation *refused) 
 void inquire_exhaustion(RuleContext *context) {
   const Operation *first = NULL;
   FOR_EACH_OPERATION(operation, context->table) {
-    if (!refusal_name(operation))
+    if (!was_refused_memory(operation))
       continue;
     if (!first)
       first = operation;
@@ -88,9 +88,11 @@ typedef struct {
 typedef struct {
   RuleContext *context;
   GHashTable *awaited; /* id -> Operation */
+  GHashTable *setters; /* the id of a user event -> the Operation of the command whose callback sets it */
   GHashTable *queues;  /* queue -> QueueState */
   const Operation *all_flushed_by;
   Crossing first;
+  guint count;
 } Flushes;
 
 static void queue_state_free(gpointer data) {
@@ -113,17 +115,47 @@ static gboolean is_flushed(const Flushes *flushes, const Operation *command) {
   return (by && by >= command) || (flushes->all_flushed_by && flushes->all_flushed_by >= command);
 }
 
+static void note_crossing(Flushes *flushes, Crossing crossing) {
+  if (flushes->count++ == 0)
+    flushes->first = crossing;
+  rule_note(flushes->context, crossing.awaited, 0);
+  rule_note(flushes->context, crossing.waiter, 0);
+}
+
 /* The flush may follow the enqueue that needs it, so long as it comes before the host depends on the waiter. */
 static void demand_through(Flushes *flushes, QueueState *queue, const Operation *last, gboolean only_finished) {
   for (const Crossing *next; (next = g_queue_peek_head(&queue->crossings)) && next->waiter <= last;) {
     g_autofree Crossing *crossing = g_queue_pop_head(&queue->crossings);
-    if (is_flushed(flushes, crossing->awaited) || (only_finished && !crossing->waiter->has_command))
-      continue;
-    if (!flushes->first.waiter)
-      flushes->first = *crossing;
-    rule_note(flushes->context, crossing->awaited, 0);
-    rule_note(flushes->context, crossing->waiter, 0);
+    if (!is_flushed(flushes, crossing->awaited) && (!only_finished || crossing->waiter->has_command))
+      note_crossing(flushes, *crossing);
   }
+}
+
+static void add_crossing(const Flushes *flushes, const Operation *waiter, const Operation *awaited) {
+  if (waiter->enqueued && awaited->queue != waiter->queue && !is_flushed(flushes, awaited))
+    g_queue_push_tail(&queue_of(flushes, waiter)->crossings, g_memdup2(&(Crossing){waiter, awaited}, sizeof(Crossing)));
+}
+
+static gboolean is_flushed_during(const Flushes *flushes, const Operation *wait, const Operation *command) {
+  const OperationTable *table = flushes->context->table;
+  const Operation *end = table_get_operation(table, table->operations->len);
+  for (const Operation *call = wait + 1; call < end && call->call_begin < wait->call_end; call++) {
+    if (call->queue == command->queue && (call->blocking || call->activity == ACTIVITY_FLUSH))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* A wait for a user event flushes no queue, so it may never see the callback that is to set the event. Another thread
+ * that enqueued the command may be about to flush it. */
+static void follow_user_event(Flushes *flushes, const Operation *call, guint64 event) {
+  const Operation *setter = g_hash_table_lookup(flushes->setters, GSIZE_TO_POINTER(event));
+  if (!setter || setter > call)
+    return;
+  if (call->activity != ACTIVITY_WAIT)
+    add_crossing(flushes, call, setter);
+  else if (call->thread == setter->thread && !is_flushed(flushes, setter) && !is_flushed_during(flushes, call, setter))
+    note_crossing(flushes, (Crossing){call, setter});
 }
 
 static void follow_call(Flushes *flushes, const Operation *call) {
@@ -142,10 +174,11 @@ static void follow_call(Flushes *flushes, const Operation *call) {
   for (guint i = 0; i < count; i++) {
     if (waits_for_events)
       queue_of(flushes, awaited[i])->flushed_by = call;
-    else if (call->enqueued && awaited[i]->queue != call->queue && !is_flushed(flushes, awaited[i]))
-      g_queue_push_tail(&queue_of(flushes, call)->crossings,
-                        g_memdup2(&(Crossing){call, awaited[i]}, sizeof(Crossing)));
+    else
+      add_crossing(flushes, call, awaited[i]);
   }
+  for (guint i = 0; i < listed; i++)
+    follow_user_event(flushes, call, dependencies[i].awaited);
   for (guint i = 0; i < count && waits_for_events; i++)
     demand_through(flushes, queue_of(flushes, awaited[i]), awaited[i], FALSE);
   if (!waits_for_events && (call->blocking || call->activity == ACTIVITY_FLUSH))
@@ -165,13 +198,45 @@ static GHashTable *dup_awaited(const OperationTable *table) {
   return awaited;
 }
 
+static GHashTable *dup_setters(const OperationTable *table, GHashTable *awaited) {
+  GHashTable *setters = g_hash_table_new(NULL, NULL);
+  FOR_EACH_OPERATION(call, table) {
+    guint count = 0;
+    const Dependency *named = call->activity == ACTIVITY_SET_EVENT ? table_get_dependencies(table, call, &count) : NULL;
+    if (count == 2)
+      g_hash_table_insert(setters, GSIZE_TO_POINTER(named[0].awaited),
+                          g_hash_table_lookup(awaited, GSIZE_TO_POINTER(named[1].awaited)));
+  }
+  return setters;
+}
+
+static void describe_missing_flush(RuleContext *context, Crossing first, guint count) {
+  const char *awaited = first.awaited->form == FORM_BARRIER ? "marker" : activity_name(first.awaited->activity);
+  if (first.waiter->activity == ACTIVITY_WAIT) {
+    rule_set_evidence(context,
+                      "%s time%s the program waited for a command that nothing had flushed: first in %s, for a user "
+                      "event that the callback of the %s on queue %u sets. A driver need never start that command.",
+                      count_text(count).text, count == 1 ? "" : "s", first.waiter->name, awaited, first.awaited->queue);
+    rule_set_remedy(context, "Call clFlush on the command's queue before waiting for the user event, since that wait "
+                             "flushes no queue.");
+    return;
+  }
+  rule_set_evidence(context,
+                    "%s time%s a command waited on an event of another queue that nothing had flushed: first the %s "
+                    "on queue %u, for the %s on queue %u. A driver need never start that command.",
+                    count_text(count).text, count == 1 ? "" : "s", activity_name(first.waiter->activity),
+                    first.waiter->queue, awaited, first.awaited->queue);
+  rule_set_remedy(context, "Call clFlush on the queue that makes the event before another queue waits on it.");
+}
+
 void inquire_missing_flush(RuleContext *context) {
   const OperationTable *table = context->table;
   if (table->dependencies->len == 0 || table->facts.lost_records > 0)
     return;
   g_autoptr(GHashTable) awaited = dup_awaited(table);
   g_autoptr(GHashTable) queues = g_hash_table_new_full(NULL, NULL, NULL, queue_state_free);
-  Flushes flushes = {context, awaited, queues};
+  g_autoptr(GHashTable) setters = dup_setters(table, awaited);
+  Flushes flushes = {.context = context, .awaited = awaited, .setters = setters, .queues = queues};
   FOR_EACH_OPERATION(call, table) {
     follow_call(&flushes, call);
   }
@@ -179,14 +244,6 @@ void inquire_missing_flush(RuleContext *context) {
   g_autoptr(GList) states = g_hash_table_get_values(queues);
   for (GList *link = states; link; link = link->next)
     demand_through(&flushes, link->data, table_get_operation(table, table->operations->len - 1), TRUE);
-  if (!flushes.first.waiter)
-    return;
-  guint count = context->finding.events->len / 2;
-  rule_set_evidence(context,
-                    "%s time%s a command waited on an event of another queue that nothing had flushed: first the %s "
-                    "on queue %u, for the %s on queue %u. A driver need never start that command.",
-                    count_text(count).text, count == 1 ? "" : "s", activity_name(flushes.first.waiter->activity),
-                    flushes.first.waiter->queue, activity_name(flushes.first.awaited->activity),
-                    flushes.first.awaited->queue);
-  rule_set_remedy(context, "Call clFlush on the queue that makes the event before another queue waits on it.");
+  if (flushes.count > 0)
+    describe_missing_flush(context, flushes.first, flushes.count);
 }

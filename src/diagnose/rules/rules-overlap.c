@@ -1,8 +1,13 @@
 /* The rule no-overlap. */
+#include "diagnose/dataflow.h"
 #include "diagnose/rules/rules.h"
+
+#include <math.h>
 
 /* With fewer turns than this, a pipeline would gain little. */
 #define FEW_TURNS 3
+/* Each transfer is compared with this many commands around it at most, which keeps the time linear. */
+#define NEIGHBOURS 32
 
 /* Bulk transfers, and the kernels that follow them. Times are those that nothing else hid. */
 typedef struct {
@@ -12,14 +17,61 @@ typedef struct {
   /* The durations of the commands that ran alone, less those of the others. Above 0, most of the time was alone. */
   gint64 moving_alone, computing_alone;
   gboolean has_kernel;
+  gboolean shares_buffer; /* a transfer that could overlap a kernel needs a second buffer to do so */
 } Turn;
 
-static void extend_turn(Turn *turn, const Operation *command) {
+static const Operation *get_command(const RuleContext *context, guint index) {
+  return context->ledger->commands->pdata[index];
+}
+
+/* A download that the host turns into the next upload lies between two kernels, and so does that upload. Neither can
+ * be hidden. */
+static gboolean is_fed_back(const RuleContext *context, guint index) {
+  const Operation *transfer = get_command(context, index);
+  gboolean is_upload = transfer->traffic == TRAFFIC_UPLOAD;
+  for (guint distance = 1; distance <= NEIGHBOURS; distance++) {
+    guint other_index = is_upload ? index - distance : index + distance;
+    if (other_index >= context->ledger->commands->len || get_command(context, other_index)->traffic == TRAFFIC_SCAN)
+      return FALSE;
+    const Operation *other = get_command(context, other_index);
+    if (is_upload ? dataflow_feeds_back(other, transfer)
+                  : other->traffic == TRAFFIC_UPLOAD && dataflow_feeds_back(transfer, other))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean can_be_hidden(const RuleContext *context, guint index) {
+  return is_bulk_transfer(get_command(context, index)) &&
+         (!context->table->facts.has_details || !is_fed_back(context, index));
+}
+
+/* An upload would run beside the kernels before it, and a download beside those after it. */
+static gboolean needs_second_buffer(const RuleContext *context, guint index) {
+  const Operation *transfer = get_command(context, index);
+  gboolean has_met_kernel = FALSE;
+  for (guint distance = 1; distance <= NEIGHBOURS; distance++) {
+    guint other_index = transfer->traffic == TRAFFIC_UPLOAD ? index - distance : index + distance;
+    if (other_index >= context->ledger->commands->len)
+      return FALSE;
+    const Operation *other = get_command(context, other_index);
+    if (has_met_kernel && is_bulk_transfer(other))
+      return FALSE;
+    if (other->traffic == TRAFFIC_SCAN && dataflow_may_conflict(context->table, transfer, other))
+      return TRUE;
+    has_met_kernel |= other->traffic == TRAFFIC_SCAN;
+  }
+  return TRUE;
+}
+
+static void extend_turn(const RuleContext *context, Turn *turn, guint index) {
+  const Operation *command = get_command(context, index);
   gint64 alone = command->ran_alone ? command_time(command) : -command_time(command);
   turn->count++;
   turn->end = MAX(turn->end, command->end);
   turn->overhead += command->overhead;
-  if (is_bulk_transfer(command)) {
+  if (can_be_hidden(context, index)) {
+    turn->shares_buffer = turn->shares_buffer || needs_second_buffer(context, index);
     turn->moving += command->exposed;
     turn->moving_alone += alone;
   } else if (command->traffic == TRAFFIC_SCAN) {
@@ -55,7 +107,7 @@ static GArray *dup_serial_turns(const RuleContext *context) {
       close_turn(context, &turn, turns);
       turn = (Turn){.first = i, .begin = turn.end, .end = turn.end};
     }
-    extend_turn(&turn, command);
+    extend_turn(context, &turn, i);
   }
   close_turn(context, &turn, turns);
   return turns;
@@ -82,16 +134,19 @@ void inquire_no_overlap(RuleContext *context) {
   guint searches = context->ledger->passes;
   if (turns->len < FEW_TURNS * searches)
     return;
+  /* The first turn of each search fills the pipeline, and so saves nothing. */
+  double saved_share = (double)(turns->len - searches) / turns->len;
   Turn total = {0};
   for (guint i = 0; i < turns->len; i++) {
     const Turn *turn = &g_array_index(turns, Turn, i);
-    gint64 loss = turn_loss(turn);
+    gint64 loss = llround(saved_share * (double)turn_loss(turn));
     total.moving += turn->moving;
     total.computing += turn->computing;
     total.staging += turn->staging;
+    total.shares_buffer |= turn->shares_buffer;
     for (guint j = turn->first; j < turn->first + turn->count; j++) {
       const Operation *command = context->ledger->commands->pdata[j];
-      if (!is_bulk_transfer(command) && !(command->in_run && command->traffic == TRAFFIC_SCAN))
+      if (!can_be_hidden(context, j) && !(command->in_run && command->traffic == TRAFFIC_SCAN))
         continue;
       rule_note(context, command, loss);
       loss = 0;
@@ -99,15 +154,16 @@ void inquire_no_overlap(RuleContext *context) {
         g_hash_table_add(buffers, GSIZE_TO_POINTER(command->buffer));
     }
   }
-  /* The first turn of each search fills the pipeline, and so saves nothing. */
-  context->finding.seconds_lost *= (double)(turns->len - searches) / turns->len;
   g_autofree char *staging =
       g_strdup_printf(", and staging for %s", duration_text(to_seconds((double)total.staging)).text);
   rule_set_evidence(context, "In %s turns, transfers ran alone for %s, kernels for %s%s.", count_text(turns->len).text,
                     duration_text(to_seconds((double)total.moving)).text,
                     duration_text(to_seconds((double)total.computing)).text, total.staging > 0 ? staging : "");
   advise_more_buffers(context, g_hash_table_size(buffers), &total);
-  rule_set_remedy(context, "Where the chunks are independent, rotate two device buffers and give transfers a queue "
-                           "of their own: enqueue the next non-blocking clEnqueueWriteBuffer while the kernel runs, "
-                           "order the two with events, and clFlush both queues.");
+  g_autofree char *remedy = g_strdup_printf(
+      "Where the host does not need one turn's results to make the next one's input, %sgive transfers a queue of their "
+      "own: enqueue the next non-blocking transfer while the kernel runs, order the two with events, and clFlush both "
+      "queues.",
+      total.shares_buffer ? "rotate two device buffers and " : "");
+  rule_set_remedy(context, remedy);
 }

@@ -1,5 +1,6 @@
 #include "diagnose/rules/rules.h"
 
+#include "diagnose/dataflow.h"
 #include "diagnose/diagnosis.h"
 
 static const char *needs_pointers(const Ledger *ledger) {
@@ -20,6 +21,18 @@ static const char *needs_wait_lists(const Ledger *ledger) {
   if (table->facts.lost_records > 0)
     return "a flush may be among the records that were lost";
   return table->facts.lacks & TRACE_LACKS_WAIT_LISTS ? "the trace has no wait lists" : NULL;
+}
+
+/* Riffle's engine records neither its ending nor its kernels' arguments, and has no such faults to look for. */
+static const char *needs_ending(const Ledger *ledger) {
+  const OperationTable *table = ledger->table;
+  if (table->is_own || (table->facts.has_details && table->facts.end > 0))
+    return NULL;
+  return "the trace does not say how the program ended";
+}
+
+static const char *needs_dataflow(const Ledger *ledger) {
+  return ledger->table->is_own ? NULL : dataflow_why_unknown(ledger->table);
 }
 
 /* cliloader says only whether a device is a processor. */
@@ -57,10 +70,31 @@ static const Rule rules[] = {
      .inquire = inquire_exhaustion,
      .why_unsupported = needs_statuses,
      .is_incorrect = TRUE},
+    {.choice = {.name = "failed-call", .summary = "OpenCL calls failed"},
+     .inquire = inquire_failed_call,
+     .why_unsupported = needs_statuses,
+     .is_incorrect = TRUE},
+    {.choice = {.name = "unfinished-work", .summary = "The program ended before its work did"},
+     .inquire = inquire_unfinished_work,
+     .why_unsupported = needs_ending,
+     .is_incorrect = TRUE},
     {.choice = {.name = "missing-flush", .summary = "A command waits on a queue that was not flushed"},
      .inquire = inquire_missing_flush,
      .why_unsupported = needs_wait_lists,
      .is_incorrect = TRUE},
+    {.choice = {.name = "unused-buffer", .summary = "Buffers hold memory that nothing uses"},
+     .inquire = inquire_unused_buffer,
+     .why_unsupported = needs_dataflow,
+     .counts_bytes = TRUE},
+    {.choice = {.name = "unused-transfer", .summary = "Uploads are never read"},
+     .inquire = inquire_unused_transfer,
+     .why_unsupported = needs_dataflow},
+    {.choice = {.name = "round-trip", .summary = "Data is fetched and sent back unchanged"},
+     .inquire = inquire_round_trip,
+     .why_unsupported = needs_dataflow},
+    {.choice = {.name = "repeated-upload", .summary = "The same bytes are uploaded again"},
+     .inquire = inquire_repeated_upload,
+     .why_unsupported = needs_dataflow},
     {.choice = {.name = "misaligned-host-pointer", .summary = "A misaligned host pointer rules out the fast path"},
      .inquire = inquire_misaligned,
      .why_unsupported = needs_pointers},

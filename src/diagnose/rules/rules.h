@@ -14,6 +14,7 @@ typedef struct {
   OperationTable *table;
   Finding finding;          /* it is reported only if the rule gives it evidence */
   GHashTable *site_numbers; /* stack -> its place in the finding's sites, from 1 */
+  const char *unchecked;    /* static: why the rule could not judge what it saw, where it reports nothing */
   gint64 worst_loss;
   gint64 loss_by_form[FORM_COUNT];
 } RuleContext;
@@ -26,6 +27,7 @@ typedef struct {
   /* Optional. Says why the trace cannot support the rule, or returns NULL where it can. */
   const char *(*why_unsupported)(const Ledger *ledger);
   gboolean is_incorrect; /* a fault of correctness, which is reported although it loses no time */
+  gboolean counts_bytes; /* it is priced in memory, and so holds even where the trace's times cannot be judged */
 } Rule;
 
 /* In the order in which they take their losses: a second that one has taken is gone for those after it. */
@@ -42,6 +44,15 @@ void inquire_small_transfers(RuleContext *context);
 void inquire_no_overlap(RuleContext *context);
 void inquire_exhaustion(RuleContext *context);
 void inquire_missing_flush(RuleContext *context);
+void inquire_failed_call(RuleContext *context);
+void inquire_unfinished_work(RuleContext *context);
+void inquire_unused_buffer(RuleContext *context);
+void inquire_unused_transfer(RuleContext *context);
+void inquire_round_trip(RuleContext *context);
+void inquire_repeated_upload(RuleContext *context);
+
+/* Whether it failed in a way that the rule device-memory-exhausted reports. */
+gboolean was_refused_memory(const Operation *operation);
 
 /* Lists an operation as evidence, and adds `loss` to the finding. */
 void rule_note(RuleContext *context, const Operation *operation, gint64 loss);

@@ -8,6 +8,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define RING 3
 
@@ -158,6 +159,81 @@ static void device_memory_exhausted(Fixture *it) {
   }
 }
 
+static void failed_call(Fixture *it) {
+  g_autofree guint8 *heap = dup_heap(it->bytes);
+  cl_mem buffer = fixture_buffer(it, CL_MEM_READ_WRITE, it->bytes, NULL);
+  cl_platform_id platform = NULL;
+  cl_uint accelerators = 0;
+  CHECK(clGetDeviceInfo(it->device, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL));
+  clGetDeviceIDs(platform, CL_DEVICE_TYPE_ACCELERATOR, 0, NULL, &accelerators);
+  fixture_start(it);
+  for (guint i = 0; i < it->rounds; i++)
+    clEnqueueWriteBuffer(it->queue, buffer, CL_TRUE, it->cured ? 0 : 1, it->bytes, heap, 0, NULL, NULL);
+}
+
+/* Leaves without tidying up, which is no fault in the twin. */
+static void unfinished_work(Fixture *it) {
+  cl_mem buffer = fixture_buffer(it, CL_MEM_READ_WRITE, it->bytes, NULL);
+  cl_event gate = clCreateUserEvent(it->context, NULL);
+  fixture_launch(it, buffer, &gate, NULL);
+  if (it->cured) {
+    CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CHECK(clFinish(it->queue));
+  }
+  _exit(0);
+}
+
+static void unused_buffer(Fixture *it) {
+  cl_mem buffer = NULL;
+  fixture_start(it);
+  for (guint i = 0; i < it->rounds; i++) {
+    if (!buffer || !it->cured)
+      buffer = fixture_buffer(it, CL_MEM_READ_WRITE, it->bytes, NULL);
+  }
+  fixture_launch(it, buffer, NULL, NULL);
+}
+
+/* Clears the buffer before it fills it. */
+static void unused_transfer(Fixture *it) {
+  g_autofree guint8 *zeros = memset(dup_heap(it->bytes), 0, it->bytes);
+  guint8 *data = fixture_pin(it, it->bytes);
+  cl_mem buffer = fixture_buffer(it, CL_MEM_READ_WRITE, it->bytes, NULL);
+  fixture_start(it);
+  for (guint i = 0; i < it->rounds; i++) {
+    if (!it->cured)
+      write_blocking(it, buffer, zeros, it->bytes);
+    write_blocking(it, buffer, data, it->bytes);
+    fixture_launch(it, buffer, NULL, NULL);
+  }
+}
+
+static void round_trip(Fixture *it) {
+  guint8 *host = fixture_pin(it, it->bytes);
+  cl_mem buffer = fixture_buffer(it, CL_MEM_COPY_HOST_PTR, it->bytes, host);
+  fixture_start(it);
+  for (guint i = 0; i < it->rounds; i++) {
+    fixture_launch(it, buffer, NULL, NULL);
+    if (it->cured && i + 1 < it->rounds)
+      continue;
+    CHECK(clEnqueueReadBuffer(it->queue, buffer, CL_TRUE, 0, it->bytes, host, 0, NULL, NULL));
+    if (i + 1 < it->rounds)
+      write_blocking(it, buffer, host, it->bytes);
+  }
+}
+
+static void repeated_upload(Fixture *it) {
+  const guint8 *host = fixture_pin(it, it->bytes);
+  cl_mem table = fixture_buffer(it, CL_MEM_READ_ONLY, it->bytes, NULL);
+  cl_mem entry = fixture_buffer(it, CL_MEM_READ_WRITE, sizeof(cl_uint), NULL);
+  fixture_start(it);
+  for (guint i = 0; i < it->rounds; i++) {
+    if (i == 0 || !it->cured)
+      write_blocking(it, table, host, it->bytes);
+    CHECK(clEnqueueCopyBuffer(it->queue, table, entry, 0, 0, sizeof(cl_uint), 0, NULL, NULL));
+    fixture_launch(it, entry, NULL, NULL);
+  }
+}
+
 typedef struct {
   Choice choice;
   void (*run)(Fixture *fixture);
@@ -176,6 +252,12 @@ static const Program programs[] = {
     {{"misaligned-host-pointer"}, misaligned_host_pointer},
     {{"device-memory-exhausted"}, device_memory_exhausted},
     {{"missing-flush"}, missing_flush, TRUE},
+    {{"failed-call"}, failed_call},
+    {{"unfinished-work"}, unfinished_work, TRUE},
+    {{"unused-buffer"}, unused_buffer, TRUE},
+    {{"unused-transfer"}, unused_transfer, TRUE},
+    {{"round-trip"}, round_trip, TRUE},
+    {{"repeated-upload"}, repeated_upload, TRUE},
 };
 
 int main(int argc, char **argv) {
