@@ -18,7 +18,18 @@ subdir('cli')
 
 engine_dependencies = [gio, opencl, json_c, libcsv, zlib, libm]
 engine_archive = static_library('engine', engine_sources, dependencies: engine_dependencies)
-engine = declare_dependency(link_with: engine_archive, include_directories: '.', dependencies: engine_dependencies)
+# The launcher stays out of libriffle, whose users should not need what reads debug information.
+capture_archive = static_library(
+  'capture',
+  capture_sources,
+  capture_places,
+  dependencies: engine_dependencies + symbol_dependencies,
+)
+engine = declare_dependency(
+  link_with: [capture_archive, engine_archive],
+  include_directories: '.',
+  dependencies: engine_dependencies,
+)
 
 # The map is the list of exported symbols: it only ever grows.
 libriffle = shared_library(

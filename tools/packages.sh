@@ -2,9 +2,9 @@
 # The Debian and Ubuntu packages that Riffle needs, and how to get them.
 
 engine_packages=(gcc libc6-dev meson ninja-build pkg-config libglib2.0-dev ocl-icd-opencl-dev libjson-c-dev libcsv-dev
-  zlib1g-dev libunwind-dev libdw-dev libxxhash-dev)
+  zlib1g-dev libunwind-dev libdw-dev libiberty-dev libxxhash-dev)
 window_packages=(libgtk-4-dev libadwaita-1-dev adwaita-icon-theme librsvg2-common fonts-dejavu-core)
-test_packages=(pocl-opencl-icd xvfb xauth xdotool bsdutils libopenmpi-dev openmpi-bin binutils python3-numpy
+test_packages=(pocl-opencl-icd xvfb xauth xdotool bsdutils libopenmpi-dev openmpi-bin binutils g++ python3-numpy
   desktop-file-utils appstream locales)
 packaging_packages=(build-essential debhelper libopenmpi-dev)
 lint_packages=(clang-format clang-tidy shellcheck git python3-venv)

@@ -1,5 +1,7 @@
 #include "capture/decoder.h"
 
+#include <string.h>
+
 /* Each process counts its calls from 1, in this many bits of an id. The bits above them number the process. For the
  * first 131,072 processes, the id fits the 53 bits of a JSON number. */
 #define CALL_ID_BITS 36
@@ -9,15 +11,16 @@ struct Decoder {
   SideTables *tables;
   guint64 first_id;
   GHashTable *devices, *queues; /* their numbers in the trace, by those in the process */
-  /* By the number of an entry: an interned string for a text, else an index of the side tables. */
+  /* By the number of an entry: an interned string for a text, a SymbolModule, or else an index of the side tables. */
   GHashTable *defined[WIRE_KIND_COUNT];
 };
 
 void decoder_shared_init(DecoderShared *shared, Trace *trace) {
-  *shared = (DecoderShared){.trace = trace_ref(trace), .salt = g_uuid_string_random()};
+  *shared = (DecoderShared){.trace = trace_ref(trace), .symbolizer = symbolizer_new(), .salt = g_uuid_string_random()};
 }
 
 void decoder_shared_clear(DecoderShared *shared) {
+  symbolizer_free(shared->symbolizer);
   trace_unref(shared->trace);
   g_free(shared->salt);
 }
@@ -84,6 +87,7 @@ static void renumber_call(const Decoder *decoder, TraceRecord *call) {
   call->other_buffer = id_in_trace(decoder, call->other_buffer);
   for (gsize i = 0; i < TRACE_MAX_WAITS; i++)
     call->waits[i] = id_in_trace(decoder, call->waits[i]);
+  call->stack = look_up_index(decoder, WIRE_STACK, call->stack);
   if (call->activity == ACTIVITY_KERNEL)
     call->launch = look_up_index(decoder, WIRE_LAUNCH, call->launch);
   else if (call->activity == ACTIVITY_BUILD)
@@ -155,6 +159,34 @@ static gboolean take_launch(Decoder *decoder, const WireEntry *entry) {
   return TRUE;
 }
 
+static gboolean take_module(Decoder *decoder, const WireEntry *entry) {
+  WireModule module = {0};
+  if (entry->payload_bytes >= sizeof module)
+    return FALSE;
+  memcpy(&module, entry->payload, entry->payload_bytes);
+  define(decoder, entry, symbolizer_get_module(decoder->shared->symbolizer, module.path, &module.version));
+  return TRUE;
+}
+
+static void take_stack(Decoder *decoder, const WireEntry *entry) {
+  const WireFrame *sent = (const WireFrame *)entry->payload;
+  guint count = entry->payload_bytes / sizeof *sent;
+  g_autofree RawFrame *frames = g_new(RawFrame, count);
+  for (guint i = 0; i < count; i++) {
+    frames[i] = (RawFrame){.module = (SymbolModule *)look_up(decoder, WIRE_MODULE, sent[i].module),
+                           .offset = sent[i].offset,
+                           .function = look_up(decoder, WIRE_TEXT, sent[i].function),
+                           .file = look_up(decoder, WIRE_TEXT, sent[i].file),
+                           .line = sent[i].line};
+    /* The layer had no room for this frame's entry, and without the frame the site could be wrong. */
+    if (!frames[i].module && !frames[i].file)
+      return;
+  }
+  g_autofree Stack *stack = count ? symbolizer_make_stack(decoder->shared->symbolizer, frames, count) : NULL;
+  if (stack)
+    define(decoder, entry, GUINT_TO_POINTER(side_tables_add_stack(decoder->tables, stack)));
+}
+
 gboolean decoder_take(Decoder *decoder, const WireEntry *entry) {
   switch (entry->kind) {
   case WIRE_RECORD:
@@ -166,6 +198,11 @@ gboolean decoder_take(Decoder *decoder, const WireEntry *entry) {
     return take_launch(decoder, entry);
   case WIRE_BUILD_LOG:
     take_build_log(decoder, entry);
+    return TRUE;
+  case WIRE_MODULE:
+    return take_module(decoder, entry);
+  case WIRE_STACK:
+    take_stack(decoder, entry);
     return TRUE;
   default:
     return FALSE;

@@ -1,12 +1,14 @@
 /* Turns the entries of one process into a trace's records and side tables. */
 #pragma once
 
+#include "capture/symbols/symbolizer.h"
 #include "capture/wire.h"
 #include "trace/store.h"
 
 /* What the decoders of one run have in common. */
 typedef struct {
   Trace *trace;
+  Symbolizer *symbolizer;
   guint32 device_count, queue_count;
   guint64 calls, commands, failed_calls;
   guint64 searches; /* those of the calls that only look for platforms and devices */

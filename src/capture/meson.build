@@ -1,4 +1,4 @@
-# It takes only types from GLib's headers, and the linker refuses any symbol that is not libc's.
+# It takes only types from GLib's headers, and the linker refuses any symbol that is not libc's or libunwind's.
 capture_layer = shared_library(
   'riffle-capture',
   files(
@@ -32,6 +32,10 @@ capture_layer = shared_library(
     'layer/objects/memory.c',
     'layer/objects/program.c',
     'layer/objects/queue.c',
+    'layer/stack/modules.c',
+    'layer/stack/python.c',
+    'layer/stack/stack.c',
+    'layer/stack/unwinder.c',
     'layer/objects/table.c',
   ),
   include_directories: '..',
@@ -40,6 +44,7 @@ capture_layer = shared_library(
     opencl.partial_dependency(compile_args: true, includes: true),
     dependency('threads'),
     dependency('dl'),
+    dependency('libunwind', include_type: 'system'),
     dependency('libxxhash', include_type: 'system').partial_dependency(compile_args: true, includes: true),
   ],
   gnu_symbol_visibility: 'hidden',
@@ -48,7 +53,7 @@ capture_layer = shared_library(
   install_dir: get_option('libdir') / 'riffle',
 )
 
-engine_sources += configure_file(
+capture_places = configure_file(
   output: 'places.h',
   configuration: {
     # From bindir, unless they are absolute.
@@ -57,12 +62,22 @@ engine_sources += configure_file(
     'CAPTURE_LOADER_FOLDER': '"@0@"'.format(opencl.get_variable(pkgconfig: 'libdir', default_value: '/usr/lib')),
   },
 )
-engine_sources += files(
+capture_sources = files(
   'capture.c',
   'decoder.c',
   'environment.c',
   'loader.c',
   'program.c',
   'scratch.c',
+  'symbols/debug-info.c',
+  'symbols/elf-file.c',
+  'symbols/ownership.c',
+  'symbols/ranges.c',
+  'symbols/symbolizer.c',
   'tail.c',
 )
+symbol_dependencies = [
+  dependency('libdw', include_type: 'system'),
+  dependency('libelf', include_type: 'system'),
+  cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
+]

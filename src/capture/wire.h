@@ -4,7 +4,9 @@
 #include "trace/record.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdatomic.h>
+#include <sys/stat.h>
 
 /* Names the folder for the files. Without it, the layer records nothing. */
 #define WIRE_FOLDER_VARIABLE "RIFFLE_CAPTURE_FOLDER"
@@ -37,6 +39,8 @@ typedef enum {
   WIRE_TEXT,      /* a name, without a terminator */
   WIRE_LAUNCH,    /* a KernelLaunch */
   WIRE_BUILD_LOG, /* its text, without a terminator */
+  WIRE_MODULE,    /* a WireModule, up to the terminator of its path */
+  WIRE_STACK,     /* WireFrames, innermost first */
   WIRE_KIND_COUNT
 } WireKind;
 
@@ -54,3 +58,28 @@ typedef struct {
   guint32 name, label; /* numbers of texts, in place of the record's pointers */
   TraceRecord record;
 } WireRecord;
+
+/* Tells a file from one that has taken its place. */
+typedef struct {
+  guint64 inode, bytes, modified;
+} WireFileVersion;
+
+static inline WireFileVersion wire_file_version(const struct stat *status) {
+  return (WireFileVersion){.inode = status->st_ino,
+                           .bytes = status->st_size,
+                           .modified = (guint64)status->st_mtim.tv_sec * 1000000000 + status->st_mtim.tv_nsec};
+}
+
+/* An executable or a library. */
+typedef struct {
+  WireFileVersion version; /* zeros if the file that the process mapped is gone */
+  char path[PATH_MAX];
+} WireModule;
+
+/* A native frame has the first two members, and a frame of Python the others. */
+typedef struct {
+  guint64 offset;         /* of the call, as an address in the module's file */
+  guint32 module;         /* the number of its entry */
+  guint32 function, file; /* numbers of texts */
+  guint32 line;
+} WireFrame;

@@ -227,10 +227,10 @@ static void test_a_hidden_copy_shows_on_the_host_clock(void) {
   g_assert_cmpint(find_call(recording, "clFinish", 0)->end - unmap->begin, >=, NS_PER_SECOND / 4);
 }
 
-static void test_it_links_only_libc(void) {
+static void test_it_links_only_libc_and_libunwind(void) {
   g_autoptr(Outcome) needed =
       harness_shell("readelf -d \"$RIFFLE_LAYER\" | grep -o 'library: .*' | grep -v 'san\\.so'");
-  g_assert_true(g_regex_match_simple("^(library: \\[(libc\\.|ld-linux).*\n)+$", needed->out, 0, 0));
+  g_assert_true(g_regex_match_simple("^(library: \\[(libc\\.|libunwind\\.|ld-linux).*\n)+$", needed->out, 0, 0));
 }
 
 int main(int argc, char **argv) {
@@ -253,6 +253,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/layer/profiling-stays-hidden", test_profiling_stays_hidden);
   g_test_add_func("/layer/nothing-is-flushed", test_nothing_is_flushed);
   g_test_add_func("/layer/a-hidden-copy-shows-on-the-host-clock", test_a_hidden_copy_shows_on_the_host_clock);
-  g_test_add_func("/layer/it-links-only-libc", test_it_links_only_libc);
+  g_test_add_func("/layer/it-links-only-libc-and-libunwind", test_it_links_only_libc_and_libunwind);
   return harness_run();
 }

@@ -18,3 +18,5 @@ tests += {
   'sources': files('../../src/capture/layer/build-log.c', 'details.c', 'perfetto.c', 'recording.c'),
   'depends': [capture_subject],
 }
+
+subdir('sites')

@@ -50,6 +50,8 @@ CapturedRun *record(const char *line) {
   g_autoptr(GError) error = NULL;
   capture_run(&spec, trace, &recording->report, NULL, &error);
   g_assert_no_error(error);
+  recording->tables = side_tables_ref(trace_get_side_tables(trace));
+  recording->facts = trace_get_facts(trace);
   TracePosition position = {0};
   for (TraceRecord next; trace_read(trace, &position, &next, 1);) {
     /* Their number depends on how long the run takes. */
@@ -75,6 +77,7 @@ CapturedRun *record_cleanly(const char *line) {
 void recording_free(CapturedRun *recording) {
   trace_unref(recording->trace);
   g_array_unref(recording->records);
+  side_tables_unref(recording->tables);
   g_string_free(recording->output, TRUE);
   g_string_free(recording->warnings, TRUE);
   g_free(recording);

@@ -10,6 +10,8 @@ typedef struct {
   CaptureReport report;
   Trace *trace;
   GArray *records;
+  SideTables *tables;
+  TraceFacts facts;
   GString *output, *warnings;
 } CapturedRun;
 

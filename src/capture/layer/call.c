@@ -1,6 +1,7 @@
 #include "capture/layer/layer.h"
 #include "capture/layer/log.h"
 #include "capture/layer/poll.h"
+#include "capture/layer/stack/stack.h"
 #include "trace/core-wait.h"
 
 #include <pthread.h>
@@ -81,8 +82,9 @@ TraceRecord call_begin(const char *name, Activity activity) {
   static _Atomic guint64 calls;
   watch_thread();
   poll_end_run();
-  TraceRecord call = {
-      .kind = RECORD_CALL, .activity = activity, .name = name, .id = ++calls, .begin = read_clock(CLOCK_MONOTONIC)};
+  TraceRecord call = {.kind = RECORD_CALL, .activity = activity, .name = name, .stack = stack_capture()};
+  call.id = ++calls;
+  call.begin = read_clock(CLOCK_MONOTONIC);
   call.pause_processor_time = end_pause(call.begin);
   if (may_hide_copy(activity) || activity == ACTIVITY_ALLOCATE)
     call.processor_time = read_clock(CLOCK_THREAD_CPUTIME_ID);

@@ -9,6 +9,7 @@
 #include "capture/layer/objects/memory.h"
 #include "capture/layer/objects/program.h"
 #include "capture/layer/poll.h"
+#include "capture/layer/stack/stack.h"
 #include "capture/wire.h"
 #include "trace/core-wait.h"
 
@@ -81,6 +82,7 @@ static void *get_platform_extension(cl_platform_id platform, const char *name) {
 /* The parent's file, objects and commands are not the child's to write or finish. */
 static void start_afresh_in_child(void) {
   log_forget();
+  stack_forget();
   harvest_forget();
   core_wait_forget();
   queues_forget();
@@ -150,6 +152,7 @@ static cl_int start(cl_uint entries, const cl_icd_dispatch *target, cl_uint *ent
   if (folder && !atomic_flag_test_and_set(&installed)) {
     served = MIN(entries, served);
     log_start(folder);
+    stack_start();
     install(target, served);
     keep_loader_open(caller);
   }

@@ -1,4 +1,4 @@
-/* What the parts of the layer share. It lives in other people's processes, so it links only libc. */
+/* What the parts of the layer share. It lives in other people's processes, so it links only libc and libunwind. */
 #pragma once
 
 #define CL_TARGET_OPENCL_VERSION 300
