@@ -1,7 +1,6 @@
 #include "api/watch.h"
 
 #include "engine/matcher.h"
-#include "io/output.h"
 #include "support/error.h"
 #include "trace/chrome.h"
 #include "trace/reader.h"
@@ -83,9 +82,5 @@ guint64 riffle_watch_drain(RiffleWatch *watch, RiffleEventFunc on_event, gpointe
 gboolean riffle_watch_save(RiffleWatch *watch, const char *path, GError **error) {
   if (!check_given(watch, error) || !check_given(path, error))
     return FALSE;
-  g_autoptr(Output) output = output_open(path, error);
-  if (!output)
-    return FALSE;
-  trace_write_chrome(watch->trace, output_get_stream(output));
-  return output_commit(output, error);
+  return trace_save(watch->trace, path, error);
 }

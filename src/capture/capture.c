@@ -17,8 +17,6 @@
 #include <unistd.h>
 
 #define IDLE_MILLISECONDS 20
-/* Holds a whole step's events, so that the file ends between two of them if the launcher is killed. */
-#define JSON_BUFFER_BYTES (4 * MIB)
 
 typedef struct {
   const CaptureSpec *spec;
@@ -29,7 +27,6 @@ typedef struct {
   Tail *tail;
   char *loader_seen;
   FILE *json;
-  char *json_buffer;
   gboolean json_is_new;
   int json_failure;
   ChromeWriter *writer;
@@ -45,14 +42,18 @@ static void capture_clear(Capture *capture) {
   scratch_clear(&capture->scratch);
   environment_clear(&capture->environment);
   g_free(capture->loader_seen);
-  g_free(capture->json_buffer);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Capture, capture_clear)
 
+static const char *name_json(const CaptureSpec *spec) {
+  return spec->json_name ? spec->json_name : spec->json_path;
+}
+
 static gboolean fail_to_write(const Capture *capture, int cause, GError **error) {
-  return fail(error, RIFFLE_ERROR_OUTPUT, "cannot write %s: %s; choose another place for the trace",
-              capture->spec->json_path, g_strerror(cause));
+  g_autofree char *name = g_filename_display_name(name_json(capture->spec));
+  return fail(error, RIFFLE_ERROR_OUTPUT, "cannot write %s: %s; choose another place for the trace", name,
+              g_strerror(cause));
 }
 
 /* An earlier file keeps its contents until the program has started. */
@@ -66,8 +67,8 @@ static gboolean open_json(Capture *capture, GError **error) {
   if (!capture->json)
     return fail_to_write(capture, errno, error);
   capture->json_is_new = !existed;
-  capture->json_buffer = g_malloc(JSON_BUFFER_BYTES);
-  setvbuf(capture->json, capture->json_buffer, _IOFBF, JSON_BUFFER_BYTES);
+  /* The writer passes on whole events, so the file ends between two of them if the launcher is killed. */
+  setvbuf(capture->json, NULL, _IONBF, 0);
   return TRUE;
 }
 
@@ -80,7 +81,7 @@ static void start_json(Capture *capture) {
   /* A pipe cannot be truncated, and need not be. */
   if (!capture->spec->json_stream && ftruncate(fileno(capture->json), 0) != 0 && errno != EINVAL)
     capture->json_failure = errno;
-  capture->writer = chrome_writer_new(capture->trace, capture->json);
+  capture->writer = chrome_writer_new(capture->trace, capture->json, name_json(capture->spec));
   flush_json(capture);
 }
 

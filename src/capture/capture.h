@@ -13,7 +13,8 @@ typedef struct {
   const char *const *environment; /* NULL for ours */
   const char *json_path;          /* written as the program runs, whole if the trace holds 8,192 records; or NULL */
   FILE *json_stream;              /* to write in place of that file, which is then only named in errors; or NULL */
-  gboolean hashes_contents;       /* of transfers, as `riffle trace --contents` does */
+  const char *json_name;    /* what the file will be called, if not that. A name that ends in ".gz" has it compressed */
+  gboolean hashes_contents; /* of transfers, as `riffle trace --contents` does */
 
   /* Standard output and error as they come, in no particular encoding. With this hook the program has no input and a
    * process group of its own. Without it, it shares our files and terminal. */

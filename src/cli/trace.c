@@ -68,21 +68,16 @@ static gboolean record(Invocation *invocation, CaptureSpec spec, CaptureReport *
   g_autoptr(Output) output = exists ? output_open_named(path, error) : NULL;
   if ((exists && !output) || g_cancellable_set_error_if_cancelled(invocation->cancellable, error))
     return FALSE;
+  spec.json_name = path;
   if (output && output_get_temporary_path(output))
     spec.json_path = output_get_temporary_path(output);
   else if (output)
     spec.json_stream = output_get_stream(output);
   g_autoptr(Trace) trace = trace_new(KEPT_RECORDS);
-  g_autoptr(GError) cause = NULL;
   invocation->has_files_to_save = TRUE;
-  if (capture_run(&spec, trace, report, invocation->cancellable, &cause))
-    return !output || output_commit(output, error);
-  g_autoptr(GString) message = g_string_new(cause->message);
-  g_autofree char *written = g_utf8_make_valid(spec.json_path, -1), *named = g_utf8_make_valid(path, -1);
-  g_string_replace(message, written, named, 1);
-  g_autofree char *text = g_utf8_make_valid(message->str, -1);
-  g_set_error_literal(error, cause->domain, cause->code, text);
-  return FALSE;
+  if (!capture_run(&spec, trace, report, invocation->cancellable, error))
+    return FALSE;
+  return !output || output_commit(output, error);
 }
 
 static gboolean trace_program(Invocation *invocation, GError **error) {

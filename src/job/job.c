@@ -270,7 +270,7 @@ static gboolean write_trace(Run *run, GError **error) {
   if (!run->trace_file)
     return TRUE;
   progress_start(run->hooks->progress, "Writing the trace", 0);
-  ChromeWriter *writer = chrome_writer_new(run->trace, output_get_stream(run->trace_file));
+  ChromeWriter *writer = chrome_writer_new(run->trace, output_get_stream(run->trace_file), run->spec->options->trace);
   while (chrome_writer_step(writer))
     progress_advance(run->hooks->progress, 1);
   chrome_writer_finish(writer);

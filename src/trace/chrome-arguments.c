@@ -21,9 +21,9 @@ static void add_call(GString *json, const TraceRecord *call) {
   PointerClass class = record_get_pointer_class(call);
   if (class)
     json_text_add_string(json, "host_pointer", pointer_class_name(class));
-  json_text_add_flag(json, "blocking", call->blocking);
-  json_text_add_flag(json, "enqueued", call->enqueued);
-  json_text_add_flag(json, "unreturned", call->unreturned);
+  json_text_add_flag(json, "blocking", call->blocking != 0);
+  json_text_add_flag(json, "enqueued", call->enqueued != 0);
+  json_text_add_flag(json, "unreturned", call->unreturned != 0);
   if (call->processor_time)
     json_text_add_microseconds(json, "processor_time", call->processor_time);
   if (call->pause_processor_time)

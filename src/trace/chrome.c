@@ -1,5 +1,7 @@
 #include "trace/chrome.h"
 
+#include "io/gzip-stream.h"
+#include "io/output.h"
 #include "support/units.h"
 #include "trace/chrome-arguments.h"
 #include "trace/held-memory.h"
@@ -34,7 +36,8 @@ struct ChromeWriter {
   Trace *trace; /* kept alive by the reader */
   TraceReader *reader;
   FILE *stream;
-  GString *json; /* the events that have not yet gone to the stream */
+  GzipStream *gzip; /* NULL where the text is written as it is */
+  GString *json;    /* the events that have not yet gone to the stream */
   /* The entries of the side tables that have been written, by index. A stack has the text of its site, or NULL. */
   GHashTable *stacks, *launches, *logs;
   guint new_tracks;      /* since the last sweep */
@@ -64,7 +67,10 @@ static guint32 queue_track(guint32 queue) {
 }
 
 static void pass_on_text(ChromeWriter *writer) {
-  fwrite(writer->json->str, 1, writer->json->len, writer->stream);
+  if (writer->gzip)
+    gzip_stream_write(writer->gzip, writer->json->str, (guint)writer->json->len);
+  else
+    fwrite(writer->json->str, 1, writer->json->len, writer->stream);
   g_string_truncate(writer->json, 0);
 }
 
@@ -312,11 +318,13 @@ static void write_record(const TraceRecord *record, gpointer data) {
     write_slice(writer, record, "work", open_track(writer, record, record->thread, "Host"));
 }
 
-ChromeWriter *chrome_writer_new(Trace *trace, FILE *stream) {
+ChromeWriter *chrome_writer_new(Trace *trace, FILE *stream, const char *name) {
+  gboolean is_compressed = name && g_str_has_suffix(name, ".gz");
   ChromeWriter *writer = g_new(ChromeWriter, 1);
   *writer = (ChromeWriter){.trace = trace,
                            .reader = trace_reader_new(trace),
                            .stream = stream,
+                           .gzip = is_compressed ? gzip_stream_new(stream) : NULL,
                            .json = g_string_new("[\n"),
                            .stacks = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                            .launches = g_hash_table_new(NULL, NULL),
@@ -348,6 +356,7 @@ void chrome_writer_finish(ChromeWriter *writer) {
   close_arguments_and_event(writer->json);
   g_string_append(writer->json, "\n]\n");
   pass_on_text(writer);
+  g_clear_pointer(&writer->gzip, gzip_stream_finish);
 
   g_string_free(writer->json, TRUE);
   g_hash_table_unref(writer->stacks);
@@ -359,5 +368,13 @@ void chrome_writer_finish(ChromeWriter *writer) {
 }
 
 void trace_write_chrome(Trace *trace, FILE *stream) {
-  chrome_writer_finish(chrome_writer_new(trace, stream));
+  chrome_writer_finish(chrome_writer_new(trace, stream, NULL));
+}
+
+gboolean trace_save(Trace *trace, const char *path, GError **error) {
+  g_autoptr(Output) output = output_open(path, error);
+  if (!output)
+    return FALSE;
+  chrome_writer_finish(chrome_writer_new(trace, output_get_stream(output), path));
+  return output_commit(output, error);
 }

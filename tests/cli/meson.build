@@ -16,6 +16,7 @@ endforeach
 foreach name : [
   'cache',
   'changed-files',
+  'compressed-traces',
   'damaged-traces',
   'failures',
   'full-disk',

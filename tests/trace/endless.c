@@ -49,7 +49,7 @@ static void test_memory_is_flat(void) {
   g_autoptr(Trace) trace = trace_new(CAPACITY);
   g_autoptr(Timeline) timeline = timeline_new(trace, CAPACITY);
   FILE *stream = fopen("/dev/null", "w");
-  ChromeWriter *writer = chrome_writer_new(trace, stream);
+  ChromeWriter *writer = chrome_writer_new(trace, stream, NULL);
   gsize early = follow(trace, timeline, writer, 1), late = follow(trace, timeline, writer, 1 + ROUNDS);
   /* The smallest block, lost in every other round, would come to 1 MB. */
   g_assert_cmpuint(late, <, early + 900000);
@@ -70,7 +70,7 @@ static void test_a_writer_counts_what_overtook_it(void) {
   gsize length = 0;
   FILE *stream = open_memstream(&text, &length);
   add_work(trace, 13);
-  ChromeWriter *writer = chrome_writer_new(trace, stream);
+  ChromeWriter *writer = chrome_writer_new(trace, stream, NULL);
   chrome_writer_step(writer);
   add_work(trace, 30);
   chrome_writer_finish(writer);

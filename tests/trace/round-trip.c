@@ -110,9 +110,7 @@ static Trace *make_rich_trace(void) {
 }
 
 static void save(Trace *trace, const char *path) {
-  FILE *stream = fopen(path, "w");
-  trace_write_chrome(trace, stream);
-  g_assert_no_errno(fclose(stream));
+  g_assert_true(trace_save(trace, path, NULL));
 }
 
 static Trace *load(const char *path) {
@@ -185,9 +183,25 @@ static void test_every_member_comes_back(void) {
   save(trace, "first.json");
   g_autoptr(Trace) loaded = load("first.json");
   assert_is_the_rich_trace(loaded);
-  save(loaded, "second.json");
-  g_autoptr(Trace) loaded_again = load("second.json");
+  save(loaded, "second.json.gz");
+  g_autoptr(Trace) loaded_again = load("second.json.gz");
   assert_is_the_rich_trace(loaded_again);
+  g_autoptr(Outcome) check = harness_shell("gzip -t second.json.gz");
+  assert_outcome(check, 0, "");
+}
+
+/* As when the launcher is killed. */
+static void test_an_unfinished_gzip_file_has_every_step(void) {
+  g_autoptr(Trace) trace = make_rich_trace();
+  FILE *stream = fopen("t.json.gz", "w");
+  ChromeWriter *writer = chrome_writer_new(trace, stream, "t.json.gz");
+  chrome_writer_step(writer);
+  g_assert_no_errno(fflush(stream));
+  g_autoptr(Trace) loaded = load("t.json.gz");
+  g_assert_cmpuint(trace_get_length(loaded), ==, trace_get_length(trace));
+  g_assert_true(trace_get_facts(loaded).was_cut);
+  chrome_writer_finish(writer);
+  g_assert_no_errno(fclose(stream));
 }
 
 static void test_the_stored_sample_still_loads(void) {
@@ -270,6 +284,7 @@ int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   g_test_add_func("/round-trip/every-member-comes-back", test_every_member_comes_back);
   g_test_add_func("/round-trip/entries-and-sites", test_an_entry_is_written_once_and_a_call_shows_its_site);
+  g_test_add_func("/round-trip/an-unfinished-gzip-file", test_an_unfinished_gzip_file_has_every_step);
   g_test_add_func("/round-trip/the-stored-sample-still-loads", test_the_stored_sample_still_loads);
   g_test_add_func("/round-trip/what-another-tool-cannot-know", test_what_another_tool_cannot_know_is_kept);
   g_test_add_func("/round-trip/damaged-entries-are-unknown", test_damaged_entries_are_unknown);

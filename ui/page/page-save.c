@@ -64,11 +64,11 @@ void page_save(Page *page, const char *path, const Saving *saving) {
   g_task_run_in_thread(task, save_in_thread);
 }
 
-static void print_trace(gpointer trace, FILE *stream) {
-  trace_write_chrome(trace, stream);
+static gboolean write_trace(gpointer trace, const char *path, GError **error) {
+  return trace_save(trace, path, error);
 }
 
 void page_save_trace(Page *page, const char *path, Trace *trace) {
   page_save(page, path,
-            &(Saving){NULL, print_trace, trace_ref(trace), (GDestroyNotify)trace_unref, "Trace saved", TRUE});
+            &(Saving){write_trace, NULL, trace_ref(trace), (GDestroyNotify)trace_unref, "Trace saved", TRUE});
 }

@@ -33,8 +33,8 @@ static void take_step(Page *page) {
   request_free(request);
 }
 
-static void print_recording(gpointer request, FILE *stream) {
-  trace_write_chrome(((Request *)request)->recording->trace, stream);
+static gboolean write_recording(gpointer request, const char *path, GError **error) {
+  return trace_save(((Request *)request)->recording->trace, path, error);
 }
 
 static void on_saved(gpointer data) {
@@ -46,7 +46,7 @@ static void on_saved(gpointer data) {
 }
 
 static void on_file_chosen(GtkWidget *page, const char *const *paths) {
-  Saving saving = {.print = print_recording,
+  Saving saving = {.write = write_recording,
                    .data = g_object_steal_data(G_OBJECT(page), REQUEST_KEY),
                    .free = request_free,
                    .toast = "Trace saved",
