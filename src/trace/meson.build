@@ -8,7 +8,7 @@ engine_sources += files(
   'import/import-foreign.c',
   'import/import-riffle.c',
   'import/import.c',
-  'import/lookahead.c',
+  'import/json-scan.c',
   'import/members.c',
   'import/stored-entry.c',
   'import/stored-event.c',

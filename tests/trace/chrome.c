@@ -3,6 +3,8 @@
 #include "support/json.h"
 #include "trace/import/stored-event.h"
 
+#include <string.h>
+
 static json_object *write_and_parse(Trace *trace) {
   char *text = NULL;
   size_t length = 0;
@@ -135,9 +137,12 @@ static void test_counters_follow_the_memory_held(void) {
 static void test_old_barriers_make_no_command(void) {
   const char *const names[] = {"clEnqueueBarrierWithWaitList", "clEnqueueBarrier", "clEnqueueWaitForEvents"};
   for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
-    g_autoptr(json_object) call = json_tokener_parse("{\"ph\": \"X\", \"cat\": \"call\", \"ts\": 1, \"dur\": 1}");
-    json_set_text(call, "name", names[i]);
-    g_assert_cmpuint(stored_event_from_json(call).record.enqueued, ==, i == 0);
+    g_autofree char *call =
+        g_strdup_printf("{\"ph\":\"X\",\"cat\":\"call\",\"name\":\"%s\",\"ts\":1,\"dur\":1}", names[i]);
+    JsonScan scan = {0};
+    g_assert_cmpint(json_scan(&scan, call, call + strlen(call)), ==, JSON_SCAN_DONE);
+    g_assert_cmpuint(stored_event_from_json(scan.values).record.enqueued, ==, i == 0);
+    json_scan_clear(&scan);
   }
 }
 

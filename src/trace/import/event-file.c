@@ -2,14 +2,14 @@
 
 #include "support/error.h"
 #include "support/units.h"
-#include "trace/import/lookahead.h"
+#include "trace/import/members.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <string.h>
 #include <zlib.h>
 
-#define BLOCK_BYTES MIB
+#define BLOCK_BYTES (256 * KIB)
 #define LARGEST_EVENT_BYTES (16 * MIB)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -17,24 +17,14 @@ struct EventFile {
   char *name;
   gzFile stream;
   Progress *progress;
-  json_tokener *tokener;
-  Lookahead *lookahead;
-  json_object *value;
+  JsonScan scan;
   StoredEvent event;
-  guint64 lines_before; /* in the blocks before this one */
+  guint64 lines; /* how many have ended before `next` */
   gint64 reported_bytes;
   gboolean in_object, after_event, was_cut, is_gzip_cut;
   const char *read_failure;
-  const char *next, *end;
-  char block[BLOCK_BYTES + 1]; /* a 0 follows `end` */
+  char *block, *next, *end; /* a 0 follows `end` */
 };
-
-static guint64 count_lines(const char *from, const char *to) {
-  guint64 lines = 0;
-  for (; (from = memchr(from, '\n', to - from)); from++)
-    lines++;
-  return lines;
-}
 
 gboolean event_file_refuse(const EventFile *file, GError **error, const char *format, ...) {
   if (file->read_failure)
@@ -43,8 +33,7 @@ gboolean event_file_refuse(const EventFile *file, GError **error, const char *fo
   va_start(arguments, format);
   g_autofree char *cause = g_strdup_vprintf(format, arguments);
   va_end(arguments);
-  return fail(error, RIFFLE_ERROR_INPUT, "%s, line %" G_GUINT64_FORMAT ": %s", file->name,
-              file->lines_before + count_lines(file->block, file->next) + 1, cause);
+  return fail(error, RIFFLE_ERROR_INPUT, "%s, line %" G_GUINT64_FORMAT ": %s", file->name, file->lines + 1, cause);
 }
 
 static const char *describe_read_failure(int zlib_status, int cause) {
@@ -53,12 +42,12 @@ static const char *describe_read_failure(int zlib_status, int cause) {
   return zlib_status == Z_MEM_ERROR ? g_strerror(ENOMEM) : "its gzip data is damaged";
 }
 
-/* Reads the next block if this one is used up. */
-static gboolean has_bytes(EventFile *file) {
-  if (file->next < file->end)
-    return TRUE;
-  file->lines_before += count_lines(file->block, file->end);
-  int length = gzread(file->stream, file->block, BLOCK_BYTES), status = Z_OK;
+/* Reads on, after what is left of the block. Returns FALSE at the file's end. */
+static gboolean read_more(EventFile *file) {
+  /* A long event is scanned again after each read, so the reads grow with it. */
+  gsize kept = file->end - file->next, wanted = CLAMP(kept, BLOCK_BYTES, LARGEST_EVENT_BYTES + BLOCK_BYTES - kept);
+  memmove(file->block, file->next, kept);
+  int length = gzread(file->stream, file->block + kept, (guint)wanted), status = Z_OK;
   int cause = errno;
   gzerror(file->stream, &status);
   /* Gzip data that is cut off is no error to gzread. */
@@ -66,13 +55,16 @@ static gboolean has_bytes(EventFile *file) {
   if (length < 0 && !file->read_failure)
     file->read_failure = describe_read_failure(status, cause);
   file->next = file->block;
-  file->end = file->block + MAX(length, 0);
-  file->block[MAX(length, 0)] = '\0';
-  lookahead_parse(file->lookahead, file->block, file->end);
+  file->end = file->block + kept + MAX(length, 0);
+  *file->end = '\0';
   gint64 offset = MAX(gzoffset(file->stream), file->reported_bytes);
   progress_advance(file->progress, offset - file->reported_bytes);
   file->reported_bytes = offset;
   return length > 0;
+}
+
+static gboolean has_bytes(EventFile *file) {
+  return file->next < file->end || read_more(file);
 }
 
 /* The next character that is not white space, or EOF. */
@@ -80,6 +72,7 @@ static int peek(EventFile *file) {
   for (; has_bytes(file); file->next++) {
     if (!g_ascii_isspace(*file->next))
       return (guchar)*file->next;
+    file->lines += *file->next == '\n';
   }
   return EOF;
 }
@@ -91,26 +84,27 @@ static gboolean take(EventFile *file, char wanted) {
   return TRUE;
 }
 
-/* Leaves the value in `file->value`, or sets `was_cut`. */
+/* Leaves the value in `file->scan`, or sets `was_cut`. The value lasts only until more of the file is looked at. */
 static gboolean parse_value(EventFile *file, GError **error) {
-  g_clear_pointer(&file->value, json_object_put);
-  json_tokener_reset(file->tokener);
-  for (guint64 length = 0; length <= LARGEST_EVENT_BYTES;) {
-    file->was_cut = !has_bytes(file);
-    if (file->was_cut)
+  JsonScanStatus status = json_scan(&file->scan, file->next, file->end);
+  while (status == JSON_SCAN_INCOMPLETE) {
+    if ((gsize)(file->end - file->next) > LARGEST_EVENT_BYTES)
+      return event_file_refuse(file, error, "an event is longer than the limit of %s",
+                               size_text(LARGEST_EVENT_BYTES).text);
+    if (!read_more(file)) {
+      file->was_cut = TRUE;
+      file->next = file->end;
       return TRUE;
-    file->value = json_tokener_parse_ex(file->tokener, file->next, (int)(file->end - file->next));
-    length += json_tokener_get_parse_end(file->tokener);
-    file->next += json_tokener_get_parse_end(file->tokener);
-    enum json_tokener_error status = json_tokener_get_error(file->tokener);
-    if (status == json_tokener_success)
-      return TRUE;
-    if (status == json_tokener_error_depth)
-      return event_file_refuse(file, error, "the JSON is nested more than %d deep, which no trace is", DEEPEST_NESTING);
-    if (status != json_tokener_continue)
-      return event_file_refuse(file, error, "the JSON is damaged: %s", json_tokener_error_desc(status));
+    }
+    status = json_scan(&file->scan, file->next, file->end);
   }
-  return event_file_refuse(file, error, "an event is longer than the limit of %s", size_text(LARGEST_EVENT_BYTES).text);
+  file->next = file->scan.next;
+  file->lines += file->scan.lines;
+  if (status == JSON_SCAN_TOO_DEEP)
+    return event_file_refuse(file, error, "the JSON is nested more than %d deep, which no trace is", DEEPEST_NESTING);
+  if (status == JSON_SCAN_DAMAGED)
+    return event_file_refuse(file, error, "the JSON is damaged: %s", file->scan.damage);
+  return TRUE;
 }
 
 /* Steps over an object's members up to its events. */
@@ -118,7 +112,7 @@ static gboolean find_events(EventFile *file, GError **error) {
   while (peek(file) == '"') {
     if (!parse_value(file, error))
       return FALSE;
-    gboolean found = g_strcmp0(json_object_get_string(file->value), "traceEvents") == 0;
+    gboolean found = !file->was_cut && g_str_equal(value_text(file->scan.values), "traceEvents");
     if (!take(file, ':'))
       break;
     if (found && take(file, '['))
@@ -132,7 +126,7 @@ static gboolean find_events(EventFile *file, GError **error) {
 
 static gboolean open_array(EventFile *file, GError **error) {
   gsize mark_bytes = strlen(BYTE_ORDER_MARK);
-  if (has_bytes(file) && memcmp(file->block, BYTE_ORDER_MARK, mark_bytes) == 0)
+  if (has_bytes(file) && strncmp(file->block, BYTE_ORDER_MARK, mark_bytes) == 0)
     file->next += mark_bytes;
   file->in_object = take(file, '{');
   if (file->in_object)
@@ -146,10 +140,10 @@ static gboolean open_array(EventFile *file, GError **error) {
 EventFile *event_file_open(const char *path, Progress *progress, GError **error) {
   g_autoptr(EventFile) file = g_new0(EventFile, 1);
   file->name = g_filename_display_name(path);
+  /* The system lends the rest of this memory only if a long event comes to use it. */
+  file->block = g_malloc(LARGEST_EVENT_BYTES + BLOCK_BYTES + 1);
   file->next = file->end = file->block;
   file->progress = progress;
-  file->tokener = json_tokener_new_ex(DEEPEST_NESTING);
-  file->lookahead = lookahead_new();
   file->stream = gzopen(path, "rbe");
   if (!file->stream) {
     error_set(error, RIFFLE_ERROR_INPUT, "cannot open %s: %s", file->name, g_strerror(errno));
@@ -163,9 +157,8 @@ EventFile *event_file_open(const char *path, Progress *progress, GError **error)
 void event_file_free(EventFile *file) {
   if (file->stream)
     gzclose(file->stream);
-  json_object_put(file->value);
-  json_tokener_free(file->tokener);
-  lookahead_free(file->lookahead);
+  json_scan_clear(&file->scan);
+  g_free(file->block);
   g_free(file->name);
   g_free(file);
 }
@@ -184,16 +177,13 @@ gboolean event_file_next(EventFile *file, const StoredEvent **event, GError **er
   if (!separated)
     return event_file_refuse(file, error, "the JSON is damaged: a comma or ']' must follow an event");
   file->after_event = TRUE;
-  *event = lookahead_take(file->lookahead, &file->next);
-  if (*event)
-    return TRUE;
   if (!parse_value(file, error))
     return FALSE;
   if (file->was_cut)
     return check_end(file, error);
-  if (!json_object_is_type(file->value, json_type_object))
+  if (file->scan.values->type != JSON_OBJECT)
     return event_file_refuse(file, error, "this JSON is not a trace: each event must be an object");
-  file->event = stored_event_from_json(file->value);
+  file->event = stored_event_from_json(file->scan.values);
   *event = &file->event;
   return TRUE;
 }

@@ -30,12 +30,12 @@ static void import_free(gpointer state) {
 }
 
 /* A record counts nodes from 1, so that 0 is unknown. */
-static guint16 read_node(json_object *arguments, const char *key) {
+static guint16 read_node(const JsonValue *arguments, const char *key) {
   guint64 node = 0;
-  return member_find_count(arguments, key, &node) && node < G_MAXUINT16 ? (guint16)(node + 1) : 0;
+  return value_find_count(member_find(arguments, key), &node) && node < G_MAXUINT16 ? (guint16)(node + 1) : 0;
 }
 
-static DeviceLink read_link(json_object *arguments) {
+static DeviceLink read_link(const JsonValue *arguments) {
   DeviceLink link = {.upload = (double)member_count(arguments, "upload_rate"),
                      .download = (double)member_count(arguments, "download_rate"),
                      .generation = (guint8)member_count_up_to(arguments, "generation", G_MAXUINT8),
@@ -51,7 +51,7 @@ static DeviceLink read_link(json_object *arguments) {
 }
 
 static void import_object(RiffleImport *import, const StoredEvent *event, RecordKind kind) {
-  json_object *arguments = event->arguments;
+  const JsonValue *arguments = event->arguments;
   TraceRecord record = {.kind = kind,
                         .name = event->given_name,
                         .process = event->record.process,
@@ -68,7 +68,7 @@ static void import_object(RiffleImport *import, const StoredEvent *event, Record
 }
 
 /* Older traces have the whole command line, whose arguments must go no further. */
-static const char *read_program_name(json_object *header) {
+static const char *read_program_name(const JsonValue *header) {
   const char *program = member_known_name(header, "program");
   if (!program || member_is_true(header, "program_is_name"))
     return program;
@@ -77,12 +77,12 @@ static const char *read_program_name(json_object *header) {
   return g_intern_string(name);
 }
 
-static void read_what_was_recorded(TraceFacts *facts, json_object *arguments) {
+static void read_what_was_recorded(TraceFacts *facts, const JsonValue *arguments) {
   facts->has_details |= member_is_true(arguments, "has_details");
   facts->has_contents |= member_is_true(arguments, "has_contents");
 }
 
-static void read_first_facts(TraceFacts *facts, json_object *arguments) {
+static void read_first_facts(TraceFacts *facts, const JsonValue *arguments) {
   facts->dropped_records = member_count(arguments, "dropped_records");
   facts->lost_records = 0;
   facts->program = read_program_name(arguments);
@@ -91,7 +91,7 @@ static void read_first_facts(TraceFacts *facts, json_object *arguments) {
   read_what_was_recorded(facts, arguments);
 }
 
-static void read_last_facts(TraceFacts *facts, json_object *arguments) {
+static void read_last_facts(TraceFacts *facts, const JsonValue *arguments) {
   guint64 dropped = member_count(arguments, "dropped_records");
   facts->lost_records = dropped - MIN(facts->dropped_records, dropped);
   facts->dropped_records = dropped;

@@ -4,56 +4,86 @@
 
 /* Room for a clock that counts from 1970, and for sums of two times. */
 #define LARGEST_MICROSECONDS 2e15
+#define DECIMALS 3
 
-const char *member_text(json_object *object, const char *key) {
-  json_object *member = json_object_object_get(object, key);
-  return json_object_is_type(member, json_type_string) ? json_object_get_string(member) : "";
+const char *value_text(const JsonValue *value) {
+  return value && value->type == JSON_STRING ? value->text : "";
 }
 
-const char *intern_valid(const char *text) {
+const char *value_name(const JsonValue *value) {
+  if (value && value->type == JSON_NUMBER) {
+    g_autofree char *number = g_strndup(value->text, value->length);
+    return g_intern_string(number);
+  }
+  const char *text = value_text(value);
+  if (!*text)
+    return NULL;
   g_autofree char *mended = g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
   return g_intern_string(mended ? mended : text);
 }
 
-const char *member_name(json_object *object, const char *key) {
-  return intern_valid(member_text(object, key));
+/* Returns where the digits end. A number too large for 64 bits gives the largest that fits. */
+static const char *read_digits(const char *next, guint64 *number) {
+  guint64 sum = 0;
+  for (; *next >= '0' && *next <= '9'; next++) {
+    if (!g_uint64_checked_mul(&sum, sum, 10) || !g_uint64_checked_add(&sum, sum, (guint64)(*next - '0')))
+      sum = G_MAXUINT64;
+  }
+  *number = sum;
+  return next;
 }
 
-const char *member_known_name(json_object *object, const char *key) {
-  const char *text = member_text(object, key);
-  return *text ? intern_valid(text) : NULL;
+static gboolean is_number(const JsonValue *value) {
+  return value && value->type == JSON_NUMBER;
 }
 
-guint64 member_count(json_object *object, const char *key) {
-  return json_object_get_uint64(json_object_object_get(object, key));
+gboolean value_find_count(const JsonValue *value, guint64 *count) {
+  return is_number(value) && read_digits(value->text, count) == value->text + value->length;
 }
 
-gboolean member_find_count(json_object *object, const char *key, guint64 *count) {
-  json_object *member = json_object_object_get(object, key);
-  *count = json_object_get_uint64(member);
-  return json_object_is_type(member, json_type_int) && json_object_get_int64(member) >= 0;
+guint64 value_count(const JsonValue *value) {
+  guint64 count = 0;
+  if (!value || value_find_count(value, &count))
+    return count;
+  if (!is_number(value)) {
+    read_digits(value_text(value), &count);
+    return count;
+  }
+  double number = g_ascii_strtod(value->text, NULL);
+  if (number >= (double)G_MAXUINT64)
+    return G_MAXUINT64;
+  return number > 0 ? (guint64)number : 0;
 }
 
-guint64 member_count_up_to(json_object *object, const char *key, guint64 most) {
-  guint64 count = member_count(object, key);
-  return count <= most ? count : 0;
+gint32 value_integer(const JsonValue *value) {
+  double number = is_number(value) ? g_ascii_strtod(value->text, NULL) : 0;
+  return isnan(number) ? 0 : (gint32)CLAMP(number, G_MININT32, G_MAXINT32);
 }
 
-gboolean member_is_true(json_object *object, const char *key) {
-  return json_object_get_boolean(json_object_object_get(object, key));
-}
-
-gboolean member_time(json_object *object, const char *key, gint64 *nanoseconds) {
-  json_object *member = json_object_object_get(object, key);
-  gboolean is_number = json_object_is_type(member, json_type_double) || json_object_is_type(member, json_type_int);
-  if (!is_number || !(fabs(json_object_get_double(member)) <= LARGEST_MICROSECONDS))
+gboolean value_time(const JsonValue *value, gint64 *nanoseconds) {
+  if (!is_number(value))
     return FALSE;
-  *nanoseconds = llround(json_object_get_double(member) * 1000);
+  /* Riffle's own form is read exactly, and much faster. */
+  guint64 whole = 0, fraction = 0;
+  const char *point = read_digits(value->text, &whole), *end = value->text + value->length;
+  if (end - point == 1 + DECIMALS && *point == '.' && read_digits(point + 1, &fraction) == end &&
+      (double)whole < LARGEST_MICROSECONDS) {
+    *nanoseconds = (gint64)(whole * 1000 + fraction);
+    return TRUE;
+  }
+  double microseconds = g_ascii_strtod(value->text, NULL);
+  if (!(fabs(microseconds) <= LARGEST_MICROSECONDS))
+    return FALSE;
+  *nanoseconds = llround(microseconds * 1000);
   return TRUE;
 }
 
-void member_counts(json_object *object, const char *key, guint64 *counts, gsize most) {
-  json_object *array = json_object_object_get(object, key);
-  for (gsize i = 0; i < most && json_object_is_type(array, json_type_array); i++)
-    counts[i] = json_object_get_uint64(json_object_array_get_idx(array, i));
+void value_counts(const JsonValue *array, guint64 *counts, gsize most) {
+  if (!array || array->type != JSON_ARRAY)
+    return;
+  gsize filled = 0;
+  FOR_EACH_JSON_VALUE(element, array) {
+    if (filled < most)
+      counts[filled++] = value_count(element);
+  }
 }

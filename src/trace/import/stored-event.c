@@ -11,14 +11,14 @@ static guint find_name(const char *name, const char *(*name_of)(guint), guint co
   return 0;
 }
 
-static void read_command(TraceRecord *command, json_object *arguments) {
+static void read_command(TraceRecord *command, const JsonValue *arguments) {
   command->queued = command->submitted = command->begin;
   member_time(arguments, "queued", &command->queued);
   member_time(arguments, "submitted", &command->submitted);
-  member_counts(arguments, "stamps", command->stamps, STAMP_COUNT);
+  value_counts(member_find(arguments, "stamps"), command->stamps, STAMP_COUNT);
 }
 
-static void read_work(TraceRecord *record, json_object *arguments) {
+static void read_work(TraceRecord *record, const JsonValue *arguments) {
   record->activity = find_name(member_text(arguments, "activity"), activity_name, ACTIVITY_COUNT);
   record->label = member_known_name(arguments, "label");
   record->bytes = member_count(arguments, "bytes");
@@ -30,7 +30,7 @@ static gboolean makes_command(const char *name) {
          !g_str_equal(name, "clEnqueueWaitForEvents") && !g_str_equal(name, "clEnqueueCommandBufferKHR");
 }
 
-static void read_call(TraceRecord *call, json_object *arguments) {
+static void read_call(TraceRecord *call, const JsonValue *arguments) {
   call->memory = find_name(member_text(arguments, "memory"), memory_name, MEMORY_COUNT);
   call->traffic = find_name(member_text(arguments, "traffic"), traffic_name, TRAFFIC_COUNT);
   call->blocking = member_is_true(arguments, "blocking");
@@ -47,7 +47,7 @@ static void read_call(TraceRecord *call, json_object *arguments) {
   member_time(arguments, "pause_processor_time", &call->pause_processor_time);
   guint64 wait_count = member_count(arguments, "wait_count");
   call->wait_count = MIN(wait_count, TRACE_LONGEST_WAIT_LIST);
-  member_counts(arguments, "waits", call->waits, TRACE_MAX_WAITS);
+  value_counts(member_find(arguments, "waits"), call->waits, TRACE_MAX_WAITS);
   call->offset = member_count(arguments, "offset");
   call->stack = (guint32)member_count_up_to(arguments, "stack", G_MAXUINT32);
   if (call->activity == ACTIVITY_KERNEL)
@@ -75,21 +75,21 @@ static gboolean find_kind(const char *category, RecordKind *kind) {
   return FALSE;
 }
 
-static StoredType read_slice(StoredEvent *event, json_object *object, json_object *arguments) {
+static StoredType read_slice(StoredEvent *event, const JsonValue *object, const JsonValue *arguments) {
   TraceRecord *record = &event->record;
   gint64 duration = 0;
   if (!member_time(object, "ts", &record->begin) || !member_time(object, "dur", &duration) || duration < 0)
     return STORED_BROKEN_SLICE;
   record->end = record->begin + duration;
-  json_object *id = json_object_object_get(arguments, "id");
-  event->has_id = id != NULL;
-  record->id = json_object_get_uint64(id);
+  const JsonValue *id = member_find(arguments, "id");
+  event->has_id = id && id->type != JSON_NULL;
+  record->id = value_count(id);
 
   RecordKind kind = RECORD_CALL;
   if (!find_kind(member_text(object, "cat"), &kind))
     return STORED_OTHER_SLICE;
   record->kind = kind;
-  record->status = json_object_get_int(json_object_object_get(arguments, "status"));
+  record->status = value_integer(member_find(arguments, "status"));
   record->content = member_count(arguments, "content");
   if (kind == RECORD_COMMAND)
     read_command(record, arguments);
@@ -100,16 +100,16 @@ static StoredType read_slice(StoredEvent *event, json_object *object, json_objec
   return STORED_RECORD;
 }
 
-static StoredEvent read_core_wait(json_object *object) {
+static StoredEvent read_core_wait(const JsonValue *object) {
   TraceRecord sample = {
       .kind = RECORD_CORE_WAIT, .name = CORE_WAIT_NAME, .process = (guint32)member_count(object, "pid")};
   gboolean is_sound = member_time(object, "ts", &sample.begin) &&
-                      member_time(json_object_object_get(object, "args"), "microseconds", &sample.core_wait);
+                      member_time(member_find(object, "args"), "microseconds", &sample.core_wait);
   sample.end = sample.begin;
   return (StoredEvent){.type = is_sound ? STORED_RECORD : STORED_IGNORED, .record = sample};
 }
 
-StoredEvent stored_event_from_json(json_object *object) {
+StoredEvent stored_event_from_json(const JsonValue *object) {
   StoredEvent event = {.type = STORED_IGNORED};
   const char *type = member_text(object, "ph");
   if (g_str_equal(type, "C") && g_str_equal(member_text(object, "name"), CORE_WAIT_NAME))
@@ -117,13 +117,14 @@ StoredEvent stored_event_from_json(json_object *object) {
   gboolean is_slice = g_str_equal(type, "X");
   if (!is_slice && !g_str_equal(type, "M"))
     return event;
-  json_object *track = json_object_object_get(object, "tid"), *arguments = json_object_object_get(object, "args");
+  const JsonValue *track = member_find(object, "tid"), *arguments = member_find(object, "args");
   event.record.name = member_name(object, "name");
   event.record.process = (guint32)member_count(object, "pid");
-  if (track && (!json_object_is_type(track, json_type_int) || json_object_get_int(track) < 0))
-    event.odd_track = intern_valid(json_object_get_string(track));
+  guint64 thread = 0;
+  if (value_find_count(track, &thread))
+    event.record.thread = (guint32)thread;
   else
-    event.record.thread = (guint32)json_object_get_uint64(track);
+    event.odd_track = value_name(track);
   event.type = is_slice ? read_slice(&event, object, arguments) : STORED_METADATA;
   if (!is_slice) {
     event.given_name = member_name(arguments, "name");

@@ -2,7 +2,7 @@
  * strings are interned and valid UTF-8. */
 #pragma once
 
-#include "support/json.h"
+#include "trace/import/json-scan.h"
 #include "trace/record.h"
 
 typedef enum {
@@ -20,8 +20,7 @@ typedef struct {
   const char *odd_track; /* the tid as text, where it is no whole number of 0 or more */
   /* Of metadata. */
   const char *given_name;
-  json_object *arguments; /* lasts as long as the object that the event was read from */
+  const JsonValue *arguments; /* lasts as long as the object that the event was read from */
 } StoredEvent;
 
-/* Any thread may call it. */
-StoredEvent stored_event_from_json(json_object *object);
+StoredEvent stored_event_from_json(const JsonValue *object);
