@@ -15,6 +15,7 @@ engine_sources += files(
   'join.c',
   'json-text.c',
   'reader.c',
+  'record-log.c',
   'record.c',
   'side-tables.c',
   'store.c',

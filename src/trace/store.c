@@ -2,11 +2,9 @@
 
 #include "support/units.h"
 #include "trace/join.h"
+#include "trace/record-log.h"
 
 #include <unistd.h>
-
-/* Growing by pages keeps an append from ever copying the log. */
-#define PAGE_RECORDS 4096
 
 struct Trace {
   gint64 origin;
@@ -15,7 +13,7 @@ struct Trace {
   SideTables *side_tables;
   GMutex lock;
   GArray *objects;
-  GPtrArray *pages;
+  RecordLog *records;
   guint64 length, object_count;
   TraceFacts facts; /* its dropped records do not include those that were replaced here */
   /* One reader at a time joins, under a lock of its own so that it does not hold up the recorders. */
@@ -39,7 +37,7 @@ Trace *trace_new_with_tables(guint64 capacity, SideTables *tables) {
   g_mutex_init(&trace->join_lock);
   trace->joiner = joiner_new();
   trace->objects = g_array_new(FALSE, FALSE, sizeof(TraceRecord));
-  trace->pages = g_ptr_array_new_with_free_func(g_free);
+  trace->records = record_log_new(capacity);
   return trace;
 }
 
@@ -54,19 +52,11 @@ static void trace_clear(gpointer data) {
   joiner_free(trace->joiner);
   side_tables_unref(trace->side_tables);
   g_array_unref(trace->objects);
-  g_ptr_array_unref(trace->pages);
+  record_log_free(trace->records);
 }
 
 void trace_unref(Trace *trace) {
   g_atomic_rc_box_release_full(trace, trace_clear);
-}
-
-static TraceRecord *record_at(Trace *trace, guint64 index) {
-  guint64 slot = index % trace->capacity;
-  if (slot / PAGE_RECORDS == trace->pages->len)
-    g_ptr_array_add(trace->pages, g_new(TraceRecord, PAGE_RECORDS));
-  TraceRecord *page = trace->pages->pdata[slot / PAGE_RECORDS];
-  return page + slot % PAGE_RECORDS;
 }
 
 static TraceRecord *object_at(Trace *trace, guint64 index) {
@@ -101,10 +91,12 @@ static guint32 current_thread(void) {
 
 void trace_append_imported(Trace *trace, const TraceRecord *record) {
   g_mutex_lock(&trace->lock);
-  if (record_is_object(record))
+  if (record_is_object(record)) {
     *object_at(trace, trace->object_count++) = *record;
-  else
-    *record_at(trace, trace->length++) = *record;
+  } else {
+    record_log_append(trace->records, record);
+    trace->length++;
+  }
   g_mutex_unlock(&trace->lock);
 }
 
@@ -220,8 +212,7 @@ static void join_next_batch(Trace *trace) {
   guint64 first = MAX(trace->joined, oldest_kept(trace->length, trace->capacity));
   gsize count = MIN(trace->length - first, TRACE_BATCH_RECORDS);
   g_autofree TraceRecord *batch = g_new(TraceRecord, count);
-  for (gsize i = 0; i < count; i++)
-    batch[i] = *record_at(trace, first + i);
+  record_log_read(trace->records, first, count, batch);
   g_mutex_unlock(&trace->lock);
 
   if (first > trace->joined)
@@ -230,10 +221,7 @@ static void join_next_batch(Trace *trace) {
     joiner_join(trace->joiner, batch, count);
 
   g_mutex_lock(&trace->lock);
-  /* The oldest may have been replaced in the meantime. */
-  guint64 oldest = oldest_kept(trace->length, trace->capacity);
-  for (gsize i = MAX(first, oldest) - first; i < count; i++)
-    *record_at(trace, first + i) = batch[i];
+  record_log_settle(trace->records, first, count, batch);
   trace->joined = first + count;
   g_mutex_unlock(&trace->lock);
 }
@@ -251,9 +239,9 @@ gsize trace_read(Trace *trace, TracePosition *position, TraceRecord *into, gsize
     into[count++] = *object_at(trace, position->objects++);
   guint64 next = MAX(position->records, oldest_kept(trace->length, trace->capacity));
   position->missed += next - position->records;
-  position->records = next;
-  while (count < most && position->records < trace->joined)
-    into[count++] = *record_at(trace, position->records++);
+  gsize taken = next < trace->joined ? MIN(trace->joined - next, most - count) : 0;
+  record_log_read(trace->records, next, taken, into + count);
+  position->records = next + taken;
   g_mutex_unlock(&trace->lock);
-  return count;
+  return count + taken;
 }

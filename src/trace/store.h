@@ -35,7 +35,7 @@ typedef struct {
   gboolean was_cut;          /* its file ends inside an event, which is left out */
 } TraceFacts;
 
-/* About 320 MB. */
+/* About 340 MB, or 120 MB once they have been read. */
 #define TRACE_DEFAULT_CAPACITY ((guint64)1 << 21)
 /* The newest names of processes, devices and queues, which are kept apart from the records. */
 #define TRACE_MAX_OBJECTS (1U << 15)

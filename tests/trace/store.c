@@ -51,6 +51,38 @@ static void test_full_trace_keeps_the_newest_and_the_names(void) {
   }
 }
 
+/* Every byte but those of its kind follows from its number. Most records repeat most of an earlier one. */
+static TraceRecord make_varied_record(guint64 number) {
+  TraceRecord record;
+  guint8 *bytes = (guint8 *)&record;
+  for (gsize i = 0; i < sizeof record; i++)
+    bytes[i] = (guint8)(number % 100 == 0 || number % sizeof record == i ? number / 7 + i : 0);
+  record.kind = number % 3 ? RECORD_WORK : RECORD_PHASE;
+  return record;
+}
+
+/* The first reader has old records packed, and the second reads them so. */
+static void test_packed_records_come_back_whole(void) {
+  const guint64 capacity = 50000, length = 120000;
+  g_autoptr(Trace) trace = trace_new(capacity);
+  TracePosition first = {0}, second = {0};
+  TraceRecord batch[777];
+  for (guint64 number = 0; number < length; number++) {
+    TraceRecord record = make_varied_record(number);
+    trace_append_imported(trace, &record);
+    if (number % 500 == 0)
+      trace_read(trace, &first, batch, G_N_ELEMENTS(batch));
+  }
+  guint64 number = length - capacity;
+  for (gsize got = 0; (got = trace_read(trace, &second, batch, G_N_ELEMENTS(batch))) > 0;) {
+    for (gsize i = 0; i < got; i++) {
+      TraceRecord expected = make_varied_record(number++);
+      g_assert_cmpmem(&batch[i], sizeof expected, &expected, sizeof expected);
+    }
+  }
+  g_assert_cmpuint(number, ==, length);
+}
+
 static void test_work_is_stamped(void) {
   trace_phase(NULL, "unrecorded", 0);
   g_autoptr(Trace) trace = trace_new(8);
@@ -114,6 +146,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/store/readers-resume", test_readers_resume);
   g_test_add_func("/store/full-trace-keeps-the-newest-and-the-names", test_full_trace_keeps_the_newest_and_the_names);
+  g_test_add_func("/store/packed-records-come-back-whole", test_packed_records_come_back_whole);
   g_test_add_func("/store/work-is-stamped", test_work_is_stamped);
   g_test_add_func("/store/a-thread-takes-over-an-ended-ones-id", test_a_thread_takes_over_an_ended_ones_id);
   g_test_add_func("/store/reading-while-threads-append", test_reading_while_threads_append);
