@@ -2,7 +2,6 @@
 #pragma once
 
 #include "model/recording.h"
-#include "page/job-panel.h"
 #include "page/page.h"
 
 G_DECLARE_FINAL_TYPE(ComparePage, compare_page, RIFFLE, COMPARE_PAGE, Page)

@@ -1,7 +1,6 @@
 /* The Link page: measures how a device moves data, plots it and answers in plain words. */
 #pragma once
 
-#include "page/job-panel.h"
 #include "page/page.h"
 
 G_DECLARE_FINAL_TYPE(LinkPage, link_page, RIFFLE, LINK_PAGE, Page)

@@ -125,6 +125,10 @@ static RunState show(Page *page, Task *task, RunState state) {
   return facts->state;
 }
 
+static gboolean is_open_ended(Task *task) {
+  return run_is_until_stopped((Run *)task);
+}
+
 /* Takes over `fix`, which may be NULL. */
 static void start(MatchPage *self, const JobSpec *spec, gboolean until_stopped, Fix *fix) {
   g_clear_pointer(&self->fix, fix_free);
@@ -212,7 +216,6 @@ static void match_page_init(MatchPage *self) {
   };
   self->actions = g_simple_action_group_new();
   g_action_map_add_action_entries(G_ACTION_MAP(self->actions), entries, G_N_ELEMENTS(entries), self);
-  self->panel = g_object_new(job_panel_get_type(), NULL);
   self->welcome = welcome_new("edit-find-symbolic", "", "");
   self->next_step = welcome_add_button(self->welcome, "", "match.open-gallery");
   welcome_add_button(self->welcome, "Try the _Demo", "match.demo");
@@ -221,7 +224,6 @@ static void match_page_init(MatchPage *self) {
   trace_view_set_can_fix(run_view_get_trace_view(self->run_view), TRUE);
   g_signal_connect(run_view_get_trace_view(self->run_view), "try-fix", G_CALLBACK(on_try_fix), self);
   g_signal_connect_swapped(run_view_get_trace_view(self->run_view), "save", G_CALLBACK(page_save), self);
-  g_signal_connect_swapped(self->panel, "files-changed", G_CALLBACK(page_notify), self);
   g_signal_connect(self, "changed", G_CALLBACK(on_changed), NULL);
 }
 
@@ -237,9 +239,11 @@ static void match_page_class_init(MatchPageClass *class) {
                                 .icon = "edit-find-symbolic",
                                 .verb = "Run",
                                 .save_label = "_Save Trace…",
+                                .has_run_menu = TRUE,
                                 .get_abilities = get_abilities,
                                 .run = run_once,
                                 .show = show,
+                                .is_open_ended = is_open_ended,
                                 .save = save,
                                 .dup_command = dup_command,
                                 .dup_results_name = dup_results_name};
@@ -247,8 +251,10 @@ static void match_page_class_init(MatchPageClass *class) {
   RIFFLE_PAGE_CLASS(class)->kind = &kind;
 }
 
-Page *match_page_new(Session *session) {
+Page *match_page_new(Session *session, JobPanel *panel) {
   MatchPage *self = g_object_new(match_page_get_type(), NULL);
+  self->panel = panel;
+  g_signal_connect_swapped(self->panel, "files-changed", G_CALLBACK(page_notify), self);
   page_assemble(RIFFLE_PAGE(self), session, GTK_WIDGET(self->panel), NULL, self->welcome, GTK_WIDGET(self->run_view));
   on_changed(self);
   return RIFFLE_PAGE(self);

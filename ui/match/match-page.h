@@ -2,12 +2,11 @@
 #pragma once
 
 #include "match/run.h"
-#include "page/job-panel.h"
 #include "page/page.h"
 
 G_DECLARE_FINAL_TYPE(MatchPage, match_page, RIFFLE, MATCH_PAGE, Page)
 
-Page *match_page_new(Session *session);
+Page *match_page_new(Session *session, JobPanel *panel);
 JobPanel *match_page_get_panel(MatchPage *self);
 /* "open-gallery", "open-probes", "demo", "run-until-stopped" and "export". */
 GActionGroup *match_page_get_actions(MatchPage *self);

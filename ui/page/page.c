@@ -195,6 +195,11 @@ gboolean page_is_busy(Page *self) {
   return OWN(self)->poller != 0;
 }
 
+gboolean page_is_open_ended(Page *self) {
+  const PageKind *kind = page_get_kind(self);
+  return page_is_busy(self) && kind->is_open_ended && kind->is_open_ended(OWN(self)->task);
+}
+
 void page_cancel(Page *self) {
   if (!page_is_busy(self))
     return;

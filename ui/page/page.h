@@ -8,6 +8,7 @@
 #pragma once
 
 #include "model/session.h"
+#include "page/job-panel.h"
 #include "widgets/notices.h"
 
 G_DECLARE_DERIVABLE_TYPE(Page, page, RIFFLE, PAGE, GtkBox)
@@ -21,12 +22,16 @@ typedef struct {
   const char *title, *icon;
   const char *verb;       /* on the button that runs it */
   const char *save_label; /* in the main menu */
+  gboolean has_run_menu;  /* that button has an arrow, under which is Run Until Stopped */
 
   PageAbilities (*get_abilities)(Page *page);
   void (*run)(Page *page);
   /* Shows the task, which was in `state` a moment ago. Returns the state that the page has caught up with.
    * A task that has ended may be shown again. */
   RunState (*show)(Page *page, Task *task, RunState state);
+  /* Whether the task may go on until the user ends it, and then has its results. Its button says Stop, where that of
+   * any other says Cancel. NULL on a page that has no such task. */
+  gboolean (*is_open_ended)(Task *task);
   void (*save)(Page *page);
   char *(*dup_command)(Page *page, GError **error);
   /* Names the results of a task that has ended, or returns NULL where it has none. A page that has this function keeps
@@ -38,6 +43,9 @@ struct _PageClass {
   GtkBoxClass parent;
   const PageKind *kind;
 };
+
+/* Makes a page. `panel` holds the job and the device that the user has chosen; the Match page shows it. */
+typedef Page *(*PageMaker)(Session *session, JobPanel *panel);
 
 /* Once, after the page is made. Only `results` may not be NULL. */
 void page_assemble(Page *self, Session *session, GtkWidget *sidebar, GtkWidget *heading, GtkWidget *welcome,
@@ -61,6 +69,8 @@ Task *page_get_task(Page *self);
 Task *page_get_shown(Page *self);
 RunState page_get_state(Page *self);
 gboolean page_is_busy(Page *self);
+/* Whether it is busy with a task that its kind calls open-ended. */
+gboolean page_is_open_ended(Page *self);
 void page_cancel(Page *self);
 /* For when the window goes: cancels the task, and shows no more of it. */
 void page_close(Page *self);

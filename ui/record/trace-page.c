@@ -24,8 +24,12 @@ struct _TracePage {
 
 G_DEFINE_FINAL_TYPE(TracePage, trace_page, page_get_type())
 
+static gboolean is_open_ended(Task *task) {
+  return task->kind->need == TASK_USES_DEVICE;
+}
+
 static gboolean is_recording(TracePage *self) {
-  return page_is_busy(RIFFLE_PAGE(self)) && page_get_task(RIFFLE_PAGE(self))->kind->need == TASK_USES_DEVICE;
+  return page_is_open_ended(RIFFLE_PAGE(self));
 }
 
 /* Written again, a trace that is cliloader's or is cut off would pass for one that lacks nothing. */
@@ -299,13 +303,21 @@ static void finalize(GObject *object) {
 }
 
 static void trace_page_class_init(TracePageClass *class) {
-  static const PageKind kind = {
-      "Trace", "media-record-symbolic", "Record", "_Save Trace…", get_abilities, run, show, save, dup_command};
+  static const PageKind kind = {.title = "Trace",
+                                .icon = "media-record-symbolic",
+                                .verb = "Record",
+                                .save_label = "_Save Trace…",
+                                .get_abilities = get_abilities,
+                                .run = run,
+                                .show = show,
+                                .is_open_ended = is_open_ended,
+                                .save = save,
+                                .dup_command = dup_command};
   G_OBJECT_CLASS(class)->finalize = finalize;
   RIFFLE_PAGE_CLASS(class)->kind = &kind;
 }
 
-Page *trace_page_new(Session *session) {
+Page *trace_page_new(Session *session, JobPanel *unused) {
   TracePage *self = g_object_new(trace_page_get_type(), NULL);
   program_panel_restore(self->program, session->settings);
   GtkWidget *welcome =

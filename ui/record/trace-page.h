@@ -5,7 +5,7 @@
 
 G_DECLARE_FINAL_TYPE(TracePage, trace_page, RIFFLE, TRACE_PAGE, Page)
 
-Page *trace_page_new(Session *session);
+Page *trace_page_new(Session *session, JobPanel *unused);
 /* Shows the last. Of several, the first two go side by side. */
 void trace_page_open(TracePage *self, const char *const *paths);
 /* "open", "program", and "example", which takes a name and whether it is the cured run. */

@@ -11,13 +11,10 @@ GtkApplication *application_new(void) {
       {"tracer.program", "<Control><Shift>t"},
       {"win.save", "<Control>s"},
       {"win.copy-command", "<Control><Shift>c"},
-      {"win.page(0)", "<Alt>1"},
-      {"win.page(1)", "<Alt>2"},
-      {"win.page(2)", "<Alt>3"},
-      {"win.page(3)", "<Alt>4"},
+      {"win.show-help-overlay", "<Control>question"},
       {"window.close", "<Control>q", "<Control>w"},
   };
-  /* libadwaita finds style.css, and GTK the icons and the shortcuts window, under the base path. */
+  /* libadwaita finds style.css, and GTK the icons, under the base path. */
   GtkApplication *application = g_object_new(ADW_TYPE_APPLICATION, "application-id", APPLICATION_ID, "flags",
                                              G_APPLICATION_NON_UNIQUE, "resource-base-path", "/riffle/workbench", NULL);
   for (gsize i = 0; i < G_N_ELEMENTS(shortcuts); i++)

@@ -11,13 +11,14 @@
 
 #define DEVICE_KEY "device"
 
-enum {
-  MATCH,
-  LINK,
-  COMPARE,
-  TRACE,
-  PAGE_COUNT
+/* The pages, in the order of their tabs and of their keys, which start at Alt+1. */
+static const PageMaker page_makers[] = {
+    match_page_new,
+    link_page_new,
+    compare_page_new,
+    trace_page_new,
 };
+#define PAGE_COUNT G_N_ELEMENTS(page_makers)
 
 struct _Workbench {
   AdwApplicationWindow parent;
@@ -31,6 +32,10 @@ struct _Workbench {
 
   Session *session;
   Page *pages[PAGE_COUNT];
+  /* The two pages that open files, and the job that the first of them shows. */
+  MatchPage *match;
+  TracePage *trace;
+  JobPanel *panel;
   gboolean restores_device; /* arguments mean what they mean to `riffle match`, whatever was used last */
 };
 
@@ -38,15 +43,6 @@ G_DEFINE_FINAL_TYPE(Workbench, workbench, ADW_TYPE_APPLICATION_WINDOW)
 
 static Page *get_front(Workbench *self) {
   return RIFFLE_PAGE(adw_view_stack_get_visible_child(self->stack));
-}
-
-static JobPanel *get_panel(Workbench *self) {
-  return match_page_get_panel(RIFFLE_MATCH_PAGE(self->pages[MATCH]));
-}
-
-static gboolean matches_until_stopped(Workbench *self) {
-  Page *page = self->pages[MATCH];
-  return page_is_busy(page) && run_is_until_stopped(match_page_get_run(RIFFLE_MATCH_PAGE(page)));
 }
 
 static void enable(Workbench *self, const char *name, gboolean enabled) {
@@ -70,16 +66,15 @@ static void show_state(Workbench *self) {
 static void on_changed(Workbench *self) {
   Page *page = get_front(self);
   PageAbilities abilities = page_get_kind(page)->get_abilities(page);
-  gboolean is_busy = page_is_busy(page), is_match = page == self->pages[MATCH];
+  gboolean is_busy = page_is_busy(page);
   enable(self, "run", abilities.runs && !is_busy);
   enable(self, "cancel", is_busy);
   enable(self, "save", abilities.saves);
   enable(self, "copy-command", abilities.has_command);
-  /* What is stopped keeps its results. */
-  gboolean stops = is_match ? matches_until_stopped(self) : page == self->pages[TRACE];
-  gtk_button_set_label(self->cancel_button, stops ? "Stop" : "Cancel");
+  gtk_button_set_label(self->cancel_button, page_is_open_ended(page) ? "Stop" : "Cancel");
   adw_button_content_set_label(self->start_label, page_get_kind(page)->verb);
-  gtk_stack_set_visible_child_name(self->run_buttons, is_busy ? "cancel" : is_match ? "run" : "start");
+  const char *starter = page_get_kind(page)->has_run_menu ? "run" : "start";
+  gtk_stack_set_visible_child_name(self->run_buttons, is_busy ? "cancel" : starter);
   show_state(self);
 }
 
@@ -95,8 +90,9 @@ static void on_page_switched(Workbench *self) {
 
 /* A run until stopped would never give up its turn. */
 static void on_needs_device(Workbench *self, Page *page) {
-  if (page != self->pages[MATCH] && matches_until_stopped(self))
-    page_cancel(self->pages[MATCH]);
+  Page *match = RIFFLE_PAGE(self->match);
+  if (page != match && page_is_open_ended(match))
+    page_cancel(match);
 }
 
 static void on_toast(Workbench *self, const char *text) {
@@ -105,7 +101,7 @@ static void on_toast(Workbench *self, const char *text) {
 }
 
 static void on_paired(Workbench *self, Recording *first, Recording *second) {
-  compare_page_show_pair(RIFFLE_COMPARE_PAGE(self->pages[COMPARE]), first, second);
+  compare_page_show_pair(RIFFLE_COMPARE_PAGE(workbench_get_page(self, "Compare")), first, second);
 }
 
 static void on_run(GSimpleAction *action, GVariant *unused, gpointer self) {
@@ -140,11 +136,11 @@ static void on_show_page(GSimpleAction *action, GVariant *index, gpointer self) 
 
 static void show_launch(Workbench *self, const StartupRequest *launch) {
   if (launch->traces) {
-    trace_page_open(RIFFLE_TRACE_PAGE(self->pages[TRACE]), (const char *const *)launch->traces);
+    trace_page_open(self->trace, (const char *const *)launch->traces);
     return;
   }
-  job_panel_set_spec(get_panel(self), launch->spec);
-  page_present(self->pages[MATCH]);
+  job_panel_set_spec(self->panel, launch->spec);
+  page_present(RIFFLE_PAGE(self->match));
   if (launch->runs || launch->is_demo)
     gtk_widget_activate_action(GTK_WIDGET(self), launch->runs ? "win.run" : "match.run-until-stopped", NULL);
 }
@@ -173,11 +169,11 @@ static void on_clear_recent(GSimpleAction *action, GVariant *unused, gpointer se
 
 static void on_dropped(GtkWidget *window, const char *const *paths) {
   Workbench *self = RIFFLE_WORKBENCH(window);
-  if (paths_are_traces(paths) || get_front(self) == self->pages[TRACE]) {
-    trace_page_open(RIFFLE_TRACE_PAGE(self->pages[TRACE]), paths);
+  if (paths_are_traces(paths) || get_front(self) == RIFFLE_PAGE(self->trace)) {
+    trace_page_open(self->trace, paths);
   } else {
-    job_panel_take_files(get_panel(self), paths);
-    page_present(self->pages[MATCH]);
+    job_panel_take_files(self->panel, paths);
+    page_present(RIFFLE_PAGE(self->match));
   }
 }
 
@@ -189,7 +185,7 @@ static void on_about(GSimpleAction *action, GVariant *unused, gpointer self) {
 
 /* The device of last time may have gone. */
 static void show_devices(Workbench *self, GArray *devices) {
-  JobPanel *panel = get_panel(self);
+  JobPanel *panel = self->panel;
   job_panel_set_devices(panel, devices);
   g_autofree char *last = settings_dup_text(self->session->settings, DEVICE_KEY);
   gboolean is_untouched = self->restores_device && !job_panel_has_gallery(panel) && !job_panel_get_device(panel);
@@ -205,8 +201,8 @@ static void on_devices_listed(GObject *source, GAsyncResult *result, gpointer da
     return;
   if (devices)
     show_devices(self, devices);
-  else if (!page_get_task(self->pages[MATCH])) /* a run says the same */
-    notices_add_error(page_get_notices(self->pages[MATCH]), error);
+  else if (!page_get_task(RIFFLE_PAGE(self->match))) /* a run says the same */
+    notices_add_error(page_get_notices(RIFFLE_PAGE(self->match)), error);
 }
 
 static void workbench_init(Workbench *self) {
@@ -231,7 +227,7 @@ static void workbench_init(Workbench *self) {
 }
 
 static gboolean close_request(GtkWindow *window) {
-  return trace_page_ask_before_closing(RIFFLE_TRACE_PAGE(RIFFLE_WORKBENCH(window)->pages[TRACE])) ||
+  return trace_page_ask_before_closing(RIFFLE_WORKBENCH(window)->trace) ||
          GTK_WINDOW_CLASS(workbench_parent_class)->close_request(window);
 }
 
@@ -239,7 +235,7 @@ static gboolean close_request(GtkWindow *window) {
 static void unrealize(GtkWidget *widget) {
   Workbench *self = RIFFLE_WORKBENCH(widget);
   appearance_remember(GTK_WINDOW(self), self->session->settings);
-  const char *device = job_panel_get_device(get_panel(self));
+  const char *device = job_panel_get_device(self->panel);
   if (device || self->restores_device)
     settings_set_text(self->session->settings, DEVICE_KEY, device ? device : "");
   for (guint i = 0; i < PAGE_COUNT; i++) {
@@ -268,22 +264,35 @@ static void workbench_class_init(WorkbenchClass *class) {
   gtk_widget_class_add_binding_action(widget, GDK_KEY_Escape, 0, "win.cancel", NULL);
 }
 
+static void add_page(Workbench *self, guint index, Session *session) {
+  Page *page = page_makers[index](session, self->panel);
+  const PageKind *kind = page_get_kind(page);
+  self->pages[index] = page;
+  adw_view_stack_add_titled_with_icon(self->stack, GTK_WIDGET(page), kind->title, kind->title, kind->icon);
+  g_object_connect(page, "swapped-signal::changed", on_changed, self, "swapped-signal::needs-device", on_needs_device,
+                   self, "swapped-signal::toast", on_toast, self, "swapped-signal::paired", on_paired, self, NULL);
+  g_autofree char *action = g_strdup_printf("win.page(%u)", index);
+  g_autofree char *key = g_strdup_printf("<Alt>%u", index + 1);
+  gtk_application_set_accels_for_action(gtk_window_get_application(GTK_WINDOW(self)), action,
+                                        (const char *[]){key, NULL});
+}
+
+static void add_list_of_keys(Workbench *self) {
+  g_autoptr(GtkBuilder) builder = gtk_builder_new_from_resource("/riffle/workbench/shortcuts.ui");
+  g_autofree char *page_keys = g_strdup_printf("<Alt>1...%zu", PAGE_COUNT);
+  g_object_set(gtk_builder_get_object(builder, "switch_page"), "accelerator", page_keys, NULL);
+  gtk_application_window_set_help_overlay(GTK_APPLICATION_WINDOW(self),
+                                          GTK_SHORTCUTS_WINDOW(gtk_builder_get_object(builder, "help_overlay")));
+}
+
 static void add_pages(Workbench *self, Session *session) {
-  self->pages[MATCH] = match_page_new(session);
-  self->pages[LINK] = link_page_new(session, get_panel(self));
-  self->pages[COMPARE] = compare_page_new(session, get_panel(self));
-  self->pages[TRACE] = trace_page_new(session);
-  for (guint i = 0; i < PAGE_COUNT; i++) {
-    Page *page = self->pages[i];
-    const PageKind *kind = page_get_kind(page);
-    adw_view_stack_add_titled_with_icon(self->stack, GTK_WIDGET(page), kind->title, kind->title, kind->icon);
-    g_object_connect(page, "swapped-signal::changed", on_changed, self, "swapped-signal::needs-device", on_needs_device,
-                     self, "swapped-signal::toast", on_toast, self, "swapped-signal::paired", on_paired, self, NULL);
-  }
-  gtk_widget_insert_action_group(GTK_WIDGET(self), "match",
-                                 match_page_get_actions(RIFFLE_MATCH_PAGE(self->pages[MATCH])));
-  gtk_widget_insert_action_group(GTK_WIDGET(self), "tracer",
-                                 trace_page_get_actions(RIFFLE_TRACE_PAGE(self->pages[TRACE])));
+  self->panel = g_object_new(job_panel_get_type(), NULL);
+  for (guint i = 0; i < PAGE_COUNT; i++)
+    add_page(self, i, session);
+  self->match = RIFFLE_MATCH_PAGE(workbench_get_page(self, "Match"));
+  self->trace = RIFFLE_TRACE_PAGE(workbench_get_page(self, "Trace"));
+  gtk_widget_insert_action_group(GTK_WIDGET(self), "match", match_page_get_actions(self->match));
+  gtk_widget_insert_action_group(GTK_WIDGET(self), "tracer", trace_page_get_actions(self->trace));
   self->session = session;
   on_page_switched(self);
 }
@@ -292,6 +301,7 @@ GtkWindow *workbench_open(GtkApplication *application, Session *session, const S
   Workbench *self = g_object_new(workbench_get_type(), "application", application, "icon-name", APPLICATION_ID, NULL);
   appearance_restore(GTK_WINDOW(self), session->settings);
   add_pages(self, session);
+  add_list_of_keys(self);
   engine_thread_list_devices(session->engine, on_devices_listed, g_object_ref(self));
   self->restores_device = launch->is_bare;
   show_launch(self, launch);
@@ -304,7 +314,7 @@ GtkWindow *workbench_open(GtkApplication *application, Session *session, const S
 }
 
 void workbench_close_now(Workbench *self) {
-  trace_page_rescue(RIFFLE_TRACE_PAGE(self->pages[TRACE]));
+  trace_page_rescue(self->trace);
   gtk_window_destroy(GTK_WINDOW(self));
 }
 
