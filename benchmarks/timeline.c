@@ -4,7 +4,8 @@
 #include "../tests/ui/screen.h"
 #include "results/match-table.h"
 #include "support/units.h"
-#include "trace-view/event-table.h"
+#include "trace-view/panes/event-query.h"
+#include "trace-view/panes/events-pane.h"
 #include "trace-view/trace-view.h"
 
 #include <time.h>
@@ -91,7 +92,7 @@ static void time_stage(TraceView *view, const char *name, GSourceOnceFunc act, g
 }
 
 static Trace *stored;
-static EventTable *table;
+static EventsPane *events;
 
 static TraceModel *model_of(TraceView *view) {
   return timeline_view_get_model(trace_view_get_timeline(view));
@@ -117,7 +118,7 @@ static void list_events(gpointer view) {
 }
 
 static gboolean has_selected_row(TraceView *view) {
-  return event_table_get_chosen(table) == trace_model_get_selection(model_of(view))->event;
+  return events_pane_get_chosen(events) == trace_model_get_selection(model_of(view))->event;
 }
 
 static void jump(gpointer view) {
@@ -125,8 +126,8 @@ static void jump(gpointer view) {
 }
 
 static void sort(gpointer view) {
-  event_table_choose(table, 0);
-  event_table_sort(table, FIELD_DURATION);
+  data_table_choose(events_pane_get_table(events), NO_ROW);
+  data_table_sort(events_pane_get_table(events), FIELD_DURATION);
 }
 
 static MatchTable *matches;
@@ -147,7 +148,8 @@ static void list_matches(gpointer view) {
 }
 
 static void scroll_matches(gpointer view) {
-  GtkAdjustment *place = gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(adw_bin_get_child(ADW_BIN(matches))));
+  GtkWidget *scroller = adw_bin_get_child(ADW_BIN(adw_bin_get_child(ADW_BIN(matches))));
+  GtkAdjustment *place = gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(scroller));
   gtk_adjustment_set_value(place, gtk_adjustment_get_upper(place) / 2);
 }
 
@@ -179,8 +181,7 @@ static void show(gpointer view) {
   GtkWindow *window = g_object_new(GTK_TYPE_WINDOW, "child", view, "default-width", 1280, "default-height", 720, NULL);
   gtk_window_present(window);
   wait_until(gtk_widget_get_width(view) > 0);
-  GObject *pane = gtk_widget_get_template_child(view, trace_view_get_type(), "events");
-  table = RIFFLE_EVENT_TABLE(gtk_widget_get_template_child(GTK_WIDGET(pane), G_OBJECT_TYPE(pane), "table"));
+  events = RIFFLE_EVENTS_PANE(gtk_widget_get_template_child(view, trace_view_get_type(), "events"));
 }
 
 int main(void) {

@@ -160,6 +160,8 @@ static void test_a_million_matches_scroll(void) {
   test_window_expect(RUN_FINISHED);
   g_assert_nonnull(test_window_find("1,000,000 found"));
   wait_until(test_window_find_type(GTK_TYPE_INSCRIPTION));
+  GtkSelectionModel *model = gtk_column_view_get_model(GTK_COLUMN_VIEW(test_window_find_type(GTK_TYPE_COLUMN_VIEW)));
+  wait_until(g_list_model_get_n_items(G_LIST_MODEL(model)) == 1000000);
   test_window_click_widget(test_window_find_type(GTK_TYPE_INSCRIPTION));
   test_window_press("End");
   wait_until(table_shows("\n19\t50000\t"));

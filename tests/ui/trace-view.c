@@ -3,7 +3,8 @@
 
 #include "../trace/script.h"
 #include "support/units.h"
-#include "trace-view/event-table.h"
+#include "trace-view/panes/event-query.h"
+#include "trace-view/panes/events-pane.h"
 #include "trace-view/trace-view.h"
 
 #include <gdk/x11/gdkx.h>
@@ -175,16 +176,16 @@ static void test_the_table_and_the_timeline_share_a_selection(void) {
   g_free(xdotool("type 'BLUR compute'"));
   test_window_wait_for("40 of 160 events");
   test_window_click("Duration");
-  g_assert_true(gtk_widget_activate_action(test_window_find("Sort By"), "events.sort", "i", FIELD_DURATION));
+  g_assert_true(gtk_widget_activate_action(test_window_find("Sort By"), "table.sort", "u", FIELD_DURATION));
   wait_until(table_starts_with("305.000 000 ms\t4.5 ms\tCompute\tclEnqueueNDRangeKernel: <b>blur"));
   timeline_view_show_span(timeline, (Span){0, 50 * MS});
   test_window_click_widget(test_window_find_type(GTK_TYPE_INSCRIPTION));
   wait_until(is_selected(EVENT_COMMAND, 305 * MS) && shows(282 * MS, 332 * MS));
 
-  EventTable *table = RIFFLE_EVENT_TABLE(test_window_find_type(event_table_get_type()));
+  EventsPane *pane = RIFFLE_EVENTS_PANE(test_window_find_type(events_pane_get_type()));
   g_free(xdotool("%s click 1", move_to_lane("Compute", 327 * MS).text));
-  wait_until(is_selected(EVENT_COMMAND, 325 * MS) && !event_table_is_at_top(table));
-  g_assert_cmpuint(event_table_get_chosen(table), ==, trace_model_get_selection(model)->event);
+  wait_until(is_selected(EVENT_COMMAND, 325 * MS) && !data_table_is_at_top(events_pane_get_table(pane)));
+  g_assert_cmpuint(events_pane_get_chosen(pane), ==, trace_model_get_selection(model)->event);
 }
 
 static void test_show_zooms_to_the_evidence(void) {

@@ -7,6 +7,7 @@
 #include "model/demo.h"
 #include "model/recording.h"
 #include "page/page-save.h"
+#include "widgets/labels.h"
 #include "widgets/welcome.h"
 
 #include <math.h>
@@ -33,10 +34,6 @@ static Run *get_shown_run(gpointer page) {
   return (Run *)page_get_shown(page);
 }
 
-static void enable(MatchPage *self, const char *name, gboolean enabled) {
-  g_simple_action_set_enabled(G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self->actions), name)), enabled);
-}
-
 static void on_changed(MatchPage *self) {
   static const struct {
     const char *title, *description, *button, *action;
@@ -60,9 +57,9 @@ static void on_changed(MatchPage *self) {
 
   gboolean is_busy = page_is_busy(RIFFLE_PAGE(self));
   Run *run = get_shown_run(self);
-  enable(self, "run-until-stopped", !is_busy && get_abilities(RIFFLE_PAGE(self)).runs);
-  enable(self, "demo", !is_busy);
-  enable(self, "export", run && run_get_facts(run)->matches);
+  action_set_enabled(self->actions, "run-until-stopped", !is_busy && get_abilities(RIFFLE_PAGE(self)).runs);
+  action_set_enabled(self->actions, "demo", !is_busy);
+  action_set_enabled(self->actions, "export", run && run_get_facts(run)->matches);
 }
 
 static void show_trial(MatchPage *self, double measured_seconds) {

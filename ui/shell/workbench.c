@@ -8,6 +8,7 @@
 #include "shell/appearance.h"
 #include "shell/menus.h"
 #include "support/error.h"
+#include "widgets/labels.h"
 
 #define DEVICE_KEY "device"
 
@@ -45,10 +46,6 @@ static Page *get_front(Workbench *self) {
   return RIFFLE_PAGE(adw_view_stack_get_visible_child(self->stack));
 }
 
-static void enable(Workbench *self, const char *name, gboolean enabled) {
-  g_simple_action_set_enabled(G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), name)), enabled);
-}
-
 /* The title carries the state, for a long run behind other windows; a dot marks each busy page behind this one. */
 static void show_state(Workbench *self) {
   Page *front = get_front(self), *titled = front;
@@ -67,10 +64,10 @@ static void on_changed(Workbench *self) {
   Page *page = get_front(self);
   PageAbilities abilities = page_get_kind(page)->get_abilities(page);
   gboolean is_busy = page_is_busy(page);
-  enable(self, "run", abilities.runs && !is_busy);
-  enable(self, "cancel", is_busy);
-  enable(self, "save", abilities.saves);
-  enable(self, "copy-command", abilities.has_command);
+  action_set_enabled(self, "run", abilities.runs && !is_busy);
+  action_set_enabled(self, "cancel", is_busy);
+  action_set_enabled(self, "save", abilities.saves);
+  action_set_enabled(self, "copy-command", abilities.has_command);
   gtk_button_set_label(self->cancel_button, page_is_open_ended(page) ? "Stop" : "Cancel");
   adw_button_content_set_label(self->start_label, page_get_kind(page)->verb);
   const char *starter = page_get_kind(page)->has_run_menu ? "run" : "start";
@@ -153,7 +150,7 @@ static void on_open_recent(GSimpleAction *action, GVariant *line, gpointer self)
 
 static void on_open_menu_shown(Workbench *self) {
   menu_fill_recent(self->recent_menu, self->session->settings);
-  enable(self, "clear-recent", g_menu_model_get_n_items(G_MENU_MODEL(self->recent_menu)) > 0);
+  action_set_enabled(self, "clear-recent", g_menu_model_get_n_items(G_MENU_MODEL(self->recent_menu)) > 0);
 }
 
 /* GTK leaves the focus in a submenu that has closed, where no key reaches the window. */

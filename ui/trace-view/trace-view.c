@@ -2,9 +2,9 @@
 
 #include "model/diagnose-task.h"
 #include "model/history.h"
-#include "trace-view/events-pane.h"
-#include "trace-view/findings-pane.h"
-#include "trace-view/selection-pane.h"
+#include "trace-view/panes/events-pane.h"
+#include "trace-view/panes/findings-pane.h"
+#include "trace-view/panes/selection-pane.h"
 #include "trace-view/trace-export.h"
 #include "widgets/file-chooser.h"
 #include "widgets/labels.h"
@@ -32,10 +32,6 @@ struct _TraceView {
 
 G_DEFINE_FINAL_TYPE(TraceView, trace_view, GTK_TYPE_BOX)
 
-static void enable(TraceView *self, const char *name, gboolean enabled) {
-  g_simple_action_set_enabled(G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self->actions), name)), enabled);
-}
-
 static void show_diagnosis(TraceView *self) {
   const Diagnosis *diagnosis = self->diagnosis;
   guint count = diagnosis ? diagnosis->findings->len : 0;
@@ -47,9 +43,9 @@ static void show_diagnosis(TraceView *self) {
   findings_pane_show(self->findings, diagnosis, self->diagnosing ? "Diagnosing…" : "Findings come when the run ends.",
                      self->can_fix);
   gboolean has_trace = timeline_view_get_timeline(self->timeline) != NULL;
-  enable(self, "export-png", has_trace);
-  enable(self, "export-svg", has_trace);
-  enable(self, "export-findings", diagnosis != NULL);
+  action_set_enabled(self->actions, "export-png", has_trace);
+  action_set_enabled(self->actions, "export-svg", has_trace);
+  action_set_enabled(self->actions, "export-findings", diagnosis != NULL);
 }
 
 static void save(GtkWidget *view, const char *path, Saving saving) {

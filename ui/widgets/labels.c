@@ -73,11 +73,11 @@ GtkProgressBar *progress_bar_new(void) {
   return GTK_PROGRESS_BAR(bar);
 }
 
-GtkWidget *table_cell_new(void) {
-  return g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
-}
-
 void box_clear(GtkBox *box) {
   for (GtkWidget *child = NULL; (child = gtk_widget_get_first_child(GTK_WIDGET(box)));)
     gtk_box_remove(box, child);
+}
+
+void action_set_enabled(gpointer map, const char *name, gboolean enabled) {
+  g_simple_action_set_enabled(G_SIMPLE_ACTION(g_action_map_lookup_action(map, name)), enabled);
 }

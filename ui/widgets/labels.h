@@ -22,6 +22,6 @@ GtkWidget *side_pane_new(GtkWidget *child, int width);
 /* A thin line. A negative fraction pulses it. */
 GtkProgressBar *progress_bar_new(void);
 void progress_bar_show(GtkProgressBar *bar, double fraction);
-/* An inscription, whose size ignores its text, so that scrolling measures nothing. */
-GtkWidget *table_cell_new(void);
 void box_clear(GtkBox *box);
+/* `map` is a GActionMap. */
+void action_set_enabled(gpointer map, const char *name, gboolean enabled);

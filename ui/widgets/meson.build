@@ -1,5 +1,6 @@
 window_sources += files(
   'choice-row.c',
+  'data-table.c',
   'file-chooser.c',
   'file-row.c',
   'labels.c',

@@ -1,16 +1,19 @@
-#include "trace-view/events-pane.h"
+#include "trace-view/panes/events-pane.h"
 
 #include "support/units.h"
-#include "trace-view/event-table.h"
+#include "trace-view/panes/event-query.h"
+#include "widgets/data-table.h"
+#include "widgets/labels.h"
 
+#define SEARCH_WIDTH 290
 #define LIVE_REFRESH_INTERVAL (2 * NS_PER_SECOND)
 
 struct _EventsPane {
-  GtkBox parent;
+  AdwBin parent;
   GtkEditable *search;
   GtkLabel *count;
-  GtkMenuButton *sort;
-  EventTable *table;
+  DataTable *table;
+  EventQuery *query; /* whose rows the table shows, or NULL */
 
   TimelineView *timeline;
   TraceModel *model;
@@ -22,7 +25,38 @@ struct _EventsPane {
   gint64 asked_at;
 };
 
-G_DEFINE_FINAL_TYPE(EventsPane, events_pane, GTK_TYPE_BOX)
+G_DEFINE_FINAL_TYPE(EventsPane, events_pane, ADW_TYPE_BIN)
+
+static const DataColumn columns[FIELD_COUNT] = {
+    [FIELD_START] = {.title = "Start", .width = 140},   [FIELD_DURATION] = {.title = "Duration", .width = 90},
+    [FIELD_LANE] = {.title = "Lane", .width = 130},     [FIELD_NAME] = {.title = "Name"},
+    [FIELD_BYTES] = {.title = "Bytes", .width = 90},    [FIELD_RATE] = {.title = "Rate", .width = 100},
+    [FIELD_MEMORY] = {.title = "Memory", .width = 120},
+};
+
+static char *dup_text(gpointer pane, guint row, guint column) {
+  return event_query_dup_text(RIFFLE_EVENTS_PANE(pane)->query, row, column);
+}
+
+static void take_query(EventsPane *self, EventQuery *query) {
+  g_autoptr(EventQuery) old = self->query;
+  self->query = query;
+  data_table_set_rows(self->table, query ? event_query_get_count(query) : 0);
+}
+
+EventNumber events_pane_get_chosen(EventsPane *self) {
+  guint row = data_table_get_chosen(self->table);
+  return row == NO_ROW ? 0 : event_query_get_event(self->query, row);
+}
+
+static void choose_selected(EventsPane *self) {
+  if (self->query)
+    data_table_choose(self->table, event_query_find_row(self->query, trace_model_get_selection(self->model)->event));
+}
+
+DataTable *events_pane_get_table(EventsPane *self) {
+  return self->table;
+}
 
 static void run_in_thread(GTask *task, gpointer source, gpointer query, GCancellable *cancellable) {
   event_query_run(query, cancellable);
@@ -48,8 +82,8 @@ static void on_found(GObject *unused, GAsyncResult *result, gpointer data) {
   g_clear_object(&self->querying);
   g_autofree char *count = dup_count_text(self, query);
   gtk_label_set_text(self->count, count);
-  event_table_take_query(self->table, query);
-  event_table_choose(self->table, trace_model_get_selection(self->model)->event);
+  take_query(self, query);
+  choose_selected(self);
 }
 
 static void cancel_query(EventsPane *self) {
@@ -68,7 +102,7 @@ static void refresh(EventsPane *self) {
   self->next_event = event_log_get_next(timeline_get_log(timeline));
   self->asked_at = clock_now();
   EventFilter filter = {gtk_editable_get_text(self->search), self->range};
-  event_table_get_order(self->table, &filter);
+  filter.order = data_table_get_order(self->table, &filter.descending);
   self->querying = g_cancellable_new();
   g_autoptr(GTask) task = g_task_new(NULL, self->querying, on_found, self);
   g_task_set_task_data(task, event_query_new(timeline, &filter), NULL);
@@ -79,7 +113,7 @@ static void refresh(EventsPane *self) {
 static void on_grew(EventsPane *self) {
   gboolean has_more = event_log_get_next(timeline_get_log(trace_model_get_timeline(self->model))) != self->next_event;
   gboolean is_due = has_more && !self->querying && clock_now() - self->asked_at > LIVE_REFRESH_INTERVAL &&
-                    event_table_is_at_top(self->table) && !event_table_get_chosen(self->table);
+                    data_table_is_at_top(self->table) && !events_pane_get_chosen(self);
   self->is_stale |= has_more;
   if (is_due || trace_model_is_complete(self->model))
     refresh(self);
@@ -87,30 +121,26 @@ static void on_grew(EventsPane *self) {
 
 static void on_replaced(EventsPane *self) {
   self->range = (Span){0};
-  event_table_take_query(self->table, NULL);
+  take_query(self, NULL);
   refresh(self);
 }
 
 /* The range stays while its own rows are being chosen. */
 static void on_selected(EventsPane *self) {
   const Selection *selection = trace_model_get_selection(self->model);
-  if (selection->event && selection->event == event_table_get_chosen(self->table))
+  if (selection->event && selection->event == events_pane_get_chosen(self))
     return;
   gboolean has_moved = selection->range.begin != self->range.begin || selection->range.end != self->range.end;
   self->range = selection->range;
   if (has_moved || selection->event >= self->next_event)
     refresh(self);
   else if (gtk_widget_get_mapped(GTK_WIDGET(self)))
-    event_table_choose(self->table, selection->event);
+    choose_selected(self);
 }
 
 static void on_chosen(EventsPane *self) {
-  trace_model_select(self->model, event_table_get_chosen(self->table), self->range);
+  trace_model_select(self->model, events_pane_get_chosen(self), self->range);
   timeline_view_reveal(self->timeline, TRUE);
-}
-
-static void on_sort(GtkWidget *pane, const char *action, GVariant *field) {
-  event_table_sort(RIFFLE_EVENTS_PANE(pane)->table, (Field)g_variant_get_int32(field));
 }
 
 static void map(GtkWidget *widget) {
@@ -119,7 +149,7 @@ static void map(GtkWidget *widget) {
   if (self->is_stale)
     refresh(self);
   else
-    event_table_choose(self->table, trace_model_get_selection(self->model)->event);
+    choose_selected(self);
 }
 
 static void unmap(GtkWidget *widget) {
@@ -127,28 +157,29 @@ static void unmap(GtkWidget *widget) {
   GTK_WIDGET_CLASS(events_pane_parent_class)->unmap(widget);
 }
 
-/* The headers cannot take the focus, so a menu sorts too. */
 static void events_pane_init(EventsPane *self) {
-  gtk_widget_init_template(GTK_WIDGET(self));
-  g_autoptr(GMenu) menu = g_menu_new();
-  for (Field field = 0; field < FIELD_COUNT; field++) {
-    g_autofree char *action = g_strdup_printf("events.sort(%d)", field);
-    g_menu_append(menu, event_table_get_title(field), action);
-  }
-  gtk_menu_button_set_menu_model(self->sort, G_MENU_MODEL(menu));
+  static const DataTableKind kind = {
+      .name = "Events", .columns = columns, .column_count = FIELD_COUNT, .dup_text = dup_text};
+  self->table = data_table_new(&kind, self);
+  self->search = g_object_new(GTK_TYPE_SEARCH_ENTRY, "placeholder-text", "Filter by name, lane or memory",
+                              "width-request", SEARCH_WIDTH, NULL);
+  widget_set_accessible_name(GTK_WIDGET(self->search), "Filter Events");
+  self->count = GTK_LABEL(label_new_shrinking("", "caption dim-label numeric"));
+  GtkWidget *header =
+      box_new(GTK_ORIENTATION_HORIZONTAL, 12, self->search, self->count, data_table_new_sort_button(self->table), NULL);
+  gtk_widget_add_css_class(header, "pane-header");
+  adw_bin_set_child(ADW_BIN(self), box_new(GTK_ORIENTATION_VERTICAL, 0, header, self->table, NULL));
+}
+
+static void finalize(GObject *object) {
+  g_clear_pointer(&RIFFLE_EVENTS_PANE(object)->query, event_query_free);
+  G_OBJECT_CLASS(events_pane_parent_class)->finalize(object);
 }
 
 static void events_pane_class_init(EventsPaneClass *class) {
-  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
-  widget->map = map;
-  widget->unmap = unmap;
-  g_type_ensure(event_table_get_type());
-  gtk_widget_class_set_template_from_resource(widget, "/riffle/workbench/events-pane.ui");
-  gtk_widget_class_bind_template_child(widget, EventsPane, search);
-  gtk_widget_class_bind_template_child(widget, EventsPane, count);
-  gtk_widget_class_bind_template_child(widget, EventsPane, sort);
-  gtk_widget_class_bind_template_child(widget, EventsPane, table);
-  gtk_widget_class_install_action(widget, "events.sort", "i", on_sort);
+  G_OBJECT_CLASS(class)->finalize = finalize;
+  GTK_WIDGET_CLASS(class)->map = map;
+  GTK_WIDGET_CLASS(class)->unmap = unmap;
 }
 
 void events_pane_attach(EventsPane *self, TimelineView *timeline) {

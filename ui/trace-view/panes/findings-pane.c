@@ -1,4 +1,4 @@
-#include "trace-view/findings-pane.h"
+#include "trace-view/panes/findings-pane.h"
 
 #include "diagnose/report.h"
 #include "support/units.h"

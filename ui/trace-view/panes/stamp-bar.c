@@ -1,4 +1,4 @@
-#include "trace-view/stamp-bar.h"
+#include "trace-view/panes/stamp-bar.h"
 
 #include "chart/palette.h"
 #include "chart/pen.h"

@@ -1,9 +1,9 @@
-#include "trace-view/selection-pane.h"
+#include "trace-view/panes/selection-pane.h"
 
 #include "chart/words.h"
 #include "device/opencl.h"
+#include "trace-view/panes/stamp-bar.h"
 #include "trace-view/range-figures.h"
-#include "trace-view/stamp-bar.h"
 #include "widgets/labels.h"
 
 struct _SelectionPane {

@@ -1,4 +1,4 @@
-#include "trace-view/event-query.h"
+#include "trace-view/panes/event-query.h"
 
 #include "chart/words.h"
 

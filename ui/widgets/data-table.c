@@ -1,0 +1,227 @@
+#include "widgets/data-table.h"
+
+#include "model/row-model.h"
+#include "widgets/labels.h"
+
+#define ROWS_WITH_WIDGETS 200
+#define ROWS_A_FRAME 40
+
+typedef struct {
+  DataTable *table;
+  guint index;
+  GtkColumnViewColumn *view;
+} Column;
+
+struct _DataTable {
+  AdwBin parent;
+  const DataTableKind *kind;
+  gpointer owner;
+  RowModel *model; /* the view's, as is `selection` */
+  GtkSelectionModel *selection;
+  GtkColumnView *view;
+  Column *columns;
+  guint asked;       /* the column whose sorter was called last */
+  GHashTable *cells; /* each bound GtkListItem -> its Column */
+  guint count;
+  guint filler; /* set until the model has all the rows */
+  guint chosen;
+  gboolean is_choosing;
+};
+
+G_DEFINE_FINAL_TYPE(DataTable, data_table, ADW_TYPE_BIN)
+
+/* An inscription's size ignores its text, so scrolling measures nothing. */
+static void on_setup(const Column *column, GtkListItem *item) {
+  gtk_list_item_set_child(
+      item, g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL));
+}
+
+static void write_cell(gpointer item, gpointer data, gpointer unused) {
+  const Column *column = data;
+  DataTable *self = column->table;
+  /* GTK may bind a row that the owner no longer has, while the table catches up. */
+  if (gtk_list_item_get_position(item) >= self->count)
+    return;
+  g_autofree char *text = self->kind->dup_text(self->owner, gtk_list_item_get_position(item), column->index);
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  gtk_inscription_set_text(GTK_INSCRIPTION(gtk_list_item_get_child(item)), valid);
+}
+
+static void on_bind(Column *column, GtkListItem *item) {
+  g_hash_table_insert(column->table->cells, item, column);
+  write_cell(item, column, NULL);
+}
+
+static void on_unbind(const Column *column, GtkListItem *item) {
+  g_hash_table_remove(column->table->cells, item);
+}
+
+/* GTK 4.8 does not say which column it sorts by, so each column's sorter reports itself when GTK calls it. */
+static int report_column(gconstpointer one, gconstpointer other, gpointer data) {
+  const Column *column = data;
+  column->table->asked = column->index;
+  return -1;
+}
+
+guint data_table_get_order(DataTable *self, gboolean *descending) {
+  self->asked = 0;
+  *descending = gtk_sorter_compare(gtk_column_view_get_sorter(self->view), self, self->view) == GTK_ORDERING_LARGER;
+  return self->asked;
+}
+
+void data_table_sort(DataTable *self, guint column) {
+  gboolean descends = FALSE;
+  gboolean is_same = data_table_get_order(self, &descends) == column;
+  gtk_column_view_sort_by_column(self->view, self->columns[column].view,
+                                 is_same && !descends ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING);
+}
+
+static void on_sort(DataTable *self, GVariant *column) {
+  data_table_sort(self, g_variant_get_uint32(column));
+}
+
+GtkWidget *data_table_new_sort_button(DataTable *self) {
+  g_autoptr(GMenu) menu = g_menu_new();
+  for (guint i = 0; i < self->kind->column_count; i++) {
+    g_autofree char *action = g_strdup_printf("table.sort(uint32 %u)", i);
+    g_menu_append(menu, self->kind->columns[i].title, action);
+  }
+  GtkWidget *button = g_object_new(GTK_TYPE_MENU_BUTTON, "label", "Sort By", "menu-model", menu, "has-frame", FALSE,
+                                   "tooltip-text", "Choose the Same Column Again to Reverse", NULL);
+  g_autoptr(GSimpleAction) sort = g_simple_action_new("sort", G_VARIANT_TYPE_UINT32);
+  g_signal_connect_object(sort, "activate", G_CALLBACK(on_sort), self, G_CONNECT_SWAPPED);
+  g_autoptr(GSimpleActionGroup) actions = g_simple_action_group_new();
+  g_action_map_add_action(G_ACTION_MAP(actions), G_ACTION(sort));
+  gtk_widget_insert_action_group(button, "table", G_ACTION_GROUP(actions));
+  return button;
+}
+
+static void add_column(DataTable *self, guint index) {
+  const DataColumn *look = &self->kind->columns[index];
+  Column *column = &self->columns[index];
+  GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
+  g_object_connect(factory, "swapped-signal::setup", on_setup, column, "swapped-signal::bind", on_bind, column,
+                   "swapped-signal::unbind", on_unbind, column, NULL);
+  g_autoptr(GtkColumnViewColumn) added = gtk_column_view_column_new(look->title, factory);
+  g_autoptr(GtkCustomSorter) sorter = self->kind->is_inert ? NULL : gtk_custom_sorter_new(report_column, column, NULL);
+  *column = (Column){.table = self, .index = index, .view = added};
+  g_object_set(added, "resizable", TRUE, "sorter", sorter, "expand", look->width == 0, "fixed-width",
+               look->width ? look->width : -1, NULL);
+  gtk_column_view_append_column(self->view, added);
+}
+
+static void on_sorted(DataTable *self) {
+  if (gtk_widget_get_root(GTK_WIDGET(self)))
+    g_signal_emit_by_name(self, "sorted");
+}
+
+static void on_row_selected(DataTable *self) {
+  if (self->is_choosing)
+    return;
+  self->chosen = gtk_single_selection_get_selected(GTK_SINGLE_SELECTION(self->selection));
+  g_signal_emit_by_name(self, "chosen");
+}
+
+static void on_row_activated(DataTable *self, guint row) {
+  gtk_selection_model_select_item(self->selection, row, TRUE);
+  g_signal_emit_by_name(self, "activated");
+}
+
+static void data_table_init(DataTable *self) {
+  self->cells = g_hash_table_new(NULL, NULL);
+  self->model = row_model_new();
+  self->chosen = NO_ROW;
+}
+
+static void finalize(GObject *object) {
+  g_hash_table_unref(RIFFLE_DATA_TABLE(object)->cells);
+  g_free(RIFFLE_DATA_TABLE(object)->columns);
+  G_OBJECT_CLASS(data_table_parent_class)->finalize(object);
+}
+
+static void data_table_class_init(DataTableClass *class) {
+  G_OBJECT_CLASS(class)->finalize = finalize;
+  static const char *const signals[] = {"sorted", "chosen", "activated"};
+  for (gsize i = 0; i < G_N_ELEMENTS(signals); i++)
+    g_signal_new(signals[i], data_table_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+}
+
+DataTable *data_table_new(const DataTableKind *kind, gpointer owner) {
+  DataTable *self = g_object_new(data_table_get_type(), "hexpand", TRUE, "vexpand", TRUE, NULL);
+  self->kind = kind;
+  self->owner = owner;
+  g_autoptr(RowModel) model = self->model;
+  if (kind->is_inert)
+    self->selection = g_object_new(GTK_TYPE_NO_SELECTION, "model", model, NULL);
+  else
+    self->selection =
+        g_object_new(GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, "can-unselect", TRUE, "model", model, NULL);
+  self->view = GTK_COLUMN_VIEW(gtk_column_view_new(self->selection));
+  gtk_widget_set_css_classes(GTK_WIDGET(self->view), (const char *[]){"view", "data-table", "numeric", NULL});
+  widget_set_accessible_name(GTK_WIDGET(self->view), kind->name);
+  self->columns = g_new(Column, kind->column_count);
+  for (guint i = 0; i < kind->column_count; i++)
+    add_column(self, i);
+  if (!kind->is_inert)
+    gtk_column_view_sort_by_column(self->view, self->columns[0].view, GTK_SORT_ASCENDING);
+  g_signal_connect_object(gtk_column_view_get_sorter(self->view), "changed", G_CALLBACK(on_sorted), self,
+                          G_CONNECT_SWAPPED);
+  g_signal_connect_object(self->selection, "selection-changed", G_CALLBACK(on_row_selected), self, G_CONNECT_SWAPPED);
+  g_signal_connect_swapped(self->view, "activate", G_CALLBACK(on_row_activated), self);
+  adw_bin_set_child(ADW_BIN(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view, NULL));
+  return self;
+}
+
+static guint count_shown(DataTable *self) {
+  return g_list_model_get_n_items(G_LIST_MODEL(self->model));
+}
+
+static void scroll_to(DataTable *self, guint row) {
+  if (row < count_shown(self))
+    gtk_widget_activate_action(gtk_widget_get_last_child(GTK_WIDGET(self->view)), "list.scroll-to-item", "u", row);
+}
+
+/* Making widgets for all of GTK's rows at once would stall a frame, so an empty table fills in steps. */
+static gboolean fill(GtkWidget *widget, GdkFrameClock *clock, gpointer unused) {
+  DataTable *self = RIFFLE_DATA_TABLE(widget);
+  guint shown = count_shown(self);
+  row_model_resize(self->model, shown < ROWS_WITH_WIDGETS ? MIN(shown + ROWS_A_FRAME, self->count) : self->count);
+  if (count_shown(self) < self->count)
+    return G_SOURCE_CONTINUE;
+  self->filler = 0;
+  data_table_choose(self, self->chosen);
+  return G_SOURCE_REMOVE;
+}
+
+/* The rows keep their widgets, and only their text changes. */
+void data_table_set_rows(DataTable *self, guint count) {
+  self->count = count;
+  data_table_choose(self, NO_ROW);
+  row_model_resize(self->model, MIN(count, count_shown(self)));
+  scroll_to(self, 0);
+  g_hash_table_foreach(self->cells, write_cell, NULL);
+  if (!self->filler)
+    self->filler = gtk_widget_add_tick_callback(GTK_WIDGET(self), fill, NULL, NULL);
+}
+
+GtkColumnViewColumn *data_table_get_column(DataTable *self, guint column) {
+  return self->columns[column].view;
+}
+
+guint data_table_get_chosen(DataTable *self) {
+  return self->chosen;
+}
+
+void data_table_choose(DataTable *self, guint row) {
+  if (self->kind->is_inert)
+    return;
+  self->chosen = row;
+  self->is_choosing = TRUE;
+  gtk_single_selection_set_selected(GTK_SINGLE_SELECTION(self->selection), row < count_shown(self) ? row : NO_ROW);
+  self->is_choosing = FALSE;
+  scroll_to(self, row);
+}
+
+gboolean data_table_is_at_top(DataTable *self) {
+  return gtk_adjustment_get_value(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view))) == 0;
+}
