@@ -5,6 +5,8 @@
 #include "diagnose/finding.h"
 #include "diagnose/profile.h"
 
+#include <math.h>
+
 typedef struct {
   /* The range to judge in place of the run, in nanoseconds from the trace's origin. G_MININT64 and G_MAXINT64 stand for
    * the run's own start and end. Faults of correctness are sought in the whole trace. */
@@ -35,6 +37,11 @@ typedef struct {
   guint64 count, bytes;
   double seconds; /* their durations added up, even where they ran at once */
 } TransferTotal;
+
+/* In bytes a second, or NAN where they took no time. */
+static inline double transfer_total_rate(const TransferTotal *total) {
+  return total->seconds > 0 ? (double)total->bytes / total->seconds : NAN;
+}
 
 /* A rule that the trace cannot support. Both strings are static. */
 typedef struct {

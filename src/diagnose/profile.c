@@ -280,6 +280,7 @@ Profile profile_measure(const OperationTable *table, Span range) {
     list_buffer(&profiler, buffer);
   }
   keep_costliest_buffers(profiler.profile.buffers);
+  profiler.profile.trace = (Span){table->operations->len ? table_get_operation(table, 0)->call_begin : end, end};
   profiler.profile.kernels = dup_entries(kernels);
   profiler.profile.calls = dup_entries(calls);
   return profiler.profile;

@@ -41,6 +41,7 @@ typedef struct {
   GArray *buffers;         /* of BufferProfile */
   guint64 buffer_count;    /* with those that are not listed */
   guint64 peak_bytes, unreleased_bytes;
+  Span trace; /* from its first call to its end, whatever the range */
 } Profile;
 
 /* Of all that touches `range`, builds and set-up included. What crosses its start or end adds only the part within to

@@ -9,8 +9,10 @@
 char *diagnosis_dup_verdict(const Diagnosis *diagnosis);
 /* "no-overlap: 210 ms lost, 26%. Transfers and kernels take turns." */
 char *diagnosis_dup_headline(const Diagnosis *diagnosis, const Finding *finding);
-/* "210 ms lost, 26%" */
+/* "210 ms lost, 26%", or "256 MiB wasted" */
 char *diagnosis_dup_loss(const Diagnosis *diagnosis, const Finding *finding);
+/* "180 ms, 40 calls" */
+char *finding_dup_site_cost(const Finding *finding, const FindingSite *site);
 /* "transfers 1.33 s, kernels 73 ms, host 12 ms, idle 31 ms" */
 char *diagnosis_dup_times(const Diagnosis *diagnosis);
 /* The verdict's four shares: "link 97%, kernels 40%, host 2%, latency 1%" */

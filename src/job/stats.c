@@ -5,10 +5,6 @@
 
 #define STATS_FORMAT 1
 
-static void set_text_or_null(json_object *object, const char *key, const char *text) {
-  json_set(object, key, text ? json_new_text(text) : NULL);
-}
-
 static void describe_pass(json_object *object, const RifflePassStats *pass) {
   json_set_number(object, "seconds", (double)(pass->end - pass->begin) / NS_PER_SECOND);
   json_set_count(object, "uploaded_bytes", pass->uploaded_bytes);
@@ -27,10 +23,10 @@ void stats_write(const RifflePlacementStats *placement, const GArray *passes, gu
   for (gsize i = 0; names[i]; i++)
     json_object_array_add(devices, json_new_text(names[i]));
   json_set_text(stats, "transfer", placement->transfer);
-  set_text_or_null(stats, "transfer_reason", placement->reason);
-  set_text_or_null(stats, "rest_transfer", placement->rest_transfer);
+  json_set_text_or_null(stats, "transfer_reason", placement->reason);
+  json_set_text_or_null(stats, "rest_transfer", placement->rest_transfer);
   json_set_text(stats, "readback", placement->readback);
-  set_text_or_null(stats, "update", placement->update);
+  json_set_text_or_null(stats, "update", placement->update);
   json_set_text(stats, "kernel", placement->kernel);
   json_set_text(stats, "metric", placement->metric);
   json_set_count(stats, "records", placement->records);

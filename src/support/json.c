@@ -21,6 +21,10 @@ void json_set_text(json_object *object, const char *key, const char *text) {
   json_set(object, key, json_new_text(text));
 }
 
+void json_set_text_or_null(json_object *object, const char *key, const char *text) {
+  json_set(object, key, text ? json_new_text(text) : NULL);
+}
+
 void json_set_integer(json_object *object, const char *key, gint64 value) {
   json_set(object, key, json_object_new_int64(value));
 }

@@ -13,6 +13,7 @@ json_object *json_new_text(const char *text);
 /* The keys must outlive the object. */
 void json_set(json_object *object, const char *key, json_object *value);
 void json_set_text(json_object *object, const char *key, const char *text);
+void json_set_text_or_null(json_object *object, const char *key, const char *text);
 void json_set_integer(json_object *object, const char *key, gint64 value);
 void json_set_count(json_object *object, const char *key, guint64 value);
 void json_set_boolean(json_object *object, const char *key, gboolean value);

@@ -64,6 +64,41 @@ gboolean parse_count(const char *text, guint64 least, guint64 most, guint64 *cou
   return TRUE;
 }
 
+/* Returns the unit that follows the number, or NULL where there is no number of 0 or more. */
+static const char *parse_decimal(const char *text, double *number) {
+  if (!g_ascii_isdigit(text[*text == '.']) || g_ascii_tolower(text[1]) == 'x')
+    return NULL;
+  char *unit = NULL;
+  *number = g_ascii_strtod(text, &unit);
+  return isfinite(*number) ? unit + strspn(unit, " ") : NULL;
+}
+
+gboolean parse_duration(const char *text, gint64 *nanoseconds, GError **error) {
+  static const struct {
+    const char *name;
+    double nanoseconds;
+  } units[] = {{"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"min", 60e9}};
+  double number = 0;
+  const char *unit = parse_decimal(text, &number);
+  for (gsize i = 0; unit && i < G_N_ELEMENTS(units); i++) {
+    gboolean matches = g_str_equal(unit, units[i].name) || (number == 0 && !*unit);
+    if (matches && number * units[i].nanoseconds <= LARGEST_AMOUNT) {
+      *nanoseconds = llround(number * units[i].nanoseconds);
+      return TRUE;
+    }
+  }
+  return fail(error, RIFFLE_ERROR_USAGE, "'%s' is not a time; write it like 40us, 250ms, 1.5s or 2min", text);
+}
+
+gboolean parse_percent(const char *text, double *share, GError **error) {
+  double number = 0;
+  const char *unit = parse_decimal(text, &number);
+  if (!unit || (*unit && !g_str_equal(unit, "%")))
+    return fail(error, RIFFLE_ERROR_USAGE, "'%s' is not a percentage of 0 or more; write it like 5 or 2.5", text);
+  *share = number / 100;
+  return TRUE;
+}
+
 static ShortText scaled_text(double value, const char *prefix, const char *unit) {
   char number[G_ASCII_DTOSTR_BUF_SIZE];
   g_ascii_formatd(number, sizeof number, value >= 99.95 ? "%.0f" : "%.3g", value);

@@ -24,6 +24,10 @@ double seconds_since(gint64 start);
 gboolean parse_size(const char *text, guint64 *bytes, GError **error);
 /* 1000, 1e9, or with a binary suffix, 16M. */
 gboolean parse_count(const char *text, guint64 least, guint64 most, guint64 *count, GError **error);
+/* 250ms, 1.5s, 40us or 2min. Only 0 needs no unit. */
+gboolean parse_duration(const char *text, gint64 *nanoseconds, GError **error);
+/* 5, 2.5 or 5%, as a share: 0.05. */
+gboolean parse_percent(const char *text, double *share, GError **error);
 
 /* Returned by value, so that `size_text(n).text` can stand among printf's arguments. */
 typedef struct {

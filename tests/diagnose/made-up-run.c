@@ -1,5 +1,7 @@
 #include "made-up-run.h"
 
+#include "trace/chrome.h"
+
 static gint64 time_of(const MadeUpRun *made_up, gint64 microseconds) {
   return trace_get_origin(made_up->trace) + microseconds * 1000;
 }
@@ -125,6 +127,13 @@ void made_up_sample_core_wait(MadeUpRun *made_up, gint64 more) {
 
 void made_up_phase(MadeUpRun *made_up, const char *name, gint64 begin) {
   add_span(made_up, RECORD_PHASE, ACTIVITY_PHASE, name, begin);
+}
+
+void made_up_save(const MadeUpRun *made_up, const char *path) {
+  FILE *file = fopen(path, "w");
+  g_assert_nonnull(file);
+  trace_write_chrome(made_up->trace, file);
+  g_assert_cmpint(fclose(file), ==, 0);
 }
 
 Diagnosis *made_up_diagnose(const MadeUpRun *made_up, double link) {

@@ -69,6 +69,9 @@ void made_up_sample_core_wait(MadeUpRun *made_up, gint64 more);
 /* A phase of Riffle's engine that ends now. */
 void made_up_phase(MadeUpRun *made_up, const char *name, gint64 begin);
 
+/* Writes the trace as a file. */
+void made_up_save(const MadeUpRun *made_up, const char *path);
+
 /* `link` is the measured rate, or 0. Checks that no more is lost than the run took. */
 Diagnosis *made_up_diagnose(const MadeUpRun *made_up, double link);
 /* The rules found, in order, with a space between. */

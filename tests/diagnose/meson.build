@@ -7,7 +7,7 @@ tests += {'name': 'diagnose-programs', 'sources': files('programs.c'), 'depends'
 foreach name : ['figures', 'transfers', 'mappings', 'files', 'no-verdict', 'ranges']
   tests += {'name': 'diagnose-' + name, 'sources': files(name + '.c', 'made-up-run.c')}
 endforeach
-foreach name : ['sites', 'profile']
+foreach name : ['sites', 'profile', 'report']
   tests += {'name': 'diagnose-' + name, 'sources': files(name + '.c', 'made-up-run.c')}
 endforeach
 foreach name : ['dataflow', 'needless', 'health']

@@ -58,7 +58,7 @@ static void assert_no_verdict(const MadeUpRun *made_up, const char *cause) {
   assert_contains(json->out, "\"verdict\": null");
   assert_contains(json->out, cause);
   g_autoptr(Outcome) text = harness_shell("riffle diagnose t.json");
-  g_assert_true(g_str_has_prefix(text->out, "Verdict  none: "));
+  assert_contains(text->out, "Verdict  none: ");
   g_assert_null(strstr(text->out, "-bound"));
   g_assert_null(strstr(text->out, "No findings"));
 }
