@@ -213,6 +213,7 @@ gboolean capture_run(const CaptureSpec *spec, Trace *trace, CaptureReport *repor
                             .calls = totals.calls,
                             .commands = totals.commands,
                             .failed_calls = totals.failed_calls};
+  trace_set_exit_code(trace, report->exit_code);
   explain_gaps(&capture, &totals);
   if (!capture.json)
     return TRUE;

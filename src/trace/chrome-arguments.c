@@ -162,7 +162,8 @@ void arguments_add_last_facts(GString *json, const TraceFacts *facts) {
   if (facts->end)
     json_text_add_microseconds(json, "program_ended", facts->end);
   json_text_add_known_count(json, "signal", facts->signal);
+  json_text_add_known_count(json, "exit_code", facts->exit_code);
   json_text_add_flag(json, "was_stopped", facts->was_stopped);
-  json_text_add_flag(json, "was_cut", facts->was_cut);
+  json_text_add_flag(json, "was_cut", facts->was_cut || facts->lacks_end);
   add_what_was_recorded(json, facts);
 }

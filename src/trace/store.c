@@ -207,6 +207,12 @@ void trace_set_ending(Trace *trace, int signal, gboolean was_stopped) {
   g_mutex_unlock(&trace->lock);
 }
 
+void trace_set_exit_code(Trace *trace, int exit_code) {
+  g_mutex_lock(&trace->lock);
+  trace->facts.exit_code = exit_code;
+  g_mutex_unlock(&trace->lock);
+}
+
 static void join_next_batch(Trace *trace) {
   g_mutex_lock(&trace->lock);
   guint64 first = MAX(trace->joined, oldest_kept(trace->length, trace->capacity));

@@ -26,6 +26,7 @@ typedef struct {
   guint64 lost_records;  /* those of the dropped that left gaps; the others came before the first that it has */
   gint64 end;            /* when a captured program ended, in nanoseconds from the origin; 0 is unknown */
   int signal;            /* that ended a captured program, or 0 */
+  int exit_code;         /* of a captured program, as a shell gives it */
   gboolean was_stopped;  /* the user ended the recording, so unfinished work is no fault of the program */
   gboolean has_contents; /* transfers were hashed */
   /* It comes from a layer that records launches, offsets, polls, user events and calls that never return. */
@@ -33,6 +34,7 @@ typedef struct {
   TraceLacks lacks;
   const char *timing_advice; /* how the tool that made it records device times, if it does not always; else NULL */
   gboolean was_cut;          /* its file ends inside an event, which is left out */
+  gboolean lacks_end;        /* its file is Riffle's, and stops before the event that ends one */
 } TraceFacts;
 
 /* About 340 MB, or 120 MB once they have been read. */
@@ -80,6 +82,7 @@ void trace_set_end(Trace *trace, gint64 end);
 /* These set the facts of the same names. A writer stores them if they are set before it finishes. */
 void trace_set_recorded(Trace *trace, gboolean has_details, gboolean has_contents);
 void trace_set_ending(Trace *trace, int signal, gboolean was_stopped);
+void trace_set_exit_code(Trace *trace, int exit_code);
 
 /* A reader's place in a trace. Starts as zeros. */
 typedef struct {

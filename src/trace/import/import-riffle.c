@@ -85,6 +85,7 @@ static void read_what_was_recorded(TraceFacts *facts, const JsonValue *arguments
 static void read_first_facts(TraceFacts *facts, const JsonValue *arguments) {
   facts->dropped_records = member_count(arguments, "dropped_records");
   facts->lost_records = 0;
+  facts->lacks_end = TRUE;
   facts->program = read_program_name(arguments);
   facts->lacks = (TraceLacks)member_count_up_to(arguments, "lacks", G_MAXINT);
   facts->timing_advice = member_known_name(arguments, "timing_advice");
@@ -97,6 +98,8 @@ static void read_last_facts(TraceFacts *facts, const JsonValue *arguments) {
   facts->dropped_records = dropped;
   member_time(arguments, "program_ended", &facts->end);
   facts->signal = (int)member_count_up_to(arguments, "signal", NSIG - 1);
+  facts->lacks_end = FALSE;
+  facts->exit_code = (int)member_count_up_to(arguments, "exit_code", G_MAXUINT8);
   facts->was_stopped = member_is_true(arguments, "was_stopped");
   facts->was_cut = member_is_true(arguments, "was_cut");
   read_what_was_recorded(facts, arguments);
