@@ -4,6 +4,8 @@ static const Subcommand commands[] = {
     {.choice = {"match", "Find each probe's best matches in a gallery, exactly"}, .run = command_match},
     {.choice = {"diagnose", "Say what limits a traced run, what each fault costs, and what to change"},
      .run = command_diagnose},
+    {.choice = {"compare", "Say how a run's time has changed, between two traces or two files of stats"},
+     .run = command_compare},
     {.choice = {"devices", "List OpenCL devices, and the modes and kernels that each supports"},
      .run = command_devices},
     {.choice = {"info", "Say how a file is understood"}, .run = command_info},

@@ -1,5 +1,6 @@
 cli_sources = files(
   'bench.c',
+  'compare.c',
   'devices.c',
   'diagnose.c',
   'generate.c',

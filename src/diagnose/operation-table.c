@@ -167,6 +167,7 @@ static void take_record(const TraceRecord *record, gpointer data) {
       spans_add(table->staging, record->begin, record->end);
   } else if (record->kind == RECORD_PHASE) {
     table->is_own = TRUE;
+    table->has_unfinished_search |= g_str_equal(record->name, "unfinished search");
     /* A pass that was broken off is judged only for want of a whole one. */
     if (g_str_equal(record->name, "search") ||
         (g_str_equal(record->name, "unfinished search") && !table->searches->len))

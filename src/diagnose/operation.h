@@ -74,6 +74,7 @@ struct OperationTable {
   TraceFacts facts;
   SideTables *side_tables;
   gboolean is_own;                   /* a run of Riffle's engine */
+  gboolean has_unfinished_search;    /* of its own */
   GArray *operations;                /* in the order of their calls */
   GArray *dependencies;              /* in the order of their waiters' ids */
   GArray *devices;                   /* of TracedDevice */

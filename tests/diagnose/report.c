@@ -103,7 +103,7 @@ static void test_kernels(void) {
 
 static void test_fills_are_not_blamed_on_kernels(void) {
   g_auto(MadeUpRun) made_up = made_up_start(FALSE);
-  made_up_enqueue(&made_up, (Step){.activity = ACTIVITY_COPY, .bytes = GIB, .run = 90000});
+  made_up_enqueue(&made_up, (Step){.name = "clEnqueueFillBuffer", .bytes = GIB, .run = 90000});
   run_kernel(&made_up, "blur", 10000);
   made_up_finish(&made_up, 0, 0);
   g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, 0);
