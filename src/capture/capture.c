@@ -98,11 +98,10 @@ static gboolean finish_json(Capture *capture, GError **error) {
 /* The variable may have been inherited from a recording of Riffle itself. */
 static void ask_for_contents(Capture *capture) {
   GStrv *variables = &capture->environment.variables;
-  TraceFacts facts = trace_get_facts(capture->trace);
-  facts.has_contents = capture->spec->hashes_contents;
-  trace_set_facts(capture->trace, &facts);
-  *variables = facts.has_contents ? g_environ_setenv(*variables, WIRE_CONTENTS_VARIABLE, "1", TRUE)
-                                  : g_environ_unsetenv(*variables, WIRE_CONTENTS_VARIABLE);
+  gboolean hashes = capture->spec->hashes_contents;
+  trace_set_recorded(capture->trace, TRUE, hashes);
+  *variables = hashes ? g_environ_setenv(*variables, WIRE_CONTENTS_VARIABLE, "1", TRUE)
+                      : g_environ_unsetenv(*variables, WIRE_CONTENTS_VARIABLE);
 }
 
 static gboolean start(Capture *capture, GError **error) {
@@ -184,6 +183,16 @@ static void explain_gaps(const Capture *capture, const TailTotals *totals) {
     explain_silence(capture, totals);
 }
 
+static void note_end(const Capture *capture) {
+  gint64 end = clock_now();
+  tail_close(capture->tail, end);
+  int signal = program_get_signal(capture->program);
+  /* A process that outlives a healthy program is cut off in the middle of its work, as if the user had stopped it. */
+  gboolean is_cut_off = !signal && tail_get_totals(capture->tail).running > 0;
+  trace_set_end(capture->trace, end - trace_get_origin(capture->trace));
+  trace_set_ending(capture->trace, signal, program_was_stopped(capture->program) || is_cut_off);
+}
+
 gboolean capture_run(const CaptureSpec *spec, Trace *trace, CaptureReport *report, GCancellable *cancellable,
                      GError **error) {
   g_auto(Capture) capture = {.spec = spec, .trace = trace};
@@ -196,10 +205,9 @@ gboolean capture_run(const CaptureSpec *spec, Trace *trace, CaptureReport *repor
     if (!capture.loader_seen && !tail_has_processes(capture.tail))
       capture.loader_seen = program_dup_loader(capture.program);
   }
-  trace_set_end(trace, clock_now() - trace_get_origin(trace));
+  note_end(&capture);
   /* A cancellation that ended the program must not also discard its records. Only a later one does that. */
   GCancellable *interruption = g_cancellable_is_cancelled(cancellable) ? NULL : cancellable;
-  tail_close(capture.tail);
   while (take_records(&capture)) {
     if (g_cancellable_is_cancelled(interruption)) {
       warn(&capture, "interrupted; the trace lacks the end of the run");

@@ -21,6 +21,8 @@ typedef struct {
   void (*on_output)(const char *bytes, gsize length, gpointer data);
   /* With the program's process id once it has started, and with 0 once that may no longer be signalled. */
   void (*on_program)(GPid program, gpointer data);
+  /* Asked once the program has ended: whether the user sent it a signal to stop, such as that of Ctrl+C. */
+  gboolean (*was_told_to_stop)(gpointer data);
   /* Why the trace is empty or incomplete. */
   void (*on_warning)(const char *text, gpointer data);
   gpointer data;

@@ -138,6 +138,14 @@ static gboolean take_record(Decoder *decoder, const WireRecord *sent) {
   return TRUE;
 }
 
+void decoder_take_unreturned(Decoder *decoder, const WireRecord *call, gint64 end) {
+  WireRecord ended = *call;
+  ended.record.unreturned = TRUE;
+  ended.record.end = MAX(end, ended.record.begin);
+  if (ended.record.kind == RECORD_CALL)
+    take_record(decoder, &ended);
+}
+
 static void take_text(Decoder *decoder, const WireEntry *entry) {
   g_autofree char *text = g_strndup((const char *)entry->payload, entry->payload_bytes);
   define(decoder, entry, g_intern_string(text));

@@ -26,3 +26,5 @@ void decoder_free(Decoder *decoder);
 
 /* Returns FALSE for an entry that the layer cannot have written. */
 gboolean decoder_take(Decoder *decoder, const WireEntry *entry);
+/* For a call inside which the process ended, at that time of the host's clock. */
+void decoder_take_unreturned(Decoder *decoder, const WireRecord *call, gint64 end);

@@ -22,7 +22,7 @@ struct Program {
   gboolean ignores_hang_up;
   int output; /* -1 where it is not ours to read, or has ended */
   gint64 terminated_at;
-  int exit_code;
+  int exit_code, signal;
 };
 
 /* Between fork and exec. GLib has reset the signals that it knows of. */
@@ -120,7 +120,8 @@ gboolean program_watch(Program *program, int milliseconds, GCancellable *cancell
   if (program->terminated_at)
     send_signal(program, SIGKILL);
   waitpid(program->id, NULL, 0);
-  program->exit_code = end.si_status + (end.si_code == CLD_KILLED || end.si_code == CLD_DUMPED ? EXIT_SIGNAL : 0);
+  program->signal = end.si_code == CLD_KILLED || end.si_code == CLD_DUMPED ? end.si_status : 0;
+  program->exit_code = program->signal ? EXIT_SIGNAL + program->signal : end.si_status;
   pass_output(program, 0);
   return FALSE;
 }
@@ -131,6 +132,15 @@ GPid program_get_id(const Program *program) {
 
 int program_get_exit_code(const Program *program) {
   return program->exit_code;
+}
+
+int program_get_signal(const Program *program) {
+  return program->signal;
+}
+
+gboolean program_was_stopped(const Program *program) {
+  const CaptureSpec *spec = program->spec;
+  return program->terminated_at || (spec->was_told_to_stop && spec->was_told_to_stop(spec->data));
 }
 
 char *program_dup_loader(const Program *program) {

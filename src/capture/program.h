@@ -13,5 +13,9 @@ void program_free(Program *program);
 gboolean program_watch(Program *program, int milliseconds, GCancellable *cancellable);
 GPid program_get_id(const Program *program);
 int program_get_exit_code(const Program *program);
+/* The signal that ended it, or 0. */
+int program_get_signal(const Program *program);
+/* Whether it was cancelled, or the user told it to stop. */
+gboolean program_was_stopped(const Program *program);
 /* The OpenCL loader that it has mapped at this moment, or NULL. */
 char *program_dup_loader(const Program *program);

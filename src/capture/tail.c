@@ -21,6 +21,8 @@ typedef struct {
   WireHeader *header; /* NULL until the file is whole */
   guint64 position, limit, lost;
   gboolean damaged;
+  gboolean runs_on; /* after the tail was closed */
+  gint64 ended_at;  /* when that was noticed, or 0 */
   gint64 caught_up_at;
   Decoder *decoder;
 } Source;
@@ -42,9 +44,6 @@ Tail *tail_new(const char *folder, Trace *trace) {
   decoder_shared_init(&tail->shared, trace);
   tail->known = g_hash_table_new(g_str_hash, g_str_equal);
   tail->segment = g_malloc(WIRE_SEGMENT_BYTES);
-  TraceFacts facts = trace_get_facts(trace);
-  facts.has_details = TRUE;
-  trace_set_facts(trace, &facts);
   return tail;
 }
 
@@ -152,8 +151,23 @@ static gboolean source_step(Tail *tail, Source *source) {
   return TRUE;
 }
 
-static gboolean source_has_ended(const Tail *tail, const Source *source) {
-  return tail->closed || (!source_has_process(source) && !source_is_locked(source));
+static gboolean source_has_ended(Source *source) {
+  if (!source->ended_at && !source_has_process(source) && !source_is_locked(source))
+    source->ended_at = clock_now();
+  return source->ended_at != 0;
+}
+
+/* Returns whether there were any. */
+static gboolean take_unreturned_calls(const Source *source) {
+  gboolean took = FALSE;
+  for (guint i = 0; i < WIRE_OPEN_CALLS && !source->runs_on && !source->damaged; i++) {
+    const WireOpenCall *slot = &source->header->open_calls[i];
+    if (!slot->id)
+      continue;
+    decoder_take_unreturned(source->decoder, &slot->call, source->ended_at);
+    took = TRUE;
+  }
+  return took;
 }
 
 gboolean tail_step(Tail *tail) {
@@ -163,29 +177,33 @@ gboolean tail_step(Tail *tail) {
     Source *source = g_queue_pop_head(&tail->sources);
     gboolean readable = source_open(source);
     /* Asked first, so that nothing can be written between the last step and the end. */
-    gboolean ended = readable && source_has_ended(tail, source);
+    gboolean ended = readable && (tail->closed || source_has_ended(source));
     gboolean is_due = ended || seconds_since(source->caught_up_at) > SECONDS_BETWEEN_LOOKS;
     gboolean took = readable && is_due && source_step(tail, source);
     if (ended && !took) {
+      took = take_unreturned_calls(source);
       g_hash_table_remove(tail->known, source->path);
       g_unlink(source->path);
       source_free(source);
-      continue;
+    } else {
+      g_queue_push_tail(&tail->sources, source);
     }
-    g_queue_push_tail(&tail->sources, source);
     if (took)
       return TRUE;
   }
   return FALSE;
 }
 
-void tail_close(Tail *tail) {
+void tail_close(Tail *tail, gint64 end) {
   find_sources(tail);
   tail->closed = TRUE;
   for (const GList *link = tail->sources.head; link; link = link->next) {
     Source *source = link->data;
+    if (!source->ended_at)
+      source->ended_at = end;
     if (source_open(source)) {
-      tail->totals.running += source_has_process(source) && source_is_locked(source);
+      source->runs_on = source_has_process(source) && source_is_locked(source);
+      tail->totals.running += source->runs_on;
       source->limit = source->header->written;
     }
   }

@@ -20,8 +20,8 @@ void tail_free(Tail *tail);
 
 /* Takes in up to 8,192 records, from the process whose turn it is. Returns FALSE if none had any. */
 gboolean tail_step(Tail *tail);
-/* From now on, reads only what has been written so far. */
-void tail_close(Tail *tail);
+/* From now on, reads only what has been written so far. The program ended at `end`, on the host's clock. */
+void tail_close(Tail *tail, gint64 end);
 
 gboolean tail_has_processes(const Tail *tail);
 TailTotals tail_get_totals(const Tail *tail);

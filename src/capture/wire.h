@@ -22,16 +22,9 @@
 /* The header, then segments of entries. Both sizes are whole pages on any processor. */
 #define WIRE_HEADER_BYTES ((guint64)64 << 10)
 #define WIRE_SEGMENT_BYTES ((guint64)1 << 20)
+#define WIRE_OPEN_CALLS 256
 #define WIRE_LONGEST_TEXT 1024
 #define WIRE_LONGEST_PAYLOAD ((gsize)32 << 10)
-
-/* The process holds a lock on its file for as long as it can write. */
-typedef struct {
-  _Atomic guint32 magic;   /* set last */
-  _Atomic gint32 failure;  /* the errno that lost records */
-  _Atomic guint64 written; /* bytes of segments that hold whole entries */
-  _Atomic guint64 lost;
-} WireHeader;
 
 /* What an entry's payload is. All but records have a number, by which later entries name them. */
 typedef enum {
@@ -58,6 +51,22 @@ typedef struct {
   guint32 name, label; /* numbers of texts, in place of the record's pointers */
   TraceRecord record;
 } WireRecord;
+
+/* A call that a thread is inside. One that is left when the process ends never returned. */
+typedef struct {
+  _Atomic guint64 id; /* set last; 0 while the slot is free */
+  WireRecord call;
+} WireOpenCall;
+
+/* The process holds a lock on its file for as long as it can write. */
+typedef struct {
+  _Atomic guint32 magic;   /* set last */
+  _Atomic gint32 failure;  /* the errno that lost records */
+  _Atomic guint64 written; /* bytes of segments that hold whole entries */
+  _Atomic guint64 lost;
+  WireOpenCall open_calls[WIRE_OPEN_CALLS];
+} WireHeader;
+G_STATIC_ASSERT(sizeof(WireHeader) <= WIRE_HEADER_BYTES);
 
 /* Tells a file from one that has taken its place. */
 typedef struct {

@@ -20,12 +20,15 @@
 #define NICENESS 10
 
 static const int relayed[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
-static _Atomic GPid rank_merger_target;
+static _Atomic GPid relay_target;
+static _Atomic gboolean has_signal_to_stop;
 
 /* What comes from the terminal has already reached the program, which shares our process group. */
-static void merger(int number, siginfo_t *cause, void *context) {
+static void relay(int number, siginfo_t *cause, void *context) {
   int saved = errno;
-  GPid target = rank_merger_target;
+  GPid target = relay_target;
+  if (cause->si_pid != target && number != SIGUSR1 && number != SIGUSR2)
+    has_signal_to_stop = TRUE;
   if (target && cause->si_code != SI_KERNEL && cause->si_pid != target)
     kill(target, number);
   errno = saved;
@@ -34,8 +37,8 @@ static void merger(int number, siginfo_t *cause, void *context) {
 /* While the program runs, it alone decides what a signal means. */
 static void on_program(GPid program, gpointer data) {
   static struct sigaction before[G_N_ELEMENTS(relayed)];
-  const struct sigaction relaying = {.sa_sigaction = merger, .sa_flags = SA_SIGINFO | SA_RESTART};
-  rank_merger_target = program;
+  const struct sigaction relaying = {.sa_sigaction = relay, .sa_flags = SA_SIGINFO | SA_RESTART};
+  relay_target = program;
   for (gsize i = 0; i < G_N_ELEMENTS(relayed); i++)
     sigaction(relayed[i], program ? &relaying : &before[i], program ? &before[i] : NULL);
   /* Writing JSON should not take a processor from the program that is being timed. */
@@ -43,6 +46,10 @@ static void on_program(GPid program, gpointer data) {
     setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + NICENESS);
   else
     progress_start(data, "Writing the trace", 0);
+}
+
+static gboolean was_told_to_stop(gpointer data) {
+  return has_signal_to_stop;
 }
 
 static void on_warning(const char *text, gpointer data) {
@@ -112,6 +119,7 @@ static gboolean trace_program(Invocation *invocation, GError **error) {
                       .json_path = path,
                       .hashes_contents = contents,
                       .on_program = on_program,
+                      .was_told_to_stop = was_told_to_stop,
                       .on_warning = on_warning,
                       .data = quiet ? NULL : &invocation->progress};
   CaptureReport report;

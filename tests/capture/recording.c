@@ -68,8 +68,10 @@ CapturedRun *record_cleanly(const char *line) {
   g_assert_cmpstr(recording->warnings->str, ==, "");
   g_assert_cmpint(recording->report.exit_code, ==, 0);
   guint enqueued = 0;
-  for (guint i = 0; i < recording->records->len; i++)
+  for (guint i = 0; i < recording->records->len; i++) {
     enqueued += g_array_index(recording->records, TraceRecord, i).enqueued;
+    g_assert_false(g_array_index(recording->records, TraceRecord, i).unreturned);
+  }
   g_assert_cmpuint(recording->report.commands, ==, enqueued);
   return recording;
 }

@@ -59,3 +59,7 @@ void run_unflushed(void);
 void run_killed(void);
 void run_behind_blocked(void);
 void run_unmap(void);
+
+void run_hang(void);
+void run_crash_in_callback(void);
+void run_unknown_svm(void);

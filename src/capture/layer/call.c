@@ -86,6 +86,9 @@ TraceRecord call_begin(const char *name, Activity activity) {
   call.id = ++calls;
   call.begin = read_clock(CLOCK_MONOTONIC);
   call.pause_processor_time = end_pause(call.begin);
+  layer_lock();
+  log_open_call(&call);
+  layer_unlock();
   if (may_hide_copy(activity) || activity == ACTIVITY_ALLOCATE)
     call.processor_time = read_clock(CLOCK_THREAD_CPUTIME_ID);
   return call;
@@ -96,6 +99,7 @@ void call_returned(TraceRecord *call, cl_int status) {
     call->processor_time = read_clock(CLOCK_THREAD_CPUTIME_ID) - call->processor_time;
   call->end = read_clock(CLOCK_MONOTONIC);
   call->status = status;
+  log_close_call(call);
   begin_pause(call->end);
 }
 

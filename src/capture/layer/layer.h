@@ -22,7 +22,8 @@ static inline gint64 layer_now(void) {
   return time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
-/* Stamps the start of a call, and gives it an id. */
+/* Stamps the start of a call, and gives it an id and a stack. Every call that is begun must be stamped as returned,
+ * even one that is not logged, or the trace will say that it never did. */
 TraceRecord call_begin(const char *name, Activity activity);
 void call_returned(TraceRecord *call, cl_int status);
 /* Takes the lock. */

@@ -24,6 +24,9 @@
 static char folder[PATH_MAX - 32];
 static guint64 room = G_MAXUINT64;
 static _Thread_local guint32 thread;
+/* A callback may make calls inside a call, so a thread's open calls form a chain. */
+static _Thread_local WireOpenCall *innermost_call;
+static WireOpenCall *outer_calls[WIRE_OPEN_CALLS];
 
 /* No descriptor stays open, since programs close those that they do not know. */
 static struct {
@@ -141,12 +144,19 @@ static gboolean write_entry(WireKind kind, guint32 number, const void *payload, 
   return TRUE;
 }
 
-static void write_record(const TraceRecord *record) {
+static void encode_record(const TraceRecord *record, WireRecord *sent) {
   if (!thread)
     thread = (guint32)gettid();
-  WireRecord sent = {.name = intern_text(record->name), .label = intern_text(record->label), .record = *record};
-  sent.record.process = file.process;
-  sent.record.thread = thread;
+  sent->name = intern_text(record->name);
+  sent->label = intern_text(record->label);
+  sent->record = *record;
+  sent->record.process = file.process;
+  sent->record.thread = thread;
+}
+
+static void write_record(const TraceRecord *record) {
+  WireRecord sent;
+  encode_record(record, &sent);
   if (write_entry(WIRE_RECORD, 0, &sent, sizeof sent))
     return;
   log_count_lost(errno);
@@ -198,6 +208,42 @@ gboolean log_define(WireKind kind, guint32 number, const void *payload, gsize by
   return write_entry(kind, number, payload, bytes);
 }
 
+void log_open_call(const TraceRecord *call) {
+  if (!file.tried)
+    create_file();
+  for (guint i = 0; file.header && i < WIRE_OPEN_CALLS; i++) {
+    guint index = (thread + i) % WIRE_OPEN_CALLS;
+    WireOpenCall *slot = &file.header->open_calls[index];
+    if (slot->id)
+      continue;
+    encode_record(call, &slot->call);
+    atomic_store_explicit(&slot->id, call->id, memory_order_release);
+    outer_calls[index] = innermost_call;
+    innermost_call = slot;
+    return;
+  }
+}
+
+void log_amend_call(const TraceRecord *call) {
+  if (!innermost_call || innermost_call->id != call->id)
+    return;
+  TraceRecord *open_call = &innermost_call->call.record;
+  open_call->device = call->device;
+  open_call->queue = call->queue;
+  open_call->blocking = call->blocking;
+  open_call->wait_count = call->wait_count;
+  memcpy(open_call->waits, call->waits, sizeof call->waits);
+}
+
+void log_close_call(const TraceRecord *call) {
+  /* An exception or a longjmp may have left inner ones open. */
+  while (innermost_call && innermost_call->id >= call->id) {
+    WireOpenCall *slot = innermost_call;
+    innermost_call = outer_calls[slot - file.header->open_calls];
+    atomic_store_explicit(&slot->id, 0, memory_order_release);
+  }
+}
+
 void log_sample_core_wait(void) {
   layer_lock();
   gboolean has_news = file.has_news;
@@ -216,5 +262,6 @@ void log_sample_core_wait(void) {
 void log_forget(void) {
   memset(&file, 0, sizeof file);
   thread = 0;
+  innermost_call = NULL;
   intern_forget();
 }

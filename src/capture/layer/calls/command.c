@@ -19,6 +19,7 @@ void command_begin(TracedCommand *it, const char *name, Activity activity, cl_co
   }
   /* Before the call, which may store its event over the list. */
   events_describe(&it->call, wait_count, waits);
+  log_amend_call(&it->call);
   layer_unlock();
   it->event = event || !it->queue ? event : &it->supplied;
 }

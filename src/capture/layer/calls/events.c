@@ -2,6 +2,7 @@
 #include "capture/layer/calls/failure.h"
 #include "capture/layer/contents.h"
 #include "capture/layer/harvest.h"
+#include "capture/layer/log.h"
 #include "capture/layer/objects/event.h"
 #include "capture/layer/poll.h"
 
@@ -45,6 +46,7 @@ static cl_int wait_for_events(cl_uint count, const cl_event *handles) {
   call.blocking = TRUE;
   layer_lock();
   events_describe(&call, count, handles);
+  log_amend_call(&call);
   layer_unlock();
   call_end(&call, next.clWaitForEvents(count, handles));
   if (handles && contents_are_wanted())

@@ -2,6 +2,7 @@
 #include "capture/layer/calls/failure.h"
 #include "capture/layer/contents.h"
 #include "capture/layer/harvest.h"
+#include "capture/layer/log.h"
 
 #include <string.h>
 
@@ -103,6 +104,8 @@ static TraceRecord queue_call_begin(cl_command_queue handle, const char *name, A
     call.queue = queue->number;
     call.device = queue->device.number;
   }
+  call.blocking = activity == ACTIVITY_WAIT;
+  log_amend_call(&call);
   layer_unlock();
   return call;
 }
@@ -114,7 +117,6 @@ static cl_int flush(cl_command_queue handle) {
 
 static cl_int finish(cl_command_queue handle) {
   TraceRecord call = queue_call_begin(handle, "clFinish", ACTIVITY_WAIT);
-  call.blocking = TRUE;
   call_end(&call, next.clFinish(handle));
   if (call.status == CL_SUCCESS)
     contents_note_success(call.queue, call.id, TRUE);

@@ -23,8 +23,9 @@ static void release(cl_context context, void *address) {
   TraceRecord call = call_begin("clSVMFree", ACTIVITY_RELEASE);
   gboolean known = memory_release(in_svm(address), &call);
   next.clSVMFree(context, address);
+  call_returned(&call, CL_SUCCESS);
   if (known)
-    call_end(&call, CL_SUCCESS);
+    call_log(&call);
 }
 
 /* A program that gives its own function frees the memory there. Otherwise each address gets a record of its release. */
@@ -35,8 +36,9 @@ static cl_int release_later(cl_command_queue queue, cl_uint count, void **addres
   cl_int status = command_end(&it, CL_FALSE);
   for (cl_uint i = 0; status == CL_SUCCESS && !function && i < count; i++) {
     TraceRecord call = call_begin("clEnqueueSVMFree", ACTIVITY_RELEASE);
+    call_returned(&call, CL_SUCCESS);
     if (memory_release(in_svm(addresses[i]), &call))
-      call_end(&call, CL_SUCCESS);
+      call_log(&call);
   }
   return status;
 }

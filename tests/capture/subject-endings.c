@@ -1,0 +1,65 @@
+/* Programs that end inside a call. */
+#include "capture/wire.h"
+#include "subject.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static gpointer wait_for_ever(gpointer event) {
+  clWaitForEvents(1, event);
+  return NULL;
+}
+
+static guint count_calls_on_queues(void) {
+  const char *folder_path = g_getenv(WIRE_FOLDER_VARIABLE);
+  g_autoptr(GDir) folder = g_dir_open(folder_path, 0, NULL);
+  g_autofree char *prefix = g_strdup_printf("%d-", getpid());
+  const char *name = g_dir_read_name(folder);
+  while (!g_str_has_prefix(name, prefix))
+    name = g_dir_read_name(folder);
+  g_autofree char *path = g_build_filename(folder_path, name, NULL);
+  g_autofree WireHeader *header = NULL;
+  g_assert_true(g_file_get_contents(path, (char **)&header, NULL, NULL));
+  guint count = 0;
+  for (guint i = 0; i < WIRE_OPEN_CALLS; i++)
+    count += header->open_calls[i].id && header->open_calls[i].call.record.queue;
+  return count;
+}
+
+/* Only the layer's own notes can say for sure that the other threads are inside their calls. */
+static gpointer end_the_hang(gpointer unused) {
+  while (count_calls_on_queues() < 2)
+    g_usleep(1000);
+  if (subject.number)
+    kill(getpid(), subject.number);
+  puts("stuck");
+  fflush(stdout);
+  return NULL;
+}
+
+/* Two threads wait for a write behind an event that nobody sets. The number is a signal that ends it, or 0. */
+void run_hang(void) {
+  cl_event gate = clCreateUserEvent(subject.context, NULL);
+  cl_event held = NULL;
+  subject_write(subject.queue, 7, 1, &gate, &held);
+  g_thread_new(NULL, wait_for_ever, &held);
+  g_thread_new(NULL, end_the_hang, NULL);
+  clFinish(subject.queue);
+}
+
+static void crash(cl_program program, void *unused) {
+  check(clFlush(subject.queue));
+  raise(SIGKILL);
+}
+
+/* PoCL calls back from inside the build, which has then had another call inside it. */
+void run_crash_in_callback(void) {
+  const char *source = "kernel void nothing(void) {}";
+  clBuildProgram(clCreateProgramWithSource(subject.context, 1, &source, NULL, NULL), 0, NULL, NULL, crash, NULL);
+}
+
+/* The layer begins this call, and then has nothing to log. */
+void run_unknown_svm(void) {
+  clSVMFree(subject.context, NULL);
+}
