@@ -2,6 +2,7 @@
 
 #include "bench/pattern.h"
 #include "support/units.h"
+#include "trace/pcie.h"
 
 #include <string.h>
 
@@ -48,6 +49,7 @@ static gboolean time_round_trip(BenchRunner *runner, guint64 bytes, LinkRate *ra
   BenchResult up, down;
   if (!runner_time(runner, run_trip, &(Trip){pinned, remote, bytes, FALSE}, &up, error))
     return FALSE;
+  runner->report->pcie = device_read_link(runner->device, pinned->mapped);
   memset(pinned->mapped, 0, bytes);
   if (!runner_time(runner, run_trip, &(Trip){pinned, remote, bytes, TRUE}, &down, error) ||
       !pattern_check(runner, pattern, pinned->mapped, error))
@@ -86,4 +88,17 @@ gboolean bench_get_link_rate(const DeviceInfo *device, LinkRate *rate, GCancella
     return FALSE;
   *rate = runner->report->link;
   return TRUE;
+}
+
+DeviceLink bench_read_pcie(const DeviceInfo *device, GCancellable *cancellable) {
+  LinkReadings idle = {.link = device->link};
+  pcie_take_reading(&idle, NULL);
+  if (!link_is_narrow(&idle.link))
+    return idle.link;
+  g_autoptr(BenchRunner) runner = runner_open(device, &(BenchSpec){.runs = 3}, NULL, cancellable, NULL);
+  g_autoptr(GError) error = NULL;
+  DeviceLink link = runner && link_measure(runner, &error) ? runner->report->pcie : device->link;
+  /* Where this process's memory happened to be says nothing of the card. */
+  link.memory_node = 0;
+  return link;
 }

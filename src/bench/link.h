@@ -9,3 +9,7 @@ gboolean bench_get_link_rate(const DeviceInfo *device, LinkRate *rate, GCancella
 
 /* Sets the report's rate, unless it has one, and refreshes the cache. */
 gboolean link_measure(BenchRunner *runner, GError **error);
+
+/* How the card is connected. A link that looks slow may only be idle, so it is then measured, which takes a moment. If
+ * that fails, its speed is left unknown. */
+DeviceLink bench_read_pcie(const DeviceInfo *device, GCancellable *cancellable);

@@ -4,6 +4,7 @@ engine_sources += files(
   'link.c',
   'method.c',
   'pattern.c',
+  'pcie-report.c',
   'report.c',
   'runner.c',
   'stored-read.c',

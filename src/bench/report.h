@@ -88,6 +88,7 @@ typedef struct {
   const char *device, *driver;
   gboolean shares_host_memory;
   LinkRate link;     /* zeros where no suite needed it */
+  DeviceLink pcie;   /* as it was while that was measured; it has no rates */
   guint wrong_cases; /* that were skipped because they gave wrong data */
   GArray *results;   /* of BenchResult, in the order of their measuring */
   GArray *facts;     /* of BenchFact */

@@ -1,3 +1,4 @@
+#include "bench/pcie-report.h"
 #include "bench/stored.h"
 #include "support/error.h"
 #include "support/json.h"
@@ -120,6 +121,7 @@ static void read_document(Reading *reading, json_object *document) {
     report->link.upload = read_positive(reading, link, "upload_bytes_per_second");
     report->link.download = read_positive(reading, link, "download_bytes_per_second");
   }
+  report->pcie = pcie_from_json(document);
   read_items(reading, document, "results", read_result);
   read_items(reading, document, "facts", read_fact);
   read_items(reading, document, "answers", read_answer);

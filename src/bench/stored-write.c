@@ -1,3 +1,4 @@
+#include "bench/pcie-report.h"
 #include "bench/stored.h"
 #include "support/json.h"
 
@@ -58,6 +59,7 @@ void bench_report_write_json(const BenchReport *report, FILE *stream) {
     json_set_number(link, "upload_bytes_per_second", report->link.upload);
     json_set_number(link, "download_bytes_per_second", report->link.download);
   }
+  pcie_add_json(document, &report->pcie);
   json_object *answers = json_add_array(document, "answers"), *skipped = json_add_array(document, "skipped");
   for (BenchSuite suite = 0; suite < BENCH_SUITE_COUNT; suite++) {
     add_sentences(answers, suite, report->suites[suite].answers);

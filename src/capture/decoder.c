@@ -1,5 +1,6 @@
 #include "capture/decoder.h"
 
+#include "device/link-rate.h"
 #include <string.h>
 
 /* Each process counts its calls from 1, in this many bits of an id. The bits above them number the process. For the
@@ -108,6 +109,12 @@ static guint64 salt_hash(const DecoderShared *shared, guint64 hash) {
   return g_ascii_strtoull(digits, NULL, 16);
 }
 
+/* A trace carries its device's measured rates, so that it can be judged on another machine. */
+static void complete_device(TraceRecord *device) {
+  device->link.address[sizeof device->link.address - 1] = '\0';
+  link_take_cached_rates(&device->link, device->name, NULL);
+}
+
 static void count_call(DecoderShared *shared, const TraceRecord *call) {
   shared->calls++;
   shared->failed_calls += call->status < 0;
@@ -128,7 +135,7 @@ static gboolean take_record(Decoder *decoder, const WireRecord *sent) {
   else if (record.kind == RECORD_QUEUE)
     record.name = name_queue(record.queue);
   else if (record.kind == RECORD_DEVICE)
-    record.link.address[sizeof record.link.address - 1] = '\0';
+    complete_device(&record);
   if (record.content)
     record.content = salt_hash(decoder->shared, record.content);
   if (record.kind == RECORD_CALL)

@@ -3,6 +3,7 @@ capture_layer = shared_library(
   'riffle-capture',
   files(
     '../trace/core-wait.c',
+    '../trace/pcie.c',
     'layer/build-log.c',
     'layer/call.c',
     'layer/contents.c',

@@ -13,7 +13,7 @@ void use_cached_links(OperationTable *table) {
   for (guint i = 0; i < table_get_device_count(table); i++) {
     const char *name = table_get_device_name(table, i);
     LinkRate rate;
-    if (name && link_rate_load(name, NULL, &rate))
+    if (name && !table_has_link(table, i) && link_rate_load(name, NULL, &rate))
       table_set_link(table, i, rate.upload, rate.download);
   }
 }

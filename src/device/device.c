@@ -1,3 +1,4 @@
+#include "device/link-rate.h"
 #include "device/private.h"
 
 #include "support/units.h"
@@ -70,15 +71,31 @@ static void announce_queue(Device *device, QueueRole role) {
                                              .name = queue_names[role]});
 }
 
+static void announce_device(const Device *device) {
+  if (!device->trace)
+    return;
+  TraceRecord record = {.kind = RECORD_DEVICE,
+                        .device = device->info.index,
+                        .name = device->info.name,
+                        .flags = (guint64)device->info.shares_host_memory,
+                        .link = device->link.link};
+  link_take_cached_rates(&record.link, device->info.name, device->info.driver);
+  trace_append(device->trace, &record);
+}
+
+DeviceLink device_read_link(Device *device, const void *host) {
+  device->link_read_at = clock_now();
+  if (pcie_take_reading(&device->link, host))
+    announce_device(device);
+  return device->link.link;
+}
+
 void device_set_trace(Device *device, Trace *trace) {
   if (trace == device->trace)
     return;
   g_clear_pointer(&device->trace, trace_unref);
   device->trace = trace ? trace_ref(trace) : NULL;
-  trace_append(trace, &(TraceRecord){.kind = RECORD_DEVICE,
-                                     .device = device->info.index,
-                                     .name = device->info.name,
-                                     .flags = (guint64)device->info.shares_host_memory});
+  announce_device(device);
   for (QueueRole role = 0; role < QUEUE_COUNT; role++) {
     if (device->queues[role].handle)
       announce_queue(device, role);
@@ -119,6 +136,7 @@ static Device *open_one(const DeviceInfo *const *infos, guint count, Device *con
                         GError **error) {
   g_autoptr(Device) device = g_new0(Device, 1);
   device->info = *infos[index];
+  device->link.link = device->info.link;
   device->budget.limit = (Charge){G_MAXUINT64, G_MAXUINT64};
   device->commands = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
   device->kernels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, kernel_free);

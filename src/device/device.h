@@ -18,3 +18,6 @@ const DeviceInfo *device_get_info(const Device *device);
 Budget *device_get_budget(Device *device);
 Trace *device_get_trace(const Device *device);
 void device_set_trace(Device *device, Trace *trace);
+/* Call it just after a large transfer, of memory at `host` unless that is NULL. Returns the best reading so far, which
+ * also goes into the trace. */
+DeviceLink device_read_link(Device *device, const void *host);

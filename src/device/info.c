@@ -3,6 +3,7 @@
 #include "device/budget.h"
 #include "support/error.h"
 #include "support/units.h"
+#include "trace/pcie.h"
 
 #include <string.h>
 
@@ -56,6 +57,10 @@ static const char *query_text(Query *query, cl_device_info name) {
   return intern(text);
 }
 
+static gboolean query_aside(void *device, guint32 name, gsize bytes, void *answer) {
+  return clGetDeviceInfo(device, name, bytes, answer, NULL) == CL_SUCCESS;
+}
+
 static void query_features(Query *query, DeviceInfo *info) {
   const char *extensions = query_text(query, CL_DEVICE_EXTENSIONS);
   info->has_host_only_buffers = strstr(extensions, "cl_nv_create_buffer") != NULL;
@@ -68,6 +73,9 @@ static void query_features(Query *query, DeviceInfo *info) {
   /* The variable lets tests take, on any device, the path for those that lack doubles. */
   info->has_doubles = query_ulong(query, CL_DEVICE_DOUBLE_FP_CONFIG) != 0 && !g_getenv("RIFFLE_NO_DOUBLES");
   info->rounds_division = (query_ulong(query, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+
+  if (!info->shares_host_memory)
+    pcie_find_card(&info->link, extensions, query_aside, info->id);
 
   info->pinning_charges_device = !info->shares_host_memory;
   for (gsize i = 0; i < G_N_ELEMENTS(quirks); i++) {

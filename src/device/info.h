@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/opencl.h"
+#include "trace/record.h"
 
 #define MAX_DEVICES 32
 /* Intel's integrated devices copy a USE_HOST_PTR buffer unless it is whole cache lines. */
@@ -31,6 +32,7 @@ typedef struct {
   gboolean has_persistent_memory;  /* AMD's host-visible device memory */
   gboolean pinning_charges_device; /* a *_HOST_PTR buffer takes device memory too */
   guint cuda_capability;           /* 90 for sm_90; 0 where PTX does not run */
+  DeviceLink link;                 /* only what can be known of an idle card */
 } DeviceInfo;
 
 const char *device_type_name(DeviceType type);

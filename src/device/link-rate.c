@@ -24,6 +24,14 @@ gboolean link_rate_load(const char *device_name, const char *driver, LinkRate *r
   return TRUE;
 }
 
+void link_take_cached_rates(DeviceLink *link, const char *device_name, const char *driver) {
+  LinkRate rate;
+  if (link->upload > 0 || !device_name || !link_rate_load(device_name, driver, &rate))
+    return;
+  link->upload = rate.upload;
+  link->download = rate.download;
+}
+
 void link_rate_store(const char *device_name, const char *driver, LinkRate rate) {
   g_autoptr(GKeyFile) entry = g_key_file_new();
   g_key_file_set_string(entry, GROUP, "device", device_name);

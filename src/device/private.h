@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/queue.h"
+#include "trace/pcie.h"
 
 typedef struct {
   cl_command_queue handle;
@@ -22,6 +23,8 @@ struct Device {
   GHashTable *kernels;  /* name, files and options -> Kernel */
   Budget budget;
   Trace *trace;
+  LinkReadings link;
+  gint64 link_read_at;
 };
 
 /* Bracket an OpenCL call. `call_end` records it and turns a bad status into an error. */

@@ -1,10 +1,16 @@
 #include "device/private.h"
+#include "support/units.h"
+
+/* A reading of the link takes several system calls. */
+#define SECONDS_BETWEEN_READINGS 0.05
 
 typedef struct {
   CommandId id;
   const char *name;
   EnqueueInfo enqueue;
   cl_event event;
+  gboolean loads_link;
+  guint64 host_address;
 } Command;
 
 static Command *find_pending(Device *device, CommandId id) {
@@ -60,6 +66,9 @@ CommandId enqueuing_end(Device *device, Enqueuing *enqueuing, cl_int status, GEr
     return 0;
   Command *command = g_new(Command, 1);
   *command = (Command){enqueuing->call.id, enqueuing->call.name, enqueuing->enqueue, enqueuing->event};
+  const TraceRecord *call = &enqueuing->call;
+  command->loads_link = record_loads_link(call);
+  command->host_address = call->host_address;
   g_hash_table_insert(device->commands, &command->id, command);
   g_queue_push_tail(&device->queues[command->enqueue.queue].pending, command);
   return command->id;
@@ -87,6 +96,8 @@ static void retire_oldest(Device *device, Queue *queue, GError **failure) {
   if (!*failure && call_check(device, "clGetEventInfo", status, failure))
     call_check(device, command->name, MIN(outcome, CL_SUCCESS), failure);
   record_completion(device, command, outcome);
+  if (device->trace && command->loads_link && seconds_since(device->link_read_at) > SECONDS_BETWEEN_READINGS)
+    device_read_link(device, (const void *)(guintptr)command->host_address);
   clReleaseEvent(command->event);
   g_hash_table_remove(device->commands, &command->id);
 }

@@ -19,6 +19,7 @@ engine_sources += files(
   'rules/rules-correctness.c',
   'rules/rules-dataflow.c',
   'rules/rules-failures.c',
+  'rules/rules-link.c',
   'rules/rules-memory.c',
   'rules/rules-overlap.c',
   'rules/rules-pace.c',

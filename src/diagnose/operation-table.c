@@ -267,6 +267,10 @@ const char *table_get_device_name(const OperationTable *table, guint device) {
   return g_array_index(table->devices, TracedDevice, device).name;
 }
 
+gboolean table_has_link(const OperationTable *table, guint device) {
+  return g_array_index(table->devices, TracedDevice, device).link.upload > 0;
+}
+
 void table_set_link(OperationTable *table, guint device, double upload, double download) {
   DeviceLink *link = &g_array_index(table->devices, TracedDevice, device).link;
   link->upload = upload;

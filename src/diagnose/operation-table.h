@@ -15,5 +15,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OperationTable, operation_table_free)
 guint table_get_device_count(const OperationTable *table);
 /* NULL where the trace does not name it. */
 const char *table_get_device_name(const OperationTable *table, guint device);
+/* Whether the trace brought the device's measured rates with it, or they have been set since. */
+gboolean table_has_link(const OperationTable *table, guint device);
 /* Its measured rates from and to pinned memory, in bytes a second. */
 void table_set_link(OperationTable *table, guint device, double upload, double download);

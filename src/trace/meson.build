@@ -14,6 +14,7 @@ engine_sources += files(
   'import/stored-event.c',
   'join.c',
   'json-text.c',
+  'pcie.c',
   'reader.c',
   'record-log.c',
   'record.c',

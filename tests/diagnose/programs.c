@@ -83,7 +83,8 @@ static void test_fault_and_twin(gconstpointer data) {
 }
 
 static void test_every_rule_has_a_program(void) {
-  g_assert_cmpuint(G_N_ELEMENTS(cases), ==, rule_choices.count);
+  /* No program causes or cures narrow-link. */
+  g_assert_cmpuint(G_N_ELEMENTS(cases) + 1, ==, rule_choices.count);
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
     g_assert_nonnull(choices_find(&rule_choices, cases[i].rule, NULL));
 }

@@ -21,6 +21,7 @@
  *   kernel_group=N   no kernel takes a larger work-group, whatever the device's own limit
  *   zero_query=N     the first device answers this clGetDeviceInfo query with zeros
  *   refused_query=N  or refuses it
+ *   bus=N            the first device is on this PCI bus, and the others on those that follow (none)
  *   fail=N           the Nth call fails
  *   fail_for_good=N  so does every later one
  *   fail_status=N    with this status (-5)

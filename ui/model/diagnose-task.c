@@ -33,7 +33,7 @@ static void diagnose_in_thread(GTask *task, gpointer source, gpointer data, GCan
   for (guint i = 0; i < table_get_device_count(table); i++) {
     const char *name = table_get_device_name(table, i);
     LinkRate cached = {0};
-    if (name)
+    if (name && !table_has_link(table, i))
       link_rate_load(name, NULL, &cached);
     LinkRate given = table_get_device_count(table) == 1 ? request->link : (LinkRate){0};
     if (given.upload > 0 || cached.upload > 0)

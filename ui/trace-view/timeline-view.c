@@ -82,9 +82,10 @@ static void look_up_ceiling(TimelineView *self) {
   guint32 process = ((const TraceRecord *)devices->pdata[0])->process;
   for (guint i = 0; i < devices->len; i++) {
     const TraceRecord *device = devices->pdata[i];
-    LinkRate rate;
+    DeviceLink rate = device->link;
+    link_take_cached_rates(&rate, device->name, NULL);
     /* With shared memory there is no link, and chunks that fit a cache would beat the rate of a large copy. */
-    if (!device->name || device->flags || device->process != process || !link_rate_load(device->name, NULL, &rate))
+    if (device->flags || device->process != process || !(rate.upload > 0))
       return;
     sum = (LinkRate){sum.upload + rate.upload, sum.download + rate.download};
   }

@@ -1,5 +1,6 @@
 #include "bench/link.h"
 #include "bench/method.h"
+#include "bench/pcie-report.h"
 #include "bench/suites/suites.h"
 #include "support/units.h"
 
@@ -99,6 +100,9 @@ static void answer(BenchRunner *runner) {
   if (shared)
     runner_answer(runner, "This device shares the host's memory, so there is no link: a write or a read is a copy that "
                           "mapping or zero-copy would save.");
+  g_autofree char *pcie = pcie_dup_text(&runner->report->pcie);
+  if (pcie)
+    runner_answer(runner, "The link is %s.", pcie);
   runner_answer(runner, "Pinned memory uploads at %s and downloads at %s; both at once move %s in all.",
                 rate_of_text(runner, "pinned", BENCH_UPLOAD).text, rate_of_text(runner, "pinned", BENCH_DOWNLOAD).text,
                 rate_of_text(runner, "pinned", BENCH_BOTH).text);

@@ -4,6 +4,7 @@
 #include "capture/layer/log.h"
 #include "capture/layer/poll.h"
 #include "trace/core-wait.h"
+#include "trace/pcie.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -102,6 +103,8 @@ static void harvest_queue(TracedQueue *queue, Harvest kind) {
     layer_lock();
     if (ended) {
       log_append(&completion);
+      if (command->loads_link)
+        device_note_load(queue->device.number, (const void *)(guintptr)command->host_address);
       TAILQ_REMOVE(&queue->pending, command, link);
       free(command);
     } else if (patience-- == 0) {
@@ -154,6 +157,7 @@ void harvest_stop(void) {
   if (!stopped && layer_can_lock(&deadline)) {
     poll_end_run();
     harvest(HARVEST_LAST);
+    devices_read_links();
     log_sample_core_wait();
   }
   stopped = TRUE;
@@ -170,6 +174,7 @@ static void *run_timer(void *unused) {
     running = !stopped;
     if (running) {
       harvest(HARVEST_OVERDUE);
+      devices_read_links();
       log_sample_core_wait();
     }
     pthread_mutex_unlock(&harvesting);
@@ -204,7 +209,12 @@ gboolean harvest_expect(TracedQueue *queue, cl_event event, const TraceRecord *c
   }
   gboolean is_always_timed =
       call->activity != ACTIVITY_OTHER && call->activity != ACTIVITY_MAP && call->activity != ACTIVITY_UNMAP;
-  *command = (Pending){.event = event, .id = call->id, .arrival = arrival, .is_always_timed = is_always_timed};
+  *command = (Pending){.event = event,
+                       .id = call->id,
+                       .arrival = arrival,
+                       .loads_link = record_loads_link(call),
+                       .host_address = call->host_address,
+                       .is_always_timed = is_always_timed};
   TAILQ_INSERT_TAIL(&queue->pending, command, link);
   queue->newest = MAX(queue->newest, call->id);
   return TRUE;

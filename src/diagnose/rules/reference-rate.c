@@ -1,4 +1,5 @@
 #include "diagnose/rules/rules.h"
+#include "trace/pcie.h"
 
 /* PCIe 4 x16. */
 #define ASSUMED_LINK_RATE 25e9
@@ -17,7 +18,9 @@ static ReferenceRate choose(const TracedDevice *device, Traffic traffic, const S
     return (ReferenceRate){measured, REFERENCE_RATE_MEASURED};
   if (seen->count > 0)
     return (ReferenceRate){sum_rate(seen), REFERENCE_RATE_SEEN};
-  return (ReferenceRate){device->shares_host_memory ? ASSUMED_MEMCPY_RATE : ASSUMED_LINK_RATE, REFERENCE_RATE_ASSUMED};
+  double on_lanes = PCIE_USUAL_SHARE * pcie_get_raw_rate(device->link.generation, device->link.lanes);
+  double link = on_lanes > 0 ? MIN(on_lanes, ASSUMED_LINK_RATE) : ASSUMED_LINK_RATE;
+  return (ReferenceRate){device->shares_host_memory ? ASSUMED_MEMCPY_RATE : link, REFERENCE_RATE_ASSUMED};
 }
 
 GArray *reference_rates_new(const OperationTable *table) {

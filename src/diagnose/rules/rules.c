@@ -116,6 +116,8 @@ static const Rule rules[] = {
      .inquire = inquire_sync},
     {.choice = {.name = "small-transfers", .summary = "Transfers are too small to fill the link"},
      .inquire = inquire_small_transfers},
+    {.choice = {.name = "narrow-link", .summary = "The link is slower than the card allows"},
+     .inquire = inquire_narrow_link},
     {.choice = {.name = "no-overlap", .summary = "Transfers and kernels take turns"}, .inquire = inquire_no_overlap},
 };
 

@@ -38,6 +38,7 @@ void inquire_map_readback(RuleContext *context);
 void inquire_hidden_copy(RuleContext *context);
 void inquire_shared_copy(RuleContext *context);
 void inquire_pageable(RuleContext *context);
+void inquire_narrow_link(RuleContext *context);
 void inquire_churn(RuleContext *context);
 void inquire_sync(RuleContext *context);
 void inquire_small_transfers(RuleContext *context);

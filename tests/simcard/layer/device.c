@@ -72,6 +72,16 @@ static cl_int reply_driver(Reply reply, cl_device_id device) {
   return reply_extended(reply, device, CL_DRIVER_VERSION, addition);
 }
 
+static cl_int reply_extensions(Reply reply, cl_device_id device, const Pose *pose) {
+  g_autofree char *addition = g_strconcat(pose->extensions, card.settings.bus ? " cl_khr_pci_bus_info" : "", NULL);
+  return reply_extended(reply, device, CL_DEVICE_EXTENSIONS, addition);
+}
+
+static cl_int reply_bus(Reply reply, cl_device_id device) {
+  cl_device_pci_bus_info_khr address = {.pci_bus = card.settings.bus + device_index(device)};
+  return card.settings.bus ? reply_bytes(reply, &address, sizeof address) : CL_INVALID_VALUE;
+}
+
 static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, void *value, size_t *size) {
   CALL("clGetDeviceInfo");
   TRY(fault);
@@ -93,7 +103,9 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t r
   case CL_DRIVER_VERSION:
     return reply_driver(reply, device);
   case CL_DEVICE_EXTENSIONS:
-    return reply_extended(reply, device, name, pose->extensions);
+    return reply_extensions(reply, device, pose);
+  case CL_DEVICE_PCI_BUS_INFO_KHR:
+    return reply_bus(reply, device);
   case CL_DEVICE_TYPE:
     return REPLY(reply, cl_device_type, CL_DEVICE_TYPE_GPU);
   case CL_DEVICE_HOST_UNIFIED_MEMORY:

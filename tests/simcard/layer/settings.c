@@ -22,9 +22,9 @@ static const struct {
   const char *key;
   gsize offset;
 } amounts[] = {
-    AMOUNT(memory),        AMOUNT(pinned),       AMOUNT(persistent), AMOUNT(unmap_copy),
-    AMOUNT(hide_copy),     AMOUNT(pageable),     AMOUNT(hold),       AMOUNT(fail),
-    AMOUNT(fail_for_good), AMOUNT(kernel_group), AMOUNT(zero_query), AMOUNT(refused_query),
+    AMOUNT(memory),     AMOUNT(pinned),        AMOUNT(persistent), AMOUNT(unmap_copy),    AMOUNT(hide_copy),
+    AMOUNT(pageable),   AMOUNT(hold),          AMOUNT(fail),       AMOUNT(fail_for_good), AMOUNT(kernel_group),
+    AMOUNT(zero_query), AMOUNT(refused_query), AMOUNT(bus),
 };
 
 static gboolean parse_amount(const char *text, guint64 *amount) {

@@ -2,42 +2,84 @@
 
 #include "capture/layer/log.h"
 #include "capture/layer/objects/table.h"
+#include "trace/pcie.h"
 
 #include <stdlib.h>
+#include <sys/queue.h>
 
 #define VENDOR_AMD 0x1002
+/* A link that has not sped up after this many turns under load never will. */
+#define MAX_READINGS 256
 
-typedef struct {
+typedef struct Device {
   HandleKey key;
+  SLIST_ENTRY(Device) link;
   DeviceFacts facts;
+  char name[256];
+  LinkReadings readings;
+  guint reading_count;
+  gboolean is_loaded; /* a large transfer has ended since the last reading */
+  const void *host;   /* where that transfer's memory was */
 } Device;
 
 static HandleTable devices;
+static SLIST_HEAD(, Device) all;
 static guint32 device_count;
 
-static DeviceFacts add_device(cl_device_id handle) {
-  char name[256] = "OpenCL device";
+static gboolean ask(void *handle, guint32 name, gsize bytes, void *answer) {
+  return next.clGetDeviceInfo(handle, name, bytes, answer, NULL) == CL_SUCCESS;
+}
+
+static void find_card(cl_device_id handle, DeviceLink *link) {
+  size_t bytes = 0;
+  next.clGetDeviceInfo(handle, CL_DEVICE_EXTENSIONS, 0, NULL, &bytes);
+  char *extensions = calloc(bytes + 1, 1);
+  if (extensions && ask(handle, CL_DEVICE_EXTENSIONS, bytes, extensions))
+    pcie_find_card(link, extensions, ask, handle);
+  free(extensions);
+}
+
+static Device describe(cl_device_id handle) {
+  Device device = {.key = key_of(handle, 1), .name = "OpenCL device"};
   cl_bool unified = CL_FALSE;
   cl_device_type type = 0;
   cl_uint vendor = 0;
-  next.clGetDeviceInfo(handle, CL_DEVICE_NAME, sizeof name, name, NULL);
-  next.clGetDeviceInfo(handle, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL);
-  next.clGetDeviceInfo(handle, CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, NULL);
-  next.clGetDeviceInfo(handle, CL_DEVICE_TYPE, sizeof type, &type, NULL);
-  gboolean shares = unified || type & CL_DEVICE_TYPE_CPU;
+  ask(handle, CL_DEVICE_NAME, sizeof device.name, device.name);
+  ask(handle, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified);
+  ask(handle, CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor);
+  ask(handle, CL_DEVICE_TYPE, sizeof type, &type);
+  device.facts.shares_host_memory = unified || type & CL_DEVICE_TYPE_CPU;
+  device.facts.is_amd = vendor == VENDOR_AMD;
+  if (!device.facts.shares_host_memory)
+    find_card(handle, &device.readings.link);
+  return device;
+}
 
+/* Hold the lock. */
+static void log_device(const Device *device) {
+  log_append(&(TraceRecord){.kind = RECORD_DEVICE,
+                            .device = device->facts.number,
+                            .name = device->name,
+                            .flags = device->facts.shares_host_memory,
+                            .link = device->readings.link});
+}
+
+static DeviceFacts add_device(cl_device_id handle) {
+  Device described = describe(handle);
   layer_lock();
+  described.facts.number = device_count;
   /* Another thread may have been quicker. */
   const Device *known = table_find(&devices, handle);
-  DeviceFacts facts = known ? known->facts : (DeviceFacts){device_count, shares, vendor == VENDOR_AMD};
   Device *device = known ? NULL : malloc(sizeof *device);
   if (device) {
-    *device = (Device){key_of(handle, 1), facts};
+    *device = described;
+    device_count++;
     table_add(&devices, &device->key);
-    log_append(&(TraceRecord){.kind = RECORD_DEVICE, .device = device_count++, .name = name, .flags = shares});
+    SLIST_INSERT_HEAD(&all, device, link);
+    log_device(device);
   }
   layer_unlock();
-  return facts;
+  return known ? known->facts : described.facts;
 }
 
 DeviceFacts device_get_facts(cl_device_id handle) {
@@ -53,7 +95,34 @@ DeviceFacts context_get_facts(cl_context context) {
   return status == CL_SUCCESS ? device_get_facts(handles[0]) : (DeviceFacts){0};
 }
 
+void device_note_load(guint32 number, const void *host) {
+  for (Device *device = SLIST_FIRST(&all); device; device = SLIST_NEXT(device, link)) {
+    if (device->facts.number == number) {
+      device->is_loaded = TRUE;
+      device->host = host;
+    }
+  }
+}
+
+void devices_read_links(void) {
+  layer_lock();
+  for (Device *device = SLIST_FIRST(&all); device; device = SLIST_NEXT(device, link)) {
+    if (!device->is_loaded || !*device->readings.link.address || device->reading_count == MAX_READINGS)
+      continue;
+    device->is_loaded = FALSE;
+    device->reading_count++;
+    const void *host = device->host;
+    layer_unlock();
+    gboolean has_changed = pcie_take_reading(&device->readings, host);
+    layer_lock();
+    if (has_changed)
+      log_device(device);
+  }
+  layer_unlock();
+}
+
 void devices_forget(void) {
   devices = (HandleTable){0};
+  SLIST_INIT(&all);
   device_count = 0;
 }

@@ -15,7 +15,9 @@ typedef struct Pending {
   TAILQ_ENTRY(Pending) link;
   cl_event event; /* the layer's own reference */
   guint64 id;
-  Arrival *arrival;         /* or NULL */
+  Arrival *arrival; /* or NULL */
+  gboolean loads_link;
+  guint64 host_address;
   gboolean is_always_timed; /* unlike barriers and maps, to which a driver may give no stamps */
 } Pending;
 
