@@ -137,8 +137,8 @@ static void test_counters_follow_the_memory_held(void) {
 static void test_old_barriers_make_no_command(void) {
   const char *const names[] = {"clEnqueueBarrierWithWaitList", "clEnqueueBarrier", "clEnqueueWaitForEvents"};
   for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
-    g_autofree char *call =
-        g_strdup_printf("{\"ph\":\"X\",\"cat\":\"call\",\"name\":\"%s\",\"ts\":1,\"dur\":1}", names[i]);
+    char call[128] = {0};
+    g_snprintf(call, sizeof call, "{\"ph\":\"X\",\"cat\":\"call\",\"name\":\"%s\",\"ts\":1,\"dur\":1}", names[i]);
     JsonScan scan = {0};
     g_assert_cmpint(json_scan(&scan, call, call + strlen(call)), ==, JSON_SCAN_DONE);
     g_assert_cmpuint(stored_event_from_json(scan.values).record.enqueued, ==, i == 0);

@@ -8,6 +8,12 @@
   "{ \"a\" : [1, -2.5e+3, true, false, null, [], {}],\n\"\\u0062\\n\":\"\\\"\\\\\\/\\b\\f\\r\\t \\u00e9\\u20ac "       \
   "\\ud83d\\ude00 é\", \"c\":{\"d\":18446744073709551615,\"\":\"\"}}"
 
+#define PADDING "\0\0\0\0\0\0\0\0"
+
+static char *dup_padded(const char *text, gsize length) {
+  return memcpy(g_malloc0(length + JSON_SCAN_PADDING), text, length);
+}
+
 static void assert_same(const JsonValue *value, json_object *expected) { /* NOLINT(misc-no-recursion) */
   gsize count = 0;
   FOR_EACH_JSON_VALUE(inner, value) {
@@ -30,11 +36,12 @@ static void assert_same(const JsonValue *value, json_object *expected) { /* NOLI
 }
 
 static void test_it_reads_what_json_c_reads(void) {
-  char text[] = RICH_VALUE;
+  char text[] = RICH_VALUE PADDING;
   JsonScan scan = {0};
   g_assert_cmpint(json_scan(&scan, text, text + strlen(text)), ==, JSON_SCAN_DONE);
   g_autoptr(json_object) expected = json_tokener_parse(RICH_VALUE);
   assert_same(scan.values, expected);
+  g_assert_nonnull(member_find(scan.values, "b\n"));
   g_assert_cmpuint(scan.lines, ==, 1);
   json_scan_clear(&scan);
 }
@@ -43,7 +50,7 @@ static void test_it_reads_what_json_c_reads(void) {
 static void test_every_start_of_a_value_is_incomplete(void) {
   JsonScan scan = {0};
   for (gsize length = 0; length < strlen(RICH_VALUE); length++) {
-    g_autofree char *start = g_strndup(RICH_VALUE, length);
+    g_autofree char *start = dup_padded(RICH_VALUE, length);
     g_assert_cmpint(json_scan(&scan, start, start + length), ==, JSON_SCAN_INCOMPLETE);
     g_assert_cmpmem(start, length, RICH_VALUE, length);
   }
@@ -56,7 +63,7 @@ static void test_damage_is_refused(void) {
                                "[0x1]",     "[\"\\u12\"]", "{\"a\":}", "[Infinit]", "[\"a\"b]"};
   JsonScan scan = {0};
   for (gsize i = 0; i < G_N_ELEMENTS(texts); i++) {
-    g_autofree char *text = g_strdup(texts[i]);
+    g_autofree char *text = dup_padded(texts[i], strlen(texts[i]));
     g_assert_cmpint(json_scan(&scan, text, text + strlen(text)), ==, JSON_SCAN_DAMAGED);
   }
   json_scan_clear(&scan);
@@ -64,7 +71,7 @@ static void test_damage_is_refused(void) {
 
 static void test_odd_values(void) {
   char text[] = "{\"half\":\"\\ud83dx\",\"late\":1800000000000000.123,\"short\":1.5,\"nan\":NaN,\"minus\":-7,"
-                "\"huge\":99999999999999999999999,\"wide\":\"18446744073709551614\",}";
+                "\"huge\":99999999999999999999999,\"wide\":\"18446744073709551614\",}" PADDING;
   JsonScan scan = {0};
   g_assert_cmpint(json_scan(&scan, text, text + strlen(text)), ==, JSON_SCAN_DONE);
   g_assert_cmpstr(member_text(scan.values, "half"), ==, "\uFFFDx");

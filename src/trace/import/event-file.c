@@ -23,7 +23,7 @@ struct EventFile {
   gint64 reported_bytes;
   gboolean in_object, after_event, was_cut, is_gzip_cut;
   const char *read_failure;
-  char *block, *next, *end; /* a 0 follows `end` */
+  char *block, *next, *end; /* zeros follow `end` */
 };
 
 gboolean event_file_refuse(const EventFile *file, GError **error, const char *format, ...) {
@@ -56,7 +56,7 @@ static gboolean read_more(EventFile *file) {
     file->read_failure = describe_read_failure(status, cause);
   file->next = file->block;
   file->end = file->block + kept + MAX(length, 0);
-  *file->end = '\0';
+  memset(file->end, 0, JSON_SCAN_PADDING);
   gint64 offset = MAX(gzoffset(file->stream), file->reported_bytes);
   progress_advance(file->progress, offset - file->reported_bytes);
   file->reported_bytes = offset;
@@ -68,7 +68,7 @@ static gboolean has_bytes(EventFile *file) {
 }
 
 /* The next character that is not white space, or EOF. */
-static int peek(EventFile *file) {
+static inline int peek(EventFile *file) {
   for (; has_bytes(file); file->next++) {
     if (!g_ascii_isspace(*file->next))
       return (guchar)*file->next;
@@ -141,8 +141,8 @@ EventFile *event_file_open(const char *path, Progress *progress, GError **error)
   g_autoptr(EventFile) file = g_new0(EventFile, 1);
   file->name = g_filename_display_name(path);
   /* The system lends the rest of this memory only if a long event comes to use it. */
-  file->block = g_malloc(LARGEST_EVENT_BYTES + BLOCK_BYTES + 1);
-  file->next = file->end = file->block;
+  file->block = g_malloc(LARGEST_EVENT_BYTES + BLOCK_BYTES + JSON_SCAN_PADDING);
+  file->next = file->end = memset(file->block, 0, JSON_SCAN_PADDING);
   file->progress = progress;
   file->stream = gzopen(path, "rbe");
   if (!file->stream) {
@@ -169,9 +169,27 @@ static gboolean check_end(EventFile *file, GError **error) {
   return event_file_refuse(file, error, "the JSON is damaged: text follows the trace's closing bracket");
 }
 
+/* Half of the events that Riffle writes are the ends of flows, which tell a reader nothing. This steps over one that
+ * has a line to itself, with its comma. */
+static gboolean skip_flow(EventFile *file) {
+  static const char source[] = "{\"ph\":\"s\",\"name\":\"enqueue\",", target[] = "{\"ph\":\"f\",\"name\":\"enqueue\",";
+  const gsize length = sizeof source - 1;
+  if ((gsize)(file->end - file->next) < length ||
+      (memcmp(file->next, source, length) != 0 && memcmp(file->next, target, length) != 0))
+    return FALSE;
+  char *stop = file->next + length + strcspn(file->next + length, "{}\n");
+  if (memcmp(stop, "},\n", 3) != 0)
+    return FALSE;
+  file->next = stop + 3;
+  file->lines++;
+  return TRUE;
+}
+
 gboolean event_file_next(EventFile *file, const StoredEvent **event, GError **error) {
   *event = NULL;
   gboolean separated = !file->after_event || take(file, ',');
+  while (separated && peek(file) == '{' && skip_flow(file))
+    continue;
   if (take(file, ']') || peek(file) == EOF)
     return check_end(file, error);
   if (!separated)

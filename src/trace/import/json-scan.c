@@ -34,11 +34,28 @@ static char *scan_escape(JsonScan *scan, char *next) {
   return next + 1 + HEX_DIGITS;
 }
 
+/* The top bit of the first byte of `word` that equals `wanted` is set, and none before it. */
+static inline guint64 mark_byte(guint64 word, guchar wanted) {
+  const guint64 ones = G_MAXUINT64 / 0xff;
+  word ^= ones * wanted;
+  return (word - ones) & ~word & ones << 7;
+}
+
+/* Finds the next quote, backslash or 0, eight bytes at a time. */
+static inline char *skip_plain_text(char *next) {
+  for (guint64 word = 0;; next += sizeof word) {
+    memcpy(&word, next, sizeof word);
+    word = GUINT64_FROM_LE(word);
+    guint64 marks = mark_byte(word, '"') | mark_byte(word, '\\') | mark_byte(word, 0);
+    if (marks)
+      return next + __builtin_ctzll(marks) / 8;
+  }
+}
+
 /* It begins after the opening quote, and ends at the closing one. */
 static inline char *scan_string(JsonScan *scan, char *next) {
   while (next) {
-    while (*next != '"' && *next != '\\' && *next)
-      next++;
+    next = skip_plain_text(next);
     if (*next == '"')
       break;
     next = *next ? scan_escape(scan, next + 1) : stop_at(scan, next, "a string does not end");
@@ -96,7 +113,7 @@ static inline char *scan_key(JsonScan *scan, char *next, JsonValue *member) {
   return *next == ':' ? skip_space(scan, next + 1) : stop_at(scan, next, "a colon must follow a member's name");
 }
 
-static inline char *scan_scalar(JsonScan *scan, char *next, JsonValue *value) {
+G_ALWAYS_INLINE static inline char *scan_scalar(JsonScan *scan, char *next, JsonValue *value) {
   gboolean is_string = *next == '"';
   value->text = next + is_string;
   if (is_string) {
@@ -127,12 +144,15 @@ static char *scan_container(JsonScan *scan, char *next, guint depth) { /* NOLINT
     return stop_at(scan, next, too_deep);
   guint32 index = scan->count - 1;
   gboolean is_object = *next == '{';
+  guint64 keys = 0;
   char closing = is_object ? '}' : ']';
   for (next = skip_space(scan, next + 1); *next != closing;) {
     JsonValue *value = add_value(scan);
     next = is_object ? scan_key(scan, next, value) : next;
-    if (next)
-      next = opens_container(*next) ? scan_container(scan, next, depth + 1) : scan_scalar(scan, next, value);
+    if (!next)
+      return NULL;
+    keys |= json_key_bit(value->key, value->key_length);
+    next = opens_container(*next) ? scan_container(scan, next, depth + 1) : scan_scalar(scan, next, value);
     if (!next)
       return NULL;
     next = skip_space(scan, next);
@@ -142,6 +162,8 @@ static char *scan_container(JsonScan *scan, char *next, guint depth) { /* NOLINT
       return stop_at(scan, next, "a comma or a closing bracket must follow a value");
   }
   scan->values[index].type = is_object ? JSON_OBJECT : JSON_ARRAY;
+  /* An escape may change a key. */
+  scan->values[index].keys = scan->has_escapes ? G_MAXUINT64 : keys;
   scan->values[index].extent = scan->count - index;
   return next + 1;
 }

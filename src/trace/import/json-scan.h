@@ -21,12 +21,19 @@ typedef enum {
 
 /* The values inside an array or an object follow it in memory. */
 typedef struct {
-  char *key;  /* of a member; else NULL */
-  char *text; /* of a string, with its escapes undone. Of a number it is `length` bytes, with no 0 after them */
+  char *key; /* of a member; else NULL */
+  union {
+    char *text;   /* of a string, with its escapes undone. Of a number it is `length` bytes, with no 0 after them */
+    guint64 keys; /* of an object: the `json_key_bit` of each member, so that one that it lacks needs no search */
+  };
   guint32 key_length, length;
   guint32 extent; /* how many values it is, with all those inside it */
   JsonType type;
 } JsonValue;
+
+static inline guint64 json_key_bit(const char *key, gsize length) {
+  return length ? (guint64)1 << ((guchar)key[0] + 5 * (gsize)(guchar)key[length - 1] + 11 * length) % 64 : 1;
+}
 
 #define FOR_EACH_JSON_VALUE(name, container)                                                                           \
   for (const JsonValue *name = (container) + 1; /* NOLINT(bugprone-macro-parentheses) */                               \
@@ -52,5 +59,9 @@ typedef struct {
 
 void json_scan_clear(JsonScan *scan);
 
-/* `end` must point at a 0, less than 4 GiB on. The text is changed only where the result is JSON_SCAN_DONE. */
+/* The scanner reads ahead, by up to this many bytes. */
+#define JSON_SCAN_PADDING 8
+
+/* `end` must point at JSON_SCAN_PADDING zeros, less than 4 GiB on. The text is changed only where the result is
+ * JSON_SCAN_DONE. */
 JsonScanStatus json_scan(JsonScan *scan, char *text, const char *end);

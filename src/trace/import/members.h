@@ -6,11 +6,11 @@
 
 #include <string.h>
 
-/* It is inline so that the comparison is with a key of known length. Each event takes dozens of them. */
-static inline const JsonValue *member_find(const JsonValue *object, const char *key) {
-  if (!object || object->type != JSON_OBJECT)
-    return NULL;
+/* Each event takes dozens of searches. These functions are inline so that the compiler knows each key. */
+G_ALWAYS_INLINE static inline const JsonValue *member_find(const JsonValue *object, const char *key) {
   gsize length = strlen(key);
+  if (!object || object->type != JSON_OBJECT || !(object->keys & json_key_bit(key, length)))
+    return NULL;
   FOR_EACH_JSON_VALUE(member, object) {
     if (member->key_length == length && memcmp(member->key, key, length) == 0)
       return member;
@@ -33,35 +33,36 @@ gboolean value_time(const JsonValue *value, gint64 *nanoseconds);
 /* Fills `counts` from the start of an array. */
 void value_counts(const JsonValue *array, guint64 *counts, gsize most);
 
-static inline const char *member_text(const JsonValue *object, const char *key) {
+G_ALWAYS_INLINE static inline const char *member_text(const JsonValue *object, const char *key) {
   return value_text(member_find(object, key));
 }
 
-static inline const char *member_known_name(const JsonValue *object, const char *key) {
+G_ALWAYS_INLINE static inline const char *member_known_name(const JsonValue *object, const char *key) {
   const JsonValue *member = member_find(object, key);
   return member && member->type == JSON_STRING ? value_name(member) : NULL;
 }
 
-static inline const char *member_name(const JsonValue *object, const char *key) {
+G_ALWAYS_INLINE static inline const char *member_name(const JsonValue *object, const char *key) {
   const char *name = member_known_name(object, key);
   return name ? name : "";
 }
 
-static inline guint64 member_count(const JsonValue *object, const char *key) {
-  return value_count(member_find(object, key));
+G_ALWAYS_INLINE static inline guint64 member_count(const JsonValue *object, const char *key) {
+  const JsonValue *member = member_find(object, key);
+  return member ? value_count(member) : 0;
 }
 
 /* 0 where it is above `most`. */
-static inline guint64 member_count_up_to(const JsonValue *object, const char *key, guint64 most) {
+G_ALWAYS_INLINE static inline guint64 member_count_up_to(const JsonValue *object, const char *key, guint64 most) {
   guint64 count = member_count(object, key);
   return count <= most ? count : 0;
 }
 
-static inline gboolean member_is_true(const JsonValue *object, const char *key) {
+G_ALWAYS_INLINE static inline gboolean member_is_true(const JsonValue *object, const char *key) {
   const JsonValue *member = member_find(object, key);
   return member && member->type == JSON_TRUE;
 }
 
-static inline gboolean member_time(const JsonValue *object, const char *key, gint64 *nanoseconds) {
+G_ALWAYS_INLINE static inline gboolean member_time(const JsonValue *object, const char *key, gint64 *nanoseconds) {
   return value_time(member_find(object, key), nanoseconds);
 }

@@ -5,7 +5,8 @@
 /* A name from a later release reads as the first of its kind, which means "unknown". */
 static guint find_name(const char *name, const char *(*name_of)(guint), guint count) {
   for (guint i = 1; i < count && *name; i++) {
-    if (g_str_equal(name, name_of(i)))
+    const char *known = name_of(i);
+    if (*name == *known && g_str_equal(name, known))
       return i;
   }
   return 0;
@@ -111,11 +112,12 @@ static StoredEvent read_core_wait(const JsonValue *object) {
 
 StoredEvent stored_event_from_json(const JsonValue *object) {
   StoredEvent event = {.type = STORED_IGNORED};
-  const char *type = member_text(object, "ph");
-  if (g_str_equal(type, "C") && g_str_equal(member_text(object, "name"), CORE_WAIT_NAME))
+  const JsonValue *phase = member_find(object, "ph");
+  int type = phase && phase->type == JSON_STRING && phase->length == 1 ? (guchar)*phase->text : 0;
+  if (type == 'C' && g_str_equal(member_text(object, "name"), CORE_WAIT_NAME))
     return read_core_wait(object);
-  gboolean is_slice = g_str_equal(type, "X");
-  if (!is_slice && !g_str_equal(type, "M"))
+  gboolean is_slice = type == 'X';
+  if (!is_slice && type != 'M')
     return event;
   const JsonValue *track = member_find(object, "tid"), *arguments = member_find(object, "args");
   event.record.name = member_name(object, "name");
