@@ -1,5 +1,7 @@
 #include "diagnose/ledger.h"
 
+#include "support/sort.h"
+
 #define SHORTEST_BUILD (5000 * NS_PER_MICROSECOND)
 #define MAX_OPEN_MAPPINGS 8
 
@@ -99,7 +101,7 @@ static void list_commands(Ledger *ledger) {
     if (operation->has_command)
       g_ptr_array_add(ledger->commands, operation);
   }
-  g_ptr_array_sort(ledger->commands, compare_starts);
+  sort_pointers(ledger->commands, compare_starts);
 }
 
 /* For how long a command ran while one of another device did. */

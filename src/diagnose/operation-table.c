@@ -1,6 +1,7 @@
 #include "diagnose/operation.h"
 
 #include "support/error.h"
+#include "support/sort.h"
 
 #include <string.h>
 
@@ -198,8 +199,8 @@ static OperationTable *intake_finish(Intake *intake) {
   OperationTable *table = intake->table;
   g_array_unref(intake->operations_before);
   g_hash_table_unref(intake->kernels);
-  g_array_sort(table->operations, compare_calls);
-  g_array_sort(table->dependencies, compare_waiters);
+  sort_array(table->operations, compare_calls);
+  sort_array(table->dependencies, compare_waiters);
   g_array_sort(table->core_waits, compare_samples);
   spans_settle(table->searches);
   /* The same goes for a pass whose start was dropped. */

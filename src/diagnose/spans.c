@@ -1,5 +1,7 @@
 #include "diagnose/spans.h"
 
+#include "support/sort.h"
+
 GArray *spans_new(void) {
   return g_array_new(FALSE, FALSE, sizeof(Span));
 }
@@ -16,7 +18,7 @@ static int compare_begins(gconstpointer first, gconstpointer second) {
 }
 
 void spans_settle(GArray *spans) {
-  g_array_sort(spans, compare_begins);
+  sort_array(spans, compare_begins);
   Span *all = (Span *)spans->data;
   guint kept = 0;
   for (guint i = 0; i < spans->len; i++) {

@@ -1,5 +1,7 @@
 #include "diagnose/totals.h"
 
+#include "support/sort.h"
+
 #include <math.h>
 
 /* A longer stall is the driver at work, and no longer a command's latency. */
@@ -36,7 +38,7 @@ static GPtrArray *dup_commands(const Ledger *ledger) {
     if (operation->has_command || is_copying_map(operation))
       g_ptr_array_add(commands, operation);
   }
-  g_ptr_array_sort(commands, compare_starts);
+  sort_pointers(commands, compare_starts);
   return commands;
 }
 

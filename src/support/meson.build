@@ -8,5 +8,6 @@ engine_sources += files(
   'printable.c',
   'progress.c',
   'random.c',
+  'sort.c',
   'units.c',
 )
