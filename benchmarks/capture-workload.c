@@ -1,6 +1,8 @@
 /* Times tiny profiled commands, for benchmarks/capture-overhead. Prints a line for each way of issuing them: its name,
  * and the mean microseconds a command, of wall time and of the process's processor time. With --stamps it also reads
- * each event's four stamps, as any profiler must. */
+ * each event's four stamps, as any profiler must.
+ *
+ * With --storm it makes 200,000 launches instead, and prints the time of day at their start and at its own end. */
 #include "device/opencl.h"
 #include "support/units.h"
 
@@ -11,6 +13,9 @@
 #define SECONDS 0.2
 #define WARM_UP_SECONDS 0.05
 #define MAX_BETWEEN_WAITS 100
+#define STORM_LAUNCHES 200000
+/* A stack takes longer to record the deeper it is. This many frames are added, as in a program of some size. */
+#define ADDED_FRAMES 16
 
 typedef struct {
   const char *name;
@@ -81,11 +86,10 @@ static double run_for(const Workload *workload, gboolean reads_stamps, double se
   return commands;
 }
 
-int main(int argc, char **argv) {
-  const Workload workloads[] = {
-      {"writes", FALSE, MAX_BETWEEN_WAITS}, {"kernels", TRUE, MAX_BETWEEN_WAITS}, {"kernel-and-wait", TRUE, 1}};
-  gboolean reads_stamps = argc > 1 && g_str_equal(argv[1], "--stamps");
-  set_up();
+static void time_workloads(gboolean reads_stamps) {
+  const Workload workloads[] = {{.name = "writes", .between_waits = MAX_BETWEEN_WAITS},
+                                {.name = "kernels", .launches = TRUE, .between_waits = MAX_BETWEEN_WAITS},
+                                {.name = "kernel-and-wait", .launches = TRUE, .between_waits = 1}};
   for (gsize i = 0; i < G_N_ELEMENTS(workloads); i++) {
     run_batch(&workloads[i], reads_stamps);
     run_for(&workloads[i], reads_stamps, WARM_UP_SECONDS);
@@ -95,5 +99,29 @@ int main(int argc, char **argv) {
     printf("%s %.3f %.3f\n", workloads[i].name, seconds_since(start) / millions,
            (double)(clock() - busy_start) / CLOCKS_PER_SEC / millions);
   }
+}
+
+static void run_storm(void) {
+  const Workload storm = {.launches = TRUE, .between_waits = MAX_BETWEEN_WAITS};
+  gint64 start = g_get_real_time();
+  for (int launches = 0; launches < STORM_LAUNCHES; launches += storm.between_waits)
+    run_batch(&storm, FALSE);
+  printf("%.3f %.3f\n", (double)start / G_USEC_PER_SEC, (double)g_get_real_time() / G_USEC_PER_SEC);
+}
+
+static G_GNUC_NO_INLINE void run_below_frames(int frames, const char *option) {
+  if (frames > 0)
+    run_below_frames(frames - 1, option);
+  else if (g_str_equal(option, "--storm"))
+    run_storm();
+  else
+    time_workloads(g_str_equal(option, "--stamps"));
+  /* Work after the call keeps the compiler from turning the recursion into a loop. */
+  fflush(stdout);
+}
+
+int main(int argc, char **argv) {
+  set_up();
+  run_below_frames(ADDED_FRAMES, argc > 1 ? argv[1] : "");
   return 0;
 }
