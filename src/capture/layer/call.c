@@ -79,16 +79,18 @@ static gint64 end_pause(gint64 now) {
 
 /* Until the call returns, `processor_time` holds the thread's clock at its start. */
 TraceRecord call_begin(const char *name, Activity activity) {
-  static _Atomic guint64 calls;
+  static guint64 calls;
   watch_thread();
   poll_end_run();
-  TraceRecord call = {.kind = RECORD_CALL, .activity = activity, .name = name, .stack = stack_capture()};
+  NativeStack stack;
+  stack_walk(&stack);
+  layer_lock();
+  TraceRecord call = {.kind = RECORD_CALL, .activity = activity, .name = name, .stack = stack_intern(&stack)};
   call.id = ++calls;
   call.begin = read_clock(CLOCK_MONOTONIC);
-  call.pause_processor_time = end_pause(call.begin);
-  layer_lock();
   log_open_call(&call);
   layer_unlock();
+  call.pause_processor_time = end_pause(call.begin);
   if (may_hide_copy(activity) || activity == ACTIVITY_ALLOCATE)
     call.processor_time = read_clock(CLOCK_THREAD_CPUTIME_ID);
   return call;

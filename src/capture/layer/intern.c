@@ -1,5 +1,6 @@
 #include "capture/layer/intern.h"
 
+#include "capture/layer/hash.h"
 #include "capture/layer/log.h"
 
 #include <stdlib.h>
@@ -22,20 +23,6 @@ static struct {
 } table;
 /* A forked child counts on, so that a number from its parent names nothing. */
 static guint32 last_number;
-
-static guint64 hash_payload(const guint8 *payload, gsize bytes) {
-  const guint64 multiplier = 0x9e3779b97f4a7c15;
-  guint64 hash = bytes;
-  gsize at = 0;
-  for (guint64 word; at + sizeof word <= bytes; at += sizeof word) {
-    memcpy(&word, payload + at, sizeof word);
-    hash = (hash ^ word) * multiplier;
-    hash ^= hash >> 32;
-  }
-  for (; at < bytes; at++)
-    hash = (hash ^ payload[at]) * multiplier;
-  return hash ^ hash >> 32;
-}
 
 static void link_entry(Interned *entry) {
   Interned **bucket = &table.buckets[entry->hash & (table.bucket_count - 1)];
@@ -66,7 +53,7 @@ guint32 intern(WireKind kind, const void *payload, gsize bytes) {
     grow_table();
   if (!table.buckets || bytes > WIRE_LONGEST_PAYLOAD)
     return 0;
-  guint64 hash = hash_payload(payload, bytes);
+  guint64 hash = hash_more(0, payload, bytes);
   for (const Interned *entry = table.buckets[hash & (table.bucket_count - 1)]; entry; entry = entry->next) {
     if (entry->hash == hash && entry->kind == kind && entry->bytes == bytes && !memcmp(entry->payload, payload, bytes))
       return entry->number;

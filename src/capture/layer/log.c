@@ -19,6 +19,7 @@
 /* After a failure, this many records are lost between one try and the next. */
 #define RECORDS_BETWEEN_TRIES 1024
 #define PAGE_BYTES 4096
+#define CACHE_LINE_BYTES 64
 #define STAT_BLOCK_BYTES 512
 
 static char folder[PATH_MAX - 32];
@@ -139,6 +140,9 @@ static gboolean write_entry(WireKind kind, guint32 number, const void *payload, 
   *entry = (WireEntry){.bytes = bytes, .kind = kind, .number = number, .payload_bytes = payload_bytes};
   memcpy(entry->payload, payload, payload_bytes);
   file.used += bytes;
+  /* The next entry's memory is in no cache of this core yet, and releasing the lock would wait for it. */
+  for (guint64 ahead = 0; ahead <= sizeof(WireRecord); ahead += CACHE_LINE_BYTES)
+    __builtin_prefetch(file.segment + file.used + CACHE_LINE_BYTES + ahead, TRUE);
   atomic_store_explicit(&file.header->written, (file.segments - 1) * WIRE_SEGMENT_BYTES + file.used,
                         memory_order_release);
   return TRUE;

@@ -14,7 +14,7 @@ static const OwnerPatterns paths[] = {
     {.owner = OWNER_BINDING,
      .patterns = PATTERNS("*/CL/*.hpp", "*/opencl.hpp", "*/cl2.hpp", "*/cl.hpp", "*/boost/compute/*", "*/include/c++/*",
                           "*-packages/pyopencl/*", "*-packages/pytools/*", "<pyopencl*", "*/libffi*.so*",
-                          "*/_ctypes.*.so", "*/_cffi_backend.*.so")},
+                          "*/_ctypes.*.so", "*/_cffi_backend.*.so", "*/bin/python3*", "*/libpython3*")},
     {.owner = OWNER_USER, .patterns = PATTERNS("<ipython-input-*")},
     {.owner = OWNER_UNSURE, .patterns = PATTERNS("<string>", "<stdin>*", "<python-input-*")},
     /* The system's folders, which may lie inside a compiler's root or a bundle. */

@@ -8,7 +8,7 @@ typedef enum {
   OWNER_USER,
   OWNER_UNSURE,    /* under /opt, or code that Python was given as a string */
   OWNER_INSTALLED, /* a program or a library of the system, or of a package manager */
-  OWNER_BINDING,   /* only passes calls on to OpenCL */
+  OWNER_BINDING,   /* only passes calls on, as Python's interpreter does too, and is never a site */
 } CodeOwner;
 
 /* For a module or a source file. It may look at the folders around the path. */

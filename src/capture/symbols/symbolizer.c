@@ -160,7 +160,7 @@ Stack *symbolizer_make_stack(Symbolizer *symbolizer, const RawFrame *raw_frames,
       CodeOwner owner = get_owner(symbolizer, &g_array_index(frames, StackFrame, i));
       if (raw->module)
         owner = MAX(owner, raw->module->owner);
-      if (site == STACK_NO_SITE || owner < site_owner) {
+      if (owner < site_owner) {
         site = i;
         site_owner = owner;
       }

@@ -71,6 +71,9 @@ static void test_lines_of_cpp(void) {
   const Stack *stack = assert_site(run, 0, "imaging::Uploader::send", "binding.cpp", "app");
   g_assert_cmpstr(stack->frames[0].function, ==, "cl::CommandQueue::enqueueWriteBuffer");
   assert_site(run, 2, "imaging::Uploader::send", NULL, "plain");
+  /* The binding releases its default queue by itself, at the exit. */
+  const Stack *at_exit = side_tables_get_stack(run->tables, get_call(run, "clReleaseCommandQueue", 0)->stack);
+  g_assert_cmpuint(at_exit->site, ==, STACK_NO_SITE);
 }
 
 /* The second plugin takes the addresses of the first. */
