@@ -78,6 +78,8 @@ static void print_run(const char *lead, const StoredRun *run, double seconds, FI
     g_string_append_printf(text, " for the typical of %s passes", count_text(run->passes->len).text);
   if (run->turns->len > 0)
     g_string_append_printf(text, " for %s turns", count_text(run->turns->len).text);
+  if (run->setup_seconds > 0)
+    g_string_append_printf(text, ", after %s of set-up", duration_text(run->setup_seconds).text);
   if (run->failed_calls > 0)
     g_string_append_printf(text, ", with %s failed call%s", count_text(run->failed_calls).text,
                            run->failed_calls == 1 ? "" : "s");
@@ -160,9 +162,16 @@ static void print_taken(FILE *stream, const char *lead, char *text) {
   g_free(text);
 }
 
+static void print_doubt(const StoredRun *run, FILE *stream) {
+  if (run->doubt && !run->flaw)
+    print_taken(stream, "Warning  ", g_strdup_printf("%s has no verdict: %s", run->name, run->doubt));
+}
+
 void run_comparison_print(const RunComparison *comparison, FILE *stream) {
   print_taken(stream, "Result   ", dup_result(comparison));
   print_facts(comparison, TRUE, stream);
+  print_doubt(comparison->before, stream);
+  print_doubt(comparison->after, stream);
   print_run("Before   ", comparison->before, comparison->time.before_seconds, stream);
   print_run("After    ", comparison->after, comparison->time.after_seconds, stream);
   print_facts(comparison, FALSE, stream);
@@ -177,6 +186,8 @@ void run_comparison_print(const RunComparison *comparison, FILE *stream) {
 static void describe_run(const StoredRun *run, double seconds, json_object *object) {
   json_set_text(object, "file", run->name);
   json_set_number(object, "seconds", seconds);
+  json_set_number(object, "setup_seconds", run->setup_seconds);
+  json_set_text_or_null(object, "no_verdict", run->doubt);
   json_set_count(object, "passes", run->passes->len);
   json_set_count(object, "turns", run->turns->len);
   json_set_count(object, "failed_calls", run->failed_calls);

@@ -7,6 +7,8 @@
 
 /* Shares that differ by less are equal but for rounding. */
 #define ROUNDING 1e-9
+/* Scans that overflow are repeated, so the same search does not always scan the same bytes. */
+#define AMOUNT_TOLERANCE 0.05
 
 static const char *const kind_names[STORED_RUN_KIND_COUNT] = {
     [STORED_RUN_STATS] = "the stats of 'riffle match'",
@@ -46,13 +48,18 @@ static GArray *dup_part_changes(const GArray *before, const GArray *after) {
   return changes;
 }
 
+static gboolean facts_differ(const RunFact *before, const RunFact *after) {
+  if (before->amount > 0)
+    return fabs(after->amount - before->amount) > AMOUNT_TOLERANCE * before->amount;
+  return before->value && after->value && before->value != after->value;
+}
+
 static GArray *dup_fact_changes(const GArray *before, const GArray *after) {
   GArray *changes = g_array_new(FALSE, FALSE, sizeof(FactChange));
   for (guint i = 0; i < before->len; i++) {
     for (guint j = 0; j < after->len; j++) {
       FactChange change = {.before = &g_array_index(before, RunFact, i), .after = &g_array_index(after, RunFact, j)};
-      gboolean are_known = change.before->value && change.after->value;
-      if (are_known && change.before->name == change.after->name && change.before->value != change.after->value)
+      if (change.before->name == change.after->name && facts_differ(change.before, change.after))
         g_array_append_val(changes, change);
     }
   }

@@ -80,6 +80,7 @@ gboolean stored_run_read_stats(StoredRun *run, const char *text, GError **error)
     return fail(error, RIFFLE_ERROR_INPUT, "%s has a format later than %d; read it with a later Riffle", run->name,
                 NEWEST_STATS_FORMAT);
   run->kind = STORED_RUN_STATS;
+  run->setup_seconds = number_of(stats, "setup_seconds");
   for (gsize i = 0; i < G_N_ELEMENTS(stats_facts); i++)
     add_fact(run, stats, stats_facts[i].key, stats_facts[i].is_work);
   if (!read_passes(run, json_object_object_get(stats, "passes")))

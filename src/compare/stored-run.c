@@ -3,6 +3,7 @@
 #include "io/source.h"
 #include "support/units.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Stats list 10,000 passes at most, which take under 4 MiB. */
@@ -11,6 +12,7 @@
 static StoredRun *stored_run_new(const char *name) {
   StoredRun *run = g_new(StoredRun, 1);
   *run = (StoredRun){.name = g_strdup(name),
+                     .setup_seconds = NAN,
                      .passes = g_array_new(FALSE, FALSE, sizeof(double)),
                      .turns = g_array_new(FALSE, FALSE, sizeof(double)),
                      .facts = g_array_new(FALSE, FALSE, sizeof(RunFact))};
@@ -26,6 +28,7 @@ void stored_run_free(StoredRun *run) {
   g_array_unref(run->turns);
   g_array_unref(run->facts);
   g_free(run->flaw);
+  g_free(run->doubt);
   g_free(run->name);
   g_free(run);
 }

@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
   const char *name, *value;
   gboolean is_work; /* it says what was done or where, and not how */
+  double amount;    /* above 0 where the value is a measure that varies a little by itself */
 } RunFact;
 
 typedef struct {
@@ -38,6 +39,8 @@ typedef struct {
   GArray *facts;  /* of RunFact */
   GArray *parts[PART_KIND_COUNT]; /* of RunPart */
   char *flaw;                     /* why its time is not that of the whole work, as a clause; or NULL */
+  char *doubt;                    /* why its trace supports no verdict, as a clause; or NULL */
+  double setup_seconds;           /* before its passes; NAN where it is unknown */
   guint64 failed_calls;           /* of those that build, transfer, launch or wait */
   int exit_code;                  /* of a captured program */
 } StoredRun;

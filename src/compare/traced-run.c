@@ -3,8 +3,6 @@
 
 #include "diagnose/ledger.h"
 
-#include <string.h>
-
 /* With fewer launches of one kernel, a program is not taken to have a loop. */
 #define FEWEST_TURNS 5
 
@@ -62,18 +60,31 @@ static void add_part(StoredRun *run, PartKind kind, const char *name, RunPart wh
 }
 
 static void add_kernels(StoredRun *run, const Diagnosis *diagnosis) {
-  guint64 launches = 0;
   for (guint i = 0; i < diagnosis->profile.kernels->len; i++) {
     const ProfileEntry *kernel = &g_array_index(diagnosis->profile.kernels, ProfileEntry, i);
     add_part(run, PART_KERNEL, kernel->name,
              (RunPart){.count = (double)kernel->count,
                        .bytes = diagnosis->is_own ? (double)kernel->bytes : NAN,
                        .seconds = kernel->timed_count ? kernel->seconds : NAN});
-    launches += kernel->count;
   }
-  /* Riffle's engine paces its scans by the clock, so their number says nothing of its work. */
-  if (!diagnosis->is_own)
+}
+
+/* Riffle's engine paces its scans by the clock, so their bytes say how much it did, and their number does not. */
+static void add_amount_of_work(StoredRun *run, const Diagnosis *diagnosis) {
+  guint64 launches = 0, bytes = 0;
+  for (guint i = 0; i < diagnosis->profile.kernels->len; i++) {
+    launches += g_array_index(diagnosis->profile.kernels, ProfileEntry, i).count;
+    bytes += g_array_index(diagnosis->profile.kernels, ProfileEntry, i).bytes;
+  }
+  if (!diagnosis->is_own) {
     stored_run_add_fact(run, "kernel launches", count_text(launches).text, TRUE);
+    return;
+  }
+  RunFact scanned = {.name = g_intern_string("scanned in a pass"),
+                     .value = g_intern_string(size_text(bytes / run->passes->len).text),
+                     .is_work = TRUE,
+                     .amount = (double)bytes / run->passes->len};
+  g_array_append_val(run->facts, scanned);
 }
 
 static void add_transfers(StoredRun *run, const Diagnosis *diagnosis) {
@@ -146,6 +157,7 @@ void stored_run_read_table(StoredRun *run, OperationTable *table) {
   g_autoptr(Ledger) ledger = ledger_new(table, &diagnosis->options);
   run->kind = diagnosis->is_own ? STORED_RUN_SEARCHES : STORED_RUN_PROGRAM;
   run->flaw = dup_flaw(table, diagnosis);
+  run->doubt = g_strdup(diagnosis->no_verdict);
   run->failed_calls = count_failed_work(table);
   run->exit_code = diagnosis->facts.exit_code;
   stored_run_add_fact(run, "program", diagnosis->facts.program, TRUE);
@@ -156,6 +168,7 @@ void stored_run_read_table(StoredRun *run, OperationTable *table) {
   const char *loop_kernel = diagnosis->is_own ? NULL : find_loop_kernel(diagnosis->profile.kernels);
   if (loop_kernel)
     find_turns(run, ledger, loop_kernel);
+  add_amount_of_work(run, diagnosis);
   add_kernels(run, diagnosis);
   add_transfers(run, diagnosis);
   add_findings(run, diagnosis);

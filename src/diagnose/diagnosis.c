@@ -32,7 +32,7 @@ static void apply_rule(const Rule *rule, const Ledger *ledger, Diagnosis *diagno
   Unchecked unchecked = {.rule = rule->choice.name,
                          .reason = rule->why_unsupported ? rule->why_unsupported(ledger) : NULL};
   if (!diagnosis->is_timed && !rule->is_incorrect && !rule->counts_bytes) {
-    unchecked.reason = "the trace's times cannot be judged";
+    unchecked.reason = UNTIMED_REASON;
     g_array_append_val(diagnosis->unchecked, unchecked);
     return;
   }

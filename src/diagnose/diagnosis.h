@@ -48,6 +48,8 @@ typedef struct {
   const char *rule, *reason;
 } Unchecked;
 
+#define UNTIMED_REASON "the trace's times cannot be judged"
+
 /* Plain data, which outlives its table. */
 typedef struct {
   DiagnosisOptions options;

@@ -34,16 +34,27 @@ static int compare_sites(gconstpointer first, gconstpointer second, gpointer dat
   return (a->count < b->count) - (a->count > b->count);
 }
 
-/* Stacks that share a site have the same key. The strings are interned, so their addresses tell them apart. */
-static char *dup_site_key(const Stack *stack) {
-  if (!stack || stack->count == 0)
+/* Frames at one place have the same key. The strings are interned, so their addresses tell them apart. */
+static char *dup_frame_key(const StackFrame *frame) {
+  if (!frame)
     return g_strdup("none");
-  const StackFrame *frame = stack_get_site(stack) ? stack_get_site(stack) : &stack->frames[0];
   if (frame->file && frame->line)
     return g_strdup_printf("line %p %" G_GUINT64_FORMAT, (const void *)frame->file, frame->line);
   if (frame->function)
     return g_strdup_printf("function %p %p", (const void *)frame->module, (const void *)frame->function);
   return g_strdup_printf("offset %p %" G_GUINT64_FORMAT, (const void *)frame->module, frame->offset);
+}
+
+/* Where no frame is the user's, the innermost stands for the site. */
+static char *dup_site_key(const Stack *stack) {
+  const StackFrame *site = stack_get_site(stack);
+  return dup_frame_key(!site && stack && stack->count > 0 ? &stack->frames[0] : site);
+}
+
+static gboolean share_caller(SideTables *side_tables, guint32 first, guint32 second) {
+  g_autofree char *one = dup_frame_key(stack_get_caller(side_tables_get_stack(side_tables, first)));
+  g_autofree char *other = dup_frame_key(stack_get_caller(side_tables_get_stack(side_tables, second)));
+  return g_str_equal(one, other);
 }
 
 /* Each site keeps the first of its stacks. */
@@ -55,6 +66,7 @@ static void merge_stacks_into_sites(GArray *sites, SideTables *side_tables) {
     g_autofree char *key = dup_site_key(side_tables_get_stack(side_tables, part.stack));
     FindingSite *site = g_hash_table_lookup(by_key, key);
     if (site) {
+      site->has_other_callers |= !share_caller(side_tables, site->stack, part.stack);
       site->count += part.count;
       site->bytes += part.bytes;
       site->seconds_lost += part.seconds_lost;

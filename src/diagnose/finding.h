@@ -13,7 +13,8 @@ typedef struct {
 
 /* The calls of a finding that share one line of the user's code, or one function where lines are unknown. */
 typedef struct {
-  guint32 stack; /* the costliest of their stacks, as an index of the side tables */
+  guint32 stack;              /* the costliest of their stacks, as an index of the side tables */
+  gboolean has_other_callers; /* than the one that `stack` has */
   guint64 count, bytes;
   double seconds_lost;
 } FindingSite;

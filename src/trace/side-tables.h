@@ -58,6 +58,12 @@ static inline const StackFrame *stack_get_site(const Stack *stack) {
   return stack && stack->site < stack->count ? &stack->frames[stack->site] : NULL;
 }
 
+/* The frame that called the site's function. NULL where that lies in another module, as the caller of `main` does. */
+static inline const StackFrame *stack_get_caller(const Stack *stack) {
+  const StackFrame *site = stack_get_site(stack);
+  return site && stack->site + 1 < stack->count && site[1].module == site->module ? &site[1] : NULL;
+}
+
 typedef struct SideTables SideTables;
 
 SideTables *side_tables_new(void);

@@ -85,11 +85,12 @@ static void test_traces(void) {
   assert_report("a short", 0, "Spread unknown");
 }
 
-static void save_searches(const char *path, const char *phase, guint count, gint64 time) {
+static void save_searches(const char *path, const char *phase, guint count, gint64 time, guint64 bytes) {
   g_auto(MadeUpRun) made_up = made_up_start(FALSE);
   for (guint i = 0; i < count; i++) {
     gint64 begin = made_up.now;
-    made_up_enqueue(&made_up, (Step){.activity = ACTIVITY_KERNEL, .label = "scan", .run = time, .blocking = TRUE});
+    made_up_enqueue(
+        &made_up, (Step){.activity = ACTIVITY_KERNEL, .label = "scan", .bytes = bytes, .run = time, .blocking = TRUE});
     made_up_phase(&made_up, phase, begin);
     made_up.now += 100;
   }
@@ -97,11 +98,13 @@ static void save_searches(const char *path, const char *phase, guint count, gint
 }
 
 static void test_searches(void) {
-  save_searches("a", "search", 3, 2000);
-  save_searches("b", "search", 6, 1000);
-  save_searches("broken", "unfinished search", 1, 1000);
+  save_searches("a", "search", 3, 2000, MIB);
+  save_searches("b", "search", 6, 1000, MIB);
+  save_searches("broken", "unfinished search", 1, 1000, MIB);
   assert_report("a b --fail-over 0", 0, "Faster: -50.0% in time Before a: 2 ms for the typical of 3 passes");
   assert_report("a b", 0, " scan 2 ms 1 ms -1 ms -50.0% 1 ");
+  save_searches("larger", "search", 3, 2000, 2 * MIB);
+  assert_report("a larger", 0, "different work: scanned in a pass 1 MiB -> 2 MiB");
   assert_report("a broken --fail-over 10", 3, "broken did not finish its search");
 }
 
@@ -132,7 +135,7 @@ static void test_bad_input(void) {
   write_stats("zero", 100, "1 0");
   write_stats("text", 100, "\"1\"");
   save_loop("trace", 5, 1000, MEMORY_HEAP);
-  save_searches("own", "search", 1, 1000);
+  save_searches("own", "search", 1, 1000, MIB);
   harness_write("later", "{\"format\": 2, \"passes\": []}", -1);
   harness_write("empty", "", -1);
   assert_refused("stats", "name two traces");
@@ -157,6 +160,7 @@ static void test_real_files(void) {
                     quoted);
   assert_outcome(outcome, 0, "");
   assert_report("old new", 0, "probes 20 -> 8");
+  assert_report("old old", 0, "old: 3.9 ms, after 57.8 ms of set-up");
   assert_report("t t --fail-over 0", 0, "for the typical of 3 passes");
 }
 

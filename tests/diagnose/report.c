@@ -25,11 +25,12 @@ static json_object *at(json_object *document, const char *pointer) {
   g_assert_cmpstr(json_object_get_string(at(document, pointer)), ==, expected)
 
 static guint32 add_stack(const MadeUpRun *made_up, const char *function, guint64 line) {
-  g_autofree Stack *stack = g_malloc0(stack_size(2));
-  stack->count = 2;
+  g_autofree Stack *stack = g_malloc0(stack_size(3));
+  stack->count = 3;
   stack->site = 1;
   stack->frames[0] = (StackFrame){.module = g_intern_string("binding.so"), .offset = 64};
   stack->frames[1] = (StackFrame){.function = g_intern_string(function), .file = g_intern_string("a.py"), .line = line};
+  stack->frames[2] = (StackFrame){.file = g_intern_string("b.py"), .line = 7};
   return side_tables_add_stack(trace_get_side_tables(made_up->trace), stack);
 }
 
@@ -56,6 +57,7 @@ static void test_sites(void) {
 
   g_autofree char *text = dup_printed(diagnosis, diagnosis_print);
   assert_contains(text, "\n   Where     a.py:2 in main\\u001b: 100 ms, 1 call\n               | send(frame)\n");
+  assert_contains(text, "| send(frame)\n               called from b.py:7\n");
   assert_contains(text, " and 198 more");
   g_assert_null(strchr(text, '\033'));
 
@@ -117,6 +119,8 @@ static void test_health_without_a_command(void) {
   g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, 0);
   g_autofree char *text = dup_printed(diagnosis, diagnosis_print);
   g_assert_true(g_str_has_prefix(text, "Health   "));
+  assert_contains(text, "Not checked:\n  every rule about time: ");
+  g_assert_null(strstr(text, "no-overlap"));
   assert_contains(text, "\n1. device-memory-exhausted: a fault of correctness.");
 }
 

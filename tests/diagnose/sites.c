@@ -15,7 +15,7 @@ static guint32 add_stack(const MadeUpRun *made_up, StackFrame site, guint64 call
   stack->site = 1;
   stack->frames[0] = (StackFrame){.module = g_intern_string("libbinding.so"), .offset = 64};
   stack->frames[1] = site;
-  stack->frames[2] = (StackFrame){.file = g_intern_string("main.c"), .line = caller_line};
+  stack->frames[2] = (StackFrame){.file = g_intern_string("main.c"), .line = caller_line, .module = site.module};
   return side_tables_add_stack(trace_get_side_tables(made_up->trace), stack);
 }
 
@@ -60,7 +60,8 @@ static void test_grouping(void) {
   g_assert_cmpuint(first->stack, ==, costliest);
   g_assert_cmpuint(first->bytes, ==, 60000000);
   g_assert_cmpfloat_with_epsilon(first->seconds_lost, finding->seconds_lost * 6 / 17, 1e-9);
-  assert_site(diagnosis, 1, "load in app", 5);
+  g_assert_true(first->has_other_callers);
+  g_assert_false(assert_site(diagnosis, 1, "load in app", 5)->has_other_callers);
   assert_site(diagnosis, 2, "io.c:10 in send", 3);
   assert_site(diagnosis, 3, "no stack was recorded", 2);
   assert_site(diagnosis, 4, "app+0x1f", 1);

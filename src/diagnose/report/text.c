@@ -103,6 +103,10 @@ static void print_site(const Diagnosis *diagnosis, const Finding *finding, guint
   fprintf(stream, "   %-10s%s: %s\n", index == 0 ? "Where" : "", place, cost);
   if (source)
     fprintf(stream, "               | %s\n", source);
+  /* Many programs wrap each OpenCL function once, so that the line to change is the wrapper's caller. */
+  g_autofree char *caller = stack_get_caller(stack) ? frame_dup_text(stack_get_caller(stack)) : NULL;
+  if (caller)
+    fprintf(stream, "               called from %s%s\n", caller, site->has_other_callers ? ", and elsewhere" : "");
 }
 
 static void print_finding(const Diagnosis *diagnosis, guint index, FILE *stream) {
@@ -169,6 +173,21 @@ static void print_buffers(const Diagnosis *diagnosis, FILE *stream) {
     fprintf(stream, "At most %s were held at once.\n", size_text(profile->peak_bytes).text);
 }
 
+static void print_unchecked(const Diagnosis *diagnosis, FILE *stream) {
+  const GArray *all = diagnosis->unchecked;
+  if (all->len > 0)
+    fputs("\nNot checked:\n", stream);
+  /* Where times cannot be judged, nearly every rule is unchecked for that one reason. */
+  const char *common = diagnosis->is_timed ? NULL : UNTIMED_REASON;
+  if (common)
+    fprintf(stream, "  every rule about time: %s\n", common);
+  for (guint i = 0; i < all->len; i++) {
+    const Unchecked *unchecked = &g_array_index(all, Unchecked, i);
+    if (g_strcmp0(unchecked->reason, common) != 0)
+      fprintf(stream, "  %s: %s\n", unchecked->rule, unchecked->reason);
+  }
+}
+
 void diagnosis_print(const Diagnosis *diagnosis, FILE *stream) {
   print_health(diagnosis, stream);
   print_run(diagnosis, stream);
@@ -181,8 +200,5 @@ void diagnosis_print(const Diagnosis *diagnosis, FILE *stream) {
   print_entries(diagnosis, "Kernel", diagnosis->profile.kernels, stream);
   print_entries(diagnosis, "Call", diagnosis->profile.calls, stream);
   print_buffers(diagnosis, stream);
-  for (guint i = 0; i < diagnosis->unchecked->len; i++) {
-    const Unchecked *unchecked = &g_array_index(diagnosis->unchecked, Unchecked, i);
-    fprintf(stream, "%s  %s: %s\n", i == 0 ? "\nNot checked:\n" : "", unchecked->rule, unchecked->reason);
-  }
+  print_unchecked(diagnosis, stream);
 }
