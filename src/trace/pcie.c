@@ -63,9 +63,9 @@ static long read_number(const DeviceLink *link, const char *port, const char *na
 
 static guint8 read_generation(const DeviceLink *link, const char *port, const char *name) {
   long gigatransfers = read_number(link, port, name);
-  for (guint8 generation = 1; generation < G_N_ELEMENTS(generations); generation++) {
+  for (gsize generation = 1; generation < G_N_ELEMENTS(generations); generation++) {
     if (generations[generation].gigatransfers == gigatransfers)
-      return generation;
+      return (guint8)generation;
   }
   return 0;
 }

@@ -57,13 +57,14 @@ static char *copy_without_folders(char *to, const char *line) {
 
 void build_log_keep_messages(char *log) {
   char *kept = log;
-  for (char *rest = log; rest;) {
+  char *rest = log;
+  do {
     const char *line = strsep(&rest, "\n");
     if (!is_message(line, rest ? rest : ""))
       continue;
     if (kept > log)
       *kept++ = '\n';
     kept = copy_without_folders(kept, line);
-  }
+  } while (rest);
   *kept = '\0';
 }
