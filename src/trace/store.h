@@ -37,7 +37,7 @@ typedef struct {
   gboolean lacks_end;        /* its file is Riffle's, and stops before the event that ends one */
 } TraceFacts;
 
-/* About 340 MB, or 120 MB once they have been read. */
+/* About 370 MB, and far less once they have been read and packed. */
 #define TRACE_DEFAULT_CAPACITY ((guint64)1 << 21)
 /* The newest names of processes, devices and queues, which are kept apart from the records. */
 #define TRACE_MAX_OBJECTS (1U << 15)
