@@ -3,6 +3,7 @@
 #include "diagnose/mappings.h"
 
 #include <math.h>
+#include <string.h>
 
 /* An entry while it is being added up. */
 typedef struct {
@@ -106,9 +107,27 @@ static void add_kernel(Profiler *profiler, const Operation *launch) {
     tally_note_duration(tally, span);
 }
 
-static int compare_durations(gconstpointer first, gconstpointer second) {
-  float a = *(const float *)first, b = *(const float *)second;
-  return (a > b) - (a < b);
+/* The duration that `rank` others come before. Floats of 0 or more are ordered as their bits are, so it is found a byte
+ * at a time, in a fraction of the time that a million take to sort. */
+static float select_duration(const float *durations, guint count, guint rank) {
+  guint32 found = 0, known = 0;
+  for (int shift = 24; shift >= 0; shift -= 8) {
+    guint counts[256] = {0};
+    for (guint i = 0; i < count; i++) {
+      guint32 bits = 0;
+      memcpy(&bits, &durations[i], sizeof bits);
+      if ((bits & known) == found)
+        counts[(bits >> shift) & 0xff]++;
+    }
+    guint32 byte = 0;
+    while (byte < 0xff && rank >= counts[byte])
+      rank -= counts[byte++];
+    found |= byte << shift;
+    known |= 0xffU << shift;
+  }
+  float duration = 0;
+  memcpy(&duration, &found, sizeof duration);
+  return duration;
 }
 
 static ProfileEntry tally_finish(Tally *tally) {
@@ -116,14 +135,15 @@ static ProfileEntry tally_finish(Tally *tally) {
   guint count = tally->durations->len;
   if (count == 0)
     return entry;
-  g_array_sort(tally->durations, compare_durations);
   const float *durations = &g_array_index(tally->durations, float, 0);
   double sum = 0, squares = 0;
   for (guint i = 0; i < count; i++)
     sum += durations[i];
   for (guint i = 0; i < count; i++)
     squares += (durations[i] - sum / count) * (durations[i] - sum / count);
-  entry.median_seconds = to_seconds(((double)durations[(count - 1) / 2] + durations[count / 2]) / 2);
+  double lower = select_duration(durations, count, (count - 1) / 2),
+         upper = select_duration(durations, count, count / 2);
+  entry.median_seconds = to_seconds((lower + upper) / 2);
   entry.worst_seconds = to_seconds((double)span_length(entry.worst));
   entry.spread_seconds = count > 1 ? to_seconds(sqrt(squares / (count - 1))) : 0;
   return entry;

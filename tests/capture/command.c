@@ -58,7 +58,7 @@ static void test_a_trace_holds_no_secret(void) {
       " many 2' hunter2; "
       "riffle generate hunter2.npy --records 100 >/dev/null; "
       "KEY=hunter2 riffle match \"$PWD/hunter2.npy\" --self --metric hamming -o hunter2.tsv --trace engine.json; "
-      "riffle diagnose layer.json | grep Program; ! grep hunter2 layer.json engine.json");
+      "riffle diagnose layer.json | grep ^Program; ! grep hunter2 layer.json engine.json");
   assert_outcome(outcome, 0, "and 2 commands");
   g_assert_cmpstr(outcome->out, ==, "Program  my shell\n");
 }

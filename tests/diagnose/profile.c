@@ -66,6 +66,18 @@ static void test_kernels_and_calls(void) {
   g_assert_cmpuint(find_entry(profile->calls, "kernel")->count, ==, 5);
 }
 
+/* 389 and 1,000 have no common factor, so each time from 5,000 to 5,999 comes once, in no order. */
+static void test_median(void) {
+  g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+  for (gint64 i = 0; i < 1000; i++)
+    run_kernel(&made_up, "blur", 5000 + i * 389 % 1000, 0);
+  for (gint64 i = 0; i < 7; i++)
+    run_kernel(&made_up, "clear", i < 3 ? 0 : 40, 0);
+  g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, 0);
+  assert_microseconds(find_entry(diagnosis->profile.kernels, "blur")->median_seconds, 5499.5);
+  assert_microseconds(find_entry(diagnosis->profile.kernels, "clear")->median_seconds, 40);
+}
+
 static void test_buffers(void) {
   g_auto(MadeUpRun) made_up = made_up_start(FALSE);
   guint64 kept = allocate(&made_up, 8 * MIB), used = allocate(&made_up, MIB);
@@ -133,6 +145,7 @@ static void test_range(void) {
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   g_test_add_func("/profile/kernels-and-calls", test_kernels_and_calls);
+  g_test_add_func("/profile/median", test_median);
   g_test_add_func("/profile/buffers", test_buffers);
   g_test_add_func("/profile/many-buffers", test_many_buffers);
   g_test_add_func("/profile/range", test_range);

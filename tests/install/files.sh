@@ -115,6 +115,7 @@ completes() {
 
 test_words_are_completed() {
   completes 'diagnose devices' d
+  completes --fail-over compare --f
   completes match ma
   completes --version --v
   completes --threshold match --thr
