@@ -79,14 +79,14 @@ static gint64 end_pause(gint64 now) {
 
 /* Until the call returns, `processor_time` holds the thread's clock at its start. */
 TraceRecord call_begin(const char *name, Activity activity) {
-  static guint64 calls;
+  static _Atomic guint64 calls;
   watch_thread();
   poll_end_run();
   NativeStack stack;
   stack_walk(&stack);
+  TraceRecord call = {.kind = RECORD_CALL, .activity = activity, .name = name, .id = ++calls};
   layer_lock();
-  TraceRecord call = {.kind = RECORD_CALL, .activity = activity, .name = name, .stack = stack_intern(&stack)};
-  call.id = ++calls;
+  call.stack = stack_intern(&stack);
   call.begin = read_clock(CLOCK_MONOTONIC);
   log_open_call(&call);
   layer_unlock();

@@ -11,10 +11,9 @@
 typedef struct {
   Dwarf_Die die;
   gboolean is_damaged;
-  guint64 discarded_end;   /* the lines of discarded functions lie over the addresses below this */
+  guint64 doubtful_below;  /* see `check_lines` */
   GArray *functions;       /* of Dwarf_Die */
   GArray *function_ranges; /* whose values are indices of `functions` */
-  GHashTable *line_ends;   /* the addresses at which a sequence of lines ends */
 } DebugUnit;
 
 struct DebugInfo {
@@ -22,23 +21,16 @@ struct DebugInfo {
   GArray *unit_ranges; /* whose values are indices of `units` */
 };
 
-/* Returns where the discarded ones end, or 0. */
-static guint64 add_ranges_of(Dwarf_Die *die, GArray *ranges, guint64 value) {
-  guint64 discarded_end = 0;
+static void add_ranges_of(Dwarf_Die *die, GArray *ranges, guint64 value) {
   Dwarf_Addr base, start, end;
-  for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
+  for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;)
     ranges_add(ranges, start, end, value);
-    if (start == 0)
-      discarded_end = MAX(discarded_end, end);
-  }
-  return discarded_end;
 }
 
 static void unit_clear(gpointer data) {
   DebugUnit *unit = data;
   g_clear_pointer(&unit->functions, g_array_unref);
   g_clear_pointer(&unit->function_ranges, g_array_unref);
-  g_clear_pointer(&unit->line_ends, g_hash_table_unref);
 }
 
 /* libdw's own search by address needs .debug_aranges, which Clang does not write. */
@@ -51,7 +43,7 @@ DebugInfo *debug_info_new(Dwarf *dwarf) {
     /* A unit of an unknown version has no entry. */
     if (!unit.die.addr)
       continue;
-    unit.discarded_end = add_ranges_of(&unit.die, info->unit_ranges, info->units->len);
+    add_ranges_of(&unit.die, info->unit_ranges, info->units->len);
     g_array_append_val(info->units, unit);
   }
   ranges_sort(info->unit_ranges);
@@ -79,30 +71,33 @@ static void index_functions(DebugUnit *unit, Dwarf_Die *parent, guint depth) {
     unit->is_damaged = TRUE;
 }
 
-static void index_line_ends(DebugUnit *unit) {
+/* DWARF has no checksum. But a sequence of lines is a chain of steps, and a damaged one hardly ever ends where the code
+ * does. Nor does that of a function which the linker discarded, whose lines lie over other code from address 0 on. */
+static void check_lines(DebugUnit *unit, GArray *code_ranges) {
   Dwarf_Lines *lines = NULL;
   size_t count = 0;
   if (dwarf_getsrclines(&unit->die, &lines, &count) != 0)
-    return;
-  for (size_t i = 0; i < count; i++) {
+    unit->is_damaged = TRUE;
+  for (size_t i = 0; i < count && !unit->is_damaged; i++) {
     Dwarf_Line *line = dwarf_onesrcline(lines, i);
     bool is_end = false;
-    Dwarf_Addr address = 0;
-    if (dwarf_lineendsequence(line, &is_end) == 0 && is_end && dwarf_lineaddr(line, &address) == 0)
-      g_hash_table_add(unit->line_ends, GSIZE_TO_POINTER(address));
+    Dwarf_Addr end = 0;
+    if (dwarf_lineendsequence(line, &is_end) != 0 || !is_end || dwarf_lineaddr(line, &end) != 0)
+      continue;
+    const AddressRange *code = ranges_find(code_ranges, end - 1);
+    if (!code || code->end != end)
+      unit->doubtful_below = MAX(unit->doubtful_below, end);
   }
 }
 
-static void unit_read(DebugUnit *unit) {
+static void read_functions(DebugUnit *unit) {
   unit->functions = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
   unit->function_ranges = ranges_new();
-  unit->line_ends = g_hash_table_new(NULL, NULL);
   /* With -gsplit-dwarf, the functions are in a file beside the object file. */
   Dwarf_Die split = {0};
   dwarf_cu_info(unit->die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
   index_functions(unit, split.addr ? &split : &unit->die, 0);
   ranges_sort(unit->function_ranges);
-  index_line_ends(unit);
 }
 
 /* Replaces the scope with the one inside it that holds the address, if there is one. */
@@ -136,10 +131,9 @@ static StackFrame frame_of_function(Dwarf_Die *function) {
 static void set_place(StackFrame *frame, DebugUnit *unit, const char *file, guint64 line) {
   if (!file || line == 0 || line > G_MAXINT)
     return;
-  const char *folder = read_text(&unit->die, DW_AT_comp_dir);
+  const char *folder = g_path_is_absolute(file) ? "/" : read_text(&unit->die, DW_AT_comp_dir);
   /* Packages are built with relative folders, which must not be taken as ours. */
-  gboolean is_placed = g_path_is_absolute(file) || (folder && g_path_is_absolute(folder));
-  g_autofree char *path = is_placed ? g_canonicalize_filename(file, folder) : g_strdup(file);
+  g_autofree char *path = folder && g_path_is_absolute(folder) ? g_canonicalize_filename(file, folder) : g_strdup(file);
   frame->file = g_intern_string(path);
   frame->line = line;
 }
@@ -152,7 +146,7 @@ static void set_place_of_call(StackFrame *frame, DebugUnit *unit, Dwarf_Die *inl
 }
 
 static void set_place_of_address(StackFrame *frame, DebugUnit *unit, guint64 address) {
-  Dwarf_Line *line = address >= unit->discarded_end ? dwarf_getsrc_die(&unit->die, address) : NULL;
+  Dwarf_Line *line = dwarf_getsrc_die(&unit->die, address);
   int number = 0;
   if (line && dwarf_lineno(line, &number) == 0)
     set_place(frame, unit, dwarf_linesrc(line, NULL, NULL), MAX(number, 0));
@@ -163,11 +157,11 @@ void debug_info_describe(DebugInfo *info, guint64 address, GArray *frames) {
   if (!range)
     return;
   DebugUnit *unit = &g_array_index(info->units, DebugUnit, range->value);
-  if (!unit->functions)
-    unit_read(unit);
-  /* DWARF has no checksum. But a table of lines is a chain of steps, and a damaged one hardly ever ends where the code
-   * does. */
-  if (unit->is_damaged || !g_hash_table_contains(unit->line_ends, GSIZE_TO_POINTER(range->end)))
+  if (!unit->functions) {
+    read_functions(unit);
+    check_lines(unit, info->unit_ranges);
+  }
+  if (unit->is_damaged || address < unit->doubtful_below)
     return;
 
   guint first = frames->len;

@@ -30,6 +30,27 @@ static Elf *begin_elf(int descriptor) {
   return NULL;
 }
 
+/* libdw reads past the end of a section of strings whose last has no terminator. */
+static gboolean has_whole_strings(Elf *elf) {
+  size_t names = 0;
+  elf_getshdrstrndx(elf, &names);
+  for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+    GElf_Shdr header;
+    const char *name = gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+    const Elf_Data *data = name && g_str_has_suffix(name, "_str") ? elf_getdata(section, NULL) : NULL;
+    if (data && data->d_buf && data->d_size > 0 && ((const char *)data->d_buf)[data->d_size - 1] != '\0')
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static Dwarf *begin_dwarf(Elf *elf) {
+  Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+  if (dwarf && !has_whole_strings(elf))
+    g_clear_pointer(&dwarf, dwarf_end);
+  return dwarf;
+}
+
 static int open_for_reading(const char *path) {
   return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }
@@ -96,7 +117,7 @@ static void read_separate_file(ElfFile *file, const char *path) {
     if (descriptor < 0)
       continue;
     Elf *elf = begin_elf(descriptor);
-    file->dwarf = elf && is_debug_file_of(elf, file->binary) ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
+    file->dwarf = elf && is_debug_file_of(elf, file->binary) ? begin_dwarf(elf) : NULL;
     if (file->dwarf) {
       file->separate = elf;
       read_symbols(file, elf, SHT_SYMTAB);
@@ -113,7 +134,7 @@ static ElfFile *read_file(int descriptor, const char *path) {
   if (!binary)
     return NULL;
   ElfFile *file = g_new(ElfFile, 1);
-  *file = (ElfFile){.binary = binary, .dwarf = dwarf_begin_elf(binary, DWARF_C_READ, NULL), .symbols = ranges_new()};
+  *file = (ElfFile){.binary = binary, .dwarf = begin_dwarf(binary), .symbols = ranges_new()};
   if (!file->dwarf)
     read_separate_file(file, path);
   if (!file->symbols_owner && !read_symbols(file, binary, SHT_SYMTAB))

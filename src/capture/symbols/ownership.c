@@ -1,5 +1,6 @@
 #include "capture/symbols/ownership.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 typedef struct {
@@ -41,7 +42,7 @@ static const OwnerPatterns functions[] = {
 static const OwnerPatterns *find_match(const OwnerPatterns *rows, gsize count, const char *text) {
   for (gsize i = 0; i < count; i++) {
     for (const char *const *pattern = rows[i].patterns; *pattern; pattern++) {
-      if (g_pattern_match_simple(*pattern, text))
+      if (fnmatch(*pattern, text, 0) == 0)
         return &rows[i];
     }
   }

@@ -70,6 +70,9 @@ static void test_lines_of_cpp(void) {
   g_assert_cmpint(run->report.exit_code, ==, 0);
   const Stack *stack = assert_site(run, 0, "imaging::Uploader::send", "binding.cpp", "app");
   g_assert_cmpstr(stack->frames[0].function, ==, "cl::CommandQueue::enqueueWriteBuffer");
+  /* GCC puts main in one sequence of lines with the static constructors. */
+  g_assert_cmpstr(stack->frames[stack->count - 1].function, ==, "main");
+  g_assert_cmpuint(stack->frames[stack->count - 1].line, >, 0);
   assert_site(run, 2, "imaging::Uploader::send", NULL, "plain");
   /* The binding releases its default queue by itself, at the exit. */
   const Stack *at_exit = side_tables_get_stack(run->tables, get_call(run, "clReleaseCommandQueue", 0)->stack);
@@ -140,8 +143,10 @@ static void test_damaged_debug_sections(void) {
   write_damaged_program("some-lines", ".debug_line", 40);
   write_damaged_program("entries", ".debug_info", G_MAXSIZE);
   write_damaged_program("forms", ".debug_abbrev", G_MAXSIZE);
-  const char *const programs[] = {"lines", "some-lines", "entries", "forms"};
-  g_autoptr(CapturedRun) run = record("sh -c 'for app in lines some-lines entries forms; do ./$app open write; done'");
+  write_damaged_program("paths", ".debug_line_str", G_MAXSIZE);
+  const char *const programs[] = {"lines", "some-lines", "entries", "forms", "paths"};
+  g_autoptr(CapturedRun) run =
+      record("sh -c 'for app in lines some-lines entries forms paths; do ./$app open write; done'");
   for (guint i = 0; i < G_N_ELEMENTS(programs); i++)
     assert_site(run, 2 * i + 1, "write_twice", NULL, programs[i]);
 }
@@ -190,6 +195,7 @@ static void test_whose_a_file_is(void) {
   } cases[] = {
       {"/home/ann/blur/lib/libblur.so", OWNER_USER},
       {"/home/ann/blur/include/blur.hpp", OWNER_USER},
+      {"/home/ann/caf\xe9/\xf0", OWNER_USER},
       {"/usr/src/app/main.py", OWNER_USER},
       {"/opt/app/main.py", OWNER_UNSURE},
       {"<string>", OWNER_UNSURE},
