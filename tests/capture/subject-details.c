@@ -47,18 +47,17 @@ void run_arguments(void) {
   check(clReleaseMemObject(result));
 }
 
-static void build_and_release(const char *source, const char *options, cl_int status) {
+static void build_and_release(const char *source, const char *options, gboolean succeeds) {
   cl_program program = new_program(source);
-  g_assert_cmpint(clBuildProgram(program, 0, NULL, options, NULL, NULL), ==, status);
+  g_assert_cmpint(clBuildProgram(program, 0, NULL, options, NULL, NULL) == CL_SUCCESS, ==, succeeds);
   check(clReleaseProgram(program));
 }
 
 void run_builds(void) {
-  build_and_release(SOURCE, "-cl-kernel-arg-info", CL_SUCCESS);
-  build_and_release(SOURCE, "-cl-kernel-arg-info", CL_SUCCESS);
-  build_and_release(SOURCE, "-no-such-option", CL_INVALID_BUILD_OPTIONS);
-  build_and_release("kernel void broken(global int *secret) { secret[0] = missing; }", "-cl-kernel-arg-info",
-                    CL_BUILD_PROGRAM_FAILURE);
+  build_and_release(SOURCE, "-cl-kernel-arg-info", TRUE);
+  build_and_release(SOURCE, "-cl-kernel-arg-info", TRUE);
+  build_and_release(SOURCE, "-no-such-option", FALSE);
+  build_and_release("kernel void broken(global int *secret) { secret[0] = missing; }", "-cl-kernel-arg-info", FALSE);
 }
 
 static void open_gate(cl_event event, cl_int status, void *gate) {

@@ -31,6 +31,7 @@ static guint listed;
 static Arrival overflow;
 static guint unlisted;
 static _Atomic int gates;
+static _Atomic gboolean kernels_write_heap;
 
 static _Thread_local struct {
   TraceRecord record; /* its `begin` is 0 while there is nothing to log */
@@ -52,6 +53,10 @@ void contents_forget(void) {
 
 void contents_count_gates(int change) {
   gates += change;
+}
+
+void contents_distrust_heap(void) {
+  kernels_write_heap = TRUE;
 }
 
 static void log_work(gint64 begin, guint64 bytes) {
@@ -152,7 +157,7 @@ void contents_before_unmapping(void) {
 
 /* Kernels and copies can write to these kinds of memory while the program holds a pointer to them. */
 static gboolean device_may_write(const TraceRecord *call) {
-  return call->memory == MEMORY_USE_HOST || call->memory == MEMORY_SVM;
+  return kernels_write_heap || call->memory == MEMORY_USE_HOST || call->memory == MEMORY_SVM;
 }
 
 static Arrival *expect(const TraceRecord *call, const TracedQueue *queue, const HostBox *box) {

@@ -40,8 +40,10 @@ void contents_note_success(guint32 queue, guint64 id, gboolean whole_queue);
 /* It is about to learn something of call `id`, from which it may conclude that any earlier command has ended. */
 void contents_give_up_to(guint64 id);
 
-/* Counts what lets the host fill a write's source after the call: user events that are not set, and native kernels. */
+/* Counts the user events that are not set. Behind one, the host may fill a write's source after the call. */
 void contents_count_gates(int change);
+/* Some kernel may write to the host's own memory, as a native one may. This one may be called with the lock held. */
+void contents_distrust_heap(void);
 
 /* In a forked child. */
 void contents_forget(void);

@@ -95,7 +95,8 @@ static cl_int set_exec_info(cl_kernel handle, cl_kernel_exec_info name, size_t b
 
 static cl_int launch_end(TracedCommand *it, cl_kernel handle) {
   KernelName name;
-  it->call.label = get_name(handle, it->call.status, &name);
+  if (!it->call.label)
+    it->call.label = get_name(handle, it->call.status, &name);
   it->call.traffic = TRAFFIC_SCAN;
   cl_int status = command_end(it, CL_FALSE);
   it->call.label = NULL;
@@ -107,7 +108,7 @@ static cl_int launch(cl_command_queue queue, cl_kernel handle, cl_uint dimension
   TracedCommand it;
   ENQUEUE(&it, clEnqueueNDRangeKernel, ACTIVITY_KERNEL, handle, dimensions, offsets, sizes, group_sizes);
   if (command_accepted(&it))
-    it.call.launch = kernel_intern_launch(handle, dimensions, sizes, group_sizes);
+    kernel_describe_launch(&it.call, handle, dimensions, sizes, group_sizes);
   return launch_end(&it, handle);
 }
 
@@ -116,15 +117,14 @@ static cl_int launch_task(cl_command_queue queue, cl_kernel handle, ORDER_PARAME
   TracedCommand it;
   ENQUEUE(&it, clEnqueueTask, ACTIVITY_KERNEL, handle);
   if (command_accepted(&it))
-    it.call.launch = kernel_intern_launch(handle, 1, &one, &one);
+    kernel_describe_launch(&it.call, handle, 1, &one, &one);
   return launch_end(&it, handle);
 }
 
 static cl_int launch_native(cl_command_queue queue, void (*function)(void *), void *arguments, size_t argument_bytes,
                             cl_uint count, const cl_mem *objects, const void **places, ORDER_PARAMETERS) {
   TracedCommand it;
-  /* It runs on the host, where it may write to anything at any later time. */
-  contents_count_gates(1);
+  contents_distrust_heap();
   ENQUEUE(&it, clEnqueueNativeKernel, ACTIVITY_KERNEL, function, arguments, argument_bytes, count, objects, places);
   if (command_accepted(&it))
     it.call.launch = kernel_intern_native_launch(objects, count);

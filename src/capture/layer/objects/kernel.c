@@ -1,5 +1,6 @@
 #include "capture/layer/objects/kernel.h"
 
+#include "capture/layer/contents.h"
 #include "capture/layer/intern.h"
 #include "capture/layer/objects/program.h"
 #include "capture/layer/objects/table.h"
@@ -31,6 +32,7 @@ typedef struct {
   gboolean reaches_more;
   BufferArgument *pointed_to; /* what clSetKernelExecInfo named */
   guint pointed_to_count;
+  char name[WIRE_LONGEST_TEXT / 4]; /* empty where it is longer */
   cl_uint count;
   Parameter parameters[];
 } TracedKernel;
@@ -105,6 +107,7 @@ void kernel_add(cl_kernel handle) {
   if (!kernel)
     return;
   kernel->count = count;
+  next.clGetKernelInfo(handle, CL_KERNEL_FUNCTION_NAME, sizeof kernel->name, kernel->name, NULL);
   kernel->reaches_more = has_program_variables(handle);
   gboolean has_qualifiers = TRUE;
   for (cl_uint i = 0; i < count; i++) {
@@ -209,13 +212,16 @@ static void list_arguments(KernelLaunch *launch, const TracedKernel *kernel) {
     Holding holding = kernel->parameters[i].holding;
     if (holding == HOLDS_UNSEEN || holding == HOLDS_SHARED || (holding == HOLDS_WORD && has_foreign_memory))
       launch->reaches_more = TRUE;
+    if (holding == HOLDS_UNSEEN || (holding == HOLDS_SHARED && !kernel->parameters[i].argument.buffer))
+      contents_distrust_heap();
     list_argument(launch, kernel->parameters[i].argument);
   }
   for (guint i = 0; i < kernel->pointed_to_count; i++)
     list_argument(launch, kernel->pointed_to[i]);
 }
 
-guint32 kernel_intern_launch(cl_kernel handle, cl_uint dimensions, const size_t *sizes, const size_t *group_sizes) {
+void kernel_describe_launch(TraceRecord *call, cl_kernel handle, cl_uint dimensions, const size_t *sizes,
+                            const size_t *group_sizes) {
   LaunchRoom room;
   KernelLaunch *launch = &room.launch;
   *launch = (KernelLaunch){.reaches_more = TRUE};
@@ -227,9 +233,9 @@ guint32 kernel_intern_launch(cl_kernel handle, cl_uint dimensions, const size_t 
   const TracedKernel *kernel = table_find(&kernels, handle);
   if (kernel)
     list_arguments(launch, kernel);
-  guint32 number = intern_launch(launch);
+  call->label = kernel && *kernel->name ? kernel->name : NULL;
+  call->launch = intern_launch(launch);
   layer_unlock();
-  return number;
 }
 
 guint32 kernel_intern_native_launch(const cl_mem *objects, cl_uint count) {

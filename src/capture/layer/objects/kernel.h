@@ -17,8 +17,11 @@ void kernel_allow_pointers(cl_kernel handle, const void *const *addresses, gsize
 /* The program may hold memory objects that the layer did not see made, and so cannot tell from numbers. */
 void kernels_expect_foreign_memory(void);
 
-/* The `launch` of a call that the driver accepted. Either list of sizes may be NULL. */
-guint32 kernel_intern_launch(cl_kernel handle, cl_uint dimensions, const size_t *sizes, const size_t *group_sizes);
+/* Sets the `launch` of a call that the driver accepted and, unless the kernel's name is unknown or very long, a `label`
+ * that lasts as long as the kernel. Either list of sizes may be NULL. */
+void kernel_describe_launch(TraceRecord *call, cl_kernel handle, cl_uint dimensions, const size_t *sizes,
+                            const size_t *group_sizes);
+/* Returns the `launch`. */
 guint32 kernel_intern_native_launch(const cl_mem *objects, cl_uint count);
 
 /* In a forked child. */
