@@ -53,6 +53,10 @@
       <default>b''</default>
       <summary>The variables that were set for it</summary>
     </key>
+    <key name="trace-contents" type="b">
+      <default>false</default>
+      <summary>Whether its transfers were hashed, as by riffle trace --contents</summary>
+    </key>
     <key name="recent" type="aay">
       <default>[]</default>
       <summary>Recent jobs and traces, as arguments of riffle-workbench, the newest first</summary>

@@ -335,6 +335,8 @@ typedef struct {
   const char *upload_throughput;
   const char *evidence;   /* a part of a finding */
   const char *upload_row; /* the end of a row of the command line's table */
+  /* The starts of Summary's first rows. The kernel's is NULL where there is none. */
+  const char *costliest_kernel, *costliest_call;
 } ExpectedFigures;
 
 static char *dup_times(const ExpectedFigures *expected) {
@@ -384,6 +386,20 @@ static void assert_selection_shows(TraceView *view, const ExpectedFigures *expec
   assert_tile("Downloaded", expected->downloaded);
 }
 
+/* Each row that the table shows is a row of the command line's profile. */
+static void assert_summary_agrees(const ExpectedFigures *expected, const char *list, const char *first_row) {
+  g_autoptr(Outcome) report = harness_shell("riffle diagnose %s | tr -s ' '", expected->file);
+  test_window_click(list);
+  wait_until(test_window_table_starts_with(first_row));
+  g_autofree char *table = test_window_dup_table();
+  g_auto(GStrv) rows = g_strsplit(g_strstrip(table), "\n", -1);
+  for (GStrv row = rows; *row; row++) {
+    g_auto(GStrv) cells = g_strsplit(*row, "\t", -1);
+    g_autofree char *line = g_strjoin(" ", cells[0], cells[1], cells[2], cells[3], cells[4], NULL);
+    assert_contains(report->out, line);
+  }
+}
+
 static void assert_column_a(const char *name, const char *value) {
   GtkWidget *label = gtk_widget_get_next_sibling(test_window_wait_for(name));
   g_assert_cmpstr(gtk_label_get_text(GTK_LABEL(label)), ==, value);
@@ -406,6 +422,10 @@ static void assert_every_view_agrees(const ExpectedFigures *expected) {
   TraceView *view = await_view();
   assert_findings_show(expected);
   assert_selection_shows(view, expected);
+  trace_view_show_pane(view, "summary");
+  if (expected->costliest_kernel)
+    assert_summary_agrees(expected, "Kernels", expected->costliest_kernel);
+  assert_summary_agrees(expected, "Calls", expected->costliest_call);
   test_window_close();
 
   store_passes("other.json", TRACE_DEFAULT_CAPACITY, 1, 0);
@@ -432,6 +452,8 @@ static void test_every_view_agrees_on_small_chunks(void) {
       .upload_throughput = "6.55 MB/s",
       .evidence = "40 transfers of 24 KiB on average ran for 30 ms",
       .upload_row = "640 KiB 20 ms 32.8 MB/s",
+      .costliest_kernel = "unnamed kernel\t20\t40 ms\t2 ms\t2 ms",
+      .costliest_call = "clEnqueueFillBuffer\t20\t",
   });
 }
 
@@ -452,6 +474,7 @@ static void test_every_view_agrees_on_maps_that_copy(void) {
       .upload_throughput = "9.84 GB/s",
       .evidence = "20 maps of 7.63 MiB on average ran for 8.04 ms",
       .upload_row = "153 MiB 8.1 ms",
+      .costliest_call = "clFinish\t20\t8.1 ms\t405 µs\t405 µs",
   });
 }
 

@@ -25,3 +25,4 @@ foreach name : [
 endforeach
 tests += {'name': 'ui-card', 'sources': files('card.c', '../bench/cards.c'), 'dependencies': [test_window, simcard_client]}
 tests += {'name': 'ui-trace-view', 'sources': files('trace-view.c'), 'dependencies': [test_window]}
+tests += {'name': 'ui-panes', 'sources': files('panes.c', '../diagnose/made-up-run.c'), 'dependencies': [test_window]}

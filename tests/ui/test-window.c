@@ -159,6 +159,11 @@ char *test_window_dup_table(void) {
   return g_string_free(g_string_append_c(text, '\n'), FALSE);
 }
 
+gboolean test_window_table_starts_with(const char *start) {
+  g_autofree char *rows = test_window_dup_table();
+  return g_str_has_prefix(rows + 1, start);
+}
+
 void test_window_press(const char *keys) {
   g_free(xdotool("key %s", keys));
   settle();

@@ -27,6 +27,7 @@ GtkWidget *test_window_find_type(GType type);
 GPtrArray *test_window_list_shown(GType type);
 /* The table's shown rows, as TSV with a newline before and after each. */
 char *test_window_dup_table(void);
+gboolean test_window_table_starts_with(const char *start);
 
 /* These return once the window has had the input. */
 void test_window_press(const char *keys);

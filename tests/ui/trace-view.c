@@ -163,11 +163,6 @@ static void test_the_overview_and_the_pointer_move_the_view(void) {
   wait_until(shows(280 * MS, 320 * MS));
 }
 
-static gboolean table_starts_with(const char *start) {
-  g_autofree char *rows = test_window_dup_table();
-  return g_str_has_prefix(rows + 1, start);
-}
-
 static void test_the_table_and_the_timeline_share_a_selection(void) {
   show_turns();
   test_window_click("Events");
@@ -177,7 +172,7 @@ static void test_the_table_and_the_timeline_share_a_selection(void) {
   test_window_wait_for("40 of 160 events");
   test_window_click("Duration");
   g_assert_true(gtk_widget_activate_action(test_window_find("Sort By"), "table.sort", "u", FIELD_DURATION));
-  wait_until(table_starts_with("305.000 000 ms\t4.5 ms\tCompute\tclEnqueueNDRangeKernel: <b>blur"));
+  wait_until(test_window_table_starts_with("305.000 000 ms\t4.5 ms\tCompute\tclEnqueueNDRangeKernel: <b>blur"));
   timeline_view_show_span(timeline, (Span){0, 50 * MS});
   test_window_click_widget(test_window_find_type(GTK_TYPE_INSCRIPTION));
   wait_until(is_selected(EVENT_COMMAND, 305 * MS) && shows(282 * MS, 332 * MS));

@@ -46,6 +46,8 @@ static void test_record_save_and_reopen(void) {
   test_window_switch_to("Trace");
   test_window_fill("Folder", "its folder");
   test_window_fill("Environment", "GREETING='<b>hello</b> $HOME'");
+  test_window_click_widget(test_window_find_type(GTK_TYPE_SWITCH));
+  wait_until(gtk_switch_get_active(GTK_SWITCH(test_window_find_type(GTK_TYPE_SWITCH))));
   record("sh run");
   wait_until(output_holds("<b>hello</b> $HOME from its folder"));
   wait_until(timeline_has_events());
@@ -59,21 +61,27 @@ static void test_record_save_and_reopen(void) {
   g_assert_cmpuint(commands, <=, tracing->report.commands);
 
   g_autofree char *command = test_window_dup_command();
+  assert_contains(command, "riffle trace --contents -o");
   g_autoptr(Outcome) again = harness_shell("PATH=\"$(dirname \"$RIFFLE_PROGRAM\"):$PATH\"; %s", command);
   assert_outcome(again, 3, "last words");
   assert_contains(again->out, "<b>hello</b> $HOME from its folder");
 
   test_window_click("Save…");
-  test_window_choose("saved.json");
+  test_window_choose("saved.json.gz");
   test_window_wait_for_toast("Trace saved");
   test_window_close();
+  g_autoptr(Outcome) unpacked = harness_shell("gzip -t saved.json.gz");
+  assert_outcome(unpacked, 0, "");
 
   test_window_open("");
+  test_window_switch_to("Trace");
+  g_assert_true(gtk_switch_get_active(GTK_SWITCH(test_window_find_type(GTK_TYPE_SWITCH))));
   test_window_press("ctrl+t");
-  test_window_choose("saved.json");
+  test_window_choose("saved.json.gz");
   test_window_await_task("Trace", RUN_FINISHED);
   g_assert_nonnull(test_window_find("* records · sh"));
   g_assert_cmpuint(await_diagnosis()->commands, ==, commands);
+  g_assert_true(await_diagnosis()->facts.has_contents);
   test_window_close();
 }
 

@@ -27,6 +27,12 @@ ShortText instant_text(gint64 time, gint64 precision) {
   return time == 0 ? (ShortText){"0"} : result;
 }
 
+char *range_dup_text(Span range) {
+  gint64 precision = span_length(range) / 100;
+  return g_strdup_printf("from %s to %s", instant_text(range.begin, precision).text,
+                         instant_text(range.end, precision).text);
+}
+
 ShortText ratio_text(double ratio) {
   ShortText text;
   g_ascii_formatd(text.text, sizeof text.text, "%.2f", ratio);
@@ -79,6 +85,8 @@ char *event_dup_summary(const Event *event, gint64 origin) {
     g_string_append_printf(text, ", %s", rate_text(event_get_rate(event), "B/s").text);
   if (event->memory)
     g_string_append_printf(text, "\nMemory: %s", memory_name(event->memory));
+  if (event->unreturned)
+    g_string_append(text, "\nIt never returned");
   if (event->status < 0)
     g_string_append_printf(text, "\nFailed: %s", opencl_status_name(event->status));
   return g_string_free(text, FALSE);

@@ -1,12 +1,15 @@
 /* Times and events in words, the same in the chart and in the panes. */
 #pragma once
 
+#include "diagnose/spans.h"
 #include "support/units.h"
 #include "timeline/timeline.h"
 
 ShortText length_text(gint64 nanoseconds);
 /* With the digits that tell it from a time `precision` nanoseconds away: "4.102 35 s". */
 ShortText instant_text(gint64 time, gint64 precision);
+/* "from 1.20 s to 1.35 s" */
+char *range_dup_text(Span range);
 /* With two decimals, and a point in any locale. */
 ShortText ratio_text(double ratio);
 

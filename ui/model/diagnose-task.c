@@ -6,6 +6,7 @@
 typedef struct {
   Trace *trace;
   LinkRate link;
+  DiagnosisOptions options;
   TrafficLanes *maps; /* once it is diagnosed */
 } Request;
 
@@ -40,16 +41,20 @@ static void diagnose_in_thread(GTask *task, gpointer source, gpointer data, GCan
       table_set_link(table, i, given.upload > 0 ? given.upload : cached.upload,
                      given.download > 0 ? given.download : cached.download);
   }
-  Diagnosis *diagnosis = diagnosis_new(table, NULL);
+  Diagnosis *diagnosis = diagnosis_new(table, &request->options);
   request->maps = lay_out_maps(diagnosis);
   for (guint i = 0; i < diagnosis->findings->len; i++)
     g_array_sort(diagnosis_get_finding(diagnosis, i)->events, compare_numbers);
   g_task_return_pointer(task, diagnosis, (GDestroyNotify)diagnosis_free);
 }
 
-void diagnose_start(Trace *trace, LinkRate link, GCancellable *cancellable, GAsyncReadyCallback callback,
+void diagnose_start(Trace *trace, LinkRate link, Span range, GCancellable *cancellable, GAsyncReadyCallback callback,
                     gpointer data) {
-  Request request = {trace_ref(trace), link};
+  Request request = {.trace = trace_ref(trace), .link = link, .options = DIAGNOSIS_DEFAULTS};
+  if (span_length(range) > 0) {
+    request.options.from = range.begin;
+    request.options.to = range.end;
+  }
   g_autoptr(GTask) task = g_task_new(NULL, cancellable, callback, data);
   g_task_set_task_data(task, g_memdup2(&request, sizeof request), request_free);
   g_task_run_in_thread(task, diagnose_in_thread);
@@ -58,7 +63,7 @@ void diagnose_start(Trace *trace, LinkRate link, GCancellable *cancellable, GAsy
 Diagnosis *diagnose_finish(GAsyncResult *result, TrafficLanes **maps) {
   Diagnosis *diagnosis = g_task_propagate_pointer(G_TASK(result), NULL);
   const Request *request = g_task_get_task_data(G_TASK(result));
-  if (diagnosis)
+  if (diagnosis && maps)
     *maps = traffic_lanes_ref(request->maps);
   return diagnosis;
 }

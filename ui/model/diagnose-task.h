@@ -5,9 +5,9 @@
 #include "diagnose/diagnosis.h"
 #include "timeline/timeline.h"
 
-/* A `link` of zeros means the cached rates. */
-void diagnose_start(Trace *trace, LinkRate link, GCancellable *cancellable, GAsyncReadyCallback callback,
+/* A `link` of zeros means the cached rates, and an empty `range` the whole run. */
+void diagnose_start(Trace *trace, LinkRate link, Span range, GCancellable *cancellable, GAsyncReadyCallback callback,
                     gpointer data);
 /* For the callback. The events of each finding are in the order of their ids, and `maps` gets a reference to what the
- * trace's maps moved. Once cancelled, it returns NULL and leaves `maps` alone. */
+ * trace's maps moved, unless it is NULL. Once cancelled, it returns NULL and leaves `maps` alone. */
 Diagnosis *diagnose_finish(GAsyncResult *result, TrafficLanes **maps);

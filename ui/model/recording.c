@@ -87,7 +87,7 @@ static void on_diagnosed(GObject *source, GAsyncResult *result, gpointer data) {
 
 static void on_lead_found(GObject *source, GAsyncResult *result, gpointer data) {
   Recording *self = data;
-  diagnose_start(self->trace, self->link, NULL, on_diagnosed, self);
+  diagnose_start(self->trace, self->link, (Span){0}, NULL, on_diagnosed, self);
 }
 
 void recording_study(Recording *self) {

@@ -4,6 +4,7 @@
 #include "widgets/file-chooser.h"
 #include "widgets/labels.h"
 
+#define CONTENTS_KEY "trace-contents"
 #define MAX_OUTPUT_CHARACTERS 100000
 /* A line is laid out whole, however little of it shows. */
 #define LONGEST_LINE 1000
@@ -27,6 +28,7 @@ struct _ProgramPanel {
   GtkBox parent;
   GtkEditable *entries[FIELD_COUNT];
   char *given[FIELD_COUNT]; /* what was last put in each, of which an entry holds only the UTF-8 */
+  GtkSwitch *contents;
   GtkTextView *output;
   GtkTextMark *end;
   guint line_length;
@@ -94,11 +96,24 @@ static void append_chooser(ProgramPanel *self, GtkBox *line, const char *name, v
   gtk_box_append(line, button);
 }
 
+static void append_contents_switch(ProgramPanel *self) {
+  self->contents = g_object_new(GTK_TYPE_SWITCH, "valign", GTK_ALIGN_CENTER, NULL);
+  GtkWidget *title = label_new("_Hash Contents", "heading");
+  g_object_set(title, "use-underline", TRUE, "mnemonic-widget", self->contents, NULL);
+  widget_set_accessible_name(GTK_WIDGET(self->contents), "Hash Contents");
+  GtkWidget *caption =
+      label_new_wrapping("Finds repeated uploads and round trips, but slows transfers", "caption dim-label");
+  GtkWidget *text = box_new(GTK_ORIENTATION_VERTICAL, 2, title, caption, NULL);
+  gtk_box_append(GTK_BOX(self),
+                 widget_with_class(box_new(GTK_ORIENTATION_HORIZONTAL, 12, text, self->contents, NULL), "switch-line"));
+}
+
 static void program_panel_init(ProgramPanel *self) {
   g_object_set(self, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6, NULL);
   append_chooser(self, append_field(self, FIELD_COMMAND), "Choose a Program", choose_program);
   append_chooser(self, append_field(self, FIELD_FOLDER), "Choose a Folder", choose_folder);
   append_field(self, FIELD_ENVIRONMENT);
+  append_contents_switch(self);
   self->output = g_object_new(GTK_TYPE_TEXT_VIEW, "editable", FALSE, "monospace", TRUE, "accepts-tab", FALSE,
                               "wrap-mode", GTK_WRAP_WORD_CHAR, NULL);
   GtkTextBuffer *buffer = gtk_text_view_get_buffer(self->output);
@@ -127,6 +142,7 @@ void program_panel_restore(ProgramPanel *self, Settings *settings) {
     g_autofree char *text = settings_dup_text(settings, fields[field].key);
     set_field(self, field, text);
   }
+  gtk_switch_set_active(self->contents, settings_get_number(settings, CONTENTS_KEY, FALSE));
 }
 
 void program_panel_remember(ProgramPanel *self, Settings *settings) {
@@ -134,13 +150,17 @@ void program_panel_remember(ProgramPanel *self, Settings *settings) {
     g_autofree char *text = dup_field(self, field);
     settings_set_text(settings, fields[field].key, text);
   }
+  settings_set_number(settings, CONTENTS_KEY, gtk_switch_get_active(self->contents));
 }
 
 Tracing *program_panel_new_tracing(ProgramPanel *self, GError **error) {
   g_autofree char *command = dup_field(self, FIELD_COMMAND);
   g_autofree char *folder = dup_field(self, FIELD_FOLDER);
   g_autofree char *environment = dup_field(self, FIELD_ENVIRONMENT);
-  return tracing_new(command, folder, environment, error);
+  Tracing *tracing = tracing_new(command, folder, environment, error);
+  if (tracing)
+    tracing->hashes_contents = gtk_switch_get_active(self->contents);
+  return tracing;
 }
 
 void program_panel_focus_command(ProgramPanel *self) {

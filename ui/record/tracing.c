@@ -42,6 +42,7 @@ static gboolean execute(Task *task, Job *job, GError **error) {
   CaptureSpec spec = {.arguments = (const char *const *)tracing->arguments,
                       .folder = tracing->folder,
                       .environment = (const char *const *)environment,
+                      .hashes_contents = tracing->hashes_contents,
                       .on_output = on_output,
                       .on_warning = task_warn,
                       .data = tracing};
@@ -130,7 +131,7 @@ char *tracing_dup_command(const Tracing *tracing) {
   for (GStrv word = tracing->variables; *word; word++)
     command_line_append(line, *word);
   command_line_append(line, "riffle");
-  g_string_append(line, " trace -o trace.json --");
+  g_string_append_printf(line, " trace%s -o trace.json --", tracing->hashes_contents ? " --contents" : "");
   for (GStrv word = tracing->arguments; *word; word++)
     command_line_append(line, *word);
   return g_string_free(line, FALSE);

@@ -9,6 +9,7 @@ typedef struct {
   GStrv arguments;
   GStrv variables; /* NAME=VALUE, on top of our own environment */
   char *folder;    /* or NULL */
+  gboolean hashes_contents;
   Trace *trace;
   CaptureReport report; /* once it has finished */
 

@@ -61,8 +61,8 @@ static char *dup_text(gpointer table, guint index, guint column) {
 
 /* Some column must fill the view, or GTK draws it as scrolled past its edge. */
 static void show_id_columns(MatchTable *self, gboolean has_probe_ids, gboolean has_record_ids) {
-  gtk_column_view_column_set_visible(data_table_get_column(self->table, COLUMN_PROBE_ID), has_probe_ids);
-  gtk_column_view_column_set_visible(data_table_get_column(self->table, COLUMN_RECORD_ID), has_record_ids);
+  data_table_show_column(self->table, COLUMN_PROBE_ID, has_probe_ids);
+  data_table_show_column(self->table, COLUMN_RECORD_ID, has_record_ids);
   gboolean score_fills = !has_probe_ids && !has_record_ids;
   g_object_set(data_table_get_column(self->table, COLUMN_SCORE), "expand", score_fills, "fixed-width",
                score_fills ? -1 : NUMBER_WIDTH, NULL);

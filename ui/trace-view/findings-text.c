@@ -2,12 +2,14 @@
 
 #include "chart/words.h"
 #include "diagnose/report.h"
+#include "diagnose/report/site.h"
 
 #include <math.h>
 #include <string.h>
 
 /* One pass differs from the next by about this much. */
 #define MIN_TELLING_RATIO 1.05
+#define MOST_SITES 5
 
 char *findings_dup_verdict(const Diagnosis *diagnosis) {
   char *verdict = diagnosis_dup_verdict(diagnosis);
@@ -25,6 +27,10 @@ GStrv findings_dup_notes(const Diagnosis *diagnosis) {
   g_autoptr(GStrvBuilder) notes = g_strv_builder_new();
   g_autofree char *times = diagnosis_dup_times(diagnosis);
   g_autofree char *busy = diagnosis_dup_busy(diagnosis);
+  if (diagnosis_options_have_range(&diagnosis->options)) {
+    g_autofree char *range = range_dup_text((Span){diagnosis->options.from, diagnosis->options.to});
+    add_note(notes, g_strdup_printf("Only the range %s is judged, except for faults of correctness.", range));
+  }
   add_note(notes, g_strdup_printf("Judged %s and %s commands%s%s, %s.", duration_text(diagnosis->seconds).text,
                                   count_text(diagnosis->commands).text, *diagnosis->devices ? " on " : "",
                                   diagnosis->devices, diagnosis->is_own ? "without set-up" : "without builds"));
@@ -82,11 +88,26 @@ static void append_code(GString *markdown, const char *text) {
   g_string_append_printf(markdown, "    %s\n\n", g_strdelimit(valid, "\r\n", ' '));
 }
 
+static void append_sites(GString *markdown, const Diagnosis *diagnosis, const Finding *finding) {
+  for (guint i = 0; i < MIN(finding->sites->len, MOST_SITES); i++) {
+    const FindingSite *site = &g_array_index(finding->sites, FindingSite, i);
+    const Stack *stack = side_tables_get_stack(diagnosis->side_tables, site->stack);
+    g_autofree char *place = site_dup_text(stack);
+    g_autofree char *cost = finding_dup_site_cost(finding, site);
+    g_autofree char *line = g_strdup_printf("%s: %s", place, cost);
+    g_autofree char *source = frame_dup_source(stack_get_site(stack));
+    append_line(markdown, "**Site:** ", line);
+    if (source)
+      append_code(markdown, source);
+  }
+}
+
 static void append_finding(GString *markdown, const Diagnosis *diagnosis, guint index) {
   const Finding *finding = diagnosis_get_finding(diagnosis, index);
   g_autofree char *cost = finding_dup_cost(diagnosis, finding);
   g_autofree char *heading = g_strdup_printf("%u. %s (%s): %s", index + 1, finding->title, finding->rule, cost);
   append_line(markdown, "## ", heading);
+  append_sites(markdown, diagnosis, finding);
   append_line(markdown, "**Evidence:** ", finding->evidence);
   append_line(markdown, "**Remedy:** ", finding->remedy);
 }

@@ -1,16 +1,19 @@
 #include "trace-view/timeline-private.h"
 
 #include "chart/words.h"
+#include "widgets/labels.h"
 
 #include <math.h>
 
 #define ZOOM_STEP 1.5
 #define PAN_STEP 0.1
-#define FONT_SCALE 0.85
 #define LIVE_EDGE_LENGTH (2 * NS_PER_SECOND)
 #define OVERVIEW_INTERVAL (NS_PER_SECOND / 2)
 #define NARROWEST_REVEALED 4 /* pixels */
 #define REVEAL_FACTOR 10
+/* An event is shown in a span this many times as long, where there is that much to see. */
+#define WIDEST_CONTEXT 12
+#define NARROWEST_CONTEXT 2
 
 G_DEFINE_FINAL_TYPE(TimelineView, timeline_view, GTK_TYPE_DRAWING_AREA)
 
@@ -66,6 +69,11 @@ void timeline_view_show_span(TimelineView *self, Span span) {
   set_place(self, (Span){span.begin, MAX(span.end, span.begin + 1)}, FALSE);
 }
 
+void timeline_view_show_among(TimelineView *self, Span one, Span all) {
+  Span least = span_resize(one, span_length(one) * NARROWEST_CONTEXT, timeline_view_get_whole(self));
+  timeline_view_show_span(self, span_resize(one, span_length(one) * WIDEST_CONTEXT, span_join(all, least)));
+}
+
 void timeline_view_follow(TimelineView *self, gboolean follows) {
   set_place(self, timeline_view_get_span(self), follows);
 }
@@ -113,18 +121,6 @@ Chart timeline_view_lay_out(TimelineView *self) {
   return chart;
 }
 
-Pen timeline_view_make_pen(TimelineView *self, cairo_t *cairo) {
-  Pen pen = {cairo, gtk_widget_create_pango_layout(GTK_WIDGET(self), NULL)};
-  GtkStyleContext *style = gtk_widget_get_style_context(GTK_WIDGET(self));
-  gtk_style_context_get_color(style, &pen.ink);
-  gtk_style_context_lookup_color(style, "view_bg_color", &pen.paper);
-  g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
-  pango_attr_list_insert(attributes, pango_attr_scale_new(FONT_SCALE));
-  pango_attr_list_insert(attributes, pango_attr_font_features_new("tnum"));
-  pango_layout_set_attributes(pen.text, attributes);
-  return pen;
-}
-
 static Span reached_span(TimelineView *self) {
   Span span = timeline_view_get_span(self);
   return (Span){span.begin, MIN(span.end, timeline_get_end(timeline_view_get_timeline(self)))};
@@ -133,7 +129,7 @@ static Span reached_span(TimelineView *self) {
 static void draw(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gpointer unused) {
   TimelineView *self = RIFFLE_TIMELINE_VIEW(area);
   const Timeline *timeline = timeline_view_get_timeline(self);
-  g_auto(Pen) pen = timeline_view_make_pen(self, cairo);
+  g_auto(Pen) pen = pen_for_widget(GTK_WIDGET(self), cairo);
   if (!timeline || timeline_get_lane_count(timeline) == 0) {
     pen_set_ink(&pen, INK_DIM);
     pen_write(&pen, trace_model_is_complete(self->model) ? "No events" : "No events yet", width / 2.0, height / 2.0,

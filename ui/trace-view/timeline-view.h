@@ -31,6 +31,8 @@ void timeline_view_tie(TimelineView *self, TimelineView *other);
 Span timeline_view_get_whole(TimelineView *self);
 Span timeline_view_get_span(TimelineView *self);
 void timeline_view_show_span(TimelineView *self, Span span);
+/* Zooms to `one` among enough of its neighbours to see the pattern, and little more than `all`. */
+void timeline_view_show_among(TimelineView *self, Span one, Span all);
 /* Actions "zoom-in", "zoom-out", "fit" and "follow", for buttons outside the view. */
 GActionGroup *timeline_view_get_actions(TimelineView *self);
 
@@ -38,7 +40,5 @@ GActionGroup *timeline_view_get_actions(TimelineView *self);
 TraceModel *timeline_view_get_model(TimelineView *self);
 /* Brings the selected event into view. */
 void timeline_view_reveal(TimelineView *self, gboolean may_zoom);
-/* The chart as the view would draw it now, and a pen in its style, both for the caller to clear. The first needs a
- * trace. */
+/* The chart as the view would draw it now, for the caller to clear. It needs a trace. */
 Chart timeline_view_lay_out(TimelineView *self);
-Pen timeline_view_make_pen(TimelineView *self, cairo_t *cairo);

@@ -2,6 +2,7 @@
 
 #include "io/output.h"
 #include "support/error.h"
+#include "widgets/labels.h"
 
 #include <cairo-svg.h>
 
@@ -59,7 +60,7 @@ Saving export_picture(TimelineView *view, PictureFormat format) {
   picture->surface = format == PICTURE_PNG
                          ? cairo_image_surface_create(CAIRO_FORMAT_RGB24, width * scale, height * scale)
                          : cairo_svg_surface_create_for_stream(append_bytes, picture->encoded, width, height);
-  g_auto(Pen) pen = timeline_view_make_pen(view, cairo_create(picture->surface));
+  g_auto(Pen) pen = pen_for_widget(GTK_WIDGET(view), cairo_create(picture->surface));
   cairo_scale(pen.cairo, scale, scale);
   pen_set_colour(&pen, &pen.paper, 1);
   pen_fill(&pen, 0, 0, width, height);

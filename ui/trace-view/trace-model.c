@@ -118,6 +118,16 @@ gboolean trace_model_is_complete(TraceModel *self) {
   return self->trace && !self->reader;
 }
 
+EventNumber trace_model_find_event(TraceModel *self, EventKind kind, Span span) {
+  const EventLog *log = timeline_get_log(self->timeline);
+  for (EventNumber number = event_log_get_first(log); number < event_log_get_next(log); number++) {
+    const Event *event = event_log_get(log, number);
+    if (event->begin == span.begin && event->end == span.end && event->kind == kind)
+      return number;
+  }
+  return 0;
+}
+
 static void find_awaited(TraceModel *self) {
   const Event *event = trace_model_get_selected(self);
   if (!event)

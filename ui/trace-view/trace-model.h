@@ -23,6 +23,9 @@ gboolean trace_model_is_live(TraceModel *self);
 /* Whether the trace has stopped growing, and has all been read. */
 gboolean trace_model_is_complete(TraceModel *self);
 
+/* The event of this kind that took exactly this span, or 0. It looks at every event. */
+EventNumber trace_model_find_event(TraceModel *self, EventKind kind, Span span);
+
 /* Either may be 0 or empty. Ends the showing of evidence. */
 void trace_model_select(TraceModel *self, EventNumber event, Span range);
 /* Keeps a reference to `ids`, which are sorted, and selects nothing else. */

@@ -1,51 +1,121 @@
 #include "trace-view/trace-view.h"
 
+#include "chart/words.h"
 #include "model/diagnose-task.h"
 #include "model/history.h"
+#include "trace-view/panes/buffers-pane.h"
 #include "trace-view/panes/events-pane.h"
 #include "trace-view/panes/findings-pane.h"
 #include "trace-view/panes/selection-pane.h"
+#include "trace-view/panes/summary-pane.h"
 #include "trace-view/trace-export.h"
 #include "widgets/file-chooser.h"
 #include "widgets/labels.h"
-
-/* Show zooms to a span this many times as long as the finding's worst event. */
-#define EVIDENCE_CONTEXT 12
-#define EVIDENCE_MARGIN 2
 
 struct _TraceView {
   GtkBox parent;
   TimelineView *timeline;
   GtkButton *follow;
-  GtkLabel *loss, *verdict;
+  GtkLabel *loss, *verdict, *range_text;
+  GtkWidget *range_banner;
   GtkStack *panes;
   FindingsPane *findings;
+  SummaryPane *summary;
+  BuffersPane *buffers;
   EventsPane *events;
   SelectionPane *selection;
 
   GSimpleActionGroup *actions;
   GCancellable *diagnosing; /* set once the trace has finished */
   Diagnosis *diagnosis;
+  /* While `range` is not empty, the panes show its diagnosis, or wait for it, in place of the whole run's. */
+  Span range;
+  GCancellable *diagnosing_range;
+  Diagnosis *range_diagnosis;
   gboolean can_fix;
   FixTrial trial; /* its `change` is interned, or NULL where there is none */
 };
 
 G_DEFINE_FINAL_TYPE(TraceView, trace_view, GTK_TYPE_BOX)
 
+static gboolean shows_range(TraceView *self) {
+  return span_length(self->range) > 0;
+}
+
+static const Diagnosis *get_shown(TraceView *self) {
+  return shows_range(self) ? self->range_diagnosis : self->diagnosis;
+}
+
+/* A diagnosis cannot be broken off, and may take much memory, so only one is asked for at a time. */
+static void offer_range(TraceView *self) {
+  Span selected = trace_model_get_selection(timeline_view_get_model(self->timeline))->range;
+  action_set_enabled(self->actions, "diagnose-range", get_shown(self) && span_length(selected) > 0);
+}
+
+static void show_range_banner(TraceView *self) {
+  gtk_widget_set_visible(self->range_banner, shows_range(self));
+  if (!shows_range(self))
+    return;
+  g_autofree char *range = range_dup_text(self->range);
+  g_autofree char *text = g_strconcat("Findings, Summary and Buffers are of the range ", range, NULL);
+  label_set(self->range_text, text);
+}
+
 static void show_diagnosis(TraceView *self) {
-  const Diagnosis *diagnosis = self->diagnosis;
+  const Diagnosis *diagnosis = get_shown(self);
   guint count = diagnosis ? diagnosis->findings->len : 0;
   g_autofree char *verdict = diagnosis ? findings_dup_verdict(diagnosis) : g_strdup("");
   g_autofree char *title = count ? g_strdup_printf("Findings (%u)", count) : g_strdup("Findings");
   label_set(self->verdict, verdict);
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->verdict), gtk_label_get_text(self->verdict));
   g_object_set(gtk_stack_get_page(self->panes, GTK_WIDGET(self->findings)), "title", title, "needs-attention",
                count > 0, NULL);
-  findings_pane_show(self->findings, diagnosis, self->diagnosing ? "Diagnosing…" : "Findings come when the run ends.",
-                     self->can_fix);
+  const char *excuse = self->diagnosing ? "Diagnosing…" : "The diagnosis comes when the run ends.";
+  /* A fix is tried on whole passes, of which a range's findings predict nothing. */
+  findings_pane_show(self->findings, diagnosis, excuse, self->can_fix && !shows_range(self));
+  summary_pane_show(self->summary, diagnosis, excuse);
+  buffers_pane_show(self->buffers, diagnosis, excuse);
+  show_range_banner(self);
+  offer_range(self);
   gboolean has_trace = timeline_view_get_timeline(self->timeline) != NULL;
   action_set_enabled(self->actions, "export-png", has_trace);
   action_set_enabled(self->actions, "export-svg", has_trace);
   action_set_enabled(self->actions, "export-findings", diagnosis != NULL);
+}
+
+/* Shows the whole run's diagnosis if `range` is empty, and else waits for the range's. */
+static void set_range(TraceView *self, Span range) {
+  g_cancellable_cancel(self->diagnosing_range);
+  g_clear_object(&self->diagnosing_range);
+  g_autoptr(Diagnosis) earlier = g_steal_pointer(&self->range_diagnosis);
+  self->range = range;
+  show_diagnosis(self);
+}
+
+/* The view may be gone, but then it has cancelled the task. */
+static void on_range_diagnosed(GObject *unused, GAsyncResult *result, gpointer data) {
+  Diagnosis *diagnosis = diagnose_finish(result, NULL);
+  if (!diagnosis)
+    return;
+  RIFFLE_TRACE_VIEW(data)->range_diagnosis = diagnosis;
+  show_diagnosis(data);
+}
+
+static void on_diagnose_range(GSimpleAction *action, GVariant *unused, gpointer data) {
+  TraceView *self = data;
+  TraceModel *model = timeline_view_get_model(self->timeline);
+  /* The button that had the focus goes out of sight. */
+  gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
+  set_range(self, trace_model_get_selection(model)->range);
+  self->diagnosing_range = g_cancellable_new();
+  diagnose_start(trace_model_get_trace(model), timeline_view_get_ceiling(self->timeline), self->range,
+                 self->diagnosing_range, on_range_diagnosed, self);
+  trace_view_show_pane(self, "findings");
+}
+
+static void on_whole_run(GSimpleAction *action, GVariant *unused, gpointer self) {
+  gtk_widget_grab_focus(GTK_WIDGET(RIFFLE_TRACE_VIEW(self)->timeline));
+  set_range(self, (Span){0});
 }
 
 static void save(GtkWidget *view, const char *path, Saving saving) {
@@ -62,8 +132,8 @@ static void on_svg_chosen(GtkWidget *view, const char *const *paths) {
 
 static void on_markdown_chosen(GtkWidget *view, const char *const *paths) {
   TraceView *self = RIFFLE_TRACE_VIEW(view);
-  if (self->diagnosis)
-    save(view, paths[0], export_findings(self->diagnosis, self->trial.change ? &self->trial : NULL));
+  if (get_shown(self))
+    save(view, paths[0], export_findings(get_shown(self), self->trial.change ? &self->trial : NULL));
 }
 
 static void on_export(GSimpleAction *action, GVariant *unused, gpointer self) {
@@ -76,15 +146,11 @@ static void on_export(GSimpleAction *action, GVariant *unused, gpointer self) {
     files_choose(self, "Export the Findings as Markdown", CHOOSE_TO_SAVE, "findings.md", on_markdown_chosen);
 }
 
-/* The worst event among enough of its kind to see the pattern, and no more than the evidence covers. */
 static void on_show_finding(GSimpleAction *action, GVariant *index, gpointer data) {
   TraceView *self = data;
-  const Finding *finding = diagnosis_get_finding(self->diagnosis, g_variant_get_uint32(index));
-  Span all = {finding->begin, finding->end};
-  Span worst = {finding->worst_begin, finding->worst_end};
-  Span limits =
-      span_join(all, span_resize(worst, span_length(worst) * EVIDENCE_MARGIN, timeline_view_get_whole(self->timeline)));
-  timeline_view_show_span(self->timeline, span_resize(worst, span_length(worst) * EVIDENCE_CONTEXT, limits));
+  const Finding *finding = diagnosis_get_finding(get_shown(self), g_variant_get_uint32(index));
+  timeline_view_show_among(self->timeline, (Span){finding->worst_begin, finding->worst_end},
+                           (Span){finding->begin, finding->end});
   trace_model_show_evidence(timeline_view_get_model(self->timeline), finding->events);
 }
 
@@ -93,7 +159,7 @@ static void on_try_fix(GSimpleAction *action, GVariant *index, gpointer data) {
   g_signal_emit_by_name(self, "try-fix", diagnosis_get_finding(self->diagnosis, g_variant_get_uint32(index)));
 }
 
-/* The table shows the selection too, so it may stay. */
+/* The table of events shows the selection too, so it may stay. */
 static void on_picked(TraceView *self) {
   if (gtk_stack_get_visible_child(self->panes) != GTK_WIDGET(self->events))
     trace_view_show_pane(self, "selection");
@@ -106,33 +172,36 @@ static void show_loss(TraceView *self, TraceModel *model) {
 }
 
 static void trace_view_init(TraceView *self) {
-  static const GActionEntry entries[] = {{"export-png", on_export},
-                                         {"export-svg", on_export},
-                                         {"export-findings", on_export},
-                                         {"show-finding", on_show_finding, "u"},
-                                         {"try-fix", on_try_fix, "u"}};
+  static const GActionEntry entries[] = {{"export-png", on_export},      {"export-svg", on_export},
+                                         {"export-findings", on_export}, {"show-finding", on_show_finding, "u"},
+                                         {"try-fix", on_try_fix, "u"},   {"diagnose-range", on_diagnose_range},
+                                         {"whole-run", on_whole_run}};
   gtk_widget_init_template(GTK_WIDGET(self));
   self->actions = g_simple_action_group_new();
   g_action_map_add_action_entries(G_ACTION_MAP(self->actions), entries, G_N_ELEMENTS(entries), self);
   gtk_widget_insert_action_group(GTK_WIDGET(self), "trace", G_ACTION_GROUP(self->actions));
   gtk_widget_insert_action_group(GTK_WIDGET(self), "timeline", timeline_view_get_actions(self->timeline));
+  summary_pane_attach(self->summary, self->timeline);
+  buffers_pane_attach(self->buffers, self->timeline);
   events_pane_attach(self->events, self->timeline);
   selection_pane_attach(self->selection, self->timeline);
   g_signal_connect_swapped(self->timeline, "picked", G_CALLBACK(on_picked), self);
   g_signal_connect_object(timeline_view_get_model(self->timeline), "grew", G_CALLBACK(show_loss), self,
                           G_CONNECT_SWAPPED);
+  g_signal_connect_object(timeline_view_get_model(self->timeline), "selected", G_CALLBACK(offer_range), self,
+                          G_CONNECT_SWAPPED);
   show_diagnosis(self);
 }
 
-static void forget_diagnosis(TraceView *self) {
-  g_cancellable_cancel(self->diagnosing);
-  g_clear_object(&self->diagnosing);
-  g_clear_pointer(&self->diagnosis, diagnosis_free);
-}
-
 static void finalize(GObject *object) {
-  forget_diagnosis(RIFFLE_TRACE_VIEW(object));
-  g_object_unref(RIFFLE_TRACE_VIEW(object)->actions);
+  TraceView *self = RIFFLE_TRACE_VIEW(object);
+  g_cancellable_cancel(self->diagnosing);
+  g_cancellable_cancel(self->diagnosing_range);
+  g_clear_object(&self->diagnosing);
+  g_clear_object(&self->diagnosing_range);
+  g_clear_pointer(&self->diagnosis, diagnosis_free);
+  g_clear_pointer(&self->range_diagnosis, diagnosis_free);
+  g_object_unref(self->actions);
   G_OBJECT_CLASS(trace_view_parent_class)->finalize(object);
 }
 
@@ -144,8 +213,8 @@ static void trace_view_class_init(TraceViewClass *class) {
                G_TYPE_POINTER);
   g_signal_new("save", trace_view_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2, G_TYPE_STRING,
                G_TYPE_POINTER);
-  GType parts[] = {timeline_view_get_type(), findings_pane_get_type(), events_pane_get_type(),
-                   selection_pane_get_type()};
+  GType parts[] = {timeline_view_get_type(), findings_pane_get_type(), summary_pane_get_type(),
+                   buffers_pane_get_type(),  events_pane_get_type(),   selection_pane_get_type()};
   for (gsize i = 0; i < G_N_ELEMENTS(parts); i++)
     g_type_ensure(parts[i]);
   gtk_widget_class_set_css_name(widget, "traceview");
@@ -156,7 +225,11 @@ static void trace_view_class_init(TraceViewClass *class) {
   gtk_widget_class_bind_template_child(widget, TraceView, verdict);
   gtk_widget_class_bind_template_child(widget, TraceView, panes);
   gtk_widget_class_bind_template_child(widget, TraceView, findings);
+  gtk_widget_class_bind_template_child(widget, TraceView, summary);
+  gtk_widget_class_bind_template_child(widget, TraceView, buffers);
   gtk_widget_class_bind_template_child(widget, TraceView, events);
+  gtk_widget_class_bind_template_child(widget, TraceView, range_banner);
+  gtk_widget_class_bind_template_child(widget, TraceView, range_text);
   gtk_widget_class_bind_template_child(widget, TraceView, selection);
 
   g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
@@ -166,10 +239,12 @@ static void trace_view_class_init(TraceViewClass *class) {
 }
 
 void trace_view_set_trace(TraceView *self, Trace *trace) {
-  forget_diagnosis(self);
+  g_cancellable_cancel(self->diagnosing);
+  g_clear_object(&self->diagnosing);
+  g_autoptr(Diagnosis) earlier = g_steal_pointer(&self->diagnosis);
   timeline_view_set_trace(self->timeline, trace);
   trace_view_set_trial(self, NULL);
-  show_diagnosis(self);
+  set_range(self, (Span){0});
 }
 
 /* The view may be gone, but then it has cancelled the task. */
@@ -192,7 +267,7 @@ void trace_view_finish(TraceView *self) {
   timeline_view_finish(self->timeline);
   self->diagnosing = g_cancellable_new();
   diagnose_start(trace_model_get_trace(timeline_view_get_model(self->timeline)),
-                 timeline_view_get_ceiling(self->timeline), self->diagnosing, on_diagnosed, self);
+                 timeline_view_get_ceiling(self->timeline), (Span){0}, self->diagnosing, on_diagnosed, self);
   show_diagnosis(self);
 }
 
@@ -211,7 +286,8 @@ void trace_view_set_follow_label(TraceView *self, const char *label) {
 /* A stack only appends, so the panes that follow are taken out and put back. */
 void trace_view_add_pane(TraceView *self, GtkWidget *pane, const char *name, const char *title) {
   gtk_stack_add_titled(self->panes, pane, name, title);
-  static const char *const later[][2] = {{"events", "Events"}, {"selection", "Selection"}};
+  static const char *const later[][2] = {
+      {"summary", "Summary"}, {"buffers", "Buffers"}, {"events", "Events"}, {"selection", "Selection"}};
   for (gsize i = 0; i < G_N_ELEMENTS(later); i++) {
     g_autoptr(GtkWidget) moved = g_object_ref(gtk_stack_get_child_by_name(self->panes, later[i][0]));
     gtk_stack_remove(self->panes, moved);

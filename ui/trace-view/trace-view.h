@@ -1,5 +1,5 @@
-/* Any trace, live or finished: its timeline, over the panes Findings, Events and Selection. It reads the trace a part
- * of a frame at a time, and diagnoses it in another thread.
+/* Any trace, live or finished: its timeline, over the panes Findings, Summary, Buffers, Events and Selection. It reads
+ * the trace a part of a frame at a time, and diagnoses it in another thread.
  *
  * Signals:
  *   "diagnosed" (TraceView *)                 the diagnosis has come
@@ -17,13 +17,13 @@ G_DECLARE_FINAL_TYPE(TraceView, trace_view, RIFFLE, TRACE_VIEW, GtkBox)
 void trace_view_set_trace(TraceView *self, Trace *trace);
 /* Says that the trace has stopped growing, which starts its diagnosis: for a stored trace, call it at once. */
 void trace_view_finish(TraceView *self);
-/* NULL until "diagnosed". */
+/* Of the whole run, whatever the panes show. NULL until "diagnosed". */
 const Diagnosis *trace_view_get_diagnosis(TraceView *self);
 TimelineView *trace_view_get_timeline(TraceView *self);
 /* Names the button that follows the timeline's lead. */
 void trace_view_set_follow_label(TraceView *self, const char *label);
 
-/* Adds a pane after Findings. The view's own are named "findings", "events" and "selection". */
+/* Adds a pane after Findings. The view's own are named "findings", "summary", "buffers", "events" and "selection". */
 void trace_view_add_pane(TraceView *self, GtkWidget *pane, const char *name, const char *title);
 void trace_view_show_pane(TraceView *self, const char *name);
 

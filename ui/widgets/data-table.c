@@ -3,14 +3,25 @@
 #include "model/row-model.h"
 #include "widgets/labels.h"
 
+#include <string.h>
+
 #define ROWS_WITH_WIDGETS 200
 #define ROWS_A_FRAME 40
+/* Of a column that takes the rest. */
+#define LEAST_CHARACTERS 20
+#define LEAST_DRAWN_WIDTH 120
 
 typedef struct {
   DataTable *table;
   guint index;
   GtkColumnViewColumn *view;
 } Column;
+
+typedef struct {
+  guint row;
+  double amount;
+  char *text; /* or NULL */
+} SortedRow;
 
 struct _DataTable {
   AdwBin parent;
@@ -23,17 +34,44 @@ struct _DataTable {
   guint asked;       /* the column whose sorter was called last */
   GHashTable *cells; /* each bound GtkListItem -> its Column */
   guint count;
-  guint filler; /* set until the model has all the rows */
+  GArray *order; /* of SortedRow, where the table sorts */
+  guint filler;  /* set until the model has all the rows */
   guint chosen;
   gboolean is_choosing;
 };
 
 G_DEFINE_FINAL_TYPE(DataTable, data_table, ADW_TYPE_BIN)
 
+static guint row_at(DataTable *self, guint position) {
+  return position < self->order->len ? g_array_index(self->order, SortedRow, position).row : position;
+}
+
+static guint position_of(DataTable *self, guint row) {
+  for (guint position = 0; position < self->order->len; position++) {
+    if (row_at(self, position) == row)
+      return position;
+  }
+  return row;
+}
+
+static void draw_cell(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gpointer item) {
+  DataTable *self = RIFFLE_DATA_TABLE(gtk_widget_get_ancestor(GTK_WIDGET(area), data_table_get_type()));
+  g_auto(Pen) pen = pen_for_widget(GTK_WIDGET(area), cairo);
+  self->kind->draw(self->owner, row_at(self, gtk_list_item_get_position(item)), &pen, width, height);
+}
+
 /* An inscription's size ignores its text, so scrolling measures nothing. */
 static void on_setup(const Column *column, GtkListItem *item) {
-  gtk_list_item_set_child(
-      item, g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL));
+  const DataColumn *look = &column->table->kind->columns[column->index];
+  GtkWidget *cell = NULL;
+  if (look->is_drawn) {
+    cell = g_object_new(GTK_TYPE_DRAWING_AREA, "content-width", LEAST_DRAWN_WIDTH, NULL);
+    gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(cell), draw_cell, item, NULL);
+  } else {
+    cell = g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
+    gtk_inscription_set_min_chars(GTK_INSCRIPTION(cell), look->width ? 1 : LEAST_CHARACTERS);
+  }
+  gtk_list_item_set_child(item, cell);
 }
 
 static void write_cell(gpointer item, gpointer data, gpointer unused) {
@@ -42,9 +80,15 @@ static void write_cell(gpointer item, gpointer data, gpointer unused) {
   /* GTK may bind a row that the owner no longer has, while the table catches up. */
   if (gtk_list_item_get_position(item) >= self->count)
     return;
-  g_autofree char *text = self->kind->dup_text(self->owner, gtk_list_item_get_position(item), column->index);
+  GtkWidget *cell = gtk_list_item_get_child(item);
+  if (self->kind->columns[column->index].is_drawn) {
+    gtk_widget_queue_draw(cell);
+    return;
+  }
+  g_autofree char *text =
+      self->kind->dup_text(self->owner, row_at(self, gtk_list_item_get_position(item)), column->index);
   g_autofree char *valid = g_utf8_make_valid(text, -1);
-  gtk_inscription_set_text(GTK_INSCRIPTION(gtk_list_item_get_child(item)), valid);
+  gtk_inscription_set_text(GTK_INSCRIPTION(cell), valid);
 }
 
 static void on_bind(Column *column, GtkListItem *item) {
@@ -110,31 +154,60 @@ static void add_column(DataTable *self, guint index) {
   gtk_column_view_append_column(self->view, added);
 }
 
+static int compare_rows(gconstpointer one, gconstpointer other, gpointer descends) {
+  const SortedRow *a = descends ? other : one, *b = descends ? one : other;
+  return a->text ? strverscmp(a->text, b->text) : (a->amount > b->amount) - (a->amount < b->amount);
+}
+
+/* The sort is stable, so equal rows stay in the owner's order. */
+static void sort_rows(DataTable *self) {
+  gboolean descends = FALSE;
+  guint column = data_table_get_order(self, &descends);
+  g_array_set_size(self->order, 0);
+  for (guint row = 0; row < self->count; row++) {
+    SortedRow sorted = {.row = row, .amount = self->kind->get_amount(self->owner, row, column)};
+    if (self->kind->columns[column].sorts_by_text)
+      sorted.text = self->kind->dup_text(self->owner, row, column);
+    g_array_append_val(self->order, sorted);
+  }
+  g_array_sort_with_data(self->order, compare_rows, GINT_TO_POINTER(descends));
+  for (guint i = 0; i < self->order->len; i++)
+    g_clear_pointer(&g_array_index(self->order, SortedRow, i).text, g_free);
+}
+
 static void on_sorted(DataTable *self) {
-  if (gtk_widget_get_root(GTK_WIDGET(self)))
-    g_signal_emit_by_name(self, "sorted");
+  if (!gtk_widget_get_root(GTK_WIDGET(self)))
+    return;
+  guint chosen = self->chosen;
+  if (self->kind->get_amount) {
+    data_table_set_rows(self, self->count);
+    data_table_choose(self, chosen);
+  }
+  g_signal_emit_by_name(self, "sorted");
 }
 
 static void on_row_selected(DataTable *self) {
   if (self->is_choosing)
     return;
-  self->chosen = gtk_single_selection_get_selected(GTK_SINGLE_SELECTION(self->selection));
+  self->chosen = row_at(self, gtk_single_selection_get_selected(GTK_SINGLE_SELECTION(self->selection)));
   g_signal_emit_by_name(self, "chosen");
 }
 
-static void on_row_activated(DataTable *self, guint row) {
-  gtk_selection_model_select_item(self->selection, row, TRUE);
+static void on_row_activated(DataTable *self, guint position) {
+  gtk_selection_model_select_item(self->selection, position, TRUE);
   g_signal_emit_by_name(self, "activated");
 }
 
 static void data_table_init(DataTable *self) {
   self->cells = g_hash_table_new(NULL, NULL);
   self->model = row_model_new();
+  self->order = g_array_new(FALSE, FALSE, sizeof(SortedRow));
   self->chosen = NO_ROW;
 }
 
 static void finalize(GObject *object) {
   g_hash_table_unref(RIFFLE_DATA_TABLE(object)->cells);
+  g_array_unref(RIFFLE_DATA_TABLE(object)->order);
   g_free(RIFFLE_DATA_TABLE(object)->columns);
   G_OBJECT_CLASS(data_table_parent_class)->finalize(object);
 }
@@ -163,7 +236,8 @@ DataTable *data_table_new(const DataTableKind *kind, gpointer owner) {
   for (guint i = 0; i < kind->column_count; i++)
     add_column(self, i);
   if (!kind->is_inert)
-    gtk_column_view_sort_by_column(self->view, self->columns[0].view, GTK_SORT_ASCENDING);
+    gtk_column_view_sort_by_column(self->view, self->columns[kind->first_order].view,
+                                   kind->first_descends ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING);
   g_signal_connect_object(gtk_column_view_get_sorter(self->view), "changed", G_CALLBACK(on_sorted), self,
                           G_CONNECT_SWAPPED);
   g_signal_connect_object(self->selection, "selection-changed", G_CALLBACK(on_row_selected), self, G_CONNECT_SWAPPED);
@@ -176,9 +250,9 @@ static guint count_shown(DataTable *self) {
   return g_list_model_get_n_items(G_LIST_MODEL(self->model));
 }
 
-static void scroll_to(DataTable *self, guint row) {
-  if (row < count_shown(self))
-    gtk_widget_activate_action(gtk_widget_get_last_child(GTK_WIDGET(self->view)), "list.scroll-to-item", "u", row);
+static void scroll_to(DataTable *self, guint position) {
+  if (position < count_shown(self))
+    gtk_widget_activate_action(gtk_widget_get_last_child(GTK_WIDGET(self->view)), "list.scroll-to-item", "u", position);
 }
 
 /* Making widgets for all of GTK's rows at once would stall a frame, so an empty table fills in steps. */
@@ -196,6 +270,8 @@ static gboolean fill(GtkWidget *widget, GdkFrameClock *clock, gpointer unused) {
 /* The rows keep their widgets, and only their text changes. */
 void data_table_set_rows(DataTable *self, guint count) {
   self->count = count;
+  if (self->kind->get_amount)
+    sort_rows(self);
   data_table_choose(self, NO_ROW);
   row_model_resize(self->model, MIN(count, count_shown(self)));
   scroll_to(self, 0);
@@ -208,6 +284,12 @@ GtkColumnViewColumn *data_table_get_column(DataTable *self, guint column) {
   return self->columns[column].view;
 }
 
+/* GTK would leave room for a hidden column that has a fixed width. */
+void data_table_show_column(DataTable *self, guint column, gboolean is_shown) {
+  int width = self->kind->columns[column].width;
+  g_object_set(self->columns[column].view, "visible", is_shown, "fixed-width", is_shown && width ? width : -1, NULL);
+}
+
 guint data_table_get_chosen(DataTable *self) {
   return self->chosen;
 }
@@ -216,10 +298,16 @@ void data_table_choose(DataTable *self, guint row) {
   if (self->kind->is_inert)
     return;
   self->chosen = row;
+  guint position = position_of(self, row);
   self->is_choosing = TRUE;
-  gtk_single_selection_set_selected(GTK_SINGLE_SELECTION(self->selection), row < count_shown(self) ? row : NO_ROW);
+  gtk_single_selection_set_selected(GTK_SINGLE_SELECTION(self->selection),
+                                    position < count_shown(self) ? position : NO_ROW);
   self->is_choosing = FALSE;
-  scroll_to(self, row);
+  scroll_to(self, position);
+}
+
+void data_table_choose_first(DataTable *self) {
+  data_table_choose(self, self->count > 0 ? row_at(self, 0) : NO_ROW);
 }
 
 gboolean data_table_is_at_top(DataTable *self) {

@@ -4,6 +4,8 @@
  * the user has pressed Enter on the chosen row, or clicked it twice. */
 #pragma once
 
+#include "chart/pen.h"
+
 #include <adwaita.h>
 
 #define NO_ROW GTK_INVALID_LIST_POSITION
@@ -13,6 +15,8 @@ G_DECLARE_FINAL_TYPE(DataTable, data_table, RIFFLE, DATA_TABLE, AdwBin)
 typedef struct {
   const char *title;
   int width; /* 0 takes the rest */
+  gboolean is_drawn;
+  gboolean sorts_by_text; /* instead of by its amounts */
 } DataColumn;
 
 typedef struct {
@@ -20,16 +24,23 @@ typedef struct {
   const DataColumn *columns;
   guint column_count;
   gboolean is_inert; /* the user can neither sort it nor select a row */
+  guint first_order; /* the column that it is sorted by at first */
+  gboolean first_descends;
   /* The text may be any bytes. */
   char *(*dup_text)(gpointer owner, guint row, guint column);
+  /* With this function the table sorts the rows itself, and they keep the owner's numbers. Without it, the owner puts
+   * them in order when it hears "sorted". */
+  double (*get_amount)(gpointer owner, guint row, guint column);
+  void (*draw)(gpointer owner, guint row, const Pen *pen, int width, int height);
 } DataTableKind;
 
 DataTable *data_table_new(const DataTableKind *kind, gpointer owner);
 /* Call whenever the owner's rows have changed. It scrolls to the top, and selects nothing. */
 void data_table_set_rows(DataTable *self, guint count);
 GtkColumnViewColumn *data_table_get_column(DataTable *self, guint column);
+void data_table_show_column(DataTable *self, guint column, gboolean is_shown);
 
-/* The column that the user sorts by, which is at first column 0. */
+/* The column that the user sorts by. */
 guint data_table_get_order(DataTable *self, gboolean *descending);
 /* As a click on that header does. */
 void data_table_sort(DataTable *self, guint column);
@@ -39,4 +50,5 @@ GtkWidget *data_table_new_sort_button(DataTable *self);
 guint data_table_get_chosen(DataTable *self);
 /* Selects the row, or NO_ROW, and scrolls to it, with no signal. */
 void data_table_choose(DataTable *self, guint row);
+void data_table_choose_first(DataTable *self);
 gboolean data_table_is_at_top(DataTable *self);

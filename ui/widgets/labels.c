@@ -1,5 +1,7 @@
 #include "widgets/labels.h"
 
+#define PEN_FONT_SCALE 0.85
+
 GtkWidget *label_new(const char *text, const char *classes) {
   g_auto(GStrv) names = g_strsplit(classes, " ", -1);
   GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "css-classes", names, NULL);
@@ -35,6 +37,23 @@ GtkWidget *label_new_shrinking(const char *text, const char *classes) {
 
 void widget_set_accessible_name(GtkWidget *widget, const char *name) {
   gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+}
+
+GtkWidget *widget_with_class(GtkWidget *widget, const char *name) {
+  gtk_widget_add_css_class(widget, name);
+  return widget;
+}
+
+Pen pen_for_widget(GtkWidget *widget, cairo_t *cairo) {
+  Pen pen = {cairo, gtk_widget_create_pango_layout(widget, NULL)};
+  GtkStyleContext *style = gtk_widget_get_style_context(widget);
+  gtk_style_context_get_color(style, &pen.ink);
+  gtk_style_context_lookup_color(style, "view_bg_color", &pen.paper);
+  g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+  pango_attr_list_insert(attributes, pango_attr_scale_new(PEN_FONT_SCALE));
+  pango_attr_list_insert(attributes, pango_attr_font_features_new("tnum"));
+  pango_layout_set_attributes(pen.text, attributes);
+  return pen;
 }
 
 GtkWidget *box_new(GtkOrientation orientation, int spacing, ...) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "chart/pen.h"
+
 #include <gtk/gtk.h>
 
 /* Left-aligned plain text, with style classes that spaces separate. */
@@ -13,8 +15,14 @@ GtkWidget *icon_button_new(const char *icon, const char *name);
 GtkWidget *label_new_shrinking(const char *text, const char *classes);
 
 void widget_set_accessible_name(GtkWidget *widget, const char *name);
+/* Adds a style class, and returns the widget. */
+GtkWidget *widget_with_class(GtkWidget *widget, const char *name);
+/* A pen in the widget's colours and font, for the caller to clear. */
+Pen pen_for_widget(GtkWidget *widget, cairo_t *cairo);
 /* The children end with NULL. */
 GtkWidget *box_new(GtkOrientation orientation, int spacing, ...) G_GNUC_NULL_TERMINATED;
+/* A line of controls over a pane. The children end with NULL. */
+#define pane_header_new(...) widget_with_class(box_new(GTK_ORIENTATION_HORIZONTAL, 12, __VA_ARGS__), "pane-header")
 /* Scrolls up and down, and follows the focus. */
 GtkWidget *scroller_new(GtkWidget *child);
 /* A scroller of fixed width, for the far side of a page. */

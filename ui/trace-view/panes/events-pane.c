@@ -165,9 +165,7 @@ static void events_pane_init(EventsPane *self) {
                               "width-request", SEARCH_WIDTH, NULL);
   widget_set_accessible_name(GTK_WIDGET(self->search), "Filter Events");
   self->count = GTK_LABEL(label_new_shrinking("", "caption dim-label numeric"));
-  GtkWidget *header =
-      box_new(GTK_ORIENTATION_HORIZONTAL, 12, self->search, self->count, data_table_new_sort_button(self->table), NULL);
-  gtk_widget_add_css_class(header, "pane-header");
+  GtkWidget *header = pane_header_new(self->search, self->count, data_table_new_sort_button(self->table), NULL);
   adw_bin_set_child(ADW_BIN(self), box_new(GTK_ORIENTATION_VERTICAL, 0, header, self->table, NULL));
 }
 

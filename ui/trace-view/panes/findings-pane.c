@@ -2,13 +2,18 @@
 
 #include "diagnose/report.h"
 #include "support/units.h"
+#include "trace-view/panes/site-row.h"
 #include "widgets/labels.h"
 
 #include <math.h>
 
+#define SITES_SHOWN 3
+#define MOST_SITES 100
+
 struct _FindingsPane {
   AdwBin parent;
   AdwBin *trial, *list;
+  const Diagnosis *diagnosis;
 };
 
 G_DEFINE_FINAL_TYPE(FindingsPane, findings_pane, ADW_TYPE_BIN)
@@ -18,6 +23,35 @@ static GtkWidget *button_new(const char *label, const char *action, guint index,
                                    "action-target", g_variant_new_uint32(index), "tooltip-text", name, NULL);
   gtk_accessible_update_property(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, name, -1);
   return button;
+}
+
+static void append_sites(GtkBox *box, const Diagnosis *diagnosis, const Finding *finding, guint first, guint end) {
+  for (guint i = first; i < MIN(end, finding->sites->len); i++) {
+    const FindingSite *site = &g_array_index(finding->sites, FindingSite, i);
+    g_autofree char *cost = finding_dup_site_cost(finding, site);
+    gtk_box_append(box, site_row_new(diagnosis->side_tables, site->stack, cost));
+  }
+}
+
+/* Each site's source is read from its file, so the cheaper ones wait until the user asks. */
+static void on_more_sites(GtkExpander *more, GParamSpec *property, const Finding *finding) {
+  if (gtk_expander_get_child(more))
+    return;
+  FindingsPane *self = RIFFLE_FINDINGS_PANE(gtk_widget_get_ancestor(GTK_WIDGET(more), findings_pane_get_type()));
+  GtkBox *box = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 2));
+  append_sites(box, self->diagnosis, finding, SITES_SHOWN, MOST_SITES);
+  g_autofree char *rest = g_strdup_printf("Only the costliest %d sites are listed.", MOST_SITES);
+  if (finding->sites->len > MOST_SITES)
+    gtk_box_append(box, label_new(rest, "caption dim-label"));
+  gtk_expander_set_child(more, GTK_WIDGET(box));
+}
+
+static GtkWidget *more_sites_new(const Finding *finding) {
+  guint count = finding->sites->len - SITES_SHOWN;
+  g_autofree char *text = g_strdup_printf("%s more site%s", count_text(count).text, count == 1 ? "" : "s");
+  GtkWidget *more = widget_with_class(gtk_expander_new(text), "evidence");
+  g_signal_connect(more, "notify::expanded", G_CALLBACK(on_more_sites), (gpointer)finding);
+  return more;
 }
 
 static GtkWidget *card_new(const Diagnosis *diagnosis, guint index, gboolean can_fix) {
@@ -41,6 +75,9 @@ static GtkWidget *card_new(const Diagnosis *diagnosis, guint index, gboolean can
   GtkWidget *card = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 2, "css-classes",
                                  (const char *[]){"card", NULL}, NULL);
   gtk_box_append(GTK_BOX(card), GTK_WIDGET(heading));
+  append_sites(GTK_BOX(card), diagnosis, finding, 0, SITES_SHOWN);
+  if (finding->sites->len > SITES_SHOWN)
+    gtk_box_append(GTK_BOX(card), more_sites_new(finding));
   gtk_box_append(GTK_BOX(card), label_new_wrapping(finding->evidence, "evidence"));
   gtk_box_append(GTK_BOX(card), label_new_wrapping(remedy, "evidence"));
   return card;
@@ -49,6 +86,7 @@ static GtkWidget *card_new(const Diagnosis *diagnosis, guint index, gboolean can
 void findings_pane_show(FindingsPane *self, const Diagnosis *diagnosis, const char *excuse, gboolean can_fix) {
   GtkBox *list = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 8));
   adw_bin_set_child(self->list, GTK_WIDGET(list));
+  self->diagnosis = diagnosis;
   if (!diagnosis) {
     gtk_box_append(list, label_new_wrapping(excuse, "dim-label"));
     return;

@@ -8,7 +8,7 @@
 
 G_DECLARE_FINAL_TYPE(FindingsPane, findings_pane, RIFFLE, FINDINGS_PANE, AdwBin)
 
-/* Keeps nothing of the diagnosis. Where it is NULL, `excuse` says why. */
+/* The diagnosis must last until the next call. Where it is NULL, `excuse` says why. */
 void findings_pane_show(FindingsPane *self, const Diagnosis *diagnosis, const char *excuse, gboolean can_fix);
 /* NULL hides it. */
 void findings_pane_show_trial(FindingsPane *self, const FixTrial *trial);

@@ -2,18 +2,24 @@
 
 #include "chart/words.h"
 #include "device/opencl.h"
+#include "diagnose/report/site.h"
+#include "support/printable.h"
+#include "trace-view/panes/site-row.h"
 #include "trace-view/panes/stamp-bar.h"
 #include "trace-view/range-figures.h"
 #include "widgets/labels.h"
+
+#define MOST_ARGUMENTS 32
+/* A label is laid out whole, however little of it shows. */
+#define MOST_LOG_CHARACTERS 8000
 
 struct _SelectionPane {
   AdwBin parent;
   TimelineView *timeline;
   TraceModel *model;
-  GtkScrolledWindow *scroller;
   gboolean is_stale;
   /* The boxes of the page that is being built. */
-  GtkBox *page, *figures, *links;
+  GtkBox *page, *heading, *figures, *links;
 };
 
 G_DEFINE_FINAL_TYPE(SelectionPane, selection_pane, ADW_TYPE_BIN)
@@ -31,9 +37,9 @@ static void append_line(GtkBox *box, const char *text, const char *classes) {
 }
 
 static void start_page(SelectionPane *self, const char *title, const char *subtitle) {
-  GtkBox *heading = append_box(self->page, GTK_ORIENTATION_HORIZONTAL, 12);
-  append_line(heading, title, "heading");
-  append_line(heading, subtitle, "dim-label numeric");
+  self->heading = append_box(self->page, GTK_ORIENTATION_HORIZONTAL, 12);
+  append_line(self->heading, title, "heading");
+  append_line(self->heading, subtitle, "dim-label numeric");
   self->figures = append_box(self->page, GTK_ORIENTATION_HORIZONTAL, 28);
 }
 
@@ -86,19 +92,65 @@ static void add_links(SelectionPane *self, const Event *event, EventNumber comma
   }
 }
 
+static void add_work_size(SelectionPane *self, const KernelLaunch *launch) {
+  g_autofree char *sizes = launch_dup_sizes(launch);
+  add_figure(self, "Work size", sizes ? sizes : "");
+}
+
+static void add_arguments(SelectionPane *self, const KernelLaunch *launch) {
+  static const char *const accesses[] = {[0] = "is given",
+                                         [ARGUMENT_MAY_READ] = "may read",
+                                         [ARGUMENT_MAY_WRITE] = "may write",
+                                         [ARGUMENT_MAY_READ | ARGUMENT_MAY_WRITE] = "may read and write"};
+  for (guint32 i = 0; i < MIN(launch->count, MOST_ARGUMENTS); i++) {
+    const BufferArgument *argument = &launch->arguments[i];
+    g_autofree char *text =
+        g_strdup_printf("It %s %s of buffer %" G_GUINT64_FORMAT, accesses[argument->access % G_N_ELEMENTS(accesses)],
+                        size_text(argument->bytes).text, argument->buffer);
+    append_line(self->links, text, "caption numeric argument");
+  }
+  if (launch->reaches_more || launch->count > MOST_ARGUMENTS)
+    append_line(self->links, "It may also reach memory that is not listed", "caption dim-label argument");
+}
+
+static GtkWidget *build_log_new(const char *log) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  printable_append(text, log, strlen(log), FALSE);
+  if (g_utf8_strlen(text->str, -1) > MOST_LOG_CHARACTERS) {
+    g_string_truncate(text, (gsize)(g_utf8_offset_to_pointer(text->str, MOST_LOG_CHARACTERS) - text->str));
+    g_string_append(text, "…");
+  }
+  GtkWidget *label = label_new_wrapping(g_strchomp(text->str), "source build-log");
+  gtk_label_set_selectable(GTK_LABEL(label), TRUE);
+  return label;
+}
+
 static void show_event(SelectionPane *self, const Event *event) {
   const Timeline *timeline = trace_model_get_timeline(self->model);
   g_autofree char *title = event_dup_title(event);
   g_autofree char *lane = lane_dup_title(timeline, timeline_get_lane(timeline, event->lane));
   g_autofree char *subtitle = g_strdup_printf("%s on %s", event_kind_name(event->kind), lane);
   start_page(self, title, subtitle);
+  SideTables *tables = trace_get_side_tables(trace_model_get_trace(self->model));
+  const KernelLaunch *launch =
+      event->activity == ACTIVITY_KERNEL ? side_tables_get_launch(tables, event->launch) : NULL;
+  const char *log = event->activity == ACTIVITY_BUILD ? side_tables_get_log(tables, event->log) : NULL;
+  if (event->unreturned)
+    append_line(self->heading, "Never returned: its process ended inside it", "error");
   add_figure(self, "Failed", event->status < 0 ? opencl_status_name(event->status) : "");
   add_figure(self, "Start", instant_text(event->begin, 1).text);
-  add_figure(self, "Duration", length_text(event->end - event->begin).text);
+  add_figure(self, event->unreturned ? "Until the end" : "Duration", length_text(event->end - event->begin).text);
   add_figure(self, "Bytes", event->bytes ? size_text(event->bytes).text : "");
   add_figure(self, "Rate", event_get_rate(event) > 0 ? rate_text(event_get_rate(event), "B/s").text : "");
   add_figure(self, "Memory", event->memory ? memory_name(event->memory) : "");
   add_figure(self, "Call", event->blocking ? "blocking" : "");
+  g_autofree char *buffer = event->buffer ? g_strdup_printf("%" G_GUINT64_FORMAT, event->buffer) : g_strdup("");
+  add_figure(self, "Buffer", buffer);
+  add_work_size(self, launch);
+  if (event->stack)
+    gtk_box_append(self->page, site_row_new(tables, event->stack, NULL));
+  if (log)
+    gtk_box_append(self->page, build_log_new(log));
 
   gboolean is_command = event->kind == EVENT_COMMAND;
   EventNumber own = trace_model_get_selection(self->model)->event;
@@ -110,6 +162,8 @@ static void show_event(SelectionPane *self, const Event *event) {
                                           timeline_get_event(timeline, command)));
   self->links = append_box(columns, GTK_ORIENTATION_VERTICAL, 0);
   add_links(self, event, command);
+  if (launch)
+    add_arguments(self, launch);
 }
 
 static void add_named_figure(SelectionPane *self, const Figures *figures, Figure figure) {
@@ -124,11 +178,13 @@ static void add_time_with_share(SelectionPane *self, const Figures *figures, Fig
 
 static void show_range(SelectionPane *self, Span range) {
   Figures figures = range_figures_measure(trace_model_get_timeline(self->model), range);
-  gint64 precision = span_length(range) / 100;
   g_autofree char *title = g_strdup_printf("A range of %s", figure_text(&figures, FIGURE_TIME).text);
-  g_autofree char *subtitle = g_strdup_printf("From %s to %s", instant_text(range.begin, precision).text,
-                                              instant_text(range.end, precision).text);
+  g_autofree char *subtitle = range_dup_text(range);
   start_page(self, title, subtitle);
+  gtk_box_append(self->heading,
+                 g_object_new(GTK_TYPE_BUTTON, "label", "_Diagnose Range", "use-underline", TRUE, "action-name",
+                              "trace.diagnose-range", "tooltip-text", "Find What Costs Time in This Range", "hexpand",
+                              TRUE, "halign", GTK_ALIGN_END, NULL));
   add_time_with_share(self, &figures, FIGURE_TRANSFER_TIME);
   add_time_with_share(self, &figures, FIGURE_KERNEL_TIME);
   add_time_with_share(self, &figures, FIGURE_IDLE_TIME);
@@ -159,10 +215,10 @@ static void refresh(SelectionPane *self) {
     show_range(self, range);
   else
     gtk_box_append(self->page,
-                   label_new_wrapping("Click an event for its call, its stamps and what it waited for. Drag "
-                                      "along the ruler, or with Shift, for a range’s figures.",
+                   label_new_wrapping("Click an event for its site, its stamps and what it waited for. Drag "
+                                      "along the ruler, or with Shift, for a range’s figures and findings.",
                                       "dim-label"));
-  gtk_scrolled_window_set_child(self->scroller, GTK_WIDGET(self->page));
+  adw_bin_set_child(ADW_BIN(self), scroller_new(GTK_WIDGET(self->page)));
 }
 
 static void on_go(GtkWidget *pane, const char *action, GVariant *number) {
@@ -181,9 +237,7 @@ static void map(GtkWidget *widget) {
 }
 
 static void selection_pane_init(SelectionPane *self) {
-  self->scroller = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER, NULL);
   self->is_stale = TRUE;
-  adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->scroller));
 }
 
 static void selection_pane_class_init(SelectionPaneClass *class) {

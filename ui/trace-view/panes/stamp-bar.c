@@ -20,8 +20,7 @@ typedef struct {
 
 static void draw(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gpointer data) {
   const Stretch *stretch = data;
-  Pen pen = {cairo};
-  gtk_style_context_get_color(gtk_widget_get_style_context(GTK_WIDGET(area)), &pen.ink);
+  g_auto(Pen) pen = pen_for_widget(GTK_WIDGET(area), cairo);
   pen_set_ink(&pen, INK_FAINT);
   pen_fill(&pen, 0, 0, width, height);
   double scale = (width - NARROWEST_STRETCH) / (double)MAX(span_length(stretch->whole), 1);
