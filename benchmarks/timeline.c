@@ -7,6 +7,7 @@
 #include "trace-view/panes/event-query.h"
 #include "trace-view/panes/events-pane.h"
 #include "trace-view/trace-view.h"
+#include "widgets/labels.h"
 
 #include <time.h>
 
@@ -40,7 +41,7 @@ static void time_frames(TimelineView *view, gint64 length) {
   Span whole = timeline_view_get_whole(view);
   cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, gtk_widget_get_width(GTK_WIDGET(view)),
                                                         gtk_widget_get_height(GTK_WIDGET(view)));
-  g_auto(Pen) pen = timeline_view_make_pen(view, cairo_create(surface));
+  g_auto(Pen) pen = pen_for_widget(GTK_WIDGET(view), cairo_create(surface));
   double layout = 0, slowest = 0, paint = 0;
   for (int frame = 0; frame < FRAMES; frame++) {
     gint64 begin = whole.begin + (span_length(whole) - length) / FRAMES * frame;
