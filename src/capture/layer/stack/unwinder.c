@@ -1,6 +1,7 @@
 #include "capture/layer/stack/unwinder.h"
 
 #define UNW_LOCAL_ONLY
+#include <dlfcn.h>
 #include <execinfo.h>
 #include <fcntl.h>
 #include <libunwind.h>
@@ -31,6 +32,11 @@ static gboolean are_one_pipe(const int *ends) {
 }
 
 void unwinder_start(void) {
+  /* libunwind takes a lock in the last moments of a thread, which crashes a program built with ThreadSanitizer. */
+  if (dlsym(RTLD_DEFAULT, "__tsan_init")) {
+    uses_libc = TRUE;
+    return;
+  }
   /* The pipe of the first walk takes the two lowest free numbers, as this one does. */
   if (pipe2(pipe_ends, O_CLOEXEC) != 0) {
     uses_libc = TRUE;
