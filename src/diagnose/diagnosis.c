@@ -3,6 +3,7 @@
 #include "diagnose/no-verdict.h"
 #include "diagnose/rules/rules.h"
 #include "diagnose/totals.h"
+#include "diagnose/wall/wall-time.h"
 
 static const Choice verdicts[VERDICT_COUNT] = {
     [VERDICT_LINK] = {.name = "link-bound", .summary = "the link is busy"},
@@ -19,13 +20,30 @@ const char *verdict_activity(Verdict verdict) {
   return verdicts[verdict].summary;
 }
 
+const char *wall_part_name(WallPart part) {
+  static const char *const names[WALL_PART_COUNT] = {[WALL_RUN] = "run",
+                                                     [WALL_FIRST_BUILDS] = "first builds",
+                                                     [WALL_SETUP] = "set-up and release",
+                                                     [WALL_BEFORE_WORK] = "before the work",
+                                                     [WALL_AFTER_WORK] = "after it",
+                                                     [WALL_HASHING] = "hashing"};
+  return names[part];
+}
+
+double diagnosis_wall_seconds(const Diagnosis *diagnosis) {
+  double total = 0;
+  for (WallPart part = 0; part < WALL_PART_COUNT; part++)
+    total += diagnosis->wall_seconds[part];
+  return total;
+}
+
 double diagnosis_share(const Diagnosis *diagnosis, double seconds) {
   return diagnosis->seconds > 0 ? MIN(seconds / diagnosis->seconds, 1) : 0;
 }
 
 static gboolean is_costly(const Diagnosis *diagnosis, const Finding *finding) {
   return finding->seconds_lost > 0 &&
-         diagnosis_share(diagnosis, finding->seconds_lost) >= diagnosis->options.min_share_lost;
+         finding->seconds_lost >= diagnosis->options.min_share_lost * diagnosis->working_seconds;
 }
 
 static void apply_rule(const Rule *rule, const Ledger *ledger, Diagnosis *diagnosis) {
@@ -79,6 +97,7 @@ Diagnosis *diagnosis_new(OperationTable *table, const DiagnosisOptions *options)
   diagnosis->is_timed = !diagnosis->no_verdict;
   diagnosis->losses_are_least = ledger->devices_overlap;
   totals_measure(ledger, diagnosis);
+  wall_time_measure(ledger, diagnosis);
   diagnosis->profile = profile_measure(table, (Span){diagnosis->options.from, diagnosis->options.to});
   if (diagnosis->is_timed)
     diagnosis->no_verdict = no_verdict_dup_doubt(ledger, diagnosis);
@@ -90,6 +109,7 @@ Diagnosis *diagnosis_new(OperationTable *table, const DiagnosisOptions *options)
 
 void diagnosis_free(Diagnosis *diagnosis) {
   profile_clear(&diagnosis->profile);
+  g_array_unref(diagnosis->gaps);
   g_array_unref(diagnosis->maps);
   g_array_unref(diagnosis->findings);
   g_array_unref(diagnosis->unchecked);

@@ -43,6 +43,29 @@ static inline double transfer_total_rate(const TransferTotal *total) {
   return total->seconds > 0 ? (double)total->bytes / total->seconds : NAN;
 }
 
+/* The parts of a program's wall time, which add up to it. */
+typedef enum {
+  WALL_RUN,
+  WALL_FIRST_BUILDS,
+  WALL_SETUP,       /* all other OpenCL calls outside the run */
+  WALL_BEFORE_WORK, /* outside OpenCL, before the run ends */
+  WALL_AFTER_WORK,
+  WALL_HASHING, /* by the recorder */
+  WALL_PART_COUNT
+} WallPart;
+
+/* "first builds" */
+const char *wall_part_name(WallPart part);
+
+/* The pauses between the same two calls, as far as the devices stood idle in them. */
+typedef struct {
+  const char *after, *before;        /* the calls' names, which are static or interned */
+  guint32 after_stack, before_stack; /* indices of the side tables */
+  guint64 count;
+  double seconds;
+  double processor_seconds; /* of those, on a core; NAN where the trace does not say */
+} GapTotal;
+
 /* A rule that the trace cannot support. Both strings are static. */
 typedef struct {
   const char *rule, *reason;
@@ -59,6 +82,9 @@ typedef struct {
   char *devices;   /* their names */
   guint64 commands;
   double seconds;
+  double working_seconds; /* the run less its set-up and long pauses, of which a finding must cost its share */
+  double wall_seconds[WALL_PART_COUNT];
+  GArray *gaps; /* of GapTotal, the longest first: those from the first command to the last, or in the range */
   /* Why the trace supports no verdict, as a clause; else NULL. Where it is set, `verdict` means nothing. */
   char *no_verdict;
   /* Whether the trace's times can be judged. If not, there is no verdict, `busy_seconds` and the figures that need the
@@ -85,5 +111,7 @@ static inline const Finding *diagnosis_get_finding(const Diagnosis *diagnosis, g
   return &g_array_index(diagnosis->findings, Finding, index);
 }
 
+/* All parts of the wall time together. */
+double diagnosis_wall_seconds(const Diagnosis *diagnosis);
 /* A time as a share of the run, from 0 to 1. */
 double diagnosis_share(const Diagnosis *diagnosis, double seconds);

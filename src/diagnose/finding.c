@@ -118,6 +118,7 @@ void rule_note(RuleContext *context, const Operation *operation, gint64 loss) {
   finding->begin = is_first ? begin : MIN(finding->begin, begin);
   finding->end = is_first ? end : MAX(finding->end, end);
   if (is_first || loss > context->worst_loss) {
+    context->costliest = operation;
     context->worst_loss = loss;
     finding->worst_begin = begin;
     finding->worst_end = end;
@@ -186,7 +187,34 @@ void rule_set_remedy(RuleContext *context, const char *remedy) {
   finding->remedy = g_string_free(text, FALSE);
 }
 
+static void add_call_name(Sum *sum, const char *name) {
+  for (gsize i = 0; i < SUM_MAX_CALLS; i++) {
+    if (!sum->calls[i])
+      sum->calls[i] = name;
+    if (g_str_equal(sum->calls[i], name))
+      return;
+  }
+}
+
+char *sum_dup_calls(const Sum *sum) {
+  GString *text = g_string_new(sum->calls[0]);
+  for (gsize i = 1; i < SUM_MAX_CALLS && sum->calls[i]; i++) {
+    gboolean is_last = i + 1 == SUM_MAX_CALLS || !sum->calls[i + 1];
+    g_string_append_printf(text, "%s%s", is_last ? " and " : ", ", sum->calls[i]);
+  }
+  return g_string_free(text, FALSE);
+}
+
+gboolean sum_has_call(const Sum *sum, const char *part) {
+  for (gsize i = 0; i < SUM_MAX_CALLS && sum->calls[i]; i++) {
+    if (g_strrstr(sum->calls[i], part))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 void sum_add(Sum *sum, const Operation *operation) {
+  add_call_name(sum, operation->name);
   sum->count++;
   sum->bytes += operation->bytes;
   sum->nanoseconds += (double)operation_time(operation);

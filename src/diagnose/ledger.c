@@ -1,82 +1,12 @@
 #include "diagnose/ledger.h"
 
+#include "diagnose/wall/run.h"
 #include "support/sort.h"
 
-#define SHORTEST_BUILD (5000 * NS_PER_MICROSECOND)
 #define MAX_OPEN_MAPPINGS 8
 
 static gboolean is_transfer(const Operation *operation) {
   return is_mapping(operation) || crosses_link(operation);
-}
-
-static Span span_of_commands(const OperationTable *table) {
-  Span span = {G_MAXINT64, G_MININT64};
-  gboolean awaited = TRUE;
-  FOR_EACH_OPERATION(operation, table) {
-    gboolean counts = (is_command(operation) && !operation->is_setup) || is_filling_allocation(operation);
-    /* A wait that began after the last command had ended may still have met its hidden copy. */
-    if (counts || (operation->blocking && !awaited)) {
-      span.begin = MIN(span.begin, operation->call_begin);
-      span.end = MAX(span.end, MAX(operation->call_end, operation->end));
-      awaited = operation->blocking && operation->call_end >= span.end;
-    }
-  }
-  return span;
-}
-
-/* Drivers for processors compile a kernel at its first launch. */
-static gboolean may_compile(const OperationTable *table, const Operation *operation) {
-  return operation->first_launch && device_of(table, operation)->shares_host_memory;
-}
-
-/* A build is set-up, unless the program goes on with a kernel that it has run before: then it is part of the loop. */
-static void add_first_builds(const OperationTable *table, GArray *builds) {
-  gboolean next_kernel_is_new = TRUE;
-  for (guint i = table->operations->len; i-- > 0;) {
-    const Operation *operation = table_get_operation(table, i);
-    if (operation->activity == ACTIVITY_KERNEL)
-      next_kernel_is_new = operation->first_launch != 0;
-    else if (operation->activity == ACTIVITY_BUILD && (next_kernel_is_new || table->is_own))
-      spans_add(builds, operation->call_begin, operation->call_end);
-  }
-}
-
-static void add_builds_at_launch(const OperationTable *table, GArray *builds) {
-  gint64 busy_until = G_MININT64;
-  FOR_EACH_OPERATION(operation, table) {
-    gint64 ready = MAX(busy_until, operation->call_begin);
-    if (may_compile(table, operation) && operation->begin - ready > SHORTEST_BUILD)
-      spans_add(builds, ready, operation->begin);
-    if (operation->has_command)
-      busy_until = MAX(busy_until, operation->end);
-  }
-}
-
-static GArray *dup_run(const OperationTable *table) {
-  g_autoptr(GArray) whole = g_array_copy(table->searches);
-  g_autoptr(GArray) left_out = spans_new();
-  if (whole->len == 0) {
-    Span span = span_of_commands(table);
-    spans_add(whole, span.begin, span.end);
-  }
-  if (table->facts.dropped_records && table->operations->len > 0)
-    spans_add(left_out, G_MININT64, table_get_operation(table, 0)->call_begin);
-  add_first_builds(table, left_out);
-  add_builds_at_launch(table, left_out);
-  spans_settle(left_out);
-  return spans_dup_without(whole, left_out);
-}
-
-/* An end that was left open is the run's. */
-static GArray *dup_range(const OperationTable *table, const DiagnosisOptions *options) {
-  GArray *range = dup_run(table);
-  if (!diagnosis_options_have_range(options))
-    return range;
-  Span run = range->len > 0 ? (Span){spans_get(range, 0)->begin, spans_get(range, range->len - 1)->end} : (Span){0};
-  g_array_set_size(range, 0);
-  spans_add(range, options->from == G_MININT64 ? run.begin : options->from,
-            options->to == G_MAXINT64 ? run.end : options->to);
-  return range;
 }
 
 static guint count_passes(const Ledger *ledger) {
@@ -154,6 +84,15 @@ static void find_host_work(Ledger *ledger) {
     returned = MAX(returned, operation->call_end);
   }
   spans_settle(ledger->host_work);
+  g_autoptr(GArray) with_hashing = ledger->host_work;
+  ledger->host_work = spans_dup_without(with_hashing, ledger->table->hashing);
+}
+
+static void measure_gaps(const Ledger *ledger) {
+  for (guint i = 0; i < ledger->gaps->len; i++) {
+    Gap *gap = gaps_get(ledger->gaps, i);
+    gap->idle = spans_length_between(ledger->idle, gap_span(gap).begin, gap_span(gap).end);
+  }
 }
 
 /* Where commands of one kind run at once, the shared time goes to the one that started first. */
@@ -276,11 +215,14 @@ static void share_overhead(const Ledger *ledger, Stalls *of_mappings) {
 
 Ledger *ledger_new(OperationTable *table, const DiagnosisOptions *options) {
   mappings_pair(table);
+  run_mark_rebuilds(table);
+  GArray *gaps = gaps_new(table);
   Ledger *ledger = g_new(Ledger, 1);
   *ledger = (Ledger){.table = table,
                      .options = options,
                      .recorded_traffic = g_new(guint8, table->operations->len),
-                     .run = dup_range(table, options),
+                     .gaps = gaps,
+                     .run = run_dup_spans(table, gaps, options),
                      .host_work = g_array_copy(table->work),
                      .commands = g_ptr_array_new()};
   for (guint i = 0; i < table->operations->len; i++)
@@ -294,6 +236,8 @@ Ledger *ledger_new(OperationTable *table, const DiagnosisOptions *options) {
   ledger->idle = spans_dup_without(not_computing, transferring);
   g_clear_pointer(&not_computing, g_array_unref);
   find_host_work(ledger);
+  measure_gaps(ledger);
+  ledger->calm_share = 1 - (double)core_wait_within(table, ledger->idle) / (double)MAX(spans_length(ledger->idle), 1);
 
   g_autoptr(GArray) unhidden = spans_dup_without(ledger->run, ledger->host_work);
   share_exposed(ledger, TRUE, unhidden, ledger->computing);
@@ -308,6 +252,7 @@ void ledger_free(Ledger *ledger) {
   for (guint i = 0; i < ledger->table->operations->len; i++)
     table_get_operation(ledger->table, i)->traffic = ledger->recorded_traffic[i];
   g_free(ledger->recorded_traffic);
+  g_array_unref(ledger->gaps);
   g_array_unref(ledger->run);
   g_array_unref(ledger->computing);
   g_array_unref(ledger->host_work);

@@ -144,10 +144,19 @@ static double lead_of(const Diagnosis *diagnosis) {
   return diagnosis->busy_seconds[diagnosis->verdict] - next;
 }
 
+static gint64 time_worked_while_idle(const Ledger *ledger) {
+  gint64 worked = 0;
+  for (guint i = 0; i < ledger->gaps->len; i++) {
+    const Gap *gap = gaps_get(ledger->gaps, i);
+    worked += gap_idle_time_on_core(ledger->table, gap);
+  }
+  return worked;
+}
+
 /* The part of the verdict's time in which the device stood idle, and so may have waited for a thread without a core. */
 static gint64 idle_part_of(const Ledger *ledger, Verdict verdict) {
   if (verdict == VERDICT_HOST)
-    return spans_length(ledger->idle);
+    return spans_length(ledger->idle) - time_worked_while_idle(ledger);
   gint64 stalled = 0;
   FOR_EACH_OPERATION(operation, ledger->table) {
     if (verdict == VERDICT_LINK && is_bulk_transfer(operation) && !is_mapping(operation))

@@ -49,6 +49,7 @@ typedef struct {
   guint moves_chunk : 1;    /* of the gallery, in Riffle's own run */
   guint first_launch : 1;   /* of its kernel */
   guint is_setup : 1;       /* a map that pins or first touches a buffer, or its unmap */
+  guint is_rebuild : 1;     /* of a source that is built again and again */
   guint in_run : 1;         /* a rule that finds it needless takes it out */
   guint ran_alone : 1;      /* for half of its time or more */
   guint32 map;              /* of an unmap: the index of its map, plus 1 */

@@ -17,6 +17,8 @@ char *finding_dup_site_cost(const Finding *finding, const FindingSite *site);
 char *diagnosis_dup_times(const Diagnosis *diagnosis);
 /* The verdict's four shares: "link 97%, kernels 40%, host 2%, latency 1%" */
 char *diagnosis_dup_busy(const Diagnosis *diagnosis);
+/* "3.6 s: run 1.2 s, first builds 400 ms, before the work 2 s" */
+char *diagnosis_dup_wall(const Diagnosis *diagnosis);
 /* What stands in place of findings where there is none. */
 char *diagnosis_dup_all_clear(const Diagnosis *diagnosis);
 

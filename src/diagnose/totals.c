@@ -84,6 +84,41 @@ static void add_overhead(const Operation *operation, double *busy) {
     busy[VERDICT_HOST] += (double)operation->exposed;
 }
 
+/* The time beyond their latency in which launches and waits stalled, and the rare pauses between them in which the host
+ * did no work. */
+static gint64 time_of_unexplained_stalls(const Ledger *ledger) {
+  gint64 stalled = 0, paused = 0;
+  guint launches = 0;
+  FOR_EACH_OPERATION(operation, ledger->table) {
+    gboolean launches_again = operation->activity == ACTIVITY_KERNEL && !operation->first_launch;
+    launches += operation->in_run && launches_again;
+    if (launches_again || operation->activity == ACTIVITY_WAIT || operation->activity == ACTIVITY_FLUSH)
+      stalled += MAX(operation->overhead - LONGEST_LATENCY, 0);
+  }
+  guint pauses = 0;
+  for (guint i = 0; i < ledger->gaps->len; i++) {
+    const Gap *gap = gaps_get(ledger->gaps, i);
+    gint64 length = span_length(gap_span(gap));
+    pauses += gap->idle > 0;
+    if (gap->idle > 0 && length < LONG_PAUSE)
+      paused += MAX(length - gap_time_on_core(ledger->table, gap), 0);
+  }
+  return stalled + (10 * pauses < launches ? paused : 0);
+}
+
+/* On a busy host some launches and wake-ups wait long for a core. If latency leads without those waits, they are more
+ * of the same, and not the host's work. */
+static void count_core_waits_as_latency(const Ledger *ledger, double *busy) {
+  if (!ledger->table->facts.has_details)
+    return;
+  gint64 stalled = time_of_unexplained_stalls(ledger), waited = core_wait_within(ledger->table, ledger->idle);
+  double moved = MIN((double)MIN(stalled, waited), busy[VERDICT_HOST]);
+  if (busy[VERDICT_LATENCY] <= MAX(busy[VERDICT_HOST] - moved, MAX(busy[VERDICT_KERNEL], busy[VERDICT_LINK])))
+    return;
+  busy[VERDICT_HOST] -= moved;
+  busy[VERDICT_LATENCY] += moved;
+}
+
 static void measure_busy_times(const Ledger *ledger, Diagnosis *diagnosis) {
   const MappingDoubts *doubts = &ledger->doubts;
   double busy[VERDICT_COUNT] = {0};
@@ -103,6 +138,8 @@ static void measure_busy_times(const Ledger *ledger, Diagnosis *diagnosis) {
   busy[VERDICT_LINK] += (double)spans_common_length(ledger->run, bulk_transfers);
   busy[VERDICT_HOST] += (double)spans_common_length(ledger->run, ledger->host_work);
   busy[VERDICT_HOST] += (double)(doubts->waited_in_copies + doubts->on_busy_host + doubts->without_evidence);
+  busy[VERDICT_KERNEL] = diagnosis->figures.of[FIGURE_KERNEL_TIME] * NS_PER_SECOND;
+  count_core_waits_as_latency(ledger, busy);
   for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
     diagnosis->busy_seconds[verdict] = to_seconds(busy[verdict]);
   diagnosis->busy_seconds[VERDICT_KERNEL] = diagnosis->figures.of[FIGURE_KERNEL_TIME];

@@ -150,7 +150,8 @@ typedef struct {
       guint64 waits[TRACE_MAX_WAITS];
       guint64 other_buffer; /* the far end of a copy */
       guint64 host_address; /* read, written, mapped, unmapped, or given to an allocation */
-      /* The nanoseconds that its thread spent on a core. Only calls that may hide a copy or allocate are measured. */
+      /* The nanoseconds that its thread spent on a core. Only polls, allocations and calls that may hide a copy are
+       * measured. */
       gint64 processor_time;
       /* The same for the pause since its thread's last call, if that lasted MEASURED_PAUSE or longer. */
       gint64 pause_processor_time;

@@ -59,6 +59,8 @@ static _Thread_local struct {
   gint64 began;
   gint64 read_at, processor_time;
 } thread_pause;
+/* The processor time at which its latest run of polls began. */
+static _Thread_local gint64 processor_time_before_polls;
 
 static void begin_pause(gint64 now) {
   thread_pause.began = now;
@@ -93,16 +95,21 @@ TraceRecord call_begin(const char *name, Activity activity) {
   call.pause_processor_time = end_pause(call.begin);
   if (may_hide_copy(activity) || activity == ACTIVITY_ALLOCATE)
     call.processor_time = read_clock(CLOCK_THREAD_CPUTIME_ID);
+  if (activity == ACTIVITY_POLL)
+    processor_time_before_polls = read_clock(CLOCK_THREAD_CPUTIME_ID);
   return call;
 }
 
 void call_returned(TraceRecord *call, cl_int status) {
-  if (call->processor_time)
+  if (call->processor_time && call->activity != ACTIVITY_POLL)
     call->processor_time = read_clock(CLOCK_THREAD_CPUTIME_ID) - call->processor_time;
   call->end = read_clock(CLOCK_MONOTONIC);
   call->status = status;
   log_close_call(call);
   begin_pause(call->end);
+  /* A run of polls returns many times, so the latest reading has to do. */
+  if (call->activity == ACTIVITY_POLL)
+    call->processor_time = MAX(thread_pause.processor_time - processor_time_before_polls, 0);
 }
 
 void call_log(const TraceRecord *call) {

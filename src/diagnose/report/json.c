@@ -141,6 +141,35 @@ static void describe_profile(const Diagnosis *diagnosis, json_object *object) {
   json_set_count(object, "unreleased_bytes", profile->unreleased_bytes);
 }
 
+static void describe_wall_time(const Diagnosis *diagnosis, json_object *object) {
+  static const char *const keys[WALL_PART_COUNT] = {[WALL_RUN] = "run",
+                                                    [WALL_FIRST_BUILDS] = "first_builds",
+                                                    [WALL_SETUP] = "setup",
+                                                    [WALL_BEFORE_WORK] = "before_work",
+                                                    [WALL_AFTER_WORK] = "after_work",
+                                                    [WALL_HASHING] = "hashing"};
+  json_set_number(object, "total", diagnosis_wall_seconds(diagnosis));
+  for (WallPart part = 0; part < WALL_PART_COUNT; part++)
+    json_set_number(object, keys[part], diagnosis->wall_seconds[part]);
+}
+
+static void describe_call(const Diagnosis *diagnosis, const char *name, guint32 stack, json_object *object) {
+  json_set_text(object, "name", name);
+  add_site(diagnosis, stack, object);
+}
+
+static void describe_gaps(const Diagnosis *diagnosis, json_object *list) {
+  for (guint i = 0; i < MIN(diagnosis->gaps->len, MOST_SITES); i++) {
+    const GapTotal *gap = &g_array_index(diagnosis->gaps, GapTotal, i);
+    json_object *object = json_append_object(list);
+    describe_call(diagnosis, gap->after, gap->after_stack, json_add_object(object, "after"));
+    describe_call(diagnosis, gap->before, gap->before_stack, json_add_object(object, "before"));
+    json_set_count(object, "count", gap->count);
+    json_set_number(object, "seconds", gap->seconds);
+    json_set_number(object, "processor_seconds", gap->processor_seconds);
+  }
+}
+
 void diagnosis_print_json(const Diagnosis *diagnosis, FILE *stream) {
   static const char *const busy_keys[VERDICT_COUNT] = {"link", "kernel", "host", "latency"};
   g_autoptr(json_object) document = json_new_document(DIAGNOSIS_FORMAT);
@@ -158,6 +187,8 @@ void diagnosis_print_json(const Diagnosis *diagnosis, FILE *stream) {
   }
   json_set_number(document, "seconds", diagnosis->seconds);
   json_set_count(document, "commands", diagnosis->commands);
+  describe_wall_time(diagnosis, json_add_object(document, "wall_seconds"));
+  describe_gaps(diagnosis, json_add_array(document, "gaps"));
   json_object *busy = json_add_object(document, "busy_seconds");
   for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
     json_set_number(busy, busy_keys[verdict], diagnosis->busy_seconds[verdict]);

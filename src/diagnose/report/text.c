@@ -10,6 +10,7 @@
 #define MOST_EVENTS 4
 #define MOST_SITES 3
 #define MOST_PROFILE_ROWS 5
+#define LEAST_SHARE_OF_GAPS 0.01
 
 static void print_shares(const Diagnosis *diagnosis, FILE *stream) {
   g_autofree char *busy = diagnosis_dup_busy(diagnosis);
@@ -37,7 +38,7 @@ static void print_health(const Diagnosis *diagnosis, FILE *stream) {
 static char *dup_extent(const Diagnosis *diagnosis) {
   const DiagnosisOptions *options = &diagnosis->options;
   if (!diagnosis_options_have_range(options))
-    return g_strdup(diagnosis->is_own ? "without set-up" : "from the first command to the last, without first builds");
+    return g_strdup(diagnosis->is_own ? "without set-up" : "from the first command to the last, without start-up");
   ShortText from = duration_text(to_seconds((double)options->from)),
             to = duration_text(to_seconds((double)options->to));
   return g_strdup_printf("from %s to %s", options->from == G_MININT64 ? "the start" : from.text,
@@ -55,6 +56,9 @@ static void print_run(const Diagnosis *diagnosis, FILE *stream) {
   g_autofree char *extent = dup_extent(diagnosis);
   fprintf(stream, "Run      %s and %s command%s, %s\n", duration_text(diagnosis->seconds).text,
           count_text(diagnosis->commands).text, diagnosis->commands == 1 ? "" : "s", extent);
+  g_autofree char *wall = diagnosis_dup_wall(diagnosis);
+  if (!diagnosis_options_have_range(&diagnosis->options))
+    print_paragraph(stream, "Wall     ", wall);
   if (diagnosis->is_timed)
     print_shares(diagnosis, stream);
   if (diagnosis->facts.dropped_records)
@@ -188,6 +192,26 @@ static void print_unchecked(const Diagnosis *diagnosis, FILE *stream) {
   }
 }
 
+static char *dup_call_cell(const Diagnosis *diagnosis, const char *name, guint32 stack) {
+  g_autofree char *site = dup_site_cell(diagnosis, stack);
+  return g_strjoin(" at ", name, site, NULL);
+}
+
+static void print_gaps(const Diagnosis *diagnosis, FILE *stream) {
+  g_autoptr(TextTable) table = text_table_new("lrrrl");
+  text_table_add_row(table, (const char *[]){"Idle after", "Count", "Total", "On a core", "Until"});
+  for (guint i = 0; i < MIN(diagnosis->gaps->len, MOST_PROFILE_ROWS); i++) {
+    const GapTotal *gap = &g_array_index(diagnosis->gaps, GapTotal, i);
+    if (diagnosis_share(diagnosis, gap->seconds) < LEAST_SHARE_OF_GAPS)
+      break;
+    g_autofree char *after = dup_call_cell(diagnosis, gap->after, gap->after_stack);
+    ShortText on_core = isnan(gap->processor_seconds) ? (ShortText){"-"} : duration_text(gap->processor_seconds);
+    text_table_add_row(table, (const char *[]){after, count_text(gap->count).text, duration_text(gap->seconds).text,
+                                               on_core.text, gap->before});
+  }
+  text_table_print(table, stream);
+}
+
 void diagnosis_print(const Diagnosis *diagnosis, FILE *stream) {
   print_health(diagnosis, stream);
   print_run(diagnosis, stream);
@@ -197,6 +221,7 @@ void diagnosis_print(const Diagnosis *diagnosis, FILE *stream) {
   for (guint i = 0; i < diagnosis->findings->len; i++)
     print_finding(diagnosis, i, stream);
   print_transfers(diagnosis, stream);
+  print_gaps(diagnosis, stream);
   print_entries(diagnosis, "Kernel", diagnosis->profile.kernels, stream);
   print_entries(diagnosis, "Call", diagnosis->profile.calls, stream);
   print_buffers(diagnosis, stream);

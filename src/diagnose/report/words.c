@@ -94,6 +94,16 @@ char *diagnosis_dup_busy(const Diagnosis *diagnosis) {
                          percent(diagnosis, busy[VERDICT_LATENCY]));
 }
 
+char *diagnosis_dup_wall(const Diagnosis *diagnosis) {
+  GString *text = g_string_new(duration_text(diagnosis_wall_seconds(diagnosis)).text);
+  for (WallPart part = 0; part < WALL_PART_COUNT; part++) {
+    if (part == WALL_RUN || diagnosis->wall_seconds[part] > 0)
+      g_string_append_printf(text, "%s %s %s", part == WALL_RUN ? ":" : ",", wall_part_name(part),
+                             duration_text(diagnosis->wall_seconds[part]).text);
+  }
+  return g_string_free(text, FALSE);
+}
+
 char *diagnosis_dup_all_clear(const Diagnosis *diagnosis) {
   if (!diagnosis->is_timed)
     return g_strdup("This trace cannot show where time is lost");

@@ -3,7 +3,6 @@
 
 /* PCIe 4 x16. */
 #define ASSUMED_LINK_RATE 25e9
-#define ASSUMED_MEMCPY_RATE 10e9
 /* From this size on, a pinned transfer shows what the link can do. */
 #define TELLING_BYTES (4 * MIB)
 

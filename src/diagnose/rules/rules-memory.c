@@ -8,11 +8,24 @@
 
 static gboolean is_bulk_heap_transfer(const Operation *operation) {
   return is_bulk_transfer(operation) && is_host_transfer(operation) && operation->has_command &&
-         operation->memory == MEMORY_HEAP;
+         operation->memory == MEMORY_HEAP && !has_narrow_rows(operation);
 }
 
 static gboolean is_shared(const RuleContext *context, const Operation *operation) {
   return device_of(context->table, operation)->shares_host_memory;
+}
+
+/* NULL where the trace did not see the buffer made. */
+static const Operation *find_allocation(const OperationTable *table, guint64 buffer) {
+  FOR_EACH_OPERATION(operation, table) {
+    if (buffer && operation->activity == ACTIVITY_ALLOCATE && operation->id == buffer)
+      return operation;
+  }
+  return NULL;
+}
+
+static const char *map_call_for(const RuleContext *context) {
+  return rule_get_form(context) == FORM_IMAGE ? "clEnqueueMapImage" : "clEnqueueMapBuffer";
 }
 
 static gboolean has_time_left(const Operation *operation) {
@@ -91,8 +104,11 @@ void inquire_map_readback(RuleContext *context) {
     return;
   g_autofree char *text = sum_dup_text(&maps, "map", "maps");
   rule_set_evidence(context, "With CL_MAP_WRITE the driver first fetches what the buffer holds: %s.", text);
-  rule_set_remedy(context, "Where the host overwrites the whole region, pass CL_MAP_WRITE_INVALIDATE_REGION to "
-                           "clEnqueueMapBuffer in place of CL_MAP_WRITE.");
+  g_autofree char *remedy = g_strdup_printf(
+      "Where the host overwrites the whole region, pass CL_MAP_WRITE_INVALIDATE_REGION to %s in place of %s.",
+      map_call_for(context),
+      context->costliest->map_flags & TRACE_MAP_READ ? "CL_MAP_READ | CL_MAP_WRITE" : "CL_MAP_WRITE");
+  rule_set_remedy(context, remedy);
 }
 
 /* The upload that ends a mapping which was read back is left to the rule map-readback, unless its event hides it or it
@@ -110,6 +126,30 @@ static void advise_explicit_copies(RuleContext *context, const Operation *operat
     rule_add_option(context, "transfer", is_shared(context, operation) ? "zero-copy" : "staged");
   else if (operation->activity == ACTIVITY_MAP)
     rule_add_option(context, "readback", "read-pinned");
+}
+
+static void advise_against_copying_maps(RuleContext *context) {
+  const Operation *mapping = context->costliest, *allocation = find_allocation(context->table, mapping->buffer);
+  gboolean is_image = mapping->form == FORM_IMAGE || (allocation && allocation->form == FORM_IMAGE);
+  g_autoptr(GString) remedy = g_string_new(NULL);
+  g_string_printf(remedy, "This %s is not zero-copy. ", is_image ? "image" : "buffer");
+  if (!is_shared(context, mapping))
+    g_string_append_printf(
+        remedy,
+        "%s mapped, and move chunks from or to it with non-blocking %s on a queue of their own, so that kernels hide "
+        "them. Or map",
+        mapping->memory == MEMORY_ALLOC_HOST && !is_image ? "Let the kernels use a plain buffer, keep this one"
+                                                          : "Keep a CL_MEM_ALLOC_HOST_PTR buffer",
+        is_image ? "clEnqueueWriteImage or clEnqueueReadImage" : "clEnqueueWriteBuffer or clEnqueueReadBuffer");
+  else if (is_image)
+    g_string_append(remedy, "Drivers keep images in a layout of their own, unless they are made over a buffer. Or map");
+  else if (mapping->memory != MEMORY_USE_HOST)
+    g_string_append(remedy, "Create it with CL_MEM_USE_HOST_PTR on memory aligned to 4096 bytes, which a device that "
+                            "shares the host's memory uses in place. Or map");
+  else
+    g_string_append(remedy, "Map");
+  g_string_append(remedy, " only the part that changes. Some drivers stop copying below a certain size.");
+  rule_set_remedy(context, remedy->str);
 }
 
 void inquire_hidden_copy(RuleContext *context) {
@@ -137,16 +177,39 @@ void inquire_hidden_copy(RuleContext *context) {
   rule_set_evidence(context, "%s: the time of a copy. Events report %s of it%s.", text,
                     duration_text(to_seconds(shown)).text,
                     shown < copies.nanoseconds / 2 ? "; only the host's clock shows the rest" : "");
-  rule_set_remedy(context,
-                  "This buffer is not zero-copy. Keep a CL_MEM_ALLOC_HOST_PTR buffer mapped and move chunks with "
-                  "non-blocking clEnqueueWriteBuffer or clEnqueueReadBuffer on a queue of their own, so that kernels "
-                  "hide them; or map only the part that changes. Some drivers stop copying below a certain size.");
+  advise_against_copying_maps(context);
+}
+
+static void advise_memory_in_place(RuleContext *context, const Sum *copies) {
+  const Operation *copy = context->costliest, *allocation = find_allocation(context->table, copy->buffer);
+  if (is_filling_allocation(copy)) {
+    rule_set_remedy(context,
+                    "Pass CL_MEM_USE_HOST_PTR in place of CL_MEM_COPY_HOST_PTR, with memory that is aligned to "
+                    "4096 bytes and outlives its use on the device.");
+    return;
+  }
+  g_autofree char *calls = sum_dup_calls(copies);
+  g_autoptr(GString) remedy = g_string_new(NULL);
+  if (allocation && allocation->memory == MEMORY_SVM)
+    g_string_append(remedy, "Work in the shared virtual memory itself, between clEnqueueSVMMap and clEnqueueSVMUnmap,");
+  else if (allocation && memory_is_pinned(allocation->memory))
+    g_string_printf(remedy, "The data already lies in the host's memory. Work on it there, through %s,",
+                    map_call_for(context));
+  else if (rule_get_form(context) == FORM_IMAGE)
+    g_string_append(remedy, "Create the images with CL_MEM_ALLOC_HOST_PTR, or over a buffer in the host's memory, and "
+                            "use clEnqueueMapImage");
+  else
+    g_string_append(remedy, "Create the buffers with CL_MEM_USE_HOST_PTR on memory aligned to 4096 bytes, or with "
+                            "CL_MEM_ALLOC_HOST_PTR, and use clEnqueueMapBuffer");
+  g_string_append_printf(remedy, " in place of the copies by %s.", calls);
+  rule_set_remedy(context, remedy->str);
 }
 
 void inquire_shared_copy(RuleContext *context) {
   Sum copies = {0};
   FOR_EACH_OPERATION(operation, context->table) {
-    if (!is_bulk_transfer(operation) || is_mapping(operation) || !is_shared(context, operation))
+    if (!is_bulk_transfer(operation) || is_mapping(operation) || !is_shared(context, operation) ||
+        has_narrow_rows(operation))
       continue;
     sum_add(&copies, operation);
     /* A map has the same overhead, so only the copy itself is saved. */
@@ -160,19 +223,14 @@ void inquire_shared_copy(RuleContext *context) {
     return;
   g_autofree char *text = sum_dup_text(&copies, "copy", "copies");
   rule_set_evidence(context, "The device can use the host's memory in place, yet %s.", text);
-  rule_set_remedy(context, rule_get_form(context) == FORM_IMAGE
-                               ? "Create the images with CL_MEM_ALLOC_HOST_PTR, or over a buffer that has it, and "
-                                 "use clEnqueueMapImage in place of clEnqueueWriteImage and clEnqueueReadImage."
-                               : "Create the buffers with CL_MEM_ALLOC_HOST_PTR, or CL_MEM_USE_HOST_PTR on memory "
-                                 "aligned to 4096 bytes, and use clEnqueueMapBuffer in place of "
-                                 "clEnqueueWriteBuffer, clEnqueueReadBuffer and CL_MEM_COPY_HOST_PTR.");
+  advise_memory_in_place(context, &copies);
 }
 
 static gboolean is_pageable(const RuleContext *context, const Operation *operation, ReferenceRate reference_rate) {
   gboolean may_be_heap = operation->memory == MEMORY_HEAP ||
                          (operation->memory == MEMORY_UNKNOWN && reference_rate.source == REFERENCE_RATE_MEASURED);
   return may_be_heap && is_bulk_transfer(operation) && is_host_transfer(operation) && operation->has_command &&
-         !is_shared(context, operation);
+         !is_shared(context, operation) && !has_narrow_rows(operation);
 }
 
 void inquire_pageable(RuleContext *context) {
@@ -202,10 +260,13 @@ void inquire_pageable(RuleContext *context) {
                         ? "memory that only its rate shows to be pageable"
                         : "heap memory",
                     text, against);
+  g_autofree char *calls = sum_dup_calls(&slow);
+  const Operation *target = find_allocation(context->table, context->costliest->buffer);
   g_autofree char *remedy =
-      g_strdup_printf("Create a buffer with CL_MEM_ALLOC_HOST_PTR, map it once with clEnqueueMapBuffer, keep the data "
-                      "there, and give that pointer to %s.",
-                      rule_get_form(context) == FORM_IMAGE ? "clEnqueueWriteImage and clEnqueueReadImage"
-                                                           : "clEnqueueWriteBuffer and clEnqueueReadBuffer");
+      g_strdup_printf("%s, map it once with clEnqueueMapBuffer, keep the data there, and give that pointer to %s.",
+                      target && target->memory == MEMORY_ALLOC_HOST
+                          ? "Only the host's side of a transfer needs pinning. Create a second buffer like this one"
+                          : "Create a buffer with CL_MEM_ALLOC_HOST_PTR",
+                      calls);
   rule_set_remedy(context, remedy);
 }

@@ -65,6 +65,27 @@ static const char *needs_idle_cores(const Ledger *ledger) {
              : "only the host's clock shows slow maps, and the trace cannot tell copying from waiting for a core";
 }
 
+/* Riffle's own engine has none of the faults that only these details show. */
+static gboolean lacks_details(const Ledger *ledger) {
+  return !ledger->table->facts.has_details && !ledger->table->is_own;
+}
+
+static const char *needs_sources(const Ledger *ledger) {
+  return lacks_details(ledger) ? "the trace does not say what each build built" : NULL;
+}
+
+static const char *needs_polls(const Ledger *ledger) {
+  return lacks_details(ledger) ? "the trace has no polls" : NULL;
+}
+
+static const char *needs_launches(const Ledger *ledger) {
+  return lacks_details(ledger) ? "the trace does not say how kernels were launched" : NULL;
+}
+
+static const char *needs_pauses(const Ledger *ledger) {
+  return lacks_details(ledger) ? "the trace does not say whether the host worked between its calls" : NULL;
+}
+
 static const Rule rules[] = {
     {.choice = {.name = "device-memory-exhausted", .summary = "The device ran out of memory"},
      .inquire = inquire_exhaustion,
@@ -103,12 +124,18 @@ static const Rule rules[] = {
     {.choice = {.name = "hidden-copy", .summary = "Maps or unmaps copy their bytes"},
      .inquire = inquire_hidden_copy,
      .why_unsupported = needs_idle_cores},
-    {.choice = {.name = "copy-on-shared-memory", .summary = "Data is copied within memory that the device shares"},
-     .inquire = inquire_shared_copy,
-     .why_unsupported = needs_kind_of_device},
+    {.choice = {.name = "repeated-build", .summary = "One source is built again and again"},
+     .inquire = inquire_rebuilds,
+     .why_unsupported = needs_sources},
+    {.choice = {.name = "polling", .summary = "Polling notices late that commands have ended"},
+     .inquire = inquire_polling,
+     .why_unsupported = needs_polls},
     {.choice = {.name = "buffer-churn", .summary = "Buffers are made and released in a loop"},
      .inquire = inquire_churn,
      .why_unsupported = needs_buffers},
+    {.choice = {.name = "copy-on-shared-memory", .summary = "Data is copied within memory that the device shares"},
+     .inquire = inquire_shared_copy,
+     .why_unsupported = needs_kind_of_device},
     {.choice = {.name = "pageable-transfer", .summary = "Transfers use pageable memory"},
      .inquire = inquire_pageable,
      .why_unsupported = needs_kind_of_memory},
@@ -119,6 +146,12 @@ static const Rule rules[] = {
     {.choice = {.name = "narrow-link", .summary = "The link is slower than the card allows"},
      .inquire = inquire_narrow_link},
     {.choice = {.name = "no-overlap", .summary = "Transfers and kernels take turns"}, .inquire = inquire_no_overlap},
+    {.choice = {.name = "small-kernels", .summary = "Kernels are too short to keep the device busy"},
+     .inquire = inquire_small_kernels,
+     .why_unsupported = needs_launches},
+    {.choice = {.name = "host-gap", .summary = "The device idles while the host works or sleeps"},
+     .inquire = inquire_host_gap,
+     .why_unsupported = needs_pauses},
 };
 
 const Choices rule_choices = CHOICES("rule", rules);

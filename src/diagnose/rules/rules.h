@@ -7,14 +7,18 @@
 
 /* What a command takes on a card, whatever its size. */
 #define FIXED_COMMAND_TIME (10 * NS_PER_MICROSECOND)
+/* What is left of a call that no longer blocks, or of the first use of a buffer or a kernel. */
+#define ENQUEUE_TIME (4 * NS_PER_MICROSECOND)
+#define ASSUMED_MEMCPY_RATE 10e9
 
 /* One rule's look at one run. */
 typedef struct {
   const Ledger *ledger;
   OperationTable *table;
-  Finding finding;          /* it is reported only if the rule gives it evidence */
-  GHashTable *site_numbers; /* stack -> its place in the finding's sites, from 1 */
-  const char *unchecked;    /* static: why the rule could not judge what it saw, where it reports nothing */
+  Finding finding;            /* it is reported only if the rule gives it evidence */
+  GHashTable *site_numbers;   /* stack -> its place in the finding's sites, from 1 */
+  const char *unchecked;      /* static: why the rule could not judge what it saw, where it reports nothing */
+  const Operation *costliest; /* of those noted */
   gint64 worst_loss;
   gint64 loss_by_form[FORM_COUNT];
 } RuleContext;
@@ -39,6 +43,10 @@ void inquire_hidden_copy(RuleContext *context);
 void inquire_shared_copy(RuleContext *context);
 void inquire_pageable(RuleContext *context);
 void inquire_narrow_link(RuleContext *context);
+void inquire_rebuilds(RuleContext *context);
+void inquire_polling(RuleContext *context);
+void inquire_small_kernels(RuleContext *context);
+void inquire_host_gap(RuleContext *context);
 void inquire_churn(RuleContext *context);
 void inquire_sync(RuleContext *context);
 void inquire_small_transfers(RuleContext *context);
@@ -72,12 +80,15 @@ void rule_set_evidence(RuleContext *context, const char *format, ...) G_GNUC_PRI
 void rule_set_remedy(RuleContext *context, const char *remedy);
 void rule_add_option(RuleContext *context, const char *name, const char *value);
 
+#define SUM_MAX_CALLS 6
+
 /* Operations, added up for evidence. */
 typedef struct {
   guint64 count, bytes;
   double nanoseconds; /* for which they ran or kept the device waiting, less what earlier rules have taken */
   double running;     /* their durations, as in the table of transfers */
   double waiting;     /* the further nanoseconds for which the device waited on them */
+  const char *calls[SUM_MAX_CALLS]; /* the first different names among them */
 } Sum;
 
 void sum_add(Sum *sum, const Operation *operation);
@@ -85,6 +96,16 @@ void sum_add(Sum *sum, const Operation *operation);
 double sum_rate(const Sum *sum);
 /* "24 writes of 32 MiB on average ran for 15.4 ms (52.3 GB/s) and kept the device waiting for another 2 ms" */
 char *sum_dup_text(const Sum *sum, const char *singular, const char *plural);
+
+/* "clEnqueueWriteBuffer and clEnqueueReadBuffer" */
+char *sum_dup_calls(const Sum *sum);
+/* Whether the name of one of its calls holds `part`. */
+gboolean sum_has_call(const Sum *sum, const char *part);
+
+/* Whether it moves a rectangle or an image in rows shorter than a cache line, which cost more than their bytes. */
+static inline gboolean has_narrow_rows(const Operation *operation) {
+  return is_host_transfer(operation) && operation->row_bytes > 0 && operation->row_bytes < 64;
+}
 
 /* The rate that transfers are judged against, and where it comes from. */
 typedef struct {

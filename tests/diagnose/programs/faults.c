@@ -11,6 +11,8 @@
 #include <unistd.h>
 
 #define RING 3
+/* How long the host sleeps between polls, or works on a result. */
+#define HOST_MICROSECONDS 20000
 
 static void write_blocking(const Fixture *it, cl_mem buffer, const void *host, gsize bytes) {
   CHECK(clEnqueueWriteBuffer(it->queue, buffer, CL_TRUE, 0, bytes, host, 0, NULL, NULL));
@@ -234,6 +236,83 @@ static void repeated_upload(Fixture *it) {
   }
 }
 
+static void repeated_build(Fixture *it) {
+  cl_mem buffer = fixture_buffer(it, CL_MEM_READ_WRITE, it->bytes, NULL);
+  fixture_start(it);
+  for (guint i = 0; i < it->rounds; i++) {
+    if (!it->cured) {
+      CHECK(clReleaseKernel(it->kernel));
+      it->kernel = fixture_build_kernel(it);
+    }
+    fixture_launch(it, buffer, NULL, NULL);
+    CHECK(clFinish(it->queue));
+  }
+}
+
+static gboolean has_ended(cl_event event) {
+  cl_int status = CL_COMPLETE;
+  CHECK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
+  return status <= CL_COMPLETE;
+}
+
+/* The kernel is held back until it has been asked about once, so that no scheduler can let it end before that. */
+static void polling(Fixture *it) {
+  cl_mem buffer = fixture_buffer(it, CL_MEM_READ_WRITE, it->bytes, NULL);
+  fixture_start(it);
+  for (guint i = 0; i < it->rounds; i++) {
+    cl_event gate = clCreateUserEvent(it->context, NULL), done = NULL;
+    fixture_launch(it, buffer, &gate, &done);
+    CHECK(clFlush(it->queue));
+    g_assert_false(has_ended(done));
+    CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+    if (!it->cured) {
+      do {
+        g_usleep(HOST_MICROSECONDS);
+      } while (!has_ended(done));
+    }
+    CHECK(clWaitForEvents(1, &done));
+    CHECK(clReleaseEvent(done));
+    CHECK(clReleaseEvent(gate));
+  }
+}
+
+/* The twin runs the same steps in one launch. */
+static void small_kernels(Fixture *it) {
+  cl_mem buffer = fixture_buffer(it, CL_MEM_READ_WRITE, it->bytes, NULL);
+  fixture_launch(it, buffer, NULL, NULL);
+  CHECK(clFinish(it->queue));
+  cl_uint steps = it->cured ? it->steps * it->rounds : it->steps;
+  CHECK(clSetKernelArg(it->kernel, 1, sizeof steps, &steps));
+  fixture_start(it);
+  for (guint i = 0; i < (it->cured ? 1 : it->rounds); i++)
+    fixture_launch(it, buffer, NULL, NULL);
+}
+
+static gint64 microseconds_on_core(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000;
+}
+
+/* Each round has two steps. The faulty program does the second on the host. */
+static void host_gap(Fixture *it) {
+  cl_mem buffer = fixture_buffer(it, CL_MEM_ALLOC_HOST_PTR, it->bytes, NULL);
+  fixture_start(it);
+  for (guint i = 0; i < it->rounds; i++) {
+    fixture_launch(it, buffer, NULL, NULL);
+    if (it->cured) {
+      fixture_launch(it, buffer, NULL, NULL);
+      continue;
+    }
+    guint8 *mapped =
+        clEnqueueMapBuffer(it->queue, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, it->bytes, 0, NULL, NULL, NULL);
+    g_assert_nonnull(mapped);
+    for (gint64 end = microseconds_on_core() + HOST_MICROSECONDS; microseconds_on_core() < end;)
+      mapped[0]++;
+    CHECK(clEnqueueUnmapMemObject(it->queue, buffer, mapped, 0, NULL, NULL));
+  }
+}
+
 typedef struct {
   Choice choice;
   void (*run)(Fixture *fixture);
@@ -247,6 +326,10 @@ static const Program programs[] = {
     {{"map-readback"}, map_readback},
     {{"small-transfers"}, small_transfers},
     {{"sync-per-command"}, sync_per_command, TRUE},
+    {{"repeated-build"}, repeated_build, TRUE},
+    {{"polling"}, polling, TRUE},
+    {{"small-kernels"}, small_kernels, TRUE},
+    {{"host-gap"}, host_gap, TRUE},
     {{"buffer-churn"}, buffer_churn, TRUE},
     {{"copy-on-shared-memory"}, copy_on_shared_memory},
     {{"misaligned-host-pointer"}, misaligned_host_pointer},

@@ -21,7 +21,7 @@ static cl_device_id find_device(void) {
   return device;
 }
 
-static cl_kernel build_kernel(const Fixture *fixture) {
+cl_kernel fixture_build_kernel(const Fixture *fixture) {
   const char *source = "kernel void spin(global uint *data, uint steps) {\n"
                        "  uint x = data[0];\n"
                        "  for (uint i = 0; i < steps; i++) x = x * 1664525 + (x >> 7) + 1;\n"
@@ -41,7 +41,7 @@ void fixture_open(Fixture *fixture, gboolean with_kernel) {
   fixture->queue = clCreateCommandQueue(fixture->context, fixture->device, 0, NULL);
   fixture->other_queue = clCreateCommandQueue(fixture->context, fixture->device, 0, NULL);
   g_assert_true(fixture->queue && fixture->other_queue);
-  fixture->kernel = with_kernel ? build_kernel(fixture) : NULL;
+  fixture->kernel = with_kernel ? fixture_build_kernel(fixture) : NULL;
   fixture->buffers = g_ptr_array_new();
 }
 

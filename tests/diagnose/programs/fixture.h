@@ -22,6 +22,7 @@ typedef struct {
 
 void fixture_open(Fixture *fixture, gboolean with_kernel);
 void fixture_close(Fixture *fixture);
+cl_kernel fixture_build_kernel(const Fixture *fixture);
 
 /* Released by `fixture_close`. */
 cl_mem fixture_buffer(Fixture *fixture, cl_mem_flags flags, gsize bytes, void *host);
