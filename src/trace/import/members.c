@@ -5,6 +5,7 @@
 /* Room for a clock that counts from 1970, and for sums of two times. */
 #define LARGEST_MICROSECONDS 2e15
 #define DECIMALS 3
+#define RECENT_NAMES 64
 
 const char *value_text(const JsonValue *value) {
   return value && value->type == JSON_STRING ? value->text : "";
@@ -15,19 +16,26 @@ const char *value_name(const JsonValue *value) {
     g_autofree char *number = g_strndup(value->text, value->length);
     return g_intern_string(number);
   }
-  const char *text = value_text(value);
-  if (!*text)
+  if (!value || value->type != JSON_STRING || !*value->text)
     return NULL;
+  const char *text = value->text;
+  /* A trace repeats a few names millions of times, and interning takes a lock. */
+  static _Thread_local const char *recent_names[RECENT_NAMES];
+  const char **recent = &recent_names[(7 * value->length + (guchar)text[value->length / 2]) % RECENT_NAMES];
+  if (*recent && g_str_equal(*recent, text))
+    return *recent;
   g_autofree char *mended = g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
-  return g_intern_string(mended ? mended : text);
+  *recent = g_intern_string(mended ? mended : text);
+  return *recent;
 }
 
 /* Returns where the digits end. A number too large for 64 bits gives the largest that fits. */
 static const char *read_digits(const char *next, guint64 *number) {
   guint64 sum = 0;
   for (; *next >= '0' && *next <= '9'; next++) {
-    if (!g_uint64_checked_mul(&sum, sum, 10) || !g_uint64_checked_add(&sum, sum, (guint64)(*next - '0')))
-      sum = G_MAXUINT64;
+    guint64 digit = (guint64)(*next - '0');
+    gboolean fits = sum < G_MAXUINT64 / 10 || (sum == G_MAXUINT64 / 10 && digit <= G_MAXUINT64 % 10);
+    sum = fits ? sum * 10 + digit : G_MAXUINT64;
   }
   *number = sum;
   return next;
