@@ -8,7 +8,7 @@
 #include <math.h>
 
 #define COMPARISON_FORMAT 1
-#define MOST_ROWS_IN_TEXT 10
+#define MOST_ROWS_IN_TEXT 6
 #define MOST_ROWS_IN_JSON 1000
 
 static const struct {
@@ -17,6 +17,7 @@ static const struct {
     [PART_KERNEL] = {.heading = "Kernel", .key = "kernels"},
     [PART_TRANSFER] = {.heading = "Transfer", .key = "transfers"},
     [PART_FINDING] = {.heading = "Finding", .key = "findings"},
+    [PART_CALL] = {.heading = "Call", .key = "calls"},
 };
 
 static ShortText number_text(const char *format, double number) {

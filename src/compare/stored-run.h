@@ -14,11 +14,12 @@ typedef enum {
   PART_KERNEL,
   PART_TRANSFER,
   PART_FINDING,
+  PART_CALL,
   PART_KIND_COUNT
 } PartKind;
 
-/* A kernel, a kind of transfer or a finding. Where a run has passes, the figures are the mean pass's. NAN is unknown or
- * does not apply. */
+/* A kernel, a kind of transfer, a finding or an OpenCL function. Where a run has passes, the figures are the mean
+ * pass's. NAN is unknown or does not apply. */
 typedef struct {
   const char *name; /* interned */
   double count, bytes, seconds;

@@ -87,6 +87,14 @@ static void add_amount_of_work(StoredRun *run, const Diagnosis *diagnosis) {
   g_array_append_val(run->facts, scanned);
 }
 
+static void add_calls(StoredRun *run, const Diagnosis *diagnosis) {
+  for (guint i = 0; i < diagnosis->profile.calls->len; i++) {
+    const ProfileEntry *call = &g_array_index(diagnosis->profile.calls, ProfileEntry, i);
+    add_part(run, PART_CALL, call->name,
+             (RunPart){.count = (double)call->count, .bytes = NAN, .seconds = call->seconds});
+  }
+}
+
 static void add_transfers(StoredRun *run, const Diagnosis *diagnosis) {
   for (Traffic traffic = TRAFFIC_UPLOAD; traffic <= TRAFFIC_DOWNLOAD; traffic++) {
     for (Memory memory = 0; memory < MEMORY_COUNT; memory++) {
@@ -172,4 +180,7 @@ void stored_run_read_table(StoredRun *run, OperationTable *table) {
   add_kernels(run, diagnosis);
   add_transfers(run, diagnosis);
   add_findings(run, diagnosis);
+  /* The calls of Riffle's own runs include their set-up, which no pass has. */
+  if (!diagnosis->is_own)
+    add_calls(run, diagnosis);
 }

@@ -79,6 +79,7 @@ static void test_traces(void) {
   assert_report("a b.gz", 0, " blur\\u001b 60 ms 100 ms +40 ms +66.7% 20 ");
   assert_report("a b.gz", 0, " upload, alloc-host 20 ms - -20 ms gone 20 -> 0 20 MiB -> 0 B ");
   assert_report("a b.gz", 0, " pageable-transfer - ");
+  assert_report("a b.gz", 0, " Call Before After Change Count wait 80 ms 120 ms +40 ms +50.0% 20 ");
   assert_report("a b.gz --json", 0, "\"kernels\": [ { \"name\": \"blur\\u001b\", \"change_seconds\": 0.04,");
   save_loop("short", 2, 3000, MEMORY_ALLOC_HOST);
   assert_report("a short", 0, "different work: kernel launches 20 -> 2 ");
