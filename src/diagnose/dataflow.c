@@ -25,7 +25,7 @@ Accesses dataflow_get_accesses(const OperationTable *table, const Operation *ope
     accesses.reaches_more = !accesses.launch || accesses.launch->reaches_more;
   } else if (operation->activity == ACTIVITY_COPY) {
     accesses.count = 2;
-    accesses.reaches_more = !operation->buffer || !operation->other_buffer;
+    accesses.reaches_more = !operation->buffer || !operation->operands->other_buffer;
   } else if (is_host_transfer(operation) || is_mapping(operation) || is_fill(operation)) {
     accesses.count = 1;
     accesses.reaches_more = !operation->buffer;
@@ -56,7 +56,7 @@ static Access access_of_argument(const BufferArgument *argument) {
 /* The trace has no offset for the far end of a copy. */
 static Access access_of_far_end(const Operation *copy) {
   gboolean is_target = copy->traffic == TRAFFIC_DOWNLOAD;
-  return (Access){.buffer = copy->other_buffer,
+  return (Access){.buffer = copy->operands->other_buffer,
                   .range = {0, RANGE_OPEN_END},
                   .may_read = !is_target,
                   .may_write = is_target || copy->failed};
@@ -65,7 +65,7 @@ static Access access_of_far_end(const Operation *copy) {
 static Access access_of_mapping(const Operation *mapping) {
   gboolean is_map = mapping->activity == ACTIVITY_MAP;
   return (Access){.buffer = mapping->buffer,
-                  .range = is_map && !mapping->row_bytes ? range_of(mapping->offset, mapping->bytes)
+                  .range = is_map && !mapping->row_bytes ? range_of(mapping->operands->offset, mapping->bytes)
                                                          : (ByteRange){0, RANGE_OPEN_END},
                   .may_read = is_map && mapping->map_flags != TRACE_MAP_INVALIDATE,
                   .may_write = mapping->map_flags != TRACE_MAP_READ};
@@ -84,7 +84,7 @@ Access accesses_get(const Accesses *accesses, guint index) {
   /* The rows of a rectangle lie at a pitch that is not recorded. */
   gboolean is_one_stretch =
       !operation->row_bytes && (operation->form == FORM_PLAIN || operation->activity != ACTIVITY_OTHER);
-  ByteRange range = range_of(operation->offset, is_one_stretch ? operation->bytes : 0);
+  ByteRange range = range_of(operation->operands->offset, is_one_stretch ? operation->bytes : 0);
   gboolean has_ended = !operation->failed && !operation->unreturned;
   return (Access){.buffer = operation->buffer,
                   .range = range,
@@ -136,11 +136,11 @@ gboolean dataflow_may_reach_host(const OperationTable *table, const Operation *o
 gboolean dataflow_feeds_back(const Operation *download, const Operation *upload) {
   if (!shows_contents(download))
     return FALSE;
-  if (download->content && download->content == upload->content)
+  if (download->operands->content && download->operands->content == upload->operands->content)
     return TRUE;
   if (download->activity == ACTIVITY_COPY)
-    return upload->activity == ACTIVITY_COPY && download->other_buffer == upload->other_buffer;
-  return download->host_address && upload->host_address &&
-         ranges_overlap(range_of(download->host_address, download->bytes),
-                        range_of(upload->host_address, upload->bytes));
+    return upload->activity == ACTIVITY_COPY && download->operands->other_buffer == upload->operands->other_buffer;
+  return download->operands->host_address && upload->operands->host_address &&
+         ranges_overlap(range_of(download->operands->host_address, download->bytes),
+                        range_of(upload->operands->host_address, upload->bytes));
 }

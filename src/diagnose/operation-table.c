@@ -7,11 +7,13 @@
 
 /* CL_MEM_COPY_HOST_PTR */
 #define COPIES_HOST_POINTER (1 << 5)
+#define OPERANDS_PER_BLOCK 1024
 
 typedef struct {
   OperationTable *table;
   GArray *operations_before; /* for each event; a call's entry is therefore the index of its operation */
   GHashTable *kernels;       /* the labels seen */
+  guint operand_count;
 } Intake;
 
 static Intake intake_start(SideTables *side_tables) {
@@ -19,6 +21,7 @@ static Intake intake_start(SideTables *side_tables) {
   *table = (OperationTable){.side_tables = side_tables_ref(side_tables),
                             .operations = g_array_new(FALSE, FALSE, sizeof(Operation)),
                             .dependencies = g_array_new(FALSE, FALSE, sizeof(Dependency)),
+                            .operand_blocks = g_ptr_array_new_with_free_func(g_free),
                             .host_addressable = g_hash_table_new(NULL, NULL),
                             .devices = g_array_new(FALSE, FALSE, sizeof(TracedDevice)),
                             .core_waits = g_array_new(FALSE, FALSE, sizeof(CoreWaitSample)),
@@ -37,6 +40,7 @@ void operation_table_free(OperationTable *table) {
   for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
     g_array_unref(arrays[i]);
   g_hash_table_unref(table->host_addressable);
+  g_ptr_array_unref(table->operand_blocks);
   g_free(table->wastes);
   side_tables_unref(table->side_tables);
   g_free(table);
@@ -77,15 +81,29 @@ static gboolean uploads_contents(const Operation *call, const TracedDevice *devi
          (device->shares_host_memory || !memory_is_pinned(call->memory));
 }
 
+static const Operands *keep_operands(Intake *intake, Operands operands) {
+  static const Operands none = {0};
+  if (memcmp(&operands, &none, sizeof none) == 0)
+    return &none;
+  GPtrArray *blocks = intake->table->operand_blocks;
+  guint place = intake->operand_count++ % OPERANDS_PER_BLOCK;
+  if (place == 0)
+    g_ptr_array_add(blocks, g_new(Operands, OPERANDS_PER_BLOCK));
+  Operands *block = blocks->pdata[blocks->len - 1];
+  block[place] = operands;
+  return &block[place];
+}
+
 static void add_call(Intake *intake, const TraceRecord *call) {
   OperationTable *table = intake->table;
+  Operands operands = {.other_buffer = call->other_buffer,
+                       .offset = call->offset,
+                       .host_address = call->host_address,
+                       .content = call->content};
   Operation operation = {.name = call->name,
                          .label = call->label,
                          .id = call->id,
-                         .other_buffer = call->other_buffer,
-                         .offset = call->offset,
-                         .host_address = call->host_address,
-                         .content = call->content,
+                         .operands = keep_operands(intake, operands),
                          .flags = call->flags,
                          .thread = call->thread,
                          .stack = call->stack,
@@ -135,7 +153,11 @@ static void add_command(Intake *intake, const TraceRecord *command) {
   Operation *operation = table_get_operation(intake->table, index);
   operation->has_command = command->status >= 0;
   operation->status = command->status;
-  operation->content = command->content;
+  if (command->content != operation->operands->content) {
+    Operands operands = *operation->operands;
+    operands.content = command->content;
+    operation->operands = keep_operands(intake, operands);
+  }
   operation->has_stamps = command_is_timed(command);
   operation->failed = !operation->has_command;
   /* A barrier's event may span its wait for other commands. */

@@ -1,4 +1,4 @@
-/* A trace, cut down to what diagnosis needs: about 100 bytes a call. Use from one thread at a time. */
+/* A trace, cut down to what diagnosis needs: about 150 bytes a call. Use from one thread at a time. */
 #pragma once
 
 #include "trace/import/import.h"

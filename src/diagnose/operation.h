@@ -16,11 +16,17 @@ typedef enum {
   FORM_COUNT
 } Form;
 
+/* The members of a TraceRecord that launches and waits lack. A trace may have millions of those, so these lie apart. */
+typedef struct {
+  guint64 other_buffer, offset, host_address, content;
+} Operands;
+
 /* A call, with the command that it enqueued. */
 typedef struct {
   /* These are as in its TraceRecord. */
   const char *name, *label;
-  guint64 id, buffer, other_buffer, offset, bytes, host_address, content, flags;
+  guint64 id, buffer, bytes;
+  const Operands *operands; /* never NULL */
   guint32 thread, stack;
   union {
     guint32 launch, log, row_bytes;
@@ -34,7 +40,8 @@ typedef struct {
   gint64 overhead; /* the devices stood idle on its account */
   gint64 cured;    /* what rules have taken from `exposed` */
   guint32 queue;
-  guint device : 29; /* an index of the table's devices */
+  guint flags : 10;  /* the lowest of the record's, which hold all that OpenCL 1.2 defines */
+  guint device : 19; /* an index of the table's devices */
   Form form : 3;
   Activity activity : 6;
   Memory memory : 5;
@@ -82,6 +89,7 @@ struct OperationTable {
   GArray *core_waits;                /* of CoreWaitSample, by process and then time */
   GArray *searches, *work, *staging; /* spans; staging is part of the work */
   GArray *hashing;                   /* spans in which the recorder hashed contents, which are no part of the work */
+  GPtrArray *operand_blocks;         /* arrays of Operands, which never move */
   GHashTable *host_addressable;      /* the ids of SVM and of USE_HOST_PTR buffers */
   guint8 *wastes;                    /* once `table_get_wastes` has worked them out */
 };

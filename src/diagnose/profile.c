@@ -227,7 +227,7 @@ static void use_buffer(Profiler *profiler, guint64 id, const Operation *command)
     return;
   buffer->count++;
   buffer->launches += command->activity == ACTIVITY_KERNEL;
-  if (!crosses_link(command) || id == command->other_buffer)
+  if (!crosses_link(command) || id == command->operands->other_buffer)
     return;
   buffer->seconds += to_seconds((double)length_within(profiler->range, transfer_span(command)));
   if (command->traffic == TRAFFIC_UPLOAD)
@@ -257,8 +257,8 @@ static void add_command(Profiler *profiler, const Operation *command) {
     return;
   }
   use_buffer(profiler, is_filling_allocation(command) ? command->id : command->buffer, command);
-  if (command->other_buffer != command->buffer)
-    use_buffer(profiler, command->other_buffer, command);
+  if (command->operands->other_buffer != command->buffer)
+    use_buffer(profiler, command->operands->other_buffer, command);
 }
 
 static void add_operation(Profiler *profiler, const Operation *operation) {

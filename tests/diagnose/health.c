@@ -95,6 +95,18 @@ static void test_hang(void) {
   assert_healthy(&stopped);
 }
 
+/* On a queue that runs out of order, later commands pass one that is held back. */
+static void test_overtaken_commands(void) {
+  g_auto(MadeUpRun) made_up = start((TraceFacts){0});
+  made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .label = "unstamped", .never_runs = TRUE});
+  launch(&made_up, 0, 0);
+  assert_healthy(&made_up);
+  guint64 gate = made_up_call(&made_up, (Step){ACTIVITY_USER_EVENT});
+  made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .label = "held", .after = gate, .never_runs = TRUE});
+  launch(&made_up, 0, 0);
+  assert_evidence(&made_up, "unfinished-work", "The program exited. 1 command never ran: the kernel held");
+}
+
 static void test_crash_outside_opencl(void) {
   g_auto(MadeUpRun) made_up = start((TraceFacts){.signal = SIGSEGV});
   launch(&made_up, 0, 0);
@@ -216,6 +228,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/diagnose/health/refusal-is-reported-once", test_refusal_is_reported_once);
   g_test_add_func("/diagnose/health/probes", test_probes);
   g_test_add_func("/diagnose/health/hang", test_hang);
+  g_test_add_func("/diagnose/health/overtaken-commands", test_overtaken_commands);
   g_test_add_func("/diagnose/health/crash-outside-opencl", test_crash_outside_opencl);
   g_test_add_func("/diagnose/health/untidy-exits", test_untidy_exits);
   g_test_add_func("/diagnose/health/exit-while-the-main-thread-waits", test_exit_while_the_main_thread_waits);

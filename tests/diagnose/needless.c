@@ -130,13 +130,14 @@ static void test_parts_of_one_buffer(void) {
   }
 }
 
-static MadeUpRun copy_into_new_buffers(gboolean is_read_back) {
+static MadeUpRun copy_into_new_buffers(guint launches, gboolean is_read_back) {
   MadeUpRun made_up = start(TRUE);
   guint64 output = allocate(&made_up, BYTES);
   for (guint i = 0; i < TURNS; i++) {
     guint64 input = made_up_call(&made_up, (Step){ACTIVITY_ALLOCATE, MEMORY_DEVICE, BYTES, .flags = COPY_HOST_PTR,
                                                   .address = HOST, .content = SAME_BYTES, .call = TRANSFER_TIME});
-    launch(&made_up, input, CHANGES, output);
+    for (guint j = 0; j < launches; j++)
+      launch(&made_up, input, CHANGES, output);
     if (is_read_back)
       download(&made_up, input, 100 + i);
     made_up_finish(&made_up, 0, 0);
@@ -146,10 +147,12 @@ static MadeUpRun copy_into_new_buffers(gboolean is_read_back) {
 }
 
 static void test_repeats_into_new_buffers(void) {
-  g_auto(MadeUpRun) repeats = copy_into_new_buffers(FALSE);
+  g_auto(MadeUpRun) repeats = copy_into_new_buffers(1, FALSE);
   assert_only(&repeats, "repeated-upload", (TURNS - 1) * TRANSFER_TIME + (TURNS - 2) * 40, "sent a new buffer");
-  g_auto(MadeUpRun) works_in_place = copy_into_new_buffers(TRUE);
+  g_auto(MadeUpRun) works_in_place = copy_into_new_buffers(1, TRUE);
   assert_healthy(&works_in_place);
+  g_auto(MadeUpRun) may_pass_results_on = copy_into_new_buffers(2, FALSE);
+  assert_unchecked(&may_pass_results_on, "repeated-upload", "kernels may have changed the buffer");
 }
 
 /* It holds one chunk at a time, so the device may have no room for them all. */
@@ -204,7 +207,8 @@ static void test_round_trip(void) {
 static void test_array_library(void) {
   g_auto(MadeUpRun) made_up = start(TRUE);
   for (guint i = 0; i < TURNS; i++) {
-    guint64 weights = allocate(&made_up, BYTES), input = allocate(&made_up, BYTES), output = allocate(&made_up, BYTES);
+    guint64 weights = allocate(&made_up, BYTES + 4096), input = allocate(&made_up, BYTES),
+            output = allocate(&made_up, BYTES);
     upload(&made_up, weights, SAME_BYTES);
     upload(&made_up, input, 100 + i);
     launch(&made_up, weights, CHANGES, output);

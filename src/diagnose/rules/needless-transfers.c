@@ -18,9 +18,10 @@ typedef struct {
   guint is_novel : 1; /* no earlier transfer had these bytes */
   guint is_read : 1;
   guint is_changed : 1;
-  /* A kernel was allowed to write it, but had another buffer for its results, and nothing has read it since. Most
-   * kernels that only read a buffer do not declare that. */
+  /* A kernel was allowed to write it, but had another buffer for its results. Drivers seldom say that an argument is
+   * only read. */
   guint is_in_doubt : 1;
+  guint is_used_in_doubt : 1; /* a later kernel had it, and so may have depended on such a write */
   guint is_released : 1;
 } Parcel;
 
@@ -69,9 +70,9 @@ static const Operation *transfer_of(const Follower *follower, const Parcel *parc
 
 /* Equal for transfers of equal bytes on one device; 0 where the bytes are not known. */
 static guint64 key_of(const Follower *follower, const Operation *transfer) {
-  guint64 identity = transfer->content;
+  guint64 identity = transfer->operands->content;
   if (!follower->table->facts.has_contents)
-    identity = transfer->bytes >= BULK_BYTES ? transfer->host_address : 0;
+    identity = transfer->bytes >= BULK_BYTES ? transfer->operands->host_address : 0;
   if (!identity || transfer->activity == ACTIVITY_COPY)
     return 0;
   return identity ^ (transfer->bytes * 0x9e3779b97f4a7c15) ^ (transfer->device * 0xc2b2ae3d27d4eb4f);
@@ -154,7 +155,9 @@ static void apply_access(const Follower *follower, FollowedBuffer *buffer, const
     parcel->last_use = operation - table_get_operation(follower->table, 0);
     parcel->device = operation->device;
     parcel->is_read |= access.may_read;
-    parcel->is_changed |= parcel->is_in_doubt;
+    /* A program that fetches a buffer after a kernel expects results in it. */
+    parcel->is_changed |= parcel->is_in_doubt && !accesses->launch;
+    parcel->is_used_in_doubt |= parcel->is_in_doubt;
     if (access.may_write && has_other_output(accesses, access.buffer))
       parcel->is_in_doubt = TRUE;
     else if (access.may_write)
@@ -167,7 +170,7 @@ static void apply_access(const Follower *follower, FollowedBuffer *buffer, const
 }
 
 static gboolean sends_back(const Follower *follower, const Parcel *parcel, const Operation *upload) {
-  gboolean is_same_memory = transfer_of(follower, parcel)->host_address == upload->host_address;
+  gboolean is_same_memory = transfer_of(follower, parcel)->operands->host_address == upload->operands->host_address;
   return parcel->is_download && !parcel->is_changed && !parcel->is_in_doubt &&
          (parcel->is_novel || (is_same_memory && upload->bytes >= TELLING_BYTES));
 }
@@ -228,8 +231,10 @@ static void add_parcel(Follower *follower, FollowedBuffer *buffer, guint32 index
                    .is_download = is_download,
                    .is_novel = !earlier,
                    .is_read = is_download};
+  /* Libraries round a buffer's size up. */
+  gboolean fills_new_buffer = !buffer->is_touched && transfer->bytes >= buffer->bytes / 2;
   if (earlier && !is_download && follower->wastes[index] == WASTE_NONE)
-    judge_elsewhere(follower, &parcel, earlier - 1, !buffer->is_touched && transfer->bytes == buffer->bytes);
+    judge_elsewhere(follower, &parcel, earlier - 1, fills_new_buffer);
   if (buffer->placed->len == MAX_PARCELS_PER_BUFFER)
     forget_oldest(follower, buffer, 1);
   g_array_append_vals(buffer->placed, &(PlacedParcel){.range = range, .parcel = follower->parcels->len}, 1);
@@ -293,9 +298,11 @@ static void judge_new_buffers(const Follower *follower) {
     if (parcel->predecessor == NO_PARCEL || !parcel->is_read || parcel->is_changed)
       continue;
     const Parcel *earlier = get_parcel(follower, parcel->predecessor);
-    if (earlier->is_read && !earlier->is_changed && earlier->last_use < parcel->transfer &&
-        earlier->device == parcel->device)
-      follower->wastes[parcel->transfer] = WASTE_REPEAT_TO_NEW_BUFFER;
+    if (!earlier->is_read || earlier->is_changed || earlier->last_use > parcel->transfer ||
+        earlier->device != parcel->device)
+      continue;
+    gboolean is_sure = !earlier->is_used_in_doubt && !parcel->is_used_in_doubt;
+    follower->wastes[parcel->transfer] = is_sure ? WASTE_REPEAT_TO_NEW_BUFFER : WASTE_REPEAT_IN_DOUBT;
   }
 }
 

@@ -21,7 +21,7 @@ void inquire_rebuilds(RuleContext *context) {
     if (!build->is_rebuild || !build->in_run)
       continue;
     sum_add(&builds, build);
-    g_hash_table_add(sources, GSIZE_TO_POINTER(build->content));
+    g_hash_table_add(sources, GSIZE_TO_POINTER(build->operands->content));
     building += build->call_end - build->call_begin;
     gint64 loss = operation_take(build, build->overhead);
     /* The remedy also saves making the kernel anew, and loading it. */

@@ -11,6 +11,7 @@ typedef struct {
   const OperationTable *table;
   GPtrArray *calls;        /* that never returned */
   GPtrArray *commands;     /* that never ended, in the order of their calls */
+  GHashTable *overtaken;   /* the commands without an end, after which something on their queue has ended */
   GHashTable *unset_gates; /* id -> the Operation that made the user event which holds it back, and which nobody set */
 } LooseEnds;
 
@@ -22,9 +23,9 @@ static gboolean saw_awaited_end(const Operation *call) {
          (call->blocking && !call->unreturned && !call->failed);
 }
 
-/* Stamps are lost if a program leaves abruptly, and some commands never get any. So a command counts as ended, too, if
- * anything after it on its queue has. Returns the others, the last first. */
-static GPtrArray *dup_open_operations(const OperationTable *table) {
+/* The calls, commands and user events that nothing shows to have ended, the last first. */
+static GPtrArray *dup_open_operations(const LooseEnds *ends) {
+  const OperationTable *table = ends->table;
   g_autoptr(GHashTable) ended = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) passed_queues = g_hash_table_new(NULL, NULL);
   GPtrArray *open = g_ptr_array_new();
@@ -39,8 +40,10 @@ static GPtrArray *dup_open_operations(const OperationTable *table) {
     gboolean is_finish = call->activity == ACTIVITY_WAIT && count == 0;
     if (has_ended && (call->enqueued || is_finish))
       g_hash_table_add(passed_queues, queue);
-    gboolean is_pending = call->enqueued && !call->failed && !g_hash_table_contains(passed_queues, queue);
-    if (call->unreturned || is_pending || (call->activity == ACTIVITY_USER_EVENT && !call->failed && !has_ended))
+    gboolean is_open = (call->enqueued || call->activity == ACTIVITY_USER_EVENT) && !call->failed && !has_ended;
+    if (is_open && call->enqueued && g_hash_table_contains(passed_queues, queue))
+      g_hash_table_add(ends->overtaken, call);
+    if (is_open || call->unreturned)
       g_ptr_array_add(open, call);
   }
   return open;
@@ -62,19 +65,22 @@ static void find_gate(LooseEnds *ends, const Operation *operation, GHashTable *q
     gate = g_hash_table_lookup(queue_gates, queue);
   if (gate)
     g_hash_table_insert(ends->unset_gates, GSIZE_TO_POINTER(operation->id), (gpointer)gate);
-  if (gate && operation->enqueued)
+  if (gate && operation->enqueued && !g_hash_table_contains(ends->overtaken, operation))
     g_hash_table_insert(queue_gates, queue, (gpointer)gate);
 }
 
 /* A program may well leave with an unmap, a marker or an upload in its queue: it wants nothing more of them. */
 static gboolean is_wanted(const LooseEnds *ends, const Operation *command) {
+  /* It has most likely ended, too: some commands never get stamps, and others lose them in an abrupt exit. */
+  if (g_hash_table_contains(ends->overtaken, command) && !gate_of(ends, command))
+    return FALSE;
   if (command->activity == ACTIVITY_KERNEL || command->activity == ACTIVITY_READ)
     return TRUE;
   return gate_of(ends, command) && (command->activity == ACTIVITY_WRITE || command->activity == ACTIVITY_COPY);
 }
 
 static void gather(LooseEnds *ends) {
-  g_autoptr(GPtrArray) open = dup_open_operations(ends->table);
+  g_autoptr(GPtrArray) open = dup_open_operations(ends);
   g_autoptr(GHashTable) queue_gates = g_hash_table_new(NULL, NULL);
   for (guint i = open->len; i-- > 0;) {
     Operation *operation = open->pdata[i];
@@ -169,7 +175,9 @@ void inquire_unfinished_work(RuleContext *context) {
   g_autoptr(GPtrArray) calls = g_ptr_array_new();
   g_autoptr(GPtrArray) commands = g_ptr_array_new();
   g_autoptr(GHashTable) unset_gates = g_hash_table_new(NULL, NULL);
-  LooseEnds ends = {.table = table, .calls = calls, .commands = commands, .unset_gates = unset_gates};
+  g_autoptr(GHashTable) overtaken = g_hash_table_new(NULL, NULL);
+  LooseEnds ends = {
+      .table = table, .calls = calls, .commands = commands, .overtaken = overtaken, .unset_gates = unset_gates};
   gather(&ends);
   if (table->facts.signal || commands->len > 0 || ended_inside_main_thread(&ends))
     describe(context, &ends, table->facts.signal);

@@ -6,9 +6,9 @@
 
 /* One process cannot use what another has built. */
 static gpointer key_of_build(const OperationTable *table, const Operation *operation) {
-  if (operation->activity != ACTIVITY_BUILD || operation->failed || !operation->content)
+  if (operation->activity != ACTIVITY_BUILD || operation->failed || !operation->operands->content)
     return NULL;
-  return GSIZE_TO_POINTER(operation->content + device_of(table, operation)->process);
+  return GSIZE_TO_POINTER(operation->operands->content + device_of(table, operation)->process);
 }
 
 void run_mark_rebuilds(OperationTable *table) {
