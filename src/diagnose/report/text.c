@@ -192,22 +192,17 @@ static void print_unchecked(const Diagnosis *diagnosis, FILE *stream) {
   }
 }
 
-static char *dup_call_cell(const Diagnosis *diagnosis, const char *name, guint32 stack) {
-  g_autofree char *site = dup_site_cell(diagnosis, stack);
-  return g_strjoin(" at ", name, site, NULL);
-}
-
 static void print_gaps(const Diagnosis *diagnosis, FILE *stream) {
-  g_autoptr(TextTable) table = text_table_new("lrrrl");
-  text_table_add_row(table, (const char *[]){"Idle after", "Count", "Total", "On a core", "Until"});
+  g_autoptr(TextTable) table = text_table_new("llrrrl");
+  text_table_add_row(table, (const char *[]){"Idle after", "Until", "Count", "Total", "On a core", "From"});
   for (guint i = 0; i < MIN(diagnosis->gaps->len, MOST_PROFILE_ROWS); i++) {
     const GapTotal *gap = &g_array_index(diagnosis->gaps, GapTotal, i);
     if (diagnosis_share(diagnosis, gap->seconds) < LEAST_SHARE_OF_GAPS)
       break;
-    g_autofree char *after = dup_call_cell(diagnosis, gap->after, gap->after_stack);
+    g_autofree char *site = dup_site_cell(diagnosis, gap->after_stack);
     ShortText on_core = isnan(gap->processor_seconds) ? (ShortText){"-"} : duration_text(gap->processor_seconds);
-    text_table_add_row(table, (const char *[]){after, count_text(gap->count).text, duration_text(gap->seconds).text,
-                                               on_core.text, gap->before});
+    text_table_add_row(table, (const char *[]){gap->after, gap->before, count_text(gap->count).text,
+                                               duration_text(gap->seconds).text, on_core.text, site});
   }
   text_table_print(table, stream);
 }
