@@ -51,7 +51,7 @@ static void test_repeated_builds(void) {
 
 static void test_polling(void) {
   const struct {
-    gint64 polling, on_core;
+    gint64 polling, on_core, core_wait;
     gboolean is_broken; /* by another call, so that each poll has a record of its own */
     const char *rules;
   } runs[] = {
@@ -59,9 +59,12 @@ static void test_polling(void) {
       {.polling = 5000, .on_core = 20, .is_broken = TRUE, .rules = "polling"},
       {.polling = 2005, .on_core = 20, .rules = ""},
       {.polling = 5000, .on_core = 4900, .rules = ""},
+      {.polling = 5000, .on_core = 20, .core_wait = 2000, .rules = "polling"},
+      {.polling = 5000, .on_core = 500, .core_wait = 4500, .rules = ""},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(runs); i++) {
     g_auto(MadeUpRun) made_up = start(FALSE);
+    made_up_sample_core_wait(&made_up, 0);
     for (int j = 0; j < ROUNDS; j++) {
       Step poll = {ACTIVITY_POLL, .after = launch(&made_up, 1, (Step){.run = 2000})};
       if (runs[i].is_broken) {
@@ -74,6 +77,7 @@ static void test_polling(void) {
       }
       poll.flags = TRACE_POLL_SAW_END;
       made_up_call(&made_up, poll);
+      made_up_sample_core_wait(&made_up, runs[i].core_wait);
     }
     launch_and_wait(&made_up, 2000);
     g_autoptr(Diagnosis) diagnosis = diagnose(&made_up, runs[i].rules);
@@ -148,14 +152,18 @@ static void test_work_between_turns(void) {
   }
 }
 
+/* On a busy host, the kernel may have run before the call that launched it returns. */
 static void test_overlapped_work_is_no_gap(void) {
-  g_auto(MadeUpRun) made_up = start(FALSE);
-  for (int i = 0; i < ROUNDS; i++) {
-    launch(&made_up, 1, (Step){.run = 3000});
-    made_up_pause(&made_up, 20000, 20000);
-    made_up_finish(&made_up, 0, 0);
+  for (gint64 flush = 0; flush <= 4000; flush += 4000) {
+    g_auto(MadeUpRun) made_up = start(FALSE);
+    for (int i = 0; i < ROUNDS; i++) {
+      launch(&made_up, 1, (Step){.run = 3000});
+      made_up_call(&made_up, (Step){ACTIVITY_FLUSH, .call = flush});
+      made_up_pause(&made_up, 20000, 20000);
+      made_up_finish(&made_up, 0, 0);
+    }
+    g_autoptr(Diagnosis) diagnosis = diagnose(&made_up, "");
   }
-  g_autoptr(Diagnosis) diagnosis = diagnose(&made_up, "");
 }
 
 static void copy_in_a_loop(MadeUpRun *made_up) {

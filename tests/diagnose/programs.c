@@ -18,7 +18,7 @@ static const Case cases[] = {
     {"small-transfers", "link=1G", "256 2000 0"},
     {"sync-per-command", "link=1G", "64 2000 1"},
     {"repeated-build", NULL, "64 3 1"},
-    {"polling", NULL, "64 8 1"},
+    {"polling", NULL, "64 5 1"},
     {"small-kernels", NULL, "64 10000 1"},
     {"host-gap", NULL, "64 8 1"},
     {"buffer-churn", "pose=amd,link=1000G", "48M 10 1"},

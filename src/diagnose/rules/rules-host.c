@@ -52,13 +52,16 @@ void inquire_rebuilds(RuleContext *context) {
 
 typedef struct {
   const Operation *command;
-  gboolean was_awaited; /* a poll began before it ended, and none has seen its end yet */
+  gboolean was_awaited;            /* a poll began before it ended, and none has seen its end yet */
+  gint64 asked_at, on_core_before; /* the start of that poll, and the host's time on a core until then */
 } Polled;
 
 typedef struct {
   RuleContext *context;
   guint next_gap; /* the first that ends after the poll in hand */
   gint64 counted_until;
+  gint64 on_core;                    /* the host's, so far */
+  double awaiting, awaiting_on_core; /* from the first poll of each command to the last */
 } Polling;
 
 static guint64 find_polled_id(const OperationTable *table, const Operation *poll) {
@@ -100,14 +103,35 @@ static gint64 take_lateness(Polling *polling, Operation *poll, gint64 from) {
 static void follow_poll(Polling *polling, Operation *poll, Polled *polled) {
   if (!polled->command || !polled->command->has_stamps)
     return;
-  polled->was_awaited |= poll->call_begin < polled->command->end;
+  if (!polled->was_awaited && poll->call_begin < polled->command->end) {
+    polled->was_awaited = TRUE;
+    polled->asked_at = poll->call_begin;
+    polled->on_core_before = polling->on_core - poll->processor_time;
+  }
   if (!polled->was_awaited || !(poll->flags & TRACE_POLL_SAW_END))
     return;
   polled->was_awaited = FALSE;
+  polling->awaiting += (double)(poll->call_end - polled->asked_at);
+  polling->awaiting_on_core += (double)(polling->on_core - polled->on_core_before);
   gint64 loss = take_lateness(polling, poll, MAX(polled->command->end + WAKE_TIME, polling->counted_until));
   polling->counted_until = MAX(polling->counted_until, poll->call_end);
   if (loss > 0)
     rule_note(polling->context, poll, loss);
+}
+
+/* Of a call and the pause before it. What is too brief to have been measured was spent on a core. */
+static gint64 time_on_core(const OperationTable *table, const Operation *call) {
+  gint64 pause = call > table_get_operation(table, 0) ? call->call_begin - call[-1].call_end : 0;
+  gint64 in_pause = pause >= MEASURED_PAUSE ? MIN(call->pause_processor_time, pause) : MAX(pause, 0);
+  if (call->activity == ACTIVITY_POLL)
+    return in_pause + call->processor_time;
+  return in_pause + MIN(call->call_end - call->call_begin, BRIEF_PAUSE);
+}
+
+/* On a busy host a thread that spins, or takes short naps, is off its core for long too, and would be as late if it
+ * waited. It still uses far more of a core than one that sleeps long. */
+static gboolean may_only_lack_a_core(const Polling *polling) {
+  return polling->context->ledger->calm_share < 0.8 && polling->awaiting_on_core > 0.015 * polling->awaiting;
 }
 
 void inquire_polling(RuleContext *context) {
@@ -119,6 +143,7 @@ void inquire_polling(RuleContext *context) {
   }
   Polling polling = {.context = context, .counted_until = G_MININT64};
   FOR_EACH_OPERATION(operation, context->table) {
+    polling.on_core += time_on_core(context->table, operation);
     guint64 id = operation->enqueued ? operation->id : find_polled_id(context->table, operation);
     Polled *polled = g_hash_table_lookup(all_polled, GSIZE_TO_POINTER(id));
     if (polled && operation->enqueued)
@@ -127,7 +152,7 @@ void inquire_polling(RuleContext *context) {
       follow_poll(&polling, operation, polled);
   }
   guint count = context->finding.events->len;
-  if (count < FEW_TURNS)
+  if (count < FEW_TURNS || may_only_lack_a_core(&polling))
     return;
   rule_set_evidence(context,
                     "%s times the host slept between its questions whether a command had ended, and the device stood "
@@ -162,12 +187,17 @@ typedef struct {
   const Operation *next;
   const Operation *download; /* the last, unless a kernel has been launched since */
   gint64 unhidden;           /* the time of the latest commands that no gap has been set against */
+  gboolean is_overlapped;    /* the host has not waited since it enqueued, so it already works beside the device */
 } GapWalk;
 
 static void walk_to(GapWalk *walk, const Gap *gap) {
   gint64 exposed = 0;
   for (; walk->next < gap->closer; walk->next++) {
     exposed += walk->next->exposed;
+    if (walk->next->blocking || walk->next->activity == ACTIVITY_POLL)
+      walk->is_overlapped = FALSE;
+    else if (walk->next->activity == ACTIVITY_KERNEL || is_host_transfer(walk->next))
+      walk->is_overlapped = TRUE;
     if (walk->next->activity == ACTIVITY_READ)
       walk->download = walk->next;
     else if (walk->next->activity == ACTIVITY_KERNEL)
@@ -223,7 +253,7 @@ static gint64 price_gap(GapWalk *walk, const Gap *gap, const GapPlace *place) {
   gboolean is_whole = (place->sleeps || on_core >= LONG_WORK) && gap->idle < LONG_PAUSE + on_core;
   if (is_step_on_host(place))
     return is_whole ? gap->idle : on_core;
-  if (place->count < FEW_TURNS_TO_OVERLAP || 2 * place->on_core < place->idle)
+  if (walk->is_overlapped || place->count < FEW_TURNS_TO_OVERLAP || 2 * place->on_core < place->idle)
     return 0;
   gint64 loss = MIN(on_core, walk->unhidden);
   walk->unhidden -= loss;

@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #define RING 3
-/* How long the host sleeps between polls, or works on a result. */
-#define HOST_MICROSECONDS 20000
+#define NAP_MICROSECONDS 50000
+#define WORK_MICROSECONDS 20000
 
 static void write_blocking(const Fixture *it, cl_mem buffer, const void *host, gsize bytes) {
   CHECK(clEnqueueWriteBuffer(it->queue, buffer, CL_TRUE, 0, bytes, host, 0, NULL, NULL));
@@ -267,7 +267,7 @@ static void polling(Fixture *it) {
     CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
     if (!it->cured) {
       do {
-        g_usleep(HOST_MICROSECONDS);
+        g_usleep(NAP_MICROSECONDS);
       } while (!has_ended(done));
     }
     CHECK(clWaitForEvents(1, &done));
@@ -307,7 +307,7 @@ static void host_gap(Fixture *it) {
     guint8 *mapped =
         clEnqueueMapBuffer(it->queue, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, it->bytes, 0, NULL, NULL, NULL);
     g_assert_nonnull(mapped);
-    for (gint64 end = microseconds_on_core() + HOST_MICROSECONDS; microseconds_on_core() < end;)
+    for (gint64 end = microseconds_on_core() + WORK_MICROSECONDS; microseconds_on_core() < end;)
       mapped[0]++;
     CHECK(clEnqueueUnmapMemObject(it->queue, buffer, mapped, 0, NULL, NULL));
   }
