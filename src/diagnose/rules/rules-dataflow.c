@@ -2,6 +2,8 @@
 #include "diagnose/rules/needless-transfers.h"
 #include "diagnose/rules/rules.h"
 
+#include <string.h>
+
 /* The transfers that one rule found, within the run. */
 typedef struct {
   Sum uploads, downloads;
@@ -18,12 +20,17 @@ static gboolean can_check(const RuleContext *context) {
   return !dataflow_why_unknown(context->table);
 }
 
+/* This spares most traces a walk through their operations. */
+static gboolean has_waste(OperationTable *table, Waste waste) {
+  return waste != WASTE_NONE && memchr(table_get_wastes(table), waste, table->operations->len);
+}
+
 /* Whether the transfers of these two kinds would make a finding, if they were shown to be needless. */
 static gboolean would_be_costly(const RuleContext *context, Waste waste, Waste other_waste) {
   gint64 time = 0;
   FOR_EACH_OPERATION(operation, context->table) {
     Waste found = waste_of(context->table, operation);
-    if (operation->in_run && (found == waste || found == other_waste))
+    if ((found == waste || found == other_waste) && operation->in_run)
       time += operation->exposed + operation->overhead;
   }
   return time > 0 &&
@@ -40,8 +47,10 @@ static gint64 leave_out(Operation *operation) {
  * took, by buffer. */
 static GHashTable *take_upkeep(OperationTable *table, Waste to_new_buffer) {
   GHashTable *upkeep = g_hash_table_new(NULL, NULL);
+  if (!has_waste(table, to_new_buffer))
+    return upkeep;
   FOR_EACH_OPERATION(operation, table) {
-    if (to_new_buffer != WASTE_NONE && operation->in_run && waste_of(table, operation) == to_new_buffer)
+    if (waste_of(table, operation) == to_new_buffer && operation->in_run)
       g_hash_table_insert(upkeep, GSIZE_TO_POINTER(operation->buffer), NULL);
   }
   FOR_EACH_OPERATION(operation, table) {
@@ -55,8 +64,10 @@ static GHashTable *take_upkeep(OperationTable *table, Waste to_new_buffer) {
 }
 
 static Needless charge_needless(RuleContext *context, Waste waste, Waste to_new_buffer) {
-  g_autoptr(GHashTable) upkeep = take_upkeep(context->table, to_new_buffer);
   Needless needless = {0};
+  if (!has_waste(context->table, waste) && !has_waste(context->table, to_new_buffer))
+    return needless;
+  g_autoptr(GHashTable) upkeep = take_upkeep(context->table, to_new_buffer);
   FOR_EACH_OPERATION(operation, context->table) {
     Waste found = waste_of(context->table, operation);
     needless.all_uploads += operation->in_run && is_explicit_upload(operation);
