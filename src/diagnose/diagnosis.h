@@ -88,7 +88,7 @@ typedef struct {
   /* Why the trace supports no verdict, as a clause; else NULL. Where it is set, `verdict` means nothing. */
   char *no_verdict;
   /* Whether the trace's times can be judged. If not, there is no verdict, `busy_seconds` and the figures that need the
-   * device's clock are NAN, and the only findings are faults of correctness. */
+   * device's clock are NAN, and the only findings are faults of correctness and `unused-buffer`. */
   gboolean is_timed;
   gboolean losses_are_least; /* several devices worked at once, so a fault may cost more than its finding says */
   Verdict verdict;
