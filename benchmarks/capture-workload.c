@@ -109,6 +109,7 @@ static void run_storm(void) {
   printf("%.3f %.3f\n", (double)start / G_USEC_PER_SEC, (double)g_get_real_time() / G_USEC_PER_SEC);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): its frames are what it is for. */
 static G_GNUC_NO_INLINE void run_below_frames(int frames, const char *option) {
   if (frames > 0)
     run_below_frames(frames - 1, option);

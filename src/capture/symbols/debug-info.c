@@ -4,9 +4,6 @@
 
 #include <dwarf.h>
 
-/* A damaged file could nest entries until our stack overflows. */
-#define MAX_NESTING 256
-
 /* A compilation unit. All but `die` is read when an address in it is first asked for. */
 typedef struct {
   Dwarf_Die die;
@@ -57,18 +54,22 @@ void debug_info_free(DebugInfo *info) {
 }
 
 /* A function's code may be described anywhere: in a namespace, a class, or another function. */
-static void index_functions(DebugUnit *unit, Dwarf_Die *parent, guint depth) {
-  Dwarf_Die die;
-  int status = depth < MAX_NESTING ? dwarf_child(parent, &die) : -1;
-  for (; status == 0 && !unit->is_damaged; status = dwarf_siblingof(&die, &die)) {
-    if (dwarf_tag(&die) == DW_TAG_subprogram) {
-      add_ranges_of(&die, unit->function_ranges, unit->functions->len);
-      g_array_append_val(unit->functions, die);
+static void index_functions(DebugUnit *unit, const Dwarf_Die *root) {
+  g_autoptr(GArray) parents = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
+  g_array_append_vals(parents, root, 1);
+  while (parents->len > 0 && !unit->is_damaged) {
+    Dwarf_Die die;
+    int status = dwarf_child(&g_array_index(parents, Dwarf_Die, parents->len - 1), &die);
+    g_array_set_size(parents, parents->len - 1);
+    for (; status == 0; status = dwarf_siblingof(&die, &die)) {
+      if (dwarf_tag(&die) == DW_TAG_subprogram) {
+        add_ranges_of(&die, unit->function_ranges, unit->functions->len);
+        g_array_append_val(unit->functions, die);
+      }
+      g_array_append_val(parents, die);
     }
-    index_functions(unit, &die, depth + 1);
+    unit->is_damaged = status < 0;
   }
-  if (status < 0)
-    unit->is_damaged = TRUE;
 }
 
 /* DWARF has no checksum. But a sequence of lines is a chain of steps, and a damaged one hardly ever ends where the code
@@ -96,7 +97,7 @@ static void read_functions(DebugUnit *unit) {
   /* With -gsplit-dwarf, the functions are in a file beside the object file. */
   Dwarf_Die split = {0};
   dwarf_cu_info(unit->die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
-  index_functions(unit, split.addr ? &split : &unit->die, 0);
+  index_functions(unit, split.addr ? &split : &unit->die);
   ranges_sort(unit->function_ranges);
 }
 
