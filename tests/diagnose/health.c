@@ -91,8 +91,6 @@ static void test_hang(void) {
   assert_evidence(&killed, "unfinished-work",
                   "The program died of signal 14 (SIGALRM) inside clFinish, after 2 s in that call. 1 command never "
                   "ran: the kernel blur on queue 1, which waits on a user event that nobody set.");
-  g_auto(MadeUpRun) stopped = hang_on_user_event((TraceFacts){.signal = SIGINT, .was_stopped = TRUE});
-  assert_healthy(&stopped);
 }
 
 /* On a queue that runs out of order, later commands pass one that is held back. */
@@ -105,6 +103,26 @@ static void test_overtaken_commands(void) {
   made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .label = "held", .after = gate, .never_runs = TRUE});
   launch(&made_up, 0, 0);
   assert_evidence(&made_up, "unfinished-work", "The program exited. 1 command never ran: the kernel held");
+}
+
+static void test_a_hang_that_the_user_stopped(void) {
+  const struct {
+    gint64 microseconds;
+    gboolean is_gated, is_hang;
+  } waits[] = {{.microseconds = 2000000, .is_gated = TRUE, .is_hang = TRUE},
+               {.microseconds = 5000, .is_gated = TRUE},
+               {.microseconds = 2000000}};
+  for (gsize i = 0; i < G_N_ELEMENTS(waits); i++) {
+    g_auto(MadeUpRun) made_up = start((TraceFacts){.signal = SIGINT, .was_stopped = TRUE});
+    guint64 gate = waits[i].is_gated ? made_up_call(&made_up, (Step){ACTIVITY_USER_EVENT, .call = 1}) : 0;
+    made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .after = gate, .never_runs = TRUE});
+    made_up_call(&made_up, (Step){ACTIVITY_WAIT, .name = "clFinish", .thread = (guint32)getpid(), .unreturned = TRUE,
+                                  .call = waits[i].microseconds});
+    if (waits[i].is_hang)
+      assert_evidence(&made_up, "unfinished-work", "The program was stopped inside clFinish, after 2 s");
+    else
+      assert_healthy(&made_up);
+  }
 }
 
 static void test_crash_outside_opencl(void) {
@@ -228,6 +246,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/diagnose/health/refusal-is-reported-once", test_refusal_is_reported_once);
   g_test_add_func("/diagnose/health/probes", test_probes);
   g_test_add_func("/diagnose/health/hang", test_hang);
+  g_test_add_func("/diagnose/health/a-hang-that-the-user-stopped", test_a_hang_that_the_user_stopped);
   g_test_add_func("/diagnose/health/overtaken-commands", test_overtaken_commands);
   g_test_add_func("/diagnose/health/crash-outside-opencl", test_crash_outside_opencl);
   g_test_add_func("/diagnose/health/untidy-exits", test_untidy_exits);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define MAX_CALLS_IN_EVIDENCE 4
+#define MIN_HANG_SECONDS 1
 
 /* What the trace's end leaves open. */
 typedef struct {
@@ -93,13 +94,22 @@ static void gather(LooseEnds *ends) {
 }
 
 /* Linux gives a process's first thread the process's own number. Any other may be a worker, parked until the exit. */
-static gboolean ended_inside_main_thread(const LooseEnds *ends) {
+static const Operation *find_call_of_main_thread(const LooseEnds *ends) {
   for (guint i = 0; i < ends->calls->len; i++) {
     const Operation *call = ends->calls->pdata[i];
     if (call->thread == device_of(ends->table, call)->process)
-      return TRUE;
+      return call;
   }
-  return FALSE;
+  return NULL;
+}
+
+/* Users end a hang by stopping the recording, but they stop healthy programs too. So there, only a long wait for a user
+ * event counts. */
+static gboolean is_at_fault(const LooseEnds *ends) {
+  const Operation *call = find_call_of_main_thread(ends);
+  if (ends->table->facts.was_stopped)
+    return call && gate_of(ends, call) && to_seconds((double)(call->call_end - call->call_begin)) >= MIN_HANG_SECONDS;
+  return ends->table->facts.signal || ends->commands->len > 0 || call;
 }
 
 static void append_calls(GString *evidence, const LooseEnds *ends) {
@@ -137,8 +147,10 @@ static void describe(RuleContext *context, const LooseEnds *ends, int signal) {
   const OperationTable *table = context->table;
   const Operation *first = ends->commands->len > 0 ? ends->commands->pdata[0] : NULL;
   const Operation *gate = first ? gate_of(ends, first) : NULL;
-  g_autoptr(GString) evidence = g_string_new(signal ? NULL : "The program exited");
-  if (signal)
+  g_autoptr(GString) evidence = g_string_new("The program exited");
+  if (table->facts.was_stopped)
+    g_string_assign(evidence, "The program was stopped");
+  else if (signal)
     g_string_printf(evidence, "The program died of signal %d (%s%s)", signal, sigabbrev_np(signal) ? "SIG" : "",
                     sigabbrev_np(signal) ? sigabbrev_np(signal) : g_strsignal(signal));
   append_calls(evidence, ends);
@@ -169,8 +181,8 @@ static void describe(RuleContext *context, const LooseEnds *ends, int signal) {
 void inquire_unfinished_work(RuleContext *context) {
   const OperationTable *table = context->table;
   /* SIGPIPE only says that whoever read the program's output has had enough. */
-  if (!table->facts.has_details || table->facts.was_stopped || table->facts.signal == SIGPIPE ||
-      table->facts.end == 0 || table->operations->len == 0)
+  if (!table->facts.has_details || table->facts.signal == SIGPIPE || table->facts.end == 0 ||
+      table->operations->len == 0)
     return;
   g_autoptr(GPtrArray) calls = g_ptr_array_new();
   g_autoptr(GPtrArray) commands = g_ptr_array_new();
@@ -179,6 +191,6 @@ void inquire_unfinished_work(RuleContext *context) {
   LooseEnds ends = {
       .table = table, .calls = calls, .commands = commands, .overtaken = overtaken, .unset_gates = unset_gates};
   gather(&ends);
-  if (table->facts.signal || commands->len > 0 || ended_inside_main_thread(&ends))
+  if (is_at_fault(&ends))
     describe(context, &ends, table->facts.signal);
 }
