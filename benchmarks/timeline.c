@@ -1,5 +1,6 @@
-/* With a million events: how long a frame takes to lay out at each zoom, and the longest that the main loop stalls
- * while the real view loads them, is used, and takes them live. Exits with 1 where a target is missed. */
+/* With a million events and 100,000 buffers: how long a frame takes to lay out at each zoom, and the longest that the
+ * main loop stalls while the real view loads them, is used, and takes them live. Exits with 1 where a target is missed.
+ */
 #include "../tests/trace/script.h"
 #include "../tests/ui/screen.h"
 #include "results/match-table.h"
@@ -13,6 +14,7 @@
 
 #define CHUNKS 200000 /* of five events each */
 #define CHUNK_NANOSECONDS 30000
+#define BUFFERS 100000
 #define MATCHES 1000000
 #define FRAMES 100
 #define MAX_LAYOUT_MS 8
@@ -35,6 +37,19 @@ static void script_chunk(Trace *trace, gint64 chunk) {
                                           .begin = start + 3000, .end = uploaded});
   script_command(trace, (ScriptedCommand){2 * chunk + 2, 0, 2 + chunk % 2, TRAFFIC_SCAN, 256 * KIB, start + 2500,
                                           .begin = uploaded, .end = uploaded + g_random_int_range(9000, 17000)});
+}
+
+static void script_buffer(Trace *trace, gint64 chunk) {
+  gint64 begin = trace_get_origin(trace) + chunk * CHUNK_NANOSECONDS + 20000;
+  guint64 id = 2 * CHUNKS + chunk + 1;
+  trace_append(trace, &(TraceRecord){.activity = ACTIVITY_ALLOCATE,
+                                     .name = "clCreateBuffer",
+                                     .memory = MEMORY_DEVICE,
+                                     .id = id,
+                                     .buffer = id,
+                                     .bytes = g_random_int_range(1, 4096),
+                                     .begin = begin,
+                                     .end = begin + 500});
 }
 
 static void time_frames(TimelineView *view, gint64 length) {
@@ -66,6 +81,7 @@ typedef struct {
 } Stall;
 
 static Stall longest;
+static gint64 stage_start;
 
 /* One turn of the main loop, in which no input could be answered. */
 static void turn(void) {
@@ -80,7 +96,7 @@ static void turn(void) {
 /* Does `act` in the main loop, and runs that until the view is done and has been drawn. */
 static void time_stage(TraceView *view, const char *name, GSourceOnceFunc act, gboolean (*is_done)(TraceView *)) {
   longest = (Stall){0};
-  gint64 start = clock_now();
+  stage_start = clock_now();
   guint source = g_idle_add_once(act, view);
   while (g_main_context_find_source_by_id(NULL, source) || (is_done && !is_done(view)))
     turn();
@@ -88,7 +104,7 @@ static void time_stage(TraceView *view, const char *name, GSourceOnceFunc act, g
   for (gint64 last = gdk_frame_clock_get_frame_counter(clock) + 2; gdk_frame_clock_get_frame_counter(clock) < last;
        turn())
     gdk_frame_clock_request_phase(clock, GDK_FRAME_CLOCK_PHASE_PAINT);
-  g_print("%-22s %9.1f %9.1f %9.0f\n", name, longest.own, longest.wall, seconds_since(start) * 1e3);
+  g_print("%-22s %9.1f %9.1f %9.0f\n", name, longest.own, longest.wall, seconds_since(stage_start) * 1e3);
   missed |= longest.own >= MAX_STALL_MS;
 }
 
@@ -111,6 +127,23 @@ static gboolean is_loaded(TraceView *view) {
 static void measure_all(gpointer view) {
   trace_view_show_pane(view, "selection");
   trace_model_select(model_of(view), 0, timeline_view_get_whole(trace_view_get_timeline(view)));
+}
+
+static void diagnose_range(gpointer view) {
+  g_action_group_activate_action(trace_view_get_actions(view), "diagnose-range", NULL);
+}
+
+static gboolean is_range_diagnosed(TraceView *view) {
+  return g_action_group_get_action_enabled(trace_view_get_actions(view), "export-findings");
+}
+
+static void list_buffers(gpointer view) {
+  trace_view_show_pane(view, "buffers");
+}
+
+/* A table fills over several frames. */
+static gboolean is_a_second_later(TraceView *view) {
+  return seconds_since(stage_start) > 1;
 }
 
 static void list_events(gpointer view) {
@@ -189,8 +222,11 @@ int main(void) {
   screen_start();
   adw_init();
   stored = trace_new(TRACE_DEFAULT_CAPACITY);
-  for (gint64 chunk = 0; chunk < CHUNKS; chunk++)
+  for (gint64 chunk = 0; chunk < CHUNKS; chunk++) {
     script_chunk(stored, chunk);
+    if (chunk < BUFFERS)
+      script_buffer(stored, chunk);
+  }
   TraceView *view = g_object_new(trace_view_get_type(), NULL);
   matches = full_match_table();
   trace_view_add_pane(view, GTK_WIDGET(matches), "matches", "Matches");
@@ -199,6 +235,8 @@ int main(void) {
   g_print("%-22s %9s %9s %9s\n", "Longest stall, ms", "own", "wall", "stage");
   time_stage(view, "load and diagnose", load, is_loaded);
   time_stage(view, "measure everything", measure_all, NULL);
+  time_stage(view, "diagnose the range", diagnose_range, is_range_diagnosed);
+  time_stage(view, "list the buffers", list_buffers, is_a_second_later);
   time_stage(view, "list the events", list_events, has_selected_row);
   time_stage(view, "jump in the table", jump, has_selected_row);
   time_stage(view, "sort the table", sort, has_selected_row);
