@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define ROWS_WITH_WIDGETS 200
-#define ROWS_A_FRAME 40
+#define CELLS_A_FRAME 200
 /* Of a column that takes the rest. */
 #define LEAST_CHARACTERS 20
 #define LEAST_DRAWN_WIDTH 120
@@ -34,8 +34,9 @@ struct _DataTable {
   guint asked;       /* the column whose sorter was called last */
   GHashTable *cells; /* each bound GtkListItem -> its Column */
   guint count;
-  GArray *order; /* of SortedRow, where the table sorts */
-  guint filler;  /* set until the model has all the rows */
+  GArray *order;     /* of SortedRow, where the table sorts */
+  gboolean is_stale; /* the view has yet to take the latest rows */
+  guint filler;      /* set until the model has all the rows */
   guint chosen;
   gboolean is_choosing;
 };
@@ -198,7 +199,10 @@ static void on_row_activated(DataTable *self, guint position) {
   g_signal_emit_by_name(self, "activated");
 }
 
+static void catch_up(DataTable *self);
+
 static void data_table_init(DataTable *self) {
+  g_signal_connect_after(self, "map", G_CALLBACK(catch_up), NULL);
   self->cells = g_hash_table_new(NULL, NULL);
   self->model = row_model_new();
   self->order = g_array_new(FALSE, FALSE, sizeof(SortedRow));
@@ -258,8 +262,8 @@ static void scroll_to(DataTable *self, guint position) {
 /* Making widgets for all of GTK's rows at once would stall a frame, so an empty table fills in steps. */
 static gboolean fill(GtkWidget *widget, GdkFrameClock *clock, gpointer unused) {
   DataTable *self = RIFFLE_DATA_TABLE(widget);
-  guint shown = count_shown(self);
-  row_model_resize(self->model, shown < ROWS_WITH_WIDGETS ? MIN(shown + ROWS_A_FRAME, self->count) : self->count);
+  guint shown = count_shown(self), step = CELLS_A_FRAME / self->kind->column_count;
+  row_model_resize(self->model, shown < ROWS_WITH_WIDGETS ? MIN(shown + step, self->count) : self->count);
   if (count_shown(self) < self->count)
     return G_SOURCE_CONTINUE;
   self->filler = 0;
@@ -267,17 +271,25 @@ static gboolean fill(GtkWidget *widget, GdkFrameClock *clock, gpointer unused) {
   return G_SOURCE_REMOVE;
 }
 
-/* The rows keep their widgets, and only their text changes. */
-void data_table_set_rows(DataTable *self, guint count) {
-  self->count = count;
-  if (self->kind->get_amount)
-    sort_rows(self);
-  data_table_choose(self, NO_ROW);
-  row_model_resize(self->model, MIN(count, count_shown(self)));
+/* The rows keep their widgets, and only their text changes. Removing widgets is slow, so a hidden table waits. */
+static void catch_up(DataTable *self) {
+  if (!self->is_stale || !gtk_widget_get_mapped(GTK_WIDGET(self)))
+    return;
+  self->is_stale = FALSE;
+  row_model_resize(self->model, MIN(self->count, count_shown(self)));
   scroll_to(self, 0);
   g_hash_table_foreach(self->cells, write_cell, NULL);
   if (!self->filler)
     self->filler = gtk_widget_add_tick_callback(GTK_WIDGET(self), fill, NULL, NULL);
+}
+
+void data_table_set_rows(DataTable *self, guint count) {
+  self->count = count;
+  self->is_stale = TRUE;
+  if (self->kind->get_amount)
+    sort_rows(self);
+  data_table_choose(self, NO_ROW);
+  catch_up(self);
 }
 
 GtkColumnViewColumn *data_table_get_column(DataTable *self, guint column) {
