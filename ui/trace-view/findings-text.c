@@ -23,17 +23,26 @@ static void add_note(GStrvBuilder *notes, char *note) {
   g_strv_builder_add(notes, valid);
 }
 
+static char *dup_extent(const Diagnosis *diagnosis) {
+  if (diagnosis_options_have_range(&diagnosis->options))
+    return range_dup_text((Span){diagnosis->options.from, diagnosis->options.to});
+  return g_strdup(diagnosis->is_own ? "without set-up" : "without start-up");
+}
+
 GStrv findings_dup_notes(const Diagnosis *diagnosis) {
   g_autoptr(GStrvBuilder) notes = g_strv_builder_new();
   g_autofree char *times = diagnosis_dup_times(diagnosis);
   g_autofree char *busy = diagnosis_dup_busy(diagnosis);
-  if (diagnosis_options_have_range(&diagnosis->options)) {
-    g_autofree char *range = range_dup_text((Span){diagnosis->options.from, diagnosis->options.to});
-    add_note(notes, g_strdup_printf("Only the range %s is judged, except for faults of correctness.", range));
-  }
+  g_autofree char *wall = diagnosis_dup_wall(diagnosis);
+  g_autofree char *extent = dup_extent(diagnosis);
+  gboolean has_range = diagnosis_options_have_range(&diagnosis->options);
   add_note(notes, g_strdup_printf("Judged %s and %s commands%s%s, %s.", duration_text(diagnosis->seconds).text,
                                   count_text(diagnosis->commands).text, *diagnosis->devices ? " on " : "",
-                                  diagnosis->devices, diagnosis->is_own ? "without set-up" : "without builds"));
+                                  diagnosis->devices, extent));
+  if (has_range)
+    g_strv_builder_add(notes, "Faults of correctness are those of the whole trace.");
+  else
+    add_note(notes, g_strdup_printf("Wall time %s.", wall));
   if (diagnosis->is_timed)
     add_note(notes, g_strdup_printf("Time: %s. Busy: %s.", times, busy));
   if (diagnosis->facts.dropped_records)
