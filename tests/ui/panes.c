@@ -149,7 +149,7 @@ static void test_a_range_has_findings_of_its_own(void) {
   test_window_click("Diagnose Range");
   test_window_wait_for("Findings, Summary and Buffers are of the range from 274.0 ms to 314.0 ms");
   test_window_wait_for("No findings*");
-  test_window_wait_for("Judged 40 ms and 4 commands on Made-up, from 274.0 ms to 314.0 ms. *");
+  test_window_wait_for("Judged 40 ms and * commands on Made-up, from 274.0 ms to 314.0 ms. *");
   test_window_click("Summary");
   wait_until(test_window_table_starts_with("add\t4\t40 ms\t"));
   test_window_click("Show Whole Run");

@@ -5,6 +5,6 @@
 
 #include <gtk/gtk.h>
 
-/* `stack` is an index of the tables, to which the row keeps a reference. `cost` stands before the site, and may be
- * NULL. */
-GtkWidget *site_row_new(SideTables *tables, guint32 stack, const char *cost);
+/* `index` is that of a stack in the tables, to which the row keeps a reference. `cost` stands before the site, and may
+ * be NULL. */
+GtkWidget *site_row_new(SideTables *tables, guint32 index, const char *cost);

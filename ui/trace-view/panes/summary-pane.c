@@ -76,7 +76,7 @@ static void show_details(SummaryPane *self) {
   const ProfileEntry *entry = get_entry(self, data_table_get_chosen(self->table));
   box_clear(self->details);
   gtk_widget_set_sensitive(self->show_worst, entry && entry->timed_count > 0);
-  if (!entry)
+  if (!entry || !self->diagnosis)
     return;
   if (entry->timed_count > 0)
     gtk_box_append(self->details, histogram_new(entry, lists_kernels(self) ? ACTIVITY_KERNEL : ACTIVITY_WAIT));
