@@ -297,6 +297,45 @@ static void test_no_flag_is_advised_twice(void) {
   }
 }
 
+static gint64 random_time(void) {
+  return g_test_rand_int_range(0, 2) << g_test_rand_int_range(0, 14);
+}
+
+static void add_random_step(MadeUpRun *made_up) {
+  static const Activity activities[] = {ACTIVITY_KERNEL,   ACTIVITY_WRITE,  ACTIVITY_READ, ACTIVITY_MAP,
+                                        ACTIVITY_UNMAP,    ACTIVITY_BUILD,  ACTIVITY_POLL, ACTIVITY_SETUP,
+                                        ACTIVITY_ALLOCATE, ACTIVITY_RELEASE};
+  const int commands = 5, choice = g_test_rand_int_range(0, G_N_ELEMENTS(activities));
+  Step step = {activities[choice],
+               MEMORY_HEAP,
+               (guint64)64 << (10 * g_test_rand_int_range(0, 3)),
+               .buffer = g_test_rand_int_range(0, (gint32)made_up->ends->len),
+               .flags = 1,
+               .address = 4096,
+               .content = 1,
+               .after = made_up->ends->len - 1,
+               .blocking = choice < commands && g_test_rand_bit(),
+               .call = random_time(),
+               .run = random_time()};
+  made_up_pause(made_up, random_time(), random_time());
+  if (choice < commands)
+    made_up_enqueue(made_up, step);
+  else
+    made_up_call(made_up, step);
+}
+
+/* `made_up_diagnose` checks that the losses fit in the run. */
+static void test_every_second_counts_once(void) {
+  for (int i = 0; i < 100; i++) {
+    g_auto(MadeUpRun) made_up = start(i % 2);
+    for (int j = 0; j < 300; j++)
+      add_random_step(&made_up);
+    made_up_finish(&made_up, 0, 0);
+    g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
+    assert_microseconds(diagnosis_wall_seconds(diagnosis), made_up.now);
+  }
+}
+
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   g_test_add_func("/host/repeated-builds", test_repeated_builds);
@@ -313,5 +352,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/host/churn-keeps-the-copy", test_churn_keeps_the_copy);
   g_test_add_func("/host/narrow-rows", test_narrow_rows);
   g_test_add_func("/host/no-flag-is-advised-twice", test_no_flag_is_advised_twice);
+  g_test_add_func("/host/every-second-counts-once", test_every_second_counts_once);
   return harness_run();
 }
