@@ -167,6 +167,11 @@ static void test_no_hash_is_early_or_late(void) {
   g_assert_cmpuint(content_of(recording, find_call(recording, READ, 106)), ==, 0);
 }
 
+static void test_withdrawn_memory_is_left_alone(void) {
+  g_autoptr(CapturedRun) recording = record_cleanly("--contents subject withdrawn-bytes");
+  g_assert_cmpuint(count_records(recording, RECORD_CALL, READ), ==, 3);
+}
+
 static void test_the_summary_counts_failures(void) {
   g_autoptr(Outcome) traced = harness_shell("riffle trace --contents -o t.json -- \"$RIFFLE_SUBJECT\" events");
   g_assert_nonnull(strstr(traced->err, "riffle: 1 OpenCL call failed"));
@@ -180,6 +185,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/details/events", test_events);
   g_test_add_func("/details/equal-bytes-have-equal-hashes", test_equal_bytes_have_equal_hashes);
   g_test_add_func("/details/no-hash-is-early-or-late", test_no_hash_is_early_or_late);
+  g_test_add_func("/details/withdrawn-memory-is-left-alone", test_withdrawn_memory_is_left_alone);
   g_test_add_func("/details/the-summary-counts-failures", test_the_summary_counts_failures);
   return harness_run();
 }

@@ -116,3 +116,50 @@ void run_late_bytes(void) {
   check(clReleaseCommandQueue(second));
   check(clReleaseMemObject(other));
 }
+
+static _Atomic int withdrawals;
+
+static void withdraw_and_count(guint8 *page) {
+  withdraw(page);
+  withdrawals++;
+}
+
+static void withdraw_in_destructor(cl_mem buffer, void *page) {
+  withdraw_and_count(page);
+}
+
+static void withdraw_in_place_of_free(cl_command_queue queue, cl_uint count, void **addresses, void *unused) {
+  withdraw_and_count(addresses[0]);
+}
+
+static void withdraw_in_kernel(void *page) {
+  withdraw_and_count(*(guint8 **)page);
+}
+
+/* It makes no call meanwhile from which the layer could learn that the read has ended. */
+static void finish_after_withdrawal(int count) {
+  check(clFlush(subject.queue));
+  while (withdrawals < count)
+    g_usleep(100);
+  check(clFinish(subject.queue));
+}
+
+/* The driver runs functions of the program's that take away the memory which a read has just filled. */
+void run_withdrawn_bytes(void) {
+  guint8 *page = new_page();
+  cl_mem buffer = subject_new_buffer(0, NULL);
+  check(clSetMemObjectDestructorCallback(buffer, withdraw_in_destructor, page));
+  check(clEnqueueReadBuffer(subject.queue, buffer, CL_FALSE, 0, 1, page, ALONE));
+  check(clReleaseMemObject(buffer));
+  finish_after_withdrawal(1);
+
+  page = new_page();
+  check(clEnqueueReadBuffer(subject.queue, subject.buffer, CL_FALSE, 0, 2, page, ALONE));
+  check(clEnqueueSVMFree(subject.queue, 1, (void *[]){page}, withdraw_in_place_of_free, NULL, ALONE));
+  finish_after_withdrawal(2);
+
+  page = new_page();
+  check(clEnqueueReadBuffer(subject.queue, subject.buffer, CL_FALSE, 0, 3, page, ALONE));
+  check(clEnqueueNativeKernel(subject.queue, withdraw_in_kernel, &page, sizeof page, 0, NULL, NULL, ALONE));
+  finish_after_withdrawal(3);
+}

@@ -22,6 +22,7 @@ static const struct {
     {"events", run_events},
     {"same-bytes", run_same_bytes},
     {"late-bytes", run_late_bytes},
+    {"withdrawn-bytes", run_withdrawn_bytes},
     {"many", run_many},
     {"threads", run_threads},
     {"children", run_children},

@@ -45,6 +45,7 @@ void run_events(void);
 
 void run_same_bytes(void);
 void run_late_bytes(void);
+void run_withdrawn_bytes(void);
 
 void run_many(void);
 void run_threads(void);

@@ -39,6 +39,10 @@ guint64 contents_finish(Arrival *arrival, gboolean succeeded, HashOccasion occas
 void contents_note_success(guint32 queue, guint64 id, gboolean whole_queue);
 /* It is about to learn something of call `id`, from which it may conclude that any earlier command has ended. */
 void contents_give_up_to(guint64 id);
+/* Before the driver may run a function of the program's, which can conclude that of any command so far. */
+static inline void contents_give_up_all(void) {
+  contents_give_up_to(G_MAXUINT64);
+}
 
 /* Counts the user events that are not set. Behind one, the host may fill a write's source after the call. */
 void contents_count_gates(int change);

@@ -4,6 +4,8 @@
 #include "capture/layer/objects/device.h"
 #include "capture/layer/objects/memory.h"
 
+#include <stdlib.h>
+
 #define NV_LOCATION_HOST 1
 #define AMD_PERSISTENT (1 << 6)
 
@@ -167,7 +169,37 @@ static cl_int release(cl_mem object) {
   return call_end(&call, next.clReleaseMemObject(object));
 }
 
+typedef void (*DestructorFunc)(cl_mem object, void *data);
+
+typedef struct {
+  DestructorFunc function;
+  void *data;
+} Destructor;
+
+/* It tells the program that every read from the buffer has ended. */
+static void call_destructor(cl_mem object, void *data) {
+  Destructor destructor = *(Destructor *)data;
+  free(data);
+  contents_give_up_all();
+  destructor.function(object, destructor.data);
+}
+
+static cl_int set_destructor(cl_mem object, DestructorFunc function, void *data) {
+  static const char name[] = "clSetMemObjectDestructorCallback";
+  if (!function || !contents_are_wanted())
+    return note_failure(name, next.clSetMemObjectDestructorCallback(object, function, data));
+  Destructor *destructor = malloc(sizeof *destructor);
+  if (!destructor)
+    return note_failure(name, CL_OUT_OF_HOST_MEMORY);
+  *destructor = (Destructor){.function = function, .data = data};
+  cl_int status = next.clSetMemObjectDestructorCallback(object, call_destructor, destructor);
+  if (status != CL_SUCCESS)
+    free(destructor);
+  return note_failure(name, status);
+}
+
 void allocate_install(cl_icd_dispatch *table) {
+  table->clSetMemObjectDestructorCallback = set_destructor;
   table->clCreateBuffer = create_buffer;
   table->clCreateBufferWithProperties = create_buffer_with_properties;
   table->clCreateSubBuffer = create_sub_buffer;

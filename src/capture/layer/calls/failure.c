@@ -58,8 +58,6 @@ WATCH(clRetainSampler, (cl_sampler sampler), (sampler))
 WATCH(clReleaseSampler, (cl_sampler sampler), (sampler))
 WATCH(clSetDefaultDeviceCommandQueue, (cl_context context, cl_device_id device, cl_command_queue queue),
       (context, device, queue))
-WATCH(clSetMemObjectDestructorCallback, (cl_mem object, void (*function)(cl_mem, void *), void *data),
-      (object, function, data))
 WATCH(clSetContextDestructorCallback, (cl_context context, void (*function)(cl_context, void *), void *data),
       (context, function, data))
 WATCH(clSetProgramReleaseCallback, (cl_program program, void (*function)(cl_program, void *), void *data),
@@ -117,7 +115,6 @@ void failure_install(cl_icd_dispatch *table) {
   INSTALL(clRetainSampler);
   INSTALL(clReleaseSampler);
   INSTALL(clSetDefaultDeviceCommandQueue);
-  INSTALL(clSetMemObjectDestructorCallback);
   INSTALL(clSetContextDestructorCallback);
   INSTALL(clSetProgramReleaseCallback);
   INSTALL(clCreateSubDevices);

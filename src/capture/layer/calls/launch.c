@@ -125,6 +125,7 @@ static cl_int launch_native(cl_command_queue queue, void (*function)(void *), vo
                             cl_uint count, const cl_mem *objects, const void **places, ORDER_PARAMETERS) {
   TracedCommand it;
   contents_distrust_heap();
+  contents_give_up_all();
   ENQUEUE(&it, clEnqueueNativeKernel, ACTIVITY_KERNEL, function, arguments, argument_bytes, count, objects, places);
   if (command_accepted(&it))
     it.call.launch = kernel_intern_native_launch(objects, count);

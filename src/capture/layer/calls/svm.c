@@ -32,6 +32,8 @@ static void release(cl_context context, void *address) {
 static cl_int release_later(cl_command_queue queue, cl_uint count, void **addresses, FreeFunc function, void *data,
                             ORDER_PARAMETERS) {
   TracedCommand it;
+  if (function)
+    contents_give_up_all();
   ENQUEUE(&it, clEnqueueSVMFree, ACTIVITY_OTHER, count, addresses, function, data);
   cl_int status = command_end(&it, CL_FALSE);
   for (cl_uint i = 0; status == CL_SUCCESS && !function && i < count; i++) {
