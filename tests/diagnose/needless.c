@@ -271,6 +271,17 @@ static void test_overwritten_upload(void) {
   assert_unchecked(&with_gaps, "unused-transfer", "lost");
 }
 
+static void test_first_touch_is_not_saved(void) {
+  g_auto(MadeUpRun) made_up = start(FALSE);
+  guint64 buffer = allocate(&made_up, BYTES);
+  Step first = transfer(ACTIVITY_WRITE, buffer, 0);
+  first.run = (gint64)3 * TRANSFER_TIME;
+  made_up_enqueue(&made_up, first);
+  upload(&made_up, buffer, 0);
+  launch(&made_up, buffer, READS, 0);
+  assert_only(&made_up, "unused-transfer", TRANSFER_TIME, "1 of 2 uploads");
+}
+
 static void test_released_upload(void) {
   g_auto(MadeUpRun) made_up = start(FALSE);
   guint64 used = allocate(&made_up, BYTES), unused = allocate(&made_up, BYTES);
@@ -336,6 +347,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/diagnose/needless/array-library", test_array_library);
   g_test_add_func("/diagnose/needless/checkpoint-and-flag", test_checkpoint_and_flag);
   g_test_add_func("/diagnose/needless/overwritten-upload", test_overwritten_upload);
+  g_test_add_func("/diagnose/needless/first-touch-is-not-saved", test_first_touch_is_not_saved);
   g_test_add_func("/diagnose/needless/released-upload", test_released_upload);
   g_test_add_func("/diagnose/needless/reader-enqueued-first", test_reader_enqueued_first);
   g_test_add_func("/diagnose/needless/overlap-and-dependencies", test_overlap_and_dependencies);

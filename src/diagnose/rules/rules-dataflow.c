@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* How many calls after an unused upload are searched for the one that overwrites it. */
+#define LOOK_AHEAD 32
+
 /* The transfers that one rule found, within the run. */
 typedef struct {
   Sum uploads, downloads;
@@ -63,6 +66,23 @@ static GHashTable *take_upkeep(OperationTable *table, Waste to_new_buffer) {
   return upkeep;
 }
 
+static Memory source_of(const Operation *upload) {
+  return upload->activity == ACTIVITY_ALLOCATE ? MEMORY_HEAP : upload->memory;
+}
+
+/* The first of two like uploads pays for touching the buffer, and without it the second would. So leaving the first out
+ * saves no more than the second takes now. */
+static gint64 most_saved_by_unused(const OperationTable *table, const Operation *unused) {
+  const Operation *end = table_get_operation(table, table->operations->len);
+  for (const Operation *next = unused + 1; next < end && next - unused <= LOOK_AHEAD; next++) {
+    if (next->buffer != unused->buffer || !is_explicit_upload(next) || !next->has_stamps)
+      continue;
+    gboolean is_as_fast = source_of(next) == source_of(unused) || device_of(table, next)->shares_host_memory;
+    return is_as_fast && next->bytes == unused->bytes ? operation_time(next) : G_MAXINT64;
+  }
+  return G_MAXINT64;
+}
+
 static Needless charge_needless(RuleContext *context, Waste waste, Waste to_new_buffer) {
   Needless needless = {0};
   if (!has_waste(context->table, waste) && !has_waste(context->table, to_new_buffer))
@@ -76,6 +96,8 @@ static Needless charge_needless(RuleContext *context, Waste waste, Waste to_new_
     gboolean is_download = operation->activity == ACTIVITY_READ;
     sum_add(is_download ? &needless.downloads : &needless.uploads, operation);
     gint64 loss = leave_out(operation);
+    if (found == WASTE_UNUSED)
+      loss = MIN(loss, most_saved_by_unused(context->table, operation));
     if (is_download)
       needless.download_loss += loss;
     if (found == to_new_buffer) {
