@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define CALLS_BETWEEN_SHRINKS 65536
+
 /* What a slice's name says. Most names come again and again, so each is read once. */
 typedef struct {
   const char *name, *label;
@@ -20,6 +22,15 @@ typedef struct {
   guint32 process;
   guint32 track : 31, is_command : 1;
 } Entry;
+
+/* A call, with what its command, or the unmap of a map, adds to it. */
+typedef struct {
+  Entry entry;
+  guint64 bytes;
+  gint64 command_begin, command_end;
+  guint32 queue;
+  gboolean has_command;
+} JoinedCall;
 
 typedef struct {
   ImportSink *sink;
@@ -230,19 +241,28 @@ static GHashTable *dup_unmaps(GArray *entries, GHashTable *commands) {
   return unmaps;
 }
 
-static void emit(const CliloaderImport *import, const Entry *entry, const Entry *command, const Entry *unmap,
-                 guint64 id) {
-  const Meaning *meaning = entry->meaning;
+static JoinedCall join_call(const Entry *entry, const Entry *command, const Entry *unmap) {
   const Entry *sized = unmap ? unmap : entry;
   if (command && command->meaning->bytes)
     sized = command;
   const Entry *on_queue = command ? command : unmap;
-  guint32 queue = on_queue ? on_queue->track : 0;
+  return (JoinedCall){.entry = *entry,
+                      .bytes = sized->meaning->bytes,
+                      .command_begin = command ? command->begin : 0,
+                      .command_end = command ? command->end : 0,
+                      .queue = on_queue ? on_queue->track : 0,
+                      .has_command = command != NULL};
+}
+
+static void emit(const CliloaderImport *import, const JoinedCall *joined, guint64 id) {
+  const Entry *entry = &joined->entry;
+  const Meaning *meaning = entry->meaning;
+  guint32 queue = joined->queue;
   TraceRecord call = {.kind = RECORD_CALL,
                       .activity = meaning->activity,
                       .traffic = activity_get_traffic(meaning->activity),
                       .blocking = meaning->blocking || meaning->activity == ACTIVITY_WAIT,
-                      .enqueued = command != NULL,
+                      .enqueued = joined->has_command != 0,
                       .process = entry->process,
                       .thread = entry->is_command ? entry->process : entry->track,
                       .device = queue ? g_array_index(import->queue_devices, guint32, queue - 1) : 0,
@@ -251,23 +271,21 @@ static void emit(const CliloaderImport *import, const Entry *entry, const Entry 
                       .name = meaning->name,
                       .label = meaning->label,
                       .flags = meaning->flags,
-                      .bytes = sized->meaning->bytes,
+                      .bytes = joined->bytes,
                       .begin = entry->begin,
                       .end = entry->is_command ? entry->begin : entry->end};
   sink_append(import->sink, &call);
-  if (command)
+  if (joined->has_command)
     sink_append(import->sink, &(TraceRecord){.kind = RECORD_COMMAND,
                                              .id = id,
                                              .queued = call.begin,
                                              .submitted = call.begin,
-                                             .begin = command->begin,
-                                             .end = command->end});
+                                             .begin = joined->command_begin,
+                                             .end = joined->command_end});
 }
 
-/* The file's events come in any order, so they are passed on only now. */
-static void import_finish(gpointer state) {
-  CliloaderImport *import = state;
-  GArray *entries = import->entries;
+/* Returns the calls, the latest first. */
+static JoinedCall *dup_joined_calls(GArray *entries, gsize *count) {
   g_array_sort(entries, compare_begins);
   g_autoptr(GHashTable) commands = g_hash_table_new(hash_id, equal_ids);
   gboolean has_calls = FALSE;
@@ -278,14 +296,32 @@ static void import_finish(gpointer state) {
       g_hash_table_add(commands, entry);
   }
   g_autoptr(GHashTable) unmaps = dup_unmaps(entries, commands);
-  guint64 id = 0;
-  for (guint i = 0; i < entries->len; i++) {
+  GArray *calls = g_array_new(FALSE, FALSE, sizeof(JoinedCall));
+  for (guint i = entries->len; i-- > 0;) {
     const Entry *entry = &g_array_index(entries, Entry, i);
     /* Without -ccl there are no calls, and each command stands for its own. */
-    if (!entry->is_command)
-      emit(import, entry, g_hash_table_lookup(commands, entry), g_hash_table_lookup(unmaps, entry), ++id);
-    else if (!has_calls || !entry->id)
-      emit(import, entry, entry, NULL, ++id);
+    if (entry->is_command && has_calls && entry->id)
+      continue;
+    JoinedCall call = entry->is_command
+                          ? join_call(entry, entry, NULL)
+                          : join_call(entry, g_hash_table_lookup(commands, entry), g_hash_table_lookup(unmaps, entry));
+    g_array_append_val(calls, call);
+  }
+  *count = calls->len;
+  return (JoinedCall *)g_array_free(calls, FALSE);
+}
+
+/* The file's events come in any order, so they are passed on only now. Their memory is given back as they go, since
+ * whoever takes them needs as much again. */
+static void import_finish(gpointer state) {
+  CliloaderImport *import = state;
+  gsize count = 0;
+  g_autofree JoinedCall *calls = dup_joined_calls(import->entries, &count);
+  g_free(g_array_steal(import->entries, NULL));
+  for (guint64 id = 1; count > 0; id++) {
+    emit(import, &calls[--count], id);
+    if (count % CALLS_BETWEEN_SHRINKS == 0)
+      calls = g_renew(JoinedCall, calls, count);
   }
 }
 
