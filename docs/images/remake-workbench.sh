@@ -61,8 +61,8 @@ for picture in "$@"; do
   fix)
     open dark "${job[@]}" --transfer pageable --limit 32M --repeat 3 --run
     wait_for_title Finished
-    click 380 525
-    click 1205 572
+    click 380 501
+    click 1205 548
     sleep 0.3
     wait_for_title Finished
     capture
