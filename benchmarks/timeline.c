@@ -41,7 +41,7 @@ static void script_chunk(Trace *trace, gint64 chunk) {
 
 static void script_buffer(Trace *trace, gint64 chunk) {
   gint64 begin = trace_get_origin(trace) + chunk * CHUNK_NANOSECONDS + 20000;
-  guint64 id = 2 * CHUNKS + chunk + 1;
+  guint64 id = 2L * CHUNKS + chunk + 1;
   trace_append(trace, &(TraceRecord){.activity = ACTIVITY_ALLOCATE,
                                      .name = "clCreateBuffer",
                                      .memory = MEMORY_DEVICE,
