@@ -107,13 +107,15 @@ static void test_overtaken_commands(void) {
 
 static void test_a_hang_that_the_user_stopped(void) {
   const struct {
-    gint64 microseconds;
+    gint64 microseconds, earlier;
     gboolean is_gated, is_hang;
   } waits[] = {{.microseconds = 2000000, .is_gated = TRUE, .is_hang = TRUE},
                {.microseconds = 5000, .is_gated = TRUE},
-               {.microseconds = 2000000}};
+               {.microseconds = 2000000, .earlier = 1000, .is_hang = TRUE},
+               {.microseconds = 2000000, .earlier = 1500000}};
   for (gsize i = 0; i < G_N_ELEMENTS(waits); i++) {
     g_auto(MadeUpRun) made_up = start((TraceFacts){.signal = SIGINT, .was_stopped = TRUE});
+    made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .run = waits[i].earlier + 1});
     guint64 gate = waits[i].is_gated ? made_up_call(&made_up, (Step){ACTIVITY_USER_EVENT, .call = 1}) : 0;
     made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .after = gate, .never_runs = TRUE});
     made_up_call(&made_up, (Step){ACTIVITY_WAIT, .name = "clFinish", .thread = (guint32)getpid(), .unreturned = TRUE,

@@ -271,6 +271,46 @@ static void test_churn_keeps_the_copy(void) {
   assert_contains(diagnosis_get_finding(diagnosis, 1)->remedy, "Send new contents with clEnqueueWriteBuffer");
 }
 
+/* The driver copies the contents on the host, and uploads them in the launch's call. A write would take only that. */
+static void test_churn_with_a_late_upload(void) {
+  g_auto(MadeUpRun) made_up = start(FALSE);
+  for (gint64 i = 0; i < ROUNDS; i++) {
+    guint64 buffer = made_up_call(&made_up, (Step){ACTIVITY_ALLOCATE, MEMORY_DEVICE, CHUNK, .flags = COPY_HOST_PTR,
+                                                   .call = 3000, .on_core = 3000});
+    launch(&made_up, buffer, (Step){.call = 2000, .run = 100});
+    made_up_finish(&made_up, 0, 0);
+    made_up_call(&made_up, (Step){ACTIVITY_RELEASE, MEMORY_DEVICE, CHUNK, buffer});
+  }
+  g_autoptr(Diagnosis) diagnosis = diagnose(&made_up, "buffer-churn");
+  assert_lost(diagnosis, 0, ROUNDS * 3000);
+}
+
+/* Six tables of one size, each made by a line of its own, are no loop. */
+static void test_churn_needs_a_loop(void) {
+  for (guint32 is_loop = 0; is_loop <= 1; is_loop++) {
+    g_auto(MadeUpRun) made_up = start(FALSE);
+    launch_and_wait(&made_up, 100);
+    for (guint32 i = 0; i < 6; i++) {
+      Step allocation = {ACTIVITY_ALLOCATE, MEMORY_DEVICE, CHUNK, .call = 500, .stack = is_loop ? 1 : i + 1};
+      guint64 buffer = made_up_call(&made_up, allocation);
+      launch(&made_up, buffer, (Step){.run = 2000, .blocking = TRUE});
+      made_up_call(&made_up, (Step){ACTIVITY_RELEASE, MEMORY_DEVICE, CHUNK, buffer});
+    }
+    diagnosis_free(diagnose(&made_up, is_loop ? "buffer-churn" : ""));
+  }
+}
+
+/* A solver reads a few partial sums in each turn, and needs them for the next. */
+static void test_partial_sums_are_not_packed(void) {
+  g_auto(MadeUpRun) made_up = start(FALSE);
+  guint64 sums = made_up_call(&made_up, (Step){ACTIVITY_ALLOCATE, MEMORY_DEVICE, 3072});
+  for (guint i = 0; i < 100; i++) {
+    launch(&made_up, sums, (Step){.run = 30});
+    made_up_enqueue(&made_up, (Step){ACTIVITY_READ, MEMORY_HEAP, 3072, sums, .blocking = TRUE, .run = 20});
+  }
+  diagnosis_free(diagnose(&made_up, ""));
+}
+
 static void test_narrow_rows(void) {
   for (int shares = 0; shares <= 1; shares++) {
     g_auto(MadeUpRun) made_up = start(shares);
@@ -350,6 +390,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/host/wait-for-a-result-is-needed", test_wait_for_a_result_is_needed);
   g_test_add_func("/host/churn-with-page-faults", test_churn_with_page_faults);
   g_test_add_func("/host/churn-keeps-the-copy", test_churn_keeps_the_copy);
+  g_test_add_func("/host/churn-with-a-late-upload", test_churn_with_a_late_upload);
+  g_test_add_func("/host/churn-needs-a-loop", test_churn_needs_a_loop);
+  g_test_add_func("/host/partial-sums-are-not-packed", test_partial_sums_are_not_packed);
   g_test_add_func("/host/narrow-rows", test_narrow_rows);
   g_test_add_func("/host/no-flag-is-advised-twice", test_no_flag_is_advised_twice);
   g_test_add_func("/host/every-second-counts-once", test_every_second_counts_once);

@@ -17,7 +17,8 @@ static const OwnerPatterns paths[] = {
                           "*-packages/pyopencl/*", "*-packages/pytools/*", "<pyopencl*", "*/libffi*.so*",
                           "*/_ctypes.*.so", "*/_cffi_backend.*.so", "*/bin/python3*", "*/libpython3*")},
     {.owner = OWNER_USER, .patterns = PATTERNS("<ipython-input-*")},
-    {.owner = OWNER_UNSURE, .patterns = PATTERNS("<string>", "<stdin>*", "<python-input-*")},
+    {.owner = OWNER_UNSURE, .patterns = PATTERNS("<stdin>*", "<python-input-*")},
+    {.owner = OWNER_STRING, .patterns = PATTERNS("<string>")},
     /* The system's folders, which may lie inside a compiler's root or a bundle. */
     {.owner = OWNER_INSTALLED,
      .patterns = PATTERNS("*/usr/bin/*", "*/usr/sbin/*", "*/usr/lib/*", "*/usr/lib64/*", "*/usr/libexec/*",

@@ -6,7 +6,8 @@
 /* The best comes first. */
 typedef enum {
   OWNER_USER,
-  OWNER_UNSURE,    /* under /opt, or code that Python was given as a string */
+  OWNER_UNSURE,    /* under /opt, or typed at Python's prompt */
+  OWNER_STRING,    /* code that Python was given as a string, by the user or by a library */
   OWNER_INSTALLED, /* a program or a library of the system, or of a package manager */
   OWNER_BINDING,   /* only passes calls on, as Python's interpreter does too, and is never a site */
 } CodeOwner;

@@ -5,6 +5,8 @@
 #include <math.h>
 
 #define FEW_REMAKES 3
+/* So many are churn wherever they are made. */
+#define MANY_REMAKES 16
 /* The C library takes a block of this size from the system every time, so each of its pages faults when first used. */
 #define ALWAYS_FRESH_BYTES (32 * MIB)
 /* No processor writes this slowly to pages that it has already, in nanoseconds a byte. */
@@ -15,17 +17,20 @@
 #define LEAST_FAULT_COST 0.15
 /* What a card's driver may take to allocate at a buffer's first use, apart from pinning its bytes. */
 #define LONGEST_LAZY_ALLOCATION (500 * NS_PER_MICROSECOND)
+/* No card takes pageable memory faster, in nanoseconds a byte. */
+#define FASTEST_PAGEABLE_PACE 0.04
 
 /* Buffers of nearly one size, for which one buffer of the largest would do. */
 typedef struct {
   guint64 spare; /* released, and not yet made again */
   guint64 remade;
-  double best_pace; /* the fewest nanoseconds a byte in which one was written */
+  double best_pace;    /* the fewest nanoseconds a byte in which one was written */
+  gboolean is_in_loop; /* one call stack made them again and again, or the trace has no stacks */
   gboolean was_seen;
 } SizeClass;
 
 typedef struct {
-  const Operation *allocation;
+  Operation *allocation;
   gint64 loss;
   gboolean is_untouched; /* no command has used it */
   gboolean is_first;     /* of its class, so that the remedy keeps it */
@@ -71,6 +76,7 @@ static double time_to_write(const Operation *operation) {
 }
 
 static void count_remakes(const Churn *churn) {
+  g_autoptr(GHashTable) remakes_by_stack = g_hash_table_new(NULL, NULL);
   FOR_EACH_OPERATION(operation, churn->context->table) {
     gboolean allocates = operation->activity == ACTIVITY_ALLOCATE, releases = operation->activity == ACTIVITY_RELEASE;
     if (!operation->in_run || operation->failed || !(allocates || releases || writes_bulk(operation)))
@@ -83,6 +89,10 @@ static void count_remakes(const Churn *churn) {
     } else if (allocates && class->spare > 0) {
       class->spare--;
       class->remade++;
+      gpointer stack = GUINT_TO_POINTER(operation->stack);
+      guint remakes = GPOINTER_TO_UINT(g_hash_table_lookup(remakes_by_stack, stack)) + 1;
+      g_hash_table_insert(remakes_by_stack, stack, GUINT_TO_POINTER(remakes));
+      class->is_in_loop |= remakes >= FEW_REMAKES;
     }
   }
 }
@@ -124,13 +134,27 @@ static gint64 take_running_time(Operation *operation, gint64 wanted) {
   return taken;
 }
 
+/* NVIDIA's driver copies an allocation's contents on the host, and uploads them within the call that first needs them.
+ */
+static gboolean uploads_at_first_use(const Churn *churn, const Operation *allocation, const Operation *command) {
+  if (!is_filling_allocation(allocation) || is_shared(churn, allocation) || command->blocking)
+    return FALSE;
+  double least = LONGEST_LAZY_ALLOCATION + FASTEST_PAGEABLE_PACE * (double)allocation->bytes;
+  return (double)(command->call_end - command->call_begin) > least && churn->context->ledger->calm_share > 0.5;
+}
+
 /* Drivers allocate and pin lazily, so a buffer's first command pays for part of making it. */
 static void charge_first_use(Churn *churn, Operation *command, const Accesses *accesses, guint64 buffer) {
   Remade *remade = g_hash_table_lookup(churn->live, GSIZE_TO_POINTER(buffer));
   if (!remade || !remade->is_untouched)
     return;
   remade->is_untouched = FALSE;
-  const Operation *allocation = remade->allocation;
+  Operation *allocation = remade->allocation;
+  /* A write to a buffer that is kept takes as long as that upload, so what is lost is the copy before it. */
+  if (uploads_at_first_use(churn, allocation, command)) {
+    remade->loss += operation_take_exposed(allocation);
+    return;
+  }
   /* Pinning takes about a nanosecond a byte. A longer stall is a wait for a core, or the compiler. */
   gint64 longest = (is_shared(churn, allocation) ? BRIEF_PAUSE : LONGEST_LAZY_ALLOCATION) +
                    (gint64)MIN(allocation->bytes, G_MAXINT64 / 2);
@@ -154,7 +178,7 @@ static void follow_command(Churn *churn, Operation *command) {
 
 static void follow_allocation(Churn *churn, Operation *allocation) {
   SizeClass *class = class_of(churn, allocation->bytes);
-  if (allocation->bytes == 0 || class->remade < FEW_REMAKES)
+  if (allocation->bytes == 0 || class->remade < (class->is_in_loop ? FEW_REMAKES : MANY_REMAKES))
     return;
   sum_add(&churn->made, allocation);
   churn->smallest = MIN(churn->smallest, allocation->bytes);
@@ -193,7 +217,7 @@ static void describe_churn(const Churn *churn) {
                     "releasing one held the device up for %s%s.",
                     count_text(churn->made.count).text, has_images ? "images or buffers" : "buffers", sizes,
                     duration_text(context->finding.seconds_lost / (double)churn->made.count).text,
-                    churn->copies ? ", not counting the copy of its contents" : "");
+                    churn->copies ? ", not counting one copy of its contents" : "");
 
   g_autofree char *calls = sum_dup_calls(&churn->made);
   g_autoptr(GString) remedy = g_string_new(NULL);

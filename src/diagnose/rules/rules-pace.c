@@ -15,8 +15,6 @@
 /* A kernel this short takes about as long to launch as to run. */
 #define SHORT_KERNEL (2 * FIXED_COMMAND_TIME)
 #define LONGEST_LAUNCH (100 * NS_PER_MICROSECOND)
-/* A download up to this size is a result that steers the program, such as a residual or a count. */
-#define SCALAR_BYTES 64
 /* What a wait or a small transfer keeps the device idle for on a quiet host. */
 #define USUAL_STALL (15.0 * NS_PER_MICROSECOND)
 #define MAX_COMMANDS_PER_WAIT 4
@@ -176,7 +174,8 @@ static const Operation *find_neighbour(const OperationTable *table, const Operat
   return NULL;
 }
 
-/* A lone result that steers the loop cannot be packed with the next turn's, and nor can the host's answer to it. */
+/* A turn's lone result may steer the next, as a solver's residual does. It cannot be packed with later results, and nor
+ * can the host's answer to it. */
 static gboolean steers_loop(const OperationTable *table, const Operation *transfer) {
   if (dataflow_why_unknown(table))
     return FALSE;
@@ -185,9 +184,7 @@ static gboolean steers_loop(const OperationTable *table, const Operation *transf
     return before && dataflow_feeds_back(before, transfer);
   if (transfer->activity != ACTIVITY_READ || !before || before->activity != ACTIVITY_KERNEL)
     return FALSE;
-  if (after && after->activity == ACTIVITY_WRITE && dataflow_feeds_back(transfer, after))
-    return TRUE;
-  return transfer->bytes <= SCALAR_BYTES && (!after || after->activity != ACTIVITY_READ);
+  return !after || after->activity != ACTIVITY_READ;
 }
 
 static gboolean is_small_transfer(const RuleContext *context, const Operation *operation,

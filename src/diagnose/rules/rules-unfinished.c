@@ -5,7 +5,9 @@
 #include <string.h>
 
 #define MAX_CALLS_IN_EVIDENCE 4
-#define MIN_HANG_SECONDS 1
+#define MIN_HANG ((gint64)NS_PER_SECOND)
+/* A wait that has lasted this many times as long as any before it is taken for a hang. */
+#define HANG_FACTOR 10
 
 /* What the trace's end leaves open. */
 typedef struct {
@@ -103,12 +105,21 @@ static const Operation *find_call_of_main_thread(const LooseEnds *ends) {
   return NULL;
 }
 
-/* Users end a hang by stopping the recording, but they stop healthy programs too. So there, only a long wait for a user
- * event counts. */
+static gboolean is_hang(const LooseEnds *ends, const Operation *call) {
+  gint64 waited = call->call_end - call->call_begin, longest = 0;
+  FOR_EACH_OPERATION(operation, ends->table) {
+    if (operation->blocking && !operation->unreturned)
+      longest = MAX(longest, operation->call_end - operation->call_begin);
+  }
+  gboolean is_stuck = gate_of(ends, call) || (call->blocking && waited / HANG_FACTOR > longest);
+  return waited >= MIN_HANG && is_stuck;
+}
+
+/* Users end a hang by stopping the recording, but they stop healthy programs too. */
 static gboolean is_at_fault(const LooseEnds *ends) {
   const Operation *call = find_call_of_main_thread(ends);
   if (ends->table->facts.was_stopped)
-    return call && gate_of(ends, call) && to_seconds((double)(call->call_end - call->call_begin)) >= MIN_HANG_SECONDS;
+    return call && is_hang(ends, call);
   return ends->table->facts.signal || ends->commands->len > 0 || call;
 }
 

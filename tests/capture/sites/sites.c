@@ -198,7 +198,7 @@ static void test_whose_a_file_is(void) {
       {"/home/ann/caf\xe9/\xf0", OWNER_USER},
       {"/usr/src/app/main.py", OWNER_USER},
       {"/opt/app/main.py", OWNER_UNSURE},
-      {"<string>", OWNER_UNSURE},
+      {"<string>", OWNER_STRING},
       {"/usr/lib/x86_64-linux-gnu/libclblast.so.1", OWNER_INSTALLED},
       {"/usr/include/viennacl/vector.hpp", OWNER_INSTALLED},
       {"/home/ann/.venv/lib/python3.12/site-packages/cv2/cv2.abi3.so", OWNER_INSTALLED},
