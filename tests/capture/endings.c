@@ -45,6 +45,11 @@ static void test_a_process_that_runs_on_may_yet_return(void) {
   g_assert_cmpuint(count_unreturned(run), ==, 0);
 }
 
+static void test_the_layer_cancels_no_thread(void) {
+  g_autoptr(CapturedRun) run = record_cleanly("subject cancelled");
+  g_assert_cmpuint(count_unreturned(run), ==, 0);
+}
+
 static void add_unreturned(const TraceRecord *event, gpointer count) {
   *(guint *)count += event->unreturned;
 }
@@ -68,5 +73,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/endings/a-child-that-dies-inside-a-call", test_a_child_that_dies_inside_a_call);
   g_test_add_func("/endings/a-process-that-runs-on-may-yet-return", test_a_process_that_runs_on_may_yet_return);
   g_test_add_func("/endings/a-signal-to-the-launcher-is-a-stop", test_a_signal_to_the_launcher_is_a_stop);
+  g_test_add_func("/endings/the-layer-cancels-no-thread", test_the_layer_cancels_no_thread);
   return harness_run();
 }

@@ -2,6 +2,7 @@
 #include "capture/wire.h"
 #include "subject.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -62,4 +63,22 @@ void run_crash_in_callback(void) {
 /* The layer begins this call, and then has nothing to log. */
 void run_unknown_svm(void) {
   clSVMFree(subject.context, NULL);
+}
+
+/* None of these calls is a point of cancellation, and there are enough of them to fill a segment of the log. */
+static void *call_while_cancelled(void *finished) {
+  pthread_cancel(pthread_self());
+  for (guint64 bytes = 0; bytes <= WIRE_SEGMENT_BYTES; bytes += sizeof(WireRecord))
+    check(clGetPlatformIDs(0, NULL, &(cl_uint){0}));
+  *(gboolean *)finished = TRUE;
+  return NULL;
+}
+
+void run_cancelled(void) {
+  gboolean finished = FALSE;
+  pthread_t thread;
+  g_assert_cmpint(pthread_create(&thread, NULL, call_while_cancelled, &finished), ==, 0);
+  pthread_join(thread, NULL);
+  g_assert_true(finished);
+  check(clFinish(subject.queue));
 }

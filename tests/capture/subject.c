@@ -36,6 +36,7 @@ static const struct {
     {"hang", run_hang},
     {"crash-in-callback", run_crash_in_callback},
     {"unknown-svm", run_unknown_svm},
+    {"cancelled", run_cancelled},
     {"unmap", run_unmap},
     {"held-back", run_held_back},
     {"behind-blocked", run_behind_blocked},

@@ -64,3 +64,4 @@ void run_unmap(void);
 void run_hang(void);
 void run_crash_in_callback(void);
 void run_unknown_svm(void);
+void run_cancelled(void);

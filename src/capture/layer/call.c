@@ -18,6 +18,7 @@ static gint64 read_clock(clockid_t clock) {
 }
 
 static void on_thread_end(void *unused) {
+  DEFER_CANCELLATION();
   poll_end_run();
   core_wait_watch_caller();
 }
@@ -82,6 +83,7 @@ static gint64 end_pause(gint64 now) {
 /* Until the call returns, `processor_time` holds the thread's clock at its start. */
 TraceRecord call_begin(const char *name, Activity activity) {
   static _Atomic guint64 calls;
+  DEFER_CANCELLATION();
   watch_thread();
   poll_end_run();
   NativeStack stack;

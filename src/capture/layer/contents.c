@@ -108,6 +108,7 @@ static gboolean overlap(const HostBox *one, const HostBox *other) {
 
 /* A faulty program may free a read's memory without ever waiting for it, and must not crash for being traced. */
 static gboolean is_mapped(const HostBox *box) {
+  DEFER_CANCELLATION();
   guintptr into_page = (guintptr)box->first % (guintptr)sysconf(_SC_PAGESIZE);
   return msync((void *)(box->first - into_page), into_page + host_box_get_span(box), MS_ASYNC) == 0;
 }

@@ -132,6 +132,7 @@ static void harvest(Harvest kind) {
 }
 
 void harvest_now(void) {
+  DEFER_CANCELLATION();
   if (pthread_mutex_trylock(&harvesting) != 0)
     return;
   harvest(HARVEST_QUICK);

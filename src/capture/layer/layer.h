@@ -5,6 +5,7 @@
 #include "trace/record.h"
 
 #include <CL/cl_layer.h>
+#include <pthread.h>
 #include <time.h>
 
 /* The layer or driver below. */
@@ -15,6 +16,21 @@ void layer_lock(void);
 void layer_unlock(void);
 /* Whether the lock comes free by then. */
 gboolean layer_can_lock(const struct timespec *deadline);
+
+static inline int disable_cancellation(void) {
+  int before = PTHREAD_CANCEL_ENABLE;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before);
+  return before;
+}
+
+static inline void restore_cancellation(const int *before) {
+  pthread_setcancelstate(*before, NULL);
+}
+
+/* Puts off pthread_cancel() to the end of the block. A thread can be cancelled wherever the layer uses a file, and it
+ * would then keep its locks for ever. */
+#define DEFER_CANCELLATION()                                                                                           \
+  G_GNUC_UNUSED __attribute__((cleanup(restore_cancellation))) int cancellation = disable_cancellation()
 
 static inline gint64 layer_now(void) {
   struct timespec time;

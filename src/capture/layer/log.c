@@ -72,6 +72,7 @@ static gboolean has_room(int descriptor) {
 }
 
 static guint8 *map_segment(guint64 index) {
+  DEFER_CANCELLATION();
   int descriptor = open(file.path, O_RDWR | O_CLOEXEC);
   if (descriptor < 0)
     return NULL;
@@ -176,6 +177,7 @@ static void name_process(void) {
 }
 
 static void create_file(void) {
+  DEFER_CANCELLATION();
   file.tried = TRUE;
   file.process = (guint32)getpid();
   snprintf(file.path, sizeof file.path, "%s/%u-XXXXXX", folder, file.process);
@@ -249,6 +251,7 @@ void log_close_call(const TraceRecord *call) {
 }
 
 void log_sample_core_wait(void) {
+  DEFER_CANCELLATION();
   layer_lock();
   gboolean has_news = file.has_news;
   file.has_news = FALSE;

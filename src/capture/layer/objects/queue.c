@@ -32,6 +32,7 @@ void queues_forget(void) {
 
 void queue_add(cl_command_queue handle, cl_device_id device, cl_command_queue_properties bits,
                const cl_queue_properties *asked, size_t asked_count) {
+  DEFER_CANCELLATION();
   DeviceFacts facts = device_get_facts(device);
   TracedQueue *queue = malloc(sizeof *queue);
   layer_lock();
