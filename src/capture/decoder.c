@@ -147,8 +147,8 @@ static gboolean take_record(Decoder *decoder, const WireRecord *sent) {
 
 void decoder_take_unreturned(Decoder *decoder, const WireRecord *call, gint64 end) {
   WireRecord ended = *call;
-  ended.record.unreturned = TRUE;
-  ended.record.end = MAX(end, ended.record.begin);
+  ended.record.unreturned = !call->record.end;
+  ended.record.end = MAX(call->record.end ? call->record.end : end, ended.record.begin);
   if (ended.record.kind == RECORD_CALL)
     take_record(decoder, &ended);
 }

@@ -52,7 +52,8 @@ typedef struct {
   TraceRecord record;
 } WireRecord;
 
-/* A call that a thread is inside. One that is left when the process ends never returned. */
+/* A call that a thread is inside. One that is left when the process ends never returned. A record with an `end` is
+ * instead a run of polls, as far as it had come. */
 typedef struct {
   _Atomic guint64 id; /* set last; 0 while the slot is free */
   WireRecord call;

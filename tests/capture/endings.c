@@ -45,6 +45,17 @@ static void test_a_process_that_runs_on_may_yet_return(void) {
   g_assert_cmpuint(count_unreturned(run), ==, 0);
 }
 
+static void test_polls_outlast_a_signal(void) {
+  g_autoptr(CapturedRun) run = record("subject killed-polling");
+  g_assert_cmpint(run->facts.signal, ==, SIGKILL);
+  g_assert_cmpuint(count_records(run, RECORD_CALL, "clGetEventInfo"), ==, 1);
+  const TraceRecord *polls = find_call(run, "clGetEventInfo", 0);
+  g_assert_false(polls->unreturned);
+  g_assert_cmpuint(polls->waits[0], ==, find_call(run, "clEnqueueWriteBuffer", 7)->id);
+  g_assert_cmpint(polls->end - polls->begin, >=, 2000000);
+  g_assert_cmpint(run->facts.end - polls->end, >=, 2000000);
+}
+
 static void test_the_layer_cancels_no_thread(void) {
   g_autoptr(CapturedRun) run = record_cleanly("subject cancelled");
   g_assert_cmpuint(count_unreturned(run), ==, 0);
@@ -74,5 +85,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/endings/a-process-that-runs-on-may-yet-return", test_a_process_that_runs_on_may_yet_return);
   g_test_add_func("/endings/a-signal-to-the-launcher-is-a-stop", test_a_signal_to_the_launcher_is_a_stop);
   g_test_add_func("/endings/the-layer-cancels-no-thread", test_the_layer_cancels_no_thread);
+  g_test_add_func("/endings/polls-outlast-a-signal", test_polls_outlast_a_signal);
   return harness_run();
 }

@@ -82,3 +82,15 @@ void run_cancelled(void) {
   g_assert_true(finished);
   check(clFinish(subject.queue));
 }
+
+/* It polls a write that is held back, before and after a pause of 2 ms, and is then killed. */
+void run_killed_polling(void) {
+  cl_event gate = clCreateUserEvent(subject.context, NULL);
+  cl_event held = NULL;
+  subject_write(subject.queue, 7, 1, &gate, &held);
+  for (int i = 0; i < 2; i++) {
+    check(clGetEventInfo(held, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(cl_int), &(cl_int){0}, NULL));
+    g_usleep(2000);
+  }
+  raise(SIGKILL);
+}

@@ -65,3 +65,4 @@ void run_hang(void);
 void run_crash_in_callback(void);
 void run_unknown_svm(void);
 void run_cancelled(void);
+void run_killed_polling(void);

@@ -28,6 +28,7 @@ static _Thread_local guint32 thread;
 /* A callback may make calls inside a call, so a thread's open calls form a chain. */
 static _Thread_local WireOpenCall *innermost_call;
 static WireOpenCall *outer_calls[WIRE_OPEN_CALLS];
+static _Thread_local WireOpenCall *draft;
 
 /* No descriptor stays open, since programs close those that they do not know. */
 static struct {
@@ -214,20 +215,49 @@ gboolean log_define(WireKind kind, guint32 number, const void *payload, gsize by
   return write_entry(kind, number, payload, bytes);
 }
 
-void log_open_call(const TraceRecord *call) {
+/* NULL if none is free. */
+static WireOpenCall *fill_slot(const TraceRecord *call) {
   if (!file.tried)
     create_file();
   for (guint i = 0; file.header && i < WIRE_OPEN_CALLS; i++) {
-    guint index = (thread + i) % WIRE_OPEN_CALLS;
-    WireOpenCall *slot = &file.header->open_calls[index];
+    WireOpenCall *slot = &file.header->open_calls[(thread + i) % WIRE_OPEN_CALLS];
     if (slot->id)
       continue;
     encode_record(call, &slot->call);
     atomic_store_explicit(&slot->id, call->id, memory_order_release);
-    outer_calls[index] = innermost_call;
-    innermost_call = slot;
+    return slot;
+  }
+  return NULL;
+}
+
+void log_open_call(const TraceRecord *call) {
+  WireOpenCall *slot = fill_slot(call);
+  if (!slot)
+    return;
+  outer_calls[slot - file.header->open_calls] = innermost_call;
+  innermost_call = slot;
+}
+
+void log_drop_draft(void) {
+  if (draft)
+    atomic_store_explicit(&draft->id, 0, memory_order_release);
+  draft = NULL;
+}
+
+void log_keep_draft(const TraceRecord *call) {
+  if (draft && draft->id == call->id) {
+    TraceRecord *kept = &draft->call.record;
+    kept->end = call->end;
+    kept->processor_time = call->processor_time;
+    kept->device = call->device;
+    kept->queue = call->queue;
+    kept->waits[0] = call->waits[0];
     return;
   }
+  log_drop_draft();
+  layer_lock();
+  draft = fill_slot(call);
+  layer_unlock();
 }
 
 void log_amend_call(const TraceRecord *call) {
@@ -269,6 +299,6 @@ void log_sample_core_wait(void) {
 void log_forget(void) {
   memset(&file, 0, sizeof file);
   thread = 0;
-  innermost_call = NULL;
+  innermost_call = draft = NULL;
   intern_forget();
 }

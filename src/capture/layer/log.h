@@ -11,6 +11,10 @@ void log_prepare(void);
 void log_sample_core_wait(void);
 /* With or without the lock. The call has returned, though it may not have been appended yet. */
 void log_close_call(const TraceRecord *call);
+/* Without the lock. A thread may keep one draft of a record that is still growing. If the process ends before the
+ * draft is dropped, the trace gets it as it stands. */
+void log_keep_draft(const TraceRecord *call);
+void log_drop_draft(void);
 
 /* Call these with the lock held. The record's process and thread are filled in. */
 void log_append(const TraceRecord *record);

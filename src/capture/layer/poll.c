@@ -1,5 +1,7 @@
 #include "capture/layer/poll.h"
 
+#include "capture/layer/log.h"
+
 /* Its id is 0 while there is none. */
 static _Thread_local TraceRecord open_run;
 
@@ -15,15 +17,17 @@ TraceRecord poll_begin(const char *name) {
 void poll_returned(TraceRecord *run, cl_int status) {
   call_returned(run, status);
   poll_end_run();
+  open_run = *run;
   if (status != CL_SUCCESS || run->flags & TRACE_POLL_SAW_END)
-    call_log(run);
+    poll_end_run();
   else
-    open_run = *run;
+    log_keep_draft(run);
 }
 
 void poll_end_run(void) {
   if (!open_run.id)
     return;
+  log_drop_draft();
   call_log(&open_run);
   open_run.id = 0;
 }
