@@ -158,6 +158,10 @@ void run_withdrawn_bytes(void) {
   check(clEnqueueSVMFree(subject.queue, 1, (void *[]){page}, withdraw_in_place_of_free, NULL, ALONE));
   finish_after_withdrawal(2);
 
+  cl_device_exec_capabilities can_run = 0;
+  check(clGetDeviceInfo(subject.devices[0], CL_DEVICE_EXECUTION_CAPABILITIES, sizeof can_run, &can_run, NULL));
+  if (!(can_run & CL_EXEC_NATIVE_KERNEL))
+    return;
   page = new_page();
   check(clEnqueueReadBuffer(subject.queue, subject.buffer, CL_FALSE, 0, 3, page, ALONE));
   check(clEnqueueNativeKernel(subject.queue, withdraw_in_kernel, &page, sizeof page, 0, NULL, NULL, ALONE));
