@@ -259,14 +259,14 @@ static void test_churn_with_page_faults(void) {
 static void test_churn_keeps_the_copy(void) {
   g_auto(MadeUpRun) made_up = start(TRUE);
   for (gint64 i = 0; i < ROUNDS; i++) {
-    gint64 time = i % 2 ? 3100 : 1000;
+    gint64 time = i % 2 ? 2900 : 1000;
     guint64 buffer = made_up_call(&made_up, (Step){ACTIVITY_ALLOCATE, MEMORY_DEVICE, CHUNK, .flags = COPY_HOST_PTR,
                                                    .call = time, .on_core = time});
     launch(&made_up, buffer, (Step){.run = 300, .blocking = TRUE});
     made_up_call(&made_up, (Step){ACTIVITY_RELEASE, MEMORY_DEVICE, CHUNK, buffer});
   }
   g_autoptr(Diagnosis) diagnosis = diagnose(&made_up, "copy-on-shared-memory buffer-churn");
-  assert_lost(diagnosis, 1, 5 * 2000);
+  assert_lost(diagnosis, 1, 5 * 1900);
   assert_contains(diagnosis_get_finding(diagnosis, 0)->remedy, "in place of CL_MEM_COPY_HOST_PTR");
   assert_contains(diagnosis_get_finding(diagnosis, 1)->remedy, "Send new contents with clEnqueueWriteBuffer");
 }

@@ -11,6 +11,8 @@
 #define ALWAYS_FRESH_BYTES (32 * MIB)
 /* No processor writes this slowly to pages that it has already, in nanoseconds a byte. */
 #define FAULTING_PACE 0.4
+/* A write that is less slow than this, against the fastest of its size, has only had less of the memory's bandwidth. */
+#define FAULTING_SLOWDOWN 1.75
 /* A page fault takes about three times as long as writing the page. */
 #define SHARE_OF_FAULTS 0.75
 /* What faults add at the least to a kernel that first touches a buffer, in nanoseconds a byte. */
@@ -112,7 +114,8 @@ static gint64 time_of_faults_in_write(const Churn *churn, const Operation *write
     return (gint64)CLAMP(time - bytes / ASSUMED_MEMCPY_RATE * NS_PER_SECOND, 0, SHARE_OF_FAULTS * time);
   /* The C library reuses some blocks, and the fastest write shows what those take. */
   gboolean is_exact = is_filling_allocation(write) && write->processor_time > 0;
-  return is_exact ? (gint64)MAX(time - 1.1 * best_pace * bytes, 0) : 0;
+  gboolean has_faulted = time > FAULTING_SLOWDOWN * best_pace * bytes;
+  return is_exact && has_faulted ? (gint64)(time - best_pace * bytes) : 0;
 }
 
 /* The trace does not show how much a kernel touches, so each work item is taken to write one word. */
