@@ -241,7 +241,7 @@ int main(void) {
   time_stage(view, "jump in the table", jump, has_selected_row);
   time_stage(view, "sort the table", sort, has_selected_row);
   time_stage(view, "take them live", go_live, has_ended);
-  time_stage(view, "list the matches", list_matches, NULL);
+  time_stage(view, "list the matches", list_matches, is_a_second_later);
   time_stage(view, "jump in the matches", scroll_matches, NULL);
 
   TimelineView *timeline = trace_view_get_timeline(view);

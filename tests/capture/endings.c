@@ -61,6 +61,13 @@ static void test_the_layer_cancels_no_thread(void) {
   g_assert_cmpuint(count_unreturned(run), ==, 0);
 }
 
+static void test_an_exit_from_a_signal_handler(void) {
+  g_autoptr(CapturedRun) run = record("subject exit-in-handler");
+  g_assert_cmpint(run->facts.exit_code, ==, 0);
+  g_assert_cmpint(run->facts.signal, ==, 0);
+  g_assert_cmpuint(count_records(run, RECORD_CALL, "clFlush"), ==, 1);
+}
+
 static void add_unreturned(const TraceRecord *event, gpointer count) {
   *(guint *)count += event->unreturned;
 }
@@ -85,6 +92,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/endings/a-process-that-runs-on-may-yet-return", test_a_process_that_runs_on_may_yet_return);
   g_test_add_func("/endings/a-signal-to-the-launcher-is-a-stop", test_a_signal_to_the_launcher_is_a_stop);
   g_test_add_func("/endings/the-layer-cancels-no-thread", test_the_layer_cancels_no_thread);
+  g_test_add_func("/endings/an-exit-from-a-signal-handler", test_an_exit_from_a_signal_handler);
   g_test_add_func("/endings/polls-outlast-a-signal", test_polls_outlast_a_signal);
   return harness_run();
 }

@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static gpointer wait_for_ever(gpointer event) {
@@ -93,4 +95,20 @@ void run_killed_polling(void) {
     g_usleep(2000);
   }
   raise(SIGKILL);
+}
+
+static void flush_at_exit(void) {
+  check(clFlush(subject.queue));
+}
+
+static void exit_on_signal(int signal) {
+  exit(0); /* NOLINT(bugprone-signal-handler): many programs do so, and that is what is tested. */
+}
+
+/* The layer reads a wait list while it holds its lock, so an unreadable one brings a signal at just that moment. */
+void run_exit_in_handler(void) {
+  g_assert_no_errno(atexit(flush_at_exit));
+  signal(SIGSEGV, exit_on_signal);
+  subject_write(subject.queue, 7, 1, mmap(NULL, BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), NULL);
+  g_assert_not_reached();
 }

@@ -37,6 +37,7 @@ static const struct {
     {"crash-in-callback", run_crash_in_callback},
     {"unknown-svm", run_unknown_svm},
     {"cancelled", run_cancelled},
+    {"exit-in-handler", run_exit_in_handler},
     {"killed-polling", run_killed_polling},
     {"unmap", run_unmap},
     {"held-back", run_held_back},

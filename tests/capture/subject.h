@@ -66,3 +66,4 @@ void run_crash_in_callback(void);
 void run_unknown_svm(void);
 void run_cancelled(void);
 void run_killed_polling(void);
+void run_exit_in_handler(void);
