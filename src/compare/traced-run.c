@@ -166,7 +166,10 @@ void stored_run_read_table(StoredRun *run, OperationTable *table) {
   run->kind = diagnosis->is_own ? STORED_RUN_SEARCHES : STORED_RUN_PROGRAM;
   run->flaw = dup_flaw(table, diagnosis);
   run->doubt = g_strdup(diagnosis->no_verdict);
-  run->failed_calls = count_failed_work(table);
+  /* A program that tries work-group sizes or build options until one fits has lost no work. */
+  gboolean only_probes = !diagnosis->is_own && !has_finding(diagnosis, "failed-call") &&
+                         !has_finding(diagnosis, "device-memory-exhausted");
+  run->failed_calls = only_probes ? 0 : count_failed_work(table);
   run->exit_code = diagnosis->facts.exit_code;
   stored_run_add_fact(run, "program", diagnosis->facts.program, TRUE);
   stored_run_add_fact(run, "devices", diagnosis->devices, TRUE);

@@ -23,10 +23,15 @@ static int compare_starts(gconstpointer first, gconstpointer second) {
   return (a->begin > b->begin) - (a->begin < b->begin);
 }
 
+gboolean ledger_only_queues(const Ledger *ledger, const Operation *operation) {
+  return diagnosis_options_have_range(ledger->options) && operation->has_stamps &&
+         spans_length_between(ledger->run, operation->begin, operation->end + 1) == 0;
+}
+
 static void list_commands(Ledger *ledger) {
   FOR_EACH_OPERATION(operation, ledger->table) {
     operation->exposed = operation->overhead = operation->cured = 0;
-    gint64 end = MAX(operation->call_end, operation->end);
+    gint64 end = ledger_only_queues(ledger, operation) ? operation->call_end : MAX(operation->call_end, operation->end);
     operation->in_run = spans_length_between(ledger->run, operation->call_begin, end + 1) > 0;
     if (operation->has_command)
       g_ptr_array_add(ledger->commands, operation);
@@ -192,6 +197,7 @@ static void share_stalls(Sweep *sweep, const GArray *stalls, Operation *call, Sp
     if (stall.end <= stall.begin)
       continue;
     Operation *culprit = find_culprit(sweep, call, stall);
+    culprit->in_run = TRUE;
     culprit->overhead += stall.end - stall.begin;
     if (mapping_may_copy(culprit))
       stalls_add(sweep->stalls, culprit, call, stall);

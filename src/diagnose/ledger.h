@@ -29,5 +29,7 @@ typedef struct {
 
 /* Sets each operation's `exposed`, `overhead`, `in_run` and `ran_alone`, and finds which maps copy. */
 Ledger *ledger_new(OperationTable *table, const DiagnosisOptions *options);
+/* Whether a range was chosen, and the operation's command ran wholly outside it. */
+gboolean ledger_only_queues(const Ledger *ledger, const Operation *operation);
 void ledger_free(Ledger *ledger);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ledger, ledger_free)

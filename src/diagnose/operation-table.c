@@ -217,11 +217,21 @@ static int compare_samples(gconstpointer first, gconstpointer second) {
   return (a->time > b->time) - (a->time < b->time);
 }
 
+static void mark_ends_of_processes(const OperationTable *table) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  for (guint i = table->operations->len; table->devices->len > 1 && i-- > 0;) {
+    Operation *operation = table_get_operation(table, i);
+    gboolean is_last = g_hash_table_add(seen, GUINT_TO_POINTER(process_of(table, operation)));
+    operation->ends_process = is_last && i + 1 < table->operations->len;
+  }
+}
+
 static OperationTable *intake_finish(Intake *intake) {
   OperationTable *table = intake->table;
   g_array_unref(intake->operations_before);
   g_hash_table_unref(intake->kernels);
   sort_array(table->operations, compare_calls);
+  mark_ends_of_processes(table);
   sort_array(table->dependencies, compare_waiters);
   g_array_sort(table->core_waits, compare_samples);
   spans_settle(table->searches);

@@ -59,6 +59,7 @@ typedef struct {
   guint is_rebuild : 1;     /* of a source that is built again and again */
   guint in_run : 1;         /* a rule that finds it needless takes it out */
   guint ran_alone : 1;      /* for half of its time or more */
+  guint ends_process : 1;   /* it is its process's last call, and others go on without that one's buffers */
   guint32 map;              /* of an unmap: the index of its map, plus 1 */
 } Operation;
 
@@ -103,6 +104,10 @@ static inline Operation *table_get_operation(const OperationTable *table, guint 
 
 static inline const TracedDevice *device_of(const OperationTable *table, const Operation *operation) {
   return &g_array_index(table->devices, TracedDevice, operation->device);
+}
+
+static inline guint32 process_of(const OperationTable *table, const Operation *operation) {
+  return device_of(table, operation)->process;
 }
 
 #define FOR_EACH_OPERATION(name, table)                                                                                \

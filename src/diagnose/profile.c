@@ -19,6 +19,7 @@ typedef struct {
   GHashTable *kernels, *calls; /* name -> Tally */
   GHashTable *held;            /* id -> BufferProfile */
   guint64 held_bytes;
+  GHashTable *held_by_process; /* process -> its part of `held_bytes` */
 } Profiler;
 
 static void tally_free(gpointer data) {
@@ -194,6 +195,17 @@ static void list_buffer(Profiler *profiler, const BufferProfile *buffer) {
     keep_costliest_buffers(profile->buffers);
 }
 
+static guint64 held_by_process_of(const Profiler *profiler, const Operation *call) {
+  gpointer process = GUINT_TO_POINTER(process_of(profiler->table, call));
+  return GPOINTER_TO_SIZE(g_hash_table_lookup(profiler->held_by_process, process));
+}
+
+static void set_held_by_process_of(Profiler *profiler, const Operation *call, guint64 bytes) {
+  profiler->held_bytes += bytes - held_by_process_of(profiler, call);
+  g_hash_table_insert(profiler->held_by_process, GUINT_TO_POINTER(process_of(profiler->table, call)),
+                      GSIZE_TO_POINTER(bytes));
+}
+
 static void hold_buffer(Profiler *profiler, const Operation *allocation) {
   gboolean is_sub_buffer = allocation->buffer && allocation->buffer != allocation->id;
   if (allocation->bytes == 0 || is_sub_buffer || allocation->memory == MEMORY_HEAP)
@@ -207,7 +219,7 @@ static void hold_buffer(Profiler *profiler, const Operation *allocation) {
   g_snprintf(buffer->name, sizeof buffer->name, "%s %" G_GUINT64_FORMAT,
              allocation->form == FORM_IMAGE ? "image" : "buffer", allocation->id);
   g_hash_table_add(profiler->held, buffer);
-  profiler->held_bytes += buffer->bytes;
+  set_held_by_process_of(profiler, allocation, held_by_process_of(profiler, allocation) + buffer->bytes);
 }
 
 static void release_buffer(Profiler *profiler, const Operation *release) {
@@ -216,7 +228,7 @@ static void release_buffer(Profiler *profiler, const Operation *release) {
     return;
   buffer->is_released = TRUE;
   buffer->lifetime.end = release->call_end;
-  profiler->held_bytes -= buffer->bytes;
+  set_held_by_process_of(profiler, release, held_by_process_of(profiler, release) - buffer->bytes);
   list_buffer(profiler, buffer);
   g_hash_table_remove(profiler->held, &release->buffer);
 }
@@ -275,6 +287,8 @@ static void add_operation(Profiler *profiler, const Operation *operation) {
     *peak = profiler->held_bytes;
   else if (operation->call_begin < profiler->range.end)
     *peak = MAX(*peak, profiler->held_bytes);
+  if (operation->ends_process)
+    set_held_by_process_of(profiler, operation, 0);
 }
 
 Profile profile_measure(const OperationTable *table, Span range) {
@@ -282,12 +296,14 @@ Profile profile_measure(const OperationTable *table, Span range) {
   g_autoptr(GHashTable) calls = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, tally_free);
   /* A BufferProfile starts with its id, so it serves as its own key. */
   g_autoptr(GHashTable) held = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+  g_autoptr(GHashTable) held_by_process = g_hash_table_new(NULL, NULL);
   Profiler profiler = {.table = table,
                        .range = range,
                        .profile = {.buffers = g_array_new(FALSE, FALSE, sizeof(BufferProfile))},
                        .kernels = kernels,
                        .calls = calls,
-                       .held = held};
+                       .held = held,
+                       .held_by_process = held_by_process};
   gint64 end = table->facts.end;
   FOR_EACH_OPERATION(operation, table) {
     add_operation(&profiler, operation);

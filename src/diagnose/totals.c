@@ -62,7 +62,7 @@ static void measure_figures(const Ledger *ledger, Diagnosis *diagnosis) {
       command.traffic = TRAFFIC_NONE;
     if (has_inferred_timing(operation))
       g_array_append_val(diagnosis->maps, command);
-    if (!operation->in_run)
+    if (!operation->in_run || (ledger_only_queues(ledger, operation) && !is_copying_map(operation)))
       continue;
     figure_sum_add(&sum, &command);
     if (command.traffic == TRAFFIC_UPLOAD || command.traffic == TRAFFIC_DOWNLOAD)
@@ -168,7 +168,7 @@ static char *dup_device_names(const OperationTable *table) {
 
 void totals_measure(const Ledger *ledger, Diagnosis *diagnosis) {
   FOR_EACH_OPERATION(operation, ledger->table) {
-    diagnosis->commands += operation->in_run && is_command(operation);
+    diagnosis->commands += operation->in_run && is_command(operation) && !ledger_only_queues(ledger, operation);
   }
   diagnosis->devices = dup_device_names(ledger->table);
   measure_figures(ledger, diagnosis);

@@ -63,6 +63,7 @@ static void test_probes(void) {
       {{ACTIVITY_ALLOCATE, .status = CL_IMAGE_FORMAT_NOT_SUPPORTED}, {ACTIVITY_ALLOCATE, .bytes = 64}},
       {{ACTIVITY_SETUP, .status = CL_INVALID_QUEUE_PROPERTIES}, {ACTIVITY_SETUP}},
       {{ACTIVITY_SETUP, .status = CL_INVALID_BINARY}, {ACTIVITY_BUILD}},
+      {{ACTIVITY_BUILD, .status = CL_INVALID_BUILD_OPTIONS}, {ACTIVITY_BUILD}},
       {{ACTIVITY_KERNEL, .status = CL_INVALID_WORK_GROUP_SIZE, .stack = 1}, {ACTIVITY_KERNEL, .stack = 1}},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(probes); i++) {
@@ -72,6 +73,33 @@ static void test_probes(void) {
     assert_evidence(&made_up, "failed-call", opencl_status_name(probes[i].attempt.status));
     made_up_call(&made_up, probes[i].fallback);
     assert_healthy(&made_up);
+  }
+}
+
+static void test_launch_that_falls_back(void) {
+  for (guint64 next_buffer = 1; next_buffer <= 2; next_buffer++) {
+    g_auto(MadeUpRun) made_up = start((TraceFacts){0});
+    guint32 attempt = MADE_UP_LAUNCH(&made_up, {1, 0, 64, ARGUMENT_MAY_WRITE});
+    made_up_call(&made_up, (Step){ACTIVITY_KERNEL, .launch = attempt, .status = CL_INVALID_WORK_GROUP_SIZE});
+    launch(&made_up, next_buffer, ARGUMENT_MAY_WRITE);
+    if (next_buffer == 1)
+      assert_healthy(&made_up);
+    else
+      assert_evidence(&made_up, "failed-call", "CL_INVALID_WORK_GROUP_SIZE");
+  }
+}
+
+static void test_sizes_tried_until_one_fits(void) {
+  for (guint32 last_stack = 1; last_stack <= 2; last_stack++) {
+    g_auto(MadeUpRun) made_up = start((TraceFacts){0});
+    for (guint64 bytes = 4 * GIB; bytes > GIB; bytes /= 2)
+      made_up_call(&made_up, (Step){ACTIVITY_ALLOCATE, .bytes = bytes, .status = CL_INVALID_BUFFER_SIZE, .stack = 1});
+    guint64 buffer = made_up_call(&made_up, (Step){ACTIVITY_ALLOCATE, .bytes = GIB, .stack = last_stack});
+    launch(&made_up, buffer, ARGUMENT_MAY_WRITE);
+    if (last_stack == 1)
+      assert_healthy(&made_up);
+    else
+      assert_evidence(&made_up, "device-memory-exhausted", "2 calls were refused");
   }
 }
 
@@ -230,6 +258,25 @@ static void test_pile_of_buffers(void) {
   assert_evidence(&leaking_server, "unused-buffer", "not released when the trace ended");
 }
 
+static void test_program_that_gives_up(void) {
+  g_auto(MadeUpRun) made_up = start((TraceFacts){.exit_code = 1});
+  allocate(&made_up, GIB);
+  made_up_call(&made_up, (Step){ACTIVITY_RELEASE, .buffer = allocate(&made_up, GIB)});
+  assert_healthy(&made_up);
+}
+
+/* Each leaves its one buffer for its exit to free. */
+static void test_one_process_after_another(void) {
+  g_auto(MadeUpRun) made_up = start((TraceFacts){0});
+  for (guint32 process = 1; process <= 10; process++) {
+    made_up_call(&made_up, (Step){ACTIVITY_ALLOCATE, MEMORY_DEVICE, 32 * MIB, .process = process, .call = 1});
+    made_up_call(&made_up, (Step){ACTIVITY_SETUP, .process = process, .call = 1});
+  }
+  g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
+  assert_findings(diagnosis, "");
+  g_assert_cmpuint(diagnosis->profile.peak_bytes, ==, 32 * MIB);
+}
+
 static void test_trace_without_details(void) {
   g_auto(MadeUpRun) made_up = made_up_start(FALSE);
   allocate(&made_up, GIB);
@@ -258,5 +305,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/diagnose/health/brief-unused-buffers", test_brief_unused_buffers);
   g_test_add_func("/diagnose/health/pile-of-buffers", test_pile_of_buffers);
   g_test_add_func("/diagnose/health/trace-without-details", test_trace_without_details);
+  g_test_add_func("/diagnose/health/launch-that-falls-back", test_launch_that_falls_back);
+  g_test_add_func("/diagnose/health/sizes-tried-until-one-fits", test_sizes_tried_until_one_fits);
+  g_test_add_func("/diagnose/health/program-that-gives-up", test_program_that_gives_up);
+  g_test_add_func("/diagnose/health/one-process-after-another", test_one_process_after_another);
   return harness_run();
 }

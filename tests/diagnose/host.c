@@ -132,6 +132,18 @@ static void test_step_on_the_host(void) {
   }
 }
 
+/* A loop that sleeps away the rest of each frame would only sleep longer. One that often lacks a core would gain. */
+static void test_loop_that_keeps_to_a_rate(void) {
+  for (int sleeps = 0; sleeps <= 1; sleeps++) {
+    g_auto(MadeUpRun) made_up = start(FALSE);
+    for (int i = 0; i <= ROUNDS; i++) {
+      made_up_pause(&made_up, sleeps || i % 3 ? 20000 : 12000, 12000);
+      launch_and_wait(&made_up, 3000);
+    }
+    diagnosis_free(diagnose(&made_up, sleeps ? "" : "host-gap"));
+  }
+}
+
 /* Decoding can hide the kernels and no more. Waiting for input is no fault, and is still accounted for. */
 static void test_work_between_turns(void) {
   for (int works = 0; works <= 1; works++) {
@@ -383,6 +395,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/host/small-kernels", test_small_kernels);
   g_test_add_func("/host/step-on-the-host", test_step_on_the_host);
   g_test_add_func("/host/work-between-turns", test_work_between_turns);
+  g_test_add_func("/host/loop-that-keeps-to-a-rate", test_loop_that_keeps_to_a_rate);
   g_test_add_func("/host/overlapped-work-is-no-gap", test_overlapped_work_is_no_gap);
   g_test_add_func("/host/start-up-hides-no-fault", test_start_up_hides_no_fault);
   g_test_add_func("/host/idling-hides-no-fault", test_idling_hides_no_fault);

@@ -37,7 +37,7 @@ typedef struct {
   gint64 call, delay, run, hidden;
   gint64 on_core;   /* the call's processor time */
   const char *name; /* of the call, where it matters */
-  guint32 device;
+  guint32 process, device;
   /* These are as in a TraceRecord. */
   Traffic traffic;
   guint64 other_buffer, offset, content;

@@ -308,6 +308,71 @@ static void test_reader_enqueued_first(void) {
   assert_healthy(&made_up);
 }
 
+/* The second upload is enqueued before the kernel that reads the first, and held back until that has run. */
+static void test_overwriter_held_back(void) {
+  g_auto(MadeUpRun) made_up = start(FALSE);
+  guint64 buffer = allocate(&made_up, BYTES);
+  for (guint i = 0; i < TURNS; i++) {
+    upload(&made_up, buffer, 0);
+    made_up_enqueue(&made_up, (Step){ACTIVITY_WRITE, MEMORY_ALLOC_HOST, BYTES, buffer, .queue = 1, .call = 1,
+                                     .delay = 100, .run = TRANSFER_TIME});
+    launch(&made_up, buffer, READS, 0);
+    made_up_finish(&made_up, 1, 0);
+    launch(&made_up, buffer, READS, 0);
+  }
+  assert_healthy(&made_up);
+}
+
+static void test_counters_that_stay_at_zero(void) {
+  for (gint64 clearing = 0; clearing <= 200; clearing += 200) {
+    g_auto(MadeUpRun) made_up = start(TRUE);
+    guint64 counters = allocate(&made_up, BYTES);
+    for (guint i = 0; i < TURNS; i++) {
+      upload(&made_up, counters, SAME_BYTES);
+      launch(&made_up, counters, CHANGES, 0);
+      download(&made_up, counters, SAME_BYTES);
+      made_up_pause(&made_up, clearing, clearing);
+    }
+    if (clearing)
+      assert_healthy(&made_up);
+    else
+      assert_only(&made_up, "round-trip", (gint64)2 * (TURNS - 1) * TRANSFER_TIME, "9 downloads");
+  }
+}
+
+static void test_host_changes_at_times(void) {
+  g_auto(MadeUpRun) made_up = start(TRUE);
+  guint64 state = allocate(&made_up, BYTES);
+  for (guint i = 0; i < TURNS; i++) {
+    launch(&made_up, state, CHANGES, 0);
+    download(&made_up, state, 100 + i);
+    Step back = transfer(ACTIVITY_WRITE, state, i % 4 == 3 ? 200 + i : 100 + i);
+    back.stack = 1;
+    made_up_enqueue(&made_up, back);
+  }
+  assert_only(&made_up, "round-trip", (gint64)2 * 8 * TRANSFER_TIME, "2 uploads of other bytes, which must stay");
+}
+
+/* A result waits on the host while another buffer has its room, beside weights that fill most of the device. */
+static void test_result_that_makes_room(void) {
+  for (guint needs_room = 0; needs_room <= 1; needs_room++) {
+    g_auto(MadeUpRun) made_up = start(TRUE);
+    allocate(&made_up, 10 * GIB);
+    Step step = transfer(ACTIVITY_READ, allocate(&made_up, GIB), SAME_BYTES);
+    step.bytes = GIB;
+    made_up_enqueue(&made_up, step);
+    release(&made_up, step.buffer, 0);
+    release(&made_up, allocate(&made_up, needs_room ? GIB : MIB), 0);
+    step.activity = ACTIVITY_WRITE;
+    step.buffer = allocate(&made_up, GIB);
+    made_up_enqueue(&made_up, step);
+    if (needs_room)
+      assert_healthy(&made_up);
+    else
+      assert_only(&made_up, "round-trip", (gint64)2 * TRANSFER_TIME, "into a new buffer");
+  }
+}
+
 static Diagnosis *diagnose_turns(guint64 upload_address, guint buffer_count) {
   g_auto(MadeUpRun) made_up = start(FALSE);
   guint64 first = allocate(&made_up, BYTES);
@@ -351,5 +416,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/diagnose/needless/released-upload", test_released_upload);
   g_test_add_func("/diagnose/needless/reader-enqueued-first", test_reader_enqueued_first);
   g_test_add_func("/diagnose/needless/overlap-and-dependencies", test_overlap_and_dependencies);
+  g_test_add_func("/diagnose/needless/overwriter-held-back", test_overwriter_held_back);
+  g_test_add_func("/diagnose/needless/counters-that-stay-at-zero", test_counters_that_stay_at_zero);
+  g_test_add_func("/diagnose/needless/host-changes-at-times", test_host_changes_at_times);
+  g_test_add_func("/diagnose/needless/result-that-makes-room", test_result_that_makes_room);
   return harness_run();
 }

@@ -6,6 +6,8 @@
 #define SPARE_MEMORY (256 * MIB)
 /* Fewer bytes may be equal by chance, as a flag that is read and then reset. */
 #define TELLING_BYTES (4 * KIB)
+/* No host fills its memory faster, in bytes a second. */
+#define BEST_HOST_RATE 100e9
 #define NO_PARCEL G_MAXUINT32
 
 /* The bytes that one transfer put into a buffer, or found there. */
@@ -15,7 +17,8 @@ typedef struct {
   guint32 device;             /* that used it last */
   guint64 allocated_at_release;
   guint is_download : 1;
-  guint is_novel : 1; /* no earlier transfer had these bytes */
+  guint is_novel : 1;     /* no earlier transfer had these bytes */
+  guint is_host_made : 1; /* the first transfer of these bytes was an upload */
   guint is_read : 1;
   guint is_changed : 1;
   /* A kernel was allowed to write it, but had another buffer for its results. Drivers seldom say that an argument is
@@ -38,9 +41,16 @@ typedef struct {
   gboolean is_touched;
 } FollowedBuffer;
 
+/* The bytes that were held just before a release, and that had been allocated by then. */
+typedef struct {
+  guint64 held, allocated;
+} HighWater;
+
 typedef struct {
   const OperationTable *table;
   guint8 *wastes;
+  const guint8 *overtaken; /* for each operation */
+  GArray *high_waters;     /* each higher than all later ones */
   GArray *parcels;
   GHashTable *buffers; /* id -> FollowedBuffer */
   GHashTable *newest;  /* by `key_of`: the index of a parcel, plus 1 */
@@ -120,6 +130,13 @@ static void follow_allocation(Follower *follower, const Operation *allocation) {
   follower->peak = MAX(follower->peak, follower->held);
 }
 
+static void note_high_water(const Follower *follower) {
+  GArray *marks = follower->high_waters;
+  while (marks->len > 0 && g_array_index(marks, HighWater, marks->len - 1).held <= follower->held)
+    g_array_set_size(marks, marks->len - 1);
+  g_array_append_vals(marks, &(HighWater){.held = follower->held, .allocated = follower->allocated}, 1);
+}
+
 static void follow_release(Follower *follower, const Operation *release) {
   FollowedBuffer *buffer = g_hash_table_lookup(follower->buffers, GSIZE_TO_POINTER(release->buffer));
   if (!buffer)
@@ -131,6 +148,7 @@ static void follow_release(Follower *follower, const Operation *release) {
     parcel->allocated_at_release = follower->allocated;
     note_end_of_parcel(follower, parcel);
   }
+  note_high_water(follower);
   follower->held -= buffer->bytes;
   g_hash_table_remove(follower->buffers, GSIZE_TO_POINTER(release->buffer));
 }
@@ -169,9 +187,19 @@ static void apply_access(const Follower *follower, FollowedBuffer *buffer, const
   }
 }
 
+/* Given the time, the host may make its own bytes again, as when it clears counters that happened to stay at zero. */
+static gboolean may_be_made_anew(const Follower *follower, const Parcel *parcel, const Operation *upload) {
+  const Operation *download = transfer_of(follower, parcel);
+  gint64 arrived = MAX(download->call_end, download->end);
+  gint64 time =
+      upload->call_begin - arrived - spans_length_between(follower->table->hashing, arrived, upload->call_begin);
+  return parcel->is_host_made && to_seconds((double)time) * BEST_HOST_RATE >= (double)upload->bytes;
+}
+
 static gboolean sends_back(const Follower *follower, const Parcel *parcel, const Operation *upload) {
   gboolean is_same_memory = transfer_of(follower, parcel)->operands->host_address == upload->operands->host_address;
   return parcel->is_download && !parcel->is_changed && !parcel->is_in_doubt &&
+         !may_be_made_anew(follower, parcel, upload) &&
          (parcel->is_novel || (is_same_memory && upload->bytes >= TELLING_BYTES));
 }
 
@@ -195,11 +223,25 @@ static Waste judge_in_place(const Follower *follower, const FollowedBuffer *buff
   return WASTE_NONE;
 }
 
+/* Whether to keep the released buffer would have taken the program far beyond its peak. */
+static gboolean made_room(const Follower *follower, const Parcel *parcel) {
+  guint64 bytes = transfer_of(follower, parcel)->bytes;
+  for (guint i = follower->high_waters->len; bytes > SPARE_MEMORY && i-- > 0;) {
+    HighWater mark = g_array_index(follower->high_waters, HighWater, i);
+    if (mark.allocated <= parcel->allocated_at_release)
+      break;
+    if (mark.held + bytes > follower->peak + SPARE_MEMORY)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 /* A program that streams more data than it holds at once may have released the buffer to make room. */
 static gboolean could_be_kept(const Follower *follower, const Parcel *parcel) {
   if (!parcel->is_released)
     return parcel->transfer >= follower->unknown_at;
-  return follower->allocated - parcel->allocated_at_release <= MAX(follower->peak, SPARE_MEMORY);
+  return follower->allocated - parcel->allocated_at_release <= MAX(follower->peak, SPARE_MEMORY) &&
+         !made_room(follower, parcel);
 }
 
 /* Looks for the upload's bytes elsewhere on the device. Whether a new buffer repeats an earlier one is known only once
@@ -224,12 +266,14 @@ static void add_parcel(Follower *follower, FollowedBuffer *buffer, guint32 index
   if (is_download && !key)
     return;
   guint earlier = key ? GPOINTER_TO_UINT(g_hash_table_lookup(follower->newest, key)) : 0;
+  gboolean is_host_made = earlier ? get_parcel(follower, earlier - 1)->is_host_made != 0 : !is_download;
   Parcel parcel = {.transfer = index,
                    .last_use = index,
                    .predecessor = NO_PARCEL,
                    .device = transfer->device,
                    .is_download = is_download,
                    .is_novel = !earlier,
+                   .is_host_made = is_host_made && follower->table->facts.has_contents,
                    .is_read = is_download};
   /* Libraries round a buffer's size up. */
   gboolean fills_new_buffer = !buffer->is_touched && transfer->bytes >= buffer->bytes / 2;
@@ -250,7 +294,8 @@ static void follow_access(Follower *follower, guint32 index, const Accesses *acc
     return;
   forget_before_unknown_use(follower, buffer);
   /* Operations are followed in the order of their calls, which user events and other queues can overturn. */
-  gboolean is_in_order = operation->end >= MAX(buffer->busy_until, follower->unknown_until);
+  gboolean is_in_order =
+      operation->end >= MAX(buffer->busy_until, follower->unknown_until) && !follower->overtaken[index];
   if (!is_in_order && access.may_write)
     forget_oldest(follower, buffer, buffer->placed->len);
   gboolean is_certain = is_in_order && buffer->open_maps == 0 && !operation->failed && !operation->unreturned;
@@ -306,6 +351,29 @@ static void judge_new_buffers(const Follower *follower) {
   }
 }
 
+/* Marks each transfer that ended after a later call's command on the same buffer. */
+static guint8 *dup_overtaken(const OperationTable *table) {
+  guint8 *overtaken = g_malloc0(table->operations->len + 1);
+  g_autoptr(GHashTable) first_to_end = g_hash_table_new(NULL, NULL); /* buffer -> Operation, of the later calls */
+  gint64 unknown_end = G_MAXINT64;
+  for (guint index = table->operations->len; index-- > 0;) {
+    Operation *operation = table_get_operation(table, index);
+    if (!operation->has_stamps)
+      continue;
+    Accesses accesses = dataflow_get_accesses(table, operation);
+    for (guint i = 0; i < accesses.count; i++) {
+      gpointer buffer = GSIZE_TO_POINTER(accesses_get(&accesses, i).buffer);
+      const Operation *later = g_hash_table_lookup(first_to_end, buffer);
+      if (!later || operation->end <= later->end)
+        g_hash_table_insert(first_to_end, buffer, operation);
+      overtaken[index] |= !accesses.launch && operation->end > MIN(later ? later->end : G_MAXINT64, unknown_end);
+    }
+    if (accesses.reaches_more)
+      unknown_end = MIN(unknown_end, operation->end);
+  }
+  return overtaken;
+}
+
 const guint8 *table_get_wastes(OperationTable *table) {
   if (table->wastes)
     return table->wastes;
@@ -313,8 +381,15 @@ const guint8 *table_get_wastes(OperationTable *table) {
   g_autoptr(GArray) parcels = g_array_new(FALSE, FALSE, sizeof(Parcel));
   g_autoptr(GHashTable) buffers = g_hash_table_new_full(NULL, NULL, NULL, followed_buffer_free);
   g_autoptr(GHashTable) newest = g_hash_table_new(NULL, NULL);
-  Follower follower = {
-      .table = table, .wastes = table->wastes, .parcels = parcels, .buffers = buffers, .newest = newest};
+  g_autoptr(GArray) high_waters = g_array_new(FALSE, FALSE, sizeof(HighWater));
+  g_autofree guint8 *overtaken = dup_overtaken(table);
+  Follower follower = {.table = table,
+                       .wastes = table->wastes,
+                       .overtaken = overtaken,
+                       .high_waters = high_waters,
+                       .parcels = parcels,
+                       .buffers = buffers,
+                       .newest = newest};
   for (guint32 i = 0; i < table->operations->len; i++)
     follow(&follower, i);
   judge_new_buffers(&follower);

@@ -10,13 +10,14 @@
 /* Times are indices of operations. */
 typedef struct {
   guint32 made, last_use, released;
+  guint32 freed;     /* by its release, or by the end of its process while others go on */
   guint32 succeeded; /* when the next buffer was made at the same place */
   guint is_used : 1;
   guint may_hold_results : 1; /* its last use may have written it */
   guint is_wasted : 1;
 } Life;
 
-/* The buffers that one stack made or, where stacks are unknown, those of one size. */
+/* The buffers that one stack made in one process or, where stacks are unknown, those of one size. */
 typedef struct {
   guint newest; /* an index of the lives */
   guint abandoned;
@@ -27,7 +28,7 @@ typedef struct {
   GArray *lives;
   GHashTable *held;    /* id -> the index of its life, plus 1 */
   GHashTable *origins; /* by `origin_key` */
-  guint64 held_bytes, peak_bytes;
+  guint64 unreleased_bytes;
   guint32 unknown_at; /* the last operation that may have used any buffer */
 } Census;
 
@@ -45,7 +46,9 @@ static const Operation *allocation_of(const Census *census, const Life *life) {
 }
 
 static gpointer origin_key(const Operation *allocation) {
-  return GSIZE_TO_POINTER(allocation->stack ? (guint64)allocation->stack << 1 : allocation->bytes << 1 | 1);
+  guint64 place = allocation->stack ? (guint64)allocation->stack << 1 : allocation->bytes << 1 | 1;
+  /* Each process has devices of its own. */
+  return GSIZE_TO_POINTER(place ^ (guint64)allocation->device << 45);
 }
 
 static void note_allocation(Census *census, guint32 index) {
@@ -58,11 +61,10 @@ static void note_allocation(Census *census, guint32 index) {
     g_hash_table_insert(census->origins, origin_key(allocation), origin);
   }
   origin->newest = census->lives->len;
-  Life life = {.made = index, .last_use = index, .released = NEVER, .succeeded = NEVER};
+  Life life = {.made = index, .last_use = index, .released = NEVER, .freed = NEVER, .succeeded = NEVER};
   g_array_append_val(census->lives, life);
   g_hash_table_insert(census->held, GSIZE_TO_POINTER(allocation->id), GUINT_TO_POINTER(census->lives->len));
-  census->held_bytes += allocation->bytes;
-  census->peak_bytes = MAX(census->peak_bytes, census->held_bytes);
+  census->unreleased_bytes += allocation->bytes;
 }
 
 static void note_use(Life *life, guint32 index, gboolean may_write) {
@@ -82,9 +84,22 @@ static void note_release(Census *census, guint32 index) {
   if (!life)
     return;
   allow_for_unknown_use(census, life);
-  life->released = index;
-  census->held_bytes -= allocation_of(census, life)->bytes;
+  life->released = life->freed = index;
+  census->unreleased_bytes -= allocation_of(census, life)->bytes;
   g_hash_table_remove(census->held, GSIZE_TO_POINTER(buffer));
+}
+
+static void note_end_of_process(const Census *census, guint32 index) {
+  guint32 process = process_of(census->table, table_get_operation(census->table, index));
+  GHashTableIter iterator;
+  g_hash_table_iter_init(&iterator, census->held);
+  for (gpointer number = NULL; g_hash_table_iter_next(&iterator, NULL, &number);) {
+    Life *life = get_life(census, GPOINTER_TO_UINT(number) - 1);
+    if (process_of(census->table, allocation_of(census, life)) == process) {
+      life->freed = index;
+      g_hash_table_iter_remove(&iterator);
+    }
+  }
 }
 
 static void note_operation(Census *census, guint32 index) {
@@ -110,7 +125,7 @@ static void note_operation(Census *census, guint32 index) {
 
 /* Otherwise it may have been about to use its buffers, or to release them. */
 static gboolean ran_to_its_end(const TraceFacts *facts) {
-  return facts->end > 0 && !facts->signal && !facts->was_stopped;
+  return facts->end > 0 && !facts->signal && !facts->was_stopped && facts->exit_code == 0;
 }
 
 /* The host, or another API, may use these without a command. */
@@ -120,8 +135,10 @@ static gboolean may_be_used_unseen(const Operation *allocation) {
 }
 
 static gboolean is_never_used(const Census *census, const Life *life) {
+  const TraceFacts *facts = &census->table->facts;
+  /* A program that gives up may release what it was about to use. */
   return !life->is_used && !may_be_used_unseen(allocation_of(census, life)) &&
-         (life->released != NEVER || ran_to_its_end(&census->table->facts));
+         (life->released != NEVER ? facts->exit_code == 0 : ran_to_its_end(facts));
 }
 
 /* It was never released, although the program went on to the next buffer and did not come back to this one. */
@@ -142,8 +159,11 @@ static gboolean is_in_pile(const Census *census, const Life *life) {
 }
 
 static void take_census(Census *census) {
-  for (guint32 i = 0; i < census->table->operations->len; i++)
+  for (guint32 i = 0; i < census->table->operations->len; i++) {
     note_operation(census, i);
+    if (table_get_operation(census->table, i)->ends_process)
+      note_end_of_process(census, i);
+  }
   for (guint i = 0; i < census->lives->len; i++) {
     Life *life = get_life(census, i);
     if (life->released == NEVER)
@@ -152,24 +172,21 @@ static void take_census(Census *census) {
   }
 }
 
-/* The most bytes that wasted buffers held at one time. */
-static guint64 find_peak_waste(const Census *census) {
-  g_autoptr(GHashTable) wasted = g_hash_table_new(NULL, NULL); /* id -> bytes */
+/* The most bytes that all buffers, or only the wasted ones, held at one time. */
+static guint64 find_peak(const Census *census, gboolean only_wasted) {
+  guint count = census->table->operations->len;
+  g_autofree guint64 *freed_bytes = g_new0(guint64, count); /* by operation */
   guint64 bytes = 0, peak = 0;
-  guint next = 0;
-  FOR_EACH_OPERATION(operation, census->table) {
-    gpointer freed = NULL;
-    if (next < census->lives->len && operation == allocation_of(census, get_life(census, next))) {
-      if (get_life(census, next)->is_wasted) {
-        g_hash_table_insert(wasted, GSIZE_TO_POINTER(operation->id), GSIZE_TO_POINTER(operation->bytes));
-        bytes += operation->bytes;
-        peak = MAX(peak, bytes);
-      }
-      next++;
-    } else if (operation->activity == ACTIVITY_RELEASE &&
-               g_hash_table_steal_extended(wasted, GSIZE_TO_POINTER(operation->buffer), NULL, &freed)) {
-      bytes -= GPOINTER_TO_SIZE(freed);
+  for (guint i = 0, next = 0; next < census->lives->len; i++) {
+    const Life *life = get_life(census, next);
+    next += life->made == i;
+    if (life->made == i && (life->is_wasted || !only_wasted)) {
+      bytes += allocation_of(census, life)->bytes;
+      peak = MAX(peak, bytes);
+      if (life->freed != NEVER)
+        freed_bytes[life->freed] += allocation_of(census, life)->bytes;
     }
+    bytes -= freed_bytes[i];
   }
   return peak;
 }
@@ -185,9 +202,9 @@ static void describe_waste(RuleContext *context, const Census *census, const Sum
   g_autoptr(GString) evidence = g_string_new(NULL);
   append_buffers(evidence, unused, "never used by any command");
   append_buffers(evidence, piled, "not released after their last use, while more were made at the same place");
-  g_string_append_printf(evidence, "The program held %s at its peak", size_text(census->peak_bytes).text);
-  if (census->held_bytes > 0)
-    g_string_append_printf(evidence, ", and %s were %s", size_text(census->held_bytes).text,
+  g_string_append_printf(evidence, "The program held %s at its peak", size_text(find_peak(census, FALSE)).text);
+  if (census->unreleased_bytes > 0)
+    g_string_append_printf(evidence, ", and %s were %s", size_text(census->unreleased_bytes).text,
                            ran_to_its_end(&census->table->facts) ? "leaked: never released"
                                                                  : "not released when the trace ended");
   rule_set_evidence(context, "%s.", evidence->str);
@@ -215,7 +232,7 @@ void inquire_unused_buffer(RuleContext *context) {
     sum_add(life->is_used ? &piled : &unused, allocation_of(&census, life));
     rule_note(context, allocation_of(&census, life), 0);
   }
-  guint64 wasted = unused.bytes + piled.bytes >= LEAST_WASTE ? find_peak_waste(&census) : 0;
+  guint64 wasted = unused.bytes + piled.bytes >= LEAST_WASTE ? find_peak(&census, TRUE) : 0;
   if (wasted < LEAST_WASTE)
     return;
   context->finding.bytes_wasted = wasted;

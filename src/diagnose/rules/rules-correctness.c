@@ -63,7 +63,26 @@ static void describe_exhaustion(RuleContext *context, const Operation *refused) 
                                  "two buffers, each below CL_DEVICE_MAX_MEM_ALLOC_SIZE.");
 }
 
+/* OpenCL does not say how much memory is free, so a program may ask for less and less until it gets a buffer. That is
+ * no fault if nothing else goes wrong. */
+static gboolean only_tries_sizes(const OperationTable *table) {
+  const Operation *refused = NULL;
+  FOR_EACH_OPERATION(operation, table) {
+    if (operation->activity != ACTIVITY_ALLOCATE) {
+      if (operation->failed && (is_command(operation) || was_refused_memory(operation)))
+        return FALSE;
+      continue;
+    }
+    if (refused && (!refused->stack || operation->stack != refused->stack || operation->bytes >= refused->bytes))
+      return FALSE;
+    refused = was_refused_memory(operation) ? operation : NULL;
+  }
+  return !refused && !table->facts.signal && table->facts.exit_code == 0;
+}
+
 void inquire_exhaustion(RuleContext *context) {
+  if (only_tries_sizes(context->table))
+    return;
   const Operation *first = NULL;
   FOR_EACH_OPERATION(operation, context->table) {
     if (!was_refused_memory(operation))

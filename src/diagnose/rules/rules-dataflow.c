@@ -133,6 +133,25 @@ void inquire_unused_transfer(RuleContext *context) {
                            "it. If a kernel was meant to read the bytes, check its arguments.");
 }
 
+static gboolean is_round_trip(Waste waste) {
+  return waste == WASTE_ROUND_TRIP || waste == WASTE_ROUND_TRIP_TO_NEW_BUFFER;
+}
+
+/* The uploads of other bytes by calls that have sent bytes back before. The host changes the data at times, then. */
+static guint64 count_changed_uploads(OperationTable *table) {
+  g_autoptr(GHashTable) stacks = g_hash_table_new(NULL, NULL);
+  guint64 count = 0;
+  FOR_EACH_OPERATION(operation, table) {
+    if (!is_explicit_upload(operation) || !operation->stack)
+      continue;
+    if (is_round_trip(waste_of(table, operation)))
+      g_hash_table_add(stacks, GUINT_TO_POINTER(operation->stack));
+    else if (operation->in_run && waste_of(table, operation) == WASTE_NONE)
+      count += g_hash_table_contains(stacks, GUINT_TO_POINTER(operation->stack));
+  }
+  return count;
+}
+
 void inquire_round_trip(RuleContext *context) {
   if (!can_check(context))
     return;
@@ -148,11 +167,17 @@ void inquire_round_trip(RuleContext *context) {
   g_autofree char *downloads = sum_dup_text(&needless.downloads, "download", "downloads");
   g_autofree char *uploads = sum_dup_text(&needless.uploads, "upload", "uploads");
   gboolean is_mostly_new = 2 * needless.new_buffers > needless.uploads.count;
-  rule_set_evidence(context, "Bytes were fetched and then sent back unchanged%s: %s, and %s.",
-                    is_mostly_new ? ", into a new buffer" : "", downloads, uploads);
+  guint64 changed = count_changed_uploads(context->table);
+  g_autofree char *others = g_strdup_printf(" The same calls made %s upload%s of other bytes, which must stay.",
+                                            count_text(changed).text, changed == 1 ? "" : "s");
+  gboolean has_downloads = needless.downloads.count > 0;
+  rule_set_evidence(context, "Bytes were fetched and then sent back unchanged%s: %s%s%s.%s",
+                    is_mostly_new ? ", into a new buffer" : "", has_downloads ? downloads : "",
+                    has_downloads ? ", and " : "", uploads, changed > 0 ? others : "");
   g_autofree char *remedy = g_strdup_printf(
-      "Keep the data on the device: %s, and download it once, at the end. If the host needs to see it each time, keep "
+      "%s the data on the device: %s, and download it once, at the end. If the host needs to see it each time, keep "
       "the download, which costs %s of the loss.",
+      changed > 0 ? "In the turns in which the host changes nothing, keep" : "Keep",
       is_mostly_new ? "give the next kernel the buffer that holds the result, in the same context"
                     : "leave the upload out, or copy within the device if it goes to another buffer",
       duration_text(to_seconds((double)needless.download_loss)).text);
@@ -167,10 +192,11 @@ static void describe_repeats(RuleContext *context, const Needless *needless) {
                     is_mostly_new ? "a new buffer the same bytes that an earlier one was given"
                                   : "bytes that the buffer held already",
                     text);
-  rule_set_remedy(context, is_mostly_new
-                               ? "Make the buffer and upload once, before the loop, and keep it. If a kernel writes to "
-                                 "it, restore it from a second buffer with a copy within the device."
-                               : "Upload once, before the loop, and again only when the data has changed.");
+  rule_set_remedy(context,
+                  is_mostly_new
+                      ? "Make the buffer once, before the loop, and upload again only when the data has changed. "
+                        "If a kernel writes to it, restore it from a second buffer with a copy within the device."
+                      : "Upload once, before the loop, and again only when the data has changed.");
 }
 
 void inquire_repeated_upload(RuleContext *context) {

@@ -21,11 +21,22 @@ typedef struct {
   gboolean succeeded[ACTIVITY_COUNT];
   /* The stacks whose launches went on to succeed, and never failed after that; and those that failed later. */
   GHashTable *settled_stacks, *failing_stacks;
+  GHashTable *next_launches; /* thread -> its next launch that succeeded, unless a read or write comes first */
 } Sequel;
+
+/* Whether `next` launches the same kernel over the same buffers. */
+static gboolean is_retry(const OperationTable *table, const Operation *call, const Operation *next) {
+  if (!next || call->activity != ACTIVITY_KERNEL || g_strcmp0(call->label, next->label) != 0)
+    return FALSE;
+  const KernelLaunch *first = side_tables_get_launch(table->side_tables, call->launch);
+  const KernelLaunch *second = side_tables_get_launch(table->side_tables, next->launch);
+  return first && second && first->count == second->count &&
+         memcmp(first->arguments, second->arguments, first->count * sizeof(BufferArgument)) == 0;
+}
 
 /* OpenCL has no other way to ask for some things than to try them, so such a failure is no fault if the program found
  * another way. */
-static gboolean is_probe(const Operation *call, const Sequel *sequel) {
+static gboolean is_probe(const OperationTable *table, const Operation *call, const Sequel *sequel) {
   switch (call->status) {
   case CL_DEVICE_NOT_FOUND:
   case CL_PLATFORM_NOT_FOUND_KHR:
@@ -40,17 +51,24 @@ static gboolean is_probe(const Operation *call, const Sequel *sequel) {
   case CL_INVALID_IMAGE_FORMAT_DESCRIPTOR:
     return !is_command(call) && sequel->succeeded[call->activity];
   case CL_INVALID_BINARY:
+  case CL_INVALID_BUILD_OPTIONS:
+  case CL_INVALID_COMPILER_OPTIONS:
     return sequel->succeeded[ACTIVITY_BUILD];
   case CL_INVALID_WORK_GROUP_SIZE:
   case CL_INVALID_WORK_ITEM_SIZE:
-    return g_hash_table_contains(sequel->settled_stacks, GUINT_TO_POINTER(call->stack));
+    return g_hash_table_contains(sequel->settled_stacks, GUINT_TO_POINTER(call->stack)) ||
+           is_retry(table, call, g_hash_table_lookup(sequel->next_launches, GUINT_TO_POINTER(call->thread)));
   default:
     return FALSE;
   }
 }
 
-static void extend_sequel(Sequel *sequel, const Operation *call) {
+static void extend_sequel(Sequel *sequel, Operation *call) {
   sequel->succeeded[call->activity] |= !call->failed;
+  if (call->activity == ACTIVITY_KERNEL && !call->failed)
+    g_hash_table_insert(sequel->next_launches, GUINT_TO_POINTER(call->thread), call);
+  else if (call->activity == ACTIVITY_READ || call->activity == ACTIVITY_WRITE)
+    g_hash_table_remove(sequel->next_launches, GUINT_TO_POINTER(call->thread));
   if (call->activity != ACTIVITY_KERNEL || !call->stack)
     return;
   gpointer stack = GUINT_TO_POINTER(call->stack);
@@ -66,11 +84,12 @@ static void extend_sequel(Sequel *sequel, const Operation *call) {
 static GPtrArray *dup_faulty_calls(const OperationTable *table) {
   g_autoptr(GHashTable) settled_stacks = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) failing_stacks = g_hash_table_new(NULL, NULL);
-  Sequel sequel = {.settled_stacks = settled_stacks, .failing_stacks = failing_stacks};
+  g_autoptr(GHashTable) next_launches = g_hash_table_new(NULL, NULL);
+  Sequel sequel = {.settled_stacks = settled_stacks, .failing_stacks = failing_stacks, .next_launches = next_launches};
   GPtrArray *calls = g_ptr_array_new();
   for (guint i = table->operations->len; i-- > 0;) {
     Operation *call = table_get_operation(table, i);
-    if (call->failed && !was_refused_memory(call) && !is_probe(call, &sequel))
+    if (call->failed && !was_refused_memory(call) && !is_probe(table, call, &sequel))
       g_ptr_array_add(calls, call);
     extend_sequel(&sequel, call);
   }

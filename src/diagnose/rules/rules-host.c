@@ -168,6 +168,7 @@ typedef struct {
   const Gap *first;
   guint count;
   gint64 idle, on_core;
+  guint worked_count; /* of those that the host worked through */
   guint charged_count;
   gint64 loss;
   guint held_count; /* of those in which the host held results that the device needed back */
@@ -228,6 +229,7 @@ static void add_to_place(GHashTable *places, const GapWalk *walk, const Gap *gap
   place->count++;
   place->idle += gap->idle;
   place->on_core += on_core;
+  place->worked_count += 5 * on_core >= 4 * gap->idle;
   if (holds_results(walk, gap) && gap->idle < LONG_PAUSE + on_core) {
     place->held_count++;
     spans_add(place->off_core, gap_span(gap).end - (gap->idle - on_core), gap_span(gap).end);
@@ -236,6 +238,12 @@ static void add_to_place(GHashTable *places, const GapWalk *walk, const Gap *gap
 
 static gboolean is_step_on_host(const GapPlace *place) {
   return place->held_count >= FEW_TURNS && 2 * place->held_count > place->count;
+}
+
+/* A loop that sleeps in every turn keeps to a rate, and would only sleep longer. A busy host leaves some turns alone.
+ */
+static gboolean is_filled_with_work(const GapPlace *place) {
+  return 2 * place->on_core >= place->idle && 8 * place->worked_count >= place->count;
 }
 
 /* A thread that only waited for a core did no work in the gap, and did not choose to sleep. */
@@ -253,7 +261,7 @@ static gint64 price_gap(GapWalk *walk, const Gap *gap, const GapPlace *place) {
   gboolean is_whole = (place->sleeps || on_core >= LONG_WORK) && gap->idle < LONG_PAUSE + on_core;
   if (is_step_on_host(place))
     return is_whole ? gap->idle : on_core;
-  if (walk->is_overlapped || place->count < FEW_TURNS_TO_OVERLAP || 2 * place->on_core < place->idle)
+  if (walk->is_overlapped || place->count < FEW_TURNS_TO_OVERLAP || !is_filled_with_work(place))
     return 0;
   gint64 loss = MIN(on_core, walk->unhidden);
   walk->unhidden -= loss;

@@ -109,6 +109,9 @@ static cl_int launch(cl_command_queue queue, cl_kernel handle, cl_uint dimension
   ENQUEUE(&it, clEnqueueNDRangeKernel, ACTIVITY_KERNEL, handle, dimensions, offsets, sizes, group_sizes);
   if (command_accepted(&it))
     kernel_describe_launch(&it.call, handle, dimensions, sizes, group_sizes);
+  /* Its buffers show whether the next launch tries the same work with another local size. */
+  if (it.call.status == CL_INVALID_WORK_GROUP_SIZE || it.call.status == CL_INVALID_WORK_ITEM_SIZE)
+    kernel_describe_launch(&it.call, handle, 0, NULL, NULL);
   return launch_end(&it, handle);
 }
 
