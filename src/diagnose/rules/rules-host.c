@@ -229,7 +229,7 @@ static void add_to_place(GHashTable *places, const GapWalk *walk, const Gap *gap
   place->count++;
   place->idle += gap->idle;
   place->on_core += on_core;
-  place->worked_count += 5 * on_core >= 4 * gap->idle;
+  place->worked_count += 20 * on_core >= 19 * gap->idle;
   if (holds_results(walk, gap) && gap->idle < LONG_PAUSE + on_core) {
     place->held_count++;
     spans_add(place->off_core, gap_span(gap).end - (gap->idle - on_core), gap_span(gap).end);
@@ -240,10 +240,10 @@ static gboolean is_step_on_host(const GapPlace *place) {
   return place->held_count >= FEW_TURNS && 2 * place->held_count > place->count;
 }
 
-/* A loop that sleeps in every turn keeps to a rate, and would only sleep longer. A busy host leaves some turns alone.
+/* A loop that sleeps in most turns keeps to a rate, and would only sleep longer. A busy host leaves some turns alone.
  */
 static gboolean is_filled_with_work(const GapPlace *place) {
-  return 2 * place->on_core >= place->idle && 8 * place->worked_count >= place->count;
+  return 2 * place->on_core >= place->idle && 4 * place->worked_count >= place->count;
 }
 
 /* A thread that only waited for a core did no work in the gap, and did not choose to sleep. */
