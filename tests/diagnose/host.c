@@ -132,6 +132,23 @@ static void test_step_on_the_host(void) {
   }
 }
 
+static void test_frames_in_one_piece_of_memory(void) {
+  for (int works = 0; works <= 1; works++) {
+    g_auto(MadeUpRun) made_up = start(FALSE);
+    made_up_sample_core_wait(&made_up, 0);
+    for (int i = 0; i < ROUNDS; i++) {
+      Step frame = {ACTIVITY_WRITE, MEMORY_ALLOC_HOST, CHUNK, 1, .address = 4096, .blocking = TRUE, .run = 100};
+      made_up_enqueue(&made_up, frame);
+      launch(&made_up, 1, (Step){.run = 3000});
+      frame.activity = ACTIVITY_READ;
+      made_up_enqueue(&made_up, frame);
+      made_up_pause(&made_up, 20000, works ? 20000 : 30);
+      made_up_sample_core_wait(&made_up, 0);
+    }
+    diagnosis_free(diagnose(&made_up, works ? "host-gap" : ""));
+  }
+}
+
 /* A loop that sleeps away the rest of each frame would only sleep longer. One that often lacks a core would gain. */
 static void test_loop_that_keeps_to_a_rate(void) {
   for (int sleeps = 0; sleeps <= 1; sleeps++) {
@@ -395,6 +412,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/host/small-kernels", test_small_kernels);
   g_test_add_func("/host/step-on-the-host", test_step_on_the_host);
   g_test_add_func("/host/work-between-turns", test_work_between_turns);
+  g_test_add_func("/host/frames-in-one-piece-of-memory", test_frames_in_one_piece_of_memory);
   g_test_add_func("/host/loop-that-keeps-to-a-rate", test_loop_that_keeps_to_a_rate);
   g_test_add_func("/host/overlapped-work-is-no-gap", test_overlapped_work_is_no_gap);
   g_test_add_func("/host/start-up-hides-no-fault", test_start_up_hides_no_fault);

@@ -246,11 +246,12 @@ static gboolean is_filled_with_work(const GapPlace *place) {
   return 2 * place->on_core >= place->idle && 4 * place->worked_count >= place->count;
 }
 
-/* A thread that only waited for a core did no work in the gap, and did not choose to sleep. */
+/* A thread that only waited for a core did no work in the gap, and did not choose to sleep. One that
+ * sleeps between a read and an upload may be waiting for its next input, which it puts in the same memory. */
 static void judge_time_off_core(gpointer key, gpointer value, gpointer data) {
   GapPlace *place = value;
   const OperationTable *table = data;
-  if (is_step_on_host(place) && table->core_waits->len > 0)
+  if (is_step_on_host(place) && place->first->closer->activity == ACTIVITY_UNMAP && table->core_waits->len > 0)
     place->sleeps = 2 * core_wait_within(table, place->off_core) < spans_length(place->off_core);
 }
 
