@@ -161,6 +161,18 @@ static void test_loop_that_keeps_to_a_rate(void) {
   }
 }
 
+static void test_work_on_a_very_busy_host(void) {
+  g_auto(MadeUpRun) made_up = start(FALSE);
+  made_up_sample_core_wait(&made_up, 0);
+  for (int i = 0; i <= ROUNDS; i++) {
+    made_up_pause(&made_up, 20000, 12000);
+    launch_and_wait(&made_up, 3000);
+    made_up_sample_core_wait(&made_up, 8000);
+  }
+  g_autoptr(Diagnosis) diagnosis = diagnose(&made_up, "");
+  g_assert_nonnull(find_unchecked(diagnosis, "host-gap"));
+}
+
 /* Decoding can hide the kernels and no more. Waiting for input is no fault, and is still accounted for. */
 static void test_work_between_turns(void) {
   for (int works = 0; works <= 1; works++) {
@@ -413,6 +425,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/host/step-on-the-host", test_step_on_the_host);
   g_test_add_func("/host/work-between-turns", test_work_between_turns);
   g_test_add_func("/host/frames-in-one-piece-of-memory", test_frames_in_one_piece_of_memory);
+  g_test_add_func("/host/work-on-a-very-busy-host", test_work_on_a_very_busy_host);
   g_test_add_func("/host/loop-that-keeps-to-a-rate", test_loop_that_keeps_to_a_rate);
   g_test_add_func("/host/overlapped-work-is-no-gap", test_overlapped_work_is_no_gap);
   g_test_add_func("/host/start-up-hides-no-fault", test_start_up_hides_no_fault);

@@ -179,7 +179,7 @@ void inquire_round_trip(RuleContext *context) {
       "the download, which costs %s of the loss.",
       changed > 0 ? "In the turns in which the host changes nothing, keep" : "Keep",
       is_mostly_new ? "give the next kernel the buffer that holds the result, in the same context"
-                    : "leave the upload out, or copy within the device if it goes to another buffer",
+                    : "leave the upload out or, if it goes to another buffer, copy within the device and one context",
       duration_text(to_seconds((double)needless.download_loss)).text);
   rule_set_remedy(context, remedy);
 }

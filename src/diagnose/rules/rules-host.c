@@ -246,6 +246,12 @@ static gboolean is_filled_with_work(const GapPlace *place) {
   return 2 * place->on_core >= place->idle && 4 * place->worked_count >= place->count;
 }
 
+/* On a very busy host no turn is left alone, so that work looks like work and sleep. */
+static gboolean may_be_filled_with_work(const Ledger *ledger, const GapPlace *place) {
+  return ledger->calm_share < 0.8 && place->count >= FEW_TURNS_TO_OVERLAP && !is_filled_with_work(place) &&
+         (double)place->on_core >= ledger->options->min_share_lost * (double)spans_length(ledger->run);
+}
+
 /* A thread that only waited for a core did no work in the gap, and did not choose to sleep. One that
  * sleeps between a read and an upload may be waiting for its next input, which it puts in the same memory. */
 static void judge_time_off_core(gpointer key, gpointer value, gpointer data) {
@@ -312,6 +318,8 @@ void inquire_host_gap(RuleContext *context) {
     walk_to(&walk, gap);
     GapPlace *place = gap->idle >= BRIEF_PAUSE ? g_hash_table_lookup(places, gap) : NULL;
     gint64 loss = place ? price_gap(&walk, gap, place) : 0;
+    if (loss <= 0 && place && place->first == gap && may_be_filled_with_work(context->ledger, place))
+      context->unchecked = "threads were waiting for a core, which hides whether the host slept between its calls";
     if (loss <= 0)
       continue;
     rule_note(context, gap->opener, loss);
