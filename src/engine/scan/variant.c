@@ -18,7 +18,8 @@ static const char *tile_portable(const DeviceInfo *device, const Scoring *scorin
     tiling->rows = MAX(4 / bit_slabs(scoring), 1);
     tiling->tile = 1;
   }
-  tiling->group_size = (guint)MIN(device->largest_group, device->type == DEVICE_GPU && tiling->held ? 256 : 64);
+  gsize group_on_gpu = tiling->held ? 256 : 128;
+  tiling->group_size = (guint)MIN(device->largest_group, device->type == DEVICE_GPU ? group_on_gpu : 64);
   tiling->group_records = tiling->group_size * tiling->rows;
   return NULL;
 }
