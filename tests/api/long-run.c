@@ -68,7 +68,7 @@ static void test_watch(void) {
   /* A search leaves ten records or more. */
   for (guint i = 0; i < WATCH_RECORDS / 10 + 1000; i++)
     g_assert_true(riffle_matcher_search(matcher, NULL, NULL, NULL, NULL, NULL));
-  g_assert_cmpuint(heap_bytes(), <, before + 40000000);
+  g_assert_cmpuint(heap_bytes(), <, before + WATCH_RECORDS * sizeof(TraceRecord) + 1000000);
   g_assert_cmpuint(riffle_watch_drain(watch, count_event, &late), >, 0);
   g_assert_cmpuint(late, >, WATCH_RECORDS / 2);
   g_assert_cmpuint(late, <=, WATCH_RECORDS);
