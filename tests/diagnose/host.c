@@ -49,6 +49,21 @@ static void test_repeated_builds(void) {
   }
 }
 
+/* The device's clock is known only roughly, and here it puts each kernel's end before a poll that found it running. */
+static void test_polling_under_a_rough_clock(void) {
+  g_auto(MadeUpRun) made_up = start(FALSE);
+  for (int i = 0; i < ROUNDS; i++) {
+    Step poll = {ACTIVITY_POLL, .after = launch(&made_up, 1, (Step){.run = 5})};
+    made_up_pause(&made_up, 30, 30);
+    made_up_call(&made_up, poll);
+    made_up_call(&made_up, (Step){ACTIVITY_FLUSH});
+    made_up_pause(&made_up, 5000, 20);
+    poll.flags = TRACE_POLL_SAW_END;
+    made_up_call(&made_up, poll);
+  }
+  diagnosis_free(diagnose(&made_up, "polling"));
+}
+
 static void test_polling(void) {
   const struct {
     gint64 polling, on_core, core_wait;
@@ -352,6 +367,28 @@ static void test_partial_sums_are_not_packed(void) {
   diagnosis_free(diagnose(&made_up, ""));
 }
 
+/* 10 MB take 4.5 ms to pin, which one upload of 2 ms does not repay. */
+static void test_pinning_must_pay(void) {
+  for (guint uploads = 1; uploads <= 9; uploads += 8) {
+    g_auto(MadeUpRun) made_up = start(FALSE);
+    for (guint i = 0; i < uploads; i++) {
+      made_up_enqueue(&made_up, (Step){ACTIVITY_WRITE, MEMORY_HEAP, CHUNK, 1, .run = 2000});
+      launch_and_wait(&made_up, 50);
+    }
+    diagnosis_free(diagnose(&made_up, uploads > 1 ? "pageable-transfer" : ""));
+  }
+}
+
+/* A video's colour planes are under 256 KiB, and yet it is their memory that makes them slow. */
+static void test_planes_of_a_frame_are_pageable(void) {
+  g_auto(MadeUpRun) made_up = start(FALSE);
+  for (guint i = 0; i < 40; i++) {
+    made_up_enqueue(&made_up, (Step){ACTIVITY_WRITE, MEMORY_HEAP, 225 * KIB, 1, .run = 1000});
+    launch_and_wait(&made_up, 30);
+  }
+  diagnosis_free(diagnose(&made_up, "pageable-transfer"));
+}
+
 static void test_narrow_rows(void) {
   for (int shares = 0; shares <= 1; shares++) {
     g_auto(MadeUpRun) made_up = start(shares);
@@ -371,7 +408,7 @@ static void test_no_flag_is_advised_twice(void) {
   for (int shares = 0; shares <= 1; shares++) {
     g_auto(MadeUpRun) made_up = start(shares);
     made_up_call(&made_up, (Step){ACTIVITY_ALLOCATE, MEMORY_ALLOC_HOST, CHUNK});
-    made_up_enqueue(&made_up, (Step){ACTIVITY_WRITE, MEMORY_HEAP, CHUNK, 1, .run = 5000});
+    made_up_enqueue(&made_up, (Step){ACTIVITY_WRITE, MEMORY_HEAP, CHUNK, 1, .run = 9000});
     launch_and_wait(&made_up, 100);
     g_autoptr(Diagnosis) diagnosis = diagnose(&made_up, shares ? "copy-on-shared-memory" : "pageable-transfer");
     g_assert_null(strstr(diagnosis_get_finding(diagnosis, 0)->remedy, "CL_MEM_ALLOC_HOST_PTR"));
@@ -437,6 +474,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/host/churn-with-a-late-upload", test_churn_with_a_late_upload);
   g_test_add_func("/host/churn-needs-a-loop", test_churn_needs_a_loop);
   g_test_add_func("/host/partial-sums-are-not-packed", test_partial_sums_are_not_packed);
+  g_test_add_func("/host/pinning-must-pay", test_pinning_must_pay);
+  g_test_add_func("/host/planes-of-a-frame-are-pageable", test_planes_of_a_frame_are_pageable);
+  g_test_add_func("/host/polling-under-a-rough-clock", test_polling_under_a_rough_clock);
   g_test_add_func("/host/narrow-rows", test_narrow_rows);
   g_test_add_func("/host/no-flag-is-advised-twice", test_no_flag_is_advised_twice);
   g_test_add_func("/host/every-second-counts-once", test_every_second_counts_once);

@@ -152,7 +152,7 @@ static void test_exhaustion(void) {
     allocate(&made_up, MEMORY_ALLOC_HOST, 0);
   made_up_call(&made_up, (Step){ACTIVITY_MAP, MEMORY_ALLOC_HOST, BYTES, .status = -12});
   g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
-  assert_findings(diagnosis, "device-memory-exhausted failed-call pageable-transfer");
+  assert_findings(diagnosis, "device-memory-exhausted failed-call");
   assert_lost(diagnosis, 0, 0);
   assert_contains(
       diagnosis_get_finding(diagnosis, 0)->evidence,

@@ -103,7 +103,9 @@ static gint64 take_lateness(Polling *polling, Operation *poll, gint64 from) {
 static void follow_poll(Polling *polling, Operation *poll, Polled *polled) {
   if (!polled->command || !polled->command->has_stamps)
     return;
-  if (!polled->was_awaited && poll->call_begin < polled->command->end) {
+  /* The poll's own answer is surer than the device's clock. */
+  gboolean came_early = !(poll->flags & TRACE_POLL_SAW_END) || poll->call_begin < polled->command->end;
+  if (!polled->was_awaited && came_early) {
     polled->was_awaited = TRUE;
     polled->asked_at = poll->call_begin;
     polled->on_core_before = polling->on_core - poll->processor_time;

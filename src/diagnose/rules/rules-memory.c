@@ -226,16 +226,23 @@ void inquire_shared_copy(RuleContext *context) {
   advise_memory_in_place(context, &copies);
 }
 
+/* From this size on, the driver's copy of pageable memory takes longer than starting the command. */
+#define SMALLEST_PAGEABLE_BYTES (128 * KIB)
+/* Bytes a second, as NVIDIA's driver allocates pinned memory. */
+#define PINNING_RATE 2.2e9
+
 static gboolean is_pageable(const RuleContext *context, const Operation *operation, ReferenceRate reference_rate) {
   gboolean may_be_heap = operation->memory == MEMORY_HEAP ||
                          (operation->memory == MEMORY_UNKNOWN && reference_rate.source == REFERENCE_RATE_MEASURED);
-  return may_be_heap && is_bulk_transfer(operation) && is_host_transfer(operation) && operation->has_command &&
+  gboolean is_large = operation->bytes >= (context->table->is_own ? BULK_BYTES : SMALLEST_PAGEABLE_BYTES);
+  return may_be_heap && operation->in_run && is_large && is_host_transfer(operation) && operation->has_command &&
          !is_shared(context, operation) && !has_narrow_rows(operation);
 }
 
 void inquire_pageable(RuleContext *context) {
   g_autoptr(GArray) reference_rates = reference_rates_new(context->table);
   Sum slow = {0};
+  guint64 largest = 0;
   ReferenceRate used = {0};
   FOR_EACH_OPERATION(operation, context->table) {
     ReferenceRate reference_rate = reference_rates_get(reference_rates, operation);
@@ -245,13 +252,15 @@ void inquire_pageable(RuleContext *context) {
       continue;
     used = reference_rate;
     sum_add(&slow, operation);
+    largest = MAX(largest, operation->bytes);
     rule_charge(context, operation, operation_time(operation) - pinned_time);
     if (operation->traffic == TRAFFIC_UPLOAD)
       rule_add_option(context, "transfer", "pinned");
     else
       rule_add_option(context, "readback", "read-pinned");
   }
-  if (slow.count == 0)
+  /* Pinning is slow too, so it does not pay for memory that is sent once. */
+  if (slow.count == 0 || context->finding.seconds_lost < (double)largest / PINNING_RATE)
     return;
   g_autofree char *text = sum_dup_text(&slow, "transfer", "transfers");
   g_autofree char *against = reference_rate_dup_text(used);
