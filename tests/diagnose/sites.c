@@ -41,7 +41,7 @@ static const FindingSite *assert_site(const Diagnosis *diagnosis, guint index, c
 
 static void test_grouping(void) {
   g_auto(MadeUpRun) made_up = made_up_start(FALSE);
-  StackFrame line = {.function = "send", .file = "/work/io.c", .line = 9, .module = "app", .offset = 1};
+  StackFrame line = {.function = "send", .file = "/home/ann/io.c", .line = 9, .module = "app", .offset = 1};
   write_slowly(&made_up, add_stack(&made_up, (StackFrame){.module = "app", .offset = 0x1f}, 1), 1);
   write_slowly(&made_up, add_stack(&made_up, (StackFrame){.function = "load", .module = "app", .offset = 2}, 1), 2);
   write_slowly(&made_up, add_stack(&made_up, (StackFrame){.function = "load", .module = "app", .offset = 3}, 1), 3);

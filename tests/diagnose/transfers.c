@@ -212,7 +212,8 @@ static void test_buffer_churn(void) {
     g_auto(MadeUpRun) made_up = made_up_start(FALSE);
     made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .run = 1});
     for (int i = 0; i < ROUNDS; i++) {
-      Step step = {ACTIVITY_ALLOCATE, MEMORY_DEVICE, CHUNK << (growth * i), .buffer = made_up.ends->len, .call = 100};
+      Step step = {ACTIVITY_ALLOCATE, MEMORY_DEVICE, (guint64)CHUNK << (growth * i), .buffer = made_up.ends->len,
+                   .call = 100};
       made_up_call(&made_up, step);
       made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .call = 304, .run = 2000});
       made_up_finish(&made_up, 0, 0);
