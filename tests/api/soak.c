@@ -113,7 +113,8 @@ static void test_soak(gconstpointer on_two_threads) {
   }
   operate_together(soaks, count, WARM_UP);
   Usage before = measure();
-  operate_together(soaks, count, OPERATIONS / count);
+  /* A sanitizer makes each operation far slower, and needs no repetition to find a leak. */
+  operate_together(soaks, count, OPERATIONS / count / (harness_is_sanitized() ? 5 : 1));
   Usage after = measure();
   /* The smallest block, lost by one kind of operation each time, would come to 80 KB. */
   g_assert_cmpuint(after.heap_bytes, <, before.heap_bytes + 70000);
