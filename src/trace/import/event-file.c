@@ -13,9 +13,19 @@
 #define LARGEST_EVENT_BYTES (16 * MIB)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+/* The outcome of one read. */
+typedef struct {
+  gzFile stream;
+  int length, zlib_status, cause;
+  gint64 file_offset;
+  char bytes[BLOCK_BYTES];
+} FileRead;
+
 struct EventFile {
   char *name;
-  gzFile stream;
+  FileRead read;
+  gboolean reads_ahead; /* a compressed file is unpacked beside its scan, unless a read of it could block */
+  GThread *reading;     /* while it is set, `read` is that thread's */
   Progress *progress;
   JsonScan scan;
   StoredEvent event;
@@ -42,25 +52,48 @@ static const char *describe_read_failure(int zlib_status, int cause) {
   return zlib_status == Z_MEM_ERROR ? g_strerror(ENOMEM) : "its gzip data is damaged";
 }
 
-/* Reads on, after what is left of the block. Returns FALSE at the file's end. */
-static gboolean read_more(EventFile *file) {
-  /* A long event is scanned again after each read, so the reads grow with it. */
-  gsize kept = file->end - file->next, wanted = CLAMP(kept, BLOCK_BYTES, LARGEST_EVENT_BYTES + BLOCK_BYTES - kept);
-  memmove(file->block, file->next, kept);
-  int length = gzread(file->stream, file->block + kept, (guint)wanted), status = Z_OK;
-  int cause = errno;
-  gzerror(file->stream, &status);
+static gpointer read_block(gpointer data) {
+  FileRead *read = data;
+  read->length = gzread(read->stream, read->bytes, BLOCK_BYTES);
+  read->cause = errno;
+  gzerror(read->stream, &read->zlib_status);
+  read->file_offset = gzoffset(read->stream);
+  return NULL;
+}
+
+/* Returns FALSE at the file's end. */
+static gboolean append_block(EventFile *file) {
+  const FileRead *read = &file->read;
+  if (file->reading)
+    g_thread_join(g_steal_pointer(&file->reading));
+  else
+    read_block(&file->read);
   /* Gzip data that is cut off is no error to gzread. */
-  file->is_gzip_cut |= length == 0 && status == Z_BUF_ERROR;
-  if (length < 0 && !file->read_failure)
-    file->read_failure = describe_read_failure(status, cause);
-  file->next = file->block;
-  file->end = file->block + kept + MAX(length, 0);
-  memset(file->end, 0, JSON_SCAN_PADDING);
-  gint64 offset = MAX(gzoffset(file->stream), file->reported_bytes);
+  file->is_gzip_cut |= read->length == 0 && read->zlib_status == Z_BUF_ERROR;
+  if (read->length < 0 && !file->read_failure)
+    file->read_failure = describe_read_failure(read->zlib_status, read->cause);
+  if (read->length <= 0)
+    return FALSE;
+  file->end = mempcpy(file->end, read->bytes, read->length);
+  gint64 offset = MAX(read->file_offset, file->reported_bytes);
   progress_advance(file->progress, offset - file->reported_bytes);
   file->reported_bytes = offset;
-  return length > 0;
+  if (file->reads_ahead && !gzdirect(read->stream))
+    file->reading = g_thread_try_new("unpack", read_block, &file->read, NULL);
+  return TRUE;
+}
+
+/* Reads on, after what is left of the block. Returns FALSE at the file's end. */
+static gboolean read_more(EventFile *file) {
+  gsize kept = file->end - file->next;
+  file->next = memmove(file->block, file->next, kept);
+  file->end = file->block + kept;
+  /* A long event is scanned again after each read, so the reads grow with it. */
+  const char *enough = file->block + MIN(2 * kept, LARGEST_EVENT_BYTES);
+  while (append_block(file) && file->end < enough)
+    continue;
+  memset(file->end, 0, JSON_SCAN_PADDING);
+  return file->end > file->block + kept;
 }
 
 static gboolean has_bytes(EventFile *file) {
@@ -144,19 +177,22 @@ EventFile *event_file_open(const char *path, Progress *progress, GError **error)
   file->block = g_malloc(LARGEST_EVENT_BYTES + BLOCK_BYTES + JSON_SCAN_PADDING);
   file->next = file->end = memset(file->block, 0, JSON_SCAN_PADDING);
   file->progress = progress;
-  file->stream = gzopen(path, "rbe");
-  if (!file->stream) {
+  file->read.stream = gzopen(path, "rbe");
+  if (!file->read.stream) {
     error_set(error, RIFFLE_ERROR_INPUT, "cannot open %s: %s", file->name, g_strerror(errno));
     return NULL;
   }
   GStatBuf status;
-  progress_start(progress, "Reading the trace", g_stat(path, &status) == 0 ? status.st_size : 0);
+  file->reads_ahead = g_stat(path, &status) == 0 && S_ISREG(status.st_mode);
+  progress_start(progress, "Reading the trace", file->reads_ahead ? status.st_size : 0);
   return open_array(file, error) ? g_steal_pointer(&file) : NULL;
 }
 
 void event_file_free(EventFile *file) {
-  if (file->stream)
-    gzclose(file->stream);
+  if (file->reading)
+    g_thread_join(file->reading);
+  if (file->read.stream)
+    gzclose(file->read.stream);
   json_scan_clear(&file->scan);
   g_free(file->block);
   g_free(file->name);
