@@ -1,5 +1,6 @@
 test_environment = {
   'G_DEBUG': 'fatal-warnings',
+  'RIFFLE_CURE_LAYER': cure_layer.full_path(),
   'RIFFLE_PROGRAM': riffle.full_path(),
   'RIFFLE_SAMPLES': meson.project_source_root() / '..' / 'shared' / 'samples',
   'RIFFLE_SANITIZER': get_option('b_sanitize'),
@@ -60,7 +61,7 @@ foreach entry : tests
   test(
     entry['name'],
     program,
-    depends: [riffle, capture_layer] + entry.get('depends', []),
+    depends: [riffle, capture_layer, cure_layer] + entry.get('depends', []),
     env: test_environment,
     # The longest starts first, so that it does not end alone.
     priority: entry['name'] == 'engine-faults' ? 1 : 0,

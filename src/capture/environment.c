@@ -42,7 +42,7 @@ static void add_layer(Environment *environment, const char *layer) {
   }
   g_string_append(layers, layer);
   set(environment, LAYERS_VARIABLE, layers->str);
-  set(environment, WIRE_LAYERS_VARIABLE, layers->str);
+  set(environment, WHOLE_LAYERS_VARIABLE, layers->str);
 }
 
 gboolean environment_prepare(Environment *environment, const char *const *base, const char *scratch, GError **error) {

@@ -2,9 +2,9 @@
  * the library path or in a program's RUNPATH. */
 #pragma once
 
-#include <glib.h>
+#include "layer/variables.h"
 
-#define LAYERS_VARIABLE "OPENCL_LAYERS"
+#include <glib.h>
 
 gboolean loader_supports_layers(const char *path);
 /* Links one into `scratch`, which it puts first on the library path. Returns FALSE if the system has none. */

@@ -1,4 +1,3 @@
-# It takes only types from GLib's headers, and the linker refuses any symbol that is not libc's or libunwind's.
 capture_layer = shared_library(
   'riffle-capture',
   files(
@@ -37,19 +36,13 @@ capture_layer = shared_library(
     'layer/stack/python.c',
     'layer/stack/stack.c',
     'layer/stack/unwinder.c',
-    'layer/objects/table.c',
   ),
-  include_directories: '..',
   dependencies: [
-    gio.partial_dependency(compile_args: true, includes: true),
-    opencl.partial_dependency(compile_args: true, includes: true),
-    dependency('threads'),
-    dependency('dl'),
+    loader_layer,
     dependency('libunwind', include_type: 'system'),
     dependency('libxxhash', include_type: 'system').partial_dependency(compile_args: true, includes: true),
   ],
   gnu_symbol_visibility: 'hidden',
-  link_args: '-Wl,-z,nodelete',
   install: true,
   install_dir: get_option('libdir') / 'riffle',
 )

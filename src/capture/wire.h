@@ -10,8 +10,6 @@
 
 /* Names the folder for the files. Without it, the layer records nothing. */
 #define WIRE_FOLDER_VARIABLE "RIFFLE_CAPTURE_FOLDER"
-/* A copy of OPENCL_LAYERS, which some loaders cut short once they have read it. */
-#define WIRE_LAYERS_VARIABLE "RIFFLE_CAPTURE_LAYERS"
 /* The most bytes of disk that a process's file may hold. Past that, records are lost with WIRE_BEHIND. */
 #define WIRE_ROOM_VARIABLE "RIFFLE_CAPTURE_ROOM"
 #define WIRE_BEHIND ENOBUFS

@@ -1,4 +1,4 @@
-/* What the loader calls. */
+/* Sets the layer up, and holds its lock. */
 #include "capture/layer/layer.h"
 
 #include "capture/layer/contents.h"
@@ -13,23 +13,10 @@
 #include "capture/wire.h"
 #include "trace/core-wait.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The layer makes calls of its own from OpenCL 1.0, whose entries end with this one. */
-#define MIN_ENTRIES (offsetof(cl_icd_dispatch, clGetExtensionFunctionAddress) / sizeof(void *) + 1)
-#define EXPORT __attribute__((visibility("default")))
-
-/* Newer than Debian's headers. */
-EXPORT cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                                        cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret,
-                                        const cl_ulong *properties);
-EXPORT cl_int clDeinitLayer(void);
-
-cl_icd_dispatch next;
-static cl_icd_dispatch table;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local gboolean is_using_lock;
 
@@ -54,16 +41,6 @@ void layer_unlock(void) {
 
 gboolean layer_can_lock(const struct timespec *deadline) {
   return pthread_mutex_timedlock(&lock, deadline) == 0 && pthread_mutex_unlock(&lock) == 0;
-}
-
-cl_int reply(const void *answer, size_t bytes, size_t room, void *value, size_t *bytes_out) {
-  if (value && room < bytes)
-    return CL_INVALID_VALUE;
-  if (value)
-    memcpy(value, answer, bytes);
-  if (bytes_out)
-    *bytes_out = bytes;
-  return CL_SUCCESS;
 }
 
 /* A wrapper can stand for one driver's function, so a second driver's is left as it is. */
@@ -107,83 +84,28 @@ static void start_afresh_in_child(void) {
   layer_unlock();
 }
 
-/* ocl-icd cuts the variable at its first colon, which would hide this layer from child processes. */
-static void restore_layer_list(void) {
-  const char *whole = getenv(WIRE_LAYERS_VARIABLE);
-  const char *left = getenv("OPENCL_LAYERS");
-  if (whole && left && strncmp(whole, left, strlen(left)) == 0 && whole[strlen(left)] == ':')
-    setenv("OPENCL_LAYERS", whole, 1);
+static gboolean is_wanted(void) {
+  return getenv(WIRE_FOLDER_VARIABLE) != NULL;
 }
 
-/* Commands may still be waiting for their stamps when the program closes the loader. */
-static void keep_loader_open(const void *caller) {
-  Dl_info loader;
-  if (dladdr(caller, &loader))
-    dlopen(loader.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-}
-
-static void install(const cl_icd_dispatch *target, cl_uint entries) {
-  memcpy(&next, target, entries * sizeof(void *));
-  table.clGetExtensionFunctionAddress = get_extension;
-  table.clGetExtensionFunctionAddressForPlatform = get_platform_extension;
-  allocate_install(&table);
-  buffer_install(&table);
-  build_install(&table);
-  failure_install(&table);
-  launch_install(&table);
-  order_install(&table);
-  setup_install(&table);
-  event_install(&table);
-  image_install(&table);
-  queue_install(&table);
-  svm_install(&table);
+static void install(cl_icd_dispatch *table) {
+  log_start(getenv(WIRE_FOLDER_VARIABLE));
+  stack_start();
+  table->clGetExtensionFunctionAddress = get_extension;
+  table->clGetExtensionFunctionAddressForPlatform = get_platform_extension;
+  allocate_install(table);
+  buffer_install(table);
+  build_install(table);
+  failure_install(table);
+  launch_install(table);
+  order_install(table);
+  setup_install(table);
+  event_install(table);
+  image_install(table);
+  queue_install(table);
+  svm_install(table);
   pthread_atfork(layer_lock, layer_unlock, start_afresh_in_child);
-  restore_layer_list();
 }
 
-EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
-                             size_t *param_value_size_ret) {
-  static const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-  static const char name[] = "riffle-capture";
-  if (param_name == CL_LAYER_API_VERSION)
-    return reply(&version, sizeof version, param_value_size, param_value, param_value_size_ret);
-  if (param_name == CL_LAYER_NAME)
-    return reply(name, sizeof name, param_value_size, param_value, param_value_size_ret);
-  return CL_INVALID_VALUE;
-}
-
-static cl_int start(cl_uint entries, const cl_icd_dispatch *target, cl_uint *entries_out,
-                    const cl_icd_dispatch **table_out, const void *caller) {
-  static atomic_flag installed = ATOMIC_FLAG_INIT;
-  static _Atomic cl_uint served = sizeof table / sizeof(void *);
-  if (entries < MIN_ENTRIES || !target || !entries_out || !table_out)
-    return CL_INVALID_VALUE;
-  const char *folder = getenv(WIRE_FOLDER_VARIABLE);
-  /* A process may hold two loaders. Objects carry their driver, so the first loader's table serves both, as far as it
-   * goes. */
-  if (folder && !atomic_flag_test_and_set(&installed)) {
-    served = MIN(entries, served);
-    log_start(folder);
-    stack_start();
-    install(target, served);
-    keep_loader_open(caller);
-  }
-  *entries_out = MIN(entries, served);
-  *table_out = &table;
-  return CL_SUCCESS;
-}
-
-EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
-                          const cl_icd_dispatch **layer_dispatch_ret) {
-  return start(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret, __builtin_return_address(0));
-}
-
-cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
-                                 const cl_icd_dispatch **layer_dispatch_ret, const cl_ulong *properties) {
-  return start(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret, __builtin_return_address(0));
-}
-
-cl_int clDeinitLayer(void) {
-  harvest_stop();
-  return CL_SUCCESS;
-}
+const LayerKind this_layer = {
+    .name = "riffle-capture", .is_wanted = is_wanted, .install = install, .stop = harvest_stop};

@@ -1,42 +1,14 @@
 /* What the parts of the layer share. It lives in other people's processes, so it links only libc and libunwind. */
 #pragma once
 
-#define CL_TARGET_OPENCL_VERSION 300
+#include "layer/entry.h"
 #include "trace/record.h"
-
-#include <CL/cl_layer.h>
-#include <pthread.h>
-#include <time.h>
-
-/* The layer or driver below. */
-extern cl_icd_dispatch next;
 
 /* Guards the log and every table. It is never held across a call to the driver, which may call the program back. */
 void layer_lock(void);
 void layer_unlock(void);
 /* Whether the lock comes free by then. */
 gboolean layer_can_lock(const struct timespec *deadline);
-
-static inline int disable_cancellation(void) {
-  int before = PTHREAD_CANCEL_ENABLE;
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before);
-  return before;
-}
-
-static inline void restore_cancellation(const int *before) {
-  pthread_setcancelstate(*before, NULL);
-}
-
-/* Puts off pthread_cancel() to the end of the block. A thread can be cancelled wherever the layer uses a file, and it
- * would then keep its locks for ever. */
-#define DEFER_CANCELLATION()                                                                                           \
-  G_GNUC_UNUSED __attribute__((cleanup(restore_cancellation))) int cancellation = disable_cancellation()
-
-static inline gint64 layer_now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1000000000 + time.tv_nsec;
-}
 
 /* Stamps the start of a call, and gives it an id and a stack. Every call that is begun must be stamped as returned,
  * even one that is not logged, or the trace will say that it never did. */
@@ -49,15 +21,6 @@ void call_note_mapping(const TraceRecord *call);
 /* These two stamp and log a call that has just returned, and pass its outcome on. */
 cl_int call_end(TraceRecord *call, cl_int status);
 void *call_end_creating(TraceRecord *call, void *object, const cl_int *status, cl_int *status_out);
-
-static inline void *created(void *object, cl_int status, cl_int *status_out) {
-  if (status_out)
-    *status_out = status;
-  return object;
-}
-
-/* Answers a query of the clGet...Info kind. */
-cl_int reply(const void *answer, size_t bytes, size_t room, void *value, size_t *bytes_out);
 
 /* The layer's stand-in for an extension's function, if it has one; `real` is where that keeps the driver's. */
 typedef struct {

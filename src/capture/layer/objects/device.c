@@ -1,7 +1,7 @@
 #include "capture/layer/objects/device.h"
 
 #include "capture/layer/log.h"
-#include "capture/layer/objects/table.h"
+#include "layer/table.h"
 #include "trace/pcie.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "capture/layer/contents.h"
 #include "capture/layer/intern.h"
 #include "capture/layer/objects/program.h"
-#include "capture/layer/objects/table.h"
+#include "layer/table.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "capture/layer/objects/memory.h"
 
-#include "capture/layer/objects/table.h"
+#include "layer/table.h"
 
 #include <stdlib.h>
 #include <sys/queue.h>

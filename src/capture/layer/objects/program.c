@@ -1,6 +1,6 @@
 #include "capture/layer/objects/program.h"
 
-#include "capture/layer/objects/table.h"
+#include "layer/table.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "capture/layer/objects/device.h"
-#include "capture/layer/objects/table.h"
+#include "layer/table.h"
 
 #include <sys/queue.h>
 

@@ -1,4 +1,4 @@
-#include "capture/layer/objects/table.h"
+#include "layer/table.h"
 
 #include <search.h>
 

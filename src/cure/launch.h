@@ -1,0 +1,35 @@
+/* Runs an unmodified OpenCL program under the cures. */
+#pragma once
+
+#include "capture/capture.h"
+#include "cure/cures.h"
+
+typedef struct {
+  /* The program, its folder and its hooks. Its members about JSON count only where the run is recorded. */
+  CaptureSpec run;
+  guint cures; /* a bit for each CureId */
+} CureSpec;
+
+#define ALL_CURES ((1U << CURE_COUNT) - 1)
+
+/* The tallies of a run's processes, added up. */
+typedef struct {
+  guint processes; /* that loaded the layer */
+  struct {
+    guint64 count, bytes;
+    guint64 asides[ASIDE_COUNT];
+  } cures[CURE_COUNT];
+} CureTotals;
+
+typedef struct {
+  int exit_code; /* 128 + n for signal n */
+  double seconds;
+  CureTotals totals;
+} CureReport;
+
+/* Blocks until the program has ended, and treats failures and cancelling as `capture_run` does. With a trace, which may
+ * be NULL, it records the calls that reach the driver, which are those of the cured program. */
+gboolean cure_run(const CureSpec *spec, Trace *trace, CureReport *report, GCancellable *cancellable, GError **error);
+
+/* What a cure did, or why it did nothing, as in "staged 400 transfers, 6.2 GiB". */
+char *cure_totals_dup_line(const CureTotals *totals, CureId cure);
