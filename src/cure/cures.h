@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/choices.h"
+#include "support/units.h"
 
 #include <stdatomic.h>
 
@@ -15,6 +16,14 @@ typedef enum {
 
 /* The name and summary of each, by its id. */
 extern const Choice cure_choices[CURE_COUNT];
+
+/* Where each cure begins to pay. The layer acts by these, and the diagnosis predicts by them. */
+#define STAGE_MIN_BYTES (2 * MIB)        /* of one transfer */
+#define STAGE_START_BYTES (32 * MIB)     /* that such transfers have moved in all */
+#define POOL_MIN_BYTES (256 * KIB)       /* of a buffer on a device with memory of its own */
+#define POOL_MIN_SHARED_BYTES (32 * MIB) /* and on one that shares the host's */
+#define BATCH_MAX_BYTES (4 * KIB)        /* of one write */
+#define BATCH_START_WRITES 16            /* that pass, with no other command between, before the rest are batched */
 
 /* The names of the cures to apply, with commas between. Without it, all are applied. */
 #define CURES_VARIABLE "RIFFLE_CURES"

@@ -37,6 +37,13 @@ double diagnosis_wall_seconds(const Diagnosis *diagnosis) {
   return total;
 }
 
+double diagnosis_covered_seconds(const Diagnosis *diagnosis) {
+  double total = 0;
+  for (guint i = 0; i < diagnosis->findings->len; i++)
+    total += diagnosis_get_finding(diagnosis, i)->seconds_covered;
+  return MIN(total, diagnosis->seconds);
+}
+
 double diagnosis_share(const Diagnosis *diagnosis, double seconds) {
   return diagnosis->seconds > 0 ? MIN(seconds / diagnosis->seconds, 1) : 0;
 }
@@ -56,6 +63,7 @@ static void apply_rule(const Rule *rule, const Ledger *ledger, Diagnosis *diagno
   }
   RuleContext context = {.ledger = ledger,
                          .table = ledger->table,
+                         .cure = rule->cure,
                          .finding = {.rule = rule->choice.name,
                                      .title = rule->choice.summary,
                                      .is_incorrect = rule->is_incorrect,
@@ -63,6 +71,7 @@ static void apply_rule(const Rule *rule, const Ledger *ledger, Diagnosis *diagno
                                      .events = g_array_new(FALSE, FALSE, sizeof(guint64))}};
   rule->inquire(&context);
   rule_settle_sites(&context);
+  rule_settle_cure(&context);
   Finding *finding = &context.finding;
   if (finding->evidence && (rule->is_incorrect || finding->bytes_wasted || is_costly(diagnosis, finding))) {
     g_array_append_val(diagnosis->findings, *finding);

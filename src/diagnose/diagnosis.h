@@ -113,5 +113,7 @@ static inline const Finding *diagnosis_get_finding(const Diagnosis *diagnosis, g
 
 /* All parts of the wall time together. */
 double diagnosis_wall_seconds(const Diagnosis *diagnosis);
+/* What the cures would save of the run, over all its findings; 0 where they cover none. */
+double diagnosis_covered_seconds(const Diagnosis *diagnosis);
 /* A time as a share of the run, from 0 to 1. */
 double diagnosis_share(const Diagnosis *diagnosis, double seconds);

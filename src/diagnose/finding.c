@@ -1,5 +1,9 @@
 /* Builds a finding from operations. */
+#include "diagnose/coverage.h"
 #include "diagnose/rules/rules.h"
+
+/* A cure that covers less of a finding's loss is not worth naming. */
+#define MIN_SHARE_COVERED 0.1
 
 void finding_clear(Finding *finding) {
   g_clear_pointer(&finding->evidence, g_free);
@@ -104,6 +108,14 @@ void rule_settle_sites(RuleContext *context) {
     g_array_set_size(sites, 0);
 }
 
+void rule_settle_cure(RuleContext *context) {
+  Finding *finding = &context->finding;
+  if (finding->seconds_covered > MIN_SHARE_COVERED * finding->seconds_lost)
+    finding->cure = context->cure;
+  else
+    finding->seconds_covered = 0;
+}
+
 void rule_note(RuleContext *context, const Operation *operation, gint64 loss) {
   Finding *finding = &context->finding;
   gboolean is_first = finding->events->len == 0;
@@ -114,6 +126,8 @@ void rule_note(RuleContext *context, const Operation *operation, gint64 loss) {
   g_array_append_val(finding->events, operation->id);
   note_site(context, operation, loss);
   finding->seconds_lost += to_seconds((double)loss);
+  if (context->cure && cure_acts_on((CureId)(context->cure - cure_choices), context->table, operation))
+    finding->seconds_covered += to_seconds((double)loss);
   context->loss_by_form[operation->form] += loss;
   finding->begin = is_first ? begin : MIN(finding->begin, begin);
   finding->end = is_first ? end : MAX(finding->end, end);

@@ -1,7 +1,7 @@
 /* What one rule found. */
 #pragma once
 
-#include <glib.h>
+#include "cure/cures.h"
 
 #define FINDING_MAX_OPTIONS 2
 
@@ -32,6 +32,8 @@ typedef struct {
   gint64 worst_begin, worst_end; /* of the costliest */
   guint option_count;            /* above 0 where options cure a run of Riffle's own */
   FindingOption options[FINDING_MAX_OPTIONS];
+  const Choice *cure;     /* the row of `cure_choices` that covers another program's fault, or NULL */
+  double seconds_covered; /* the part of the loss that lies in the calls on which that cure would act */
 } Finding;
 
 void finding_clear(Finding *finding);

@@ -1,4 +1,6 @@
 engine_sources += files(
+  '../cure/cures.c',
+  'coverage.c',
   'dataflow.c',
   'diagnosis.c',
   'figures.c',

@@ -23,6 +23,7 @@ static Intake intake_start(SideTables *side_tables) {
                             .dependencies = g_array_new(FALSE, FALSE, sizeof(Dependency)),
                             .operand_blocks = g_ptr_array_new_with_free_func(g_free),
                             .host_addressable = g_hash_table_new(NULL, NULL),
+                            .unordered_queues = g_hash_table_new(NULL, NULL),
                             .devices = g_array_new(FALSE, FALSE, sizeof(TracedDevice)),
                             .core_waits = g_array_new(FALSE, FALSE, sizeof(CoreWaitSample)),
                             .searches = spans_new(),
@@ -41,7 +42,9 @@ void operation_table_free(OperationTable *table) {
     g_array_unref(arrays[i]);
   g_hash_table_unref(table->host_addressable);
   g_ptr_array_unref(table->operand_blocks);
+  g_hash_table_unref(table->unordered_queues);
   g_free(table->wastes);
+  g_free(table->cures);
   side_tables_unref(table->side_tables);
   g_free(table);
 }
@@ -179,6 +182,8 @@ static void take_record(const TraceRecord *record, gpointer data) {
     device->name = record->name;
     device->link = record->link;
     device->shares_host_memory = record->flags != 0;
+  } else if (record->kind == RECORD_QUEUE && (record->flags & TRACE_QUEUE_OUT_OF_ORDER)) {
+    g_hash_table_add(table->unordered_queues, GUINT_TO_POINTER(record->queue));
   } else if (record->kind == RECORD_CORE_WAIT) {
     CoreWaitSample sample = {.process = record->process, .time = record->begin, .total = record->core_wait};
     g_array_append_val(table->core_waits, sample);

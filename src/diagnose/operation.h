@@ -93,6 +93,8 @@ struct OperationTable {
   GPtrArray *operand_blocks;         /* arrays of Operands, which never move */
   GHashTable *host_addressable;      /* the ids of SVM and of USE_HOST_PTR buffers */
   guint8 *wastes;                    /* once `table_get_wastes` has worked them out */
+  GHashTable *unordered_queues;      /* the numbers of those that are out of order */
+  guint8 *cures;                     /* a bit for each that acts on an operation, once `cure_acts_on` has been asked */
 };
 
 /* What a call waited for, as far as the trace lists it. */

@@ -13,6 +13,10 @@ char *diagnosis_dup_headline(const Diagnosis *diagnosis, const Finding *finding)
 char *diagnosis_dup_loss(const Diagnosis *diagnosis, const Finding *finding);
 /* "180 ms, 40 calls" */
 char *finding_dup_site_cost(const Finding *finding, const FindingSite *site);
+/* "stage covers 828 ms of this. Large transfers of heap memory go through pinned memory." It needs a cure. */
+char *finding_dup_cure(const Finding *finding);
+/* "riffle cure -- slow". A trace has only the program's name, and where it lacks a printable one this has PROGRAM. */
+char *diagnosis_dup_cure_command(const Diagnosis *diagnosis);
 /* "transfers 1.33 s, kernels 73 ms, host 12 ms, idle 31 ms" */
 char *diagnosis_dup_times(const Diagnosis *diagnosis);
 /* The verdict's four shares: "link 97%, kernels 40%, host 2%, latency 1%" */

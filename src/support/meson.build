@@ -8,6 +8,7 @@ engine_sources += files(
   'printable.c',
   'progress.c',
   'random.c',
+  'shell.c',
   'sort.c',
   'units.c',
 )

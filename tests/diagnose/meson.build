@@ -7,7 +7,7 @@ tests += {'name': 'diagnose-programs', 'sources': files('programs.c'), 'depends'
 foreach name : ['narrow-link', 'figures', 'transfers', 'mappings', 'files', 'no-verdict', 'ranges', 'host']
   tests += {'name': 'diagnose-' + name, 'sources': files(name + '.c', 'made-up-run.c')}
 endforeach
-foreach name : ['sites', 'profile', 'report']
+foreach name : ['sites', 'profile', 'report', 'cures']
   tests += {'name': 'diagnose-' + name, 'sources': files(name + '.c', 'made-up-run.c')}
 endforeach
 foreach name : ['dataflow', 'needless', 'health']

@@ -1,10 +1,9 @@
 #include "model/command-line.h"
 
-#define PLAIN_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./:,+@"
+#include "support/shell.h"
 
 void command_line_append(GString *line, const char *word) {
-  gboolean is_plain = *word && !word[strspn(word, PLAIN_CHARACTERS)];
-  g_autofree char *quoted = is_plain ? g_strdup(word) : g_shell_quote(word);
+  g_autofree char *quoted = shell_dup_word(word);
   g_string_append_printf(line, "%s%s", line->len > 0 ? " " : "", quoted);
 }
 

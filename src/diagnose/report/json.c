@@ -53,6 +53,8 @@ static void describe_finding(const Diagnosis *diagnosis, const Finding *finding,
   json_object *options = json_add_object(object, "options");
   for (guint i = 0; i < finding->option_count; i++)
     json_set_text(options, finding->options[i].name, finding->options[i].value);
+  json_set_text_or_null(object, "cure", finding->cure ? finding->cure->name : NULL);
+  json_set_number(object, "seconds_covered", finding->seconds_covered);
   describe_sites(diagnosis, finding, object);
   json_set_number(object, "begin_seconds", to_seconds((double)finding->begin));
   json_set_number(object, "end_seconds", to_seconds((double)finding->end));
@@ -60,6 +62,19 @@ static void describe_finding(const Diagnosis *diagnosis, const Finding *finding,
   json_object *events = json_add_array(object, "events");
   for (guint i = 0; i < MIN(finding->events->len, MOST_EVENTS); i++)
     json_object_array_add(events, json_object_new_uint64(g_array_index(finding->events, guint64, i)));
+}
+
+static void add_cure(const Diagnosis *diagnosis, json_object *document) {
+  double covered = diagnosis_covered_seconds(diagnosis);
+  if (covered <= 0) {
+    json_set(document, "cure", NULL);
+    return;
+  }
+  json_object *object = json_add_object(document, "cure");
+  g_autofree char *command = diagnosis_dup_cure_command(diagnosis);
+  json_set_text(object, "command", command);
+  json_set_number(object, "seconds_covered", covered);
+  json_set_number(object, "predicted_seconds", diagnosis->seconds - covered);
 }
 
 static void describe_transfers(const Diagnosis *diagnosis, json_object *rows) {
@@ -178,6 +193,7 @@ void diagnosis_print_json(const Diagnosis *diagnosis, FILE *stream) {
   json_object *findings = json_add_array(document, "findings");
   for (guint i = 0; i < diagnosis->findings->len; i++)
     describe_finding(diagnosis, diagnosis_get_finding(diagnosis, i), json_append_object(findings));
+  add_cure(diagnosis, document);
   json_set_boolean(document, "losses_are_least", diagnosis->losses_are_least);
   json_object *all_unchecked = json_add_array(document, "unchecked");
   for (guint i = 0; i < diagnosis->unchecked->len; i++) {

@@ -123,8 +123,27 @@ static void print_finding(const Diagnosis *diagnosis, guint index, FILE *stream)
     fprintf(stream, "             and %s more; see --json\n", count_text(finding->sites->len - MOST_SITES).text);
   print_paragraph(stream, "   Evidence  ", finding->evidence);
   print_paragraph(stream, "   Remedy    ", finding->remedy);
+  g_autofree char *cure = finding->cure ? finding_dup_cure(finding) : NULL;
+  if (cure)
+    print_paragraph(stream, "   Cure      ", cure);
   if (finding->events->len > 0)
     print_events(diagnosis, finding, stream);
+}
+
+/* The command has a line of its own, which is never wrapped, so that it can be copied. */
+static void print_cure_command(const Diagnosis *diagnosis, FILE *stream) {
+  double covered = diagnosis_covered_seconds(diagnosis);
+  if (covered <= 0)
+    return;
+  g_autofree char *text =
+      g_strdup_printf("With no change to the program, the cures could bring the %s from %s to %s. Add its path and "
+                      "arguments to this command, and --check before the -- to compare results and times:",
+                      diagnosis_options_have_range(&diagnosis->options) ? "range" : "run",
+                      duration_text(diagnosis->seconds).text, duration_text(diagnosis->seconds - covered).text);
+  g_autofree char *command = diagnosis_dup_cure_command(diagnosis);
+  fputc('\n', stream);
+  print_paragraph(stream, "Cure     ", text);
+  fprintf(stream, "           %s\n", command);
 }
 
 /* NULL where the stack has no site. */
@@ -215,6 +234,7 @@ void diagnosis_print(const Diagnosis *diagnosis, FILE *stream) {
     fprintf(stream, "\n%s.\n", all_clear);
   for (guint i = 0; i < diagnosis->findings->len; i++)
     print_finding(diagnosis, i, stream);
+  print_cure_command(diagnosis, stream);
   print_transfers(diagnosis, stream);
   print_gaps(diagnosis, stream);
   print_entries(diagnosis, "Kernel", diagnosis->profile.kernels, stream);

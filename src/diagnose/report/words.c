@@ -2,6 +2,7 @@
 #include "diagnose/report.h"
 
 #include "support/printable.h"
+#include "support/shell.h"
 
 #include <math.h>
 
@@ -78,6 +79,18 @@ char *finding_dup_site_cost(const Finding *finding, const FindingSite *site) {
     g_string_printf(text, "%s, ", duration_text(site->seconds_lost).text);
   g_string_append_printf(text, "%s call%s", count_text(site->count).text, site->count == 1 ? "" : "s");
   return g_string_free(text, FALSE);
+}
+
+char *finding_dup_cure(const Finding *finding) {
+  return g_strdup_printf("%s covers %s of this. %s.", finding->cure->name, duration_text(finding->seconds_covered).text,
+                         finding->cure->summary);
+}
+
+char *diagnosis_dup_cure_command(const Diagnosis *diagnosis) {
+  const char *program = diagnosis->facts.program ? diagnosis->facts.program : "";
+  g_autofree char *printable = printable_dup_line(program);
+  g_autofree char *word = shell_dup_word(*program && g_str_equal(printable, program) ? program : "PROGRAM");
+  return g_strconcat("riffle cure -- ", word, NULL);
 }
 
 char *diagnosis_dup_times(const Diagnosis *diagnosis) {

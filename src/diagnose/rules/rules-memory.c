@@ -235,8 +235,26 @@ static gboolean is_pageable(const RuleContext *context, const Operation *operati
   gboolean may_be_heap = operation->memory == MEMORY_HEAP ||
                          (operation->memory == MEMORY_UNKNOWN && reference_rate.source == REFERENCE_RATE_MEASURED);
   gboolean is_large = operation->bytes >= (context->table->is_own ? BULK_BYTES : SMALLEST_PAGEABLE_BYTES);
-  return may_be_heap && operation->in_run && is_large && is_host_transfer(operation) && operation->has_command &&
-         !is_shared(context, operation) && !has_narrow_rows(operation);
+  gboolean moves_heap = is_filling_allocation(operation) || (is_host_transfer(operation) && may_be_heap);
+  return moves_heap && operation->in_run && is_large && operation->has_command && !is_shared(context, operation) &&
+         !has_narrow_rows(operation);
+}
+
+static void advise_pinned_memory(RuleContext *context, const Sum *slow) {
+  const Operation *target = find_allocation(context->table, context->costliest->buffer);
+  g_autoptr(GString) remedy = g_string_new(NULL);
+  if (target && target->memory == MEMORY_ALLOC_HOST)
+    g_string_append(remedy, "Only the host's side of a transfer needs pinning. Create a second buffer like this one");
+  else
+    g_string_append(remedy, "Create a buffer with CL_MEM_ALLOC_HOST_PTR");
+  g_string_append(remedy, ", map it once with clEnqueueMapBuffer, keep the data there, and give that pointer to ");
+  g_autofree char *calls = sum_dup_calls(slow);
+  if (sum_has_call(slow, "Create"))
+    g_string_append(remedy,
+                    "the calls that read and write. Upload with one of those in place of CL_MEM_COPY_HOST_PTR.");
+  else
+    g_string_append_printf(remedy, "%s.", calls);
+  rule_set_remedy(context, remedy->str);
 }
 
 void inquire_pageable(RuleContext *context) {
@@ -269,13 +287,5 @@ void inquire_pageable(RuleContext *context) {
                         ? "memory that only its rate shows to be pageable"
                         : "heap memory",
                     text, against);
-  g_autofree char *calls = sum_dup_calls(&slow);
-  const Operation *target = find_allocation(context->table, context->costliest->buffer);
-  g_autofree char *remedy =
-      g_strdup_printf("%s, map it once with clEnqueueMapBuffer, keep the data there, and give that pointer to %s.",
-                      target && target->memory == MEMORY_ALLOC_HOST
-                          ? "Only the host's side of a transfer needs pinning. Create a second buffer like this one"
-                          : "Create a buffer with CL_MEM_ALLOC_HOST_PTR",
-                      calls);
-  rule_set_remedy(context, remedy);
+  advise_pinned_memory(context, &slow);
 }

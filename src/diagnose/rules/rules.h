@@ -15,6 +15,7 @@
 typedef struct {
   const Ledger *ledger;
   OperationTable *table;
+  const Choice *cure;         /* that of the rule's row */
   Finding finding;            /* it is reported only if the rule gives it evidence */
   GHashTable *site_numbers;   /* stack -> its place in the finding's sites, from 1 */
   const char *unchecked;      /* static: why the rule could not judge what it saw, where it reports nothing */
@@ -32,6 +33,7 @@ typedef struct {
   const char *(*why_unsupported)(const Ledger *ledger);
   gboolean is_incorrect; /* a fault of correctness, which is reported although it loses no time */
   gboolean counts_bytes; /* it is priced in memory, and so holds even where the trace's times cannot be judged */
+  const Choice *cure;    /* the row of `cure_choices` that can take the fault away, or NULL */
 } Rule;
 
 /* In the order in which they take their losses: a second that one has taken is gone for those after it. */
@@ -67,6 +69,8 @@ gboolean was_refused_memory(const Operation *operation);
 void rule_note(RuleContext *context, const Operation *operation, gint64 loss);
 /* Once the rule has returned: groups the noted operations by site, and puts the costliest first. */
 void rule_settle_sites(RuleContext *context);
+/* Once the rule has returned: names its cure, if that covers enough of the loss. */
+void rule_settle_cure(RuleContext *context);
 /* As `rule_note`, with a loss of up to `wanted` that it takes from the operation's time, overhead first. */
 void rule_charge(RuleContext *context, Operation *operation, gint64 wanted);
 /* Takes up to `wanted` from the operation's time without listing it as evidence. Returns how much it took. */
