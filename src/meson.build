@@ -25,6 +25,7 @@ engine_archive = static_library('engine', engine_sources, dependencies: engine_d
 capture_archive = static_library(
   'capture',
   capture_sources,
+  cure_sources,
   capture_places,
   dependencies: engine_dependencies + symbol_dependencies,
 )

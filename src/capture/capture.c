@@ -1,9 +1,6 @@
 #include "capture/capture.h"
 
-#include "capture/environment.h"
-#include "capture/loader.h"
-#include "capture/program.h"
-#include "capture/scratch.h"
+#include "capture/layered-run.h"
 #include "capture/tail.h"
 #include "capture/wire.h"
 #include "support/error.h"
@@ -16,16 +13,15 @@
 #include <string.h>
 #include <unistd.h>
 
-#define IDLE_MILLISECONDS 20
+#define ROOM_BYTES GIB
+
+static const LayerFile capture_layer = {.file = "libriffle-capture.so", .source_folder = "src/capture"};
 
 typedef struct {
   const CaptureSpec *spec;
   Trace *trace;
-  Scratch scratch;
-  Environment environment;
-  Program *program;
+  LayeredRun *run;
   Tail *tail;
-  char *loader_seen;
   FILE *json;
   gboolean json_is_new;
   int json_failure;
@@ -35,13 +31,9 @@ typedef struct {
 static void capture_clear(Capture *capture) {
   if (capture->json && !capture->spec->json_stream)
     fclose(capture->json);
-  if (capture->json_is_new && !capture->program)
+  if (capture->json_is_new && !capture->run->program)
     g_unlink(capture->spec->json_path);
   g_clear_pointer(&capture->tail, tail_free);
-  g_clear_pointer(&capture->program, program_free);
-  scratch_clear(&capture->scratch);
-  environment_clear(&capture->environment);
-  g_free(capture->loader_seen);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Capture, capture_clear)
@@ -95,31 +87,25 @@ static gboolean finish_json(Capture *capture, GError **error) {
   return TRUE;
 }
 
-/* The variable may have been inherited from a recording of Riffle itself. */
-static void ask_for_contents(Capture *capture) {
-  GStrv *variables = &capture->environment.variables;
-  gboolean hashes = capture->spec->hashes_contents;
-  trace_set_recorded(capture->trace, TRUE, hashes);
-  *variables = hashes ? g_environ_setenv(*variables, WIRE_CONTENTS_VARIABLE, "1", TRUE)
-                      : g_environ_unsetenv(*variables, WIRE_CONTENTS_VARIABLE);
+gboolean capture_add_layer(LayeredRun *run, GError **error) {
+  g_autofree char *room = g_strdup_printf("%" G_GUINT64_FORMAT, (guint64)ROOM_BYTES);
+  environment_set(&run->environment, WIRE_FOLDER_VARIABLE, run->scratch.path);
+  environment_set(&run->environment, WIRE_ROOM_VARIABLE, room);
+  /* The variable may have been inherited from a recording of Riffle itself. */
+  environment_set(&run->environment, WIRE_CONTENTS_VARIABLE, run->spec->hashes_contents ? "1" : NULL);
+  return environment_add_layer(&run->environment, &capture_layer, error);
 }
 
 static gboolean start(Capture *capture, GError **error) {
   const CaptureSpec *spec = capture->spec;
-  if (!scratch_make(&capture->scratch, error))
-    return FALSE;
-  if (!environment_prepare(&capture->environment, spec->environment, capture->scratch.path, error))
-    return FALSE;
-  ask_for_contents(capture);
+  trace_set_recorded(capture->trace, TRUE, spec->hashes_contents);
   if (spec->json_path && !open_json(capture, error))
     return FALSE;
-  capture->program = program_start(spec, capture->environment.variables, error);
-  if (!capture->program)
+  if (!layered_run_start(capture->run, error))
     return FALSE;
-  scratch_set_program(&capture->scratch, program_get_id(capture->program));
   g_autofree char *name = g_filename_display_basename(spec->arguments[0]);
   trace_set_program(capture->trace, name);
-  capture->tail = tail_new(capture->scratch.path, capture->trace);
+  capture->tail = tail_new(capture->run->scratch.path, capture->trace);
   if (capture->json)
     start_json(capture);
   return TRUE;
@@ -135,50 +121,30 @@ static gboolean take_records(Capture *capture) {
   return took;
 }
 
-static void warn(const Capture *capture, const char *format, ...) G_GNUC_PRINTF(2, 3);
-static void warn(const Capture *capture, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  g_autofree char *text = g_strdup_vprintf(format, arguments);
-  va_end(arguments);
-  if (capture->spec->on_warning)
-    capture->spec->on_warning(text, capture->spec->data);
-}
-
 static void explain_silence(const Capture *capture, const TailTotals *totals) {
-  const char *name = capture->spec->arguments[0];
-  const char *seen = capture->loader_seen;
   if (totals->processes > 0)
-    warn(capture, "nothing was recorded: %s loaded OpenCL, but made no context", name);
-  else if (!capture->environment.has_loader)
-    warn(capture,
-         "nothing was recorded: no OpenCL loader on this system supports layers; install ocl-icd 2.3 or later");
-  else if (seen && !loader_supports_layers(seen))
-    warn(capture, "nothing was recorded: %s used %s, a loader that ignores layers; name ocl-icd's in LD_PRELOAD", name,
-         seen);
-  else if (seen)
-    warn(capture, "nothing was recorded: %s made no OpenCL call, found no driver, or changed OPENCL_LAYERS", name);
+    layered_run_warn(capture->run, "nothing was recorded: %s loaded OpenCL, but made no context",
+                     capture->spec->arguments[0]);
   else
-    warn(capture,
-         "nothing was recorded: %s did not use OpenCL, found no driver, cleared its environment, or has its own "
-         "loader that ignores layers",
-         name);
+    layered_run_explain_silence(capture->run, "nothing was recorded");
 }
 
 static void explain_gaps(const Capture *capture, const TailTotals *totals) {
   const char *scratch = g_get_tmp_dir();
   if (totals->unreadable > 0)
-    warn(capture, "%u of the processes could not leave records in %s; free some space, or set TMPDIR",
-         totals->unreadable, scratch);
+    layered_run_warn(capture->run, "%u of the processes could not leave records in %s; free some space, or set TMPDIR",
+                     totals->unreadable, scratch);
   if (totals->lost > 0 && totals->failure == WIRE_BEHIND)
-    warn(capture, "%s records were lost: they came faster than they could be written; trace a shorter run",
-         count_text(totals->lost).text);
+    layered_run_warn(capture->run,
+                     "%s records were lost: they came faster than they could be written; trace a shorter run",
+                     count_text(totals->lost).text);
   else if (totals->lost > 0)
-    warn(capture, "%s records were lost on their way to %s: %s; free some space, or set TMPDIR",
-         count_text(totals->lost).text, scratch, g_strerror(totals->failure));
+    layered_run_warn(capture->run, "%s records were lost on their way to %s: %s; free some space, or set TMPDIR",
+                     count_text(totals->lost).text, scratch, g_strerror(totals->failure));
   if (totals->running > 0)
-    warn(capture, "%u of the processes outlived %s, and their later calls are missing; have it wait for them",
-         totals->running, capture->spec->arguments[0]);
+    layered_run_warn(capture->run,
+                     "%u of the processes outlived %s, and their later calls are missing; have it wait for them",
+                     totals->running, capture->spec->arguments[0]);
   if (totals->calls == totals->searches && totals->unreadable == 0 && totals->lost == 0)
     explain_silence(capture, totals);
 }
@@ -186,37 +152,37 @@ static void explain_gaps(const Capture *capture, const TailTotals *totals) {
 static void note_end(const Capture *capture) {
   gint64 end = clock_now();
   tail_close(capture->tail, end);
-  int signal = program_get_signal(capture->program);
+  int signal = program_get_signal(capture->run->program);
   /* A process that outlives a healthy program is cut off in the middle of its work, as if the user had stopped it. */
   gboolean is_cut_off = !signal && tail_get_totals(capture->tail).running > 0;
   trace_set_end(capture->trace, end - trace_get_origin(capture->trace));
-  trace_set_ending(capture->trace, signal, program_was_stopped(capture->program) || is_cut_off);
+  trace_set_ending(capture->trace, signal, program_was_stopped(capture->run->program) || is_cut_off);
 }
 
-gboolean capture_run(const CaptureSpec *spec, Trace *trace, CaptureReport *report, GCancellable *cancellable,
-                     GError **error) {
-  g_auto(Capture) capture = {.spec = spec, .trace = trace};
+gboolean capture_record(LayeredRun *run, Trace *trace, CaptureReport *report, GCancellable *cancellable,
+                        GError **error) {
+  g_auto(Capture) capture = {.spec = run->spec, .run = run, .trace = trace};
   *report = (CaptureReport){0};
   if (!start(&capture, error))
     return FALSE;
 
-  for (gboolean busy = FALSE; program_watch(capture.program, busy ? 0 : IDLE_MILLISECONDS, cancellable);) {
+  for (gboolean busy = FALSE; program_watch(run->program, busy ? 0 : IDLE_MILLISECONDS, cancellable);) {
     busy = take_records(&capture);
-    if (!capture.loader_seen && !tail_has_processes(capture.tail))
-      capture.loader_seen = program_dup_loader(capture.program);
+    if (!tail_has_processes(capture.tail))
+      layered_run_look_for_loader(run);
   }
   note_end(&capture);
   /* A cancellation that ended the program must not also discard its records. Only a later one does that. */
   GCancellable *interruption = g_cancellable_is_cancelled(cancellable) ? NULL : cancellable;
   while (take_records(&capture)) {
     if (g_cancellable_is_cancelled(interruption)) {
-      warn(&capture, "interrupted; the trace lacks the end of the run");
+      layered_run_warn(run, "interrupted; the trace lacks the end of the run");
       break;
     }
   }
 
   TailTotals totals = tail_get_totals(capture.tail);
-  *report = (CaptureReport){.exit_code = program_get_exit_code(capture.program),
+  *report = (CaptureReport){.exit_code = program_get_exit_code(run->program),
                             .processes = totals.processes,
                             .calls = totals.calls,
                             .commands = totals.commands,
@@ -226,4 +192,13 @@ gboolean capture_run(const CaptureSpec *spec, Trace *trace, CaptureReport *repor
   if (!capture.json)
     return TRUE;
   return finish_json(&capture, error);
+}
+
+gboolean capture_run(const CaptureSpec *spec, Trace *trace, CaptureReport *report, GCancellable *cancellable,
+                     GError **error) {
+  g_auto(LayeredRun) run = {0};
+  *report = (CaptureReport){0};
+  if (!layered_run_prepare(&run, spec, error) || !capture_add_layer(&run, error))
+    return FALSE;
+  return capture_record(&run, trace, report, cancellable, error);
 }

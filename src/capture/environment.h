@@ -1,4 +1,4 @@
-/* The environment in which a program loads the layer. */
+/* The environment in which a program loads Riffle's layers. */
 #pragma once
 
 #include <glib.h>
@@ -8,6 +8,17 @@ typedef struct {
   gboolean has_loader; /* one that supports layers now comes first on the library path */
 } Environment;
 
-/* Adds to `base`, or to our own where that is NULL. The layer's files, and links to the loader, go into `scratch`. */
+typedef struct {
+  const char *file;
+  const char *source_folder; /* where a build tree has it */
+} LayerFile;
+
+/* Starts from `base`, or from our own where that is NULL. Links to the loader go into `scratch`. */
 gboolean environment_prepare(Environment *environment, const char *const *base, const char *scratch, GError **error);
 void environment_clear(Environment *environment);
+
+/* A NULL value removes the variable. */
+void environment_set(Environment *environment, const char *name, const char *value);
+/* Lists the layer above all the others, so that it is called first. Any other copy of it leaves the list. */
+gboolean environment_add_layer(Environment *environment, const LayerFile *layer, GError **error);
+void environment_remove_layer(Environment *environment, const LayerFile *layer);

@@ -60,6 +60,7 @@ capture_sources = files(
   'capture.c',
   'decoder.c',
   'environment.c',
+  'layered-run.c',
   'loader.c',
   'program.c',
   'scratch.c',

@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,13 +16,17 @@
 #define EXIT_SIGNAL 128
 /* As much as a pipe holds. */
 #define OUTPUT_BYTES (64 * KIB)
+/* How late the end may be noticed where the kernel cannot announce it. */
+#define POLLING_MILLISECONDS 2
 
 struct Program {
   const CaptureSpec *spec;
   GPid id;
   gboolean ignores_hang_up;
   int output; /* -1 where it is not ours to read, or has ended */
-  gint64 terminated_at;
+  int ending; /* becomes readable when the process ends; -1 before Linux 5.3 */
+  gint64 started_at, terminated_at;
+  double seconds;
   int exit_code, signal;
 };
 
@@ -56,12 +61,14 @@ Program *program_start(const CaptureSpec *spec, GStrv environment, GError **erro
   struct sigaction hang_up = {0};
   sigaction(SIGHUP, NULL, &hang_up);
   g_autofree Program *program = g_new(Program, 1);
-  *program = (Program){.spec = spec, .ignores_hang_up = hang_up.sa_handler == SIG_IGN, .output = pipe_ends[0]};
+  *program =
+      (Program){.spec = spec, .ignores_hang_up = hang_up.sa_handler == SIG_IGN, .output = pipe_ends[0], .ending = -1};
 
   GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH_FROM_ENVP;
   flags |=
       spec->on_output ? G_SPAWN_STDIN_FROM_DEV_NULL : G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
   g_autoptr(GError) cause = NULL;
+  program->started_at = clock_now();
   gboolean started = g_spawn_async_with_fds(spec->folder, (GStrv)spec->arguments, environment, flags, prepare_child,
                                             program, &program->id, -1, pipe_ends[1], pipe_ends[1], &cause);
   if (spec->on_output)
@@ -72,18 +79,22 @@ Program *program_start(const CaptureSpec *spec, GStrv environment, GError **erro
     return NULL;
   }
   announce(program, program->id);
+  program->ending = (int)syscall(SYS_pidfd_open, program->id, 0);
   return g_steal_pointer(&program);
 }
 
 void program_free(Program *program) {
   if (program->output >= 0)
     close(program->output);
+  if (program->ending >= 0)
+    close(program->ending);
   g_free(program);
 }
 
 static void pass_output(Program *program, int milliseconds) {
-  struct pollfd output = {.fd = program->output, .events = POLLIN};
-  if (poll(&output, 1, milliseconds) <= 0)
+  struct pollfd watched[] = {{.fd = program->output, .events = POLLIN}, {.fd = program->ending, .events = POLLIN}};
+  int patience = program->ending >= 0 ? milliseconds : MIN(milliseconds, POLLING_MILLISECONDS);
+  if (poll(watched, G_N_ELEMENTS(watched), patience) <= 0 || !watched[0].revents)
     return;
   char bytes[OUTPUT_BYTES];
   gssize length = read(program->output, bytes, sizeof bytes);
@@ -116,6 +127,7 @@ gboolean program_watch(Program *program, int milliseconds, GCancellable *cancell
   siginfo_t end = {0};
   if (waitid(P_PID, program->id, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid == 0)
     return TRUE;
+  program->seconds = seconds_since(program->started_at);
   announce(program, 0);
   if (program->terminated_at)
     send_signal(program, SIGKILL);
@@ -132,6 +144,10 @@ GPid program_get_id(const Program *program) {
 
 int program_get_exit_code(const Program *program) {
   return program->exit_code;
+}
+
+double program_get_seconds(const Program *program) {
+  return program->seconds;
 }
 
 int program_get_signal(const Program *program) {

@@ -1,4 +1,4 @@
-/* The traced program's process. */
+/* The process of a program that is traced or cured. */
 #pragma once
 
 #include "capture/capture.h"
@@ -13,6 +13,8 @@ void program_free(Program *program);
 gboolean program_watch(Program *program, int milliseconds, GCancellable *cancellable);
 GPid program_get_id(const Program *program);
 int program_get_exit_code(const Program *program);
+/* From its start to its end. */
+double program_get_seconds(const Program *program);
 /* The signal that ended it, or 0. */
 int program_get_signal(const Program *program);
 /* Whether it was cancelled, or the user told it to stop. */

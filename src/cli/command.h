@@ -18,6 +18,7 @@ typedef struct {
 
 gboolean command_match(Invocation *invocation, GError **error);
 gboolean command_trace(Invocation *invocation, GError **error);
+gboolean command_cure(Invocation *invocation, GError **error);
 gboolean command_diagnose(Invocation *invocation, GError **error);
 gboolean command_compare(Invocation *invocation, GError **error);
 gboolean command_devices(Invocation *invocation, GError **error);

@@ -12,6 +12,7 @@ static const Subcommand commands[] = {
     {.choice = {"generate", "Write a random gallery, with probes planted in it"}, .run = command_generate},
     {.choice = {"bench", "Measure a device: its link, readback, updates, memory and searches"}, .run = command_bench},
     {.choice = {"trace", "Record an unmodified OpenCL program"}, .run = command_trace},
+    {.choice = {"cure", "Run an unmodified OpenCL program with its slow transfers cured"}, .run = command_cure},
 };
 
 int main(int argc, char **argv) {

@@ -1,6 +1,7 @@
 cli_sources = files(
   'bench.c',
   'compare.c',
+  'cure.c',
   'devices.c',
   'diagnose.c',
   'generate.c',
@@ -8,6 +9,7 @@ cli_sources = files(
   'crash-hints.c',
   'match.c',
   'process.c',
+  'subject.c',
   'terminal.c',
   'trace.c',
 )

@@ -1,7 +1,7 @@
 /* Runs an unmodified OpenCL program under the cures. */
 #pragma once
 
-#include "capture/capture.h"
+#include "capture/layered-run.h"
 #include "cure/cures.h"
 
 typedef struct {
@@ -25,6 +25,7 @@ typedef struct {
   int exit_code; /* 128 + n for signal n */
   double seconds;
   CureTotals totals;
+  CaptureReport recording; /* zeros without a trace */
 } CureReport;
 
 /* Blocks until the program has ended, and treats failures and cancelling as `capture_run` does. With a trace, which may
@@ -33,3 +34,10 @@ gboolean cure_run(const CureSpec *spec, Trace *trace, CureReport *report, GCance
 
 /* What a cure did, or why it did nothing, as in "staged 400 transfers, 6.2 GiB". */
 char *cure_totals_dup_line(const CureTotals *totals, CureId cure);
+
+/* The steps of `cure_run`, for a check. */
+extern const LayerFile cure_layer_file;
+gboolean cure_add_layer(LayeredRun *run, guint cures, GError **error);
+/* Starts the program, and blocks until it has ended. */
+gboolean cure_run_to_end(LayeredRun *run, GCancellable *cancellable, GError **error);
+CureTotals cure_read_totals(const LayeredRun *run);

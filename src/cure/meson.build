@@ -1,1 +1,6 @@
 subdir('layer')
+
+cure_sources = files(
+  'cures.c',
+  'launch.c',
+)

@@ -127,6 +127,11 @@ static gboolean is_in_c_library(const RawFrame *frame) {
   return is_in(frame, "libc.so") || is_in(frame, "ld-linux");
 }
 
+/* Riffle's layers, the loader, and a sanitizer, which wraps libc's backtrace. */
+static gboolean is_between_program_and_driver(const RawFrame *frame) {
+  return is_in(frame, "libriffle-") || is_in(frame, "libOpenCL") || is_in(frame, "libasan") || is_in(frame, "libtsan");
+}
+
 static guint count_without_start_up(const RawFrame *frames, guint count) {
   /* The executable's _start calls the C library, which calls main. */
   if (count > 2 && frames[count - 1].module && is_in_c_library(&frames[count - 2]))
@@ -150,9 +155,7 @@ Stack *symbolizer_make_stack(Symbolizer *symbolizer, const RawFrame *raw_frames,
   guint32 site = STACK_NO_SITE;
   CodeOwner site_owner = OWNER_BINDING;
   for (const RawFrame *raw = raw_frames, *end = raw + count_without_start_up(raw, count); raw < end; raw++) {
-    /* A sanitizer wraps libc's backtrace. */
-    gboolean is_ours = is_in(raw, "libriffle-capture") || is_in(raw, "libasan") || is_in(raw, "libtsan");
-    if (is_ours || is_in(raw, "libOpenCL"))
+    if (is_between_program_and_driver(raw))
       continue;
     guint first = frames->len;
     append_frames(frames, raw);
