@@ -1,7 +1,8 @@
 /* What the card's own tests share: a context with two queues and a kernel, and short forms of the calls. */
 #pragma once
 
-#include "device/opencl.h"
+#include "opencl-3.h"
+
 #include "harness.h"
 #include "simcard.h"
 #include "support/units.h"

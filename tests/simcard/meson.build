@@ -13,6 +13,8 @@ simcard = shared_library(
     'layer/object.c',
     'layer/program.c',
     'layer/queue.c',
+    'layer/rectangle.c',
+    'layer/schedule.c',
     'layer/settings.c',
     'layer/transfer.c',
   ),

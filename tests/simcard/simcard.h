@@ -22,6 +22,10 @@
  *   zero_query=N     the first device answers this clGetDeviceInfo query with zeros
  *   refused_query=N  or refuses it
  *   bus=N            the first device is on this PCI bus, and the others on those that follow (none)
+ *   read_only=SIZE   a launch that changes a CL_MEM_READ_ONLY buffer of up to this size is reported (1M; 0 with link)
+ *   bad_calls=1      a mistake that the specification answers with a status, such as a bad range, flag or wait list,
+ *                    gets that status and no report. The use of a released handle or a mapped buffer is still reported
+ *   reuse_handles=1  a new buffer, queue or event gets the handle of the last that ended, as from a driver's allocator
  *   fail=N           the Nth call fails
  *   fail_for_good=N  so does every later one
  *   fail_status=N    with this status (-5)
@@ -29,13 +33,28 @@
  * No command starts before a flush. A wait that depends on a queue which nobody flushed is reported, and the card then
  * flushes that queue. New buffers and unmapped pointers hold SIMCARD_POISON, and a write to the latter is reported.
  * Pointers are not poisoned in USE_HOST_PTR memory, which is the program's own, or with a link rate, since that would
- * show in the timings. Images, rectangles, sub-buffers and SVM copies, except from the host, are not simulated, and are
- * reported.
+ * show in the timings. Images, native kernels, and SVM commands other than maps and copies from the host are not
+ * simulated, and are reported.
+ *
+ * Any thread may make any call. Each queue has a thread, which touches host memory only as it runs a command. An
+ * out-of-order queue runs the newest command that wait lists and barriers allow. A failure spreads along wait lists, as
+ * -14, and not along a queue's order. A map that fails gives no bytes, and an unmap that fails loses what was written.
+ * A user event that is released unset while something waits for it is reported, and fails.
+ *
+ * A callback comes from the queue's thread, which does nothing else meanwhile, or from inside the call that makes it
+ * due. It may come after a wait for its event has returned. It counts as the host's need, so it ends a hold, but it
+ * flushes nothing. A blocking call inside it is reported.
+ *
+ * An object lasts until the commands that use it have ended, and its destructor callbacks come then. Its handle dies
+ * with the program's last reference, except that of a context, of a sub-buffer's parent and of a kernel's program,
+ * which stay valid while those last. Reference counts are the program's own references, and at least 1.
  *
  * A call that is made to fail does nothing, except that:
  *   - a release still frees, and an unmap leaves its mapping open but no longer counted as a leak;
+ *   - clSetUserEventStatus still sets the status, so that nothing hangs, and a second try succeeds and changes nothing;
  *   - clFlush, clFinish and clWaitForEvents flush but do not wait: commands may still be running, as on a real driver.
- * Once a call has failed for good, no command touches host memory again, so that freeing it is safe. */
+ * Once a call has failed for good, every command fails and has its callbacks, and a wait for a user event returns.
+ * No command touches host memory again, so that freeing it is safe. */
 #pragma once
 
 #include <glib.h>

@@ -102,8 +102,8 @@ static void test_persistent_memory_elsewhere(void) {
 }
 
 static void test_calls_not_simulated(void) {
-  g_assert_cmpint(clEnqueueTask(card.queue, NULL, 0, NULL, NULL), ==, CL_INVALID_OPERATION);
-  assert_violation("clEnqueueTask: the card does not simulate");
+  g_assert_cmpint(clEnqueueSVMFree(card.queue, 0, NULL, NULL, NULL, 0, NULL, NULL), ==, CL_INVALID_OPERATION);
+  assert_violation("clEnqueueSVMFree: the card does not simulate");
 }
 
 int main(int argc, char **argv) {

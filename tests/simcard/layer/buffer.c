@@ -7,10 +7,11 @@
 #include <string.h>
 
 #define PAGE_BYTES 4096
-#define LARGEST_VECTOR_BYTES 128
 #define HOST_POINTER_FLAGS (CL_MEM_ALLOC_HOST_PTR | CL_MEM_USE_HOST_PTR)
 #define KERNEL_ACCESS_FLAGS (CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)
 #define HOST_ACCESS_FLAGS (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)
+#define KNOWN_FLAGS                                                                                                    \
+  (HOST_POINTER_FLAGS | CL_MEM_COPY_HOST_PTR | KERNEL_ACCESS_FLAGS | HOST_ACCESS_FLAGS | AMD_MEM_PERSISTENT)
 
 static GList *buffers;
 static guint64 device_bytes[MAX_DEVICES], persistent_bytes;
@@ -18,7 +19,7 @@ static guint64 device_bytes[MAX_DEVICES], persistent_bytes;
 SimBuffer *buffer_at(const void *address) {
   for (GList *link = buffers; link; link = link->next) {
     SimBuffer *buffer = link->data;
-    if ((guintptr)address - (guintptr)buffer->host < buffer->size)
+    if (buffer->object.refs > 0 && (guintptr)address - (guintptr)buffer->host < buffer->size)
       return buffer;
   }
   return NULL;
@@ -31,8 +32,21 @@ SimBuffer *svm_at(const void *address) {
 
 cl_int buffer_check_range(const SimBuffer *buffer, gsize offset, gsize size) {
   if (size == 0 || offset > buffer->size || size > buffer->size - offset)
-    return violation(CL_INVALID_VALUE, "%zu bytes at %zu are no part of a buffer of %zu", size, offset, buffer->size);
+    return bad_call(CL_INVALID_VALUE, "%zu bytes at %zu are no part of a buffer of %zu", size, offset, buffer->size);
   return CL_SUCCESS;
+}
+
+cl_int buffer_check_host_access(const SimBuffer *buffer, gboolean reads, gboolean writes) {
+  cl_mem_flags flags = buffer->flags;
+  if (flags & CL_MEM_HOST_NO_ACCESS || (reads && flags & CL_MEM_HOST_WRITE_ONLY) ||
+      (writes && flags & CL_MEM_HOST_READ_ONLY))
+    return bad_call(CL_INVALID_OPERATION, "the buffer's flags forbid this to the host");
+  return CL_SUCCESS;
+}
+
+gboolean buffers_overlap(const SimBuffer *one, const SimBuffer *other) {
+  return one->whole == other->whole && one->origin < other->origin + other->size &&
+         other->origin < one->origin + one->size;
 }
 
 static void account(const SimBuffer *buffer, gint64 bytes) {
@@ -115,11 +129,13 @@ static gboolean several(cl_mem_flags flags) {
 static cl_int check_flags(cl_mem_flags flags, const void *host) {
   if (flags & AMD_MEM_PERSISTENT && card.settings.pose != POSE_AMD)
     return violation(CL_INVALID_VALUE, "flag bit 6 means persistent memory only to AMD");
+  if (flags & ~(cl_mem_flags)KNOWN_FLAGS)
+    return bad_call(CL_INVALID_VALUE, "some of the flags 0x%" G_GINT64_MODIFIER "x mean nothing", (guint64)flags);
   if (several(flags & (HOST_POINTER_FLAGS | AMD_MEM_PERSISTENT)) || several(flags & KERNEL_ACCESS_FLAGS) ||
       several(flags & HOST_ACCESS_FLAGS) || several(flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)))
-    return violation(CL_INVALID_VALUE, "the flags 0x%x exclude each other", (guint)flags);
+    return bad_call(CL_INVALID_VALUE, "the flags 0x%x exclude each other", (guint)flags);
   if (!host != !(flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)))
-    return violation(CL_INVALID_HOST_PTR, "the host pointer does not go with the flags 0x%x", (guint)flags);
+    return bad_call(CL_INVALID_HOST_PTR, "the host pointer does not go with the flags 0x%x", (guint)flags);
   return CL_SUCCESS;
 }
 
@@ -162,6 +178,7 @@ static void *buffer_new(SimcardKind kind, cl_context context_handle, cl_mem_flag
   SimBuffer *buffer = object_new(kind, sizeof *buffer, buffer_clear);
   buffer->object.released = buffer_released;
   buffer->context = object_ref(context);
+  buffer->whole = buffer;
   buffer->flags = flags;
   buffer->size = size;
   buffer->mappings = g_ptr_array_new_with_free_func(g_rc_box_release);
@@ -181,11 +198,82 @@ static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size,
   return fault ? created(NULL, fault, status) : buffer_new(SIMCARD_BUFFER, context, flags, 0, size, host, status);
 }
 
+static cl_mem create_with_properties(cl_context context, const cl_mem_properties *list, cl_mem_flags flags, size_t size,
+                                     void *host, cl_int *status) {
+  CALL("clCreateBufferWithProperties");
+  if (fault || (list && *list))
+    return created(NULL, fault ? fault : bad_call(CL_INVALID_PROPERTY, "buffers have no properties"), status);
+  cl_mem handle = buffer_new(SIMCARD_BUFFER, context, flags, 0, size, host, status);
+  if (handle && list)
+    ((SimBuffer *)object_find(SIMCARD_BUFFER, handle))->has_property_list = TRUE;
+  return handle;
+}
+
+/* A sub-buffer may allow less than its parent, and no more. */
+static cl_int inherit_flags(const SimBuffer *parent, cl_mem_flags *flags) {
+  cl_mem_flags kernel = *flags & KERNEL_ACCESS_FLAGS, parent_kernel = parent->flags & KERNEL_ACCESS_FLAGS;
+  cl_mem_flags host = *flags & HOST_ACCESS_FLAGS, parent_host = parent->flags & HOST_ACCESS_FLAGS;
+  if (*flags != (kernel | host) || several(kernel) || several(host))
+    return bad_call(CL_INVALID_VALUE, "a sub-buffer cannot have the flags 0x%x", (guint)*flags);
+  if ((kernel && parent_kernel & ~CL_MEM_READ_WRITE &&kernel != parent_kernel) ||
+      (host & ~CL_MEM_HOST_NO_ACCESS && parent_host && host != parent_host))
+    return bad_call(CL_INVALID_VALUE, "the flags 0x%x allow what the parent's forbid", (guint)*flags);
+  *flags =
+      (parent->flags ^ parent_kernel ^ parent_host) | (kernel ? kernel : parent_kernel) | (host ? host : parent_host);
+  return CL_SUCCESS;
+}
+
+static cl_int check_region(const SimBuffer *parent, cl_buffer_create_type type, const cl_buffer_region *region) {
+  if (parent->whole != parent)
+    return bad_call(CL_INVALID_MEM_OBJECT, "the parent is a sub-buffer itself");
+  if (type != CL_BUFFER_CREATE_TYPE_REGION || !region)
+    return bad_call(CL_INVALID_VALUE, "a sub-buffer needs a region");
+  if (region->size == 0)
+    return bad_call(CL_INVALID_BUFFER_SIZE, "the region is empty");
+  TRY(buffer_check_range(parent, region->origin, region->size));
+  if (region->origin % LARGEST_VECTOR_BYTES != 0)
+    return bad_call(CL_MISALIGNED_SUB_BUFFER_OFFSET, "the origin is no multiple of %d", LARGEST_VECTOR_BYTES);
+  return CL_SUCCESS;
+}
+
+static void sub_buffer_clear(void *object) {
+  SimBuffer *buffer = object;
+  mappings_forget(buffer);
+  object_detach(buffer->whole);
+}
+
+static cl_mem create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_type type, const void *info,
+                                cl_int *status) {
+  CALL("clCreateSubBuffer");
+  SimBuffer *parent = fault ? NULL : object_find(SIMCARD_BUFFER, handle);
+  if (!parent)
+    return created(NULL, fault ? fault : CL_INVALID_MEM_OBJECT, status);
+  const cl_buffer_region *region = info;
+  cl_int refusal = check_region(parent, type, region);
+  if (refusal == CL_SUCCESS)
+    refusal = inherit_flags(parent, &flags);
+  if (refusal != CL_SUCCESS)
+    return created(NULL, refusal, status);
+  SimBuffer *buffer = object_new(SIMCARD_BUFFER, sizeof *buffer, sub_buffer_clear);
+  buffer->object.released = buffer_released;
+  buffer->context = parent->context;
+  buffer->whole = object_attach(parent);
+  buffer->origin = region->origin;
+  buffer->flags = flags;
+  buffer->size = region->size;
+  buffer->device = parent->device + region->origin;
+  buffer->host = parent->host + region->origin;
+  buffer->on_host = parent->on_host;
+  buffer->pinned = parent->pinned;
+  buffer->takes_device_memory = parent->takes_device_memory;
+  return created(object_publish(buffer, NULL), CL_SUCCESS, status);
+}
+
 cl_mem buffer_create_nv(cl_context context, cl_mem_flags flags, cl_bitfield nv_flags, size_t size, void *host,
                         cl_int *status) {
   CALL("clCreateBufferNV");
   if (fault || flags & CL_MEM_USE_HOST_PTR)
-    return created(NULL, fault ? fault : violation(CL_INVALID_VALUE, "it takes no CL_MEM_USE_HOST_PTR"), status);
+    return created(NULL, fault ? fault : bad_call(CL_INVALID_VALUE, "it takes no CL_MEM_USE_HOST_PTR"), status);
   return buffer_new(SIMCARD_BUFFER, context, flags, nv_flags, size, host, status);
 }
 
@@ -202,6 +290,7 @@ static void svm_free(cl_context context, void *pointer) {
   current_call = "clSVMFree";
   if (pointer && object_find(SIMCARD_CONTEXT, context))
     object_release(SIMCARD_SVM, pointer);
+  objects_bury();
   card_unlock();
 }
 
@@ -222,18 +311,36 @@ static cl_int get_info(cl_mem handle, cl_mem_info name, size_t room, void *value
   case CL_MEM_HOST_PTR:
     return REPLY(reply, void *, buffer->flags &CL_MEM_USE_HOST_PTR ? buffer->host : NULL);
   case CL_MEM_REFERENCE_COUNT:
-    return REPLY(reply, cl_uint, buffer->object.held);
+    return reply_references(reply, buffer);
+  case CL_MEM_MAP_COUNT:
+    return REPLY(reply, cl_uint, mappings_count(buffer));
+  case CL_MEM_ASSOCIATED_MEMOBJECT:
+    return REPLY(reply, cl_mem, buffer->whole == buffer ? NULL : buffer->whole->object.handle);
+  case CL_MEM_OFFSET:
+    return REPLY(reply, size_t, buffer->origin);
+  case CL_MEM_USES_SVM_POINTER:
+    return REPLY(reply, cl_bool, CL_FALSE);
+  case CL_MEM_PROPERTIES:
+    return reply_bytes(reply, &(cl_mem_properties){0}, buffer->has_property_list ? sizeof(cl_mem_properties) : 0);
   case CL_MEM_CONTEXT:
     return REPLY(reply, cl_context, buffer->context->object.handle);
   default:
-    return violation(CL_INVALID_VALUE, "the card does not simulate query 0x%x", name);
+    return bad_call(CL_INVALID_VALUE, "0x%x is no query of a buffer", name);
   }
+}
+
+static cl_int set_destructor(cl_mem buffer, void(CL_CALLBACK *function)(cl_mem, void *), void *user_data) {
+  return call_set_destructor("clSetMemObjectDestructorCallback", SIMCARD_BUFFER, buffer, (DestructorCallback)function,
+                             user_data);
 }
 
 DEFINE_RETAIN_AND_RELEASE(MemObject, cl_mem, SIMCARD_BUFFER)
 
 void buffer_install(cl_icd_dispatch *table) {
   table->clCreateBuffer = create_buffer;
+  table->clCreateBufferWithProperties = create_with_properties;
+  table->clCreateSubBuffer = create_sub_buffer;
+  table->clSetMemObjectDestructorCallback = set_destructor;
   table->clSVMAlloc = svm_alloc;
   table->clSVMFree = svm_free;
   table->clGetMemObjectInfo = get_info;

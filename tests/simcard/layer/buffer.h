@@ -3,9 +3,14 @@
 
 #include "device.h"
 
-typedef struct {
+typedef struct SimBuffer SimBuffer;
+
+struct SimBuffer {
   Object object;
   SimContext *context;
+  SimBuffer *whole; /* a sub-buffer's parent, or else the buffer itself */
+  gsize origin;     /* within `whole` */
+  gboolean has_property_list;
   cl_mem_flags flags;
   gsize size;
   guint8 *device;      /* what commands see */
@@ -13,14 +18,17 @@ typedef struct {
   gboolean on_host;    /* kernels read it across the link */
   gboolean persistent; /* on the device, where the host reaches it with no copy */
   gboolean pinned, takes_device_memory;
+  guint commands; /* unfinished ones that use it */
+  /* A sub-buffer leaves the rest to its parent. */
   gboolean charged;
   guint charged_device;
   gboolean filled;   /* `device` holds its contents */
   gboolean poisons;  /* `host` is to be poisoned wherever it is not mapped */
   gboolean poisoned; /* and is so now */
-  guint commands;    /* unfinished ones that use it */
+  guint writers;     /* commands that are writing it now */
+  guint generation;  /* grows as each of those starts and ends */
   GPtrArray *mappings;
-} SimBuffer;
+};
 
 cl_mem buffer_create_nv(cl_context context, cl_mem_flags flags, cl_bitfield nv_flags, size_t size, void *host,
                         cl_int *status);
@@ -30,6 +38,9 @@ SimBuffer *buffer_at(const void *address);
 /* The same for SVM that the program still holds; it reports any other address. */
 SimBuffer *svm_at(const void *address);
 cl_int buffer_check_range(const SimBuffer *buffer, gsize offset, gsize size);
+cl_int buffer_check_host_access(const SimBuffer *buffer, gboolean reads, gboolean writes);
+/* Whether the two have bytes in common. */
+gboolean buffers_overlap(const SimBuffer *one, const SimBuffer *other);
 /* Allocation is lazy: this is the moment at which it can be refused. */
 cl_int buffer_charge(SimBuffer *buffer, guint device, gboolean for_map);
 /* Gives `device` its first contents, and returns the bytes that crossed the link for that. */

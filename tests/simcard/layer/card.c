@@ -4,12 +4,12 @@
 #include "support/units.h"
 
 #include <dlfcn.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
 Card card;
 _Thread_local const char *current_call;
+_Thread_local guint callback_depth;
 
 /* Not GLib's, which ThreadSanitizer cannot see. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -36,16 +36,44 @@ void card_wake(void) {
   pthread_cond_broadcast(&changed);
 }
 
-cl_int violation(cl_int status, const char *format, ...) {
+void card_wait_for(pthread_cond_t *condition) {
+  pthread_cond_wait(condition, &lock);
+}
+
+void callback_begin(void) {
+  callback_depth++;
+  card_unlock();
+}
+
+void callback_end(void) {
+  card_lock();
+  callback_depth--;
+}
+
+G_GNUC_PRINTF(1, 0) static void report(const char *format, va_list arguments) {
   gsize start = violations->len;
   g_string_append_printf(violations, "simcard: %s: ", current_call);
-  va_list arguments;
-  va_start(arguments, format);
   g_string_append_vprintf(violations, format, arguments);
-  va_end(arguments);
   g_string_append_c(violations, '\n');
   fputs(violations->str + start, stderr);
   card.state.violations++;
+}
+
+cl_int violation(cl_int status, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  report(format, arguments);
+  va_end(arguments);
+  return status;
+}
+
+cl_int bad_call(cl_int status, const char *format, ...) {
+  if (card.settings.bad_calls)
+    return status;
+  va_list arguments;
+  va_start(arguments, format);
+  report(format, arguments);
+  va_end(arguments);
   return status;
 }
 
@@ -66,6 +94,7 @@ cl_int call_begin(const char *name) {
 }
 
 void call_end(const cl_int *fault) {
+  objects_bury();
   card_unlock();
 }
 
@@ -83,7 +112,7 @@ void *created(void *result, cl_int status, cl_int *status_out) {
 cl_int reply_bytes(Reply reply, const void *value, size_t size) {
   if (reply.value && reply.room < size)
     return CL_INVALID_VALUE;
-  if (reply.value)
+  if (reply.value && size > 0)
     memcpy(reply.value, value, size);
   if (reply.size)
     *reply.size = size;

@@ -1,11 +1,11 @@
 /* The card's state, its one lock, and the start of every call. */
 #pragma once
 
-#include "device/opencl.h"
+#include "opencl-3.h"
 #include "settings.h"
 #include "simcard.h"
 
-#include <CL/cl_layer.h>
+#include <pthread.h>
 
 typedef enum {
   UPLOAD,
@@ -26,15 +26,24 @@ typedef struct {
 extern Card card;
 /* Names this thread's reports. */
 extern _Thread_local const char *current_call;
+/* How many callbacks this thread is inside. */
+extern _Thread_local guint callback_depth;
 
 void card_lock(void);
 void card_unlock(void);
 /* Gives up the lock until `card_wake` or the deadline, on `clock_now`; 0 is none. */
 void card_wait(gint64 deadline);
 void card_wake(void);
+/* Gives up the lock until this condition, and no other, is signalled. */
+void card_wait_for(pthread_cond_t *condition);
+/* Bracket a callback of the program's, which runs without the lock. */
+void callback_begin(void);
+void callback_end(void);
 
 /* Reports a broken rule, and returns `status`. */
 cl_int violation(cl_int status, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* The same for a mistake that the specification answers with a status, which a program may make on purpose. */
+cl_int bad_call(cl_int status, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Locks the card, counts the call, and returns the status with which it must fail, if any. */
 cl_int call_begin(const char *name);
@@ -73,4 +82,5 @@ void kernel_install(cl_icd_dispatch *table);
 void mapping_install(cl_icd_dispatch *table);
 void program_install(cl_icd_dispatch *table);
 void queue_install(cl_icd_dispatch *table);
+void rectangle_install(cl_icd_dispatch *table);
 void transfer_install(cl_icd_dispatch *table);

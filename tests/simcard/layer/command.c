@@ -34,6 +34,7 @@ static void command_clear(void *object) {
 SimCommand *command_new(SimContext *context, cl_command_type type) {
   SimCommand *command = object_new(SIMCARD_EVENT, sizeof *command, command_clear);
   command->context = object_ref(context);
+  command->link.data = command;
   command->call = current_call;
   command->thread = g_thread_self();
   command->type = type;
@@ -53,13 +54,13 @@ cl_int command_begin(Request request, cl_command_type type, SimCommand **command
   *command = command_new(queue->context, type);
   (*command)->queue = object_ref(queue);
   if (!request.waits != !request.wait_count)
-    return violation(CL_INVALID_EVENT_WAIT_LIST, "a wait list must be NULL exactly when its length is 0");
+    return bad_call(CL_INVALID_EVENT_WAIT_LIST, "a wait list must be NULL exactly when its length is 0");
   for (cl_uint i = 0; i < request.wait_count; i++) {
     SimCommand *earlier = object_find(SIMCARD_EVENT, request.waits[i]);
     if (!earlier)
       return CL_INVALID_EVENT_WAIT_LIST;
     if (earlier->context != queue->context)
-      return violation(CL_INVALID_CONTEXT, "the event belongs to another context");
+      return bad_call(CL_INVALID_CONTEXT, "the event belongs to another context");
     g_ptr_array_add((*command)->waits, object_ref(earlier));
   }
   return CL_SUCCESS;
@@ -81,22 +82,31 @@ static gboolean is_map_or_unmap(const SimCommand *command) {
 
 cl_int command_use(SimCommand *command, SimBuffer *buffer, gboolean writes) {
   if (buffer->context != command->context)
-    return violation(CL_INVALID_CONTEXT, "the buffer belongs to another context");
-  if (!is_map_or_unmap(command) && mappings_forbid(buffer, MAPPING_OPEN, writes))
+    return bad_call(CL_INVALID_CONTEXT, "the buffer belongs to another context");
+  /* A command with a wait list may yet be ordered after the unmap, so it is judged only when it runs. */
+  if (!is_map_or_unmap(command) && command->waits->len == 0 && mappings_forbid(buffer, MAPPING_OPEN, writes))
     return violation(CL_INVALID_OPERATION, "the buffer is mapped");
-  TRY(buffer_charge(buffer, command->queue->device_index, is_map(command)));
+  TRY(buffer_charge(buffer->whole, command->queue->device_index, is_map(command)));
   Use use = {object_ref(buffer), writes};
   g_array_append_val(command->uses, use);
   buffer->commands++;
   return CL_SUCCESS;
 }
 
+void report_wait_in_callback(void) {
+  if (callback_depth > 0)
+    violation(CL_SUCCESS, "a callback may not make a blocking call");
+}
+
 cl_int command_enqueue(SimCommand *command, Request request, gboolean blocking) {
-  g_queue_push_tail(&command->queue->commands, object_ref(command));
+  object_ref(command);
+  g_queue_push_tail_link(&command->queue->commands, &command->link);
+  pthread_cond_signal(&command->queue->stirred);
   card.pending++;
   if (card.lost)
     card_wake();
   if (blocking) {
+    report_wait_in_callback();
     queue_flush(command->queue);
     TRY(command_await(command));
   }
@@ -117,7 +127,7 @@ static void prepare_buffers(SimCommand *command) {
     const Use *use = &g_array_index(command->uses, Use, i);
     if (mappings_forbid(use->buffer, MAPPING_ACTIVE, use->writes))
       violation(CL_SUCCESS, "it ran while the buffer was mapped: no event orders it with the map or unmap");
-    command->crossing[UPLOAD] += buffer_fill(use->buffer);
+    command->crossing[UPLOAD] += buffer_fill(use->buffer->whole);
   }
 }
 
@@ -137,12 +147,23 @@ static gint64 book_link(const SimCommand *command) {
   return end;
 }
 
+static void count_writers(const SimCommand *command, int change) {
+  for (guint i = 0; i < command->uses->len; i++) {
+    const Use *use = &g_array_index(command->uses, Use, i);
+    if (use->writes) {
+      use->buffer->whole->writers += change;
+      use->buffer->whole->generation++;
+    }
+  }
+}
+
 void command_run(SimCommand *command) {
-  command->status = CL_RUNNING;
   command->stamps[STAMP_START] = clock_now();
   card.running++;
   prepare_buffers(command);
+  count_writers(command, 1);
   cl_int status = command->action ? command->action(command, command->data) : CL_SUCCESS;
+  count_writers(command, -1);
   card.running--;
   /* The stamp is when it was due, so that a busy machine's late wake-up does not show as a slow link. */
   gint64 now = clock_now(), through = book_link(command), end = MAX(now, through);
@@ -158,7 +179,8 @@ void command_end(SimCommand *command, cl_int status) {
   card_wake();
 }
 
-void command_notify(SimCommand *command) {
+gboolean command_notify(SimCommand *command) {
+  gboolean called = FALSE;
   for (guint i = 0; i < command->callbacks->len;) {
     Callback callback = g_array_index(command->callbacks, Callback, i);
     if (command->status > callback.status) {
@@ -168,9 +190,13 @@ void command_notify(SimCommand *command) {
     g_array_remove_index(command->callbacks, i);
     cl_int status = command->status < 0 ? command->status : callback.status;
     command->object.lent++;
-    card_unlock();
+    callback_begin();
     callback.function(command->object.handle, status, callback.user_data);
-    card_lock();
+    callback_end();
     command->object.lent--;
+    called = TRUE;
+    /* The list may have changed meanwhile. */
+    i = 0;
   }
+  return called;
 }

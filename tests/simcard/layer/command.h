@@ -12,8 +12,10 @@ typedef struct {
   cl_device_id device;
   guint device_index;
   cl_command_queue_properties properties;
-  cl_command_queue real; /* runs its kernels */
-  GQueue commands;       /* unfinished ones, oldest first */
+  cl_command_queue real;  /* runs its kernels */
+  GQueue commands;        /* unfinished ones, oldest first */
+  pthread_cond_t stirred; /* wakes its thread while it has no commands */
+  GBytes *property_list;  /* NULL unless it was made with one */
 } SimQueue;
 
 typedef enum {
@@ -38,6 +40,7 @@ struct SimCommand {
   Object object;
   SimContext *context;
   SimQueue *queue; /* NULL for a user event */
+  GList link;      /* in its queue */
   const char *call;
   GThread *thread; /* that enqueued it */
   cl_command_type type;
@@ -48,7 +51,8 @@ struct SimCommand {
   Action action;
   void *data;
   GDestroyNotify free_data;
-  gboolean wanted; /* by the host, which ends its hold */
+  gboolean wanted;      /* by the host, which ends its hold */
+  gboolean unconfirmed; /* a user event, ended by a call that was made to fail */
   gint64 first_poll;
   guint polls;
   /* The action adds what crosses the link, and the queue then lets that time pass. */
@@ -83,13 +87,19 @@ cl_int command_use(SimCommand *command, SimBuffer *buffer, gboolean writes);
 cl_int command_enqueue(SimCommand *command, Request request, gboolean blocking);
 void command_run(SimCommand *command);
 void command_end(SimCommand *command, cl_int status);
-/* Calls the callbacks that are due, without the lock. */
-void command_notify(SimCommand *command);
+/* Calls the callbacks that are due, without the lock, and says whether there were any. */
+gboolean command_notify(SimCommand *command);
 
 /* Copies without the lock. */
 void move_bytes(void *to, const void *from, gsize size);
 
+/* A blocking call is forbidden there. */
+void report_wait_in_callback(void);
+
+gboolean queue_is_in_order(const SimQueue *queue);
 void queue_flush(SimQueue *queue);
+/* Runs or ends one command, or calls callbacks, or waits for a change. Returns the command that ended, if any. */
+SimCommand *queue_advance(SimQueue *queue);
 /* The command on which this one's progress now hangs: one that is free to run, a user event, or one not yet flushed. */
 SimCommand *command_demand(SimCommand *command);
 /* Waits for a flushed command, and returns its status. */

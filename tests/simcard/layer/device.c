@@ -21,10 +21,10 @@ guint64 largest_buffer(void) {
 }
 
 void context_explain(const SimContext *context, const char *text) {
-  card_unlock();
+  callback_begin();
   if (context->callback)
     context->callback(text, NULL, 0, context->user_data);
-  card_lock();
+  callback_end();
 }
 
 static cl_int get_platforms(cl_uint room, cl_platform_id *platforms, cl_uint *count) {
@@ -115,6 +115,10 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t r
     return REPLY(reply, cl_ulong, card.settings.memory);
   case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
     return REPLY(reply, cl_ulong, largest_buffer());
+  case CL_DEVICE_MEM_BASE_ADDR_ALIGN:
+    return REPLY(reply, cl_uint, LARGEST_VECTOR_BYTES * CHAR_BIT);
+  case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
+    return REPLY(reply, cl_command_queue_properties, QUEUE_PROPERTIES);
   case CL_DEVICE_SVM_CAPABILITIES:
     return REPLY(reply, cl_device_svm_capabilities, CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
   default:
@@ -136,6 +140,8 @@ static cl_context adopt(cl_context handle, ContextCallback callback, void *user_
   if (!handle)
     return NULL;
   SimContext *context = object_new(SIMCARD_CONTEXT, sizeof *context, context_clear);
+  /* Whatever is made in a context retains it. */
+  context->object.lent = 1;
   context->callback = callback;
   context->user_data = user_data;
   return object_publish(context, handle);
@@ -159,11 +165,22 @@ static cl_context create_context_from_type(const cl_context_properties *properti
 }
 
 static cl_int get_context_info(cl_context context, cl_context_info name, size_t room, void *value, size_t *size) {
-  TRY(call_count("clGetContextInfo"));
+  CALL("clGetContextInfo");
+  TRY(fault);
+  const SimContext *found = object_find(SIMCARD_CONTEXT, context);
+  if (!found)
+    return CL_INVALID_CONTEXT;
+  if (name == CL_CONTEXT_REFERENCE_COUNT)
+    return reply_references((Reply){room, value, size}, found);
   return card.real.clGetContextInfo(context, name, room, value, size);
 }
 
-DEFINE_RETAIN_AND_RELEASE(SimContext, cl_context, SIMCARD_CONTEXT)
+static cl_int set_destructor(cl_context context, void(CL_CALLBACK *function)(cl_context, void *), void *user_data) {
+  return call_set_destructor("clSetContextDestructorCallback", SIMCARD_CONTEXT, context, (DestructorCallback)function,
+                             user_data);
+}
+
+DEFINE_RETAIN_AND_RELEASE(Context, cl_context, SIMCARD_CONTEXT)
 
 void device_install(cl_icd_dispatch *table) {
   table->clGetPlatformIDs = get_platforms;
@@ -174,6 +191,7 @@ void device_install(cl_icd_dispatch *table) {
   table->clCreateContext = create_context;
   table->clCreateContextFromType = create_context_from_type;
   table->clGetContextInfo = get_context_info;
+  table->clSetContextDestructorCallback = set_destructor;
   table->clRetainContext = retain;
   table->clReleaseContext = release;
 }

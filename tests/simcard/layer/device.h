@@ -3,6 +3,9 @@
 
 #include "object.h"
 
+#define LARGEST_VECTOR_BYTES 128
+#define QUEUE_PROPERTIES (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+
 typedef void(CL_CALLBACK *ContextCallback)(const char *text, const void *data, size_t size, void *user_data);
 
 typedef struct {
@@ -10,6 +13,11 @@ typedef struct {
   ContextCallback callback;
   void *user_data;
 } SimContext;
+
+typedef struct {
+  Object object;
+  SimContext *context;
+} SimProgram;
 
 /* Its place among its platform's devices. */
 guint device_index(cl_device_id device);

@@ -11,8 +11,7 @@ static gboolean overtakes_a_copy(const SimCommand *map) {
   if (card.settings.pose != POSE_NVIDIA || map->type != CL_COMMAND_MAP_BUFFER || map->status <= CL_COMPLETE)
     return FALSE;
   const SimBuffer *buffer = g_array_index(map->uses, Use, 0).buffer;
-  const GList *link = g_queue_find(&map->queue->commands, map);
-  const SimCommand *before = link->prev ? link->prev->data : NULL;
+  const SimCommand *before = map->link.prev ? map->link.prev->data : NULL;
   return buffer->pinned && !buffer->takes_device_memory && map->waits->len == 0 && before &&
          before->type == CL_COMMAND_COPY_BUFFER && before->status > CL_COMPLETE;
 }
@@ -20,17 +19,20 @@ static gboolean overtakes_a_copy(const SimCommand *map) {
 static cl_int wait_for_events(cl_uint count, const cl_event *events) {
   CALL("clWaitForEvents");
   if (count == 0 || !events)
-    return violation(CL_INVALID_VALUE, "the list is empty");
+    return bad_call(CL_INVALID_VALUE, "the list is empty");
   g_autoptr(GPtrArray) commands = g_ptr_array_new_with_free_func(object_unref);
   for (cl_uint i = 0; i < count; i++) {
     SimCommand *command = object_find(SIMCARD_EVENT, events[i]);
     if (!command)
       return CL_INVALID_EVENT;
+    if (i > 0 && command->context != ((const SimCommand *)commands->pdata[0])->context)
+      return bad_call(CL_INVALID_CONTEXT, "the events belong to different contexts");
     if (command->queue)
       queue_flush(command->queue);
     g_ptr_array_add(commands, object_ref(command));
   }
   TRY(fault);
+  report_wait_in_callback();
   cl_int status = CL_SUCCESS;
   for (guint i = 0; i < commands->len; i++)
     if (!overtakes_a_copy(commands->pdata[i]) && command_await(commands->pdata[i]) != CL_COMPLETE)
@@ -70,7 +72,7 @@ static cl_int get_info(cl_event event, cl_event_info name, size_t room, void *va
   case CL_EVENT_COMMAND_TYPE:
     return REPLY(reply, cl_command_type, command->type);
   case CL_EVENT_REFERENCE_COUNT:
-    return REPLY(reply, cl_uint, command->object.held);
+    return reply_references(reply, command);
   default:
     return CL_INVALID_VALUE;
   }
@@ -96,11 +98,27 @@ static cl_int set_callback(cl_event event, cl_int status, EventCallback function
   SimCommand *found = object_find(SIMCARD_EVENT, event);
   if (!found)
     return CL_INVALID_EVENT;
+  if (!function || status < CL_COMPLETE || status > CL_SUBMITTED)
+    return bad_call(CL_INVALID_VALUE, "a callback needs a function, and a status from CL_SUBMITTED to CL_COMPLETE");
   g_autoptr(SimCommand) command = object_ref(found);
   Callback callback = {function, status, user_data};
   g_array_append_val(command->callbacks, callback);
+  if (card.settings.hold)
+    card_wake();
   command_notify(command);
   return CL_SUCCESS;
+}
+
+/* Nobody can end the event now, so the card does. */
+static void user_event_released(void *object) {
+  SimCommand *command = object;
+  gboolean awaited = command->object.refs > 1 || command->callbacks->len > 0;
+  if (command->status != CL_SUBMITTED || !awaited)
+    return;
+  if (!card.lost)
+    violation(CL_SUCCESS, "the user event was never set, and a command or callback waits for it");
+  command_end(command, CL_INVALID_EVENT);
+  command_notify(command);
 }
 
 static cl_event create_user_event(cl_context handle, cl_int *status) {
@@ -110,22 +128,30 @@ static cl_event create_user_event(cl_context handle, cl_int *status) {
     return created(NULL, fault ? fault : CL_INVALID_CONTEXT, status);
   SimCommand *command = command_new(context, CL_COMMAND_USER);
   command->status = CL_SUBMITTED;
+  command->object.released = user_event_released;
   return created(object_publish(command, NULL), CL_SUCCESS, status);
 }
 
+/* A call that is made to fail still ends the event, or else whatever waits for it would hang. */
 static cl_int set_user_status(cl_event event, cl_int status) {
   CALL("clSetUserEventStatus");
-  TRY(fault);
   SimCommand *found = object_find(SIMCARD_EVENT, event);
-  if (!found || found->queue || found->status != CL_SUBMITTED || status > CL_COMPLETE)
-    return violation(CL_INVALID_OPERATION, "only a user event can be ended, and only once");
+  if (!found)
+    return CL_INVALID_EVENT;
+  if (found->type != CL_COMMAND_USER)
+    return bad_call(CL_INVALID_EVENT, "the event is not a user event");
+  if (status > CL_COMPLETE)
+    return bad_call(CL_INVALID_VALUE, "the status must be CL_COMPLETE or negative");
+  if (found->status != CL_SUBMITTED && !found->unconfirmed)
+    return bad_call(CL_INVALID_OPERATION, "a user event can be set only once");
   g_autoptr(SimCommand) command = object_ref(found);
-  command_end(command, status);
+  command->unconfirmed = fault != CL_SUCCESS;
+  if (command->status == CL_SUBMITTED)
+    command_end(command, status);
   command_notify(command);
-  return CL_SUCCESS;
+  return fault;
 }
 
-/* Every queue runs in order, so a barrier is a marker. */
 static cl_int call_marker(const char *name, cl_command_type type, Request request) {
   CALL(name);
   TRY(fault);
@@ -142,6 +168,26 @@ static cl_int barrier(cl_command_queue queue, cl_uint wait_count, const cl_event
   return call_marker("clEnqueueBarrierWithWaitList", CL_COMMAND_BARRIER, (Request){queue, wait_count, waits, event});
 }
 
+static cl_int old_marker(cl_command_queue queue, cl_event *event) {
+  if (event)
+    return call_marker("clEnqueueMarker", CL_COMMAND_MARKER, (Request){.queue = queue, .event = event});
+  CALL("clEnqueueMarker");
+  return bad_call(CL_INVALID_VALUE, "it needs a place for the event");
+}
+
+static cl_int old_barrier(cl_command_queue queue) {
+  return call_marker("clEnqueueBarrier", CL_COMMAND_BARRIER, (Request){.queue = queue});
+}
+
+static cl_int old_wait(cl_command_queue queue, cl_uint count, const cl_event *events) {
+  if (count > 0 && events) {
+    cl_int status = call_marker("clEnqueueWaitForEvents", CL_COMMAND_BARRIER, (Request){queue, count, events, NULL});
+    return status == CL_INVALID_EVENT_WAIT_LIST ? CL_INVALID_EVENT : status;
+  }
+  CALL("clEnqueueWaitForEvents");
+  return bad_call(CL_INVALID_VALUE, "the list is empty");
+}
+
 DEFINE_RETAIN_AND_RELEASE(Event, cl_event, SIMCARD_EVENT)
 
 void event_install(cl_icd_dispatch *table) {
@@ -153,6 +199,9 @@ void event_install(cl_icd_dispatch *table) {
   table->clSetUserEventStatus = set_user_status;
   table->clEnqueueMarkerWithWaitList = marker;
   table->clEnqueueBarrierWithWaitList = barrier;
+  table->clEnqueueMarker = old_marker;
+  table->clEnqueueBarrier = old_barrier;
+  table->clEnqueueWaitForEvents = old_wait;
   table->clRetainEvent = retain;
   table->clReleaseEvent = release;
 }

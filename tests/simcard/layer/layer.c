@@ -11,11 +11,8 @@ static cl_int refuse(const char *name) {
 /* The driver below would take the card's own handles for addresses, and crash. */
 // clang-format off
 #define FOR_EACH_REFUSED(DO) \
-  DO(clEnqueueReadBufferRect) DO(clEnqueueWriteBufferRect) DO(clEnqueueCopyBufferRect) \
-  DO(clEnqueueTask) DO(clEnqueueNativeKernel) DO(clEnqueueMarker) \
-  DO(clEnqueueBarrier) DO(clEnqueueWaitForEvents) DO(clEnqueueSVMFree) \
-  DO(clEnqueueSVMMemFill) DO(clSetKernelExecInfo) \
-  DO(clSetMemObjectDestructorCallback)
+  DO(clEnqueueNativeKernel) DO(clEnqueueSVMFree) DO(clEnqueueSVMMemFill) DO(clEnqueueSVMMigrateMem) \
+  DO(clSetKernelExecInfo) DO(clSetCommandQueueProperty)
 // clang-format on
 
 /* The caller removes the arguments, so a function that takes none can stand for any. */
@@ -27,18 +24,12 @@ static cl_int refuse(const char *name) {
 
 FOR_EACH_REFUSED(DEFINE_REFUSAL)
 
-static cl_mem refuse_sub_buffer(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_type type, const void *region,
-                                cl_int *status) {
-  return created(NULL, refuse("clCreateSubBuffer"), status);
-}
-
 static cl_mem refuse_image(cl_context context, cl_mem_flags flags, const cl_image_format *format,
                            const cl_image_desc *description, void *host, cl_int *status) {
   return created(NULL, refuse("clCreateImage"), status);
 }
 
 static void refuse_the_rest(void) {
-  table.clCreateSubBuffer = refuse_sub_buffer;
   table.clCreateImage = refuse_image;
   FOR_EACH_REFUSED(INSTALL_REFUSAL)
 }
@@ -67,6 +58,7 @@ SIMCARD_API cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *targe
   mapping_install(&table);
   program_install(&table);
   queue_install(&table);
+  rectangle_install(&table);
   transfer_install(&table);
   *num_entries_ret = entries;
   *layer_dispatch_ret = &table;

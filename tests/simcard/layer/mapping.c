@@ -5,9 +5,9 @@
 #include <string.h>
 
 gboolean mappings_forbid(const SimBuffer *buffer, MappingState state, gboolean writes) {
-  for (guint i = 0; i < buffer->mappings->len; i++) {
-    const Mapping *mapping = buffer->mappings->pdata[i];
-    if (mapping->state & state && (writes || mapping->writes))
+  for (guint i = 0; i < buffer->whole->mappings->len; i++) {
+    const Mapping *mapping = buffer->whole->mappings->pdata[i];
+    if (mapping->state & state && (writes || mapping->writes) && buffers_overlap(mapping->through, buffer))
       return TRUE;
   }
   return FALSE;
@@ -28,9 +28,9 @@ Mapping *mapping_around(const SimBuffer *buffer, const void *address, gsize size
 }
 
 static Mapping *mapping_from(const SimBuffer *buffer, const void *start) {
-  for (guint i = 0; i < buffer->mappings->len; i++) {
-    Mapping *mapping = buffer->mappings->pdata[i];
-    if (mapping->state & MAPPING_OPEN && mapping_start(mapping) == start)
+  for (guint i = 0; i < buffer->whole->mappings->len; i++) {
+    Mapping *mapping = buffer->whole->mappings->pdata[i];
+    if (mapping->state & MAPPING_OPEN && mapping->through == buffer && mapping_start(mapping) == start)
       return mapping;
   }
   return NULL;
@@ -52,12 +52,32 @@ static void stop_counting(Mapping *mapping) {
 }
 
 void mappings_abandon(SimBuffer *buffer) {
-  for (guint i = 0; i < buffer->mappings->len; i++) {
-    Mapping *mapping = buffer->mappings->pdata[i];
+  for (guint i = 0; i < buffer->whole->mappings->len; i++) {
+    Mapping *mapping = buffer->whole->mappings->pdata[i];
+    if (mapping->through != buffer)
+      continue;
     if (card.lost)
       stop_counting(mapping);
     card.abandoned_mappings += mapping->counted;
+    mapping->counted = FALSE;
   }
+}
+
+void mappings_forget(const SimBuffer *sub_buffer) {
+  for (guint i = 0; i < sub_buffer->whole->mappings->len; i++) {
+    Mapping *mapping = sub_buffer->whole->mappings->pdata[i];
+    if (mapping->through == sub_buffer)
+      mapping->through = sub_buffer->whole;
+  }
+}
+
+guint mappings_count(const SimBuffer *buffer) {
+  guint count = 0;
+  for (guint i = 0; i < buffer->whole->mappings->len; i++) {
+    const Mapping *mapping = buffer->whole->mappings->pdata[i];
+    count += mapping->through == buffer && mapping->state & MAPPING_OPEN;
+  }
+  return count;
 }
 
 void poison_start(SimBuffer *buffer) {
@@ -92,9 +112,17 @@ static cl_int run_map(SimCommand *command, void *data) {
   return CL_SUCCESS;
 }
 
+static void end_map(void *data) {
+  Mapping *mapping = data;
+  mapping->failed = !(mapping->state & MAPPING_ACTIVE);
+  g_rc_box_release(mapping);
+}
+
 static cl_int run_unmap(SimCommand *command, void *data) {
   Mapping *mapping = data;
   SimBuffer *buffer = mapping->buffer;
+  if (mapping->failed)
+    return CL_SUCCESS;
   if (!(mapping->state & MAPPING_ACTIVE))
     violation(CL_SUCCESS, "it ran before its map: no event orders the two");
   if (mapping->writes) {
@@ -104,22 +132,24 @@ static cl_int run_unmap(SimCommand *command, void *data) {
     command->crossing[UPLOAD] = MAX(first_upload, bytes_crossing(mapping));
     move_bytes(buffer->device + mapping->offset, mapping_start(mapping), mapping->size);
   }
-  if (buffer->poisoned)
-    memset(mapping_start(mapping), SIMCARD_POISON, mapping->size);
   command->hides_time = card.settings.hide_copy != 0;
-  mapping->state = 0;
-  g_ptr_array_remove(buffer->mappings, mapping);
   return CL_SUCCESS;
 }
 
+/* An unmap that fails still ends the mapping, and what the host wrote is lost. */
+static void end_unmap(void *data) {
+  Mapping *mapping = data;
+  if (mapping->buffer->poisoned && mapping->state & MAPPING_ACTIVE)
+    memset(mapping_start(mapping), SIMCARD_POISON, mapping->size);
+  mapping->state = 0;
+  g_ptr_array_remove(mapping->buffer->mappings, mapping);
+  g_rc_box_release(mapping);
+}
+
 static cl_int check_map(const Mapping *mapping, cl_map_flags flags) {
-  cl_mem_flags access = mapping->buffer->flags;
-  TRY(buffer_check_range(mapping->buffer, mapping->offset, mapping->size));
-  if (mapping->invalidates && flags & (CL_MAP_READ | CL_MAP_WRITE))
-    return violation(CL_INVALID_VALUE, "CL_MAP_WRITE_INVALIDATE_REGION excludes the other flags");
-  if (access & CL_MEM_HOST_NO_ACCESS || (access & CL_MEM_HOST_READ_ONLY && mapping->writes) ||
-      (access & CL_MEM_HOST_WRITE_ONLY && flags & CL_MAP_READ))
-    return violation(CL_INVALID_OPERATION, "the buffer's flags forbid this to the host");
+  if (flags & ~(cl_map_flags)(CL_MAP_READ | CL_MAP_WRITE) && flags != CL_MAP_WRITE_INVALIDATE_REGION)
+    return bad_call(CL_INVALID_VALUE, "the flags 0x%x mean nothing, or exclude each other", (guint)flags);
+  TRY(buffer_check_host_access(mapping->through, (flags & CL_MAP_READ) != 0, mapping->writes));
   const Mapping *other = find_overlap(mapping, MAPPING_OPEN);
   if (other && (other->writes || mapping->writes))
     return violation(CL_INVALID_OPERATION, "the region is already mapped, and one of the two is for writing");
@@ -130,24 +160,26 @@ static cl_int map(Request request, cl_command_type type, SimBuffer *buffer, cl_b
                   gsize offset, gsize size) {
   g_autoptr(SimCommand) command = NULL;
   TRY(command_begin(request, type, &command));
+  TRY(buffer_check_range(buffer, offset, size));
   Mapping *mapping = g_rc_box_new(Mapping);
-  *mapping = (Mapping){.buffer = buffer,
-                       .offset = offset,
+  *mapping = (Mapping){.buffer = buffer->whole,
+                       .through = buffer,
+                       .offset = buffer->origin + offset,
                        .size = size,
                        .writes = flags != CL_MAP_READ,
                        .invalidates = (flags & CL_MAP_WRITE_INVALIDATE_REGION) != 0,
                        .state = MAPPING_OPEN,
                        .counted = TRUE};
-  command_set_action(command, run_map, mapping, g_rc_box_release);
+  command_set_action(command, run_map, mapping, end_map);
   TRY(check_map(mapping, flags));
   TRY(command_use(command, buffer, mapping->writes));
-  poison_start(buffer);
-  g_ptr_array_add(buffer->mappings, g_rc_box_acquire(mapping));
+  poison_start(buffer->whole);
+  g_ptr_array_add(buffer->whole->mappings, g_rc_box_acquire(mapping));
   card.state.live[SIMCARD_MAPPING]++;
   cl_int status = command_enqueue(command, request, blocking != CL_FALSE);
   if (status != CL_SUCCESS) {
     stop_counting(mapping);
-    g_ptr_array_remove(buffer->mappings, mapping);
+    g_ptr_array_remove(buffer->whole->mappings, mapping);
   }
   return status;
 }
@@ -155,13 +187,16 @@ static cl_int map(Request request, cl_command_type type, SimBuffer *buffer, cl_b
 static cl_int unmap(Request request, cl_command_type type, SimBuffer *buffer, const void *pointer, cl_int fault) {
   Mapping *mapping = mapping_from(buffer, pointer);
   if (!mapping)
-    return violation(CL_INVALID_VALUE, "the pointer is not mapped");
-  stop_counting(mapping);
-  TRY(fault);
+    return bad_call(CL_INVALID_VALUE, "the pointer is not mapped");
+  if (fault) {
+    stop_counting(mapping);
+    return fault;
+  }
   g_autoptr(SimCommand) command = NULL;
   TRY(command_begin(request, type, &command));
   TRY(command_use(command, buffer, mapping->writes));
-  command_set_action(command, run_unmap, g_rc_box_acquire(mapping), g_rc_box_release);
+  command_set_action(command, run_unmap, g_rc_box_acquire(mapping), end_unmap);
+  stop_counting(mapping);
   mapping->state &= ~MAPPING_OPEN;
   return command_enqueue(command, request, FALSE);
 }
@@ -173,8 +208,12 @@ static void *map_buffer(cl_command_queue queue, cl_mem handle, cl_bool blocking,
   if (fault || !buffer)
     return created(NULL, fault ? fault : CL_INVALID_MEM_OBJECT, status);
   Request request = {queue, wait_count, waits, event};
+  /* Another thread may release the buffer while this call blocks. */
+  object_ref(buffer);
   cl_int outcome = map(request, CL_COMMAND_MAP_BUFFER, buffer, blocking, flags, offset, size);
-  return created(buffer->host + offset, outcome, status);
+  void *pointer = outcome == CL_SUCCESS ? buffer->host + offset : NULL;
+  object_unref(buffer);
+  return created(pointer, outcome, status);
 }
 
 static cl_int unmap_buffer(cl_command_queue queue, cl_mem handle, void *pointer, cl_uint wait_count,

@@ -10,9 +10,11 @@ typedef enum {
 
 /* A GRcBox. */
 typedef struct {
-  SimBuffer *buffer;
+  SimBuffer *buffer;        /* never a sub-buffer */
+  const SimBuffer *through; /* the buffer or sub-buffer that the program named */
   gsize offset, size;
   gboolean writes, invalidates;
+  gboolean failed; /* its map command did, so the host never had the bytes */
   MappingState state;
   gboolean counted; /* among the live objects */
 } Mapping;
@@ -23,6 +25,9 @@ gboolean mappings_forbid(const SimBuffer *buffer, MappingState state, gboolean w
 Mapping *mapping_around(const SimBuffer *buffer, const void *address, gsize size);
 /* The program has released the buffer. */
 void mappings_abandon(SimBuffer *buffer);
+/* The sub-buffer has ended, and its parent takes over the mappings that are left. */
+void mappings_forget(const SimBuffer *sub_buffer);
+guint mappings_count(const SimBuffer *buffer);
 
 void poison_start(SimBuffer *buffer);
 void poison_check(const SimBuffer *buffer, gsize offset, gsize size);

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define POSE_DECIDES (G_MAXUINT64 - 1)
+#define NOT_GIVEN (G_MAXUINT64 - 1)
 
 const Pose poses[] = {
     [POSE_GENERIC] = {"generic", "Riffle", 0x51ca, ""},
@@ -22,9 +22,10 @@ static const struct {
   const char *key;
   gsize offset;
 } amounts[] = {
-    AMOUNT(memory),     AMOUNT(pinned),        AMOUNT(persistent), AMOUNT(unmap_copy),    AMOUNT(hide_copy),
-    AMOUNT(pageable),   AMOUNT(hold),          AMOUNT(fail),       AMOUNT(fail_for_good), AMOUNT(kernel_group),
-    AMOUNT(zero_query), AMOUNT(refused_query), AMOUNT(bus),
+    AMOUNT(memory),        AMOUNT(pinned),       AMOUNT(persistent),    AMOUNT(unmap_copy),
+    AMOUNT(hide_copy),     AMOUNT(pageable),     AMOUNT(hold),          AMOUNT(fail),
+    AMOUNT(fail_for_good), AMOUNT(kernel_group), AMOUNT(zero_query),    AMOUNT(refused_query),
+    AMOUNT(bus),           AMOUNT(bad_calls),    AMOUNT(reuse_handles), AMOUNT(read_only),
 };
 
 static gboolean parse_amount(const char *text, guint64 *amount) {
@@ -76,7 +77,8 @@ SimSettings settings_parse(const char *text) {
       .memory = GIB,
       .pinned = G_MAXUINT64,
       .persistent = 64 * MIB,
-      .unmap_copy = POSE_DECIDES,
+      .unmap_copy = NOT_GIVEN,
+      .read_only = NOT_GIVEN,
       .fail_status = CL_OUT_OF_RESOURCES,
   };
   g_auto(GStrv) items = g_strsplit(text ? text : "", ",", 0);
@@ -85,7 +87,9 @@ SimSettings settings_parse(const char *text) {
       fprintf(stderr, "simcard: '%s' is not a setting; simcard.h lists them\n", *item);
       _exit(125);
     }
-  if (settings.unmap_copy == POSE_DECIDES)
+  if (settings.unmap_copy == NOT_GIVEN)
     settings.unmap_copy = settings.pose == POSE_AMD ? G_MAXUINT64 : 0;
+  if (settings.read_only == NOT_GIVEN)
+    settings.read_only = settings.link[0] ? 0 : MIB;
   return settings;
 }

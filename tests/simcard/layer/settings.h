@@ -24,6 +24,7 @@ typedef struct {
   guint64 memory, pinned, persistent, unmap_copy, hide_copy;
   guint64 link[MAX_DEVICES], pageable, hold;
   guint64 kernel_group, zero_query, refused_query, bus;
+  guint64 bad_calls, reuse_handles, read_only;
   guint64 fail, fail_for_good;
   int fail_status;
 } SimSettings;
