@@ -50,7 +50,7 @@ riffle = executable('riffle', 'src/cli/main.c', dependencies: [commands, engine]
 if mpi.found()
   riffle_mpi = executable('riffle-mpi', 'src/cli/mpi.c', dependencies: [commands, engine, mpi], install: true)
 endif
-alias_target('program', riffle, capture_layer, cure_layer)
+alias_target('program', riffle, capture_layer, cure_layer, digest_layer)
 subdir('data')
 if adwaita.found()
   subdir('ui')

@@ -62,7 +62,7 @@ foreach entry : tests
   test(
     entry['name'],
     program,
-    depends: [riffle, capture_layer, cure_layer] + entry.get('depends', []),
+    depends: [riffle, capture_layer, cure_layer, digest_layer] + entry.get('depends', []),
     env: test_environment,
     # The longest starts first, so that it does not end alone.
     priority: entry['name'] == 'engine-faults' ? 1 : 0,

@@ -23,6 +23,11 @@ static char *dup_layer_path(const LayerFile *layer, GError **error) {
   return NULL;
 }
 
+gboolean layer_file_check(const LayerFile *layer, GError **error) {
+  g_autofree char *path = dup_layer_path(layer, error);
+  return path != NULL;
+}
+
 static gboolean check_no_colon(const char *path, GError **error) {
   if (strchr(path, ':'))
     return fail(error, RIFFLE_ERROR_USAGE,

@@ -13,6 +13,9 @@ typedef struct {
   const char *source_folder; /* where a build tree has it */
 } LayerFile;
 
+/* Fails if the layer is not installed. */
+gboolean layer_file_check(const LayerFile *layer, GError **error);
+
 /* Starts from `base`, or from our own where that is NULL. Links to the loader go into `scratch`. */
 gboolean environment_prepare(Environment *environment, const char *const *base, const char *scratch, GError **error);
 void environment_clear(Environment *environment);

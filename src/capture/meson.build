@@ -1,3 +1,5 @@
+xxhash_headers = dependency('libxxhash', include_type: 'system').partial_dependency(compile_args: true, includes: true)
+
 capture_layer = shared_library(
   'riffle-capture',
   files(
@@ -40,7 +42,7 @@ capture_layer = shared_library(
   dependencies: [
     loader_layer,
     dependency('libunwind', include_type: 'system'),
-    dependency('libxxhash', include_type: 'system').partial_dependency(compile_args: true, includes: true),
+    xxhash_headers,
   ],
   gnu_symbol_visibility: 'hidden',
   install: true,

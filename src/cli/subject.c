@@ -13,6 +13,7 @@
 #define EXIT_OWN_FAILURE 125
 #define EXIT_NOT_EXECUTABLE 126
 #define EXIT_NOT_FOUND 127
+#define EXIT_SIGNAL 128
 /* The JSON is written as records come, so few need be kept. */
 #define KEPT_RECORDS 16384
 #define NICENESS 10
@@ -66,10 +67,6 @@ CaptureSpec subject_describe(const char *const *arguments, Progress *progress) {
                        .data = progress};
 }
 
-int subject_get_stop_signal(void) {
-  return stop_signal;
-}
-
 void subject_say_recorded(const CaptureReport *report, const char *path) {
   if (report->calls == 0)
     return;
@@ -120,6 +117,9 @@ gboolean subject_run_command(gboolean (*command)(Invocation *invocation, GError 
   if (command(invocation, &cause))
     return TRUE;
   invocation->exit_code = error_is_cancelled(cause) ? 0 : EXIT_OWN_FAILURE;
+  /* A signal that came while the program ran was not seen by our own handler, which gives the code for any other. */
+  if (error_is_cancelled(cause) && stop_signal)
+    invocation->exit_code = EXIT_SIGNAL + stop_signal;
   if (cause->domain == G_SPAWN_ERROR && cause->code != G_SPAWN_ERROR_FORK)
     invocation->exit_code = cause->code == G_SPAWN_ERROR_NOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
   g_propagate_error(error, cause);

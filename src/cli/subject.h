@@ -12,8 +12,6 @@
 
 /* A program that shares our terminal, and gets our signals while it runs. `progress` may be NULL. */
 CaptureSpec subject_describe(const char *const *arguments, Progress *progress);
-/* The signal with which the user told the program to stop, or 0. */
-int subject_get_stop_signal(void);
 /* Runs the command, and gives a failure its exit code. */
 gboolean subject_run_command(gboolean (*command)(Invocation *invocation, GError **error), Invocation *invocation,
                              GError **error);

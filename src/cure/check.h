@@ -1,6 +1,7 @@
 /* Runs a program with and without the cures, in turn, and compares what it got back from its devices. */
 #pragma once
 
+#include "cure/digest-list.h"
 #include "cure/launch.h"
 
 typedef enum {
@@ -12,17 +13,22 @@ typedef enum {
 
 typedef struct {
   CheckOutcome outcome;
-  GArray *plain_seconds, *cured_seconds; /* of double: each run's wall time, less the time spent comparing */
+  GArray *plain_seconds, *cured_seconds; /* of double: each run's wall time, less the time spent hashing */
+  double hashing_seconds;                /* of an average run */
   int exit_code;                         /* of the first plain run */
   guint64 compared_bytes;                /* that came back from devices in that run */
   char *difference;                      /* a sentence about the first one, or NULL */
-  CureTotals totals;                     /* of one cured run */
+  guint differing_cured_runs;
+  gboolean varies_when_cleared; /* only the plain run with cleared buffers showed that the program varies */
+  CureTotals totals;            /* of one cured run */
+  DigestTotals coverage;        /* the least that any run compared, and the most that any left out */
 } CheckReport;
 
 typedef struct {
   CureSpec program;
   guint repeats; /* runs each way, from 1 */
-  /* Called before each run, from 0, on the thread that runs the check; may be NULL. It gets the program's `data`. */
+  /* Called before each run, from 0, on the thread that runs the check; may be NULL. It gets the program's `data`.
+   * A difference that only cured runs show adds one plain run to the total. */
   void (*on_run)(guint index, guint total, gboolean is_cured, gpointer data);
 } CheckSpec;
 
@@ -32,7 +38,18 @@ gboolean cure_check(const CheckSpec *spec, CheckReport *report, GCancellable *ca
 void check_report_clear(CheckReport *report);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CheckReport, check_report_clear)
 
-/* A sentence on whether the results were the same. */
+/* How many times as fast the cured runs were. */
+typedef struct {
+  double plain_seconds, cured_seconds; /* of a typical run */
+  double ratio;
+  double least, most; /* what noise and hashing leave open, if it has a spread */
+  gboolean has_spread;
+  gboolean omits_cold_run; /* a first run was much the slowest of its kind, and is left out */
+} CheckGain;
+
+CheckGain check_report_get_gain(const CheckReport *report);
+
+/* A sentence on whether the results were the same, and others on what differed or could not be compared. */
 char *check_report_dup_verdict(const CheckReport *report);
 /* A sentence such as "3.1 times as fast (2.9 to 3.3)", which says so when the difference is within the noise. */
 char *check_report_dup_gain(const CheckReport *report);

@@ -1,6 +1,11 @@
+subdir('digest')
 subdir('layer')
 
 cure_sources = files(
+  'check.c',
+  'check-text.c',
   'cures.c',
+  'digest-list.c',
   'launch.c',
+  'report.c',
 )

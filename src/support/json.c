@@ -37,10 +37,14 @@ void json_set_boolean(json_object *object, const char *key, gboolean value) {
   json_set(object, key, json_object_new_boolean(value));
 }
 
-void json_set_number(json_object *object, const char *key, double value) {
+json_object *json_new_number(double value) {
   char text[G_ASCII_DTOSTR_BUF_SIZE];
   g_ascii_formatd(text, sizeof text, "%.9g", value);
-  json_set(object, key, isfinite(value) ? json_object_new_double_s(value, text) : NULL);
+  return isfinite(value) ? json_object_new_double_s(value, text) : NULL;
+}
+
+void json_set_number(json_object *object, const char *key, double value) {
+  json_set(object, key, json_new_number(value));
 }
 
 json_object *json_add_array(json_object *object, const char *key) {

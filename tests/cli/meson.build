@@ -5,9 +5,14 @@ localised = executable(
   objects: riffle.extract_all_objects(recursive: false),
   dependencies: [commands, engine],
 )
+cure_subject = executable('cure-subject', 'cure-subject.c', dependencies: [gio, opencl])
+wrong_cure = shared_library('wrong-cure', 'wrong-cure.c', dependencies: loader_layer, gnu_symbol_visibility: 'hidden')
 test_environment += {
+  'RIFFLE_CURE_SUBJECT': cure_subject.full_path(),
+  'RIFFLE_DIGEST_LAYER': digest_layer.full_path(),
   'RIFFLE_GATE': gate.full_path(),
   'RIFFLE_LOCALISED': localised.full_path(),
+  'RIFFLE_WRONG_CURE': wrong_cure.full_path(),
 }
 
 foreach name : ['reports', 'samples']
@@ -33,6 +38,7 @@ foreach name : [
 ]
   tests += {'name': 'cli-' + name, 'script': files(name + '.sh'), 'depends': [gate, localised, simcard]}
 endforeach
+tests += {'name': 'cli-cure', 'script': files('cure.sh'), 'depends': [cure_subject, simcard, wrong_cure]}
 if mpi.found()
   mpi_spied = executable(
     'riffle-mpi-spied',

@@ -5,8 +5,6 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 /* Each transfer looks through the list, so it is kept short. */
 #define MAX_LISTED 1024
@@ -106,16 +104,9 @@ static gboolean overlap(const HostBox *one, const HostBox *other) {
   return first < other_first + host_box_get_span(other) && other_first < first + host_box_get_span(one);
 }
 
-/* A faulty program may free a read's memory without ever waiting for it, and must not crash for being traced. */
-static gboolean is_mapped(const HostBox *box) {
-  DEFER_CANCELLATION();
-  guintptr into_page = (guintptr)box->first % (guintptr)sysconf(_SC_PAGESIZE);
-  return msync((void *)(box->first - into_page), into_page + host_box_get_span(box), MS_ASYNC) == 0;
-}
-
 /* Hold `hashing` for these three. */
 static void settle(Arrival *arrival, HashOccasion occasion) {
-  if (occasion != HASH_NOT_NOW && arrival->is_wanted && is_mapped(&arrival->box))
+  if (occasion != HASH_NOT_NOW && arrival->is_wanted && host_box_is_mapped(&arrival->box))
     arrival->content = occasion == HASH_IN_CALL ? contents_hash(&arrival->box) : hash_box(&arrival->box);
   TAILQ_REMOVE(&arrivals, arrival, link);
   arrival->is_listed = FALSE;

@@ -22,6 +22,10 @@ static inline gsize host_box_get_bytes(const HostBox *box) {
 
 /* From its first byte to its last. */
 gsize host_box_get_span(const HostBox *box);
+/* Whether they share a byte. Rows that only interleave do not. It takes a step for each row of the first. */
+gboolean host_boxes_overlap(const HostBox *box, const HostBox *other);
+/* A faulty program may free a read's memory without ever waiting for it, and must not crash for being watched. */
+gboolean host_box_is_mapped(const HostBox *box);
 
 /* The same for the same bytes, however they are cut into rows. */
 guint64 hash_box(const HostBox *box);
