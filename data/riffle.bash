@@ -23,7 +23,7 @@ _riffle_words() {
 }
 
 _riffle() {
-  local command=("${1/#\~\//$HOME/}") current=$2 option=$3 word
+  local command=("${1/#\~\//$HOME/}") current=$2 option=$3 listed="" word
   # Bash splits --metric=l2 at the sign.
   [[ $option == = ]] && option=${COMP_WORDS[COMP_CWORD - 2]}
   [[ $current == = ]] && current=
@@ -31,7 +31,9 @@ _riffle() {
     [[ $word == -- ]] && return
   done
   [[ $1 != *-workbench ]] && ((COMP_CWORD > 1)) && command+=("${COMP_WORDS[1]}")
-  mapfile -t COMPREPLY < <(compgen -W "$(_riffle_words "$option" "$current" "${command[@]}")" -- "$current")
+  # In a list, only the name after the last comma is completed.
+  [[ $option == --only && $current == *,* ]] && listed=${current%,*},
+  mapfile -t COMPREPLY < <(compgen -P "$listed" -W "$(_riffle_words "$option" "$current" "${command[@]}")" -- "${current#"$listed"}")
 }
 
 complete -o default -F _riffle riffle riffle-mpi riffle-workbench

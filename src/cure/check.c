@@ -118,7 +118,6 @@ static gboolean run_first(Check *check, GError **error) {
   note_time(check, report->plain_seconds, &check->first);
   note_coverage(report, &check->first, TRUE);
   report->exit_code = check->first.exit_code;
-  report->compared_bytes = report->coverage.compared_bytes;
   return TRUE;
 }
 

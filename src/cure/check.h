@@ -16,7 +16,6 @@ typedef struct {
   GArray *plain_seconds, *cured_seconds; /* of double: each run's wall time, less the time spent hashing */
   double hashing_seconds;                /* of an average run */
   int exit_code;                         /* of the first plain run */
-  guint64 compared_bytes;                /* that came back from devices in that run */
   char *difference;                      /* a sentence about the first one, or NULL */
   guint differing_cured_runs;
   gboolean varies_when_cleared; /* only the plain run with cleared buffers showed that the program varies */

@@ -163,7 +163,7 @@ test_bad_usage_runs_nothing() {
   exits 125 'same.json' riffle cure --report same.json -o same.json -- touch ran
   exits 125 'nowhere/report.json' riffle cure --check --report nowhere/report.json -- touch ran
   exits 127 'cannot find the program no-such-program' "${check[@]}" -- no-such-program
-  assert_equal "$(ls -A . tmp | xargs)" '.: errors tmp tmp:'
+  assert_equal "$(find . -type f)" ./errors
 }
 
 test_a_missing_layer_is_named() {

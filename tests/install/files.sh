@@ -93,6 +93,7 @@ test_the_man_page_has_every_choice() {
   {
     tab riffle ''
     tab riffle bench ''
+    tab riffle cure --only '' | grep .
     for option in metric transfer readback update kernel format type; do
       tab riffle match "--$option" '' | grep .
     done
@@ -122,9 +123,33 @@ test_words_are_completed() {
   completes 'memory match' bench --quick m
   completes 'pageable pinned persistent' match --transfer p
   completes tanimoto match --metric = t
+  completes 'batch builds' cure --only b
+  completes stage,pool cure --only stage,p
+  completes '--repeat --report' cure --re
   completes '' match --self h
   completes '' bench --device m
   completes '' trace -o trace.json -- program --
+}
+
+# Copies riffle and the layers to where `meson install` would put them, under the folder root.
+install_layers() {
+  local built place
+  /usr/bin/python3 -c 'import json, sys
+for pair in json.load(sys.stdin).items(): print(*pair, sep="\t")' <"$RIFFLE_BUILD/meson-info/intro-installed.json" |
+    grep -E '(/bin/riffle|/riffle/lib[a-z-]+\.so)$' |
+    while IFS=$'\t' read -r built place; do install -D "$built" "root$place"; done
+}
+
+# A check with a trace loads all three.
+test_an_installed_program_finds_its_layers() {
+  install_layers
+  "$(find root -type f -name riffle)" cure --check --repeat 1 -o trace.json -- \
+    sh -c 'printenv OPENCL_LAYERS >>layers; riffle devices'
+  grep 'exit codes were compared. They were the same' errors
+  grep -q clGetDeviceIDs trace.json
+  tr : '\n' <layers | sort -u >loaded
+  find "$(pwd -P)/root" -name '*.so' | sort | diff - loaded
+  assert_equal "$(wc -l <loaded)" 3
 }
 
 needs_validator() {
