@@ -2,7 +2,7 @@
  * it. The driver gains what PoCL lacks: release callbacks, and builds that end later. */
 #pragma once
 
-#include "cure/layer/builds.h"
+#include "cure/layer/builds/builds.h"
 
 #include <stdatomic.h>
 

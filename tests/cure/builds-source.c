@@ -1,5 +1,5 @@
 /* Which sources and options the cure `builds` takes to be self-contained. */
-#include "cure/layer/builds-source.h"
+#include "cure/layer/builds/source.h"
 
 #include <string.h>
 

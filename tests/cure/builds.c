@@ -1,7 +1,7 @@
 /* Each case makes the same calls with and without the cure `builds`, and writes down every answer. The two must agree.
  */
 #include "builds-driver.h"
-#include "cure/layer/builds-store.h"
+#include "cure/layer/builds/store.h"
 #include "harness.h"
 
 #include <string.h>

@@ -1,14 +1,14 @@
-builds_folder = '../../src/cure/layer'
-tests += {'name': 'cure-builds-source', 'sources': files('builds-source.c', builds_folder / 'builds-source.c')}
+builds_folder = '../../src/cure/layer/builds'
+tests += {'name': 'cure-builds-source', 'sources': files('builds-source.c', builds_folder / 'source.c')}
 tests += {
   'name': 'cure-builds',
   'sources': files(
     '../../src/layer/table.c',
     'builds-driver.c',
     'builds.c',
-    builds_folder / 'builds-kernels.c',
-    builds_folder / 'builds-source.c',
-    builds_folder / 'builds-store.c',
+    builds_folder / 'kernels.c',
+    builds_folder / 'source.c',
+    builds_folder / 'store.c',
     builds_folder / 'builds.c',
   ),
 }

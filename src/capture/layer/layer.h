@@ -2,13 +2,8 @@
 #pragma once
 
 #include "layer/entry.h"
+#include "layer/lock.h"
 #include "trace/record.h"
-
-/* Guards the log and every table. It is never held across a call to the driver, which may call the program back. */
-void layer_lock(void);
-void layer_unlock(void);
-/* Whether the lock comes free by then. */
-gboolean layer_can_lock(const struct timespec *deadline);
 
 /* Stamps the start of a call, and gives it an id and a stack. Every call that is begun must be stamped as returned,
  * even one that is not logged, or the trace will say that it never did. */

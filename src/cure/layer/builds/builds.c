@@ -1,6 +1,6 @@
 /* The entries for programs. */
-#include "cure/layer/builds-source.h"
-#include "cure/layer/builds-store.h"
+#include "cure/layer/builds/source.h"
+#include "cure/layer/builds/store.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The programs that the cure `builds` follows, and the driver's objects behind them. Any thread may call these. */
 #pragma once
 
-#include "cure/layer/builds.h"
+#include "cure/layer/builds/builds.h"
 #include "layer/table.h"
 #include "support/units.h"
 

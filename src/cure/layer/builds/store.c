@@ -1,4 +1,4 @@
-#include "cure/layer/builds-store.h"
+#include "cure/layer/builds/store.h"
 
 #include <stdlib.h>
 #include <string.h>

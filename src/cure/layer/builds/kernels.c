@@ -1,5 +1,5 @@
 /* A kernel may have been made in another program's object. It still names its own program, and keeps that alive. */
-#include "cure/layer/builds-store.h"
+#include "cure/layer/builds/store.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "cure/layer/builds-source.h"
+#include "cure/layer/builds/source.h"
 
 #include <stdlib.h>
 #include <string.h>
