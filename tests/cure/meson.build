@@ -12,3 +12,4 @@ tests += {
     builds_folder / 'builds.c',
   ),
 }
+subdir('random')
