@@ -5,6 +5,8 @@
 
 /* A first run that takes this much longer than every later one is taken to have filled the driver's caches. */
 #define COLD_RATIO 1.1
+/* A spread whose ends are this many times apart tells the user little. */
+#define WIDE_SPREAD 2
 
 static const char *plural(guint64 count) {
   return count == 1 ? "" : "s";
@@ -77,12 +79,12 @@ char *check_report_dup_verdict(const CheckReport *report) {
   }
 }
 
-static GArray *dup_warm_times(const GArray *seconds) {
+static GArray *dup_warm_times(const GArray *seconds, guint fewest_kept) {
   GArray *warm = g_array_copy((GArray *)seconds);
   double slowest_later = 0;
   for (guint i = 1; i < seconds->len; i++)
     slowest_later = MAX(slowest_later, g_array_index(seconds, double, i));
-  if (seconds->len > 1 && g_array_index(seconds, double, 0) > COLD_RATIO * slowest_later)
+  if (seconds->len > fewest_kept && g_array_index(seconds, double, 0) > COLD_RATIO * slowest_later)
     g_array_remove_index(warm, 0);
   return warm;
 }
@@ -97,8 +99,9 @@ static void allow_for_hashing(CheckGain *gain, double hashing_seconds) {
 }
 
 CheckGain check_report_get_gain(const CheckReport *report) {
-  g_autoptr(GArray) plain = dup_warm_times(report->plain_seconds);
-  g_autoptr(GArray) cured = dup_warm_times(report->cured_seconds);
+  /* The first plain run meets the coldest caches. One side must keep two runs, or there is no spread. */
+  g_autoptr(GArray) plain = dup_warm_times(report->plain_seconds, 1);
+  g_autoptr(GArray) cured = dup_warm_times(report->cured_seconds, 2);
   TimeChange change = time_change_of_passes(plain, cured);
   CheckGain gain = {.plain_seconds = change.before_seconds,
                     .cured_seconds = change.after_seconds,
@@ -119,17 +122,29 @@ static ShortText ratio_text(double ratio) {
   return text;
 }
 
+static gboolean has_any_cure_acted(const CureTotals *totals) {
+  for (CureId id = 0; id < CURE_COUNT; id++) {
+    if (totals->cures[id].count > 0)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 char *check_report_dup_gain(const CheckReport *report) {
   CheckGain gain = check_report_get_gain(report);
   GString *text = g_string_new(NULL);
   g_string_printf(text, "%s times as fast", ratio_text(gain.ratio).text);
+  if (gain.has_spread)
+    g_string_append_printf(text, " (%s to %s)", ratio_text(gain.least).text, ratio_text(gain.most).text);
   if (!gain.has_spread)
     g_string_append(text, ", from one run each way, which cannot tell a gain from noise or a cold start");
-  else
-    g_string_append_printf(text, " (%s to %s)", ratio_text(gain.least).text, ratio_text(gain.most).text);
-  if (gain.has_spread && gain.least <= 1 && gain.most >= 1)
-    g_string_append(text, ", which is within the noise");
-  else if (gain.has_spread && gain.most < 1)
+  else if (gain.most < 1)
     g_string_append(text, ", which is slower");
+  else if (gain.least <= 1)
+    g_string_append(text, ", which is within the noise");
+  if (!has_any_cure_acted(&report->totals))
+    g_string_append(text, "; no cure acted");
+  else if (gain.most > WIDE_SPREAD * gain.least)
+    g_string_append(text, "; more runs would narrow the spread");
   return g_string_free(text, FALSE);
 }

@@ -38,6 +38,7 @@ foreach name : [
 ]
   tests += {'name': 'cli-' + name, 'script': files(name + '.sh'), 'depends': [gate, localised, simcard]}
 endforeach
+tests += {'name': 'cli-cure-gain', 'sources': files('cure-gain.c'), 'dependencies': [commands]}
 tests += {'name': 'cli-cure', 'script': files('cure.sh'), 'depends': [cure_subject, simcard, wrong_cure]}
 if mpi.found()
   mpi_spied = executable(
