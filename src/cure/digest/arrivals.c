@@ -106,8 +106,8 @@ void arrivals_give_up_all(void) {
 void arrivals_stop_following(void) {
   layer_lock();
   has_stopped = TRUE;
-  arrivals_give_up_all();
   layer_unlock();
+  arrivals_give_up_all();
 }
 
 /* One walk through the list, and what the program is about to be told. */

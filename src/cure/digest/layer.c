@@ -1,4 +1,4 @@
-/* Sets the layer up, and holds its lock. */
+/* Sets the layer up. */
 #include "cure/digest/layer.h"
 
 #include "cure/digest/arrivals.h"
@@ -7,17 +7,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-/* A signal handler may exit, and so release the program's objects, on a thread that holds the lock. */
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-
-void layer_lock(void) {
-  pthread_mutex_lock(&lock);
-}
-
-void layer_unlock(void) {
-  pthread_mutex_unlock(&lock);
-}
 
 /* Calls to these bypass the layer. They bring bytes to the host, and may wait for other commands too. */
 static gboolean is_unseen_transfer(const char *name) {
@@ -50,9 +39,9 @@ static void *get_platform_extension(cl_platform_id platform, const char *name) {
 
 /* The parent's block and commands are not the child's to write or finish. */
 static void start_afresh_in_child(void) {
-  lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
   log_forget();
   arrivals_forget();
+  layer_unlock();
 }
 
 static gboolean is_wanted(void) {

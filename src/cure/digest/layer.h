@@ -4,14 +4,11 @@
 #pragma once
 
 #include "layer/entry.h"
+#include "layer/lock.h"
 
 /* The last parameters of every command, and the arguments that pass them on. */
 #define ORDER_PARAMETERS cl_uint wait_count, const cl_event *waits, cl_event *event
 #define ORDER_ARGUMENTS wait_count, waits, event
-
-/* Guards the log and every table. It is never held across a call to the driver, which may call the program back. */
-void layer_lock(void);
-void layer_unlock(void);
 
 void reads_install(cl_icd_dispatch *table);
 void waits_install(cl_icd_dispatch *table);
