@@ -12,4 +12,5 @@ tests += {
     builds_folder / 'builds.c',
   ),
 }
+tests += {'name': 'cure-defaults', 'sources': files('defaults.c'), 'dependencies': [card_context]}
 subdir('random')

@@ -1,0 +1,251 @@
+/* Where stage, pool and batch act with their default settings, where they stand aside, and what they may hold. The
+ * simulated card fails any test that breaks a rule or leaves an object behind. */
+#include "card-context.h"
+
+#include "cure/cures.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* It is no multiple of a slot, so the last piece is short. */
+#define LARGE (STAGE_START_BYTES + 4321)
+#define WRITES 3000
+#define WRITE_BYTES 100
+
+static CureTally *tally;
+
+static guint64 count_of(CureId cure) {
+  return tally->cures[cure].count;
+}
+
+static guint64 asides_of(CureId cure, AsideReason reason) {
+  return tally->cures[cure].asides[reason];
+}
+
+static guint8 *new_pattern(gsize bytes, guint seed) {
+  guint8 *pattern = g_malloc(bytes);
+  for (gsize i = 0; i < bytes; i++)
+    pattern[i] = (guint8)((i + seed) * 2654435761U >> 17);
+  return pattern;
+}
+
+static void assert_holds(cl_mem buffer, const guint8 *expected, gsize bytes) {
+  g_autofree guint8 *found = g_malloc0(bytes);
+  assert_cl(clEnqueueReadBuffer(card.other_queue, buffer, CL_TRUE, 0, bytes, found, 0, NULL, NULL));
+  g_assert_true(memcmp(found, expected, bytes) == 0);
+}
+
+static void assert_command_type(cl_event event, cl_command_type expected) {
+  cl_command_type type = 0;
+  assert_cl(clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL));
+  g_assert_cmphex(type, ==, expected);
+}
+
+static void assert_stamps_in_order(cl_event event) {
+  cl_ulong earlier = 0;
+  for (cl_profiling_info name = CL_PROFILING_COMMAND_QUEUED; name <= CL_PROFILING_COMMAND_END; name++) {
+    cl_ulong stamp = 0;
+    assert_cl(clGetEventProfilingInfo(event, name, sizeof stamp, &stamp, NULL));
+    g_assert_cmpuint(stamp, >=, earlier);
+    earlier = stamp;
+  }
+}
+
+static void test_stage_keeps_events(void) {
+  g_autofree guint8 *sent = new_pattern(LARGE, 1);
+  cl_mem buffer = card_context_buffer(CL_MEM_READ_WRITE, LARGE, NULL);
+  for (cl_bool blocking = CL_FALSE; blocking <= CL_TRUE; blocking++) {
+    g_autofree guint8 *received = g_malloc0(LARGE);
+    cl_event write = NULL, read = NULL;
+    assert_cl(clEnqueueWriteBuffer(card.queue, buffer, blocking, 0, LARGE, sent, 0, NULL, &write));
+    assert_cl(clEnqueueReadBuffer(card.queue, buffer, blocking, 0, LARGE, received, 0, NULL, &read));
+    assert_cl(clWaitForEvents(1, &read));
+    g_assert_true(memcmp(received, sent, LARGE) == 0);
+    assert_command_type(write, CL_COMMAND_WRITE_BUFFER);
+    assert_command_type(read, CL_COMMAND_READ_BUFFER);
+    assert_stamps_in_order(write);
+    assert_stamps_in_order(read);
+    assert_cl(clReleaseEvent(write));
+    assert_cl(clReleaseEvent(read));
+  }
+  g_assert_cmpuint(count_of(CURE_STAGE), ==, 4);
+  g_assert_cmpuint(simcard_state().pinned_bytes, <=, 17 * MIB);
+}
+
+static void test_stage_fills_new_buffers(void) {
+  g_autofree guint8 *sent = new_pattern(LARGE, 2);
+  cl_mem buffer = card_context_buffer(CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, LARGE, sent);
+  g_assert_cmpuint(count_of(CURE_STAGE), ==, 1);
+  cl_mem_flags flags = 0;
+  assert_cl(clGetMemObjectInfo(buffer, CL_MEM_FLAGS, sizeof flags, &flags, NULL));
+  g_assert_cmphex(flags, ==, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR);
+  assert_holds(buffer, sent, LARGE);
+}
+
+static void test_stage_stands_aside(void) {
+  g_autofree guint8 *sent = new_pattern(LARGE, 3);
+  cl_mem buffer = card_context_buffer(CL_MEM_READ_WRITE, LARGE, NULL);
+  assert_cl(clEnqueueWriteBuffer(card.queue, buffer, CL_TRUE, 0, STAGE_MIN_BYTES, sent, 0, NULL, NULL));
+  g_assert_cmpuint(asides_of(CURE_STAGE, ASIDE_TOO_FEW), ==, 1);
+  g_assert_cmpuint(simcard_state().pinned_bytes, ==, 0);
+
+  cl_mem pinned = card_context_buffer(CL_MEM_ALLOC_HOST_PTR, LARGE, NULL);
+  guint8 *mapped = card_context_map(pinned, CL_MAP_WRITE, LARGE);
+  assert_cl(clEnqueueWriteBuffer(card.queue, buffer, CL_TRUE, 0, LARGE, mapped, 0, NULL, NULL));
+  card_context_unmap(pinned, mapped);
+  g_assert_cmpuint(asides_of(CURE_STAGE, ASIDE_ALREADY_PINNED), ==, 1);
+
+  /* The source is read only once the user event is set, so the last change to it must arrive. */
+  cl_event gate = clCreateUserEvent(card.context, NULL);
+  assert_cl(clEnqueueWriteBuffer(card.queue, buffer, CL_FALSE, 0, LARGE, sent, 1, &gate, NULL));
+  sent[0]++;
+  assert_cl(clSetUserEventStatus(gate, CL_COMPLETE));
+  assert_cl(clFinish(card.queue));
+  assert_cl(clReleaseEvent(gate));
+  g_assert_cmpuint(asides_of(CURE_STAGE, ASIDE_USER_EVENT), ==, 1);
+  g_assert_cmpuint(count_of(CURE_STAGE), ==, 0);
+  assert_holds(buffer, sent, LARGE);
+}
+
+static void CL_CALLBACK count_destruction(cl_mem buffer, void *count) {
+  g_atomic_int_inc((int *)count);
+}
+
+static cl_mem new_used_buffer(gsize bytes) {
+  const guint8 value = 7;
+  cl_mem buffer = clCreateBuffer(card.context, CL_MEM_READ_WRITE, bytes, NULL, NULL);
+  assert_cl(clEnqueueFillBuffer(card.queue, buffer, &value, 1, 0, bytes, 0, NULL, NULL));
+  assert_cl(clFinish(card.queue));
+  return buffer;
+}
+
+/* The pool never waits for a buffer to be cleared, so it takes some turns before one is ready. */
+static void test_pool_gives_cleared_buffers(void) {
+  g_autofree guint8 *zeros = g_malloc0(POOL_MIN_BYTES);
+  cl_mem buffer = NULL;
+  while (!buffer) {
+    assert_cl(clReleaseMemObject(new_used_buffer(POOL_MIN_BYTES)));
+    guint64 reused = count_of(CURE_POOL);
+    buffer = clCreateBuffer(card.context, CL_MEM_READ_WRITE, POOL_MIN_BYTES, NULL, NULL);
+    if (count_of(CURE_POOL) == reused)
+      g_clear_pointer(&buffer, clReleaseMemObject);
+  }
+  assert_holds(buffer, zeros, POOL_MIN_BYTES);
+  assert_cl(clReleaseMemObject(buffer));
+}
+
+static void test_pool_keeps_to_its_share(void) {
+  for (int turn = 0; turn < 3; turn++) {
+    cl_mem buffers[24];
+    for (gsize i = 0; i < G_N_ELEMENTS(buffers); i++)
+      buffers[i] = new_used_buffer(MIB);
+    for (gsize i = 0; i < G_N_ELEMENTS(buffers); i++)
+      assert_cl(clReleaseMemObject(buffers[i]));
+  }
+  g_assert_cmpuint(simcard_state().live[SIMCARD_BUFFER], >, 0);
+  g_assert_cmpuint(simcard_state().device_bytes_peak, <=, (24 + 64 / 8) * MIB);
+}
+
+static void test_pool_leaves_watched_buffers(void) {
+  int destroyed = 0;
+  for (int turn = 0; turn < 8; turn++) {
+    cl_mem buffer = new_used_buffer(POOL_MIN_BYTES);
+    assert_cl(clSetMemObjectDestructorCallback(buffer, count_destruction, &destroyed));
+    assert_cl(clReleaseMemObject(buffer));
+  }
+  while (g_atomic_int_get(&destroyed) < 8)
+    g_thread_yield();
+  g_assert_cmpuint(asides_of(CURE_POOL, ASIDE_KIND_OF_MEMORY), ==, 8);
+}
+
+/* The writes overlap here and there, their source changes at once, and another queue reads the outcome. */
+static void write_many(cl_mem_flags flags) {
+  g_autofree guint8 *expected = new_pattern(MIB, 4);
+  cl_mem buffer = card_context_buffer(flags | CL_MEM_COPY_HOST_PTR, MIB, expected);
+  guint8 source[WRITE_BYTES];
+  for (guint i = 0; i < WRITES; i++) {
+    gsize offset = g_test_rand_int_range(0, MIB - WRITE_BYTES);
+    memset(source, (int)i, sizeof source);
+    memcpy(expected + offset, source, sizeof source);
+    assert_cl(clEnqueueWriteBuffer(card.queue, buffer, CL_TRUE, offset, sizeof source, source, 0, NULL, NULL));
+  }
+  g_assert_cmpuint(count_of(CURE_BATCH), ==, WRITES - BATCH_START_WRITES);
+  assert_holds(buffer, expected, MIB);
+}
+
+static void test_batch_scatters(void) {
+  write_many(CL_MEM_READ_WRITE);
+  g_assert_cmpuint(simcard_state().live[SIMCARD_KERNEL], ==, 1);
+  g_assert_cmpuint(simcard_state().calls, <, WRITES / 10);
+}
+
+static void test_batch_writes_read_only_buffers(void) {
+  write_many(CL_MEM_READ_ONLY);
+  g_assert_cmpuint(simcard_state().live[SIMCARD_KERNEL], ==, 0);
+}
+
+static void test_batch_passes_bad_writes_on(void) {
+  const guint8 value = 1;
+  cl_mem buffer = card_context_buffer(CL_MEM_READ_WRITE, SMALL, NULL);
+  for (gsize offset = 0; offset < SMALL; offset++)
+    assert_cl(clEnqueueWriteBuffer(card.queue, buffer, CL_TRUE, offset, 1, &value, 0, NULL, NULL));
+  g_assert_cmpint(clEnqueueWriteBuffer(card.queue, buffer, CL_TRUE, SMALL, 1, &value, 0, NULL, NULL), ==,
+                  CL_INVALID_VALUE);
+  g_assert_cmpuint(count_of(CURE_BATCH), ==, SMALL - BATCH_START_WRITES);
+  assert_buffer(buffer, value);
+}
+
+/* The first call loads the layer, which makes the file. */
+static void map_tally(void) {
+  cl_uint platform_count = 0;
+  assert_cl(clGetPlatformIDs(0, NULL, &platform_count));
+  g_autoptr(GDir) folder = g_dir_open(".", 0, NULL);
+  const char *name = NULL;
+  while ((name = g_dir_read_name(folder)) && !g_str_has_prefix(name, CURE_TALLY_PREFIX))
+    continue;
+  g_assert_nonnull(name);
+  int file = open(name, O_RDWR | O_CLOEXEC);
+  tally = mmap(NULL, sizeof *tally, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  g_assert_true(tally != MAP_FAILED);
+  close(file);
+}
+
+typedef struct {
+  const char *path, *card_settings;
+  void (*test)(void);
+} Case;
+
+static void run_case(const void *data) {
+  const Case *it = data;
+  if (g_str_has_prefix(it->path, "/cure/stage") && g_get_num_processors() == 1) {
+    g_test_skip("stage needs a second core");
+    return;
+  }
+  memset(tally, 0, sizeof *tally);
+  card_context_open(it->card_settings);
+  it->test();
+  card_context_close();
+}
+
+int main(int argc, char **argv) {
+  static const Case cases[] = {
+      {"/cure/stage/keeps-events", "pose=nvidia", test_stage_keeps_events},
+      {"/cure/stage/fills-new-buffers", "pose=amd", test_stage_fills_new_buffers},
+      {"/cure/stage/stands-aside", "", test_stage_stands_aside},
+      {"/cure/pool/gives-cleared-buffers", "", test_pool_gives_cleared_buffers},
+      {"/cure/pool/keeps-to-its-share", "memory=64M", test_pool_keeps_to_its_share},
+      {"/cure/pool/leaves-watched-buffers", "", test_pool_leaves_watched_buffers},
+      {"/cure/batch/scatters", "", test_batch_scatters},
+      {"/cure/batch/writes-read-only-buffers", "", test_batch_writes_read_only_buffers},
+      {"/cure/batch/passes-bad-writes-on", "bad_calls=1", test_batch_passes_bad_writes_on},
+  };
+  g_autofree char *layers = g_strjoin(":", g_getenv("RIFFLE_SIMCARD"), g_getenv("RIFFLE_CURE_LAYER"), NULL);
+  g_setenv("OPENCL_LAYERS", layers, TRUE);
+  g_setenv(CURE_FOLDER_VARIABLE, ".", TRUE);
+  harness_init(&argc, &argv);
+  map_tally();
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+    g_test_add_data_func(cases[i].path, &cases[i], run_case);
+  return harness_run();
+}
