@@ -50,6 +50,7 @@ static void enter(Command *command, CuredQueue *queue) {
   command->number = ++last_number;
   command->began_alone = queue->open_calls == 0;
   command->found_idle = command->began_alone && queue_is_idle(queue);
+  queue->was_found_idle = command->found_idle;
   queue->users++;
   queue->open_calls++;
   queue->last_command = command->number;

@@ -38,12 +38,12 @@ void batch_end_run(CuredQueue *queue) {
   queue->small_writes = 0;
 }
 
-/* Behind another queue's kernel, ours might wait long. */
+/* Behind another queue's kernel, ours might wait long. The call that ends the batch has enqueued nothing yet. */
 static gboolean suits_kernel(const CuredQueue *held) {
   layer_lock();
   gboolean suits = held->device.is_alone && !device_is_crowded(&held->device, settings.batch);
   for (const CuredQueue *queue = NULL; suits && (queue = queue_next_in(held->device.context, queue));)
-    suits = queue == held || queue_is_idle(queue) || settings.eager;
+    suits = queue_is_idle(queue) || (queue->open_calls == 1 && queue->was_found_idle) || settings.eager;
   layer_unlock();
   return suits && (!held->device.shares_memory || settings.eager);
 }

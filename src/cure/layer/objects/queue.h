@@ -26,6 +26,7 @@ typedef struct CuredQueue {
 
   guint open_calls;         /* that threads are inside now */
   guint64 last_command;     /* that has begun */
+  gboolean was_found_idle;  /* by that command */
   guint64 finished_through; /* its commands up to this number are complete */
   guint64 held_by;          /* the command whose work is going on outside the queue, or 0; see command.h */
   Gate *gates;
