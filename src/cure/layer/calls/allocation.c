@@ -44,7 +44,8 @@ static cl_mem take_or_create(CuredMemory *buffer, void *host, cl_int *status_out
 
 /* The driver makes a buffer without contents, which the ring then fills. */
 static cl_mem create_staged(const CuredMemory *wanted, void *host) {
-  Ring *ring = stage_prepare_upload(wanted, host);
+  /* Given no flag at all, some drivers report CL_MEM_READ_WRITE, and the program would see that. */
+  Ring *ring = wanted->flags == CL_MEM_COPY_HOST_PTR ? NULL : stage_prepare_upload(wanted, host);
   if (!ring)
     return NULL;
   CuredMemory empty = *wanted;
