@@ -19,7 +19,7 @@ typedef struct {
   SimcardState state;
   gboolean lost;          /* it has failed for good */
   guint pending, running; /* commands */
-  guint abandoned_mappings;
+  guint abandoned_mappings, unset_user_events;
   gint64 link_free_at[MAX_DEVICES][DIRECTIONS];
 } Card;
 

@@ -83,8 +83,10 @@ static gboolean is_map_or_unmap(const SimCommand *command) {
 cl_int command_use(SimCommand *command, SimBuffer *buffer, gboolean writes) {
   if (buffer->context != command->context)
     return bad_call(CL_INVALID_CONTEXT, "the buffer belongs to another context");
-  /* A command with a wait list may yet be ordered after the unmap, so it is judged only when it runs. */
-  if (!is_map_or_unmap(command) && command->waits->len == 0 && mappings_forbid(buffer, MAPPING_OPEN, writes))
+  /* A wait list may yet order the command after the unmap, and a user event may hold the map back until the command has
+   * ended. Such a command is judged only when it runs. */
+  gboolean is_judged_now = command->waits->len == 0 && card.unset_user_events == 0;
+  if (!is_map_or_unmap(command) && is_judged_now && mappings_forbid(buffer, MAPPING_OPEN, writes))
     return violation(CL_INVALID_OPERATION, "the buffer is mapped");
   TRY(buffer_charge(buffer->whole, command->queue->device_index, is_map(command)));
   Use use = {object_ref(buffer), writes};

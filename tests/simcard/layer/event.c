@@ -113,6 +113,7 @@ static cl_int set_callback(cl_event event, cl_int status, EventCallback function
 static void user_event_released(void *object) {
   SimCommand *command = object;
   gboolean awaited = command->object.refs > 1 || command->callbacks->len > 0;
+  card.unset_user_events -= command->status == CL_SUBMITTED;
   if (command->status != CL_SUBMITTED || !awaited)
     return;
   if (!card.lost)
@@ -129,6 +130,7 @@ static cl_event create_user_event(cl_context handle, cl_int *status) {
   SimCommand *command = command_new(context, CL_COMMAND_USER);
   command->status = CL_SUBMITTED;
   command->object.released = user_event_released;
+  card.unset_user_events++;
   return created(object_publish(command, NULL), CL_SUCCESS, status);
 }
 
@@ -146,8 +148,10 @@ static cl_int set_user_status(cl_event event, cl_int status) {
     return bad_call(CL_INVALID_OPERATION, "a user event can be set only once");
   g_autoptr(SimCommand) command = object_ref(found);
   command->unconfirmed = fault != CL_SUCCESS;
-  if (command->status == CL_SUBMITTED)
+  if (command->status == CL_SUBMITTED) {
+    card.unset_user_events--;
     command_end(command, status);
+  }
   command_notify(command);
   return fault;
 }
