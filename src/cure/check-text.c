@@ -31,7 +31,11 @@ static void append_gaps(GString *text, const DigestTotals *coverage) {
 static char *dup_sameness(const CheckReport *report) {
   const DigestTotals *coverage = &report->coverage;
   GString *text = g_string_new(NULL);
-  if (coverage->compared_bytes > 0)
+  if (report->outcome == CHECK_NO_OPENCL)
+    g_string_assign(
+        text,
+        "No run used OpenCL through Riffle's layers, so nothing was cured, and only the exit codes were compared.");
+  else if (coverage->compared_bytes > 0)
     g_string_printf(text, "The results were the same: the exit code, and %s in %s read%s from a device.",
                     size_text(coverage->compared_bytes).text, count_text(coverage->compared_transfers).text,
                     plural(coverage->compared_transfers));
@@ -57,9 +61,10 @@ static char *dup_change(const CheckReport *report) {
 }
 
 static char *dup_variation(const CheckReport *report) {
-  const char *cause = report->varies_when_cleared
-                          ? "New buffers were cleared in that run, so the program may read memory that it never wrote."
-                          : "Look for a random seed, a race, memory that is read before it is written, or a file that "
+  const char *cause = report->varies_when_marked
+                          ? "Riffle filled new buffers in that run, so the program may read memory that it never wrote."
+                          : "Look for a random seed, threads or work-items that race, memory that is read before it is "
+                            "written, or a file that "
                             "an earlier run left.";
   return g_strdup_printf("The program varies by itself, without the cures, so they cannot be judged. %s %s",
                          report->difference, cause);
@@ -71,9 +76,6 @@ char *check_report_dup_verdict(const CheckReport *report) {
     return dup_change(report);
   case CHECK_VARIES:
     return dup_variation(report);
-  case CHECK_NO_OPENCL:
-    return g_strdup("No run used OpenCL through Riffle's layers, so nothing was cured, and only the exit codes were "
-                    "compared.");
   default:
     return dup_sameness(report);
   }

@@ -7,7 +7,7 @@ static const LayerFile digest_layer_file = {.file = "libriffle-digest.so", .sour
 typedef enum {
   RUN_PLAIN,
   RUN_CURED,
-  RUN_CLEARED, /* plain, but every new buffer holds zeros. It is not timed */
+  RUN_MARKED, /* plain, but every new buffer is filled with a mark. It is not timed */
 } RunKind;
 
 typedef struct {
@@ -46,7 +46,7 @@ static gboolean add_layers(const Check *check, LayeredRun *run, RunKind kind, co
   environment_remove_layer(&run->environment, &cure_layer_file);
   if (kind == RUN_CURED && !cure_add_layer(run, check->spec->program.cures, error))
     return FALSE;
-  environment_set(&run->environment, DIGEST_CLEAR_VARIABLE, kind == RUN_CLEARED ? "1" : NULL);
+  environment_set(&run->environment, DIGEST_MARK_VARIABLE, kind == RUN_MARKED ? "1" : NULL);
   environment_set(&run->environment, DIGEST_FILE_VARIABLE, digests);
   return environment_add_layer(&run->environment, &digest_layer_file, error);
 }
@@ -135,7 +135,7 @@ static gboolean run_and_compare(Check *check, RunKind kind, GError **error) {
   } else if (kind == RUN_PLAIN) {
     note_time(check, report->plain_seconds, &run);
   } else {
-    report->varies_when_cleared = difference != NULL;
+    report->varies_when_marked = difference != NULL;
   }
   char **first_difference = kind == RUN_CURED ? &check->cured_difference : &check->plain_difference;
   if (!*first_difference)
@@ -168,11 +168,11 @@ gboolean cure_check(const CheckSpec *spec, CheckReport *report, GCancellable *ca
     if (!run_and_compare(&check, check.done % 2 == 1 ? RUN_CURED : RUN_PLAIN, error))
       return FALSE;
   }
-  /* A program that reads memory which it never wrote may find the same leftovers in every plain run, and zeros in a
-   * buffer that the pool has cleared. This run shows that, and gives any other variation one more chance to show. */
+  /* A program that reads memory which it never wrote may find the same leftovers in every plain run, and others under
+   * the cures. This run shows that, and gives any other variation one more chance to show. */
   if (check.cured_difference && !check.plain_difference) {
     check.total++;
-    if (!run_and_compare(&check, RUN_CLEARED, error))
+    if (!run_and_compare(&check, RUN_MARKED, error))
       return FALSE;
   }
   conclude(&check);

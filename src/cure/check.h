@@ -18,9 +18,9 @@ typedef struct {
   int exit_code;                         /* of the first plain run */
   char *difference;                      /* a sentence about the first one, or NULL */
   guint differing_cured_runs;
-  gboolean varies_when_cleared; /* only the plain run with cleared buffers showed that the program varies */
-  CureTotals totals;            /* of one cured run */
-  DigestTotals coverage;        /* the least that any run compared, and the most that any left out */
+  gboolean varies_when_marked; /* only the plain run with marked buffers showed that the program varies */
+  CureTotals totals;           /* of one cured run */
+  DigestTotals coverage;       /* the least that any run compared, and the most that any left out */
 } CheckReport;
 
 typedef struct {

@@ -7,8 +7,8 @@
 
 /* Names the file. Without it, the layer passes every call through. */
 #define DIGEST_FILE_VARIABLE "RIFFLE_DIGEST_FILE"
-/* If it is set, the layer fills each new buffer with zeros. */
-#define DIGEST_CLEAR_VARIABLE "RIFFLE_DIGEST_CLEAR"
+/* If it is set, the layer fills each new buffer with a mark, which shows where the program reads unwritten memory. */
+#define DIGEST_MARK_VARIABLE "RIFFLE_DIGEST_MARK"
 /* The first block holds the header. Each of the others holds digests of one process, in the order of its calls. */
 #define DIGEST_BLOCK_BYTES ((gsize)64 << 10)
 #define DIGEST_MAX_BLOCKS 4096

@@ -50,7 +50,7 @@ test_a_check_warns_first_and_takes_turns() {
 }
 
 test_a_report_keeps_the_members_of_format_1() {
-  "${check[@]}" --repeat 3 -- "$subject" read
+  "${check[@]}" --repeat 2 -- "$subject" read
   /usr/bin/python3 - "$RIFFLE_TEST_DATA/cure-report-1.json" report.json <<'PYTHON'
 import json, sys
 
@@ -107,6 +107,20 @@ test_a_program_with_a_random_seed_is_not_blamed_on_the_cures() {
   done
 }
 
+# The simulated card's new buffers hold the same leftovers in every run, and the pool's hold zeros.
+test_a_read_of_unwritten_memory_is_not_blamed_on_the_pool() {
+  export OPENCL_LAYERS=$RIFFLE_SIMCARD RIFFLE_CURE_SETTINGS=eager=1
+  exits 3 'may read memory that it never wrote' "${check[@]}" --only pool --repeat 1 -- "$subject" unwritten
+  reports 'check["outcome"] == "varies"' 'cures[0]["count"] > 0'
+}
+
+test_staged_reads_compare_equal() {
+  export OPENCL_LAYERS=$RIFFLE_SIMCARD RIFFLE_CURE_SETTINGS=eager=1,slot=1024
+  exits 0 'stage: staged' "${check[@]}" --repeat 1 -- sh -c '"$subject" callback && "$subject" threads'
+  reports 'same_results is True' 'check["compared_reads"] == 5'
+  lacks simcard: errors
+}
+
 test_threads_and_processes_may_come_in_any_order() {
   counting '"$subject" turns $run && "$subject" threads'
   exits 0 'the same' "${check[@]}" --repeat 1 -- ./program
@@ -129,6 +143,7 @@ test_a_program_that_always_fails_keeps_its_code() {
 test_a_program_without_opencl_gets_no_verdict() {
   exits 0 'true did not use OpenCL' "${check[@]}" -- true
   lacks 'as fast' errors
+  exits 1 'Every run exited with 1' "${check[@]}" -- false
   reports 'same_results is None' 'check["outcome"] == "no-opencl"'
 }
 

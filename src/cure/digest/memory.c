@@ -21,7 +21,7 @@ typedef struct Mapping {
 
 typedef cl_mem (*CreateBufferNV)(cl_context, cl_mem_flags, cl_bitfield, size_t, void *, cl_int *);
 
-static gboolean clears_buffers;
+static gboolean marks_buffers;
 static HandleTable blocks;
 static LIST_HEAD(, Mapping) mappings;
 static void *_Atomic real_create_buffer_nv;
@@ -106,8 +106,9 @@ void memory_end_mapping(const void *first) {
   free(mapping);
 }
 
-/* A buffer that cannot be cleared stays as it is, and the program meets the failure when it uses the buffer. */
-static void clear(cl_mem buffer) {
+/* Fills the buffer with ones. Leftovers are seldom that, and a program that takes them for a count or an index comes to
+ * little harm. If this fails, the program meets the failure when it uses the buffer. */
+static void mark(cl_mem buffer) {
   cl_context context = NULL;
   size_t bytes = 0, list_bytes = 0;
   next.clGetMemObjectInfo(buffer, CL_MEM_CONTEXT, sizeof context, &context, NULL);
@@ -120,14 +121,15 @@ static void clear(cl_mem buffer) {
   free(devices);
   if (!queue)
     return;
-  next.clEnqueueFillBuffer(queue, buffer, &(cl_uchar){0}, 1, 0, bytes, 0, NULL, NULL);
+  static const cl_uchar one[4] = {1};
+  next.clEnqueueFillBuffer(queue, buffer, one, bytes % sizeof one == 0 ? sizeof one : 1, 0, bytes, 0, NULL, NULL);
   next.clFinish(queue);
   next.clReleaseCommandQueue(queue);
 }
 
 static cl_mem note_buffer(cl_mem buffer, cl_mem_flags flags, const void *host) {
-  if (clears_buffers && buffer && !host)
-    clear(buffer);
+  if (marks_buffers && buffer && !host)
+    mark(buffer);
   /* A buffer over shared virtual memory is written under either name. */
   gboolean is_alias = host && memory_is_svm(host);
   if (is_alias)
@@ -211,7 +213,7 @@ static cl_int enqueue_free_svm(cl_command_queue queue, cl_uint count, void *addr
 }
 
 void memory_install(cl_icd_dispatch *table) {
-  clears_buffers = getenv(DIGEST_CLEAR_VARIABLE) != NULL;
+  marks_buffers = getenv(DIGEST_MARK_VARIABLE) != NULL;
   table->clCreateBuffer = create_buffer;
   table->clCreateBufferWithProperties = create_buffer_with_properties;
   table->clRetainMemObject = retain;
