@@ -1,6 +1,7 @@
 cure_layer_sources = files(
   '../cures.c',
   'batch/batch.c',
+  'batch/kernel.c',
   'batch/packet.c',
   'batch/scatter.c',
   'builds/builds.c',

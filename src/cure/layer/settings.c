@@ -6,13 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-CureSettings settings = {.slot = STAGE_MIN_BYTES,
-                         .threads = 8,
-                         .spin = 1000,
-                         .ahead = 3,
-                         .pool = 2 * GIB,
-                         .small = BATCH_MAX_BYTES,
-                         .batch = MIB};
+CureSettings settings = {
+    .slot = STAGE_MIN_BYTES, .threads = 12, .pool = 2 * GIB, .small = BATCH_MAX_BYTES, .batch = MIB};
 
 static const struct {
   const char *name;
@@ -22,9 +17,6 @@ static const struct {
     {.name = "eager", .value = &settings.eager, .max = 1},
     {.name = "slot", .value = &settings.slot, .min = 64, .max = 64 * MIB},
     {.name = "threads", .value = &settings.threads, .max = 64},
-    {.name = "spin", .value = &settings.spin, .max = 1000000},
-    {.name = "stream", .value = &settings.stream, .max = 1},
-    {.name = "ahead", .value = &settings.ahead, .min = 1, .max = 7},
     {.name = "pool", .value = &settings.pool, .max = 1024 * GIB},
     {.name = "small", .value = &settings.small, .min = 1, .max = MIB},
     {.name = "batch", .value = &settings.batch, .min = 64, .max = 64 * MIB},

@@ -14,9 +14,6 @@ typedef struct {
   guint64 pool;    /* the most bytes of released buffers that are kept for a device */
   guint64 small;   /* the largest write that is batched */
   guint64 batch;   /* the most bytes of writes in a batch */
-  guint64 spin;    /* the microseconds for which an idle copying thread looks for work before it sleeps */
-  guint64 stream;
-  guint64 ahead;
 } CureSettings;
 
 extern CureSettings settings;

@@ -1,5 +1,7 @@
 #include "cure/layer/transfer.h"
 
+#define MAX_PIXEL_BYTES 16
+
 cl_int transfer_enqueue(const Transfer *it, cl_command_queue queue, cl_bool blocking, ORDER_PARAMETERS) {
   if (it->kind == TRANSFER_BYTES && it->is_write)
     return next.clEnqueueWriteBuffer(queue, it->memory, blocking, it->offset, it->bytes, it->host, ORDER_ARGUMENTS);
@@ -18,6 +20,19 @@ cl_int transfer_enqueue(const Transfer *it, cl_command_queue queue, cl_bool bloc
   return next.clEnqueueReadBufferRect(queue, it->memory, blocking, it->origin, it->host_origin, it->region,
                                       it->row_pitch, it->slice_pitch, it->host_row_pitch, it->host_slice_pitch,
                                       it->host, ORDER_ARGUMENTS);
+}
+
+size_t transfer_host_span(const Transfer *it) {
+  static const size_t zeros[3];
+  if (it->kind == TRANSFER_BYTES || !it->region)
+    return it->bytes;
+  const size_t *start = it->host_origin ? it->host_origin : zeros;
+  size_t row_bytes = it->region[0] * (it->kind == TRANSFER_IMAGE ? MAX_PIXEL_BYTES : 1);
+  size_t row_pitch = MAX(it->host_row_pitch, row_bytes);
+  /* In an array of 1-D images, the slice pitch parts what the region counts as rows. */
+  size_t slice_pitch = MAX(it->host_slice_pitch, row_pitch * it->region[1]);
+  size_t slices = it->kind == TRANSFER_IMAGE && it->host_slice_pitch ? it->region[1] * it->region[2] : it->region[2];
+  return (start[2] + slices) * slice_pitch + start[1] * row_pitch + start[0];
 }
 
 static gboolean fits(size_t start, size_t length, size_t limit) {

@@ -35,6 +35,9 @@ typedef struct {
 
 cl_int transfer_enqueue(const Transfer *transfer, cl_command_queue queue, cl_bool blocking, ORDER_PARAMETERS);
 
+/* No fewer bytes than it reaches, from `host` on. */
+size_t transfer_host_span(const Transfer *transfer);
+
 /* Fails for a transfer of several layers, and for any that a driver might refuse, which must get that driver's answer.
  */
 gboolean transfer_as_rows(const Transfer *transfer, const CuredMemory *memory, RowTransfer *rows);

@@ -1,5 +1,7 @@
 #include "cure/layer/batch/scatter.h"
 
+#include "cure/layer/batch/kernel.h"
+
 #include <stdlib.h>
 
 #define MAX_CONTEXTS 4
@@ -8,19 +10,6 @@
 #define MAX_MEAN_RUN_BYTES (16 * KIB)
 /* The kernel is built once this many runs could have used it, since a build takes as long as many writes. */
 #define RUNS_BEFORE_BUILD 1024
-#define ITEMS_PER_RUN 32
-
-/* A row of the table has a run's offset in two halves, its place in the packet, and its length. */
-static const char *const source =
-    "kernel void riffle_scatter(global uchar *to, global const uint4 *table, global const uchar *from, uint first) {\n"
-    "  uint4 run = table[first + get_global_id(0) / " G_STRINGIFY(
-        ITEMS_PER_RUN) "];\n"
-                       "  for (uint i = get_global_id(0) % " G_STRINGIFY(
-                           ITEMS_PER_RUN) "; i < run.w; i += " G_STRINGIFY(ITEMS_PER_RUN) ")\n"
-                                                                                          "    to[upsample(run.y, "
-                                                                                          "run.x) + i] = from[run.z + "
-                                                                                          "i];\n"
-                                                                                          "}\n";
 
 typedef struct {
   cl_context context; /* NULL where the entry is free */
@@ -43,11 +32,10 @@ static Scatterer *find(cl_context context) {
 }
 
 static gboolean build(Scatterer *it, const QueueDevice *device) {
-  const char *text = source;
-  it->program = next.clCreateProgramWithSource(device->context, 1, &text, NULL, NULL);
-  if (!it->program || next.clBuildProgram(it->program, 1, &device->id, "", NULL, NULL) != CL_SUCCESS)
+  it->program = scatter_program_new(device);
+  if (!it->program)
     return FALSE;
-  it->kernel = next.clCreateKernel(it->program, "riffle_scatter", NULL);
+  it->kernel = next.clCreateKernel(it->program, SCATTER_KERNEL, NULL);
   it->table = next.clCreateBuffer(device->context, CL_MEM_READ_ONLY, PACKET_MAX_WRITES * sizeof(cl_uint4), NULL, NULL);
   it->bytes = next.clCreateBuffer(device->context, CL_MEM_READ_ONLY, settings.batch, NULL, NULL);
   it->rows = malloc(PACKET_MAX_WRITES * sizeof(cl_uint4));

@@ -1,6 +1,7 @@
 /* The calls on a queue that no cure changes. They only keep the layer's order. */
 #include "cure/layer/command.h"
 #include "cure/layer/objects/memory.h"
+#include "cure/layer/stage/background.h"
 
 /* Makes a call on `queue` between the steps that all commands share, and leaves its outcome in `status`. */
 #define PASS_ON(call)                                                                                                  \
@@ -50,8 +51,6 @@
      (count, objects, ORDER_ARGUMENTS)) \
   DO(clEnqueueReleaseEGLObjectsKHR, (cl_uint count, const cl_mem *objects, ORDER_PARAMETERS), \
      (count, objects, ORDER_ARGUMENTS)) \
-  DO(clEnqueueSVMMemcpy, (cl_bool blocking, void *to, const void *from, size_t bytes, ORDER_PARAMETERS), \
-     (blocking, to, from, bytes, ORDER_ARGUMENTS)) \
   DO(clEnqueueSVMMemFill, (void *address, const void *pattern, size_t pattern_bytes, size_t bytes, ORDER_PARAMETERS), \
      (address, pattern, pattern_bytes, bytes, ORDER_ARGUMENTS)) \
   DO(clEnqueueSVMMap, (cl_bool blocking, cl_map_flags flags, void *address, size_t bytes, ORDER_PARAMETERS), \
@@ -107,6 +106,13 @@ static cl_int unmap(cl_command_queue queue, cl_mem memory, void *address, ORDER_
   return status;
 }
 
+static cl_int copy_svm(cl_command_queue queue, cl_bool blocking, void *to, const void *from, size_t bytes,
+                       ORDER_PARAMETERS) {
+  background_await_delivery(from, bytes);
+  PASS_ON(status = next.clEnqueueSVMMemcpy(queue, blocking, to, from, bytes, ORDER_ARGUMENTS))
+  return status;
+}
+
 static cl_int free_svm(cl_command_queue queue, cl_uint count, void **addresses,
                        void(CL_CALLBACK *free_them)(cl_command_queue, cl_uint, void **, void *), void *data,
                        ORDER_PARAMETERS) {
@@ -124,5 +130,6 @@ void commands_install(cl_icd_dispatch *table) {
   table->clEnqueueMapBuffer = map_buffer;
   table->clEnqueueMapImage = map_image;
   table->clEnqueueUnmapMemObject = unmap;
+  table->clEnqueueSVMMemcpy = copy_svm;
   table->clEnqueueSVMFree = free_svm;
 }

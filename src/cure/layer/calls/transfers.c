@@ -1,5 +1,6 @@
 /* Reads and writes. Each is offered to `batch`, then to `stage`, and otherwise passes through. */
 #include "cure/layer/batch/batch.h"
+#include "cure/layer/stage/background.h"
 #include "cure/layer/stage/stage.h"
 
 /* Only a blocking read of device memory proves that the queue has got so far. Drivers return from a blocking write once
@@ -29,6 +30,8 @@ static cl_int enqueue(const Transfer *transfer, cl_command_queue queue, cl_bool 
     return status;
   if (stage_transfer(&command, transfer, blocking, ORDER_ARGUMENTS, &status))
     return command_end(&command, status);
+  if (transfer->is_write)
+    background_await_delivery(transfer->host, transfer_host_span(transfer));
   do
     status = transfer_enqueue(transfer, queue, blocking, ORDER_ARGUMENTS);
   while (command_should_retry(&command, status));

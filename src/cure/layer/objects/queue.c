@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+#define NVIDIA_VENDOR_ID 0x10de
+
 static CuredQueue *queues;
 guint64 lost_sight_count;
 
@@ -61,8 +63,9 @@ static gboolean describe_device(cl_context context, cl_device_id id, QueueDevice
   cl_device_type type = 0;
   cl_bool is_unified = CL_FALSE;
   cl_ulong bytes = 0;
-  cl_uint count = 0;
+  cl_uint count = 0, vendor = 0;
   if (next.clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof type, &type, NULL) != CL_SUCCESS ||
+      next.clGetDeviceInfo(id, CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, NULL) != CL_SUCCESS ||
       next.clGetDeviceInfo(id, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof bytes, &bytes, NULL) != CL_SUCCESS ||
       next.clGetContextInfo(context, CL_CONTEXT_NUM_DEVICES, sizeof count, &count, NULL) != CL_SUCCESS)
     return FALSE;
@@ -72,7 +75,8 @@ static gboolean describe_device(cl_context context, cl_device_id id, QueueDevice
                           .id = id,
                           .memory_bytes = bytes,
                           .shares_memory = is_unified || (type & CL_DEVICE_TYPE_CPU),
-                          .is_alone = count == 1};
+                          .is_alone = count == 1,
+                          .is_nvidia = vendor == NVIDIA_VENDOR_ID};
   return TRUE;
 }
 

@@ -9,6 +9,7 @@ typedef struct {
   guint64 memory_bytes;
   gboolean shares_memory; /* with the host */
   gboolean is_alone;      /* in its context */
+  gboolean is_nvidia;
 } QueueDevice;
 
 typedef struct Gate Gate;

@@ -9,9 +9,10 @@
 
 #define MAX_THREADS 4
 #define MAX_WAIT (2 * NS_PER_SECOND)
+#define MAX_CALLBACK_WAIT (NS_PER_SECOND / 10)
 
 struct BackgroundTransfer {
-  BackgroundTransfer *next;
+  BackgroundTransfer *next, *next_read;
   StagedTransfer staged;
   sem_t is_enqueued; /* the members below are final */
   cl_event head, gate, token;
@@ -20,6 +21,7 @@ struct BackgroundTransfer {
 
 static atomic_uint thread_count;
 static atomic_bool is_exiting;
+static BackgroundTransfer *undelivered_reads;
 
 /* A thread inside the driver while that is torn down would crash a program that was about to exit cleanly. */
 static void await_threads_at_exit(void) {
@@ -51,8 +53,13 @@ static void free_transfer(BackgroundTransfer *transfer) {
   free(transfer);
 }
 
-static void count_finished(CuredQueue *queue, cl_int status) {
+static void count_finished(CuredQueue *queue, const BackgroundTransfer *transfer, cl_int status) {
   layer_lock();
+  BackgroundTransfer **link = &undelivered_reads;
+  while (*link && *link != transfer)
+    link = &(*link)->next_read;
+  if (*link)
+    *link = transfer->next_read;
   queue->unfinished_transfers--;
   if (status != CL_SUCCESS)
     queue->untold_failure = status;
@@ -67,7 +74,7 @@ static void carry_out(CuredQueue *queue, const BackgroundTransfer *transfer) {
     event_stretch(transfer->token, layer_now() - start, 0);
   }
   memory_release(transfer->staged.rows.memory);
-  count_finished(queue, status);
+  count_finished(queue, transfer, status);
   gate_open(transfer->gate, status == CL_SUCCESS ? CL_COMPLETE : status);
   if (status == CL_SUCCESS)
     await_event(transfer->token);
@@ -97,7 +104,7 @@ static void *serve_queue(void *data) {
       continue;
     if (transfer->is_abandoned) {
       await_event(transfer->token ? transfer->token : transfer->head);
-      count_finished(queue, CL_SUCCESS);
+      count_finished(queue, transfer, CL_SUCCESS);
     } else {
       carry_out(queue, transfer);
     }
@@ -177,6 +184,13 @@ static gboolean enqueue_commands(const Command *command, BackgroundTransfer *tra
   return TRUE;
 }
 
+static void note_undelivered(BackgroundTransfer *read) {
+  layer_lock();
+  read->next_read = undelivered_reads;
+  undelivered_reads = read;
+  layer_unlock();
+}
+
 gboolean background_start(const Command *command, const StagedTransfer *staged, ORDER_PARAMETERS) {
   BackgroundTransfer *transfer = give_to_thread(command->queue, staged);
   if (!transfer) {
@@ -188,6 +202,8 @@ gboolean background_start(const Command *command, const StagedTransfer *staged, 
   gboolean is_enqueued = enqueue_commands(command, transfer, ORDER_ARGUMENTS);
   if (is_enqueued) {
     memory_note_allocated(staged->rows.memory);
+    if (!staged->rows.is_write)
+      note_undelivered(transfer);
   } else {
     tally_aside(CURE_STAGE, command_is_alone(command) ? ASIDE_FAILED_CALL : ASIDE_BUSY_QUEUE);
     transfer->is_abandoned = TRUE;
@@ -197,6 +213,29 @@ gboolean background_start(const Command *command, const StagedTransfer *staged, 
   }
   sem_post(&transfer->is_enqueued);
   return is_enqueued;
+}
+
+static gboolean is_undelivered(const void *host, size_t bytes) {
+  gboolean overlaps = FALSE;
+  layer_lock();
+  for (const BackgroundTransfer *read = undelivered_reads; read && !overlaps; read = read->next_read) {
+    const RowTransfer *rows = &read->staged.rows;
+    overlaps = (guintptr)rows->host - (guintptr)host < bytes ||
+               (guintptr)host - (guintptr)rows->host < (rows->rows - 1) * rows->host_pitch + rows->row_bytes;
+  }
+  layer_unlock();
+  return overlaps;
+}
+
+/* The read may need the very thread that a callback runs on, so a callback does not wait long. */
+void background_await_delivery(const void *host, size_t bytes) {
+  if (thread_count == 0)
+    return;
+  DEFER_CANCELLATION();
+  const struct timespec moment = {.tv_nsec = 50000};
+  gint64 deadline = is_in_callback() ? layer_now() + MAX_CALLBACK_WAIT : G_MAXINT64;
+  while (is_undelivered(host, bytes) && layer_now() < deadline)
+    nanosleep(&moment, NULL);
 }
 
 static gboolean is_clearing_up(const CuredQueue *queue) {
@@ -213,4 +252,5 @@ void background_await_idle_thread(const CuredQueue *queue) {
 
 void background_forget(void) {
   thread_count = 0;
+  undelivered_reads = NULL;
 }

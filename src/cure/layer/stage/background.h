@@ -15,6 +15,9 @@ typedef struct {
 /* Says whether the transfer is on its way. If not, the call must pass through. It takes the transfer's references in
  * either case. */
 gboolean background_start(const Command *command, const StagedTransfer *staged, ORDER_PARAMETERS);
+/* Waits until no staged read is still to fill this memory. Call it before the driver is given the memory as a source:
+ * NVIDIA's may copy a source at once, and counts on its own reads being done by then. */
+void background_await_delivery(const void *host, size_t bytes);
 /* If the queue's transfers are all complete, waits until its thread has released what they used. */
 void background_await_idle_thread(const CuredQueue *queue);
 void background_forget(void);

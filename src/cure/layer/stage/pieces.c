@@ -4,6 +4,8 @@
 /* A transfer is cut into at least this many pieces. The first piece's copy and the last one's crossing overlap nothing.
  */
 #define MIN_PIECES 4
+/* The threads may be at work on this many slots, and the link on the rest. */
+#define COPIES_AHEAD (RING_SLOTS / 2)
 
 typedef struct {
   Ring *ring;
@@ -57,7 +59,7 @@ static cl_int upload(Pieces *pieces) {
   cl_int status = CL_SUCCESS;
   size_t copied = 0;
   for (size_t sent = 0; sent < pieces->count && status == CL_SUCCESS; sent++) {
-    for (; copied < MIN(sent + settings.ahead, pieces->count); copied++) {
+    for (; copied < MIN(sent + COPIES_AHEAD, pieces->count); copied++) {
       status = await_crossing(pieces, copied);
       if (status != CL_SUCCESS)
         return status;
@@ -74,7 +76,7 @@ static cl_int upload(Pieces *pieces) {
 static cl_int download(Pieces *pieces) {
   size_t asked = 0;
   for (size_t received = 0; received < pieces->count; received++) {
-    for (; asked < MIN(received + RING_SLOTS - settings.ahead, pieces->count); asked++) {
+    for (; asked < MIN(received + RING_SLOTS - COPIES_AHEAD, pieces->count); asked++) {
       if (asked >= RING_SLOTS)
         await_copy(pieces, asked - RING_SLOTS);
       cl_int status = start_crossing(pieces, asked);

@@ -4,9 +4,6 @@
 #include "cure/layer/stage/background.h"
 #include "cure/layer/stage/copiers.h"
 
-/* A smaller non-blocking transfer does not repay its hand-over to another thread. */
-#define BACKGROUND_MIN_SLOTS 4
-
 static gboolean stand_aside(AsideReason reason) {
   tally_aside(CURE_STAGE, reason);
   return FALSE;
@@ -50,8 +47,7 @@ static cl_int enqueue_head(const Command *command, Ring *ring, const RowTransfer
 }
 
 /* Where a step fails, the call passes through after all, and so gets the driver's own answer. */
-static gboolean stage_blocking(Command *command, Ring *ring, const RowTransfer *rows, ORDER_PARAMETERS,
-                               cl_int *status) {
+static gboolean stage_in_call(Command *command, Ring *ring, const RowTransfer *rows, ORDER_PARAMETERS, cl_int *status) {
   cl_event head = NULL;
   if (enqueue_head(command, ring, rows, wait_count, waits, event != NULL, &head) != CL_SUCCESS)
     return stand_aside(ASIDE_FAILED_CALL);
@@ -81,8 +77,9 @@ static gboolean stage_blocking(Command *command, Ring *ring, const RowTransfer *
   return is_done || outcome.may_be_running;
 }
 
-static size_t least_bytes(cl_bool blocking) {
-  return blocking || settings.eager ? settings.slot : BACKGROUND_MIN_SLOTS * settings.slot;
+/* NVIDIA's driver moves heap memory inside the call, even a non-blocking one, so a thread would free no time there. */
+static gboolean runs_in_call(const Command *command, cl_bool blocking, gboolean has_wait_list) {
+  return blocking || (command->queue->device.is_nvidia && command->found_idle && !has_wait_list);
 }
 
 gboolean stage_transfer(Command *command, const Transfer *transfer, cl_bool blocking, ORDER_PARAMETERS,
@@ -96,9 +93,8 @@ gboolean stage_transfer(Command *command, const Transfer *transfer, cl_bool bloc
   gboolean is_plain = found && memory_is_plain(found);
   layer_unlock();
   RowTransfer rows;
-  if (memory.references == 0 || !transfer_as_rows(transfer, &memory, &rows) ||
-      rows_bytes(&rows) < least_bytes(blocking) || rows.row_bytes > settings.slot ||
-      !can_pay(&command->queue->device, &memory, is_plain, rows.host))
+  if (memory.references == 0 || !transfer_as_rows(transfer, &memory, &rows) || rows_bytes(&rows) < settings.slot ||
+      rows.row_bytes > settings.slot || !can_pay(&command->queue->device, &memory, is_plain, rows.host))
     return FALSE;
   if (!command->queue->is_in_order)
     return stand_aside(ASIDE_OUT_OF_ORDER);
@@ -107,6 +103,8 @@ gboolean stage_transfer(Command *command, const Transfer *transfer, cl_bool bloc
   /* Drivers differ in what they do behind a user event that fails, and the program must meet its own driver's way. */
   if (!user_events_are_set() || user_event_has_failed())
     return stand_aside(ASIDE_USER_EVENT);
+  if (is_in_callback())
+    return stand_aside(ASIDE_CALLBACK);
 
   DEFER_CANCELLATION();
   Ring *ring = get_ring(&command->queue->device, rows_bytes(&rows));
@@ -118,9 +116,9 @@ gboolean stage_transfer(Command *command, const Transfer *transfer, cl_bool bloc
   }
   StagedTransfer staged = {.ring = ring, .rows = rows, .is_allocated = memory.is_allocated};
   *status = CL_SUCCESS;
-  if (!blocking)
+  if (!runs_in_call(command, blocking, wait_count > 0 || waits))
     return background_start(command, &staged, ORDER_ARGUMENTS);
-  gboolean is_staged = stage_blocking(command, ring, &rows, ORDER_ARGUMENTS, status);
+  gboolean is_staged = stage_in_call(command, ring, &rows, ORDER_ARGUMENTS, status);
   if (is_staged && *status == CL_SUCCESS)
     memory_note_allocated(rows.memory);
   memory_release(rows.memory);
