@@ -107,11 +107,12 @@ test_a_program_with_a_random_seed_is_not_blamed_on_the_cures() {
   done
 }
 
-# The simulated card's new buffers hold the same leftovers in every run, and the pool's hold zeros.
-test_a_read_of_unwritten_memory_is_not_blamed_on_the_pool() {
-  export OPENCL_LAYERS=$RIFFLE_SIMCARD RIFFLE_CURE_SETTINGS=eager=1
-  exits 3 'may read memory that it never wrote' "${check[@]}" --only pool --repeat 1 -- "$subject" unwritten
-  reports 'check["outcome"] == "varies"' 'cures[0]["count"] > 0'
+# The simulated card's new buffers hold the same leftovers in every run, so the plain runs agree.
+test_a_read_of_unwritten_memory_is_not_blamed_on_the_cures() {
+  plant_wrong_cure
+  export OPENCL_LAYERS=$RIFFLE_SIMCARD
+  exits 3 'may read memory that it never wrote' "${check[@]}" --repeat 2 -- "$subject" unwritten
+  reports 'check["outcome"] == "varies"' '"plain run 3" in check["difference"]'
 }
 
 test_staged_reads_compare_equal() {
