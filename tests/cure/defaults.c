@@ -1,23 +1,11 @@
 /* Where stage, pool and batch act with their default settings, where they stand aside, and what they may hold. The
  * simulated card fails any test that breaks a rule or leaves an object behind. */
-#include "card-context.h"
-
-#include "cure/cures.h"
-
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include "cured-card.h"
 
 /* It is no multiple of a slot, so the last piece is short. */
 #define LARGE (STAGE_START_BYTES + 4321)
 #define WRITES 3000
 #define WRITE_BYTES 100
-
-static CureTally *tally;
-
-static guint64 count_of(CureId cure) {
-  return tally->cures[cure].count;
-}
 
 static guint64 asides_of(CureId cure, AsideReason reason) {
   return tally->cures[cure].asides[reason];
@@ -196,21 +184,6 @@ static void test_batch_passes_bad_writes_on(void) {
   assert_buffer(buffer, value);
 }
 
-/* The first call loads the layer, which makes the file. */
-static void map_tally(void) {
-  cl_uint platform_count = 0;
-  assert_cl(clGetPlatformIDs(0, NULL, &platform_count));
-  g_autoptr(GDir) folder = g_dir_open(".", 0, NULL);
-  const char *name = NULL;
-  while ((name = g_dir_read_name(folder)) && !g_str_has_prefix(name, CURE_TALLY_PREFIX))
-    continue;
-  g_assert_nonnull(name);
-  int file = open(name, O_RDWR | O_CLOEXEC);
-  tally = mmap(NULL, sizeof *tally, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-  g_assert_true(tally != MAP_FAILED);
-  close(file);
-}
-
 typedef struct {
   const char *path, *card_settings;
   void (*test)(void);
@@ -240,11 +213,7 @@ int main(int argc, char **argv) {
       {"/cure/batch/writes-read-only-buffers", "", test_batch_writes_read_only_buffers},
       {"/cure/batch/passes-bad-writes-on", "bad_calls=1", test_batch_passes_bad_writes_on},
   };
-  g_autofree char *layers = g_strjoin(":", g_getenv("RIFFLE_SIMCARD"), g_getenv("RIFFLE_CURE_LAYER"), NULL);
-  g_setenv("OPENCL_LAYERS", layers, TRUE);
-  g_setenv(CURE_FOLDER_VARIABLE, ".", TRUE);
-  harness_init(&argc, &argv);
-  map_tally();
+  cured_card_init(&argc, &argv);
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
     g_test_add_data_func(cases[i].path, &cases[i], run_case);
   return harness_run();

@@ -12,5 +12,7 @@ tests += {
     builds_folder / 'builds.c',
   ),
 }
-tests += {'name': 'cure-defaults', 'sources': files('defaults.c'), 'dependencies': [card_context]}
+foreach name : ['crowded', 'defaults', 'faults']
+  tests += {'name': 'cure-' + name, 'sources': files(name + '.c', 'cured-card.c'), 'dependencies': [card_context]}
+endforeach
 subdir('random')

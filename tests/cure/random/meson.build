@@ -19,3 +19,5 @@ random_programs = executable(
   include_directories: '../../../src',
   dependencies: [dependency('glib-2.0', include_type: 'system'), opencl],
 )
+test_environment += {'RIFFLE_RANDOM_PROGRAMS': random_programs.full_path()}
+tests += {'name': 'cure-random', 'script': files('quick.sh'), 'depends': [random_programs, simcard]}
