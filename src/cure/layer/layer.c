@@ -6,6 +6,7 @@
 #include "cure/layer/objects/event.h"
 #include "cure/layer/objects/memory.h"
 #include "cure/layer/objects/queue.h"
+#include "cure/layer/stage/background.h"
 
 #include <signal.h>
 #include <string.h>
@@ -52,7 +53,9 @@ gboolean cures_make_room(cl_int status) {
       status != CL_MAP_FAILURE)
     return FALSE;
   memory_note_shortage();
-  return cures_shed_everywhere();
+  /* A transfer in the background keeps its ring until it ends. That ring may have been shed already. */
+  gboolean had_transfers = background_await_threads();
+  return cures_shed_everywhere() || had_transfers;
 }
 
 gboolean thread_start(pthread_t *thread, void *(*run)(void *), void *data) {

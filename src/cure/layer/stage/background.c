@@ -23,12 +23,20 @@ static atomic_uint thread_count;
 static atomic_bool is_exiting;
 static BackgroundTransfer *undelivered_reads;
 
+gboolean background_await_threads(void) {
+  DEFER_CANCELLATION();
+  const struct timespec millisecond = {.tv_nsec = 1000000};
+  gboolean had_any = thread_count > 0;
+  gint64 deadline = layer_now() + (is_in_callback() ? MAX_CALLBACK_WAIT : MAX_WAIT);
+  while (thread_count > 0 && layer_now() < deadline)
+    nanosleep(&millisecond, NULL);
+  return had_any;
+}
+
 /* A thread inside the driver while that is torn down would crash a program that was about to exit cleanly. */
 static void await_threads_at_exit(void) {
-  const struct timespec millisecond = {.tv_nsec = 1000000};
   is_exiting = TRUE;
-  for (gint64 deadline = layer_now() + MAX_WAIT; thread_count > 0 && layer_now() < deadline;)
-    nanosleep(&millisecond, NULL);
+  background_await_threads();
 }
 
 /* Handlers run last to first, so one that is registered this late runs before the driver's. */
