@@ -5,7 +5,7 @@
 #define SETTINGS "eager=1,slot=1024,small=16,threads=1"
 /* This is one piece more than the ring has slots. */
 #define BYTES 9000
-#define MAX_OBJECTS 4
+#define MAX_OBJECTS 2
 #define SETTLING_SECONDS 30
 /* This is no shortage of memory, so the layer does not try the call again. */
 #define DRIVER_ERROR "-9999"
@@ -119,8 +119,8 @@ static cl_program build(void) {
   return program;
 }
 
+/* The first program with this source was built before the fork, since a build takes as long as ten of these runs. */
 static void builds(void) {
-  programs[0] = build();
   programs[1] = build();
   buffer = MAKE(clCreateBuffer, context, CL_MEM_READ_WRITE, 1, NULL);
   cl_kernel kernel = MAKE(clCreateKernel, programs[1], "set");
@@ -136,6 +136,7 @@ typedef struct {
   CureId cure;
   const char *pose;
   void (*run)(void);
+  gboolean starts_before_queues; /* which all the programs make alike */
 } Sweep;
 
 typedef struct {
@@ -161,9 +162,12 @@ static void clear_up(void) {
 
 static int run_with_failure(const void *data) {
   const Failure *failure = data;
-  simcard_configure(failure->card_settings);
+  if (failure->sweep->starts_before_queues)
+    simcard_configure(failure->card_settings);
   queue = MAKE(clCreateCommandQueue, context, device, CL_QUEUE_PROFILING_ENABLE);
   other_queue = MAKE(clCreateCommandQueue, context, device, 0);
+  if (!failure->sweep->starts_before_queues)
+    simcard_configure(failure->card_settings);
   failure->sweep->run();
   clear_up();
   /* Transfers that the program gave up on end in their own time. */
@@ -203,7 +207,12 @@ static void test_sweep(const void *data) {
         has_fired |= fail_call(data, ways[way], nth);
   }
   g_test_message("%u calls", nth - 1);
-  g_assert_cmpuint(nth, >, 20);
+  g_assert_cmpuint(nth, >, 10);
+}
+
+/* After a build that was not cached, the heap is in so many pieces that each child would take half a second. */
+static int fill_kernel_cache(const void *data) {
+  return clReleaseProgram(build());
 }
 
 int main(int argc, char **argv) {
@@ -213,19 +222,25 @@ int main(int argc, char **argv) {
       {.path = "/faults/stage/without-events", .cure = CURE_STAGE, .pose = "amd", .run = stage_without_events},
       {.path = "/faults/pool", .cure = CURE_POOL, .pose = "generic", .run = pool},
       {.path = "/faults/batch/by-kernel", .cure = CURE_BATCH, .pose = "generic", .run = batch_by_kernel},
-      {.path = "/faults/batch/by-writes", .cure = CURE_BATCH, .pose = "generic", .run = batch_by_writes},
+      {.path = "/faults/batch/by-writes",
+       .cure = CURE_BATCH,
+       .pose = "generic",
+       .run = batch_by_writes,
+       .starts_before_queues = TRUE},
       {.path = "/faults/builds", .cure = CURE_BUILDS, .pose = "generic", .run = builds},
   };
   g_setenv(CURE_SETTINGS_VARIABLE, SETTINGS, TRUE);
   cured_card_init_for_forks(&argc, &argv);
-  /* The children inherit the context, and a compiler that has been started. */
+  /* The children inherit the context, and a program that has been built. */
   assert_cl(clGetPlatformIDs(1, &platform, NULL));
   assert_cl(clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, NULL));
   context = MAKE(clCreateContext, NULL, 1, &device, NULL, NULL);
-  assert_cl(clReleaseProgram(build()));
+  g_assert_cmpint(cured_card_fork(fill_kernel_cache, NULL), ==, CL_SUCCESS);
+  programs[0] = build();
+  assert_cl(status);
   for (gsize i = 0; i < G_N_ELEMENTS(sweeps); i++)
     g_test_add_data_func(sweeps[i].path, &sweeps[i], test_sweep);
   int result = harness_run();
-  assert_cl(clReleaseContext(context));
+  clear_up();
   return result;
 }

@@ -70,7 +70,6 @@ static cl_mem make_image(Run *run, const Step *step, cl_int *status) {
   return clCreateImage(run->context, step->flags, &format, &shape, NULL, status);
 }
 
-/* A buffer that no command has used yet has stable counts. */
 static void inspect_new_buffer(Run *run, int id) {
   const Step *step = &run->script->steps[id];
   cl_mem_flags flags = 0;
@@ -97,7 +96,8 @@ static void inspect_new_buffer(Run *run, int id) {
   run_note(run, id, "flags %#x", (guint)flags);
   run_expect(run, id, size == step->size && context == run->context, "wrong size or context of a buffer");
   if (step->kind == STEP_BUFFER) {
-    run_note(run, id, "references %u, maps %u", references, maps);
+    /* OpenCL calls a count of references stale at once, and PoCL counts a command that has only just ended. */
+    run_expect(run, id, references > 0 && maps == 0, "wrong counts of a buffer");
     run_note(run, id, "host pointer %s", !host ? "none" : host == run->slots[id].storage ? "its own" : "another");
   }
 }
