@@ -146,7 +146,7 @@ static void show_tracing(TracePage *self, Tracing *tracing, RunState state) {
     return;
   g_autoptr(GDateTime) now = g_date_time_new_now_local();
   g_autofree char *time = g_date_time_format(now, "%T");
-  g_autofree char *name = g_path_get_basename(tracing->arguments[0]);
+  g_autofree char *name = g_path_get_basename(tracing->invocation->arguments[0]);
   g_autofree char *title = g_strdup_printf("%s, recorded at %s", name, time);
   set_recording(self, recording_new(title, tracing->trace), NULL);
   self->recording->is_unsaved = TRUE;

@@ -3,12 +3,12 @@
 
 #include "capture/capture.h"
 #include "model/task.h"
+#include "record/invocation.h"
 
 typedef struct {
   Task task;
-  GStrv arguments;
-  GStrv variables; /* NAME=VALUE, on top of our own environment */
-  char *folder;    /* or NULL */
+  Invocation *invocation;
+  GStrv environment;
   gboolean hashes_contents;
   Trace *trace;
   CaptureReport report; /* once it has finished */
@@ -17,8 +17,13 @@ typedef struct {
   GString *output; /* not yet taken */
 } Tracing;
 
-/* Takes the texts as a user typed them: words as a shell splits them, with nothing expanded but a leading ~/. */
-Tracing *tracing_new(const char *command, const char *folder, const char *variables, GError **error);
+Tracing *tracing_new(Invocation *invocation, gboolean hashes_contents);
 /* What the program has printed since the last call, as UTF-8. Of a flood, only the end. */
 char *tracing_take_output(Tracing *tracing);
 char *tracing_dup_command(const Tracing *tracing);
+
+/* For other kinds of task that run a program, whose structs start with a Tracing. */
+gpointer tracing_new_of_kind(const TaskKind *kind, Invocation *invocation, gboolean hashes_contents);
+void tracing_clear(Task *task);
+/* Its hooks gather the program's output and the warnings. It points into the task. */
+CaptureSpec tracing_get_spec(Tracing *tracing);

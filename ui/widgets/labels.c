@@ -22,6 +22,13 @@ GtkWidget *label_new_wrapping(const char *text, const char *classes) {
   return label;
 }
 
+GtkWidget *heading_new_for(const char *text, GtkWidget *control) {
+  GtkWidget *label = label_new(text, "heading");
+  g_object_set(label, "use-underline", TRUE, "mnemonic-widget", control, NULL);
+  gtk_accessible_update_relation(GTK_ACCESSIBLE(control), GTK_ACCESSIBLE_RELATION_LABELLED_BY, label, NULL, -1);
+  return label;
+}
+
 GtkWidget *icon_button_new(const char *icon, const char *name) {
   GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "icon-name", icon, "tooltip-text", name, "has-frame", FALSE,
                                    "valign", GTK_ALIGN_CENTER, NULL);

@@ -9,6 +9,8 @@ GtkWidget *label_new(const char *text, const char *classes);
 /* This and the makers of labels take any bytes, such as a captured program's names. */
 void label_set(GtkLabel *label, const char *text);
 GtkWidget *label_new_wrapping(const char *text, const char *classes);
+/* Names a control, with an underscore before its mnemonic. */
+GtkWidget *heading_new_for(const char *text, GtkWidget *control);
 /* A flat button whose tooltip is its accessible name too. */
 GtkWidget *icon_button_new(const char *icon, const char *name);
 /* Takes the room that there is, and ends in an ellipsis where that is too little. */
