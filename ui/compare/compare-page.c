@@ -1,9 +1,9 @@
 #include "compare/compare-page.h"
 
 #include "compare/ranking.h"
-#include "compare/side-by-side.h"
 #include "model/command-line.h"
 #include "support/units.h"
+#include "trace-view/side-by-side.h"
 #include "widgets/labels.h"
 #include "widgets/status-line.h"
 #include "widgets/welcome.h"

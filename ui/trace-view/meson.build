@@ -1,4 +1,5 @@
 window_sources += files(
+  'differences.c',
   'findings-text.c',
   'panes/buffers-pane.c',
   'panes/event-query.c',
@@ -10,6 +11,7 @@ window_sources += files(
   'panes/stamp-bar.c',
   'panes/summary-pane.c',
   'range-figures.c',
+  'side-by-side.c',
   'timeline-keys.c',
   'timeline-pointer.c',
   'timeline-view.c',

@@ -1,6 +1,6 @@
-#include "compare/side-by-side.h"
+#include "trace-view/side-by-side.h"
 
-#include "compare/differences.h"
+#include "trace-view/differences.h"
 #include "trace-view/timeline-view.h"
 #include "widgets/labels.h"
 #include "widgets/welcome.h"

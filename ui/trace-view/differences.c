@@ -1,4 +1,4 @@
-#include "compare/differences.h"
+#include "trace-view/differences.h"
 
 #include "chart/words.h"
 #include "widgets/labels.h"
