@@ -26,3 +26,4 @@ endforeach
 tests += {'name': 'ui-card', 'sources': files('card.c', '../bench/cards.c'), 'dependencies': [test_window, simcard_client]}
 tests += {'name': 'ui-trace-view', 'sources': files('trace-view.c'), 'dependencies': [test_window]}
 tests += {'name': 'ui-panes', 'sources': files('panes.c', '../diagnose/made-up-run.c'), 'dependencies': [test_window]}
+tests += {'name': 'ui-cures', 'sources': files('cures.c'), 'dependencies': [test_window], 'depends': [fault_program]}

@@ -133,7 +133,9 @@ static GtkWidget *find_label(gpointer root, const char *pattern) {
 }
 
 GtkWidget *test_window_find(const char *pattern) {
-  return find_label(window, pattern);
+  AdwMessageDialog *question = test_window_find_question();
+  GtkWidget *label = question ? find_label(question, pattern) : NULL;
+  return label ? label : find_label(window, pattern);
 }
 
 GtkWidget *test_window_wait_for(const char *pattern) {

@@ -18,7 +18,7 @@ void test_window_give_focus(GtkWindow *target);
 Page *test_window_get_page(const char *title);
 Run *test_window_get_run(void);
 
-/* The shown label whose whole text matches a glob, or NULL. */
+/* The shown label whose whole text matches a glob, or NULL. One in a question that is being asked comes first. */
 GtkWidget *test_window_find(const char *pattern);
 GtkWidget *test_window_wait_for(const char *pattern);
 /* On a busy machine a page's toast may have come and gone. */

@@ -64,7 +64,10 @@ static void on_changed(MatchPage *self) {
 
 static void show_trial(MatchPage *self, double measured_seconds) {
   const Fix *fix = self->fix;
-  FixTrial trial = {fix->change, fix->before_seconds, fix->predicted_seconds, measured_seconds};
+  FixTrial trial = {.change = fix->change,
+                    .before_seconds = fix->before_seconds,
+                    .predicted_seconds = fix->predicted_seconds,
+                    .measured_seconds = measured_seconds};
   trace_view_set_trial(run_view_get_trace_view(self->run_view), &trial);
 }
 
@@ -218,7 +221,7 @@ static void match_page_init(MatchPage *self) {
   welcome_add_button(self->welcome, "Try the _Demo", "match.demo");
   welcome_add_button(self->welcome, "See a _Slow Run", "tracer.example(('heap', false))");
   self->run_view = g_object_new(run_view_get_type(), NULL);
-  trace_view_set_can_fix(run_view_get_trace_view(self->run_view), TRUE);
+  trace_view_offer_fixes(run_view_get_trace_view(self->run_view), FIX_BY_OPTIONS);
   g_signal_connect(run_view_get_trace_view(self->run_view), "try-fix", G_CALLBACK(on_try_fix), self);
   g_signal_connect_swapped(run_view_get_trace_view(self->run_view), "save", G_CALLBACK(page_save), self);
   g_signal_connect(self, "changed", G_CALLBACK(on_changed), NULL);

@@ -1,4 +1,7 @@
 window_sources += files(
+  'cure-question.c',
+  'cure-trial.c',
+  'cure-view.c',
   'invocation.c',
   'loading.c',
   'program-fields.c',

@@ -1,12 +1,16 @@
 #include "record/trace-page.h"
 
 #include "page/page-save.h"
+#include "record/cure-question.h"
+#include "record/cure-trial.h"
+#include "record/cure-view.h"
 #include "record/loading.h"
 #include "record/program-panel.h"
 #include "record/unsaved.h"
 #include "support/units.h"
 #include "trace-view/trace-view.h"
 #include "widgets/file-chooser.h"
+#include "widgets/labels.h"
 #include "widgets/status-line.h"
 #include "widgets/welcome.h"
 
@@ -14,22 +18,33 @@ struct _TracePage {
   Page parent;
   ProgramPanel *program;
   StatusLine *status;
-  GtkWidget *sidebar_toggle, *compare_button, *save_button;
+  GtkWidget *sidebar_toggle, *compare_button, *save_button, *both_toggle;
   TraceView *view;
+  AdwBin *cure_view; /* stands in place of `view` while `both_toggle` is active */
   GSimpleActionGroup *actions;
-  Recording *recording; /* that is shown, or that waits behind one which is being made */
-  GPtrArray *example;   /* its two recordings, where it is one of them */
+  Recording *recording;   /* that is shown, or that waits behind one which is being made */
+  GPtrArray *example;     /* its two recordings, where it is one of them */
+  Invocation *invocation; /* that last ran its program in this window, or NULL */
   gboolean wants_cured;
 };
 
 G_DEFINE_FINAL_TYPE(TracePage, trace_page, page_get_type())
 
 static gboolean is_open_ended(Task *task) {
-  return task->kind->need == TASK_USES_DEVICE;
+  return task->kind->need == TASK_USES_DEVICE && !task_as_cure_trial(task);
 }
 
 static gboolean is_recording(TracePage *self) {
   return page_is_open_ended(RIFFLE_PAGE(self));
+}
+
+static gboolean is_trying_cures(TracePage *self) {
+  return page_is_busy(RIFFLE_PAGE(self)) && task_as_cure_trial(page_get_task(RIFFLE_PAGE(self)));
+}
+
+/* The examples come with their cures, and with no program to run. */
+static gboolean can_try_cures(TracePage *self) {
+  return self->recording && !self->example && !page_is_busy(RIFFLE_PAGE(self));
 }
 
 /* Written again, a trace that is cliloader's or is cut off would pass for one that lacks nothing. */
@@ -43,12 +58,22 @@ static PageAbilities get_abilities(Page *page) {
 static void on_changed(TracePage *self) {
   gtk_widget_set_visible(self->compare_button, self->example && !is_recording(self));
   gtk_widget_set_visible(self->save_button, get_abilities(RIFFLE_PAGE(self)).saves);
+  trace_view_offer_fixes(self->view, can_try_cures(self) ? FIX_BY_CURES : FIX_NOTHING);
+}
+
+/* NULL takes the last one away. */
+static void set_cure_view(TracePage *self, GtkWidget *cure_view) {
+  adw_bin_set_child(self->cure_view, cure_view);
+  gtk_widget_set_visible(self->both_toggle, cure_view != NULL);
+  gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->both_toggle), cure_view != NULL);
 }
 
 /* Takes over `recording`. `example` may be NULL. */
 static void set_recording(TracePage *self, Recording *recording, GPtrArray *example) {
   g_clear_object(&self->recording);
   g_clear_pointer(&self->example, g_ptr_array_unref);
+  g_clear_pointer(&self->invocation, invocation_unref);
+  set_cure_view(self, NULL);
   self->recording = recording;
   self->example = example ? g_ptr_array_ref(example) : NULL;
 }
@@ -126,9 +151,22 @@ static void show_earlier_recording(TracePage *self, const char *outcome) {
   show_recording_status(self);
 }
 
-static void show_tracing(TracePage *self, Tracing *tracing, RunState state) {
+static void show_output(TracePage *self, Tracing *tracing) {
   g_autofree char *output = tracing_take_output(tracing);
   program_panel_add_output(self->program, output);
+}
+
+/* `verb` says how it was made, as in "recorded". */
+static Recording *recording_new_of(const Tracing *tracing, const char *verb) {
+  g_autoptr(GDateTime) now = g_date_time_new_now_local();
+  g_autofree char *time = g_date_time_format(now, "%T");
+  g_autofree char *name = g_path_get_basename(tracing->invocation->arguments[0]);
+  g_autofree char *title = g_strdup_printf("%s, %s at %s", name, verb, time);
+  return recording_new(title, tracing->trace);
+}
+
+static void show_tracing(TracePage *self, Tracing *tracing, RunState state) {
+  show_output(self, tracing);
   gboolean has_calls = state == RUN_FINISHED && tracing->report.calls > 0;
   g_autofree char *detail = state == RUN_FINISHED
                                 ? dup_outcome(&tracing->report, g_cancellable_is_cancelled(tracing->task.cancellable))
@@ -144,19 +182,46 @@ static void show_tracing(TracePage *self, Tracing *tracing, RunState state) {
     trace_view_finish(self->view);
   if (!has_calls)
     return;
-  g_autoptr(GDateTime) now = g_date_time_new_now_local();
-  g_autofree char *time = g_date_time_format(now, "%T");
-  g_autofree char *name = g_path_get_basename(tracing->invocation->arguments[0]);
-  g_autofree char *title = g_strdup_printf("%s, recorded at %s", name, time);
-  set_recording(self, recording_new(title, tracing->trace), NULL);
+  set_recording(self, recording_new_of(tracing, "recorded"), NULL);
+  self->invocation = invocation_ref(tracing->invocation);
   self->recording->is_unsaved = TRUE;
   self->recording->was_stopped = g_cancellable_is_cancelled(tracing->task.cancellable);
   recording_shelve(self->recording, page_get_session(RIFFLE_PAGE(self))->shelf);
 }
 
+static void show_trial_result(TracePage *self, const CureTrial *trial) {
+  g_autoptr(Recording) cured = recording_new_of(&trial->tracing, "cured");
+  GListStore *shelf = page_get_session(RIFFLE_PAGE(self))->shelf;
+  recording_shelve(self->recording, shelf);
+  recording_shelve(cured, shelf);
+  FixTrial result = cure_trial_get_result(trial);
+  trace_view_set_trial(self->view, &result);
+  set_cure_view(self, cure_view_new(RIFFLE_PAGE(self), &result, self->recording, cured));
+}
+
+/* The recording stays in view, and stays the page's, however the trial ends. */
+static void show_trial(TracePage *self, CureTrial *trial, RunState state) {
+  show_output(self, &trial->tracing);
+  g_autofree char *detail = NULL;
+  if (state == RUN_ACTIVE)
+    detail = trial->run > 0 ? g_strdup_printf("run %u of %u", trial->run, trial->run_count) : g_strdup("");
+  else if (state == RUN_FINISHED)
+    detail = g_strdup_printf("Tried the cures in %u runs · %s", trial->run, self->recording->title);
+  else
+    detail = g_strconcat("The cures were not measured · ", self->recording->title, NULL);
+  status_line_show_task(self->status, &trial->tracing.task, state, detail);
+  if (state == RUN_FINISHED)
+    show_trial_result(self, trial);
+  /* Two timelines need the sidebar's room, but the output there may say why a program failed. */
+  if (state == RUN_FINISHED || state == RUN_FAILED)
+    gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->sidebar_toggle), state == RUN_FAILED);
+}
+
 static RunState show(Page *page, Task *task, RunState state) {
   if (task->kind->need == TASK_USES_FILES)
     show_loading(RIFFLE_TRACE_PAGE(page), (Loading *)task, state);
+  else if (task_as_cure_trial(task))
+    show_trial(RIFFLE_TRACE_PAGE(page), (CureTrial *)task, state);
   else
     show_tracing(RIFFLE_TRACE_PAGE(page), (Tracing *)task, state);
   return state;
@@ -173,6 +238,7 @@ static void start_recording(Page *page, gpointer task) {
   TracePage *self = RIFFLE_TRACE_PAGE(page);
   program_panel_remember(self->program, page_get_session(page)->settings);
   program_panel_clear_output(self->program);
+  set_cure_view(self, NULL);
   trace_view_set_trace(self->view, ((Tracing *)task)->trace);
   trace_view_set_follow_label(self->view, "Follow");
   page_start(page, task_ref(task));
@@ -198,11 +264,34 @@ static void run(Page *page) {
   unsaved_ask(page, self->recording, (NextStep){start_recording, tracing, task_unref});
 }
 
+static void start_trial(Page *page, Invocation *invocation, guint repeats) {
+  TracePage *self = RIFFLE_TRACE_PAGE(page);
+  const Diagnosis *diagnosis = trace_view_get_diagnosis(self->view);
+  /* A step that waited for a file to be saved may have started while the question stood. */
+  if (!can_try_cures(self) || !diagnosis) {
+    g_signal_emit_by_name(self, "toast", "The trace has changed, so nothing was run");
+    return;
+  }
+  g_clear_pointer(&self->invocation, invocation_unref);
+  self->invocation = invocation_ref(invocation);
+  program_panel_clear_output(self->program);
+  set_cure_view(self, NULL);
+  trace_view_set_trial(self->view, NULL);
+  page_start(page, &cure_trial_new(invocation, repeats, self->recording, diagnosis)->tracing.task);
+}
+
+/* All the cures are tried, as `riffle cure` would apply them, whichever finding's button was pressed. */
+static void on_try_fix(TracePage *self) {
+  cure_question_ask(RIFFLE_PAGE(self), &trace_view_get_diagnosis(self->view)->facts, self->invocation, start_trial);
+}
+
 static void load(TracePage *self, Loading *loading) {
   page_present(RIFFLE_PAGE(self));
-  if (is_recording(self)) {
+  if (is_recording(self) || is_trying_cures(self)) {
     task_unref(loading);
-    g_signal_emit_by_name(self, "toast", "Stop recording before you open a trace");
+    g_signal_emit_by_name(self, "toast",
+                          is_recording(self) ? "Stop recording before you open a trace"
+                                             : "Cancel Try Fix before you open a trace");
     return;
   }
   unsaved_ask(RIFFLE_PAGE(self), self->recording, (NextStep){start_loading, loading, task_unref});
@@ -248,9 +337,11 @@ static Trace *get_unsaved_trace(TracePage *self) {
 }
 
 gboolean trace_page_ask_before_closing(TracePage *self) {
-  if (!get_unsaved_trace(self))
+  if (!get_unsaved_trace(self) && !is_trying_cures(self))
     return FALSE;
-  if (is_recording(self))
+  if (is_trying_cures(self))
+    unsaved_ask_while_trying(RIFFLE_PAGE(self), self->recording, (NextStep){close_window});
+  else if (is_recording(self))
     unsaved_ask_while_recording(RIFFLE_PAGE(self), (NextStep){close_window});
   else
     unsaved_ask(RIFFLE_PAGE(self), self->recording, (NextStep){close_window});
@@ -263,7 +354,10 @@ void trace_page_rescue(TracePage *self) {
 }
 
 static char *dup_command(Page *page, GError **error) {
-  g_autoptr(Task) task = (Task *)program_panel_new_tracing(RIFFLE_TRACE_PAGE(page)->program, error);
+  TracePage *self = RIFFLE_TRACE_PAGE(page);
+  if (gtk_toggle_button_get_active(GTK_TOGGLE_BUTTON(self->both_toggle)))
+    return invocation_dup_line(self->invocation, "riffle cure");
+  g_autoptr(Task) task = (Task *)program_panel_new_tracing(self->program, error);
   return task ? tracing_dup_command((Tracing *)task) : NULL;
 }
 
@@ -273,6 +367,16 @@ static GtkWidget *append_button(TracePage *self, const char *label) {
   return button;
 }
 
+static void add_cure_view(TracePage *self) {
+  self->cure_view = g_object_new(ADW_TYPE_BIN, "vexpand", TRUE, NULL);
+  self->both_toggle = gtk_toggle_button_new_with_mnemonic("_Both Timelines");
+  gtk_widget_set_visible(self->both_toggle, FALSE);
+  gtk_widget_set_vexpand(GTK_WIDGET(self->view), TRUE);
+  g_object_bind_property(self->both_toggle, "active", self->cure_view, "visible", G_BINDING_SYNC_CREATE);
+  g_object_bind_property(self->both_toggle, "active", self->view, "visible", G_BINDING_INVERT_BOOLEAN);
+  status_line_append(self->status, self->both_toggle);
+}
+
 static void trace_page_init(TracePage *self) {
   static const GActionEntry entries[] = {{"open", on_open}, {"program", on_program}, {"example", on_example, "(sb)"}};
   self->actions = g_simple_action_group_new();
@@ -280,8 +384,10 @@ static void trace_page_init(TracePage *self) {
   self->program = g_object_new(program_panel_get_type(), NULL);
   self->view = g_object_new(trace_view_get_type(), NULL);
   g_signal_connect_swapped(self->view, "save", G_CALLBACK(page_save), self);
+  g_signal_connect_swapped(self->view, "try-fix", G_CALLBACK(on_try_fix), self);
   self->status = status_line_new();
   show_recording_status(self);
+  add_cure_view(self);
   self->compare_button = append_button(self, "Slow _Beside Cured");
   g_signal_connect_swapped(self->compare_button, "clicked", G_CALLBACK(on_compare_example), self);
   self->save_button = append_button(self, "_Save…");
@@ -299,6 +405,7 @@ static void finalize(GObject *object) {
   g_object_unref(self->actions);
   g_clear_object(&self->recording);
   g_clear_pointer(&self->example, g_ptr_array_unref);
+  g_clear_pointer(&self->invocation, invocation_unref);
   G_OBJECT_CLASS(trace_page_parent_class)->finalize(object);
 }
 
@@ -328,7 +435,7 @@ Page *trace_page_new(Session *session, JobPanel *unused) {
   welcome_add_button(welcome, "Open a _Trace…", "tracer.open");
   welcome_add_button(welcome, "See an E_xample", "tracer.example(('heap', false))");
   page_assemble(RIFFLE_PAGE(self), session, GTK_WIDGET(self->program), GTK_WIDGET(self->status), welcome,
-                GTK_WIDGET(self->view));
+                box_new(GTK_ORIENTATION_VERTICAL, 0, self->view, self->cure_view, NULL));
   return RIFFLE_PAGE(self);
 }
 

@@ -1,4 +1,4 @@
-/* The Trace page: records another program live, and opens stored traces and the examples. */
+/* The Trace page: records another program live, tries the cures on it, and opens stored traces and the examples. */
 #pragma once
 
 #include "page/page.h"
@@ -10,8 +10,8 @@ Page *trace_page_new(Session *session, JobPanel *unused);
 void trace_page_open(TracePage *self, const char *const *paths);
 /* "open", "program", and "example", which takes a name and whether it is the cured run. */
 GActionGroup *trace_page_get_actions(TracePage *self);
-/* TRUE where closing the window would lose a recording. The page then asks, and closes the window if the user agrees.
- */
+/* TRUE where closing the window would lose a recording or end a trial of the cures. The page then asks, and closes the
+ * window if the user agrees. */
 gboolean trace_page_ask_before_closing(TracePage *self);
 /* For when the window must go with no question: starts to write such a recording where the user can find it. */
 void trace_page_rescue(TracePage *self);

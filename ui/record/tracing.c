@@ -7,14 +7,17 @@
 #define MAX_WAITING_BYTES (16 * KIB)
 #define LONGEST_CHARACTER 4
 
-static void on_output(const char *bytes, gsize length, gpointer data) {
-  Tracing *tracing = data;
+void tracing_add_output(Tracing *tracing, const char *bytes, gsize length) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tracing->lock);
   g_string_append_len(tracing->output, bytes, (gssize)length);
   if (tracing->output->len > MAX_WAITING_BYTES) {
     g_string_erase(tracing->output, 0, (gssize)(tracing->output->len - MAX_WAITING_BYTES));
     g_string_prepend(tracing->output, "\n[…]\n");
   }
+}
+
+static void on_output(const char *bytes, gsize length, gpointer tracing) {
+  tracing_add_output(tracing, bytes, length);
 }
 
 char *tracing_take_output(Tracing *tracing) {

@@ -25,5 +25,6 @@ char *tracing_dup_command(const Tracing *tracing);
 /* For other kinds of task that run a program, whose structs start with a Tracing. */
 gpointer tracing_new_of_kind(const TaskKind *kind, Invocation *invocation, gboolean hashes_contents);
 void tracing_clear(Task *task);
+void tracing_add_output(Tracing *tracing, const char *bytes, gsize length);
 /* Its hooks gather the program's output and the warnings. It points into the task. */
 CaptureSpec tracing_get_spec(Tracing *tracing);

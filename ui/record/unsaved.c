@@ -74,7 +74,8 @@ static void on_response(Page *page, const char *response) {
     g_object_set_data(G_OBJECT(page), REQUEST_KEY, NULL);
 }
 
-static void ask(Page *page, const char *heading, const char *body, gboolean can_save) {
+/* `go_on` is the label of the button that takes the step with nothing saved. */
+static void ask(Page *page, const char *heading, const char *body, const char *go_on, gboolean can_save) {
   /* A window manager may ask to close the window while the question stands. */
   if (g_object_get_data(G_OBJECT(page), "is-asking"))
     return;
@@ -82,7 +83,7 @@ static void ask(Page *page, const char *heading, const char *body, gboolean can_
   page_present(page);
   GtkWindow *window = GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(page)));
   AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(window, heading, body));
-  adw_message_dialog_add_responses(dialog, "cancel", "_Cancel", "discard", "_Discard", NULL);
+  adw_message_dialog_add_responses(dialog, "cancel", "_Cancel", "discard", go_on, NULL);
   adw_message_dialog_set_response_appearance(dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
   if (can_save) {
     adw_message_dialog_add_response(dialog, "save", "_Save…");
@@ -103,12 +104,24 @@ void unsaved_ask(Page *page, Recording *recording, NextStep step) {
   }
   hold_request(page, recording, step);
   g_autofree char *body = g_strdup_printf("“%s” is not saved, and will be lost.", recording->title);
-  ask(page, "Save the Recording?", body, TRUE);
+  ask(page, "Save the Recording?", body, "_Discard", TRUE);
 }
 
 void unsaved_ask_while_recording(Page *page, NextStep step) {
   hold_request(page, NULL, step);
-  ask(page, "Discard the Recording?", "A program is still being recorded. To save its trace, stop it first.", FALSE);
+  ask(page, "Discard the Recording?", "A program is still being recorded. To save its trace, stop it first.",
+      "_Discard", FALSE);
+}
+
+void unsaved_ask_while_trying(Page *page, Recording *recording, NextStep step) {
+  static const char running[] = "Try Fix is still running the program, which will be ended in the middle of its work.";
+  hold_request(page, recording, step);
+  if (!recording->is_unsaved) {
+    ask(page, "End the Program?", running, "_End It", FALSE);
+    return;
+  }
+  g_autofree char *body = g_strdup_printf("“%s” is not saved, and will be lost. %s", recording->title, running);
+  ask(page, "Save the Recording?", body, "_Discard", TRUE);
 }
 
 void unsaved_rescue(Page *page, Trace *trace) {

@@ -18,5 +18,7 @@ void recording_save_as(Recording *recording, Page *page);
 void unsaved_ask(Page *page, Recording *recording, NextStep step);
 /* The same for a program that is still being recorded, which cannot be saved yet. */
 void unsaved_ask_while_recording(Page *page, NextStep step);
+/* The same for a recording on whose program the cures are being tried. It asks even if that is saved. */
+void unsaved_ask_while_trying(Page *page, Recording *recording, NextStep step);
 /* Where nobody can be asked: writes the trace in the user's state folder, and puts it among the recent files. */
 void unsaved_rescue(Page *page, Trace *trace);

@@ -70,6 +70,8 @@ char *finding_dup_change(const Finding *finding) {
 }
 
 char *trial_dup_outcome(const FixTrial *trial) {
+  if (trial->outcome)
+    return g_strdup(trial->outcome);
   if (isnan(trial->measured_seconds))
     return g_strdup_printf("Trying %s…", trial->change);
   double ratio = trial->before_seconds / trial->measured_seconds;
@@ -119,6 +121,24 @@ static void append_finding(GString *markdown, const Diagnosis *diagnosis, guint 
   append_sites(markdown, diagnosis, finding);
   append_line(markdown, "**Evidence:** ", finding->evidence);
   append_line(markdown, "**Remedy:** ", finding->remedy);
+  if (finding->cure) {
+    g_autofree char *cure = finding_dup_cure(finding);
+    append_line(markdown, "**Cure:** ", cure);
+  }
+}
+
+static void append_trial(GString *markdown, const FixTrial *trial) {
+  g_autofree char *outcome = trial_dup_outcome(trial);
+  append_line(markdown, "## ", outcome);
+  g_string_append_printf(markdown, "| Before | Predicted | Measured |\n|---|---|---|\n| %s | %s | %s |\n\n",
+                         duration_text(trial->before_seconds).text,
+                         isnan(trial->predicted_seconds) ? "unknown" : duration_text(trial->predicted_seconds).text,
+                         duration_text(trial->measured_seconds).text);
+  if (trial->results)
+    append_line(markdown, "", trial->results);
+  g_auto(GStrv) lines = g_strsplit(trial->details ? trial->details : "", "\n", -1);
+  for (GStrv line = lines; *line; line++)
+    append_line(markdown, "- ", *line);
 }
 
 char *findings_dup_markdown(const Diagnosis *diagnosis, const FixTrial *trial) {
@@ -135,13 +155,8 @@ char *findings_dup_markdown(const Diagnosis *diagnosis, const FixTrial *trial) {
     append_line(markdown, "## ", none);
   for (guint i = 0; i < diagnosis->findings->len; i++)
     append_finding(markdown, diagnosis, i);
-  if (trial && !isnan(trial->measured_seconds)) {
-    g_autofree char *outcome = trial_dup_outcome(trial);
-    append_line(markdown, "## ", outcome);
-    g_string_append_printf(markdown, "| Before | Predicted | Measured |\n|---|---|---|\n| %s | %s | %s |\n\n",
-                           duration_text(trial->before_seconds).text, duration_text(trial->predicted_seconds).text,
-                           duration_text(trial->measured_seconds).text);
-  }
+  if (trial && !isnan(trial->measured_seconds))
+    append_trial(markdown, trial);
   g_string_append(markdown, "Diagnosed by Riffle " RIFFLE_VERSION ".\n");
   return g_string_free(markdown, FALSE);
 }

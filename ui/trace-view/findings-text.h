@@ -3,11 +3,25 @@
 
 #include "diagnose/diagnosis.h"
 
-/* A remedy, tried. Times are those of one pass. */
+/* Which findings have a Try Fix button. */
+typedef enum {
+  FIX_NOTHING,
+  FIX_BY_OPTIONS, /* those that an option of `riffle match` puts right */
+  FIX_BY_CURES,   /* those of another program that a cure covers */
+} FixOffer;
+
+/* A remedy, tried. Times are those of one pass, or of the whole of another program. */
 typedef struct {
   const char *change; /* "--buffers 2" */
-  double before_seconds, predicted_seconds;
-  double measured_seconds; /* NAN while it runs */
+  double before_seconds;
+  double predicted_seconds; /* NAN where there is no ground for one */
+  double measured_seconds;  /* NAN while it runs */
+
+  /* Only a trial of the cures has these. */
+  const char *outcome;       /* in place of the sentence about a pass */
+  const char *results;       /* whether they were the same */
+  const char *results_style; /* static: "success", "warning", "error" or NULL */
+  const char *details;       /* a line for each cure */
 } FixTrial;
 
 /* "Link-bound: the link is busy for 97% of the time" */

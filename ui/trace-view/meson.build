@@ -10,6 +10,7 @@ window_sources += files(
   'panes/site-row.c',
   'panes/stamp-bar.c',
   'panes/summary-pane.c',
+  'panes/trial-card.c',
   'range-figures.c',
   'side-by-side.c',
   'timeline-keys.c',

@@ -18,7 +18,7 @@ struct _SideBySide {
   GListStore *shelf;
   GtkStack *views;
   Side sides[2];
-  GtkBox *differences;
+  GtkBox *side_pane, *differences;
 };
 
 G_DEFINE_FINAL_TYPE(SideBySide, side_by_side, ADW_TYPE_BIN)
@@ -124,6 +124,7 @@ SideBySide *side_by_side_new(GListStore *shelf) {
   gtk_box_set_homogeneous(GTK_BOX(timelines), TRUE);
   timeline_view_tie(self->sides[0].timeline, self->sides[1].timeline);
   self->differences = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 0));
+  self->side_pane = GTK_BOX(box_new(GTK_ORIENTATION_VERTICAL, 18, self->differences, NULL));
   GtkWidget *welcome = welcome_new("view-dual-symbolic", "Set Two Runs Side by Side",
                                    "Every run that ends and every trace that you open or record can be picked here, "
                                    "once there are two.");
@@ -132,12 +133,16 @@ SideBySide *side_by_side_new(GListStore *shelf) {
   gtk_stack_add_named(self->views, welcome, "none");
   gtk_stack_add_named(self->views,
                       box_new(GTK_ORIENTATION_HORIZONTAL, 0, timelines,
-                              side_pane_new(GTK_WIDGET(self->differences), DIFFERENCES_WIDTH), NULL),
+                              side_pane_new(GTK_WIDGET(self->side_pane), DIFFERENCES_WIDTH), NULL),
                       "two");
   adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->views));
   g_signal_connect_object(shelf, "items-changed", G_CALLBACK(on_shelf_changed), self,
                           G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   return self;
+}
+
+void side_by_side_add_note(SideBySide *self, GtkWidget *note) {
+  gtk_box_prepend(self->side_pane, note);
 }
 
 void side_by_side_choose(SideBySide *self, Recording *first, Recording *second) {

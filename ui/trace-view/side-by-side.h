@@ -9,5 +9,7 @@ G_DECLARE_FINAL_TYPE(SideBySide, side_by_side, RIFFLE, SIDE_BY_SIDE, AdwBin)
 
 /* Until two are chosen, it shows the newest two. */
 SideBySide *side_by_side_new(GListStore *shelf);
+/* Puts a widget above the differences. */
+void side_by_side_add_note(SideBySide *self, GtkWidget *note);
 /* Shelves them where they are not. */
 void side_by_side_choose(SideBySide *self, Recording *first, Recording *second);

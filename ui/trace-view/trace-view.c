@@ -32,8 +32,8 @@ struct _TraceView {
   Span range;
   GCancellable *diagnosing_range;
   Diagnosis *range_diagnosis;
-  gboolean can_fix;
-  FixTrial trial; /* its `change` is interned, or NULL where there is none */
+  FixOffer offer;
+  FixTrial trial; /* its texts are interned, and its `change` is NULL where there is none */
 };
 
 G_DEFINE_FINAL_TYPE(TraceView, trace_view, GTK_TYPE_BOX)
@@ -71,8 +71,8 @@ static void show_diagnosis(TraceView *self) {
   g_object_set(gtk_stack_get_page(self->panes, GTK_WIDGET(self->findings)), "title", title, "needs-attention",
                count > 0, NULL);
   const char *excuse = self->diagnosing ? "Diagnosing…" : "The diagnosis comes when the run ends.";
-  /* A fix is tried on whole passes, of which a range's findings predict nothing. */
-  findings_pane_show(self->findings, diagnosis, excuse, self->can_fix && !shows_range(self));
+  /* A fix is tried on whole passes or programs, of which a range's findings predict nothing. */
+  findings_pane_show(self->findings, diagnosis, excuse, shows_range(self) ? FIX_NOTHING : self->offer);
   summary_pane_show(self->summary, diagnosis, excuse);
   buffers_pane_show(self->buffers, diagnosis, excuse);
   show_range_banner(self);
@@ -299,14 +299,19 @@ void trace_view_show_pane(TraceView *self, const char *name) {
   gtk_stack_set_visible_child_name(self->panes, name);
 }
 
-void trace_view_set_can_fix(TraceView *self, gboolean can_fix) {
-  self->can_fix = can_fix;
+void trace_view_offer_fixes(TraceView *self, FixOffer offer) {
+  if (self->offer == offer)
+    return;
+  self->offer = offer;
   show_diagnosis(self);
 }
 
 void trace_view_set_trial(TraceView *self, const FixTrial *trial) {
   self->trial = trial ? *trial : (FixTrial){0};
   self->trial.change = g_intern_string(self->trial.change);
+  self->trial.outcome = g_intern_string(self->trial.outcome);
+  self->trial.results = g_intern_string(self->trial.results);
+  self->trial.details = g_intern_string(self->trial.details);
   findings_pane_show_trial(self->findings, trial);
   if (trial)
     trace_view_show_pane(self, "findings");

@@ -3,8 +3,7 @@
  *
  * Signals:
  *   "diagnosed" (TraceView *)                 the diagnosis has come
- *   "try-fix" (TraceView *, const Finding *)  the user wants a rerun with the finding's options. The finding lasts
- * until the next trace is set
+ *   "try-fix" (TraceView *, const Finding *)  the user wants its fix tried. The finding lasts until the next trace
  *   "save" (TraceView *, const char *path, const Saving *)  the user exports something. One handler must take it */
 #pragma once
 
@@ -27,8 +26,8 @@ void trace_view_set_follow_label(TraceView *self, const char *label);
 void trace_view_add_pane(TraceView *self, GtkWidget *pane, const char *name, const char *title);
 void trace_view_show_pane(TraceView *self, const char *name);
 
-/* Whether findings that options can cure have a Try Fix button. At first they have not. */
-void trace_view_set_can_fix(TraceView *self, gboolean can_fix);
+/* At first it offers none. */
+void trace_view_offer_fixes(TraceView *self, FixOffer offer);
 
 /* Shows predicted against measured above the findings, and brings that pane forward. Copies `trial`; NULL hides it. */
 void trace_view_set_trial(TraceView *self, const FixTrial *trial);

@@ -3,9 +3,8 @@
 #include "diagnose/report.h"
 #include "support/units.h"
 #include "trace-view/panes/site-row.h"
+#include "trace-view/panes/trial-card.h"
 #include "widgets/labels.h"
-
-#include <math.h>
 
 #define SITES_SHOWN 3
 #define MOST_SITES 100
@@ -54,7 +53,17 @@ static GtkWidget *more_sites_new(const Finding *finding) {
   return more;
 }
 
-static GtkWidget *card_new(const Diagnosis *diagnosis, guint index, gboolean can_fix) {
+/* What Try Fix would do about the finding, or NULL where it has nothing to try. */
+static char *dup_fix_name(const Finding *finding, FixOffer offer) {
+  if (offer == FIX_BY_CURES && finding->cure)
+    return g_strdup("Run the program again with the cures");
+  if (offer != FIX_BY_OPTIONS || finding->option_count == 0)
+    return NULL;
+  g_autofree char *change = finding_dup_change(finding);
+  return g_strconcat("Run again with ", change, NULL);
+}
+
+static GtkWidget *card_new(const Diagnosis *diagnosis, guint index, FixOffer offer) {
   const Finding *finding = diagnosis_get_finding(diagnosis, index);
   g_autofree char *cost = finding_dup_cost(diagnosis, finding);
   GtkBox *heading = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 10));
@@ -64,10 +73,9 @@ static GtkWidget *card_new(const Diagnosis *diagnosis, guint index, gboolean can
   g_autofree char *show = g_strconcat("Zoom to the evidence of ", finding->rule, NULL);
   if (finding->events->len > 0)
     gtk_box_append(heading, button_new("Show", "trace.show-finding", index, show));
-  if (can_fix && finding->option_count > 0) {
-    g_autofree char *change = finding_dup_change(finding);
-    g_autofree char *name = g_strconcat("Run again with ", change, NULL);
-    GtkWidget *button = button_new("Try Fix", "trace.try-fix", index, name);
+  g_autofree char *fix = dup_fix_name(finding, offer);
+  if (fix) {
+    GtkWidget *button = button_new("Try Fix", "trace.try-fix", index, fix);
     gtk_widget_add_css_class(button, "suggested-action");
     gtk_box_append(heading, button);
   }
@@ -80,10 +88,15 @@ static GtkWidget *card_new(const Diagnosis *diagnosis, guint index, gboolean can
     gtk_box_append(GTK_BOX(card), more_sites_new(finding));
   gtk_box_append(GTK_BOX(card), label_new_wrapping(finding->evidence, "evidence"));
   gtk_box_append(GTK_BOX(card), label_new_wrapping(remedy, "evidence"));
+  if (finding->cure) {
+    g_autofree char *cure = finding_dup_cure(finding);
+    g_autofree char *line = g_strconcat("Cure: ", cure, NULL);
+    gtk_box_append(GTK_BOX(card), label_new_wrapping(line, "evidence"));
+  }
   return card;
 }
 
-void findings_pane_show(FindingsPane *self, const Diagnosis *diagnosis, const char *excuse, gboolean can_fix) {
+void findings_pane_show(FindingsPane *self, const Diagnosis *diagnosis, const char *excuse, FixOffer offer) {
   GtkBox *list = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 8));
   adw_bin_set_child(self->list, GTK_WIDGET(list));
   self->diagnosis = diagnosis;
@@ -100,34 +113,20 @@ void findings_pane_show(FindingsPane *self, const Diagnosis *diagnosis, const ch
     gtk_box_append(list, label_new_wrapping(text, diagnosis->no_verdict ? "" : "heading"));
   }
   for (guint i = 0; i < diagnosis->findings->len; i++)
-    gtk_box_append(list, card_new(diagnosis, i, can_fix));
+    gtk_box_append(list, card_new(diagnosis, i, offer));
   g_auto(GStrv) notes = findings_dup_notes(diagnosis);
   g_autofree char *small_print = g_strjoinv(" ", notes);
   gtk_box_append(list, label_new_wrapping(small_print, "caption dim-label"));
-}
-
-static void add_trial_bar(GtkGrid *grid, int row, const char *name, double seconds, double longest) {
-  g_autofree char *text = g_strjoin(" ", name, isnan(seconds) ? "…" : duration_text(seconds).text, NULL);
-  GtkWidget *bar = g_object_new(GTK_TYPE_PROGRESS_BAR, "fraction", isnan(seconds) ? 0 : seconds / longest, "hexpand",
-                                TRUE, "valign", GTK_ALIGN_CENTER, NULL);
-  widget_set_accessible_name(bar, text);
-  gtk_grid_attach(grid, label_new(text, "numeric evidence"), 0, row, 1, 1);
-  gtk_grid_attach(grid, bar, 1, row, 1, 1);
 }
 
 void findings_pane_show_trial(FindingsPane *self, const FixTrial *trial) {
   gtk_widget_set_visible(GTK_WIDGET(self->trial), trial != NULL);
   if (!trial)
     return;
-  GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 18, "row-spacing", 1, "css-classes",
-                               (const char *[]){"card", "trial", NULL}, NULL);
-  g_autofree char *outcome = trial_dup_outcome(trial);
-  gtk_grid_attach(grid, label_new_wrapping(outcome, "heading"), 0, 0, 2, 1);
-  double longest = fmax(fmax(trial->before_seconds, trial->predicted_seconds), trial->measured_seconds);
-  add_trial_bar(grid, 1, "Before", trial->before_seconds, longest);
-  add_trial_bar(grid, 2, "Predicted", trial->predicted_seconds, longest);
-  add_trial_bar(grid, 3, "Measured", trial->measured_seconds, longest);
-  adw_bin_set_child(self->trial, GTK_WIDGET(grid));
+  /* The details would push the findings out of sight. */
+  FixTrial brief = *trial;
+  brief.details = NULL;
+  adw_bin_set_child(self->trial, trial_card_new(&brief));
 }
 
 static void findings_pane_init(FindingsPane *self) {

@@ -9,6 +9,6 @@
 G_DECLARE_FINAL_TYPE(FindingsPane, findings_pane, RIFFLE, FINDINGS_PANE, AdwBin)
 
 /* The diagnosis must last until the next call. Where it is NULL, `excuse` says why. */
-void findings_pane_show(FindingsPane *self, const Diagnosis *diagnosis, const char *excuse, gboolean can_fix);
+void findings_pane_show(FindingsPane *self, const Diagnosis *diagnosis, const char *excuse, FixOffer offer);
 /* NULL hides it. */
 void findings_pane_show_trial(FindingsPane *self, const FixTrial *trial);
