@@ -76,7 +76,7 @@ static cl_int get_build_info(cl_program program, cl_device_id device, cl_program
     return reply(&(cl_build_status){CL_BUILD_IN_PROGRESS}, sizeof(cl_build_status), room, value, bytes);
   if (name != CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE)
     return real.clGetProgramBuildInfo(program, device, name, room, value, bytes);
-  return driver.refuses_size ? CL_INVALID_VALUE : reply(&driver.variable_bytes, sizeof(size_t), room, value, bytes);
+  return driver.size_error ? driver.size_error : reply(&driver.variable_bytes, sizeof(size_t), room, value, bytes);
 }
 
 static cl_int set_release_callback(cl_program program, void(CL_CALLBACK *function)(cl_program, void *), void *data) {

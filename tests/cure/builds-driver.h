@@ -11,7 +11,7 @@ typedef struct {
   cl_icd_dispatch plain, cured;
   gboolean has_queue;         /* what `context_has_queue` says */
   gboolean defers_callbacks;  /* a build with a callback is in progress until `driver_finish_build` */
-  gboolean refuses_size;      /* of program-scope variables */
+  cl_int size_error;          /* for the query of the size of program-scope variables */
   size_t variable_bytes;      /* otherwise, its answer */
   gboolean is_out_of_memory;  /* every build fails */
   _Atomic guint builds, live; /* builds so far, and programs that were made from source and not released */

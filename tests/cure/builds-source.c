@@ -72,6 +72,7 @@ static void test_options(void) {
       {"-cl-std=CL2.0", ASIDE_PROGRAM_STATE},
       {"-cl-std=CL1.2 -cl-s\"td\"=CL3.0", ASIDE_PROGRAM_STATE},
       {"-cl-std=CLC++", ASIDE_PROGRAM_STATE},
+      {"-cl-take-global-address", ASIDE_PROGRAM_STATE},
   };
   AsideReason reason = ASIDE_COUNT;
   for (size_t i = 0; i < G_N_ELEMENTS(safe); i++) {

@@ -244,9 +244,15 @@ static void have_variables(void) {
 }
 
 static void refuse_the_size(void) {
-  driver.refuses_size = TRUE;
+  driver.size_error = CL_INVALID_VALUE;
   build_in_a_loop();
-  driver.refuses_size = FALSE;
+  driver.size_error = CL_SUCCESS;
+}
+
+static void fail_to_give_the_size(void) {
+  driver.size_error = CL_OUT_OF_HOST_MEMORY;
+  build_in_a_loop();
+  driver.size_error = CL_SUCCESS;
 }
 
 static void watch_releases(void) {
@@ -383,6 +389,7 @@ int main(int argc, char **argv) {
       {.name = "/builds/header", .run = change_a_header, .builds = 2},
       {.name = "/builds/variables", .run = have_variables, .builds = 4},
       {.name = "/builds/refused-size", .run = refuse_the_size, .builds = 2},
+      {.name = "/builds/unknown-size", .run = fail_to_give_the_size, .builds = 4},
       {.name = "/builds/release-callbacks", .run = watch_releases, .builds = 4},
       {.name = "/builds/later", .run = build_later, .builds = 4},
       {.name = "/builds/out-of-memory", .run = run_out_of_memory, .builds = 1},

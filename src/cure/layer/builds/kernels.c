@@ -39,9 +39,9 @@ static cl_kernel follow_or_fail(cl_kernel handle, const ProgramUse *use, cl_int 
 static cl_int retain_kernel(cl_kernel handle) {
   cl_int status = next.clRetainKernel(handle);
   store_lock();
-  Kernel *kernel = table_find(&kernels, handle);
-  if (kernel && status == CL_SUCCESS) kernel
-    ->references++;
+  Kernel *record = table_find(&kernels, handle);
+  if (record && status == CL_SUCCESS)
+    record->references++;
   store_unlock();
   return status;
 }

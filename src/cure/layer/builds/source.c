@@ -141,8 +141,9 @@ static gboolean check_options(char *options, gboolean has_quotes, AsideReason *r
       return FALSE;
     if (is_value || takes_value || is_listed(word, strlen(word), plain, G_N_ELEMENTS(plain)))
       continue;
-    /* Later languages have program-scope variables, and PoCL gives their size as 0 even where there are some. */
-    if (starts_with(word, "-cl-std")) {
+    /* Later languages have program-scope variables, and PoCL 3 gives their size as 0 even where there are some.
+     * Intel's option prepares for extension functions that take the program's handle, which the layer does not see. */
+    if (starts_with(word, "-cl-std") || strcmp(word, "-cl-take-global-address") == 0) {
       *reason = ASIDE_PROGRAM_STATE;
       return FALSE;
     }

@@ -173,8 +173,15 @@ static ProgramObject *find_offer(const ProgramObject *like, const BuildRequest *
   return NULL;
 }
 
-/* A build with a callback may still be running, or may have failed since. A driver may refuse to give the size of
- * program-scope variables; the language of an offered object has none, so that is only a second opinion. */
+/* Newer versions of PoCL allow program-scope variables without being asked for a later language, and only their size
+ * shows it. A driver that does not know the query has none, but one that is short of memory has not answered. */
+static cl_int get_variable_bytes(cl_program handle, cl_device_id device, size_t *bytes) {
+  cl_int status = next.clGetProgramBuildInfo(handle, device, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, sizeof *bytes,
+                                             bytes, NULL);
+  return status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY ? status : CL_SUCCESS;
+}
+
+/* A build with a callback may still be running, or may have failed since. */
 static gboolean is_fit_to_lend(const ProgramObject *object) {
   cl_device_id all[MAX_DEVICES];
   const cl_device_id *devices = object->request.devices;
@@ -189,8 +196,8 @@ static gboolean is_fit_to_lend(const ProgramObject *object) {
     size_t variables = 0;
     status =
         next.clGetProgramBuildInfo(object->handle, devices[i], CL_PROGRAM_BUILD_STATUS, sizeof state, &state, NULL);
-    next.clGetProgramBuildInfo(object->handle, devices[i], CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
-                               sizeof variables, &variables, NULL);
+    if (status == CL_SUCCESS)
+      status = get_variable_bytes(object->handle, devices[i], &variables);
     if (status == CL_SUCCESS && (state != CL_BUILD_SUCCESS || variables > 0)) {
       tally_aside(CURE_BUILDS, ASIDE_PROGRAM_STATE);
       return FALSE;
