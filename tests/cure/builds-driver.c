@@ -79,6 +79,25 @@ static cl_int get_build_info(cl_program program, cl_device_id device, cl_program
   return driver.size_error ? driver.size_error : reply(&driver.variable_bytes, sizeof(size_t), room, value, bytes);
 }
 
+static cl_int get_platform_info(cl_platform_id platform, cl_platform_info name, size_t room, void *value,
+                                size_t *bytes) {
+  static const char vendor[] = "NVIDIA Corporation";
+  if (driver.ptx && name == CL_PLATFORM_VENDOR)
+    return reply(vendor, sizeof vendor, room, value, bytes);
+  return real.clGetPlatformInfo(platform, name, room, value, bytes);
+}
+
+static cl_int get_program_info(cl_program program, cl_program_info name, size_t room, void *value, size_t *bytes) {
+  if (!driver.ptx || (name != CL_PROGRAM_BINARY_SIZES && name != CL_PROGRAM_BINARIES))
+    return real.clGetProgramInfo(program, name, room, value, bytes);
+  /* NVIDIA's text ends in null characters. */
+  size_t size = strlen(driver.ptx) + 2;
+  if (name == CL_PROGRAM_BINARY_SIZES)
+    return reply(&size, sizeof size, room, value, bytes);
+  strncpy(*(char **)value, driver.ptx, size);
+  return CL_SUCCESS;
+}
+
 static cl_int set_release_callback(cl_program program, void(CL_CALLBACK *function)(cl_program, void *), void *data) {
   release_callback = (Callback){.program = program, .function = function, .data = data};
   return CL_SUCCESS;
@@ -102,6 +121,8 @@ void driver_start(void) {
   next.clReleaseProgram = release;
   next.clBuildProgram = build;
   next.clGetProgramBuildInfo = get_build_info;
+  next.clGetPlatformInfo = get_platform_info;
+  next.clGetProgramInfo = get_program_info;
   next.clSetProgramReleaseCallback = set_release_callback;
   next.clSetProgramSpecializationConstant = set_constant;
   driver.plain = next;

@@ -13,6 +13,7 @@ typedef struct {
   gboolean defers_callbacks;  /* a build with a callback is in progress until `driver_finish_build` */
   cl_int size_error;          /* for the query of the size of program-scope variables */
   size_t variable_bytes;      /* otherwise, its answer */
+  const char *ptx;            /* with it, the driver is NVIDIA's, and this is every program's binary */
   gboolean is_out_of_memory;  /* every build fails */
   _Atomic guint builds, live; /* builds so far, and programs that were made from source and not released */
   _Atomic guint saved;        /* what the cure has counted */

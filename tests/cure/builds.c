@@ -9,6 +9,9 @@
 #define SOURCE "kernel void put(global int *cells) { cells[0] = VALUE; }\nkernel void idle(int unused) {}\n"
 #define ONE "-DVALUE=1 -cl-kernel-arg-info"
 #define TWO "-DVALUE=2"
+#define PTX(declaration)                                                                                               \
+  ".version 8.0\n.target sm_90\n" declaration                                                                          \
+  "\n.entry put(\n\t.param .u64 .ptr .global .align 4 cells\n)\n{\n\tst.global.u32 [%rd1], %r1;\n}\n"
 #define NOTE(value) g_string_append_printf(notes, "%d: %s = %ld\n", __LINE__, #value, (long)(value))
 #define NOTE_INFO(query, ...)                                                                                          \
   do {                                                                                                                 \
@@ -251,7 +254,8 @@ static void refuse_the_size(void) {
 
 static void fail_to_give_the_size(void) {
   driver.size_error = CL_OUT_OF_HOST_MEMORY;
-  build_in_a_loop();
+  for (int i = 0; i < 2; i++)
+    cl->clReleaseProgram(built(SOURCE, ONE));
   driver.size_error = CL_SUCCESS;
 }
 
@@ -355,6 +359,24 @@ static void test_threads(void) {
   g_free(close_context());
 }
 
+static guint count_builds_of_two(const char *ptx) {
+  open_context(&driver.cured, 1);
+  driver.ptx = ptx;
+  for (int i = 0; i < 2; i++)
+    cl->clReleaseProgram(built(SOURCE, ONE));
+  driver.ptx = NULL;
+  g_free(close_context());
+  return driver.builds;
+}
+
+static void test_variables_in_ptx(void) {
+  g_assert_cmpuint(count_builds_of_two(PTX(".const .align 4 .b8 table[4] = {1, 0, 0, 0};")), ==, 1);
+  g_assert_cmpuint(count_builds_of_two(PTX(".global .align 4 .u32 count;")), ==, 2);
+  g_assert_cmpuint(count_builds_of_two(PTX("\t.visible .global .align 4 .u32 count = 1;")), ==, 2);
+  g_assert_cmpuint(count_builds_of_two("\177ELF"), ==, 2);
+  g_assert_cmpuint(count_builds_of_two(""), ==, 2);
+}
+
 static cl_int pretend_to_build(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
                                void(CL_CALLBACK *function)(cl_program, void *), void *data) {
   return CL_SUCCESS;
@@ -389,7 +411,7 @@ int main(int argc, char **argv) {
       {.name = "/builds/header", .run = change_a_header, .builds = 2},
       {.name = "/builds/variables", .run = have_variables, .builds = 4},
       {.name = "/builds/refused-size", .run = refuse_the_size, .builds = 2},
-      {.name = "/builds/unknown-size", .run = fail_to_give_the_size, .builds = 4},
+      {.name = "/builds/unknown-size", .run = fail_to_give_the_size, .builds = 2},
       {.name = "/builds/release-callbacks", .run = watch_releases, .builds = 4},
       {.name = "/builds/later", .run = build_later, .builds = 4},
       {.name = "/builds/out-of-memory", .run = run_out_of_memory, .builds = 1},
@@ -399,6 +421,7 @@ int main(int argc, char **argv) {
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
     g_test_add_data_func(cases[i].name, &cases[i], compare);
   g_test_add_func("/builds/threads", test_threads);
+  g_test_add_func("/builds/variables-in-ptx", test_variables_in_ptx);
   g_test_add_func("/builds/budget", test_budget);
   return harness_run();
 }

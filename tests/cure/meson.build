@@ -9,6 +9,7 @@ tests += {
     builds_folder / 'kernels.c',
     builds_folder / 'source.c',
     builds_folder / 'store.c',
+    builds_folder / 'variables.c',
     builds_folder / 'builds.c',
   ),
 }

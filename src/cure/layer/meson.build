@@ -8,6 +8,7 @@ cure_layer_sources = files(
   'builds/kernels.c',
   'builds/source.c',
   'builds/store.c',
+  'builds/variables.c',
   'calls/allocation.c',
   'calls/commands.c',
   'calls/transfers.c',

@@ -1,5 +1,7 @@
 #include "cure/layer/builds/store.h"
 
+#include "cure/layer/builds/variables.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -173,14 +175,6 @@ static ProgramObject *find_offer(const ProgramObject *like, const BuildRequest *
   return NULL;
 }
 
-/* Newer versions of PoCL allow program-scope variables without being asked for a later language, and only their size
- * shows it. A driver that does not know the query has none, but one that is short of memory has not answered. */
-static cl_int get_variable_bytes(cl_program handle, cl_device_id device, size_t *bytes) {
-  cl_int status = next.clGetProgramBuildInfo(handle, device, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, sizeof *bytes,
-                                             bytes, NULL);
-  return status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY ? status : CL_SUCCESS;
-}
-
 /* A build with a callback may still be running, or may have failed since. */
 static gboolean is_fit_to_lend(const ProgramObject *object) {
   cl_device_id all[MAX_DEVICES];
@@ -193,12 +187,12 @@ static gboolean is_fit_to_lend(const ProgramObject *object) {
   }
   for (size_t i = 0; status == CL_SUCCESS && i < bytes / sizeof *all; i++) {
     cl_build_status state = CL_BUILD_NONE;
-    size_t variables = 0;
+    gboolean has_variables = FALSE;
     status =
         next.clGetProgramBuildInfo(object->handle, devices[i], CL_PROGRAM_BUILD_STATUS, sizeof state, &state, NULL);
-    if (status == CL_SUCCESS)
-      status = get_variable_bytes(object->handle, devices[i], &variables);
-    if (status == CL_SUCCESS && (state != CL_BUILD_SUCCESS || variables > 0)) {
+    if (status == CL_SUCCESS && state == CL_BUILD_SUCCESS)
+      status = find_variables(object->handle, devices[i], &has_variables);
+    if (status == CL_SUCCESS && (state != CL_BUILD_SUCCESS || has_variables)) {
       tally_aside(CURE_BUILDS, ASIDE_PROGRAM_STATE);
       return FALSE;
     }
