@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-#define BATCH_SIZE 8192
+/* Enough matches for all cores to share the writing of them. */
+#define BATCH_SIZE 65536
 
 struct Delivery {
   Recipient *recipient;
@@ -80,15 +81,26 @@ typedef struct {
   guint64 first_probe;
 } Drain;
 
-static gboolean add_match(const ProbeMatch *match, gpointer data, GError **error) {
+/* Equal keys stand together, and share the work of finding their score. */
+static gboolean add_matches(guint32 probe, const Match *matches, gsize count, gpointer data, GError **error) {
   const Drain *drain = data;
-  return delivery_add(drain->delivery, drain->first_probe + match->probe, (gint64)match->record,
-                      scoring_score(drain->scoring, match->key), error);
+  Delivery *delivery = drain->delivery;
+  for (gsize i = 0; i < count;) {
+    Key key = matches[i].key;
+    double score = scoring_score(drain->scoring, key);
+    if (!delivery_add(delivery, drain->first_probe + probe, (gint64)matches[i++].record, score, error))
+      return FALSE;
+    for (; i < count && matches[i].key == key && delivery->size < BATCH_SIZE; i++) {
+      delivery->records[delivery->size] = (gint64)matches[i].record;
+      delivery->scores[delivery->size++] = score;
+    }
+  }
+  return TRUE;
 }
 
 gboolean deliver(Collector *collector, const Probes *probes, const Scoring *scoring, Recipient *recipient,
                  GError **error) {
   g_autofree Delivery *delivery = delivery_new(recipient, probes->first);
-  return collector_drain(collector, add_match, &(Drain){delivery, scoring, probes->first}, error) &&
+  return collector_drain(collector, add_matches, &(Drain){delivery, scoring, probes->first}, error) &&
          delivery_finish(delivery, probes->first + probes->count - 1, error);
 }

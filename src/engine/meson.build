@@ -17,6 +17,7 @@ engine_sources += files(
   'score/probes.c',
   'score/rescore.c',
   'search.c',
+  'select/buckets.c',
   'select/collector.c',
   'select/ranking.c',
   'select/spill.c',

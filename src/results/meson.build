@@ -2,4 +2,6 @@ engine_sources += files(
   'results-grid.c',
   'results-text.c',
   'results.c',
+  'rows.c',
+  'score-text.c',
 )

@@ -12,25 +12,32 @@ static void begin_records(Writer *writer) {
   begin_npy(writer, "<i8");
 }
 
-static void add_record(Writer *writer, const ResultRow *match) {
-  fwrite_unlocked(&match->record, sizeof match->record, 1, writer->stream);
+static void add_records(Writer *writer, const ResultCells *cells) {
+  fwrite_unlocked(cells->records, sizeof(gint64), cells->count, writer->stream);
 }
 
 static void begin_scores(Writer *writer) {
   begin_npy(writer, "<f8");
 }
 
-static void add_score(Writer *writer, const ResultRow *match) {
-  fwrite_unlocked(&match->score, sizeof match->score, 1, writer->stream);
+static void add_scores(Writer *writer, const ResultCells *cells) {
+  fwrite_unlocked(cells->scores, sizeof(double), cells->count, writer->stream);
 }
 
-static void add_ivecs(Writer *writer, const ResultRow *match) {
-  gint32 columns = (gint32)writer->spec->k, record = (gint32)match->record;
-  if (match->rank == 1)
-    fwrite_unlocked(&columns, sizeof columns, 1, writer->stream);
-  fwrite_unlocked(&record, sizeof record, 1, writer->stream);
+static void add_ivecs(Writer *writer, const ResultCells *cells) {
+  if (cells->start_row)
+    fwrite_unlocked(&(gint32){(gint32)writer->spec->k}, sizeof(gint32), 1, writer->stream);
+  for (gsize i = 0; i < cells->count; i++)
+    fwrite_unlocked(&(gint32){(gint32)cells->records[i]}, sizeof(gint32), 1, writer->stream);
 }
 
-const ResultsFormat ivecs_results = {{"ivecs", "Records as int32"}, TRUE, G_MAXINT32, NULL, add_ivecs};
-const ResultsFormat npy_results = {{"npy", "Records as int64"}, TRUE, G_MAXUINT64, begin_records, add_record};
-const ResultsFormat npy_scores = {{"npy", "Scores as float64"}, TRUE, G_MAXUINT64, begin_scores, add_score};
+const ResultsFormat ivecs_results = {
+    .choice = {"ivecs", "Records as int32"}, .most_records = G_MAXINT32, .add_cells = add_ivecs};
+const ResultsFormat npy_results = {.choice = {"npy", "Records as int64"},
+                                   .most_records = G_MAXUINT64,
+                                   .begin = begin_records,
+                                   .add_cells = add_records};
+const ResultsFormat npy_scores = {.choice = {"npy", "Scores as float64"},
+                                  .most_records = G_MAXUINT64,
+                                  .begin = begin_scores,
+                                  .add_cells = add_scores};

@@ -1,4 +1,5 @@
 /* Results as TSV, CSV and JSON: a line a match. */
+#include "results/score-text.h"
 #include "results/writer.h"
 #include "support/json.h"
 
@@ -7,37 +8,6 @@
 #include <string.h>
 
 #define LINE_BYTES 192
-
-/* Returns the end of what it wrote. printf would take most of a large run's time. */
-static char *put_count(char *text, guint64 count) {
-  char digits[20];
-  gsize start = sizeof digits;
-  do {
-    digits[--start] = (char)('0' + count % 10);
-    count /= 10;
-  } while (count > 0);
-  return mempcpy(text, digits + start, sizeof digits - start);
-}
-
-char *score_print(char *text, double score, ScoreType type) {
-  static const double plain_below[] = {[SCORES_FLOAT32] = 1e9, [SCORES_WHOLE] = 0x1p63, [SCORES_FLOAT64] = 1e17};
-  if (fabs(score) < plain_below[type] && score == (double)(gint64)score) {
-    if (score < 0)
-      *text++ = '-';
-    text = put_count(text, (guint64)fabs(score));
-    *text = '\0';
-    return text;
-  }
-  if (type != SCORES_FLOAT64)
-    return text + strlen(g_ascii_formatd(text, G_ASCII_DTOSTR_BUF_SIZE, "%.9g", score));
-  /* Seventeen digits always suffice, but would print 0.1 as 0.10000000000000001. */
-  static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
-  for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
-    if (g_ascii_strtod(g_ascii_formatd(text, G_ASCII_DTOSTR_BUF_SIZE, formats[i], score), NULL) == score)
-      break;
-  }
-  return text + strlen(text);
-}
 
 static void begin_table(Writer *writer, char separator) {
   fprintf(writer->stream, "probe%crank%crecord%cscore", separator, separator, separator);
@@ -48,23 +18,24 @@ static void begin_table(Writer *writer, char separator) {
   fputc('\n', writer->stream);
 }
 
-static void add_row(Writer *writer, const ResultRow *match, char separator, void (*put_id)(FILE *, const GString *)) {
+static void print_fields(FILE *stream, const ResultRow *match, ScoreType type, char separator,
+                         void (*put_id)(FILE *, const GString *)) {
   char line[LINE_BYTES], *end = line;
   const guint64 counts[] = {match->probe, match->rank, (guint64)match->record};
   for (gsize i = 0; i < G_N_ELEMENTS(counts); i++) {
-    end = put_count(end, counts[i]);
+    end = count_print(end, counts[i]);
     *end++ = separator;
   }
-  end = score_print(end, match->score, writer->spec->score_type);
-  fwrite_unlocked(line, 1, (gsize)(end - line), writer->stream);
+  end = score_print(end, match->score, type);
+  fwrite_unlocked(line, 1, (gsize)(end - line), stream);
   const GString *ids[] = {match->probe_id, match->record_id};
   for (gsize i = 0; i < G_N_ELEMENTS(ids); i++) {
     if (ids[i]) {
-      fputc_unlocked(separator, writer->stream);
-      put_id(writer->stream, ids[i]);
+      fputc_unlocked(separator, stream);
+      put_id(stream, ids[i]);
     }
   }
-  fputc_unlocked('\n', writer->stream);
+  fputc_unlocked('\n', stream);
 }
 
 static void put_tsv_id(FILE *stream, const GString *id) {
@@ -82,8 +53,8 @@ static void begin_tsv(Writer *writer) {
   begin_table(writer, '\t');
 }
 
-static void add_tsv(Writer *writer, const ResultRow *match) {
-  add_row(writer, match, '\t', put_tsv_id);
+static void print_tsv(FILE *stream, const ResultRow *match, ScoreType type) {
+  print_fields(stream, match, type, '\t', put_tsv_id);
 }
 
 static void put_csv_id(FILE *stream, const GString *id) {
@@ -96,8 +67,8 @@ static void begin_csv(Writer *writer) {
   begin_table(writer, ',');
 }
 
-static void add_csv(Writer *writer, const ResultRow *match) {
-  add_row(writer, match, ',', put_csv_id);
+static void print_csv(FILE *stream, const ResultRow *match, ScoreType type) {
+  print_fields(stream, match, type, ',', put_csv_id);
 }
 
 static void begin_json(Writer *writer) {
@@ -112,24 +83,30 @@ static void put_json_id(FILE *stream, const char *key, const GString *id) {
   json_print_compact(text, stream);
 }
 
-static void add_json(Writer *writer, const ResultRow *match) {
+static void print_json(FILE *stream, const ResultRow *match, ScoreType type) {
   char line[LINE_BYTES];
-  char *end = stpcpy(line, writer->written > 0 ? ",\n" : "\n");
-  end = put_count(stpcpy(end, "{\"probe\": "), match->probe);
-  end = put_count(stpcpy(end, ", \"rank\": "), match->rank);
-  end = put_count(stpcpy(end, ", \"record\": "), (guint64)match->record);
+  char *end = stpcpy(line, match->is_first ? "\n" : ",\n");
+  end = count_print(stpcpy(end, "{\"probe\": "), match->probe);
+  end = count_print(stpcpy(end, ", \"rank\": "), match->rank);
+  end = count_print(stpcpy(end, ", \"record\": "), (guint64)match->record);
   end = stpcpy(end, ", \"score\": ");
-  end = isfinite(match->score) ? score_print(end, match->score, writer->spec->score_type) : stpcpy(end, "null");
-  fwrite_unlocked(line, 1, (gsize)(end - line), writer->stream);
-  put_json_id(writer->stream, ", \"probe_id\": ", match->probe_id);
-  put_json_id(writer->stream, ", \"record_id\": ", match->record_id);
-  fputc_unlocked('}', writer->stream);
+  end = isfinite(match->score) ? score_print(end, match->score, type) : stpcpy(end, "null");
+  fwrite_unlocked(line, 1, (gsize)(end - line), stream);
+  put_json_id(stream, ", \"probe_id\": ", match->probe_id);
+  put_json_id(stream, ", \"record_id\": ", match->record_id);
+  fputc_unlocked('}', stream);
 }
 
 static void end_json(Writer *writer) {
   fputs("\n]}\n", writer->stream);
 }
 
-const ResultsFormat tsv_results = {{"tsv", "Tab-separated text"}, FALSE, G_MAXUINT64, begin_tsv, add_tsv};
-const ResultsFormat csv_results = {{"csv", "For spreadsheets"}, FALSE, G_MAXUINT64, begin_csv, add_csv};
-const ResultsFormat json_results = {{"json", "A list of objects"}, FALSE, G_MAXUINT64, begin_json, add_json, end_json};
+const ResultsFormat tsv_results = {
+    .choice = {"tsv", "Tab-separated text"}, .most_records = G_MAXUINT64, .begin = begin_tsv, .print_row = print_tsv};
+const ResultsFormat csv_results = {
+    .choice = {"csv", "For spreadsheets"}, .most_records = G_MAXUINT64, .begin = begin_csv, .print_row = print_csv};
+const ResultsFormat json_results = {.choice = {"json", "A list of objects"},
+                                    .most_records = G_MAXUINT64,
+                                    .begin = begin_json,
+                                    .print_row = print_json,
+                                    .end = end_json};

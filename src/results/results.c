@@ -1,5 +1,6 @@
 #include "results/results.h"
 
+#include "results/rows.h"
 #include "results/writer.h"
 #include "support/error.h"
 #include "support/units.h"
@@ -16,8 +17,8 @@ struct Results {
   ResultsSpec spec;
   Writer writers[2];
   guint writer_count;
-  GString *probe_id, *record_id; /* NULL where nothing shows them */
-  ResultRow last;
+  RowPrinter *printer;                    /* NULL where no format is text */
+  guint64 last_probe, last_probe_matches; /* so far */
 };
 
 static const ResultsFormat *find_format(const ResultsFormat *const *formats, const char *path, GError **error) {
@@ -40,7 +41,7 @@ static gboolean add_writer(Results *results, const ResultsFormat *const *formats
   const ResultsFormat *format = find_format(formats, path, error);
   if (!format)
     return FALSE;
-  if (format->is_grid && spec->k == 0)
+  if (format->add_cells && spec->k == 0)
     return fail(error, RIFFLE_ERROR_USAGE, "%s: a .%s file has k columns, so it needs -k; or write .tsv, .csv or .json",
                 path, format->choice.name);
   if (MAX(riffle_gallery_get_records(spec->gallery), spec->k) > format->most_records)
@@ -52,14 +53,12 @@ static gboolean add_writer(Results *results, const ResultsFormat *const *formats
   Writer *writer = &results->writers[results->writer_count++];
   *writer = (Writer){format, spec, output, output_get_stream(output)};
   double least_bytes = (double)riffle_gallery_get_records(spec->probes) * (double)spec->k * sizeof(gint32);
-  if (format->is_grid && !output_check_room(output, (guint64)MIN(least_bytes, 0x1p63), error))
+  if (format->add_cells && !output_check_room(output, (guint64)MIN(least_bytes, 0x1p63), error))
     return FALSE;
   if (format->begin)
     format->begin(writer);
-  if (!format->is_grid) {
-    results->probe_id = gallery_has_ids(spec->probes) ? g_string_new(NULL) : NULL;
-    results->record_id = gallery_has_ids(spec->gallery) ? g_string_new(NULL) : NULL;
-  }
+  if (format->print_row)
+    results->printer = row_printer_new();
   return TRUE;
 }
 
@@ -73,7 +72,6 @@ Results *results_new(const ResultsSpec *spec, GError **error) {
     return NULL;
   if (spec->scores_path && !add_writer(results, score_formats, spec->scores_path, error))
     return NULL;
-  results->last = (ResultRow){.probe_id = results->probe_id, .record_id = results->record_id};
   return g_steal_pointer(&results);
 }
 
@@ -82,54 +80,60 @@ void results_free(Results *results) {
     return;
   for (guint i = 0; i < results->writer_count; i++)
     output_free(results->writers[i].output);
-  if (results->probe_id)
-    g_string_free(results->probe_id, TRUE);
-  if (results->record_id)
-    g_string_free(results->record_id, TRUE);
+  g_clear_pointer(&results->printer, row_printer_free);
   riffle_gallery_unref(results->spec.gallery);
   riffle_gallery_unref(results->spec.probes);
   g_free(results);
 }
 
-static gboolean put(Writer *writer, const ResultRow *match, GError **error) {
-  writer->format->add(writer, match);
-  writer->written++;
+static gboolean put_cells(Writer *writer, const gint64 *records, const double *scores, gsize count, GError **error) {
+  ResultCells cells = {
+      .start_row = writer->written % writer->spec->k == 0, .records = records, .scores = scores, .count = count};
+  writer->format->add_cells(writer, &cells);
+  writer->written += count;
   return output_check(writer->output, error);
 }
 
 /* Fills a grid up to the row of `probe`. */
 static gboolean pad(Writer *writer, guint64 probe, GError **error) {
-  guint64 k = writer->spec->k;
-  while (writer->format->is_grid && writer->written < probe * k) {
-    ResultRow padding = {writer->written / k, writer->written % k + 1, -1, NAN};
-    if (!put(writer, &padding, error))
+  while (writer->format->add_cells && writer->written < probe * writer->spec->k) {
+    if (!put_cells(writer, &(gint64){-1}, &(double){NAN}, 1, error))
       return FALSE;
   }
   return TRUE;
 }
 
-static gboolean add_match(Results *results, guint64 probe, gint64 record, double score, GError **error) {
-  ResultRow *match = &results->last;
-  match->rank = probe == match->probe ? match->rank + 1 : 1;
-  match->probe = probe;
-  match->record = record;
-  match->score = score;
-  if (results->probe_id && match->rank == 1 && !gallery_fetch_id(results->spec.probes, probe, results->probe_id, error))
-    return FALSE;
-  if (results->record_id && !gallery_fetch_id(results->spec.gallery, (guint64)record, results->record_id, error))
-    return FALSE;
-  for (guint i = 0; i < results->writer_count; i++)
-    if (!pad(&results->writers[i], probe, error) || !put(&results->writers[i], match, error))
+static gboolean add_to_grid(Writer *writer, const RiffleBatch *batch, GError **error) {
+  for (gsize probe = 0; probe < batch->probe_count; probe++) {
+    guint64 first = batch->offsets[probe], count = batch->offsets[probe + 1] - first;
+    if (count == 0)
+      continue;
+    if (!pad(writer, batch->first_probe + probe, error) ||
+        !put_cells(writer, batch->records + first, batch->scores + first, count, error))
       return FALSE;
+  }
   return TRUE;
 }
 
 gboolean results_write(guint64 first_probe, gsize probe_count, const guint64 *offsets, const gint64 *records,
-                       const double *scores, gpointer results, GError **error) {
-  for (gsize probe = 0; probe < probe_count; probe++)
-    for (guint64 i = offsets[probe]; i < offsets[probe + 1]; i++)
-      if (!add_match(results, first_probe + probe, records[i], scores[i], error))
-        return FALSE;
+                       const double *scores, gpointer data, GError **error) {
+  Results *results = data;
+  if (probe_count == 0)
+    return TRUE;
+  RiffleBatch batch = {
+      .first_probe = first_probe, .probe_count = probe_count, .offsets = offsets, .records = records, .scores = scores};
+  guint64 earlier_matches = first_probe == results->last_probe ? results->last_probe_matches : 0;
+  results->last_probe = first_probe + probe_count - 1;
+  results->last_probe_matches =
+      offsets[probe_count] - offsets[probe_count - 1] + (probe_count == 1 ? earlier_matches : 0);
+  for (guint i = 0; i < results->writer_count; i++) {
+    Writer *writer = &results->writers[i];
+    gboolean is_written = writer->format->add_cells
+                              ? add_to_grid(writer, &batch, error)
+                              : row_printer_print(results->printer, writer, &batch, earlier_matches, error);
+    if (!is_written)
+      return FALSE;
+  }
   return TRUE;
 }
 

@@ -2,17 +2,7 @@
 #pragma once
 
 #include "gallery/gallery.h"
-
-/* What a search's scores were computed in, which decides how many digits they are printed with. */
-typedef enum {
-  SCORES_FLOAT32,
-  SCORES_WHOLE,
-  SCORES_FLOAT64,
-} ScoreType;
-
-/* Writes enough digits to read the same score back, in at most G_ASCII_DTOSTR_BUF_SIZE bytes with the final NUL.
- * Returns the place of that NUL. */
-char *score_print(char *text, double score, ScoreType type);
+#include "results/score-text.h"
 
 typedef struct {
   const char *path;        /* NULL: TSV on standard output */

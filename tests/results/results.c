@@ -57,6 +57,69 @@ static void test_float64_scores(void) {
   }
 }
 
+static void assert_nine_digits(double score) {
+  char printed[G_ASCII_DTOSTR_BUF_SIZE], expected[G_ASCII_DTOSTR_BUF_SIZE];
+  const char *end = score_print(printed, score, SCORES_FLOAT32);
+  g_assert_cmpstr(printed, ==, g_ascii_formatd(expected, sizeof expected, "%.9g", score));
+  g_assert_cmpint(end - printed, ==, strlen(expected));
+}
+
+/* Multiples of a small power of two are often exact ties at the ninth digit. */
+static void test_scores_print_as_printf_does(void) {
+  for (int i = 0; i < 100000; i++) {
+    double any = g_test_rand_double_range(-1, 1) * pow(10, g_test_rand_int_range(-6, 11));
+    assert_nine_digits(any);
+    assert_nine_digits((float)any);
+    assert_nine_digits(ldexp(g_test_rand_int_range(1, 100000), -g_test_rand_int_range(1, 16)));
+  }
+  for (int power = -6; power < 11; power++) {
+    const double shares[] = {1, 1 - 4e-10, 1 - 5e-10, 1 - 6e-10, 1 + 5e-9};
+    for (gsize i = 0; i < G_N_ELEMENTS(shares); i++) {
+      double edge = pow(10, power) * shares[i];
+      assert_nine_digits(edge);
+      assert_nine_digits(nextafter(edge, 0));
+      assert_nine_digits(nextafter(edge, INFINITY));
+    }
+  }
+  char text[G_ASCII_DTOSTR_BUF_SIZE] = {0};
+  count_print(text, G_MAXUINT64);
+  g_assert_cmpstr(text, ==, "18446744073709551615");
+}
+
+#define MANY 20000
+
+/* Large batches are printed in pieces, and long ids make a piece stop early. Neither may show in the file. */
+static void test_large_batches(void) {
+  g_autofree char *long_id = g_strnfill(600, 'x');
+  g_autofree char *table = g_strdup_printf("a,0x01\n%s,0x02\nc,0x03\nd,0x04\n", long_id);
+  harness_write("long.csv", table, -1);
+  g_autoptr(RiffleGallery) named = open_file("long.csv", NULL);
+  g_autofree gint64 *records = g_new(gint64, MANY);
+  g_autofree double *scores = g_new(double, MANY);
+  for (int i = 0; i < MANY; i++) {
+    records[i] = i % 4;
+    scores[i] = i / 7.0;
+  }
+  const guint64 offsets[] = {0, 9000, 9000, 9001, MANY};
+  const char *paths[][2] = {{"whole.tsv", "single.tsv"}, {"whole.json", "single.json"}};
+  for (gsize format = 0; format < G_N_ELEMENTS(paths); format++) {
+    g_autoptr(Results) whole = results_new(&(ResultsSpec){paths[format][0], .gallery = named, .probes = named}, NULL);
+    g_assert_true(results_write(0, 1, (guint64[]){0, 4500}, records, scores, whole, NULL));
+    g_assert_true(results_write(0, 4, (guint64[]){4500, 9000, 9000, 9001, MANY}, records, scores, whole, NULL));
+    g_autoptr(Results) single = results_new(&(ResultsSpec){paths[format][1], .gallery = named, .probes = named}, NULL);
+    for (guint64 probe = 0; probe < 4; probe++) {
+      for (guint64 i = offsets[probe]; i < offsets[probe + 1]; i++)
+        g_assert_true(results_write(probe, 1, (guint64[]){i, i + 1}, records, scores, single, NULL));
+    }
+    g_assert_true(results_finish(whole, NULL) && results_commit(whole, NULL));
+    g_assert_true(results_finish(single, NULL) && results_commit(single, NULL));
+    g_autofree char *found = harness_dup_contents(paths[format][0]), *expected = harness_dup_contents(paths[format][1]);
+    g_assert_true(g_str_equal(found, expected));
+  }
+  g_autofree char *text = harness_dup_contents("whole.tsv");
+  g_assert_true(g_str_has_suffix(text, "\n3\t10999\t3\t2857\td\td\n"));
+}
+
 static void test_json(void) {
   g_autoptr(RiffleGallery) named = open_named();
   write_matches((ResultsSpec){"a.json", .gallery = named, .probes = named}, INFINITY);
@@ -111,6 +174,8 @@ int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   g_test_add_func("/results/tsv-and-csv", test_tsv_and_csv);
   g_test_add_func("/results/float64-scores", test_float64_scores);
+  g_test_add_func("/results/scores-print-as-printf-does", test_scores_print_as_printf_does);
+  g_test_add_func("/results/large-batches", test_large_batches);
   g_test_add_func("/results/json", test_json);
   g_test_add_func("/results/grids", test_grids);
   g_test_add_func("/results/refusals", test_refusals);

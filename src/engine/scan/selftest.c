@@ -94,13 +94,15 @@ static gboolean agrees(const Scoring *scoring, double score, double truth) {
   return fabs(score - truth) <= (scoring_is_float64(scoring) ? 1e-9 : 1e-3) * (1 + fabs(truth));
 }
 
-static gboolean check_match(const ProbeMatch *match, gpointer data, GError **error) {
+static gboolean check_matches(guint32 probe, const Match *matches, gsize count, gpointer data, GError **error) {
   Answers *answers = data;
-  double score = answers->scoring->code->score(match->key);
-  answers->wrong += match->record >= answers->records ||
-                    !agrees(answers->scoring, score, answers->best[match->probe][answers->ranks[match->probe]]) ||
-                    !agrees(answers->scoring, score, answers->scores[match->probe * answers->records + match->record]);
-  answers->ranks[match->probe]++;
+  for (const Match *match = matches; match < matches + count; match++) {
+    double score = answers->scoring->code->score(match->key);
+    answers->wrong += match->record >= answers->records ||
+                      !agrees(answers->scoring, score, answers->best[probe][answers->ranks[probe]]) ||
+                      !agrees(answers->scoring, score, answers->scores[probe * answers->records + match->record]);
+    answers->ranks[probe]++;
+  }
   return TRUE;
 }
 
@@ -124,7 +126,7 @@ static gboolean search(Scanner *scanner, const ScanProgram *program, Rows *recor
                .report = &(RifflePassStats){0}};
   return collector &&
          sample_search(&work, &(Feed){records->shape.record_bytes, rows_read, records}, answers->records, error) &&
-         collector_drain(collector, check_match, answers, error);
+         collector_drain(collector, check_matches, answers, error);
 }
 
 gboolean selftest_run(Scanner *scanner, const ScanProgram *program, GError **error) {

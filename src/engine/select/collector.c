@@ -1,7 +1,6 @@
 #include "engine/select/collector.h"
 
-#include "engine/select/ranking.h"
-#include "support/error.h"
+#include "engine/select/spill.h"
 #include "support/parallel.h"
 #include "support/units.h"
 
@@ -50,9 +49,9 @@ Collector *collector_new(const Query *query, const Probes *probes, guint64 recor
   if (collector->depth > 0)
     collector->pools = g_try_new(Match, pool_size(collector->depth) * probes->count);
   else
-    collector->spill = spill_new(memory_bytes / 2);
+    collector->spill = spill_new(probes->count, memory_bytes / 2);
   if (!collector->best || (!collector->pools && !collector->spill)) {
-    error_set(error, RIFFLE_ERROR_MEMORY, "there is no host memory for the matches; lower --host-memory or -k");
+    fail_for_match_memory(error);
     return NULL;
   }
   for (guint32 i = 0; i < probes->count; i++)
@@ -112,7 +111,7 @@ static void keep(Collector *collector, guint32 probe, Match match) {
 
 /* Pruning takes time in proportion to k, so for a large k it waits until the bound is worth moving. */
 static void refresh_bounds(Collector *collector, guint64 first, guint64 count) {
-  for (guint64 probe = first; probe < first + count && collector->pools; probe++) {
+  for (guint64 probe = first; probe < first + count; probe++) {
     const Best *best = &collector->best[probe];
     if (best->size >= collector->depth && best->size - best->pruned_size > collector->depth / 4)
       prune(collector, probe);
@@ -130,17 +129,46 @@ typedef struct {
   const PairRange *span;
   const Candidate *candidates;
   gsize count;
+  Buckets *buckets; /* of the spill, where each lane takes `lane_size` candidates */
+  guint64 lane_size;
 } Addition;
 
-static gboolean add_one(const Addition *addition, const Candidate *candidate, GError **error) {
-  Collector *collector = addition->collector;
+static Match match_of(const Addition *addition, const Candidate *candidate) {
+  return (Match){.key = candidate->key, .record = addition->span->first_record + candidate->record};
+}
+
+static void keep_candidate(const Addition *addition, const Candidate *candidate) {
   guint32 probe = addition->span->first_probe + candidate->probe;
-  Match match = {candidate->key, addition->span->first_record + candidate->record};
-  if (is_own_pair(collector, probe, match.record))
-    return TRUE;
-  if (collector->spill)
-    return spill_add(collector->spill, (ProbeMatch){match.key, match.record, probe}, error);
-  keep(collector, probe, match);
+  Match match = match_of(addition, candidate);
+  if (!is_own_pair(addition->collector, probe, match.record))
+    keep(addition->collector, probe, match);
+}
+
+static gboolean add_in_lane(guint64 first, guint64 count, gpointer data, GError **error) {
+  const Addition *addition = data;
+  guint lane = first / addition->lane_size;
+  for (guint64 i = first; i < first + count; i++) {
+    guint32 probe = addition->span->first_probe + addition->candidates[i].probe;
+    Match match = match_of(addition, &addition->candidates[i]);
+    if (!is_own_pair(addition->collector, probe, match.record) && !buckets_add(addition->buckets, lane, probe, match))
+      return fail_for_match_memory(error);
+  }
+  return TRUE;
+}
+
+static gboolean add_to_spill(Addition *addition, GError **error) {
+  while (addition->count > 0) {
+    guint64 room = 0;
+    addition->buckets = spill_make_room(addition->collector->spill, &room, error);
+    if (!addition->buckets)
+      return FALSE;
+    guint64 part = MIN(room, addition->count);
+    addition->lane_size = divide_up(part, CLAMP(part / MIN_TO_SHARE, 1, MIN(parallel_threads(), BUCKET_LANES)));
+    if (!parallel_for(part, addition->lane_size, add_in_lane, addition, error))
+      return FALSE;
+    addition->candidates += part;
+    addition->count -= part;
+  }
   return TRUE;
 }
 
@@ -154,10 +182,8 @@ static gboolean add_for_probes(guint64 first, guint64 count, gpointer data, GErr
       picked[found] = &addition->candidates[i];
       found += addition->candidates[i].probe - first < count;
     }
-    for (gsize i = 0; i < found; i++) {
-      if (!add_one(addition, picked[i], error))
-        return FALSE;
-    }
+    for (gsize i = 0; i < found; i++)
+      keep_candidate(addition, picked[i]);
   }
   refresh_bounds(addition->collector, addition->span->first_probe + first, count);
   return TRUE;
@@ -171,8 +197,9 @@ gboolean collector_add(Collector *collector, const PairRange *span, const Candid
                        GError **error) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collector->lock);
   Addition addition = {collector, span, candidates, count};
-  guint64 step = collector->spill ? span->probes : probes_a_thread(span->probes, count);
-  return parallel_for(span->probes, step, add_for_probes, &addition, error);
+  if (collector->spill)
+    return add_to_spill(&addition, error);
+  return parallel_for(span->probes, probes_a_thread(span->probes, count), add_for_probes, &addition, error);
 }
 
 void collector_tighten(Collector *collector, const Collector *sample) {
@@ -194,31 +221,29 @@ static gboolean sort_pools(guint64 first, guint64 count, gpointer data, GError *
 
 typedef struct {
   Collector *collector;
-  SpillFunc func;
+  MatchesFunc func;
   gpointer data;
 } Cut;
 
-static gboolean pass_first_k(const ProbeMatch *match, gpointer data, GError **error) {
+static gboolean pass_first_k(guint32 probe, const Match *matches, gsize count, gpointer data, GError **error) {
   const Cut *cut = data;
   guint64 k = cut->collector->query.k;
-  Best *best = &cut->collector->best[match->probe];
-  best->size++;
-  if (k > 0 && best->size > k)
-    return TRUE;
-  return cut->func(match, cut->data, error);
+  Best *best = &cut->collector->best[probe];
+  if (k > 0)
+    count = MIN(count, k - best->size);
+  best->size += count;
+  return count == 0 || cut->func(probe, matches, count, cut->data, error);
 }
 
-gboolean collector_drain(Collector *collector, SpillFunc func, gpointer data, GError **error) {
+gboolean collector_drain(Collector *collector, MatchesFunc func, gpointer data, GError **error) {
   if (collector->spill)
     return spill_drain(collector->spill, pass_first_k, &(Cut){collector, func, data}, error);
   guint64 step = probes_a_thread(collector->probe_count, collector->probe_count * collector->depth);
   parallel_for(collector->probe_count, step, sort_pools, collector, NULL);
   for (guint32 probe = 0; probe < collector->probe_count; probe++) {
-    const Match *pool = pool_of(collector, probe);
-    for (guint64 i = 0; i < collector->best[probe].size; i++) {
-      if (!func(&(ProbeMatch){pool[i].key, pool[i].record, probe}, data, error))
-        return FALSE;
-    }
+    guint64 count = collector->best[probe].size;
+    if (count > 0 && !func(probe, pool_of(collector, probe), count, data, error))
+      return FALSE;
   }
   return TRUE;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/score/probes.h"
-#include "engine/select/spill.h"
+#include "engine/select/ranking.h"
 
 typedef struct {
   guint64 k;     /* 0: all that pass */
@@ -42,4 +42,4 @@ gboolean collector_add(Collector *collector, const PairRange *span, const Candid
 /* Takes the bounds, and no matches, from a search of the same probes over some of the same records. */
 void collector_tighten(Collector *collector, const Collector *sample);
 /* Passes on every match, by probe and rank. Once only. */
-gboolean collector_drain(Collector *collector, SpillFunc func, gpointer data, GError **error);
+gboolean collector_drain(Collector *collector, MatchesFunc func, gpointer data, GError **error);

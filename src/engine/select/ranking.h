@@ -15,3 +15,6 @@ static inline gboolean match_precedes(Match a, Match b) {
 /* Puts the match of this rank, from 0, in its place, with the better ones before it. */
 void matches_select(Match *matches, gsize count, gsize rank);
 void matches_sort(Match *matches, gsize count);
+
+/* Takes some of a probe's matches, best first. The rest of them follow before another probe's. */
+typedef gboolean (*MatchesFunc)(guint32 probe, const Match *matches, gsize count, gpointer data, GError **error);

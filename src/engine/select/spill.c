@@ -11,41 +11,43 @@
 #include <unistd.h>
 
 #define MIN_RUN 1024
+#define MAX_RUN (1 << 30)
 #define MIN_WINDOW 16
+#define MAX_WINDOW 65536
+#define STRETCH_MATCHES 512
 
-struct Spill {
-  GArray *matches;
-  guint run_length;
-  FILE *file; /* sorted runs, all but the last of `run_length` */
-  guint64 written;
-};
+/* A match as the file holds it. */
+typedef struct {
+  Match match;
+  guint64 probe;
+} FiledMatch;
 
-/* A run as it is read back. */
+/* A sorted part of the file. */
 typedef struct {
   guint64 next, end; /* in the file */
-  ProbeMatch *window;
+  FiledMatch *window;
   gsize at, filled;
 } Run;
 
-static int compare_matches(const void *first, const void *second) {
-  const ProbeMatch *a = first, *b = second;
-  if (a->probe != b->probe)
-    return a->probe < b->probe ? -1 : 1;
-  if (a->key != b->key)
-    return a->key < b->key ? -1 : 1;
-  return (a->record > b->record) - (a->record < b->record);
-}
+struct Spill {
+  Buckets *buckets;
+  guint64 capacity;
+  FILE *file;
+  guint64 written;
+  GArray *runs;
+};
 
-Spill *spill_new(guint64 memory_bytes) {
+Spill *spill_new(guint32 probes, guint64 memory_bytes) {
   Spill *spill = g_new0(Spill, 1);
-  spill->matches = g_array_new(FALSE, FALSE, sizeof(ProbeMatch));
-  /* Sorting takes as much again. */
-  spill->run_length = (guint)CLAMP(memory_bytes / 2 / sizeof(ProbeMatch), MIN_RUN, 1 << 22);
+  spill->capacity = CLAMP(memory_bytes / BUCKETS_BYTES_EACH, MIN_RUN, MAX_RUN);
+  spill->buckets = buckets_new(probes, spill->capacity);
+  spill->runs = g_array_new(FALSE, FALSE, sizeof(Run));
   return spill;
 }
 
 void spill_free(Spill *spill) {
-  g_array_unref(spill->matches);
+  buckets_free(spill->buckets);
+  g_array_unref(spill->runs);
   if (spill->file)
     fclose(spill->file);
   g_free(spill);
@@ -70,71 +72,109 @@ static FILE *open_nameless_file(void) {
   return file;
 }
 
-static gboolean write_run(Spill *spill, GError **error) {
-  GArray *matches = spill->matches;
-  g_array_sort(matches, compare_matches);
-  if (!spill->file)
-    spill->file = open_nameless_file();
-  if (!spill->file || fwrite(matches->data, sizeof(ProbeMatch), matches->len, spill->file) != matches->len ||
-      fflush(spill->file) != 0)
-    return fail_on_file(error);
-  spill->written += matches->len;
-  g_array_set_size(matches, 0);
+static gboolean write_matches(guint32 probe, const Match *matches, gsize count, gpointer data, GError **error) {
+  Spill *spill = data;
+  for (gsize i = 0; i < count; i++) {
+    FiledMatch filed = {.match = matches[i], .probe = probe};
+    if (fwrite_unlocked(&filed, sizeof filed, 1, spill->file) != 1)
+      return fail_on_file(error);
+  }
+  spill->written += count;
   return TRUE;
 }
 
-gboolean spill_add(Spill *spill, ProbeMatch match, GError **error) {
-  g_array_append_val(spill->matches, match);
-  return spill->matches->len < spill->run_length || write_run(spill, error);
+static gboolean write_run(Spill *spill, GError **error) {
+  if (buckets_count(spill->buckets) == 0)
+    return TRUE;
+  if (!spill->file)
+    spill->file = open_nameless_file();
+  if (!spill->file)
+    return fail_on_file(error);
+  Run run = {.next = spill->written};
+  if (!buckets_drain(spill->buckets, write_matches, spill, error))
+    return FALSE;
+  if (fflush(spill->file) != 0)
+    return fail_on_file(error);
+  run.end = spill->written;
+  g_array_append_val(spill->runs, run);
+  return TRUE;
+}
+
+Buckets *spill_make_room(Spill *spill, guint64 *room, GError **error) {
+  if (buckets_count(spill->buckets) == spill->capacity && !write_run(spill, error))
+    return NULL;
+  *room = spill->capacity - buckets_count(spill->buckets);
+  return spill->buckets;
 }
 
 static gboolean refill(Spill *spill, Run *run, gsize window, GError **error) {
   run->at = 0;
   run->filled = MIN(window, run->end - run->next);
-  if (fseeko(spill->file, (off_t)(run->next * sizeof(ProbeMatch)), SEEK_SET) != 0 ||
-      fread(run->window, sizeof(ProbeMatch), run->filled, spill->file) != run->filled)
+  if (fseeko(spill->file, (off_t)(run->next * sizeof(FiledMatch)), SEEK_SET) != 0 ||
+      fread(run->window, sizeof(FiledMatch), run->filled, spill->file) != run->filled)
     return fail_on_file(error);
   run->next += run->filled;
   return TRUE;
 }
 
-static int compare_runs(gconstpointer first, gconstpointer second, gpointer unused) {
-  const Run *a = first, *b = second;
-  return compare_matches(&a->window[a->at], &b->window[b->at]);
+/* A run that has ended comes after all others. */
+static gboolean run_precedes(const Run *one, const Run *other) {
+  if (one->filled == 0 || other->filled == 0)
+    return one->filled > 0;
+  const FiledMatch *a = &one->window[one->at], *b = &other->window[other->at];
+  return a->probe != b->probe ? a->probe < b->probe : match_precedes(a->match, b->match);
 }
 
-static gboolean merge_runs(Spill *spill, SpillFunc func, gpointer data, GError **error) {
-  gsize count = divide_up(spill->written, spill->run_length);
-  gsize window = MAX(spill->run_length / count, MIN_WINDOW);
-  g_autofree Run *runs = g_new(Run, count);
-  g_autofree ProbeMatch *windows = g_new(ProbeMatch, count * window);
-  g_autoptr(GSequence) order = g_sequence_new(NULL);
-  for (gsize i = 0; i < count; i++) {
-    runs[i] = (Run){i * spill->run_length, MIN((i + 1) * spill->run_length, spill->written), windows + i * window};
+/* The runs form a binary heap, whose first has the next match. */
+static void sift_down(Run *runs, gsize count, gsize parent) {
+  for (gsize child = 2 * parent + 1; child < count; child = 2 * parent + 1) {
+    child += child + 1 < count && run_precedes(&runs[child + 1], &runs[child]);
+    if (!run_precedes(&runs[child], &runs[parent]))
+      return;
+    Run lower = runs[parent];
+    runs[parent] = runs[child];
+    runs[child] = lower;
+    parent = child;
+  }
+}
+
+/* Passes on the next matches, as far as they are of one probe. */
+static gboolean merge_stretch(Spill *spill, gsize window, MatchesFunc func, gpointer data, GError **error) {
+  Run *first = (Run *)spill->runs->data;
+  guint64 probe = first->window[first->at].probe;
+  Match stretch[STRETCH_MATCHES];
+  gsize count = 0;
+  while (count < STRETCH_MATCHES && first->filled > 0 && first->window[first->at].probe == probe) {
+    stretch[count++] = first->window[first->at++].match;
+    if (first->at == first->filled && !refill(spill, first, window, error))
+      return FALSE;
+    sift_down(first, spill->runs->len, 0);
+  }
+  return func((guint32)probe, stretch, count, data, error);
+}
+
+static gboolean merge_runs(Spill *spill, MatchesFunc func, gpointer data, GError **error) {
+  Run *runs = (Run *)spill->runs->data;
+  gsize count = spill->runs->len;
+  gsize window = CLAMP(spill->capacity / 2 / count, MIN_WINDOW, MAX_WINDOW);
+  g_autofree FiledMatch *windows = g_try_new(FiledMatch, count * window);
+  if (!windows)
+    return fail_for_match_memory(error);
+  for (gsize i = count; i-- > 0;) {
+    runs[i].window = windows + i * window;
     if (!refill(spill, &runs[i], window, error))
       return FALSE;
-    g_sequence_insert_sorted(order, &runs[i], compare_runs, NULL);
+    sift_down(runs, count, i);
   }
-  while (!g_sequence_is_empty(order)) {
-    GSequenceIter *least = g_sequence_get_begin_iter(order);
-    Run *run = g_sequence_get(least);
-    if (!func(&run->window[run->at++], data, error) || (run->at == run->filled && !refill(spill, run, window, error)))
+  while (runs[0].filled > 0) {
+    if (!merge_stretch(spill, window, func, data, error))
       return FALSE;
-    if (run->filled == 0)
-      g_sequence_remove(least);
-    else
-      g_sequence_sort_changed(least, compare_runs, NULL);
   }
   return TRUE;
 }
 
-gboolean spill_drain(Spill *spill, SpillFunc func, gpointer data, GError **error) {
-  if (spill->file)
-    return (spill->matches->len == 0 || write_run(spill, error)) && merge_runs(spill, func, data, error);
-  g_array_sort(spill->matches, compare_matches);
-  for (guint i = 0; i < spill->matches->len; i++) {
-    if (!func(&g_array_index(spill->matches, ProbeMatch, i), data, error))
-      return FALSE;
-  }
-  return TRUE;
+gboolean spill_drain(Spill *spill, MatchesFunc func, gpointer data, GError **error) {
+  if (!spill->file)
+    return buckets_drain(spill->buckets, func, data, error);
+  return write_run(spill, error) && merge_runs(spill, func, data, error);
 }
