@@ -24,6 +24,10 @@ extern const LayerKind this_layer;
 /* The layer or driver below. */
 extern cl_icd_dispatch next;
 
+/* The parameters that end every enqueuing call, and the arguments that pass them on. */
+#define ORDER_PARAMETERS cl_uint wait_count, const cl_event *waits, cl_event *event
+#define ORDER_ARGUMENTS wait_count, waits, event
+
 /* Answers a query of the clGet...Info kind. */
 cl_int reply(const void *answer, size_t bytes, size_t room, void *value, size_t *bytes_out);
 

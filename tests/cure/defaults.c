@@ -61,6 +61,20 @@ static void test_stage_keeps_events(void) {
   g_assert_cmpuint(simcard_state().pinned_bytes, <=, 17 * MIB);
 }
 
+/* NVIDIA's driver may copy a small write's source inside the call, so the read's bytes must be there by then. */
+static void test_stage_delivers_before_a_relay(void) {
+  g_autofree guint8 *sent = new_pattern(LARGE, 5), *relayed = g_malloc0(LARGE);
+  cl_mem from = card_context_buffer(CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, LARGE, sent);
+  cl_mem to = card_context_buffer(CL_MEM_READ_WRITE, SMALL, NULL);
+  const gsize last = LARGE - SMALL;
+  assert_cl(clEnqueueReadBuffer(card.queue, from, CL_FALSE, 0, LARGE, relayed, 0, NULL, NULL));
+  assert_cl(clEnqueueWriteBuffer(card.queue, to, CL_FALSE, 0, SMALL, relayed + last, 0, NULL, NULL));
+  g_assert_cmpuint(count_of(CURE_STAGE), ==, 2);
+  g_assert_true(memcmp(relayed + last, sent + last, SMALL) == 0);
+  assert_cl(clFinish(card.queue));
+  assert_holds(to, sent + last, SMALL);
+}
+
 static void test_stage_fills_new_buffers(void) {
   g_autofree guint8 *sent = new_pattern(LARGE, 2);
   cl_mem buffer = card_context_buffer(CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, LARGE, sent);
@@ -204,6 +218,7 @@ static void run_case(const void *data) {
 int main(int argc, char **argv) {
   static const Case cases[] = {
       {"/cure/stage/keeps-events", "pose=nvidia", test_stage_keeps_events},
+      {"/cure/stage/delivers-before-a-relay", "", test_stage_delivers_before_a_relay},
       {"/cure/stage/fills-new-buffers", "pose=amd", test_stage_fills_new_buffers},
       {"/cure/stage/stands-aside", "", test_stage_stands_aside},
       {"/cure/pool/gives-cleared-buffers", "", test_pool_gives_cleared_buffers},

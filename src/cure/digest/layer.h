@@ -6,10 +6,6 @@
 #include "layer/entry.h"
 #include "layer/lock.h"
 
-/* The last parameters of every command, and the arguments that pass them on. */
-#define ORDER_PARAMETERS cl_uint wait_count, const cl_event *waits, cl_event *event
-#define ORDER_ARGUMENTS wait_count, waits, event
-
 void reads_install(cl_icd_dispatch *table);
 void waits_install(cl_icd_dispatch *table);
 void writes_install(cl_icd_dispatch *table);

@@ -3,10 +3,6 @@
 
 #include "cure/layer/objects/queue.h"
 
-/* The parameters that end every enqueuing call, and their names. */
-#define ORDER_PARAMETERS cl_uint wait_count, const cl_event *waits, cl_event *event
-#define ORDER_ARGUMENTS wait_count, waits, event
-
 typedef struct {
   gboolean is_small_write; /* set before it begins, by a command that carries on a run of them */
   CuredQueue *queue;       /* NULL for one that the layer does not know */

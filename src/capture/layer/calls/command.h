@@ -4,8 +4,7 @@
 #include "capture/layer/hash.h"
 #include "capture/layer/objects/queue.h"
 
-/* The parameters that end every enqueuing call. The macros below use these names, and `queue`. */
-#define ORDER_PARAMETERS cl_uint wait_count, const cl_event *waits, cl_event *event
+/* The macros below use the names of ORDER_PARAMETERS, and `queue`. */
 
 typedef struct {
   TraceRecord call;
