@@ -42,6 +42,13 @@ void g_cond_wait(GCond *cond, GMutex *mutex) {
   acquire(mutex);
 }
 
+gboolean g_cond_wait_until(GCond *cond, GMutex *mutex, gint64 end_time) {
+  release(mutex);
+  gboolean was_signalled = REAL(g_cond_wait_until)(cond, mutex, end_time);
+  acquire(mutex);
+  return was_signalled;
+}
+
 typedef struct {
   GFunc func;
   gpointer data;

@@ -243,6 +243,8 @@ int compare(const Options *options) {
   gint64 start = g_get_monotonic_time();
   run_shares(&comparison);
 
+  /* The pool's threads have ended, but only the lock tells TSan so. */
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&comparison.lock);
   g_tree_foreach(differences, print_difference, NULL);
   gboolean has_passed = g_tree_nnodes(differences) == 0 && comparison.compared > 0;
   if (!report_cures(folder) && options->must_act) {
