@@ -74,6 +74,25 @@ static void test_case(const void *data) {
   g_assert_cmpint(cured_card_fork(fill_card, data), ==, 0);
 }
 
+/* The layer cannot tell this failure from one that came just before another thread gave the cures' memory back. */
+static int fail_after_giving_back(const void *data) {
+  card_context_open("memory=" G_STRINGIFY(CARD_MIB) "M");
+  set_cures_to_work();
+  cl_mem buffer = NULL;
+  for (guint i = 0; i < CARD_MIB * MIB / BUFFER_BYTES; i++)
+    buffer = new_buffer(BY_BLOCKING_WRITE, i);
+  g_assert_cmpuint(simcard_state().pinned_bytes, ==, 0);
+  simcard_configure("fail=1,fail_status=-4");
+  assert_cl(clEnqueueWriteBuffer(card.queue, buffer, CL_TRUE, 0, sizeof bytes, bytes, 0, NULL, NULL));
+  g_assert_true(simcard_state().failure_fired);
+  card_context_close();
+  return 0;
+}
+
+static void test_failure_after_giving_back(void) {
+  g_assert_cmpint(cured_card_fork(fail_after_giving_back, NULL), ==, 0);
+}
+
 int main(int argc, char **argv) {
   static const Case cases[] = {
       {.path = "/crowded/alone/write", .first_use = BY_WRITE},
@@ -86,5 +105,6 @@ int main(int argc, char **argv) {
   cured_card_init_for_forks(&argc, &argv);
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
     g_test_add_data_func(cases[i].path, &cases[i], test_case);
+  g_test_add_func("/crowded/failure-after-giving-back", test_failure_after_giving_back);
   return harness_run();
 }

@@ -8,10 +8,12 @@
 #include "cure/layer/objects/queue.h"
 #include "cure/layer/stage/background.h"
 
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
 
 #define MAX_CONTEXTS 64
+#define MAX_SHED_WAIT (NS_PER_SECOND / 2)
 
 static const Cure *const cures[CURE_COUNT] = {
     [CURE_STAGE] = &stage_cure,
@@ -19,7 +21,8 @@ static const Cure *const cures[CURE_COUNT] = {
     [CURE_BATCH] = &batch_cure,
     [CURE_BUILDS] = &builds_cure,
 };
-static atomic_bool is_using_extension;
+static atomic_bool is_using_extension, has_shed_any;
+static atomic_uint shedding_threads;
 
 static const Cure *cure_if_on(CureId id) {
   static const Cure nothing;
@@ -30,22 +33,26 @@ gboolean has_unseen_commands(void) {
   return is_using_extension;
 }
 
-gboolean cures_shed(cl_context context) {
-  gboolean kept_any = FALSE;
+void cures_shed(cl_context context) {
+  shedding_threads++;
   for (CureId id = 0; id < CURE_COUNT; id++) {
     if (cure_if_on(id)->shed && cure_if_on(id)->shed(context))
-      kept_any = TRUE;
+      has_shed_any = TRUE;
   }
-  return kept_any;
+  shedding_threads--;
 }
 
-gboolean cures_shed_everywhere(void) {
+void cures_shed_everywhere(void) {
   cl_context contexts[MAX_CONTEXTS];
   guint count = queues_list_contexts(contexts, MAX_CONTEXTS);
-  gboolean kept_any = FALSE;
   for (guint i = 0; i < count; i++)
-    kept_any |= cures_shed(contexts[i]);
-  return kept_any;
+    cures_shed(contexts[i]);
+}
+
+static void await_shedding_threads(void) {
+  for (gint64 deadline = layer_now() + MAX_SHED_WAIT;
+       shedding_threads > 0 && !is_in_callback() && layer_now() < deadline;)
+    sched_yield();
 }
 
 gboolean cures_make_room(cl_int status) {
@@ -54,8 +61,11 @@ gboolean cures_make_room(cl_int status) {
     return FALSE;
   memory_note_shortage();
   /* A transfer in the background keeps its ring until it ends. That ring may have been shed already. */
-  gboolean had_transfers = background_await_threads();
-  return cures_shed_everywhere() || had_transfers;
+  background_await_threads();
+  cures_shed_everywhere();
+  await_shedding_threads();
+  /* Another thread may have given the memory back since the call failed, so what is held now does not decide. */
+  return has_shed_any;
 }
 
 gboolean thread_start(pthread_t *thread, void *(*run)(void *), void *data) {
@@ -139,6 +149,7 @@ static void start_afresh_in_child(void) {
   queues_forget();
   memory_forget();
   events_forget();
+  shedding_threads = 0;
   layer_unlock();
   for (CureId id = 0; id < CURE_COUNT; id++) {
     if (cure_if_on(id)->forget)

@@ -10,11 +10,11 @@ extern const Cure stage_cure, pool_cure, batch_cure;
  * then on, the cures that touch buffers stand aside. */
 gboolean has_unseen_commands(void);
 
-/* Has every cure release what it keeps in one context, or in all. Says whether any kept something. */
-gboolean cures_shed(cl_context context);
-gboolean cures_shed_everywhere(void);
+/* Has every cure release what it keeps in one context, or in all. */
+void cures_shed(cl_context context);
+void cures_shed_everywhere(void);
 
-/* Whether a call that failed so deserves one more try, because the cures held memory and have now released it. */
+/* Whether a call that failed so deserves one more try, because the cures have held memory. They release it first. */
 gboolean cures_make_room(cl_int status);
 
 /* Starts a thread that takes none of the program's signals. */

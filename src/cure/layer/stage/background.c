@@ -23,14 +23,12 @@ static atomic_uint thread_count;
 static atomic_bool is_exiting;
 static BackgroundTransfer *undelivered_reads;
 
-gboolean background_await_threads(void) {
+void background_await_threads(void) {
   DEFER_CANCELLATION();
   const struct timespec millisecond = {.tv_nsec = 1000000};
-  gboolean had_any = thread_count > 0;
   gint64 deadline = layer_now() + (is_in_callback() ? MAX_CALLBACK_WAIT : MAX_WAIT);
   while (thread_count > 0 && layer_now() < deadline)
     nanosleep(&millisecond, NULL);
-  return had_any;
 }
 
 /* A thread inside the driver while that is torn down would crash a program that was about to exit cleanly. */

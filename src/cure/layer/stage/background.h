@@ -20,6 +20,6 @@ gboolean background_start(const Command *command, const StagedTransfer *staged, 
 void background_await_delivery(const void *host, size_t bytes);
 /* If the queue's transfers are all complete, waits until its thread has released what they used. */
 void background_await_idle_thread(const CuredQueue *queue);
-/* Waits a while for every thread to end, and says whether there was any. */
-gboolean background_await_threads(void);
+/* Waits a while for every thread to end. */
+void background_await_threads(void);
 void background_forget(void);
