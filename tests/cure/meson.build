@@ -13,7 +13,7 @@ tests += {
     builds_folder / 'builds.c',
   ),
 }
-foreach name : ['crowded', 'defaults', 'faults']
+foreach name : ['callbacks', 'crowded', 'defaults', 'faults']
   tests += {'name': 'cure-' + name, 'sources': files(name + '.c', 'cured-card.c'), 'dependencies': [card_context]}
 endforeach
 subdir('random')

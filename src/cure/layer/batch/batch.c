@@ -6,7 +6,7 @@
 #define EAGER_START_WRITES 2
 
 /* The mutex is held while a batch is sent, so that every other thread's command waits for it. It is taken before the
- * layer's lock. No callback of an event is due then, so the driver has no need of a thread that waits here. */
+ * layer's lock. No callback is due then, so the driver has no need of a thread that waits here. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local gboolean has_mutex;
 static Packet packet;

@@ -1,4 +1,5 @@
 /* The calls that make and describe memory. A new buffer is asked of `pool`, and filled by `stage`. */
+#include "cure/layer/objects/event.h"
 #include "cure/layer/pool/pool.h"
 #include "cure/layer/stage/stage.h"
 
@@ -175,12 +176,20 @@ static void free_svm(cl_context context, void *address) {
 }
 
 static cl_int set_destructor_callback(cl_mem handle, void(CL_CALLBACK *notify)(cl_mem, void *), void *data) {
+  cl_int status = destructor_set(handle, notify, data);
+  if (status != CL_SUCCESS)
+    return status;
   layer_lock();
   CuredMemory *memory = memory_find(handle);
-  if (memory)
+  if (memory) {
     memory->is_watched = TRUE;
+    memory->destructors++;
+  }
   layer_unlock();
-  return next.clSetMemObjectDestructorCallback(handle, notify, data);
+  /* The layer will not see the last release of an object that it does not follow. */
+  if (!memory)
+    destructors_expect(1);
+  return status;
 }
 
 static cl_int get_memory_info(cl_mem handle, cl_mem_info name, size_t room, void *value, size_t *bytes_out) {

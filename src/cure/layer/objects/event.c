@@ -14,6 +14,11 @@ typedef struct {
 } EventCallback;
 
 typedef struct {
+  void(CL_CALLBACK *notify)(cl_mem handle, void *data);
+  void *data;
+} Destructor;
+
+typedef struct {
   HandleKey key;
   guint references; /* the program's, and one for each callback that is due */
   gint64 before, after;
@@ -176,6 +181,41 @@ static cl_int set_event_callback(cl_event event, cl_int on_status, EventNotify n
     free(callback);
   }
   return status;
+}
+
+static void CL_CALLBACK call_destructor(cl_mem handle, void *data) {
+  layer_lock();
+  Destructor destructor = *(Destructor *)data;
+  layer_unlock();
+  free(data);
+  callback_depth++;
+  destructor.notify(handle, destructor.data);
+  callback_depth--;
+  layer_lock();
+  due_callbacks--;
+  layer_unlock();
+}
+
+cl_int destructor_set(cl_mem handle, void(CL_CALLBACK *notify)(cl_mem, void *), void *data) {
+  if (!notify)
+    return next.clSetMemObjectDestructorCallback(handle, notify, data);
+  Destructor *destructor = malloc(sizeof *destructor);
+  if (!destructor)
+    return CL_OUT_OF_HOST_MEMORY;
+  *destructor = (Destructor){.notify = notify, .data = data};
+  cl_int status = next.clSetMemObjectDestructorCallback(handle, call_destructor, destructor);
+  if (status != CL_SUCCESS)
+    free(destructor);
+  return status;
+}
+
+void destructors_expect(guint count) {
+  if (count == 0)
+    return;
+  layer_lock();
+  due_callbacks += count;
+  layer_unlock();
+  batch_send_before_query();
 }
 
 void events_install(cl_icd_dispatch *table) {

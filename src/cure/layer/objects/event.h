@@ -7,8 +7,14 @@
 gboolean user_events_are_set(void);
 /* On some drivers a command behind one that failed never runs, so the layer then adds none of its own accord. */
 gboolean user_event_has_failed(void);
-/* Whether a callback of an event is still to run, or is running. Hold the lock. */
+/* Whether a callback is still to run, or is running. That of an event counts once it is set, and a destructor callback
+ * once the driver may destroy its object. Hold the lock. */
 gboolean callbacks_are_due(void);
+
+/* Sets a destructor callback, in which `is_in_callback` says yes. */
+cl_int destructor_set(cl_mem handle, void(CL_CALLBACK *notify)(cl_mem, void *), void *data);
+/* Counts this many of those as due, and sends the batch. Call it once for each, before the driver can call back. */
+void destructors_expect(guint count);
 
 /* A staged transfer's event is that of a token command, which runs just before or just after the transfer. These make
  * its stamps cover the transfer. The first must be called before the program has the event. */

@@ -1,6 +1,7 @@
 #include "cure/layer/objects/memory.h"
 
 #include "cure/layer/batch/batch.h"
+#include "cure/layer/objects/event.h"
 #include "cure/layer/pool/pool.h"
 
 #include <stdlib.h>
@@ -108,6 +109,7 @@ gboolean memory_add(cl_mem handle, const CuredMemory *description, cl_mem parent
 }
 
 void memory_remove(cl_mem handle) {
+  guint destructors = 0;
   layer_lock();
   CuredMemory *memory = memory_find(handle);
   while (memory && memory->references == 0 && memory->children == 0) {
@@ -119,10 +121,12 @@ void memory_remove(cl_mem handle) {
       parent->children--;
     else
       held_bytes -= memory->bytes;
+    destructors += memory->destructors;
     free(memory);
     memory = parent;
   }
   layer_unlock();
+  destructors_expect(destructors);
 }
 
 void memory_revive(cl_mem handle, const CuredMemory *description) {

@@ -19,6 +19,7 @@ typedef struct CuredMemory {
   guint references;           /* the program's; 0 in the pool, or where only its children keep it */
   guint children;
   guint mappings; /* of it or its children */
+  guint destructors;
 
   gboolean is_unusual;      /* it has properties, or a format with rules of its own */
   gboolean hides_copy;      /* the driver was not told of CL_MEM_COPY_HOST_PTR */
