@@ -1,6 +1,7 @@
 /* A callback may run on a thread that a queue needs, so the cures must neither wait inside one nor wait for one. */
 #include "cured-card.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #define SETTINGS "eager=1,slot=1024,small=16,threads=1"
@@ -73,6 +74,27 @@ static void test_destructor_relays_a_read(void) {
   assert_bytes(relayed, value);
 }
 
+static void CL_CALLBACK take_mutex(cl_event event, cl_int status, void *mutex) {
+  pthread_mutex_lock(mutex);
+  pthread_mutex_unlock(mutex);
+}
+
+/* The callback holds the queue up until the program has left its calls, none of which is a blocking one. */
+static void test_relay_awaits_no_callback(void) {
+  static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  cl_mem from = card_context_buffer_of(5), to = card_context_buffer_of(5);
+  cl_event marker = NULL;
+  memset(relayed, 0, sizeof relayed);
+  pthread_mutex_lock(&mutex);
+  assert_cl(clEnqueueMarkerWithWaitList(card.queue, 0, NULL, &marker));
+  assert_cl(clSetEventCallback(marker, CL_COMPLETE, take_mutex, &mutex));
+  assert_cl(clEnqueueReadBuffer(card.queue, from, CL_FALSE, 0, SMALL, relayed, 0, NULL, NULL));
+  assert_cl(card_context_write(to, relayed, RELAY_BYTES, NULL));
+  pthread_mutex_unlock(&mutex);
+  assert_buffer(to, 5);
+  assert_cl(clReleaseEvent(marker));
+}
+
 static void run_case(const void *data) {
   const Case *it = data;
   memset(tally, 0, sizeof *tally);
@@ -88,6 +110,7 @@ int main(int argc, char **argv) {
   static const Case cases[] = {
       {"/callbacks/destructor/finds-no-batch", "", test_destructor_finds_no_batch},
       {"/callbacks/destructor/relays-a-read", "pose=nvidia,link=100K", test_destructor_relays_a_read},
+      {"/callbacks/relay-awaits-no-callback", "pose=amd", test_relay_awaits_no_callback},
   };
   g_setenv(CURE_SETTINGS_VARIABLE, SETTINGS, TRUE);
   cured_card_init(&argc, &argv);

@@ -67,6 +67,8 @@ static void test_stage_delivers_before_a_relay(void) {
   cl_mem from = card_context_buffer(CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, LARGE, sent);
   cl_mem to = card_context_buffer(CL_MEM_READ_WRITE, SMALL, NULL);
   const gsize last = LARGE - SMALL;
+  /* On an idle queue, the read would be staged inside its call. */
+  assert_cl(clEnqueueMarkerWithWaitList(card.queue, 0, NULL, NULL));
   assert_cl(clEnqueueReadBuffer(card.queue, from, CL_FALSE, 0, LARGE, relayed, 0, NULL, NULL));
   assert_cl(clEnqueueWriteBuffer(card.queue, to, CL_FALSE, 0, SMALL, relayed + last, 0, NULL, NULL));
   g_assert_cmpuint(count_of(CURE_STAGE), ==, 2);
@@ -218,7 +220,7 @@ static void run_case(const void *data) {
 int main(int argc, char **argv) {
   static const Case cases[] = {
       {"/cure/stage/keeps-events", "pose=nvidia", test_stage_keeps_events},
-      {"/cure/stage/delivers-before-a-relay", "", test_stage_delivers_before_a_relay},
+      {"/cure/stage/delivers-before-a-relay", "pose=nvidia", test_stage_delivers_before_a_relay},
       {"/cure/stage/fills-new-buffers", "pose=amd", test_stage_fills_new_buffers},
       {"/cure/stage/stands-aside", "", test_stage_stands_aside},
       {"/cure/pool/gives-cleared-buffers", "", test_pool_gives_cleared_buffers},

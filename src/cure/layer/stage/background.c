@@ -14,6 +14,7 @@
 struct BackgroundTransfer {
   BackgroundTransfer *next, *next_read;
   StagedTransfer staged;
+  gboolean is_nvidia;
   sem_t is_enqueued; /* the members below are final */
   cl_event head, gate, token;
   gboolean is_abandoned; /* the call passed through after all, and only the token is left to wait for */
@@ -143,6 +144,7 @@ static BackgroundTransfer *give_to_thread(CuredQueue *queue, const StagedTransfe
   if (!transfer)
     return NULL;
   transfer->staged = *staged;
+  transfer->is_nvidia = queue->device.is_nvidia;
   sem_init(&transfer->is_enqueued, 0, 0);
   layer_lock();
   gboolean has_thread = queue->has_thread || start_thread(queue);
@@ -221,10 +223,12 @@ gboolean background_start(const Command *command, const StagedTransfer *staged, 
   return is_enqueued;
 }
 
-static gboolean is_undelivered(const void *host, size_t bytes) {
+static gboolean is_undelivered(const void *host, size_t bytes, gboolean is_overdue) {
   gboolean overlaps = FALSE;
   layer_lock();
   for (const BackgroundTransfer *read = undelivered_reads; read && !overlaps; read = read->next_read) {
+    if (is_overdue && !read->is_nvidia)
+      continue;
     const RowTransfer *rows = &read->staged.rows;
     overlaps = (guintptr)rows->host - (guintptr)host < bytes ||
                (guintptr)host - (guintptr)rows->host < (rows->rows - 1) * rows->host_pitch + rows->row_bytes;
@@ -233,14 +237,17 @@ static gboolean is_undelivered(const void *host, size_t bytes) {
   return overlaps;
 }
 
-/* The read may need the very thread that a callback runs on, so a callback does not wait long. */
+/* The read may need the very thread that a callback runs on, so a callback does not wait long. The read may also need a
+ * step that the program has still to take, such as a flush, or leaving a mutex that a callback wants. So only with
+ * NVIDIA's driver, which is known to need it, has the wait no limit. */
 void background_await_delivery(const void *host, size_t bytes) {
   if (thread_count == 0)
     return;
   DEFER_CANCELLATION();
   const struct timespec moment = {.tv_nsec = 50000};
-  gint64 deadline = is_in_callback() ? layer_now() + MAX_CALLBACK_WAIT : G_MAXINT64;
-  while (is_undelivered(host, bytes) && layer_now() < deadline)
+  gint64 start = layer_now();
+  gint64 deadline = is_in_callback() ? start + MAX_CALLBACK_WAIT : G_MAXINT64;
+  while (is_undelivered(host, bytes, layer_now() - start > MAX_WAIT) && layer_now() < deadline)
     nanosleep(&moment, NULL);
 }
 
