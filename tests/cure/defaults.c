@@ -112,6 +112,29 @@ static void test_stage_stands_aside(void) {
   assert_holds(buffer, sent, LARGE);
 }
 
+/* Where devices share a buffer, the driver must be given its commands in the program's order. */
+static void test_stage_keeps_order_among_devices(void) {
+  cl_device_id devices[2];
+  cl_uint count = 0;
+  assert_cl(clGetDeviceIDs(card.platform, CL_DEVICE_TYPE_GPU, 2, devices, &count));
+  if (count < 2) {
+    g_test_skip("The platform has one device.");
+    return;
+  }
+  g_autofree guint8 *sent = new_pattern(LARGE, 6);
+  cl_context context = clCreateContext(NULL, 2, devices, NULL, NULL, NULL);
+  cl_command_queue queue = clCreateCommandQueue(context, devices[0], 0, NULL);
+  cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, LARGE, NULL, NULL);
+  for (cl_bool blocking = CL_FALSE; blocking <= CL_TRUE; blocking++) {
+    assert_cl(clEnqueueWriteBuffer(queue, buffer, blocking, 0, LARGE, sent, 0, NULL, NULL));
+    assert_cl(clFinish(queue));
+    g_assert_cmpuint(count_of(CURE_STAGE), ==, blocking ? 1 : 0);
+  }
+  assert_cl(clReleaseMemObject(buffer));
+  assert_cl(clReleaseCommandQueue(queue));
+  assert_cl(clReleaseContext(context));
+}
+
 static void CL_CALLBACK count_destruction(cl_mem buffer, void *count) {
   g_atomic_int_inc((int *)count);
 }
@@ -223,6 +246,7 @@ int main(int argc, char **argv) {
       {"/cure/stage/delivers-before-a-relay", "pose=nvidia", test_stage_delivers_before_a_relay},
       {"/cure/stage/fills-new-buffers", "pose=amd", test_stage_fills_new_buffers},
       {"/cure/stage/stands-aside", "", test_stage_stands_aside},
+      {"/cure/stage/keeps-order-among-devices", "", test_stage_keeps_order_among_devices},
       {"/cure/pool/gives-cleared-buffers", "", test_pool_gives_cleared_buffers},
       {"/cure/pool/keeps-to-its-share", "memory=64M", test_pool_keeps_to_its_share},
       {"/cure/pool/leaves-watched-buffers", "", test_pool_leaves_watched_buffers},
@@ -230,6 +254,7 @@ int main(int argc, char **argv) {
       {"/cure/batch/writes-read-only-buffers", "", test_batch_writes_read_only_buffers},
       {"/cure/batch/passes-bad-writes-on", "bad_calls=1", test_batch_passes_bad_writes_on},
   };
+  g_setenv("POCL_DEVICES", "pthread pthread", FALSE);
   cured_card_init(&argc, &argv);
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
     g_test_add_data_func(cases[i].path, &cases[i], run_case);

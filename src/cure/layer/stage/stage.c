@@ -105,6 +105,11 @@ gboolean stage_transfer(Command *command, const Transfer *transfer, cl_bool bloc
     return stand_aside(ASIDE_USER_EVENT);
   if (is_in_callback())
     return stand_aside(ASIDE_CALLBACK);
+  /* A driver may decide which device has a buffer's latest bytes as each command is enqueued, as PoCL does. A thread
+   * would enqueue the pieces after the program's later commands, whose devices would then miss them. */
+  gboolean is_in_call = runs_in_call(command, blocking, wait_count > 0 || waits);
+  if (!is_in_call && !command->queue->device.is_alone)
+    return stand_aside(ASIDE_KIND_OF_MEMORY);
 
   DEFER_CANCELLATION();
   Ring *ring = get_ring(&command->queue->device, rows_bytes(&rows));
@@ -116,7 +121,7 @@ gboolean stage_transfer(Command *command, const Transfer *transfer, cl_bool bloc
   }
   StagedTransfer staged = {.ring = ring, .rows = rows, .is_allocated = memory.is_allocated};
   *status = CL_SUCCESS;
-  if (!runs_in_call(command, blocking, wait_count > 0 || waits))
+  if (!is_in_call)
     return background_start(command, &staged, ORDER_ARGUMENTS);
   gboolean is_staged = stage_in_call(command, ring, &rows, ORDER_ARGUMENTS, status);
   if (is_staged && *status == CL_SUCCESS)
