@@ -249,6 +249,7 @@ int main(int argc, char **argv) {
       {"/cure/stage/keeps-order-among-devices", "", test_stage_keeps_order_among_devices},
       {"/cure/pool/gives-cleared-buffers", "", test_pool_gives_cleared_buffers},
       {"/cure/pool/keeps-to-its-share", "memory=64M", test_pool_keeps_to_its_share},
+      {"/cure/pool/keeps-to-its-share-while-clearing", "memory=64M,hold=1000", test_pool_keeps_to_its_share},
       {"/cure/pool/leaves-watched-buffers", "", test_pool_leaves_watched_buffers},
       {"/cure/batch/scatters", "", test_batch_scatters},
       {"/cure/batch/writes-read-only-buffers", "", test_batch_writes_read_only_buffers},

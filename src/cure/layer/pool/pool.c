@@ -246,9 +246,20 @@ static gboolean may_keep(const CuredMemory *memory, const QueueDevice *device, S
   return TRUE;
 }
 
-static void add(Pool *pool, cl_mem handle, const CuredMemory *memory, Shape shape) {
-  while (pool->count == MAX_KEPT || pool->bytes + shape.bytes > budget_of(&pool->device))
+static gboolean is_being_cleared(const KeptBuffer *buffer) {
+  cl_int state = CL_COMPLETE;
+  if (buffer->clearing)
+    next.clGetEventInfo(buffer->clearing, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+  return state > CL_COMPLETE;
+}
+
+/* Releasing a buffer that is being cleared would make no room, since its fill keeps the memory. */
+static gboolean add(Pool *pool, cl_mem handle, const CuredMemory *memory, Shape shape) {
+  while (pool->count == MAX_KEPT || pool->bytes + shape.bytes > budget_of(&pool->device)) {
+    if (is_being_cleared(&pool->kept[0]))
+      return stand_aside(ASIDE_BUDGET);
     release_at(pool, 0);
+  }
   layer_lock();
   pool->kept[pool->count++] = (KeptBuffer){.handle = handle,
                                            .shape = shape,
@@ -256,6 +267,7 @@ static void add(Pool *pool, cl_mem handle, const CuredMemory *memory, Shape shap
                                            .lost_sight_count = memory->lost_sight_count};
   layer_unlock();
   pool->bytes += shape.bytes;
+  return TRUE;
 }
 
 /* A buffer is kept only if the program made it after releasing one like it, so one that is used once costs nothing. */
@@ -268,11 +280,8 @@ gboolean pool_keep(cl_mem handle, const CuredMemory *memory) {
   DEFER_CANCELLATION();
   if (!was_released(pool, shape))
     pool->released[pool->release_count++ % REMEMBERED_SHAPES] = shape;
-  gboolean is_kept = memory->is_recurring || settings.eager;
-  if (is_kept)
-    add(pool, handle, memory, shape);
-  else
-    stand_aside(ASIDE_TOO_FEW);
+  gboolean is_kept =
+      memory->is_recurring || settings.eager ? add(pool, handle, memory, shape) : stand_aside(ASIDE_TOO_FEW);
   if (!is_in_callback())
     clear_unused(pool);
   give_back(pool);
