@@ -95,6 +95,19 @@ static void test_relay_awaits_no_callback(void) {
   assert_cl(clReleaseEvent(marker));
 }
 
+/* The card refuses a native kernel, and reports it. The layer never batches again, so this case comes last. */
+static void test_native_kernel_ends_batches(void) {
+  cl_mem buffer = card_context_buffer_of(0);
+  write_each_byte(buffer, 1);
+  guint64 batched = count_of(CURE_BATCH);
+  g_assert_cmpuint(batched, >, 0);
+  clEnqueueNativeKernel(card.other_queue, g_free, NULL, 0, 0, NULL, NULL, 0, NULL, NULL);
+  simcard_configure("");
+  write_each_byte(buffer, 2);
+  g_assert_cmpuint(count_of(CURE_BATCH), ==, batched);
+  assert_buffer(buffer, 2);
+}
+
 static void run_case(const void *data) {
   const Case *it = data;
   memset(tally, 0, sizeof *tally);
@@ -111,6 +124,7 @@ int main(int argc, char **argv) {
       {"/callbacks/destructor/finds-no-batch", "", test_destructor_finds_no_batch},
       {"/callbacks/destructor/relays-a-read", "pose=nvidia,link=100K", test_destructor_relays_a_read},
       {"/callbacks/relay-awaits-no-callback", "pose=amd", test_relay_awaits_no_callback},
+      {"/callbacks/native-kernel-ends-batches", "", test_native_kernel_ends_batches},
   };
   g_setenv(CURE_SETTINGS_VARIABLE, SETTINGS, TRUE);
   cured_card_init(&argc, &argv);

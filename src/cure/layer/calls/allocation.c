@@ -188,7 +188,7 @@ static cl_int set_destructor_callback(cl_mem handle, void(CL_CALLBACK *notify)(c
   layer_unlock();
   /* The layer will not see the last release of an object that it does not follow. */
   if (!memory)
-    destructors_expect(1);
+    callbacks_expect(1);
   return status;
 }
 

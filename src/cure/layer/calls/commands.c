@@ -1,5 +1,6 @@
 /* The calls on a queue that no cure changes. They only keep the layer's order. */
 #include "cure/layer/command.h"
+#include "cure/layer/objects/event.h"
 #include "cure/layer/objects/memory.h"
 #include "cure/layer/stage/background.h"
 
@@ -38,9 +39,6 @@
   DO(clEnqueueNDRangeKernel, (cl_kernel kernel, cl_uint dimensions, const size_t *offsets, const size_t *items, \
       const size_t *group, ORDER_PARAMETERS), (kernel, dimensions, offsets, items, group, ORDER_ARGUMENTS)) \
   DO(clEnqueueTask, (cl_kernel kernel, ORDER_PARAMETERS), (kernel, ORDER_ARGUMENTS)) \
-  DO(clEnqueueNativeKernel, (void (CL_CALLBACK *function)(void *), void *block, size_t bytes, cl_uint count, \
-      const cl_mem *objects, const void **places, ORDER_PARAMETERS), \
-     (function, block, bytes, count, objects, places, ORDER_ARGUMENTS)) \
   DO(clEnqueueMarker, (cl_event *event), (event)) \
   DO(clEnqueueWaitForEvents, (cl_uint count, const cl_event *events), (count, events)) \
   DO(clEnqueueMarkerWithWaitList, (ORDER_PARAMETERS), (ORDER_ARGUMENTS)) \
@@ -71,6 +69,14 @@ FOR_EACH_COMMAND(DEFINE_COMMAND)
 
 static cl_int enqueue_barrier(cl_command_queue queue) {
   PASS_ON(status = next.clEnqueueBarrier(queue))
+  return status;
+}
+
+/* A native kernel is the program's code on a thread of the driver's, as a callback is. */
+static cl_int run_native(cl_command_queue queue, void(CL_CALLBACK *function)(void *), void *block, size_t bytes,
+                         cl_uint count, const cl_mem *objects, const void **places, ORDER_PARAMETERS) {
+  callbacks_expect(1);
+  PASS_ON(status = next.clEnqueueNativeKernel(queue, function, block, bytes, count, objects, places, ORDER_ARGUMENTS))
   return status;
 }
 
@@ -119,6 +125,7 @@ static cl_int free_svm(cl_command_queue queue, cl_uint count, void **addresses,
   /* A function of the program's frees them with clSVMFree(), if at all. */
   for (cl_uint i = 0; addresses && !free_them && i < count; i++)
     memory_note_svm_free(addresses[i]);
+  callbacks_expect(free_them != NULL);
   PASS_ON(status = next.clEnqueueSVMFree(queue, count, addresses, free_them, data, ORDER_ARGUMENTS))
   return status;
 }
@@ -126,6 +133,7 @@ static cl_int free_svm(cl_command_queue queue, cl_uint count, void **addresses,
 void commands_install(cl_icd_dispatch *table) {
   FOR_EACH_COMMAND(INSTALL_COMMAND)
   table->clEnqueueBarrier = enqueue_barrier;
+  table->clEnqueueNativeKernel = run_native;
   table->clFinish = finish;
   table->clEnqueueMapBuffer = map_buffer;
   table->clEnqueueMapImage = map_image;

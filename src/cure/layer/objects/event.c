@@ -209,7 +209,7 @@ cl_int destructor_set(cl_mem handle, void(CL_CALLBACK *notify)(cl_mem, void *), 
   return status;
 }
 
-void destructors_expect(guint count) {
+void callbacks_expect(guint count) {
   if (count == 0)
     return;
   layer_lock();

@@ -13,8 +13,9 @@ gboolean callbacks_are_due(void);
 
 /* Sets a destructor callback, in which `is_in_callback` says yes. */
 cl_int destructor_set(cl_mem handle, void(CL_CALLBACK *notify)(cl_mem, void *), void *data);
-/* Counts this many of those as due, and sends the batch. Call it once for each, before the driver can call back. */
-void destructors_expect(guint count);
+/* Counts this many callbacks as due, and sends the batch. Call it before the driver can call back. A destructor
+ * callback stops counting when it has run. The layer does not see any other run, so that counts for good. */
+void callbacks_expect(guint count);
 
 /* A staged transfer's event is that of a token command, which runs just before or just after the transfer. These make
  * its stamps cover the transfer. The first must be called before the program has the event. */

@@ -126,7 +126,7 @@ void memory_remove(cl_mem handle) {
     memory = parent;
   }
   layer_unlock();
-  destructors_expect(destructors);
+  callbacks_expect(destructors);
 }
 
 void memory_revive(cl_mem handle, const CuredMemory *description) {
