@@ -124,7 +124,7 @@ int main(int argc, char **argv) {
       {"/callbacks/destructor/finds-no-batch", "", test_destructor_finds_no_batch},
       {"/callbacks/destructor/relays-a-read", "pose=nvidia,link=100K", test_destructor_relays_a_read},
       {"/callbacks/relay-awaits-no-callback", "pose=amd", test_relay_awaits_no_callback},
-      {"/callbacks/native-kernel-ends-batches", "", test_native_kernel_ends_batches},
+      {"/callbacks/native-kernel/ends-batches", "", test_native_kernel_ends_batches},
   };
   g_setenv(CURE_SETTINGS_VARIABLE, SETTINGS, TRUE);
   cured_card_init(&argc, &argv);
