@@ -28,13 +28,18 @@ def best_seconds(run: Callable[[], object], repeats: int) -> float:
     return min(once() for _ in range(repeats))
 
 
-def faiss_pair_rate(gallery: Path, probes: Path) -> float:
+def faiss_pair_rate(gallery: Path, probes: Path, metric: str = "hamming", k: int = 10) -> float:
+    """FAISS takes vectors as float32, and converting them is not timed."""
     import faiss
 
     records, queries = np.load(gallery), np.load(probes)
-    index = faiss.IndexBinaryFlat(8 * records.shape[1])
+    if metric == "hamming":
+        index = faiss.IndexBinaryFlat(8 * records.shape[1])
+    else:
+        index = faiss.IndexFlatL2(records.shape[1])
+        records, queries = records.astype(np.float32), queries.astype(np.float32)
     index.add(records)
-    return len(records) * len(queries) / best_seconds(lambda: index.search(queries, 10), 3)
+    return len(records) * len(queries) / best_seconds(lambda: index.search(queries, k), 3)
 
 
 def torch_pair_rate(gallery: Path, probes: Path, metric: str) -> float:

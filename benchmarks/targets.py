@@ -2,7 +2,7 @@
 """Times whole searches, and prints each beside its yardstick or peer from the same run.
 
 The yardsticks, in yardsticks/, are bare OpenCL that gives a device's ceilings. `ninja -C build` builds them and Riffle.
-The `order` and `floats` rows need PyTorch, and the `cpu` rows need faiss-cpu.
+The `order` and `floats` rows need PyTorch, and the `cpu` and `everyday-cpu` rows need faiss-cpu.
 """
 
 import argparse
@@ -160,6 +160,21 @@ def cpu_rows(bench: Bench) -> None:
                    times)
 
 
+def everyday_cpu_rows(bench: Bench) -> None:
+    for kind, width, records, count, metric, k, times in (
+        ("float32", 128, 10**6, 500, "l2", 10, 1.1),
+        ("float32", 768, 2 * 10**5, 500, "l2", 10, 1.1),
+        ("uint8", 128, 10**6, 500, "l2", 10, 1.1),
+        ("uint8", 32, 10**6, 2000, "hamming", 1000, 3),
+    ):
+        small = Bench(bench.build, bench.folder, records * width * (4 if kind == "float32" else 1))
+        small.use_gallery(kind, width)
+        ours = small.pair_rate(count, f"--metric {metric} -k {k} --device cpu", 5)
+        theirs = peers.faiss_pair_rate(small.gallery, small.folder / "probes.npy", metric, k)
+        shape = f"{8 * width} bits" if metric == "hamming" else f"{kind} x {width}"
+        small.show(f"PoCL, {shape}, {records:,} x {count:,}, k = {k:,}", ours, "G pairs/s", "FAISS", theirs, times)
+
+
 def scaling_rows(bench: Bench) -> None:
     """Ten times the work may take eleven times as long."""
     bench = Bench(bench.build, bench.folder, 32 * CPU_RECORDS)
@@ -174,12 +189,12 @@ GPU_ROWS: dict[str, Callable[[Bench], None]] = {
     "link": link_rows, "start": start_rows, "bits": bit_rows, "tanimoto": tanimoto_rows, "bytes": byte_rows,
     "order": order_rows, "floats": float_rows,
 }
-ROWS = {**GPU_ROWS, "cpu": cpu_rows, "scaling": scaling_rows}
+ROWS = {**GPU_ROWS, "cpu": cpu_rows, "everyday-cpu": everyday_cpu_rows, "scaling": scaling_rows}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("rows", nargs="+", choices=["gpu", *ROWS], help="gpu means all but cpu and scaling")
+    parser.add_argument("rows", nargs="+", choices=["gpu", *ROWS], help="gpu means all but cpu, everyday-cpu and scaling")
     parser.add_argument("--build", type=Path, default=Path(__file__).parent.parent / "build", help="the build folder")
     parser.add_argument("--gigabytes", type=float, default=32, help="the size of the GPU rows' galleries")
     parser.add_argument("--folder", default="/dev/shm", help="where galleries are generated")

@@ -16,6 +16,7 @@
     <file>type-bits.cl</file>
     <file>type-numbers.cl</file>
     <file>variant-cpu-bits.cl</file>
+    <file>variant-cpu-filter.cl</file>
     <file>variant-cpu-rows.cl</file>
     <file>variant-portable.cl</file>
     <file>variant-tensor-exact.cl</file>

@@ -139,6 +139,9 @@ static void test_without_avx512(void) {
     search_setup_check(matcher, gallery, probes, "device=cpu kernel=cpu k=%d metric=%s", i == 1 ? 300 : 5,
                        i == 3 ? "tanimoto" : "hamming");
   }
+  g_autoptr(ReferenceTable) vectors = table_new_random(shape_of(ELEMENT_UINT8, 33), 1501, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(vectors->shape, 53, 2);
+  search_setup_check(matcher, vectors, probes, "device=cpu kernel=cpu metric=l2");
 }
 
 int main(int argc, char **argv) {

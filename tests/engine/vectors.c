@@ -86,6 +86,69 @@ static void test_last_bits(void) {
     search_setup_check_kernels(matcher, gallery, probes, "metric=%s", metrics[i]);
 }
 
+/* The cpu kernel's filter scales a vector to a length of 32,000, and rounds it. These have that length already, and all
+ * their elements round towards zero by nearly a half, so a vector's product with itself is as wrong as one can be. */
+static void test_worst_rounding(void) {
+  g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+  g_autoptr(ReferenceTable) gallery = table_new_random(FLOATS(100), 900, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(FLOATS(100), 40, 2);
+  const double most = 3200.487, last = sqrt(32000.0 * 32000 - 99 * most * most);
+  for (guint64 row = 0; row < probes->count; row++) {
+    /* Each probe is followed by its opposite, so that centring moves none. */
+    for (gsize i = 0; i < 100; i++) {
+      float sign = row % 2 ? -table_floats(probes, row - 1)[i] : table_floats(probes, row)[i];
+      table_floats(probes, row)[i] = copysignf((float)(i < 99 ? most : last), sign);
+    }
+    memcpy(table_row(gallery, 23 * row + 2), table_row(probes, row), probes->shape.record_bytes);
+  }
+  static const char *const queries[] = {"metric=l2 threshold=0", "metric=dot threshold=1.023999e9",
+                                        "metric=cosine threshold=1"};
+  for (gsize i = 0; i < G_N_ELEMENTS(queries); i++) {
+    search_setup_check_kernels(matcher, gallery, probes, "%s", queries[i]);
+    g_assert_cmpuint(riffle_matcher_get_pass_stats(matcher)->matches, ==, probes->count);
+  }
+}
+
+/* Every `spacing`th row becomes one that a filter's bound does not hold for, or holds for only just. */
+static void plant_oddities(ReferenceTable *table, guint64 first, guint64 spacing) {
+  static const float factors[] = {0, 1e-42F, 1e-20F, 2e-12F, 4e16F, 1e18F, 8e37F, NAN, INFINITY};
+  for (guint64 row = first, turn = 0; row < table->count; row += spacing, turn++) {
+    gsize kind = turn % (G_N_ELEMENTS(factors) + 1);
+    float *values = table_floats(table, row);
+    /* The last kind has all its length in one element. */
+    for (gsize i = 0; i < table->shape.dimension; i++)
+      values[i] *= kind < G_N_ELEMENTS(factors) ? factors[kind] : i == row % table->shape.dimension ? 30.0F : 0.0F;
+  }
+}
+
+/* A filter gives up where most pairs survive, so these are few among ordinary rows, some of which are equal. */
+static void test_oddities_among_the_ordinary(void) {
+  g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+  g_autoptr(ReferenceTable) gallery = table_new_random(FLOATS(100), 1100, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(FLOATS(100), 126, 2);
+  for (guint64 row = 5; row < gallery->count; row += 31)
+    memcpy(table_row(gallery, row), table_row(probes, row % 3), gallery->shape.record_bytes);
+  plant_oddities(gallery, 400, 37);
+  plant_oddities(probes, 17, 12);
+  for (gsize i = 0; i < G_N_ELEMENTS(metrics); i++) {
+    search_setup_check_kernels(matcher, gallery, probes, "metric=%s k=7", metrics[i]);
+    g_assert_true(riffle_matcher_get_pass_stats(matcher)->met_unscored);
+  }
+}
+
+/* With this many records a work-group takes all the probes, which are more than the cpu kernel rounds at once. The
+ * plain scan would take too long. */
+static void test_many_probes_in_a_group(void) {
+  g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+  g_autoptr(ReferenceTable) gallery = table_new_random(shape_of(ELEMENT_INT8, 3), 66001, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(shape_of(ELEMENT_UINT8, 3), 531, 2);
+  g_autoptr(GArray) expected =
+      search_setup_match(matcher, gallery, probes, "metric=l2 threshold=200 kernel=portable", NULL);
+  g_autoptr(GArray) hits = search_setup_match(matcher, gallery, probes, "metric=l2 threshold=200", NULL);
+  g_assert_cmpuint(g_array_index(expected, Hit, expected->len - 1).probe, >=, 512);
+  assert_same_hits(hits, expected);
+}
+
 static void keep_warning(const char *text, gpointer warnings) {
   g_string_append(warnings, text);
 }
@@ -139,6 +202,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/vectors/widest-integers", test_widest_integers);
   g_test_add_func("/vectors/common-offset", test_common_offset);
   g_test_add_func("/vectors/last-bits", test_last_bits);
+  g_test_add_func("/vectors/worst-rounding", test_worst_rounding);
+  g_test_add_func("/vectors/oddities-among-the-ordinary", test_oddities_among_the_ordinary);
+  g_test_add_func("/vectors/many-probes-in-a-group", test_many_probes_in_a_group);
   g_test_add_func("/vectors/not-finite", test_not_finite);
   g_test_add_func("/vectors/cosine-corners", test_cosine_corners);
   return harness_run();

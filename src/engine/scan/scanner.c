@@ -126,7 +126,8 @@ static gboolean start_fetch(Slot *slot, guint32 candidates, CommandId after, GEr
 /* A short scan is split over the probes too, or a few work-groups would emit all its candidates one by one. */
 static guint64 probes_a_group(const Scanner *scanner, const Tiling *tiling, guint64 record_groups, guint64 probes) {
   guint64 groups = GROUPS_A_COMPUTE_UNIT * (guint64)MAX(device_get_info(scanner->device)->compute_units, 1);
-  guint64 share = MAX(round_up(divide_up(probes, divide_up(groups, record_groups)), PROBE_TILE), PROBE_TILE);
+  guint64 tile = MAX(tiling->probe_tile, PROBE_TILE);
+  guint64 share = MAX(round_up(divide_up(probes, divide_up(groups, record_groups)), tile), tile);
   return tiling->group_probes ? MIN(share, tiling->group_probes) : share;
 }
 

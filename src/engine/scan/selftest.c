@@ -11,7 +11,8 @@
 
 /* Odd counts, so that every kind of tile ends ragged. */
 #define MAX_RECORDS 1237
-#define PROBES 11
+#define MIN_PROBES 11
+#define MAX_PROBES 33
 #define BEST 3
 
 typedef struct {
@@ -22,9 +23,10 @@ typedef struct {
 typedef struct {
   const Scoring *scoring;
   guint64 records;
+  guint32 probes;
   double *scores; /* by probe, then record; lowest best */
-  double best[PROBES][BEST];
-  guint ranks[PROBES];
+  double best[MAX_PROBES][BEST];
+  guint ranks[MAX_PROBES];
   guint wrong;
 } Answers;
 
@@ -71,15 +73,15 @@ static void work_out(Answers *answers, const Rows *records, const Rows *probes) 
   const Metric *metric = answers->scoring->metric;
   gsize values = records->shape.type == ELEMENT_BITS ? 8 * records->shape.record_bytes : records->shape.dimension;
   g_autofree double *record = g_new(double, values);
-  g_autofree double *widened = g_new(double, values *PROBES);
-  for (guint64 p = 0; p < PROBES; p++) {
+  g_autofree double *widened = g_new(double, values * answers->probes);
+  for (guint64 p = 0; p < answers->probes; p++) {
     rows_widen(probes, p, widened + p * values);
     for (gsize rank = 0; rank < BEST; rank++)
       answers->best[p][rank] = INFINITY;
   }
   for (guint64 r = 0; r < answers->records; r++) {
     rows_widen(records, r, record);
-    for (guint64 p = 0; p < PROBES; p++) {
+    for (guint64 p = 0; p < answers->probes; p++) {
       PairSums sums = pair_sums_of(record, widened + p * values, values);
       double score = metric->direction * metric->plain_score(&sums);
       answers->scores[p * answers->records + r] = score;
@@ -109,12 +111,12 @@ static gboolean check_matches(guint32 probe, const Match *matches, gsize count, 
 static gboolean search(Scanner *scanner, const ScanProgram *program, Rows *records, Rows *rows, Answers *answers,
                        GError **error) {
   g_autoptr(Probes) probes =
-      probes_load(&program->scoring, &(Feed){rows->shape.record_bytes, rows_read, rows}, 0, PROBES, error);
+      probes_load(&program->scoring, &(Feed){rows->shape.record_bytes, rows_read, rows}, 0, answers->probes, error);
   if (!probes)
     return FALSE;
   /* The threshold makes even the first scan filter. */
   double worst = -INFINITY;
-  for (gsize p = 0; p < PROBES; p++)
+  for (gsize p = 0; p < answers->probes; p++)
     worst = MAX(worst, answers->best[p][BEST - 1] + 2e-3 * (1 + fabs(answers->best[p][BEST - 1])));
   Query query = {.k = BEST, .threshold = program->scoring.code->worst_key(worst)};
   g_autoptr(Collector) collector = collector_new(&query, probes, answers->records, G_MAXUINT64, error);
@@ -135,19 +137,21 @@ gboolean selftest_run(Scanner *scanner, const ScanProgram *program, GError **err
   Rows records = rows_make(scoring->shape, count, 1);
   Shape probe_shape =
       scoring->metric->compares_bits ? scoring->shape : shape_of(scoring->probe_type, scoring->shape.dimension);
-  Rows probes = rows_make(probe_shape, PROBES, 2);
-  Answers answers = {scoring, count, g_new(double, count *PROBES)};
+  /* There are enough for the program's filter to take part. */
+  guint32 probe_count = CLAMP(program->tiling.fewest_filtered | 1, MIN_PROBES, MAX_PROBES);
+  Rows probes = rows_make(probe_shape, probe_count, 2);
+  Answers answers = {scoring, count, probe_count, g_new(double, count *probe_count)};
   work_out(&answers, &records, &probes);
   gboolean searched = search(scanner, program, &records, &probes, &answers, error);
   g_free(records.bytes);
   g_free(probes.bytes);
   g_free(answers.scores);
-  for (gsize p = 0; p < PROBES; p++)
+  for (gsize p = 0; p < answers.probes; p++)
     answers.wrong += BEST - answers.ranks[p];
   if (searched && answers.wrong > 0)
     return fail(error, RIFFLE_ERROR_DEVICE,
-                "the %s kernel got %u of its %d known answers wrong on %s; update its driver",
-                program->variant->choice.name, answers.wrong, PROBES * BEST,
+                "the %s kernel got %u of its %u known answers wrong on %s; update its driver",
+                program->variant->choice.name, answers.wrong, probe_count * BEST,
                 device_get_info(scanner_get_device(scanner))->name);
   return searched;
 }

@@ -5,6 +5,8 @@
 #include "support/units.h"
 
 #define CPU_SLICE_BYTES (32 * KIB)
+/* A tile of wider probes would not fit the room that variant-cpu-filter.cl takes on the stack. */
+#define MAX_FILTERED_DIMENSION 4096
 
 static guint bit_slabs(const Scoring *scoring) {
   return (guint)divide_up(scoring->shape.record_bytes, BIT_SLAB_BYTES);
@@ -55,12 +57,25 @@ static const char *lacks_cpu(const DeviceInfo *device) {
   return device->type == DEVICE_CPU ? NULL : "it runs only on CPU devices";
 }
 
+static gboolean suits_cpu_filter(const DeviceInfo *device, const Scoring *scoring) {
+  return !scoring->metric->compares_bits && scoring->metric->follows_from_products &&
+         scoring->shape.dimension <= MAX_FILTERED_DIMENSION && (device->has_doubles || !scoring_is_float64(scoring));
+}
+
 static const char *tile_cpu(const DeviceInfo *device, const Scoring *scoring, Tiling *tiling) {
   gboolean side_by_side = scoring->metric->compares_bits && bit_slabs(scoring) <= 16;
   *tiling = (Tiling){
       .files = {side_by_side ? "variant-cpu-bits.cl" : "variant-cpu-rows.cl"}, .group_size = 1, .rows = 2, .tile = 4};
   guint64 records = CPU_SLICE_BYTES / scoring->shape.record_bytes / 64 * 64;
-  tiling->group_records = (guint)CLAMP(records, 64, 2048);
+  tiling->group_records = tiling->slice_records = (guint)CLAMP(records, 64, 2048);
+  if (suits_cpu_filter(device, scoring)) {
+    tiling->files[0] = "variant-cpu-filter.cl";
+    tiling->files[1] = "variant-cpu-rows.cl";
+    /* A group rounds its own records and probes, which pays only where it has many of both. */
+    tiling->group_records = MAX(tiling->group_records, 1024);
+    tiling->probe_tile = 32;
+    tiling->fewest_filtered = 16;
+  }
   return NULL;
 }
 
@@ -109,6 +124,14 @@ static gboolean has_vpopcntq(const DeviceInfo *device) {
 #endif
 }
 
+static gboolean has_vnni(const DeviceInfo *device) {
+#ifdef __x86_64__
+  return device->type == DEVICE_CPU && __builtin_cpu_supports("avx512vnni");
+#else
+  return FALSE;
+#endif
+}
+
 static char *dup_options(const DeviceInfo *device, const Scoring *scoring, const Tiling *tiling) {
   static const char *const element_types[ELEMENT_COUNT] = {[ELEMENT_UINT8] = "uchar",
                                                            [ELEMENT_INT8] = "char",
@@ -123,6 +146,9 @@ static char *dup_options(const DeviceInfo *device, const Scoring *scoring, const
                          tiling->tile, tiling->stack, tiling->held, has_vpopcntq(device));
   g_string_append_printf(options, " -D GROUP_PROBES=%uU -D PROBE_BYTES=%zuU -D NARROW_OFFSET=%zu", tiling->group_probes,
                          probes_stride(scoring), probes_narrow_offset(scoring));
+  if (tiling->slice_records > 0)
+    g_string_append_printf(options, " -D SLICE_RECORDS=%uU -D FEWEST_FILTERED=%uU -D HAS_VNNI=%d",
+                           tiling->slice_records, tiling->fewest_filtered, has_vnni(device));
   if (tiling->stack > 0 && shape.type != ELEMENT_BITS)
     g_string_append_printf(options, " -D RECORD_SIGN=%s -D PROBE_SIGN=%s", shape.type == ELEMENT_INT8 ? "s" : "u",
                            scoring->probe_type == ELEMENT_INT8 ? "s" : "u");
