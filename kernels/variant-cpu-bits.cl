@@ -30,6 +30,30 @@ typedef struct {
   Sieve8 sieve;
 } Eight;
 
+/* Cores that append one candidate at a time fight over the count's cache line, so a work-item gathers its own first. */
+#define MOST_GATHERED 256
+
+typedef struct {
+  uint count;
+  Candidate candidates[MOST_GATHERED];
+} Gathered;
+
+static __attribute__((noinline)) void append_gathered(Scan scan, Gathered *gathered) {
+  if (gathered->count > 0 && !is_overflowing(&scan)) {
+    uint first = atomic_add(&scan.header->candidates, gathered->count) - scan.header_base;
+    for (uint i = 0; i < gathered->count && first + i < scan.capacity; i++)
+      ((global Candidate *)(scan.header + 1))[first + i] = gathered->candidates[i];
+  }
+  gathered->count = 0;
+}
+
+INLINE void gather(const Scan *scan, Gathered *gathered, long key, uint record, uint probe) {
+  gathered->candidates[gathered->count] = (Candidate){key, record, scan->first_probe + probe};
+  gathered->count += key <= scan->probe_limits[probe].limit;
+  if (gathered->count == MOST_GATHERED)
+    append_gathered(*scan, gathered);
+}
+
 INLINE ulong record_word(global const uchar *record, uint w) {
   return as_ulong(load_pair(record, w));
 }
@@ -46,7 +70,7 @@ INLINE Weight weigh(global const uchar *record) {
   return weight;
 }
 
-INLINE void scan_one_probe(const Scan *scan, uint probe, uint begin, uint end) {
+INLINE void scan_one_probe(const Scan *scan, Gathered *gathered, uint probe, uint begin, uint end) {
   ProbeLimit probe_limit = scan->probe_limits[probe];
   ulong words[WORDS];
   EACH_WORD words[w] = probe_word(scan, probe, w);
@@ -56,7 +80,7 @@ INLINE void scan_one_probe(const Scan *scan, uint probe, uint begin, uint end) {
     EACH_WORD sum += popcount(COMBINE(record_word(record, w), words[w]));
     Weight weight = weigh(record);
     if (may_pass(sum, weight, probe_limit))
-      emit(scan, key_of(sum, weight, probe_limit), index, probe);
+      gather(scan, gathered, key_of(sum, weight, probe_limit), index, probe);
   }
 }
 
@@ -82,16 +106,18 @@ INLINE long8 eight_excess(const Eight *eight, global const uchar *record, Weight
   return excess8(as_long8(sums), weight, eight->sieve);
 }
 
-static __attribute__((noinline)) void rescan(Scan scan, uint first_probe, uchar lanes, uint begin, uint end) {
-  for (uint lane = 0; lane < 8 && first_probe + lane < scan.probe_count; lane++) {
-    if (lanes >> lane & 1)
-      scan_one_probe(&scan, first_probe + lane, begin, end);
+static __attribute__((noinline)) void rescan(Scan scan, Gathered *gathered, uint first_probe, uint lanes, uint begin,
+                                             uint end) {
+  for (; lanes; lanes &= lanes - 1) {
+    uint probe = first_probe + 31 - clz(lanes & -lanes);
+    if (probe < scan.probe_count)
+      scan_one_probe(&scan, gathered, probe, begin, end);
   }
 }
 
 /* Not inlined: PoCL 5 crashes on assembly in a kernel's own body. */
-static __attribute__((noinline)) void scan_eight_probes(const Scan *scan, uint first_probe, uint begin, uint end,
-                                                        const Weight *weights) {
+static __attribute__((noinline)) void scan_eight_probes(const Scan *scan, Gathered *gathered, uint first_probe,
+                                                        uint begin, uint end, const Weight *weights) {
   Eight eight;
   eight_load(&eight, scan, first_probe);
   uint index = begin;
@@ -105,11 +131,11 @@ static __attribute__((noinline)) void scan_eight_probes(const Scan *scan, uint f
     if ((two.x | two.y) < 0) {
       uchar8 bits = convert_uchar8(excess >> 63) & (uchar8)(1, 2, 4, 8, 16, 32, 64, 128);
       uchar lanes = bits.s0 | bits.s1 | bits.s2 | bits.s3 | bits.s4 | bits.s5 | bits.s6 | bits.s7;
-      rescan(*scan, first_probe, lanes, index, index + RUN);
+      rescan(*scan, gathered, first_probe, lanes, index, index + RUN);
     }
   }
   if (index < end)
-    rescan(*scan, first_probe, 0xff, index, end);
+    rescan(*scan, gathered, first_probe, 0xff, index, end);
 }
 
 #if USES_PLANES
@@ -127,7 +153,8 @@ typedef char ByteOperand __attribute__((vector_size(32)));
 #define as_operand(bytes) __builtin_astype(bytes, ByteOperand)
 #define look_up(table, nibbles) __builtin_astype(__builtin_ia32_pshufb256(table, nibbles), Bytes)
 
-INLINE void scan_planes(const Scan *scan, const Bytes *planes, const Bytes *tables, uint probe, uint begin, uint end) {
+INLINE void scan_planes(const Scan *scan, Gathered *gathered, const Bytes *planes, const Bytes *tables, uint probe,
+                        uint begin, uint end) {
   /* A probe that already has k equal records wants no more, but the unsigned comparison below would let them all by. */
   if (scan->probe_limits[probe].limit < 0)
     return;
@@ -145,12 +172,12 @@ INLINE void scan_planes(const Scan *scan, const Bytes *planes, const Bytes *tabl
   EACH_VECTOR {
     for (uint mask = __builtin_ia32_pmovmskb256(as_operand(sums[v] <= limit)); mask; mask &= mask - 1) {
       uint index = begin + 32 * v + 31 - clz(mask & -mask);
-      rescan(*scan, probe, 1, index, min(index + 1, end));
+      rescan(*scan, gathered, probe, 1, index, min(index + 1, end));
     }
   }
 }
 
-static __attribute__((noinline)) void scan_by_planes(const Scan *scan, uint begin, uint end) {
+static __attribute__((noinline)) void scan_by_planes(const Scan *scan, Gathered *gathered, uint begin, uint end) {
   Bytes tables[16], planes[2 * RECORD_BYTES * PLANE_VECTORS];
   for (uint i = 0; i < 16 * 32; i++)
     ((uchar *)tables)[i] = popcount((i / 32 ^ i) & 15);
@@ -167,28 +194,35 @@ static __attribute__((noinline)) void scan_by_planes(const Scan *scan, uint begi
       }
     }
     for (uint probe = 0; probe < scan->probe_count; probe++)
-      scan_planes(scan, planes, tables, probe, begin, end);
+      scan_planes(scan, gathered, planes, tables, probe, begin, end);
   }
 }
 #endif
+
+INLINE void scan_group(const Scan *scan, Gathered *gathered) {
+  uint begin = scan->first_record, end = min(begin + GROUP_RECORDS, scan->record_count);
+#if USES_PLANES
+  if (scan->probe_count >= FEWEST_FOR_PLANES) {
+    scan_by_planes(scan, gathered, begin, end);
+    return;
+  }
+#endif
+  Weight weights[WEIGHS_RECORDS ? GROUP_RECORDS : 1];
+  for (uint index = begin; WEIGHS_RECORDS && scan->probe_count >= FEWEST_SIDE_BY_SIDE && index < end; index++)
+    weights[index - begin] = weigh(record_at(scan, index));
+  uint probe = 0;
+  for (; probe + FEWEST_SIDE_BY_SIDE <= scan->probe_count; probe += 8)
+    scan_eight_probes(scan, gathered, probe, begin, end, weights);
+  if (probe < scan->probe_count)
+    rescan(*scan, gathered, probe, 0xff, begin, end);
+}
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void scan(SCAN_PARAMETERS) {
   const Scan scan = SCAN_FROM_PARAMETERS;
   if (is_overflowing(&scan))
     return;
-  uint begin = scan.first_record, end = min(begin + GROUP_RECORDS, scan.record_count);
-#if USES_PLANES
-  if (scan.probe_count >= FEWEST_FOR_PLANES) {
-    scan_by_planes(&scan, begin, end);
-    return;
-  }
-#endif
-  Weight weights[WEIGHS_RECORDS ? GROUP_RECORDS : 1];
-  for (uint index = begin; WEIGHS_RECORDS && scan.probe_count >= FEWEST_SIDE_BY_SIDE && index < end; index++)
-    weights[index - begin] = weigh(record_at(&scan, index));
-  uint probe = 0;
-  for (; probe + FEWEST_SIDE_BY_SIDE <= scan.probe_count; probe += 8)
-    scan_eight_probes(&scan, probe, begin, end, weights);
-  if (probe < scan.probe_count)
-    rescan(scan, probe, 0xff, begin, end);
+  Gathered gathered;
+  gathered.count = 0;
+  scan_group(&scan, &gathered);
+  append_gathered(scan, &gathered);
 }
