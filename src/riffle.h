@@ -166,7 +166,7 @@ typedef struct {
   guint64 scans;          /* launches of the kernel */
   guint64 repeated_scans; /* those that found more candidates than fit, and were made again in halves */
   guint64 candidates;     /* pairs that the devices passed to the host */
-  guint64 seed_records;   /* sampled to tighten the bounds on a gallery in a bad order */
+  guint64 seed_records;   /* sampled to tighten the bounds, for a large k or a gallery in a bad order */
   gboolean met_unscored;  /* some record holds NaN or infinity */
 } RifflePassStats;
 

@@ -7,6 +7,7 @@ engine_sources += files(
   'plan/planner.c',
   'report.c',
   'request.c',
+  'scan/estimate.c',
   'scan/pace.c',
   'scan/sample.c',
   'scan/scanner.c',

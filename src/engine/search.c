@@ -1,5 +1,6 @@
 #include "engine/search.h"
 
+#include "engine/scan/estimate.h"
 #include "engine/scan/sample.h"
 #include "support/error.h"
 #include "support/units.h"
@@ -44,7 +45,15 @@ static gboolean end_worker_threads(Search *search, WorkerThread *worker_threads,
   return !cause;
 }
 
-static gboolean run_pass(Search *search, const Probes *probes, Collector *collector, GError **error) {
+static Work work_of_shard(const Work *shared, DeviceShard *shard) {
+  Work work = *shared;
+  work.scanner = shard->scanner;
+  work.program = &shard->program;
+  work.placement = shard->placement;
+  return work;
+}
+
+static gboolean run_pass(Search *search, const Work *shared, GError **error) {
   const DeviceSet *device_set = search->device_set;
   g_autoptr(GCancellable) halt = g_cancellable_new();
   GCancellable *cancellable = search->recipient.cancellable;
@@ -53,16 +62,9 @@ static gboolean run_pass(Search *search, const Probes *probes, Collector *collec
   for (guint i = 0; i < device_set->count; i++) {
     DeviceShard *shard = device_set->shards[i];
     placement_rewind(shard->placement);
-    worker_threads[i].work = (Work){.scanner = shard->scanner,
-                                    .program = &shard->program,
-                                    .label = "scan",
-                                    .probes = probes,
-                                    .placement = shard->placement,
-                                    .collector = collector,
-                                    .on_flood = sample_seed_bounds,
-                                    .progress = search->progress,
-                                    .cancellable = halt,
-                                    .report = &worker_threads[i].report};
+    worker_threads[i].work = work_of_shard(shared, shard);
+    worker_threads[i].work.cancellable = halt;
+    worker_threads[i].work.report = &worker_threads[i].report;
   }
   for (guint i = 1; i < device_set->count; i++)
     worker_threads[i].thread = g_thread_try_new("device", run_worker_thread, &worker_threads[i], NULL);
@@ -76,12 +78,55 @@ static gboolean run_pass(Search *search, const Probes *probes, Collector *collec
   return passed;
 }
 
+static gboolean crosses_link(const DeviceShard *shard) {
+  const Arrangement *arrangement = &shard->plan.arrangement;
+  gboolean is_resident = TRUE;
+  for (guint i = 0; i < arrangement->segment_count; i++)
+    is_resident &= arrangement->segments[i].mode == transfer_mode_get(TRANSFER_RESIDENT);
+  return !is_resident && !device_get_info(shard->device)->shares_host_memory;
+}
+
+/* An estimate may call for a second pass, and a gallery must not cross a link twice. */
+static Estimate plan_estimate(const DeviceSet *device_set, const Work *shared) {
+  for (guint i = 0; i < device_set->count; i++) {
+    if (crosses_link(device_set->shards[i]))
+      return (Estimate){0};
+  }
+  const DeviceShard *lead = device_set->shards[0];
+  return estimate_plan(lead->plan.arrangement.records, lead->program.scoring.shape.record_bytes, shared->probes->count,
+                       collector_get_depth(shared->collector), device_get_info(lead->device)->type == DEVICE_GPU);
+}
+
+static gboolean collect(Search *search, const Probes *probes, Collector *collector, GError **error) {
+  Work shared = {.label = "scan",
+                 .probes = probes,
+                 .collector = collector,
+                 .on_flood = sample_seed_bounds,
+                 .progress = search->progress,
+                 .cancellable = search->recipient.cancellable,
+                 .report = search->report};
+  Estimate estimate = plan_estimate(search->device_set, &shared);
+  if (estimate.sampled == 0)
+    return run_pass(search, &shared, error);
+
+  shared.head_start = estimate_head_start(&estimate);
+  Work lead = work_of_shard(&shared, search->device_set->shards[0]);
+  if (!estimate_bounds(&estimate, &lead, error) || !run_pass(search, &shared, error))
+    return FALSE;
+  if (!collector_reopen_short(collector))
+    return TRUE;
+  /* The first pass has taken the progress to its end. */
+  shared.progress = NULL;
+  shared.head_start = 0;
+  return run_pass(search, &shared, error);
+}
+
 static gboolean run_round(Search *search, guint64 first, guint32 count, guint64 memory_bytes, GError **error) {
   const DeviceShard *lead = search->device_set->shards[0];
   g_autoptr(Probes) probes = probes_load(&lead->program.scoring, search->probes, first, count, error);
   g_autoptr(Collector) collector =
       probes ? collector_new(&search->query, probes, lead->plan.arrangement.records, memory_bytes, error) : NULL;
-  if (!collector || !run_pass(search, probes, collector, error))
+  if (!collector || !collect(search, probes, collector, error))
     return FALSE;
   search->unscorable_probes += probes->unscorable_count;
   gint64 begin = clock_now();

@@ -1,5 +1,6 @@
 /* Several devices give what one gives. */
 #include "engine/card-setup.h"
+#include "engine/scan/estimate.h"
 
 #include <string.h>
 
@@ -54,6 +55,21 @@ static void check_all(void) {
   check_every_mode();
   check_updates("device=0,1 transfer=pinned chunk=4K device-memory=1M");
   check_updates("device=0,1 transfer=resident device-memory=48K update=scatter");
+}
+
+/* The gallery's sample holds too many twins of the first probe, so an estimated bound calls for a second pass. */
+static void test_estimate(void) {
+  simcard_configure("pose=nvidia");
+  g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+  g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 8000, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 70, 2);
+  Estimate estimate = estimate_plan(gallery->count, 32, probes->count, 100, TRUE);
+  for (guint64 i = 0; i < estimate.rank; i++)
+    memcpy(table_row(gallery, estimate_sampled_record(&estimate, 7 * i)), table_row(probes, 0), 32);
+  search_setup_check(matcher, gallery, probes, "device=all transfer=resident k=100");
+  g_assert_cmpuint(riffle_matcher_get_pass_stats(matcher)->scanned_bytes, ==, 2 * gallery->count * 32);
+  search_setup_check(matcher, gallery, probes, "device=all transfer=staged chunk=16K k=100");
+  g_assert_cmpuint(riffle_matcher_get_pass_stats(matcher)->uploaded_bytes, ==, gallery->count * 32);
 }
 
 static void test_cards(gconstpointer settings) {
@@ -139,5 +155,6 @@ int main(int argc, char **argv) {
   g_test_add_data_func("/devices/slow-beside-fast/pinned", "pinned", test_slow_beside_fast);
   g_test_add_func("/devices/failure-on-either", test_failure_on_either);
   g_test_add_func("/devices/one-without-doubles", test_one_without_doubles);
+  g_test_add_func("/devices/estimate", test_estimate);
   return harness_run();
 }

@@ -5,7 +5,7 @@ search_setup = declare_dependency(
 )
 
 tests += {'name': 'engine-spill', 'sources': files('spill.c')}
-foreach name : ['planner', 'precision', 'properties', 'queries', 'vectors']
+foreach name : ['estimates', 'planner', 'precision', 'properties', 'queries', 'vectors']
   tests += {'name': 'engine-' + name, 'sources': files(name + '.c'), 'dependencies': [search_setup]}
 endforeach
 foreach name : ['card', 'devices', 'faults']

@@ -16,6 +16,10 @@ Pace pace_start(guint64 probes, guint64 depth, guint64 capacity, gsize record_by
                 .span = CLAMP(compared_bytes / record_bytes / probes, 1, MAX_SPAN)};
 }
 
+static double records_behind_bounds(const Pace *pace) {
+  return (double)MAX(pace->seen, pace->head_start);
+}
+
 guint64 pace_allow(const Pace *pace, guint64 wanted) {
   wanted = MIN(wanted, pace->span);
   if (pace->depth == 0)
@@ -24,15 +28,15 @@ guint64 pace_allow(const Pace *pace, guint64 wanted) {
   guint64 unbounded =
       MAX(MIN(2 * pace->depth, pace->capacity / pace->probes), MIN(CHEAP_CANDIDATES, pace->capacity) / pace->probes);
   double matches = (double)pace->probes * (double)pace->depth;
-  double fitting = (double)pace->capacity / 2 / matches * (double)pace->seen;
-  double ahead = MAX(3, CHEAP_CANDIDATES / matches) * (double)pace->seen;
+  double fitting = (double)pace->capacity / 2 / matches * records_behind_bounds(pace);
+  double ahead = MAX(3, CHEAP_CANDIDATES / matches) * records_behind_bounds(pace);
   wanted = (guint64)MIN((double)wanted, MAX((double)unbounded, MIN(fitting, ahead)));
   return pace->flying == 0 || (double)(pace->flying + wanted) <= MAX((double)unbounded, ahead) ? wanted : 0;
 }
 
 double pace_expect(const Pace *pace, guint64 records) {
   double pairs = (double)pace->probes * (double)records;
-  return pace->seen <= pace->depth ? pairs : pairs * (double)pace->depth / (double)pace->seen;
+  return pairs * MIN(1, (double)pace->depth / MAX(records_behind_bounds(pace), 1));
 }
 
 void pace_launched(Pace *pace, guint64 records) {

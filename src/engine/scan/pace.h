@@ -10,6 +10,7 @@ typedef struct {
   guint64 capacity;
   guint64 span;         /* the most that time and the candidate buffer allow */
   guint64 seen, flying; /* records whose candidates are in, and on their way */
+  guint64 head_start;   /* bounds from a sample count as this many records seen */
 } Pace;
 
 Pace pace_start(guint64 probes, guint64 depth, guint64 capacity, gsize record_bytes, gboolean on_gpu);

@@ -26,6 +26,7 @@ gboolean sample_search(const Work *work, const Feed *feed, guint64 records, GErr
   Work aside = *work;
   aside.placement = placement;
   aside.on_flood = NULL;
+  aside.head_start = 0;
   aside.progress = NULL;
   return placement && worker_run(&aside, error);
 }
@@ -53,6 +54,13 @@ static gboolean are_coprime(guint64 a, guint64 b) {
   return a == 1;
 }
 
+guint64 sample_scattering_stride(guint64 count) {
+  guint64 stride = (guint64)((double)count * 0.618) + 1;
+  while (!are_coprime(stride, count))
+    stride++;
+  return stride;
+}
+
 static Seeds seeds_of(const Placement *placement) {
   const Arrangement *arrangement = placement_get_arrangement(placement);
   guint64 records = arrangement->records;
@@ -63,30 +71,32 @@ static Seeds seeds_of(const Placement *placement) {
   seeds.spacing = records / seeds.runs;
   /* The last run ends the gallery: a flood means that later records are better. */
   seeds.first = arrangement->first + records - seeds.run_records - (seeds.runs - 1) * seeds.spacing;
-  seeds.stride = (guint64)((double)seeds.runs * 0.618) + 1;
-  while (!are_coprime(seeds.stride, seeds.runs))
-    seeds.stride++;
+  seeds.stride = sample_scattering_stride(seeds.runs);
   return seeds;
 }
 
-gboolean sample_seed_bounds(const Work *work, GError **error) {
-  Seeds seeds = seeds_of(work->placement);
-  guint64 records = seeds.runs * seeds.run_records;
-  const Query *asked = collector_get_query(work->collector);
-  /* Seeds are numbered anew, so a probe that meets itself among them is not recognised. One more match allows for it.
-   */
-  Query query = {.k = collector_get_depth(work->collector) + (asked->self ? 1 : 0), .threshold = asked->threshold};
-  if (records < query.k)
+gboolean sample_tighten_bounds(const Work *work, const Feed *feed, guint64 records, guint64 rank, GError **error) {
+  if (records < rank)
     return TRUE;
+  Query query = {.k = rank, .threshold = collector_get_query(work->collector)->threshold};
   g_autoptr(Collector) collector = collector_new(&query, work->probes, records, G_MAXUINT64, error);
   RifflePassStats report = {0};
   Work seeding = *work;
   seeding.label = "seed";
   seeding.collector = collector;
   seeding.report = &report;
-  if (!collector || !sample_search(&seeding, &(Feed){seeds.gallery->record_bytes, read_seeds, &seeds}, records, error))
+  if (!collector || !sample_search(&seeding, feed, records, error))
     return FALSE;
   collector_tighten(work->collector, collector);
   work->report->seed_records += records;
   return TRUE;
+}
+
+gboolean sample_seed_bounds(const Work *work, GError **error) {
+  Seeds seeds = seeds_of(work->placement);
+  /* Seeds are numbered anew, so a probe that meets itself among them is not recognised. One more match allows for it.
+   */
+  guint64 rank = collector_get_depth(work->collector) + (collector_get_query(work->collector)->self ? 1 : 0);
+  Feed feed = {seeds.gallery->record_bytes, read_seeds, &seeds};
+  return sample_tighten_bounds(work, &feed, seeds.runs * seeds.run_records, rank, error);
 }

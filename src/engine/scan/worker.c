@@ -212,6 +212,7 @@ gboolean worker_run(const Work *work, GError **error) {
     worker.paces[i] =
         pace_start(worker.batch_size, depth, scanner_get_capacity(work->scanner),
                    work->program->scoring.shape.record_bytes, device_get_info(device)->type == DEVICE_GPU);
+    worker.paces[i].head_start = work->head_start;
   }
   while (placement_get_stream(work->placement) || worker.waiting.length || worker.running.length) {
     if (!step(&worker, error))

@@ -16,6 +16,7 @@ struct Work {
   Collector *collector;
   /* NULL, or called once, with no scan running, if the gallery's order lets far too many candidates through. */
   gboolean (*on_flood)(const Work *work, GError **error);
+  guint64 head_start; /* the collector's bounds are as tight as if it had seen this many records */
   Progress *progress; /* advances by pairs */
   GCancellable *cancellable;
   RifflePassStats *report; /* is added to */

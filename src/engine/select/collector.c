@@ -202,11 +202,33 @@ gboolean collector_add(Collector *collector, const PairRange *span, const Candid
   return parallel_for(span->probes, probes_a_thread(span->probes, count), add_for_probes, &addition, error);
 }
 
-void collector_tighten(Collector *collector, const Collector *sample) {
+void collector_tighten(Collector *collector, Collector *sample) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collector->lock);
-  /* The sample numbers its records otherwise, so ties must still pass. */
-  for (guint32 i = 0; i < collector->probe_count; i++)
+  for (guint32 i = 0; i < collector->probe_count; i++) {
+    if (sample->best[i].size >= sample->depth && sample->best[i].size > sample->best[i].pruned_size)
+      prune(sample, i);
+    /* The sample numbers its records otherwise, so ties must still pass. */
     tighten(&collector->best[i], (Match){sample->best[i].bound.key, G_MAXUINT64});
+  }
+}
+
+static gboolean is_short(const Collector *collector, const Best *best) {
+  return best->size < collector->depth && best->bound.key != KEY_NOTHING &&
+         best->bound.key < collector->query.threshold;
+}
+
+gboolean collector_reopen_short(Collector *collector) {
+  gboolean has_short = FALSE;
+  for (guint32 i = 0; i < collector->probe_count && !has_short; i++)
+    has_short = is_short(collector, &collector->best[i]);
+  for (guint32 i = 0; i < collector->probe_count && has_short; i++) {
+    Best *best = &collector->best[i];
+    if (is_short(collector, best))
+      *best = (Best){.bound = {collector->query.threshold, G_MAXUINT64}};
+    else
+      best->bound = (Match){KEY_NOTHING, G_MAXUINT64};
+  }
+  return has_short;
 }
 
 static gboolean sort_pools(guint64 first, guint64 count, gpointer data, GError **error) {

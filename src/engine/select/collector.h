@@ -40,6 +40,9 @@ void collector_get_limits(Collector *collector, const PairRange *span, ProbeLimi
 gboolean collector_add(Collector *collector, const PairRange *span, const Candidate *candidates, gsize count,
                        GError **error);
 /* Takes the bounds, and no matches, from a search of the same probes over some of the same records. */
-void collector_tighten(Collector *collector, const Collector *sample);
+void collector_tighten(Collector *collector, Collector *sample);
+/* After a pass with estimated bounds, says whether some probe has fewer than k matches only because of its bound. Such
+ * probes then start afresh, and the others take no more matches, so the pass can be repeated. */
+gboolean collector_reopen_short(Collector *collector);
 /* Passes on every match, by probe and rank. Once only. */
 gboolean collector_drain(Collector *collector, MatchesFunc func, gpointer data, GError **error);
