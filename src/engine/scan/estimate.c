@@ -10,7 +10,8 @@
 #define MIN_STRETCH 32
 /* With more of the best k than this in the sample, the bound hardly gets tighter. */
 #define ENOUGH_HITS 64
-/* Reading a record from anywhere in a file costs as much as merging dozens of candidates, and a match spares several. */
+/* Reading a record from anywhere in a file costs as much as merging dozens of candidates, and a match spares several.
+ */
 #define MATCHES_A_READ 32
 /* For each match, the sample may have this many bytes. Scanning them takes about as long as merging one candidate. */
 #define CPU_BYTES_A_MATCH 2048

@@ -8,6 +8,7 @@
 #define MAX_PROBES 8192
 #define PROBE_TILE 8
 #define GROUPS_A_COMPUTE_UNIT 16
+#define SHORTEST_FILTERED_GROUP 256
 /* Kernels load probes as vectors of this many bytes. */
 #define PROBE_ALIGNMENT 64
 /* Fetched with the header, so that one command usually brings a whole scan's result. */
@@ -123,10 +124,21 @@ static gboolean start_fetch(Slot *slot, guint32 candidates, CommandId after, GEr
   return readback_start(slot->readback, sizeof(CandidateHeader) + candidates * sizeof(Candidate), after, error);
 }
 
+/* The processor's filter pays best on long groups, but each core needs some, and a chunk may hold few wide records. */
+static guint64 count_record_groups(const Scanner *scanner, const Tiling *tiling, const PairRange *span) {
+  guint64 fewest = divide_up(span->records, tiling->group_records);
+  if (tiling->fewest_filtered == 0)
+    return fewest;
+  if (span->probes < tiling->fewest_filtered)
+    return divide_up(span->records, tiling->slice_records);
+  guint64 cores = MAX(device_get_info(scanner->device)->compute_units, 1);
+  return MAX(fewest, MIN(round_up(fewest, cores), span->records / SHORTEST_FILTERED_GROUP));
+}
+
 /* A short scan is split over the probes too, or a few work-groups would emit all its candidates one by one. */
 static guint64 probes_a_group(const Scanner *scanner, const Tiling *tiling, guint64 record_groups, guint64 probes) {
   guint64 groups = GROUPS_A_COMPUTE_UNIT * (guint64)MAX(device_get_info(scanner->device)->compute_units, 1);
-  guint64 tile = MAX(tiling->probe_tile, PROBE_TILE);
+  guint64 tile = probes >= tiling->fewest_filtered ? MAX(tiling->probe_tile, PROBE_TILE) : PROBE_TILE;
   guint64 share = MAX(round_up(divide_up(probes, divide_up(groups, record_groups)), tile), tile);
   return tiling->group_probes ? MIN(share, tiling->group_probes) : share;
 }
@@ -143,7 +155,7 @@ gboolean scanner_launch(Scanner *scanner, const ScanRequest *request, GError **e
 
   gsize record_bytes = program->scoring.shape.record_bytes;
   guint32 capacity = scanner_get_capacity(scanner);
-  guint64 record_groups = divide_up(span->records, program->tiling.group_records);
+  guint64 record_groups = count_record_groups(scanner, &program->tiling, span);
   guint64 group_probes = probes_a_group(scanner, &program->tiling, record_groups, span->probes);
   Argument arguments[] = {{chunk->region.buffer},
                           {.number = chunk->region.offset + (span->first_record - chunk->first) * record_bytes},

@@ -7,9 +7,9 @@
 /* How a variant cuts up a scan. */
 typedef struct {
   const char *files[2];            /* in kernels/; the second may be NULL */
-  guint group_size, group_records; /* a work-group's work-items, and the records that it takes */
+  guint group_size, group_records; /* a work-group's work-items, and the most records that it takes */
   guint group_probes;              /* the most that it takes; 0 for any number */
-  guint probe_tile;                /* a scan's probes are shared out in multiples of this; 0 for the usual */
+  guint probe_tile;                /* filtered probes are shared out in multiples of this; 0 for the usual */
   guint slice_records;             /* those of a group's records that stay in a processor's cache; else 0 */
   guint fewest_filtered;           /* with fewer probes, a group does without the processor's filter; 0 for none */
   guint rows, tile;                /* the records and the probes that the exact scorer takes at once */
