@@ -93,7 +93,7 @@ stage_match_stuck_searching() {
 }
 
 stage_match_spilling() {
-  hold clEnqueueNDRangeKernel 30 "${traced[@]}" --threshold 256 --host-memory 256K --chunk 4K
+  hold clEnqueueNDRangeKernel 200 "${traced[@]}" --threshold 256 --host-memory 256K --chunk 4K
   find "/proc/$!/fd" -lname '*riffle-matches*' >held || true
   interrupt release
   test -s held
