@@ -121,7 +121,10 @@ int main(int argc, char **argv) {
     bench.bytes = bench.example.chunk_bytes;
     bench.buffer = example_buffer(&bench.example, CL_MEM_READ_WRITE, bench.bytes);
     bench.host = malloc(2 * bench.bytes);
-    check(bench.host ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY);
+    if (!bench.host) {
+      perror(argv[0]);
+      return 1;
+    }
     run(&bench, workloads[i].take_turn);
     free(bench.host);
     check(clReleaseMemObject(bench.buffer));

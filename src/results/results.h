@@ -23,7 +23,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
 
 /* A RiffleResultsFunc whose data is the Results. One probe's matches may continue over several calls. */
 gboolean results_write(guint64 first_probe, gsize probe_count, const guint64 *offsets, const gint64 *records,
-                       const double *scores, gpointer results, GError **error);
+                       const double *scores, gpointer data, GError **error);
 /* Ends the files and writes them out; `results_commit` then gives them their names. */
 gboolean results_finish(Results *results, GError **error);
 gboolean results_commit(Results *results, GError **error);

@@ -14,7 +14,7 @@ typedef struct {
 
 /* Puts all that the cures have held back ahead of the command. If that fails, the command has ended, and the program's
  * call must return the status. */
-cl_int command_begin(Command *command, cl_command_queue queue);
+cl_int command_begin(Command *command, cl_command_queue handle);
 /* Whether to make the call again, which failed while the cures held memory. */
 gboolean command_should_retry(Command *command, cl_int status);
 /* Notes that this command, and all before it on its queue, are complete. */

@@ -33,14 +33,14 @@ typedef struct {
   size_t row_bytes, host_pitch, rows;
 } RowTransfer;
 
-cl_int transfer_enqueue(const Transfer *transfer, cl_command_queue queue, cl_bool blocking, ORDER_PARAMETERS);
+cl_int transfer_enqueue(const Transfer *it, cl_command_queue queue, cl_bool blocking, ORDER_PARAMETERS);
 
 /* No fewer bytes than it reaches, from `host` on. */
-size_t transfer_host_span(const Transfer *transfer);
+size_t transfer_host_span(const Transfer *it);
 
 /* Fails for a transfer of several layers, and for any that a driver might refuse, which must get that driver's answer.
  */
-gboolean transfer_as_rows(const Transfer *transfer, const CuredMemory *memory, RowTransfer *rows);
+gboolean transfer_as_rows(const Transfer *it, const CuredMemory *memory, RowTransfer *rows);
 /* Some of the rows, to or from packed rows at another address. */
 RowTransfer rows_packed_at(const RowTransfer *rows, size_t first, size_t count, void *host);
 /* It does not block. */

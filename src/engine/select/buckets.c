@@ -172,7 +172,7 @@ static Wave plan_wave(Buckets *buckets, guint first_bucket) {
 }
 
 static gboolean drain_wave(Wave *wave, MatchesFunc func, gpointer data, GError **error) {
-  guint64 pieces = divide_up(wave->match_count, MATCHES_A_PIECE);
+  guint64 pieces = MAX(divide_up(wave->match_count, MATCHES_A_PIECE), 1);
   parallel_for(wave->bucket_count, divide_up(wave->bucket_count, pieces), group_buckets, wave, NULL);
   for (guint i = 0; i < wave->bucket_count; i++)
     empty_bucket(wave->all, wave->first_bucket + i);

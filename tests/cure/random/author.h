@@ -50,6 +50,7 @@ typedef struct {
   int turn;                        /* the last step that was taken in turn, which every later one follows */
 } Author;
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name
 #define FOR_EACH_STEP(id, author) for (int id = 1; (id) < (author)->script->end; (id)++)
 
 /* order.c */

@@ -38,6 +38,7 @@ gboolean knows_returned(const Author *author, int id) {
   return set_has(&author->knowledge[author->thread].returned, id);
 }
 
+// NOLINTBEGIN(misc-no-recursion): a step may first need user events set, and each is set only once
 void await_step(Author *author, int id) {
   if (id == NONE || knows_returned(author, id))
     return;
@@ -178,6 +179,7 @@ int add_step(Author *author, Step step) {
     author->turn = id;
   return id;
 }
+// NOLINTEND(misc-no-recursion)
 
 /* Makes sure that the event's command will start. Releasing a queue flushes it. */
 static void flush_event(Author *author, int event) {

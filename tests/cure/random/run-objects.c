@@ -55,7 +55,7 @@ static cl_mem make_buffer(Run *run, int id, cl_int *status) {
   if (bytes)
     store_pattern(bytes, step->size, step->salt);
   cl_mem buffer = clCreateBuffer(run->context, step->flags, step->size, bytes, status);
-  if (step->flags & CL_MEM_COPY_HOST_PTR)
+  if (bytes && step->flags & CL_MEM_COPY_HOST_PTR)
     spoil_and_free(bytes, step->size);
   return buffer;
 }

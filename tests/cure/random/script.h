@@ -191,4 +191,5 @@ gboolean set_includes(const StepSet *set, const StepSet *part);
 /* The least member above `id`, or NONE. */
 int set_next(const StepSet *set, int id);
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name
 #define FOR_EACH_MEMBER(id, set) for (int id = set_next(set, NONE); (id) != NONE; (id) = set_next(set, id))

@@ -5,8 +5,10 @@
 #include <string.h>
 
 #define MAX_RINGS 4
-/* Enough for the largest pixel. */
-#define TOKEN_BYTES ((size_t)64)
+/* A token moves a byte or a pixel, to one of many places. */
+#define TOKEN_PLACE_BYTES ((size_t)16)
+#define TOKEN_PLACES 256
+#define TOKEN_BYTES (TOKEN_PLACES * TOKEN_PLACE_BYTES)
 /* The flags of cl_nv_create_buffer, which Debian's headers lack. */
 #define NV_PINNED_ON_HOST 3
 
@@ -191,11 +193,19 @@ static cl_mem get_token_image(Ring *ring) {
   return image;
 }
 
+/* Nothing reads what tokens write, but those of two queues may run at once, and should not write the same byte. */
+static size_t take_token_place(void) {
+  static atomic_uint taken;
+  return taken++ % TOKEN_PLACES * TOKEN_PLACE_BYTES;
+}
+
 cl_int ring_enqueue_token(Ring *ring, const RowTransfer *rows, cl_command_queue queue, ORDER_PARAMETERS) {
+  size_t place = take_token_place();
   RowTransfer token = {.kind = rows->kind,
                        .is_write = rows->is_write,
                        .memory = rows->kind == TRANSFER_IMAGE ? get_token_image(ring) : ring->token_buffer,
-                       .host = ring->slots + slots_bytes() + (rows->is_write ? 0 : TOKEN_BYTES),
+                       .host = ring->slots + slots_bytes() + (rows->is_write ? 0 : TOKEN_BYTES) + place,
+                       .top = rows->kind == TRANSFER_IMAGE ? 0 : place,
                        .width = 1,
                        .rows = 1};
   return token.memory ? rows_enqueue(&token, queue, ORDER_ARGUMENTS) : CL_OUT_OF_RESOURCES;
@@ -204,8 +214,9 @@ cl_int ring_enqueue_token(Ring *ring, const RowTransfer *rows, cl_command_queue 
 cl_int ring_enqueue_touch(Ring *ring, const RowTransfer *rows, cl_command_queue queue, ORDER_PARAMETERS) {
   const size_t origin[3] = {rows->left, rows->top, 0}, one_pixel[3] = {1, 1, 1};
   if (rows->kind == TRANSFER_IMAGE)
-    return next.clEnqueueCopyImageToBuffer(queue, rows->memory, ring->token_buffer, origin, one_pixel, 0,
-                                           ORDER_ARGUMENTS);
+    return next.clEnqueueCopyImageToBuffer(queue, rows->memory, ring->token_buffer, origin, one_pixel,
+                                           take_token_place(), ORDER_ARGUMENTS);
   size_t offset = rows->kind == TRANSFER_BYTES ? rows->top : rows->top * rows->device_pitch + rows->left;
-  return next.clEnqueueCopyBuffer(queue, rows->memory, ring->token_buffer, offset, 0, 1, ORDER_ARGUMENTS);
+  return next.clEnqueueCopyBuffer(queue, rows->memory, ring->token_buffer, offset, take_token_place(), 1,
+                                  ORDER_ARGUMENTS);
 }
