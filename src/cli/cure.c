@@ -17,13 +17,14 @@
 static const Choices cure_table = CHOICES("cure", cure_choices);
 
 typedef struct {
-  char *only, *repeat;
+  GStrv only;
+  char *repeat;
   char *trace_path, *report_path;
   gboolean checks, is_quiet;
 } CureOptions;
 
 static void cure_options_clear(CureOptions *options) {
-  g_free(options->only);
+  g_strfreev(options->only);
   g_free(options->repeat);
   g_free(options->trace_path);
   g_free(options->report_path);
@@ -41,7 +42,7 @@ static gboolean parse_options(Invocation *invocation, CureOptions *options, GErr
   g_autofree char *names = choices_dup_names(&cure_table);
   g_autofree char *only_help = g_strconcat("Apply only these, with commas between: ", names, NULL);
   const GOptionEntry entries[] = {
-      {"only", 0, 0, G_OPTION_ARG_STRING, &options->only, only_help, "CURE,..."},
+      {"only", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options->only, only_help, "CURE,..."},
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->trace_path, "Record a cured run", "TRACE.json"},
       {"check", 0, 0, G_OPTION_ARG_NONE, &options->checks,
        "Run it with and without the cures, and compare results and times"},
@@ -65,10 +66,11 @@ static gboolean parse_options(Invocation *invocation, CureOptions *options, GErr
   return TRUE;
 }
 
-static gboolean parse_cures(const char *list, guint *cures, GError **error) {
-  *cures = list ? 0 : ALL_CURES;
-  if (!list)
+static gboolean parse_cures(GStrv lists, guint *cures, GError **error) {
+  *cures = lists ? 0 : ALL_CURES;
+  if (!lists)
     return TRUE;
+  g_autofree char *list = g_strjoinv(",", lists);
   /* An empty list has no words, and is refused as one empty name. */
   g_auto(GStrv) names = g_strsplit(*list ? list : " ", ",", -1);
   for (gsize i = 0; names[i]; i++) {

@@ -62,7 +62,8 @@ static char *dup_change(const CheckReport *report) {
 
 static char *dup_variation(const CheckReport *report) {
   const char *cause = report->varies_when_marked
-                          ? "Riffle filled new buffers in that run, so the program may read memory that it never wrote."
+                          ? "Riffle filled new buffers in that run, so the program may read memory that it never "
+                            "wrote, unless it draws a random seed."
                           : "Look for a random seed, threads or work-items that race, memory that is read before it is "
                             "written, or a file that "
                             "an earlier run left.";

@@ -162,7 +162,8 @@ gboolean cure_check(const CheckSpec *spec, CheckReport *report, GCancellable *ca
   if (spec->repeats == 0)
     return fail(error, RIFFLE_ERROR_USAGE, "a check needs at least one run each way");
   g_auto(Check) check = {.spec = spec, .report = report, .cancellable = cancellable, .total = 2 * spec->repeats};
-  if (!layer_file_check(&cure_layer_file, error) || !run_first(&check, error))
+  if (!layer_file_check(&cure_layer_file, error) || !cure_check_settings(&spec->program, error) ||
+      !run_first(&check, error))
     return FALSE;
   while (check.done < check.total) {
     if (!run_and_compare(&check, check.done % 2 == 1 ? RUN_CURED : RUN_PLAIN, error))

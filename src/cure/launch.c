@@ -1,6 +1,10 @@
 #include "cure/launch.h"
 
+#include "cure/lists.h"
+#include "support/error.h"
 #include "support/units.h"
+
+#include <string.h>
 
 const LayerFile cure_layer_file = {.file = "libriffle-cure.so", .source_folder = "src/cure/layer"};
 
@@ -10,10 +14,27 @@ static const struct {
   const char *idle; /* where the program made no call of its kind */
 } wordings[CURE_COUNT] = {
     [CURE_STAGE] = {.verb = "staged", .noun = "transfer", .after_size = "", .idle = "found no large transfer"},
-    [CURE_POOL] = {.verb = "reused", .noun = "buffer", .after_size = "", .idle = "found no buffer to reuse"},
-    [CURE_BATCH] = {.verb = "packed", .noun = "write", .after_size = "", .idle = "found no run of small writes"},
+    [CURE_POOL] = {.verb = "reused",
+                   .noun = "buffer",
+                   .after_size = "",
+                   .idle = "found no buffer to reuse that is large enough to pay"},
+    [CURE_BATCH] = {.verb = "packed",
+                    .noun = "write",
+                    .after_size = "",
+                    .idle = "found no run of small writes without events"},
     [CURE_BUILDS] = {.verb = "saved", .noun = "build", .after_size = " of source", .idle = "found no repeated build"},
 };
+
+gboolean cure_check_settings(const CureSpec *spec, GError **error) {
+  const char *const *environment = spec->run.environment;
+  const char *list =
+      environment ? g_environ_getenv((char **)environment, CURE_SETTINGS_VARIABLE) : g_getenv(CURE_SETTINGS_VARIABLE);
+  const char *word = lists_read_numbers(list, &(CureSettings){0});
+  return !word || fail(error, RIFFLE_ERROR_USAGE,
+                       CURE_SETTINGS_VARIABLE
+                       " holds '%.*s', which is no setting or is out of range; the manual's page on cures lists them",
+                       (int)strcspn(word, LIST_SEPARATORS), word);
+}
 
 gboolean cure_add_layer(LayeredRun *run, guint cures, GError **error) {
   g_autoptr(GString) names = g_string_new(NULL);
@@ -70,7 +91,7 @@ gboolean cure_run_to_end(LayeredRun *run, GCancellable *cancellable, GError **er
 gboolean cure_run(const CureSpec *spec, Trace *trace, CureReport *report, GCancellable *cancellable, GError **error) {
   g_auto(LayeredRun) run = {0};
   *report = (CureReport){0};
-  if (!layered_run_prepare(&run, &spec->run, error))
+  if (!cure_check_settings(spec, error) || !layered_run_prepare(&run, &spec->run, error))
     return FALSE;
   if (trace && !capture_add_layer(&run, error))
     return FALSE;

@@ -41,3 +41,6 @@ gboolean cure_add_layer(LayeredRun *run, guint cures, GError **error);
 /* Starts the program, and blocks until it has ended. */
 gboolean cure_run_to_end(LayeredRun *run, GCancellable *cancellable, GError **error);
 CureTotals cure_read_totals(const LayeredRun *run);
+
+/* Refuses settings for which the layer would turn every cure off, since a check would then pass without trying any. */
+gboolean cure_check_settings(const CureSpec *spec, GError **error);

@@ -7,5 +7,6 @@ cure_sources = files(
   'cures.c',
   'digest-list.c',
   'launch.c',
+  'lists.c',
   'report.c',
 )

@@ -175,6 +175,9 @@ test_bad_usage_runs_nothing() {
   exits 125 'add --check' riffle cure --repeat 2 -- touch ran
   exits 125 '--repeat: ' riffle cure --check --repeat 0 -- touch ran
   exits 125 'stage, pool' riffle cure --only stage,magic -- touch ran
+  exits 125 'stage, pool' riffle cure --only magic --only stage -- touch ran
+  RIFFLE_CURE_SETTINGS=slot=4096,thread=4 exits 125 "holds 'thread=4'," riffle cure -- touch ran
+  RIFFLE_CURE_SETTINGS=threads=65 exits 125 "holds 'threads=65'," riffle cure --check -- touch ran </dev/null
   exits 125 'name a file for the report' riffle cure --report - -- touch ran
   exits 125 'same.json' riffle cure --report same.json -o same.json -- touch ran
   exits 125 'nowhere/report.json' riffle cure --check --report nowhere/report.json -- touch ran

@@ -1,5 +1,6 @@
 cure_layer_sources = files(
   '../cures.c',
+  '../lists.c',
   'batch/batch.c',
   'batch/kernel.c',
   'batch/packet.c',
