@@ -10,10 +10,10 @@
 #define MIN_STRETCH 32
 /* With more of the best k than this in the sample, the bound hardly gets tighter. */
 #define ENOUGH_HITS 64
-/* Reading a record from anywhere in a file costs as much as merging dozens of candidates, and a match spares several.
- */
+/* The sample has at most one record for this many wanted matches, since reading a record from anywhere in a file costs
+ * as much as merging dozens of candidates. */
 #define MATCHES_A_READ 32
-/* For each match, the sample may have this many bytes. Scanning them takes about as long as merging one candidate. */
+/* The sample has at most k times this many bytes. Scanning so many takes about as long as merging one candidate. */
 #define CPU_BYTES_A_MATCH 2048
 #define GPU_BYTES_A_MATCH 65536
 /* The chance that some probe must be searched again. */
@@ -57,8 +57,7 @@ guint64 estimate_sampled_record(const Estimate *estimate, guint64 index) {
 }
 
 guint64 estimate_head_start(const Estimate *estimate) {
-  return estimate->sampled > 0 ? (guint64)((double)estimate->sampled * (double)estimate->depth / (double)estimate->rank)
-                               : 0;
+  return (guint64)((double)estimate->sampled * (double)estimate->depth / (double)estimate->rank);
 }
 
 /* The stretches are visited with a stride, so that a gallery ordered worst to best cannot flood the sample's search. */
