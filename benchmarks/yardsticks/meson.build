@@ -1,5 +1,6 @@
 executable(
   'yardstick',
+  'hopper.c',
   'link.c',
   'scan.c',
   'yardstick.c',

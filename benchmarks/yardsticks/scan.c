@@ -1,6 +1,8 @@
 /* The ceilings of a scan: kernels that count the pairs within a threshold, and select nothing. */
 #include "yardstick.h"
 
+#include <stdlib.h>
+
 #define REPEATS 3
 #define MAX_PROBES 8192
 #define MAX_CPU_PROBES 256
@@ -11,24 +13,29 @@
 #define BIT_RECORD_SIZE 32
 #define BYTE_RECORD_SIZE 128
 
+#define WARPGROUP_SOURCE "/yardsticks/warpgroup.cl"
+#define WARPGROUP_PROBES 128
+
 typedef struct {
   const char *source; /* a resource */
   gsize record_size;
   gboolean (*is_hit)(const void *record, const void *probe, int threshold);
-  int rare_threshold;   /* lets so few random pairs through that counting them costs nothing */
-  int common_threshold; /* lets enough through for the check to mean something */
+  gboolean sorts_by_weight; /* the probes come lightest first, and their weights in a buffer */
+  int rare_threshold;       /* lets so few random pairs through that counting them costs nothing */
+  int common_threshold;     /* lets enough through for the check to mean something */
 } RecordKind;
 
 typedef struct {
   const char *name, *kernel, *options;
   gsize records_per_item, group_size;
+  gboolean needs_hopper; /* it is in WARPGROUP_SOURCE, and takes no fewer than WARPGROUP_PROBES */
 } ScanVariant;
 
 typedef struct {
   const BareDevice *device;
   const RecordKind *kind;
   gsize record_count;
-  cl_mem records, probes, hits;
+  cl_mem records, probes, weights, hits;
   cl_uint checked_hits; /* what the plain C scan counted */
 } Scan;
 
@@ -48,15 +55,38 @@ static gboolean dot_is_above(const void *record, const void *probe, int threshol
   return dot > threshold;
 }
 
+static int weigh(const void *probe) {
+  const guint64 *words = probe;
+  int weight = 0;
+  for (gsize i = 0; i < BIT_RECORD_SIZE / sizeof(guint64); i++)
+    weight += __builtin_popcountll(words[i]);
+  return weight;
+}
+
+static int compare_weights(const void *a, const void *b) {
+  return weigh(a) - weigh(b);
+}
+
+/* Returns a buffer of the weights in their new order. */
+static cl_mem sort_by_weight(const BareDevice *device, char *probes) {
+  qsort(probes, MAX_PROBES, BIT_RECORD_SIZE, compare_weights);
+  cl_int weights[MAX_PROBES];
+  for (gsize probe = 0; probe < MAX_PROBES; probe++)
+    weights[probe] = weigh(probes + probe * BIT_RECORD_SIZE);
+  return new_buffer(device, CL_MEM_COPY_HOST_PTR, sizeof weights, weights);
+}
+
 static Scan prepare_scan(const BareDevice *device, const RecordKind *kind, gsize size) {
   g_autofree char *records = new_noise(size, 1);
   g_autofree char *probes = new_noise(MAX_PROBES * kind->record_size, 0x1234567);
+  cl_mem weights = kind->sorts_by_weight ? sort_by_weight(device, probes) : NULL;
   Scan scan = {
       .device = device,
       .kind = kind,
       .record_count = size / kind->record_size,
       .records = new_buffer(device, CL_MEM_COPY_HOST_PTR, size, records),
       .probes = new_buffer(device, CL_MEM_COPY_HOST_PTR, MAX_PROBES * kind->record_size, probes),
+      .weights = weights,
       .hits = new_buffer(device, CL_MEM_READ_WRITE, sizeof(cl_uint), NULL),
   };
   for (gsize record = 0; record < CHECKED_RECORDS; record++) {
@@ -69,21 +99,18 @@ static Scan prepare_scan(const BareDevice *device, const RecordKind *kind, gsize
 
 /* Returns NULL, and says why, if the device's compiler refuses the variant. */
 static cl_kernel build_kernel(const Scan *scan, const ScanVariant *variant) {
-  g_autoptr(GBytes) bytes = g_resources_lookup_data(scan->kind->source, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
+  const char *resource = variant->needs_hopper ? WARPGROUP_SOURCE : scan->kind->source;
+  g_autoptr(GBytes) bytes = g_resources_lookup_data(resource, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
   const char *source = g_bytes_get_data(bytes, NULL);
-  cl_int status = CL_SUCCESS;
-  cl_program program = clCreateProgramWithSource(scan->device->context, 1, &source, NULL, &status);
-  check_status(status, "clCreateProgramWithSource");
-  if (clBuildProgram(program, 1, &scan->device->id, variant->options, NULL, NULL) != CL_SUCCESS) {
-    gsize size = 0;
-    CHECK(clGetProgramBuildInfo(program, scan->device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size));
-    g_autofree char *log = g_malloc0(size + 1);
-    CHECK(clGetProgramBuildInfo(program, scan->device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL));
-    g_printerr("yardstick: %s does not build on this device: %.1000s\n", variant->name, log);
+  cl_program program = variant->needs_hopper ? build_for_hopper(scan->device, variant->name, source, variant->options)
+                                             : build_source(scan->device, variant->name, source, variant->options);
+  if (!program)
     return NULL;
-  }
+  cl_int status = CL_SUCCESS;
   cl_kernel kernel = clCreateKernel(program, variant->kernel, &status);
   check_status(status, "clCreateKernel");
+  if (variant->needs_hopper)
+    CHECK(clSetKernelArg(kernel, 5, sizeof(cl_mem), &scan->weights));
   return kernel;
 }
 
@@ -123,6 +150,8 @@ static void measure_variant(const Scan *scan, const ScanVariant *variant) {
 
   int max_probes = scan->device->is_gpu ? MAX_PROBES : MAX_CPU_PROBES;
   for (gsize i = 0; i < G_N_ELEMENTS(probe_counts) && probe_counts[i] <= max_probes; i++) {
+    if (variant->needs_hopper && probe_counts[i] < WARPGROUP_PROBES)
+      continue;
     set_arguments(scan, kernel, probe_counts[i], scan->kind->rare_threshold);
     double best = G_MAXDOUBLE;
     for (int repeat = 0; repeat < REPEATS; repeat++) {
@@ -130,7 +159,7 @@ static void measure_variant(const Scan *scan, const ScanVariant *variant) {
       best = MIN(best, seconds);
     }
     double rate = (double)scan->record_count / best / 1e9;
-    g_print("%-10s %4d probes %9.2f G pairs/s %8.1f GB/s %8u hits\n", variant->name, probe_counts[i],
+    g_print("%-16s %4d probes %9.2f G pairs/s %8.1f GB/s %8u hits\n", variant->name, probe_counts[i],
             rate * probe_counts[i], rate * (double)scan->kind->record_size, hits);
   }
 }
@@ -148,6 +177,7 @@ void measure_bits(const BareDevice *device, gsize size) {
       .source = "/yardsticks/bits.cl",
       .record_size = BIT_RECORD_SIZE,
       .is_hit = bits_are_near,
+      .sorts_by_weight = TRUE,
       .rare_threshold = 88,
       .common_threshold = 112,
   };
@@ -157,6 +187,18 @@ void measure_bits(const BareDevice *device, gsize size) {
       .name = "carry-save", .kernel = "plain", .options = "-DCARRY_SAVE", .records_per_item = 4, .group_size = 256};
   static const ScanVariant tensor = {
       .name = "tensor", .kernel = "tensor", .options = "-DTENSOR", .records_per_item = 4, .group_size = 256};
+  static const ScanVariant warpgroup = {.name = "warpgroup",
+                                        .kernel = "warpgroup",
+                                        .options = "",
+                                        .records_per_item = 2,
+                                        .group_size = 128,
+                                        .needs_hopper = TRUE};
+  static const ScanVariant packed = {.name = "warpgroup-packed",
+                                     .kernel = "warpgroup",
+                                     .options = "-DPACKED",
+                                     .records_per_item = 2,
+                                     .group_size = 128,
+                                     .needs_hopper = TRUE};
   static const ScanVariant wide = {
       .name = "wide", .kernel = "wide", .options = "-w -DWIDE", .records_per_item = 1024, .group_size = 1};
   static const ScanVariant avx512 = {
@@ -167,6 +209,10 @@ void measure_bits(const BareDevice *device, gsize size) {
   if (device->is_gpu) {
     measure_variant(&scan, &carry_save);
     measure_variant(&scan, &tensor);
+    if (is_hopper(device)) {
+      measure_variant(&scan, &warpgroup);
+      measure_variant(&scan, &packed);
+    }
   } else {
     measure_variant(&scan, &wide);
     if (has_vector_popcount())

@@ -62,6 +62,24 @@ cl_mem new_buffer(const BareDevice *device, cl_mem_flags flags, gsize size, void
   return buffer;
 }
 
+gboolean build_program(const BareDevice *device, const char *name, cl_program program, const char *options) {
+  if (clBuildProgram(program, 1, &device->id, options, NULL, NULL) == CL_SUCCESS)
+    return TRUE;
+  gsize size = 0;
+  CHECK(clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size));
+  g_autofree char *log = g_malloc0(size + 1);
+  CHECK(clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL));
+  g_printerr("yardstick: %s does not build on this device: %.1000s\n", name, log);
+  return FALSE;
+}
+
+cl_program build_source(const BareDevice *device, const char *name, const char *source, const char *options) {
+  cl_int status = CL_SUCCESS;
+  cl_program program = clCreateProgramWithSource(device->context, 1, &source, NULL, &status);
+  check_status(status, "clCreateProgramWithSource");
+  return build_program(device, name, program, options) ? program : NULL;
+}
+
 /* Opens the first GPU, or with none the first device. */
 static BareDevice open_device(void) {
   cl_platform_id platforms[MAX_PLATFORMS];

@@ -24,6 +24,15 @@ double now(void);
 void *new_noise(gsize size, guint64 seed);
 cl_mem new_buffer(const BareDevice *device, cl_mem_flags flags, gsize size, void *contents);
 
+/* Returns FALSE, and says why under that name, if the device's compiler refuses the program. */
+gboolean build_program(const BareDevice *device, const char *name, cl_program program, const char *options);
+/* The same for a source. Returns NULL if it is refused. */
+cl_program build_source(const BareDevice *device, const char *name, const char *source, const char *options);
+/* Whether the device is NVIDIA's, of compute capability 9.0. No other has `wgmma`. */
+gboolean is_hopper(const BareDevice *device);
+/* As build_source, for a source whose `wgmma` instructions each follow HOPPER_ONLY; see warpgroup.cl. */
+cl_program build_for_hopper(const BareDevice *device, const char *name, const char *source, const char *options);
+
 /* Each measures on `size` bytes, and prints a line for each rate. */
 void measure_link(const BareDevice *device, gsize size);
 void measure_pread(const BareDevice *device, gsize size);

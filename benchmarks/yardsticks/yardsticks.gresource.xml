@@ -3,5 +3,6 @@
   <gresource prefix="/yardsticks">
     <file>bits.cl</file>
     <file>bytes.cl</file>
+    <file>warpgroup.cl</file>
   </gresource>
 </gresources>
