@@ -2,7 +2,8 @@
 """Times whole searches, and prints each beside its yardstick or peer from the same run.
 
 The yardsticks, in yardsticks/, are bare OpenCL that gives a device's ceilings. `ninja -C build` builds them and Riffle.
-The `order` and `floats` rows need PyTorch, and the `cpu` and `everyday-cpu` rows need faiss-cpu.
+The `order` and `floats` rows need PyTorch, the `everyday` rows need PyTorch and pandas, and the `cpu` and `everyday-cpu`
+rows need faiss-cpu. The script exits with 1 if an `everyday` search fails or gives a wrong result.
 """
 
 import argparse
@@ -18,6 +19,8 @@ from typing import Any
 import peers
 
 CPU_RECORDS = 1 << 24
+# With more probes than this, an H100 takes longer to score a record than its link takes to bring it.
+MAX_LINK_BOUND_PROBES = 4096
 
 
 class Bench:
@@ -71,18 +74,19 @@ class Bench:
         seconds = self.seconds(self.make_probes(count), f"--transfer resident {options}", passes)
         return float(self.stats["records"] * count / seconds)
 
-    def show(self, work: str, ours: float, unit: str, against: str, theirs: float, target: float) -> None:
-        verdict = "met" if ours >= target * theirs else "SHORT"
+    def show(self, work: str, ours: float, unit: str, against: str, theirs: float, target: float | None) -> None:
+        verdict = "|" if target is None else f"{target:.3g} | {'met' if ours >= target * theirs else 'SHORT'}"
         print(f"| {work} | {ours / 1e9:,.4g} {unit} | {against}: {theirs / 1e9:,.4g} | {ours / theirs:.2f} "
-              f"| {target:.3g} | {verdict} |", flush=True)
+              f"| {verdict} |", flush=True)
 
 
 def link_rows(bench: Bench) -> None:
     bench.use_gallery("uint8", 32)
     link = bench.ceiling("link", "^pinned", "GB/s")
-    for count in (2048, 1024, 1):
+    for count in (8192, 4096, 2048, 1024, 1):
         pinned = bench.seconds(bench.make_probes(count), "--metric hamming --transfer pinned --device-memory 1G")
-        bench.show(f"Streamed, `pinned`, Q = {count:,}", bench.gallery_bytes / pinned, "GB/s", "link", link, 0.95)
+        bench.show(f"Streamed, `pinned`, Q = {count:,}", bench.gallery_bytes / pinned, "GB/s", "link", link,
+                   0.95 if count <= MAX_LINK_BOUND_PROBES else None)
     # Against the pinned pass of one probe, which is the fastest.
     probes = bench.make_probes(256)
     split = bench.seconds(probes, f"--metric hamming --transfer resident --device-memory {bench.gallery_bytes * 3 // 4}")
@@ -114,6 +118,15 @@ def bit_rows(bench: Bench) -> None:
                "k = 10", plain, 0.5)
     bench.show("8,192 probes, `portable`", bench.pair_rate(8192, "--metric hamming --kernel portable", 1), "G pairs/s",
                "carry-save", bench.ceiling("bits", "^carry-save", "G pairs/s"), 0.75)
+
+
+def warpgroup_rows(bench: Bench) -> None:
+    if not re.search("^warpgroup", bench.yardstick("bits"), re.MULTILINE):
+        print("| 8,192 probes, `auto` | | `wgmma`: only on compute capability 9.0 | | | skipped |", flush=True)
+        return
+    bench.use_gallery("uint8", 32)
+    bench.show("8,192 probes, `auto`", bench.pair_rate(8192, "--metric hamming", 2), "G pairs/s", "`wgmma`",
+               bench.ceiling("bits", "^warpgroup", "G pairs/s"), 0.8)
 
 
 def order_rows(bench: Bench) -> None:
@@ -186,26 +199,44 @@ def scaling_rows(bench: Bench) -> None:
 
 
 GPU_ROWS: dict[str, Callable[[Bench], None]] = {
-    "link": link_rows, "start": start_rows, "bits": bit_rows, "tanimoto": tanimoto_rows, "bytes": byte_rows,
-    "order": order_rows, "floats": float_rows,
+    "link": link_rows, "start": start_rows, "bits": bit_rows, "warpgroup": warpgroup_rows, "tanimoto": tanimoto_rows,
+    "bytes": byte_rows, "order": order_rows, "floats": float_rows,
 }
 ROWS = {**GPU_ROWS, "cpu": cpu_rows, "everyday-cpu": everyday_cpu_rows, "scaling": scaling_rows}
 
 
+def print_ratios(bench: Bench, names: list[str]) -> None:
+    print("| Work | Riffle | Against | Ratio | Target | |\n|---|---|---|---|---|---|")
+    for name in names:
+        for rows in GPU_ROWS.values() if name == "gpu" else [ROWS[name]]:
+            rows(bench)
+    print(*bench.stats.get("devices", []), end="\n\n")
+    bench.gallery.unlink(missing_ok=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("rows", nargs="+", choices=["gpu", *ROWS], help="gpu means all but cpu, everyday-cpu and scaling")
+    parser.add_argument("rows", nargs="+", choices=["gpu", "everyday", *ROWS],
+                        help="gpu means all but cpu, everyday-cpu and scaling")
     parser.add_argument("--build", type=Path, default=Path(__file__).parent.parent / "build", help="the build folder")
-    parser.add_argument("--gigabytes", type=float, default=32, help="the size of the GPU rows' galleries")
+    parser.add_argument("--gigabytes", type=float, default=32, help="the size of the galleries of the GPU's ratios")
+    parser.add_argument("--only", action="append", default=[], metavar="WORD",
+                        help="keeps the everyday rows that mention this; may be repeated")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the everyday rows' records and probes")
     parser.add_argument("--folder", default="/dev/shm", help="where galleries are generated")
     arguments = parser.parse_args()
+    if arguments.scale <= 0:
+        parser.error("--scale must be above 0")
     with tempfile.TemporaryDirectory(dir=arguments.folder) as folder:
         bench = Bench(arguments.build.resolve(), Path(folder), int(arguments.gigabytes * 1e9))
-        print("| Work | Riffle | Against | Ratio | Target | |\n|---|---|---|---|---|---|")
-        for name in arguments.rows:
-            for rows in GPU_ROWS.values() if name == "gpu" else [ROWS[name]]:
-                rows(bench)
-        print(*bench.stats.get("devices", []))
+        if ratios := [name for name in arguments.rows if name != "everyday"]:
+            print_ratios(bench, ratios)
+        if {"gpu", "everyday"} & set(arguments.rows):
+            # The other rows should run where PyTorch and pandas are missing.
+            import everyday
+
+            if not everyday.run(bench.riffle, bench.folder, arguments.only, arguments.scale):
+                raise SystemExit(1)
 
 
 if __name__ == "__main__":
