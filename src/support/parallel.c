@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+/* It is on the heap, since the caller does not wait for a helper that wakes after the last piece was taken. */
 typedef struct {
   guint64 total, step;
   RangeFunc func;
@@ -11,7 +12,8 @@ typedef struct {
   GMutex lock;
   GCond finished;
   guint64 next;
-  guint helpers;
+  guint running; /* pieces */
+  guint holders; /* the caller and its helpers, the last of which frees the loop */
   GError *error;
 } Loop;
 
@@ -23,29 +25,41 @@ guint parallel_threads(void) {
   return (guint)threads;
 }
 
+/* The lock is held on entry and on return. */
 static void run_pieces(Loop *loop) {
-  g_mutex_lock(&loop->lock);
-  while (loop->next < loop->total && !loop->error) {
+  while (loop->next < loop->total) {
     guint64 first = loop->next;
     guint64 count = MIN(loop->step, loop->total - first);
     loop->next += count;
+    loop->running++;
     g_mutex_unlock(&loop->lock);
     g_autoptr(GError) error = NULL;
     gboolean done = loop->func(first, count, loop->data, &error);
     g_mutex_lock(&loop->lock);
-    if (!done && !loop->error)
+    if (!done && error && !loop->error) {
       loop->error = g_steal_pointer(&error);
+      loop->next = loop->total;
+    }
+    if (--loop->running == 0 && loop->next == loop->total)
+      g_cond_signal(&loop->finished);
   }
+}
+
+static void unlock_and_leave(Loop *loop) {
+  gboolean is_last = --loop->holders == 0;
   g_mutex_unlock(&loop->lock);
+  if (!is_last)
+    return;
+  g_mutex_clear(&loop->lock);
+  g_cond_clear(&loop->finished);
+  g_free(loop);
 }
 
 static void help(gpointer task, gpointer pool_data) {
   Loop *loop = task;
-  run_pieces(loop);
   g_mutex_lock(&loop->lock);
-  if (--loop->helpers == 0)
-    g_cond_signal(&loop->finished);
-  g_mutex_unlock(&loop->lock);
+  run_pieces(loop);
+  unlock_and_leave(loop);
 }
 
 static gpointer start_pool(gpointer unused) {
@@ -66,25 +80,23 @@ static GThreadPool *get_pool(void) {
 }
 
 gboolean parallel_for(guint64 total, guint64 step, RangeFunc func, gpointer data, GError **error) {
-  Loop loop = {.total = total, .step = step, .func = func, .data = data};
-  g_mutex_init(&loop.lock);
-  g_cond_init(&loop.finished);
-
   guint threads = (guint)MIN(divide_up(total, step), parallel_threads());
   GThreadPool *pool = threads > 1 ? get_pool() : NULL;
   guint helpers = pool ? threads - 1 : 0;
-  loop.helpers = helpers;
+  Loop *loop = g_new(Loop, 1);
+  *loop = (Loop){.total = total, .step = step, .func = func, .data = data, .holders = helpers + 1};
+  g_mutex_init(&loop->lock);
+  g_cond_init(&loop->finished);
   for (guint i = 0; i < helpers; i++)
-    g_thread_pool_push(pool, &loop, NULL);
-  run_pieces(&loop);
+    g_thread_pool_push(pool, loop, NULL);
 
-  g_mutex_lock(&loop.lock);
-  while (loop.helpers > 0)
-    g_cond_wait(&loop.finished, &loop.lock);
-  g_mutex_unlock(&loop.lock);
-  g_mutex_clear(&loop.lock);
-  g_cond_clear(&loop.finished);
-  if (loop.error)
-    g_propagate_error(error, loop.error);
-  return !loop.error;
+  g_mutex_lock(&loop->lock);
+  run_pieces(loop);
+  while (loop->running > 0)
+    g_cond_wait(&loop->finished, &loop->lock);
+  GError *cause = loop->error;
+  unlock_and_leave(loop);
+  if (cause)
+    g_propagate_error(error, cause);
+  return !cause;
 }
