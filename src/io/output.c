@@ -253,6 +253,16 @@ FILE *output_get_stream(Output *output) {
   return output->stream;
 }
 
+gboolean output_write(Output *output, const void *bytes, gsize length, GError **error) {
+  if (length < BUFFER_BYTES / 2) {
+    fwrite_unlocked(bytes, 1, length, output->stream);
+  } else {
+    fflush(output->stream);
+    write_stream(output, bytes, length);
+  }
+  return output_check(output, error);
+}
+
 gboolean output_check_room(Output *output, guint64 bytes, GError **error) {
   struct statvfs disk;
   if (!output->path || fstatvfs(output->descriptor, &disk) != 0 || disk.f_blocks == 0 ||

@@ -20,6 +20,8 @@ void output_free(Output *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)
 
 FILE *output_get_stream(Output *output);
+/* Adds to the stream, and reports a write that has failed so far. Many bytes at once bypass the stream's buffer. */
+gboolean output_write(Output *output, const void *bytes, gsize length, GError **error);
 /* For a file of known size that several threads fill, in place of the stream. */
 gboolean output_check_room(Output *output, guint64 bytes, GError **error);
 gboolean output_write_at(Output *output, guint64 offset, const void *bytes, gsize length, GError **error);

@@ -2,6 +2,8 @@
 #include "gallery/binary/npy.h"
 #include "results/writer.h"
 
+#define IVECS_AT_ONCE 16384
+
 static void begin_npy(Writer *writer, const char *type) {
   char header[NPY_HEADER_BYTES];
   npy_fill_header(header, type, riffle_gallery_get_records(writer->spec->probes), writer->spec->k);
@@ -12,23 +14,34 @@ static void begin_records(Writer *writer) {
   begin_npy(writer, "<i8");
 }
 
-static void add_records(Writer *writer, const ResultCells *cells) {
-  fwrite_unlocked(cells->records, sizeof(gint64), cells->count, writer->stream);
+static gboolean add_records(Writer *writer, const ResultCells *cells, GError **error) {
+  return output_write(writer->output, cells->records, cells->count * sizeof(gint64), error);
 }
 
 static void begin_scores(Writer *writer) {
   begin_npy(writer, "<f8");
 }
 
-static void add_scores(Writer *writer, const ResultCells *cells) {
-  fwrite_unlocked(cells->scores, sizeof(double), cells->count, writer->stream);
+static gboolean add_scores(Writer *writer, const ResultCells *cells, GError **error) {
+  return output_write(writer->output, cells->scores, cells->count * sizeof(double), error);
 }
 
-static void add_ivecs(Writer *writer, const ResultCells *cells) {
-  if (cells->start_row)
-    fwrite_unlocked(&(gint32){(gint32)writer->spec->k}, sizeof(gint32), 1, writer->stream);
-  for (gsize i = 0; i < cells->count; i++)
-    fwrite_unlocked(&(gint32){(gint32)cells->records[i]}, sizeof(gint32), 1, writer->stream);
+/* Each row starts with its length. */
+static gboolean add_ivecs(Writer *writer, const ResultCells *cells, GError **error) {
+  guint64 k = writer->spec->k, column = writer->written % k;
+  for (gsize cell = 0; cell < cells->count;) {
+    gint32 values[IVECS_AT_ONCE];
+    gsize length = 0;
+    for (; cell < cells->count && length + 2 <= IVECS_AT_ONCE; cell++) {
+      if (column == 0)
+        values[length++] = (gint32)k;
+      values[length++] = (gint32)cells->records[cell];
+      column = column + 1 == k ? 0 : column + 1;
+    }
+    if (!output_write(writer->output, values, length * sizeof *values, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 const ResultsFormat ivecs_results = {

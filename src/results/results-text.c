@@ -7,8 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-#define LINE_BYTES 192
-
 static void begin_table(Writer *writer, char separator) {
   fprintf(writer->stream, "probe%crank%crecord%cscore", separator, separator, separator);
   if (gallery_has_ids(writer->spec->probes))
@@ -18,34 +16,33 @@ static void begin_table(Writer *writer, char separator) {
   fputc('\n', writer->stream);
 }
 
-static void print_fields(FILE *stream, const ResultRow *match, ScoreType type, char separator,
-                         void (*put_id)(FILE *, const GString *)) {
-  char line[LINE_BYTES], *end = line;
+static char *print_fields(char *text, const ResultRow *match, ScoreType type, char separator,
+                          char *(*put_id)(char *, const GString *)) {
   const guint64 counts[] = {match->probe, match->rank, (guint64)match->record};
   for (gsize i = 0; i < G_N_ELEMENTS(counts); i++) {
-    end = count_print(end, counts[i]);
-    *end++ = separator;
+    text = count_print(text, counts[i]);
+    *text++ = separator;
   }
-  end = score_print(end, match->score, type);
-  fwrite_unlocked(line, 1, (gsize)(end - line), stream);
+  text = score_print(text, match->score, type);
   const GString *ids[] = {match->probe_id, match->record_id};
   for (gsize i = 0; i < G_N_ELEMENTS(ids); i++) {
     if (ids[i]) {
-      fputc_unlocked(separator, stream);
-      put_id(stream, ids[i]);
+      *text++ = separator;
+      text = put_id(text, ids[i]);
     }
   }
-  fputc_unlocked('\n', stream);
+  *text++ = '\n';
+  return text;
 }
 
-static void put_tsv_id(FILE *stream, const GString *id) {
+static char *put_tsv_id(char *text, const GString *id) {
   for (const char *rest = id->str;; rest++) {
     gsize plain = strcspn(rest, "\t\n\\");
-    fwrite_unlocked(rest, 1, plain, stream);
+    text = mempcpy(text, rest, plain);
     rest += plain;
     if (!*rest)
-      return;
-    fputs_unlocked(*rest == '\t' ? "\\t" : *rest == '\n' ? "\\n" : "\\\\", stream);
+      return text;
+    text = stpcpy(text, *rest == '\t' ? "\\t" : *rest == '\n' ? "\\n" : "\\\\");
   }
 }
 
@@ -53,48 +50,48 @@ static void begin_tsv(Writer *writer) {
   begin_table(writer, '\t');
 }
 
-static void print_tsv(FILE *stream, const ResultRow *match, ScoreType type) {
-  print_fields(stream, match, type, '\t', put_tsv_id);
+static char *print_tsv(char *text, const ResultRow *match, ScoreType type) {
+  return print_fields(text, match, type, '\t', put_tsv_id);
 }
 
-static void put_csv_id(FILE *stream, const GString *id) {
+static char *put_csv_id(char *text, const GString *id) {
   gboolean starts_formula = strspn(id->str, "\t\r") > 0 || strspn(id->str + strspn(id->str, " "), "=+-@") > 0;
   g_autofree char *guarded = starts_formula ? g_strconcat("'", id->str, NULL) : NULL;
-  csv_fwrite(stream, guarded ? guarded : id->str, id->len + starts_formula);
+  gsize length = guarded ? strlen(guarded) : id->len;
+  /* At worst every byte is a quote, which is doubled, and two more stand around them. */
+  return text + csv_write(text, 2 * length + 2, guarded ? guarded : id->str, length);
 }
 
 static void begin_csv(Writer *writer) {
   begin_table(writer, ',');
 }
 
-static void print_csv(FILE *stream, const ResultRow *match, ScoreType type) {
-  print_fields(stream, match, type, ',', put_csv_id);
+static char *print_csv(char *text, const ResultRow *match, ScoreType type) {
+  return print_fields(text, match, type, ',', put_csv_id);
 }
 
 static void begin_json(Writer *writer) {
   fputs("{\"format\": 1, \"matches\": [", writer->stream);
 }
 
-static void put_json_id(FILE *stream, const char *key, const GString *id) {
+static char *put_json_id(char *text, const char *key, const GString *id) {
   if (!id)
-    return;
-  g_autoptr(json_object) text = json_new_text(id->str);
-  fputs_unlocked(key, stream);
-  json_print_compact(text, stream);
+    return text;
+  g_autoptr(json_object) value = json_new_text(id->str);
+  return stpcpy(stpcpy(text, key), json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE));
 }
 
-static void print_json(FILE *stream, const ResultRow *match, ScoreType type) {
-  char line[LINE_BYTES];
-  char *end = stpcpy(line, match->is_first ? "\n" : ",\n");
-  end = count_print(stpcpy(end, "{\"probe\": "), match->probe);
-  end = count_print(stpcpy(end, ", \"rank\": "), match->rank);
-  end = count_print(stpcpy(end, ", \"record\": "), (guint64)match->record);
-  end = stpcpy(end, ", \"score\": ");
-  end = isfinite(match->score) ? score_print(end, match->score, type) : stpcpy(end, "null");
-  fwrite_unlocked(line, 1, (gsize)(end - line), stream);
-  put_json_id(stream, ", \"probe_id\": ", match->probe_id);
-  put_json_id(stream, ", \"record_id\": ", match->record_id);
-  fputc_unlocked('}', stream);
+static char *print_json(char *text, const ResultRow *match, ScoreType type) {
+  text = stpcpy(text, match->is_first ? "\n" : ",\n");
+  text = count_print(stpcpy(text, "{\"probe\": "), match->probe);
+  text = count_print(stpcpy(text, ", \"rank\": "), match->rank);
+  text = count_print(stpcpy(text, ", \"record\": "), (guint64)match->record);
+  text = stpcpy(text, ", \"score\": ");
+  text = isfinite(match->score) ? score_print(text, match->score, type) : stpcpy(text, "null");
+  text = put_json_id(text, ", \"probe_id\": ", match->probe_id);
+  text = put_json_id(text, ", \"record_id\": ", match->record_id);
+  *text++ = '}';
+  return text;
 }
 
 static void end_json(Writer *writer) {

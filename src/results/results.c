@@ -8,6 +8,8 @@
 #include <math.h>
 #include <string.h>
 
+#define PADDING_AT_ONCE 256
+
 /* The first of each list serves a name with no extension, such as a device's. */
 static const ResultsFormat *const match_formats[] = {&tsv_results,   &csv_results, &json_results,
                                                      &ivecs_results, &npy_results, NULL};
@@ -87,29 +89,41 @@ void results_free(Results *results) {
 }
 
 static gboolean put_cells(Writer *writer, const gint64 *records, const double *scores, gsize count, GError **error) {
-  ResultCells cells = {
-      .start_row = writer->written % writer->spec->k == 0, .records = records, .scores = scores, .count = count};
-  writer->format->add_cells(writer, &cells);
+  if (!writer->format->add_cells(writer, &(ResultCells){records, scores, count}, error))
+    return FALSE;
   writer->written += count;
-  return output_check(writer->output, error);
+  return TRUE;
 }
 
 /* Fills a grid up to the row of `probe`. */
 static gboolean pad(Writer *writer, guint64 probe, GError **error) {
-  while (writer->format->add_cells && writer->written < probe * writer->spec->k) {
-    if (!put_cells(writer, &(gint64){-1}, &(double){NAN}, 1, error))
+  guint64 end = probe * writer->spec->k;
+  while (writer->format->add_cells && writer->written < end) {
+    gint64 records[PADDING_AT_ONCE];
+    double scores[PADDING_AT_ONCE];
+    gsize count = MIN(end - writer->written, PADDING_AT_ONCE);
+    for (gsize i = 0; i < count; i++) {
+      records[i] = -1;
+      scores[i] = NAN;
+    }
+    if (!put_cells(writer, records, scores, count, error))
       return FALSE;
   }
   return TRUE;
 }
 
+/* Rows with no padding between them are written together. */
 static gboolean add_to_grid(Writer *writer, const RiffleBatch *batch, GError **error) {
-  for (gsize probe = 0; probe < batch->probe_count; probe++) {
-    guint64 first = batch->offsets[probe], count = batch->offsets[probe + 1] - first;
-    if (count == 0)
-      continue;
-    if (!pad(writer, batch->first_probe + probe, error) ||
-        !put_cells(writer, batch->records + first, batch->scores + first, count, error))
+  const guint64 *offsets = batch->offsets;
+  for (gsize probe = 0; probe < batch->probe_count;) {
+    if (!pad(writer, batch->first_probe + probe, error))
+      return FALSE;
+    guint64 first = offsets[probe++];
+    while (probe < batch->probe_count &&
+           writer->written + offsets[probe] - first == (batch->first_probe + probe) * writer->spec->k)
+      probe++;
+    if (offsets[probe] > first &&
+        !put_cells(writer, batch->records + first, batch->scores + first, offsets[probe] - first, error))
       return FALSE;
   }
   return TRUE;

@@ -1,21 +1,20 @@
 #include "results/rows.h"
 
+#include "support/error.h"
 #include "support/parallel.h"
 #include "support/units.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
-#define MAX_PIECES 32
-#define MIN_PIECE_ROWS 2048
-/* Ids can be long. A piece stops once its ids pass this size, and its other rows are printed straight to the file. */
-#define MAX_PIECE_ID_BYTES MIB
+#define MAX_PIECES 64
+#define PIECE_ROWS 4096
+#define MIN_PIECE_BYTES (16 * KIB)
+/* Ids can be long. A piece stops once it passes this size, and its other rows are printed when its turn comes. */
+#define MAX_PIECE_BYTES (480 * KIB)
 
 typedef struct {
-  FILE *stream; /* in memory; NULL until it is first needed */
   char *text;
-  size_t length;
+  gsize length, room;
   guint64 next, end; /* the matches that are still to be printed */
+  gboolean is_ready; /* to be written */
 } Piece;
 
 struct RowPrinter {
@@ -24,18 +23,20 @@ struct RowPrinter {
   const Writer *writer;
   const RiffleBatch *batch;
   guint64 earlier_matches;
+  GMutex lock; /* guards `turn` and each piece's `is_ready` */
+  gsize turn;  /* the piece that is being written, or will be next */
 };
 
 RowPrinter *row_printer_new(void) {
-  return g_new0(RowPrinter, 1);
+  RowPrinter *printer = g_new0(RowPrinter, 1);
+  g_mutex_init(&printer->lock);
+  return printer;
 }
 
 void row_printer_free(RowPrinter *printer) {
-  for (gsize i = 0; i < MAX_PIECES; i++) {
-    if (printer->pieces[i].stream)
-      fclose(printer->pieces[i].stream);
-    free(printer->pieces[i].text);
-  }
+  for (gsize i = 0; i < MAX_PIECES; i++)
+    g_free(printer->pieces[i].text);
+  g_mutex_clear(&printer->lock);
   g_free(printer);
 }
 
@@ -51,15 +52,30 @@ static gsize find_probe(const RiffleBatch *batch, guint64 match) {
   return low;
 }
 
-static gboolean print_rows(const RowPrinter *printer, Piece *piece, FILE *stream, guint64 id_bytes, GError **error) {
+static gboolean make_room(Piece *piece, gsize bytes, GError **error) {
+  if (bytes <= piece->room)
+    return TRUE;
+  gsize room = MAX(bytes, CLAMP(2 * piece->room, MIN_PIECE_BYTES, MAX_PIECE_BYTES + MIN_PIECE_BYTES));
+  char *text = g_try_realloc(piece->text, room);
+  if (!text)
+    return fail(error, RIFFLE_ERROR_MEMORY, "there is no host memory to print the matches; lower --host-memory");
+  piece->text = text;
+  piece->room = room;
+  return TRUE;
+}
+
+/* Replaces the piece's text with that of its next rows. */
+static gboolean print_rows(const RowPrinter *printer, Piece *piece, GError **error) {
   const RiffleBatch *batch = printer->batch;
   const ResultsSpec *spec = printer->writer->spec;
   g_autoptr(GString) probe_id = gallery_has_ids(spec->probes) ? g_string_new(NULL) : NULL;
   g_autoptr(GString) record_id = gallery_has_ids(spec->gallery) ? g_string_new(NULL) : NULL;
   ResultRow row = {.probe = G_MAXUINT64, .probe_id = probe_id, .record_id = record_id};
-  gsize probe = find_probe(batch, piece->next);
+  guint64 first_of_file = printer->writer->written == 0 ? batch->offsets[0] : G_MAXUINT64;
+  /* These are copies, since pieces share lines of the cache and other threads read theirs. */
   guint64 match = piece->next;
-  for (guint64 printed_bytes = 0; match < piece->end && printed_bytes < id_bytes; match++) {
+  gsize length = 0;
+  for (gsize probe = find_probe(batch, match); match < piece->end && length < MAX_PIECE_BYTES; match++) {
     while (batch->offsets[probe + 1] <= match)
       probe++;
     gboolean is_new_probe = row.probe != batch->first_probe + probe;
@@ -67,33 +83,53 @@ static gboolean print_rows(const RowPrinter *printer, Piece *piece, FILE *stream
     row.rank = match - batch->offsets[probe] + (probe == 0 ? printer->earlier_matches : 0) + 1;
     row.record = batch->records[match];
     row.score = batch->scores[match];
-    row.is_first = printer->writer->written == 0 && match == batch->offsets[0];
+    row.is_first = match == first_of_file;
     if (probe_id && is_new_probe && !gallery_fetch_id(spec->probes, row.probe, probe_id, error))
       return FALSE;
     if (record_id && !gallery_fetch_id(spec->gallery, (guint64)row.record, record_id, error))
       return FALSE;
-    printer->writer->format->print_row(stream, &row, spec->score_type);
-    printed_bytes += (probe_id ? probe_id->len : 0) + (record_id ? record_id->len : 0);
+    gsize id_bytes = (probe_id ? probe_id->len : 0) + (record_id ? record_id->len : 0);
+    if (!make_room(piece, length + ROW_BYTES + id_bytes * ROW_BYTES_AN_ID_BYTE, error))
+      return FALSE;
+    length = (gsize)(printer->writer->format->print_row(piece->text + length, &row, spec->score_type) - piece->text);
   }
   piece->next = match;
+  piece->length = length;
   return TRUE;
 }
 
-/* A piece that finds no memory keeps its rows, which are then printed straight to the file. */
+static gboolean write_piece(const RowPrinter *printer, Piece *piece, GError **error) {
+  while (output_write(printer->writer->output, piece->text, piece->length, error)) {
+    if (piece->next == piece->end)
+      return TRUE;
+    if (!print_rows(printer, piece, error))
+      return FALSE;
+  }
+  return FALSE;
+}
+
+/* Says whether it is this piece's turn. If not, the thread that writes the piece before it will write this one too. */
+static gboolean mark_ready(RowPrinter *printer, gsize index) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&printer->lock);
+  printer->pieces[index].is_ready = TRUE;
+  return printer->turn == index;
+}
+
+/* Says whether the next piece is ready. If not, the thread that prints it will write it. */
+static gboolean pass_turn(RowPrinter *printer) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&printer->lock);
+  printer->turn++;
+  return printer->turn < MAX_PIECES && printer->pieces[printer->turn].is_ready;
+}
+
+/* No thread ever waits for its turn, since waking it would leave the file idle. */
 static gboolean print_piece(guint64 index, guint64 count, gpointer data, GError **error) {
   RowPrinter *printer = data;
-  Piece *piece = &printer->pieces[index];
-  guint64 first = piece->next;
-  if (!piece->stream)
-    piece->stream = open_memstream(&piece->text, &piece->length);
-  if (!piece->stream)
-    return TRUE;
-  rewind(piece->stream);
-  if (!print_rows(printer, piece, piece->stream, MAX_PIECE_ID_BYTES, error))
+  if (!print_rows(printer, &printer->pieces[index], error))
     return FALSE;
-  if (fflush(piece->stream) != 0 || ferror(piece->stream)) {
-    piece->next = first;
-    piece->length = 0;
+  for (gboolean has_turn = mark_ready(printer, index); has_turn; has_turn = pass_turn(printer)) {
+    if (!write_piece(printer, &printer->pieces[index++], error))
+      return FALSE;
   }
   return TRUE;
 }
@@ -103,21 +139,18 @@ gboolean row_printer_print(RowPrinter *printer, Writer *writer, const RiffleBatc
   printer->writer = writer;
   printer->batch = batch;
   printer->earlier_matches = earlier_matches;
-  guint64 first = batch->offsets[0], rows = batch->offsets[batch->probe_count] - first;
-  guint64 count = CLAMP(rows / MIN_PIECE_ROWS, 1, MIN(parallel_threads(), MAX_PIECES));
-  for (guint64 i = 0; i < count; i++) {
-    printer->pieces[i].next = first + rows * i / count;
-    printer->pieces[i].end = first + rows * (i + 1) / count;
-    printer->pieces[i].length = 0;
-  }
-  if (count > 1 && !parallel_for(count, 1, print_piece, printer, error))
-    return FALSE;
-  for (Piece *piece = printer->pieces; piece < printer->pieces + count; piece++) {
-    if (piece->length > 0)
-      fwrite_unlocked(piece->text, 1, piece->length, writer->stream);
-    if (!print_rows(printer, piece, writer->stream, G_MAXUINT64, error) || !output_check(writer->output, error))
+  guint64 next = batch->offsets[0], end = batch->offsets[batch->probe_count];
+  while (next < end) {
+    guint64 count = MIN(divide_up(end - next, PIECE_ROWS), MAX_PIECES);
+    printer->turn = 0;
+    for (Piece *piece = printer->pieces; piece < printer->pieces + MAX_PIECES; piece++) {
+      piece->next = next;
+      piece->end = next = MIN(next + PIECE_ROWS, end);
+      piece->is_ready = FALSE;
+    }
+    if (!parallel_for(count, 1, print_piece, printer, error))
       return FALSE;
   }
-  writer->written += rows;
+  writer->written += end - batch->offsets[0];
   return TRUE;
 }

@@ -1,4 +1,5 @@
-/* Prints a batch of matches as text. All cores print a piece of it into memory, and the pieces are written in order. */
+/* Prints a batch of matches as text. All cores print pieces of it into memory, and the first pieces are written while
+ * later ones are still being printed. */
 #pragma once
 
 #include "results/writer.h"

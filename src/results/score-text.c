@@ -6,28 +6,52 @@
 /* Of a score that is not float64. */
 #define DIGITS 9
 
+/* Of a score that is printed without an exponent. */
+#define MAX_PLACES 12
+
 static const guint64 powers_of_ten[] = {1,           10,           100,          1000,      10000,
                                         100000,      1000000,      10000000,     100000000, 1000000000,
                                         10000000000, 100000000000, 1000000000000};
 
-/* Writes the last `length` digits of the number, with zeros before it if need be. */
+/* The eight digits of a number below 1e8, a byte each, with the first in the lowest byte. The number is split into
+ * halves, quarters and eighths, and each multiplication divides all the parts at once. */
+static guint64 spread_digits(guint64 number) {
+  guint64 halves = number / 10000 | number % 10000 << 32;
+  guint64 hundreds = halves * 10486 >> 20 & 0x0000007f0000007f;
+  guint64 quarters = hundreds | (halves - hundreds * 100) << 16;
+  guint64 tens = quarters * 103 >> 10 & 0x000f000f000f000f;
+  return tens | (quarters - tens * 10) << 8;
+}
+
+/* Writes the last `length` of those digits, which is at least one, and overwrites eight bytes in all. */
+static char *put_last_digits(char *text, guint64 digits, guint length) {
+  guint64 characters = GUINT64_TO_LE((digits | 0x3030303030303030) >> 8 * (8 - length));
+  memcpy(text, &characters, sizeof characters);
+  return text + length;
+}
+
+/* Writes a number that has at most `length` digits, which is at most 16, with zeros before it if need be. */
 static char *put_digits(char *text, guint64 number, guint length) {
-  char *end = text + length, *digit = end;
-  for (; digit - text >= 2; number /= 100) {
-    guint pair = number % 100;
-    *--digit = (char)('0' + pair % 10);
-    *--digit = (char)('0' + pair / 10);
-  }
-  if (digit > text)
-    *text = (char)('0' + number % 10);
-  return end;
+  if (length <= 8)
+    return put_last_digits(text, spread_digits(number), length);
+  text = put_last_digits(text, spread_digits(number / powers_of_ten[8]), length - 8);
+  return put_last_digits(text, spread_digits(number % powers_of_ten[8]), 8);
+}
+
+static char *put_short_count(char *text, guint64 count) {
+  guint64 digits = spread_digits(count);
+  /* The added bit keeps the last digit, even if it is a zero. */
+  guint leading_zeros = (guint)__builtin_ctzll(digits | (guint64)1 << 56) / 8;
+  return put_last_digits(text, digits, 8 - leading_zeros);
 }
 
 char *count_print(char *text, guint64 count) {
-  guint length = 1;
-  for (guint64 limit = 10; length < 20 && count >= limit; limit *= 10)
-    length++;
-  return put_digits(text, count, length);
+  const guint64 eight_digits = powers_of_ten[8], sixteen_digits = eight_digits * eight_digits;
+  if (count < eight_digits)
+    return put_short_count(text, count);
+  if (count < sixteen_digits)
+    return put_digits(put_short_count(text, count / eight_digits), count % eight_digits, 8);
+  return put_digits(put_short_count(text, count / sixteen_digits), count % sixteen_digits, 16);
 }
 
 #ifdef __SIZEOF_INT128__
@@ -46,18 +70,19 @@ static char *put_nine_digits(char *text, double score) {
   double size = fabs(score);
   if (!(size >= 1e-4 && size < 1e8))
     return NULL;
-  guint places = G_N_ELEMENTS(powers_of_ten) - 1;
+  guint places = MAX_PLACES;
   while (size * (double)powers_of_ten[places] >= (double)powers_of_ten[DIGITS])
     places--;
   guint64 scaled = scale_and_round(size, places);
-  for (; places > 0 && scaled % 10 == 0; places--)
-    scaled /= 10;
   if (score < 0)
     *text++ = '-';
   text = count_print(text, scaled / powers_of_ten[places]);
-  if (places > 0) {
+  guint64 fraction = scaled % powers_of_ten[places];
+  if (fraction > 0) {
     *text++ = '.';
-    text = put_digits(text, scaled, places);
+    text = put_digits(text, fraction, places);
+    while (text[-1] == '0')
+      text--;
   }
   *text = '\0';
   return text;

@@ -13,5 +13,5 @@ typedef enum {
 /* Writes enough digits to read the same score back, in at most G_ASCII_DTOSTR_BUF_SIZE bytes with the final NUL.
  * Returns the place of that NUL. */
 char *score_print(char *text, double score, ScoreType type);
-/* Returns the end of what it wrote, and adds no NUL. */
+/* Returns the end of what it wrote, and adds no NUL. It may also overwrite the next seven bytes. */
 char *count_print(char *text, guint64 count);

@@ -13,9 +13,12 @@ typedef struct {
   const GString *probe_id, *record_id; /* NULL where that side has no ids */
 } ResultRow;
 
-/* Neighbouring cells of one row of a grid. A record of -1, with a score of NaN, pads the row. */
+/* A row takes at most this many bytes, and ROW_BYTES_AN_ID_BYTE more for each byte of its ids. */
+#define ROW_BYTES 256
+#define ROW_BYTES_AN_ID_BYTE 6
+
+/* The next cells of a grid, which may run on over many rows. A record of -1, with a score of NaN, pads a row. */
 typedef struct {
-  gboolean start_row;
   const gint64 *records;
   const double *scores;
   gsize count;
@@ -27,10 +30,10 @@ typedef struct {
   Choice choice; /* the extension */
   guint64 most_records;
   void (*begin)(Writer *writer); /* may be NULL, as `end` may */
-  /* A format has one of these two. Text has a line for each match, which any thread may print to any stream. A grid has
-   * k matches for every probe, and no ids. */
-  void (*print_row)(FILE *stream, const ResultRow *match, ScoreType type);
-  void (*add_cells)(Writer *writer, const ResultCells *cells);
+  /* A format has one of these two. Text has a line for each match, which any thread may print into memory; the function
+   * returns the line's end. A grid has k matches for every probe, and no ids. */
+  char *(*print_row)(char *text, const ResultRow *match, ScoreType type);
+  gboolean (*add_cells)(Writer *writer, const ResultCells *cells, GError **error);
   void (*end)(Writer *writer);
 } ResultsFormat;
 

@@ -2,6 +2,7 @@
 
 #include "gallery/files.h"
 #include "support/json.h"
+#include "support/random.h"
 
 #include <math.h>
 #include <string.h>
@@ -81,9 +82,28 @@ static void test_scores_print_as_printf_does(void) {
       assert_nine_digits(nextafter(edge, INFINITY));
     }
   }
-  char text[G_ASCII_DTOSTR_BUF_SIZE] = {0};
-  count_print(text, G_MAXUINT64);
-  g_assert_cmpstr(text, ==, "18446744073709551615");
+}
+
+static void assert_count(guint64 count) {
+  char printed[G_ASCII_DTOSTR_BUF_SIZE], expected[G_ASCII_DTOSTR_BUF_SIZE];
+  *count_print(printed, count) = '\0';
+  g_snprintf(expected, sizeof expected, "%" G_GUINT64_FORMAT, count);
+  g_assert_cmpstr(printed, ==, expected);
+}
+
+static void test_counts_print_as_printf_does(void) {
+  for (guint64 four_digits = 0; four_digits < 10000; four_digits++) {
+    assert_count(four_digits);
+    assert_count(four_digits * 10001);
+    assert_count(random_at(1, four_digits) >> four_digits % 64);
+  }
+  guint64 power = 1;
+  for (int zeros = 1; zeros < 20; zeros++) {
+    power *= 10;
+    assert_count(power - 1);
+    assert_count(power);
+  }
+  assert_count(G_MAXUINT64);
 }
 
 #define MANY 20000
@@ -175,6 +195,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/results/tsv-and-csv", test_tsv_and_csv);
   g_test_add_func("/results/float64-scores", test_float64_scores);
   g_test_add_func("/results/scores-print-as-printf-does", test_scores_print_as_printf_does);
+  g_test_add_func("/results/counts-print-as-printf-does", test_counts_print_as_printf_does);
   g_test_add_func("/results/large-batches", test_large_batches);
   g_test_add_func("/results/json", test_json);
   g_test_add_func("/results/grids", test_grids);
