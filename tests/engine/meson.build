@@ -4,7 +4,9 @@ search_setup = declare_dependency(
   link_with: [static_library('search-setup', 'mode-calls.c', 'search-setup.c', dependencies: harness), reference],
 )
 
-tests += {'name': 'engine-spill', 'sources': files('spill.c')}
+foreach name : ['delivery', 'ranking', 'spill']
+  tests += {'name': 'engine-' + name, 'sources': files(name + '.c')}
+endforeach
 foreach name : ['estimates', 'planner', 'precision', 'properties', 'queries', 'vectors']
   tests += {'name': 'engine-' + name, 'sources': files(name + '.c'), 'dependencies': [search_setup]}
 endforeach

@@ -52,7 +52,7 @@ static void check_order(guint32 probes, gsize count, guint64 memory_bytes) {
   }
   qsort(entries, count, sizeof *entries, compare_entries);
   Expected expected = {.next = entries, .end = entries + count};
-  g_assert_true(spill_drain(spill, check_matches, &expected, NULL));
+  g_assert_true(spill_drain(spill, &(MatchSink){.add = check_matches, .data = &expected}, NULL));
   g_assert_true(expected.next == expected.end);
 }
 

@@ -7,7 +7,7 @@
 /* What a match takes while it is held and sorted, at most. */
 #define BUCKETS_BYTES_EACH (2 * sizeof(Match))
 
-#define BUCKET_LANES 4
+#define BUCKET_LANES 16
 
 typedef struct Buckets Buckets;
 
@@ -19,5 +19,5 @@ void buckets_free(Buckets *buckets);
 gboolean buckets_add(Buckets *buckets, guint lane, guint32 probe, Match match);
 guint64 buckets_count(const Buckets *buckets);
 /* Passes on every match, by probe, key and record, and leaves the buckets empty. */
-gboolean buckets_drain(Buckets *buckets, MatchesFunc func, gpointer data, GError **error);
+gboolean buckets_drain(Buckets *buckets, const MatchSink *sink, GError **error);
 gboolean fail_for_match_memory(GError **error);

@@ -243,8 +243,7 @@ static gboolean sort_pools(guint64 first, guint64 count, gpointer data, GError *
 
 typedef struct {
   Collector *collector;
-  MatchesFunc func;
-  gpointer data;
+  const MatchSink *sink;
 } Cut;
 
 static gboolean pass_first_k(guint32 probe, const Match *matches, gsize count, gpointer data, GError **error) {
@@ -254,18 +253,27 @@ static gboolean pass_first_k(guint32 probe, const Match *matches, gsize count, g
   if (k > 0)
     count = MIN(count, k - best->size);
   best->size += count;
-  return count == 0 || cut->func(probe, matches, count, cut->data, error);
+  return count == 0 || cut->sink->add(probe, matches, count, cut->sink->data, error);
 }
 
-gboolean collector_drain(Collector *collector, MatchesFunc func, gpointer data, GError **error) {
+static gboolean release_first_k(gpointer data, GError **error) {
+  const Cut *cut = data;
+  return match_sink_release(cut->sink, error);
+}
+
+gboolean collector_drain_into(Collector *collector, const MatchSink *sink, GError **error) {
   if (collector->spill)
-    return spill_drain(collector->spill, pass_first_k, &(Cut){collector, func, data}, error);
+    return spill_drain(collector->spill, &(MatchSink){pass_first_k, release_first_k, &(Cut){collector, sink}}, error);
   guint64 step = probes_a_thread(collector->probe_count, collector->probe_count * collector->depth);
   parallel_for(collector->probe_count, step, sort_pools, collector, NULL);
   for (guint32 probe = 0; probe < collector->probe_count; probe++) {
     guint64 count = collector->best[probe].size;
-    if (count > 0 && !func(probe, pool_of(collector, probe), count, data, error))
+    if (count > 0 && !sink->add(probe, pool_of(collector, probe), count, sink->data, error))
       return FALSE;
   }
-  return TRUE;
+  return match_sink_release(sink, error);
+}
+
+gboolean collector_drain(Collector *collector, MatchesFunc func, gpointer data, GError **error) {
+  return collector_drain_into(collector, &(MatchSink){.add = func, .data = data}, error);
 }

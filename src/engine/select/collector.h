@@ -44,5 +44,6 @@ void collector_tighten(Collector *collector, Collector *sample);
 /* After a pass with estimated bounds, says whether some probe has fewer than k matches only because of its bound. Such
  * probes then start afresh, and the others take no more matches, so the pass can be repeated. */
 gboolean collector_reopen_short(Collector *collector);
-/* Passes on every match, by probe and rank. Once only. */
+/* Passes on every match, by probe and rank. Only one of these may be called, and only once. */
+gboolean collector_drain_into(Collector *collector, const MatchSink *sink, GError **error);
 gboolean collector_drain(Collector *collector, MatchesFunc func, gpointer data, GError **error);

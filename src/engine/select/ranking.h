@@ -18,3 +18,15 @@ void matches_sort(Match *matches, gsize count);
 
 /* Takes some of a probe's matches, best first. The rest of them follow before another probe's. */
 typedef gboolean (*MatchesFunc)(guint32 probe, const Match *matches, gsize count, gpointer data, GError **error);
+
+/* Where a drain sends its matches. Those given to `add` stay in place until `release` is next called, so a sink can
+ * gather many probes' matches and work on them together. A drain releases its last matches before it succeeds. */
+typedef struct {
+  MatchesFunc add;
+  gboolean (*release)(gpointer data, GError **error); /* NULL where `add` keeps no pointer */
+  gpointer data;
+} MatchSink;
+
+static inline gboolean match_sink_release(const MatchSink *sink, GError **error) {
+  return !sink->release || sink->release(sink->data, error);
+}

@@ -91,7 +91,7 @@ static gboolean write_run(Spill *spill, GError **error) {
   if (!spill->file)
     return fail_on_file(error);
   Run run = {.next = spill->written};
-  if (!buckets_drain(spill->buckets, write_matches, spill, error))
+  if (!buckets_drain(spill->buckets, &(MatchSink){.add = write_matches, .data = spill}, error))
     return FALSE;
   if (fflush(spill->file) != 0)
     return fail_on_file(error);
@@ -139,7 +139,7 @@ static void sift_down(Run *runs, gsize count, gsize parent) {
 }
 
 /* Passes on the next matches, as far as they are of one probe. */
-static gboolean merge_stretch(Spill *spill, gsize window, MatchesFunc func, gpointer data, GError **error) {
+static gboolean merge_stretch(Spill *spill, gsize window, const MatchSink *sink, GError **error) {
   Run *first = (Run *)spill->runs->data;
   guint64 probe = first->window[first->at].probe;
   Match stretch[STRETCH_MATCHES];
@@ -150,10 +150,10 @@ static gboolean merge_stretch(Spill *spill, gsize window, MatchesFunc func, gpoi
       return FALSE;
     sift_down(first, spill->runs->len, 0);
   }
-  return func((guint32)probe, stretch, count, data, error);
+  return sink->add((guint32)probe, stretch, count, sink->data, error) && match_sink_release(sink, error);
 }
 
-static gboolean merge_runs(Spill *spill, MatchesFunc func, gpointer data, GError **error) {
+static gboolean merge_runs(Spill *spill, const MatchSink *sink, GError **error) {
   Run *runs = (Run *)spill->runs->data;
   gsize count = spill->runs->len;
   gsize window = CLAMP(spill->capacity / 2 / count, MIN_WINDOW, MAX_WINDOW);
@@ -167,14 +167,14 @@ static gboolean merge_runs(Spill *spill, MatchesFunc func, gpointer data, GError
     sift_down(runs, count, i);
   }
   while (runs[0].filled > 0) {
-    if (!merge_stretch(spill, window, func, data, error))
+    if (!merge_stretch(spill, window, sink, error))
       return FALSE;
   }
   return TRUE;
 }
 
-gboolean spill_drain(Spill *spill, MatchesFunc func, gpointer data, GError **error) {
+gboolean spill_drain(Spill *spill, const MatchSink *sink, GError **error) {
   if (!spill->file)
-    return buckets_drain(spill->buckets, func, data, error);
-  return write_run(spill, error) && merge_runs(spill, func, data, error);
+    return buckets_drain(spill->buckets, sink, error);
+  return write_run(spill, error) && merge_runs(spill, sink, error);
 }

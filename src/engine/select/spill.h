@@ -12,4 +12,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spill, spill_free)
 /* Gives the buckets to add to, and how many matches may be added before the next call, which is at least one. */
 Buckets *spill_make_room(Spill *spill, guint64 *room, GError **error);
 /* Passes on every match, by probe, key and record. Once only. */
-gboolean spill_drain(Spill *spill, MatchesFunc func, gpointer data, GError **error);
+gboolean spill_drain(Spill *spill, const MatchSink *sink, GError **error);
