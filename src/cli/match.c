@@ -97,12 +97,9 @@ static void say_diagnosis(Trace *trace) {
   g_autofree char *verdict = diagnosis_dup_verdict(diagnosis);
   g_autofree char *part = g_strdup_printf(" (judged on the last %s)", duration_text(diagnosis->seconds).text);
   command_say("Verdict  %s%s", verdict, diagnosis->facts.dropped_records ? part : "");
-  /* A refusal that the run has survived costs it nothing, so it is told only where nothing else is. */
-  const Finding *finding = NULL;
-  for (guint i = 0; i < diagnosis->findings->len && (!finding || finding->is_incorrect); i++)
-    finding = diagnosis_get_finding(diagnosis, i);
-  if (!finding)
+  if (diagnosis->findings->len == 0)
     return;
+  const Finding *finding = diagnosis_get_finding(diagnosis, 0);
   g_autofree char *headline = diagnosis_dup_headline(diagnosis, finding);
   command_say("Finding  %s %s", headline, finding->remedy);
 }

@@ -64,6 +64,7 @@ static gboolean query_aside(void *device, guint32 name, gsize bytes, void *answe
 static void query_features(Query *query, DeviceInfo *info) {
   const char *extensions = query_text(query, CL_DEVICE_EXTENSIONS);
   info->has_host_only_buffers = strstr(extensions, "cl_nv_create_buffer") != NULL;
+  info->tells_free_memory = strstr(extensions, "cl_amd_device_attribute_query") != NULL;
   if (strstr(extensions, "cl_nv_device_attribute_query")) {
     info->cuda_capability = 10 * query_uint(query, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
     info->cuda_capability += query_uint(query, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
@@ -201,6 +202,15 @@ GArray *devices_list(GError **error) {
               address_space_limit() < G_MAXUINT64 ? "raise 'ulimit -v', which may keep a driver from loading, or "
                                                   : "");
   return NULL;
+}
+
+gboolean device_info_ask_free_memory(const DeviceInfo *info, guint64 *bytes) {
+  /* The answer is in KiB: all that is free, and then the largest block. */
+  size_t answer[2] = {0};
+  if (!info->tells_free_memory || !query_aside(info->id, CL_DEVICE_GLOBAL_FREE_MEMORY_AMD, sizeof answer, answer))
+    return FALSE;
+  *bytes = (guint64)answer[0] * KIB;
+  return TRUE;
 }
 
 const char *device_type_name(DeviceType type) {

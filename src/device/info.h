@@ -30,12 +30,15 @@ typedef struct {
   gboolean rounds_division;        /* can divide and take roots as IEEE 754 says */
   gboolean has_host_only_buffers;  /* cl_nv_create_buffer */
   gboolean has_persistent_memory;  /* AMD's host-visible device memory */
+  gboolean tells_free_memory;      /* cl_amd_device_attribute_query */
   gboolean pinning_charges_device; /* a *_HOST_PTR buffer takes device memory too */
   guint cuda_capability;           /* 90 for sm_90; 0 where PTX does not run */
   DeviceLink link;                 /* only what can be known of an idle card */
 } DeviceInfo;
 
 const char *device_type_name(DeviceType type);
+/* How much of a card no program holds now. Returns FALSE where the driver does not say. */
+gboolean device_info_ask_free_memory(const DeviceInfo *info, guint64 *bytes);
 
 /* An array of DeviceInfo, never empty: with no device that can run Riffle it fails, and says how to get one. */
 GArray *devices_list(GError **error);

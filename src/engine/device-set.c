@@ -1,10 +1,12 @@
 #include "engine/device-set.h"
 
+#include "engine/step-down.h"
 #include "support/error.h"
 
 /* Updates may hold one part in so many of the host's budget, and later of what the placement has left of it. */
 #define UPDATES_SHARE_OF_BUDGET 8
 #define UPDATES_SHARE_OF_REST 4
+#define MAX_REFUSALS 8
 
 static const DeviceInfo *take_turn(const GArray *listed, const DeviceInfo *best, guint turn) {
   g_autoptr(GPtrArray) equals = g_ptr_array_new();
@@ -100,18 +102,52 @@ static gboolean plan_for_updates(PlanRequest *request, const PlaceRequest *place
     request->held_bytes =
         gallery_get_held_bytes(place_request->gallery) + updates_get_held_bytes(place_request->updates);
     Plan plans[MAX_DEVICES];
-    if (plan_device_set(request, place_request->first, devices, count, plans, NULL))
+    if (plan_device_set(request, place_request->first, devices, NULL, count, plans, NULL))
       break;
   }
   return TRUE;
 }
 
+static gboolean make_plans(Attempt *attempt, guint64 first, GError **error) {
+  return plan_device_set(attempt->request, first, attempt->infos, attempt->shortages, attempt->count, attempt->plans,
+                         error);
+}
+
+/* AMD's driver gives slow host memory in place of a refusal, so the first plans stand where no smaller ones exist. */
+static gboolean make_first_plans(Attempt *attempt, guint64 first, GError **error) {
+  if (!make_plans(attempt, first, error))
+    return FALSE;
+  Attempt smaller = *attempt;
+  if (step_down_before_placing(&smaller) && make_plans(&smaller, first, NULL))
+    *attempt = smaller;
+  return TRUE;
+}
+
+/* Where no smaller plan is left, the driver's last refusal is the cause to report. */
+static gboolean place_stepping_down(DeviceSet *device_set, Attempt *attempt, const PlaceRequest *place_request,
+                                    Filling filling, GError **error) {
+  for (guint refusals = 1;; refusals++) {
+    g_autoptr(GError) cause = NULL;
+    if (follow_plans(device_set, attempt->plans, place_request, filling, &cause))
+      return TRUE;
+    device_set_unplace(device_set);
+    gboolean refused = g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY);
+    if (refused && refusals < MAX_REFUSALS && step_down_after_refusal(attempt) &&
+        make_plans(attempt, place_request->first, NULL))
+      continue;
+    PlanRequest last = *attempt->request;
+    last.shortage = attempt->shortages[0];
+    g_autofree char *advice = refused ? plan_dup_refusal_advice(&last) : NULL;
+    if (advice)
+      return fail(error, RIFFLE_ERROR_MEMORY, "%s\n%s", cause->message, advice);
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return FALSE;
+  }
+}
+
 gboolean device_set_place(DeviceSet *device_set, const PlaceRequest *place_request, Filling filling, GError **error) {
   const PlaceOptions *options = place_request->options;
-  const DeviceInfo *devices[MAX_DEVICES] = {NULL};
-  for (guint i = 0; i < device_set->count; i++)
-    devices[i] = device_get_info(device_set->shards[i]->device);
-  PlanRequest request = {.device = devices[0],
+  PlanRequest request = {.device = device_get_info(device_set->shards[0]->device),
                          .shape = gallery_get_shape(place_request->gallery),
                          .records = place_request->records,
                          .machine_bytes = machine_bytes_for(place_request->gallery) / place_request->processes,
@@ -122,29 +158,16 @@ gboolean device_set_place(DeviceSet *device_set, const PlaceRequest *place_reque
                          .buffers = options->buffers,
                          .device_memory = options->device_memory,
                          .host_memory = options->host_memory};
-  if (place_request->updates && !plan_for_updates(&request, place_request, devices, device_set->count, error))
+  Attempt attempt = {.request = &request, .count = device_set->count};
+  for (guint i = 0; i < device_set->count; i++) {
+    attempt.devices[i] = device_set->shards[i]->device;
+    attempt.infos[i] = device_get_info(attempt.devices[i]);
+  }
+  if (place_request->updates && !plan_for_updates(&request, place_request, attempt.infos, attempt.count, error))
     return FALSE;
-  g_autoptr(GError) cause = NULL;
-  do {
-    Plan plans[MAX_DEVICES];
-    device_set_unplace(device_set);
-    /* Where no smaller plan is left, the driver's refusal is the cause to report. */
-    if (!plan_device_set(&request, place_request->first, devices, device_set->count, plans, cause ? NULL : error))
-      break;
-    g_clear_error(&cause);
-    if (follow_plans(device_set, plans, place_request, filling, &cause))
-      return TRUE;
-    request.refusals++;
-  } while (g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY) && plan_can_step_down(&request));
-
   device_set_unplace(device_set);
-  gboolean refused = cause && g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY);
-  g_autofree char *advice = refused ? plan_dup_refusal_advice(&request) : NULL;
-  if (advice)
-    return fail(error, RIFFLE_ERROR_MEMORY, "%s\n%s", cause->message, advice);
-  if (cause)
-    g_propagate_error(error, g_steal_pointer(&cause));
-  return FALSE;
+  return make_first_plans(&attempt, place_request->first, error) &&
+         place_stepping_down(device_set, &attempt, place_request, filling, error);
 }
 
 gboolean device_set_set_readback(DeviceSet *device_set, const ReadbackMode *mode, GError **error) {

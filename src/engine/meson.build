@@ -23,4 +23,5 @@ engine_sources += files(
   'select/ranking.c',
   'select/spill.c',
   'shard.c',
+  'step-down.c',
 )

@@ -1,6 +1,7 @@
 engine_sources += files(
   'blocks.c',
   'feed.c',
+  'free-memory.c',
   'memory.c',
   'mode.c',
   'pages.c',

@@ -160,6 +160,23 @@ static void test_exhaustion(void) {
       "pinned");
 }
 
+static void test_refusal_in_own_run(void) {
+  for (int is_survived = 0; is_survived <= 1; is_survived++) {
+    g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+    Step refused = {ACTIVITY_WRITE, MEMORY_ALLOC_HOST, BYTES, .status = -4, .call = 10};
+    if (is_survived)
+      made_up_call(&made_up, refused);
+    gint64 begin = made_up.now += 10;
+    made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .blocking = TRUE, .run = 9000});
+    if (!is_survived)
+      made_up_call(&made_up, refused);
+    made_up.now += 10;
+    made_up_phase(&made_up, is_survived ? "search" : "unfinished search", begin);
+    g_autoptr(Diagnosis) diagnosis = made_up_diagnose(&made_up, MADE_UP_LINK);
+    assert_findings(diagnosis, is_survived ? "" : "device-memory-exhausted");
+  }
+}
+
 static void test_missing_flush(void) {
   /* w: a write on queue 0; b: a blocking one; k: a kernel on queue 1 that waits for it; f: clFlush of queue 0;
    * 0, 1: clFinish; W, K: clWaitForEvents on the write or the kernel. */
@@ -196,6 +213,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/diagnose/pinning-is-setup", test_pinning_is_setup);
   g_test_add_func("/diagnose/misaligned-buffer", test_misaligned_buffer);
   g_test_add_func("/diagnose/exhaustion", test_exhaustion);
+  g_test_add_func("/diagnose/refusal-in-own-run", test_refusal_in_own_run);
   g_test_add_func("/diagnose/missing-flush", test_missing_flush);
   return harness_run();
 }

@@ -42,6 +42,32 @@ static void test_auto(void) {
   assert_modes(request_for(&processor, 10000000000, 2), "map");
 }
 
+static PlanRequest short_of(guint64 passes, Shortage shortage) {
+  PlanRequest request = request_for(&card, 9000000000 / 32, passes);
+  request.shortage = shortage;
+  return request;
+}
+
+static void test_shortages(void) {
+  const guint64 free_bytes = 3 * GIB;
+  assert_modes(short_of(1, (Shortage){.device_bytes = free_bytes}), "staged");
+  assert_modes(short_of(1, (Shortage){.device_bytes = 16 * MIB}), "staged");
+  assert_modes(short_of(1, (Shortage){.pinned_bytes = 32 * MIB}), "staged");
+  assert_modes(short_of(1, (Shortage){.pins_nothing = TRUE}), "map");
+  assert_modes(short_of(3, (Shortage){.device_bytes = free_bytes}), "resident+staged");
+  assert_modes(short_of(3, (Shortage){.pins_nothing = TRUE}), "resident");
+  assert_modes(short_of(3, (Shortage){.device_bytes = free_bytes, .pins_nothing = TRUE}), "resident+map");
+  assert_modes(short_of(100, (Shortage){.device_bytes = free_bytes}), "resident+pinned");
+  assert_modes(short_of(100, (Shortage){.device_bytes = free_bytes, .pinned_bytes = GIB}), "resident+staged");
+  assert_modes(short_of(100, (Shortage){.device_bytes = free_bytes, .host_refuses_gallery = TRUE}), "resident+staged");
+
+  PlanRequest request = short_of(3, (Shortage){.device_bytes = free_bytes});
+  Plan plan;
+  g_assert_true(plan_make(&request, &plan, NULL));
+  g_assert_cmpuint(plan.arrangement.segments[0].records * 32, >, free_bytes / 10 * 9);
+  g_assert_cmpuint(plan.arrangement.segments[1].chunk_records * 32, ==, 64 * MIB);
+}
+
 static guint64 random_size(GRand *random, int least_power, int most_power) {
   return (guint64)(g_rand_double_range(random, 1, 2) *
                    (double)(1LL << g_rand_int_range(random, least_power, most_power)));
@@ -61,6 +87,12 @@ static void check_plan(const PlanRequest *request, const Plan *plan) {
   g_assert_cmpuint(next, ==, request->records);
   g_assert_cmpuint(total.host, <=, request->host_memory);
   g_assert_cmpuint(total.device, <=, MIN(request->device_memory, request->device->memory_bytes));
+  PlanNeeds needs = plan_get_needs(plan, request->device, request->shape.record_bytes);
+  g_assert_cmpuint(needs.device, ==, total.device);
+  if (request->shortage.device_bytes) {
+    g_assert_cmpuint(needs.device, <=, request->shortage.device_bytes);
+    g_assert_cmpuint(needs.pinned, <=, request->shortage.pins_nothing ? 0 : request->shortage.pinned_bytes);
+  }
   g_assert_true(request->mode == plan->mode || request->mode == transfer_mode_get(TRANSFER_AUTO));
 }
 
@@ -74,7 +106,11 @@ static void test_budgets_hold(void) {
     request.chunk_bytes = i % 2 ? random_size(random, 4, 32) : 0;
     request.device_memory = random_size(random, 12, 36);
     request.host_memory = random_size(random, 12, 38);
-    request.refusals = i % 5 ? 0 : g_rand_int_range(random, 0, MAX_REFUSALS);
+    if (i % 5 == 0)
+      request.shortage = (Shortage){.device_bytes = random_size(random, 12, 36),
+                                    .pinned_bytes = random_size(random, 20, 30),
+                                    .pins_nothing = i % 7 == 0,
+                                    .host_refuses_gallery = i % 4 == 0};
     Plan plan;
     g_autoptr(GError) error = NULL;
     if (plan_make(&request, &plan, &error)) {
@@ -90,6 +126,7 @@ static void test_budgets_hold(void) {
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   g_test_add_func("/planner/auto", test_auto);
+  g_test_add_func("/planner/shortages", test_shortages);
   g_test_add_func("/planner/budgets-hold", test_budgets_hold);
   return harness_run();
 }

@@ -6,8 +6,10 @@
  *   pose=generic     *_HOST_PTR buffers take device memory too (the default)
  *   pose=nvidia      the same, with cl_nv_create_buffer, whose host-only buffers take none. A wait for the map of one
  *                    does not wait for a copy just before it
- *   pose=amd         *_HOST_PTR buffers stay on the host; persistent memory; a refused map is CL_MAP_FAILURE, not -4
+ *   pose=amd         *_HOST_PTR buffers stay on the host; persistent memory; a refused map is CL_MAP_FAILURE, not -4;
+ *                    a query for the free memory
  *   memory=SIZE      each device's memory (1G); a buffer holds at most a quarter, and is charged at first use or map
+ *   taken=SIZE       how much of that another program holds (none)
  *   pinned=SIZE      the most that can be pinned (no limit)
  *   persistent=SIZE  the most persistent memory (64M)
  *   unmap_copy=SIZE  kernels read a *_HOST_PTR buffer in place up to this size. A larger one has a shadow in device

@@ -80,12 +80,19 @@ static gboolean only_tries_sizes(const OperationTable *table) {
   return !refused && !table->facts.signal && table->facts.exit_code == 0;
 }
 
+/* Riffle's engine steps down to what the driver can give, and any advice would only ask for less than that. */
+static gboolean engine_stepped_down(const OperationTable *table, const Operation *refused) {
+  const GArray *searches = table->searches;
+  guint next = spans_find(searches, refused->call_end);
+  return next < searches->len && spans_get(searches, next)->begin >= refused->call_end;
+}
+
 void inquire_exhaustion(RuleContext *context) {
   if (only_tries_sizes(context->table))
     return;
   const Operation *first = NULL;
   FOR_EACH_OPERATION(operation, context->table) {
-    if (!was_refused_memory(operation))
+    if (!was_refused_memory(operation) || engine_stepped_down(context->table, operation))
       continue;
     if (!first)
       first = operation;

@@ -41,8 +41,8 @@ static void relocate(Plan *plans, guint count, guint64 first, guint64 records, g
   }
 }
 
-gboolean plan_device_set(const PlanRequest *request, guint64 first, const DeviceInfo *const *devices, guint count,
-                         Plan *plans, GError **error) {
+gboolean plan_device_set(const PlanRequest *request, guint64 first, const DeviceInfo *const *devices,
+                         const Shortage *shortages, guint count, Plan *plans, GError **error) {
   g_return_val_if_fail(count > 0, FALSE);
   guint keepers = 0;
   for (guint i = 0; i < count; i++)
@@ -52,6 +52,7 @@ gboolean plan_device_set(const PlanRequest *request, guint64 first, const Device
   for (guint i = 0; i < count; i++) {
     PlanRequest own = *request;
     own.device = devices[i];
+    own.shortage = shortages ? shortages[i] : (Shortage){0};
     own.host_memory = i > 0 ? follower_bytes : MAX(host_bytes - MIN(host_bytes, (count - 1) * follower_bytes), 1);
     own.held_bytes = i > 0 ? 0 : request->held_bytes;
     own.lender = i > 0 ? &plans[0] : NULL;

@@ -11,13 +11,8 @@
 #define SHARED_CHUNK_BYTES (16 * MIB)
 #define RESIDENT_CHUNK_BYTES GIB
 #define DEFAULT_BUFFERS 2
-
-/* What each refusal gives up. */
-enum {
-  REFUSALS_TO_STAGE_REST = 1,
-  REFUSALS_TO_SHRINK = 2,
-  REFUSALS_TO_UNPIN = 4
-};
+/* The workspace takes at most one part in so many of each kind of memory. */
+#define WORKSPACE_SHARE 4
 
 gboolean plan_request_is_auto(const PlanRequest *request) {
   return !request->mode || request->mode == transfer_mode_get(TRANSFER_AUTO);
@@ -31,13 +26,29 @@ guint64 plan_host_limit(const PlanRequest *request) {
   return request->host_memory ? request->host_memory : request->machine_bytes / 8 * 7;
 }
 
+guint64 plan_share_of_card(guint64 bytes) {
+  return bytes / 10 * 9;
+}
+
 static Charge limit_of(const PlanRequest *request) {
   const DeviceInfo *device = request->device;
   Charge limit = {plan_host_limit(request), MIN(request->device_memory, device->memory_bytes)};
-  /* A card's driver needs some of it for itself. */
   if (!limit.device)
-    limit.device = device->shares_host_memory ? MIN(device->memory_bytes, limit.host) : device->memory_bytes / 10 * 9;
+    limit.device =
+        device->shares_host_memory ? MIN(device->memory_bytes, limit.host) : plan_share_of_card(device->memory_bytes);
+  if (request->shortage.device_bytes)
+    limit.device = MIN(limit.device, request->shortage.device_bytes);
   return limit;
+}
+
+static guint64 pinned_limit(const PlanRequest *request) {
+  if (request->shortage.pins_nothing)
+    return 0;
+  return request->shortage.pinned_bytes ? request->shortage.pinned_bytes : G_MAXUINT64;
+}
+
+static gboolean pins_memory(const Segment *segment, const DeviceInfo *device) {
+  return memory_is_pinned(memory_for(segment->mode->role, device));
 }
 
 static guint64 least_unit(const PlanRequest *request) {
@@ -63,6 +74,8 @@ static Charge charge_of(const PlanRequest *request, const Segment *segment) {
 
 /* Shrinks the chunk, unless it was asked for. */
 static gboolean fit_segment(const PlanRequest *request, Segment *segment, Charge room) {
+  if (pins_memory(segment, request->device))
+    room.host = MIN(room.host, pinned_limit(request) - pinned_limit(request) / WORKSPACE_SHARE);
   while (!fits(charge_of(request, segment), room) && !request->chunk_bytes && segment->chunk_records > 1)
     segment->chunk_records /= 2;
   return fits(charge_of(request, segment), room);
@@ -100,7 +113,7 @@ static gboolean may_pin_rest(const PlanRequest *request, Charge room) {
   }
   gboolean pays = !plan_request_is_auto(request) || (request->passes >= PASSES_WORTH_PINNING &&
                                                      request->records * request->shape.record_bytes < room.host / 2);
-  return pays && request->refusals < REFUSALS_TO_STAGE_REST &&
+  return pays && !request->shortage.host_refuses_gallery &&
          !memory_charge(memory_for(ROLE_PINNED, request->device), request->device, 1).device;
 }
 
@@ -110,7 +123,7 @@ static gboolean fit_mode(const PlanRequest *request, const TransferMode *mode, C
   if (mode == transfer_mode_get(TRANSFER_RESIDENT) &&
       (request->left_to_others || !fits(charge_of(request, &whole), room)))
     return (may_pin_rest(request, room) && fit_split(request, TRANSFER_PINNED, room, arrangement)) ||
-           fit_split(request, TRANSFER_STAGED, room, arrangement);
+           fit_split(request, request->shortage.pins_nothing ? TRANSFER_MAP : TRANSFER_STAGED, room, arrangement);
   if (!fit_segment(request, &whole, room))
     return FALSE;
   add_segment(arrangement, whole);
@@ -121,12 +134,10 @@ static gboolean fit_mode(const PlanRequest *request, const TransferMode *mode, C
 static gboolean try_mode(const PlanRequest *request, const TransferMode *mode, Plan *plan) {
   Charge room = plan->limit;
   room.host -= MIN(room.host, request->held_bytes);
-  if (request->refusals >= REFUSALS_TO_SHRINK) {
-    guint64 wanted = 2 * (request->records * request->shape.record_bytes + WORKSPACE_UNITS * MAX_UNIT);
-    room.device = MIN(room.device, wanted) >> (request->refusals - REFUSALS_TO_SHRINK + 1);
-  }
-  guint64 least = least_unit(request);
-  guint64 unit = MIN(MIN(room.host, room.device) / 4 / WORKSPACE_UNITS, MAX_UNIT);
+  guint64 least = least_unit(request), scarcest = MIN(room.host, room.device);
+  if (plan->may_pin)
+    scarcest = MIN(scarcest, pinned_limit(request));
+  guint64 unit = MIN(scarcest / WORKSPACE_SHARE / WORKSPACE_UNITS, MAX_UNIT);
   for (plan->unit = MAX(unit / 64 * 64, least);; plan->unit = MAX(plan->unit / 128 * 64, least)) {
     Charge work = {WORKSPACE_UNITS * plan->unit, WORKSPACE_UNITS * plan->unit};
     plan->mode = mode;
@@ -141,21 +152,22 @@ static gboolean try_mode(const PlanRequest *request, const TransferMode *mode, P
 
 static gboolean try_auto(const PlanRequest *request, Plan *plan) {
   gboolean shared = request->device->shares_host_memory, repeats = request->passes > 1;
-  gboolean refused = request->refusals > 0;
+  const Shortage *shortage = &request->shortage;
   const struct {
     gboolean suits;
     TransferId mode;
     const char *reason;
   } ladder[] = {
-      {shared && repeats && !refused && request->records * request->shape.record_bytes < plan->limit.host / 4 * 3,
+      {shared && repeats && !shortage->host_refuses_gallery &&
+           request->records * request->shape.record_bytes < plan->limit.host / 4 * 3,
        TRANSFER_ZERO_COPY, "the device shares the host's memory, and the gallery is searched more than once"},
       {shared, TRANSFER_MAP, "the device shares the host's memory, so chunks are read straight into its buffers"},
-      {repeats && plan->may_pin, TRANSFER_RESIDENT, "the gallery is searched more than once"},
+      {repeats, TRANSFER_RESIDENT, "the gallery is searched more than once"},
       {plan->may_pin, TRANSFER_STAGED, "one pass cannot repay pinning or placing the gallery"},
       {TRUE, TRANSFER_MAP, "it needs no pinned memory"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(ladder); i++) {
-    plan->reason = refused ? "the driver refused the memory for a faster plan" : ladder[i].reason;
+    plan->reason = shortage->reason ? shortage->reason : ladder[i].reason;
     if (ladder[i].suits && try_mode(request, transfer_mode_get(ladder[i].mode), plan))
       return TRUE;
   }
@@ -220,20 +232,38 @@ static gboolean check_request(const PlanRequest *request, GError **error) {
 gboolean plan_make(const PlanRequest *request, Plan *plan, GError **error) {
   if (!check_request(request, error))
     return FALSE;
-  *plan = (Plan){.limit = limit_of(request), .may_pin = request->refusals < REFUSALS_TO_UNPIN};
+  *plan = (Plan){.limit = limit_of(request), .may_pin = !request->shortage.pins_nothing};
   return (plan_request_is_auto(request) ? try_auto(request, plan) : try_mode(request, request->mode, plan)) ||
          explain_misfit(request, plan->limit, error);
 }
 
-gboolean plan_can_step_down(const PlanRequest *request) {
-  return request->refusals < MAX_REFUSALS &&
-         (plan_request_is_auto(request) || request->mode == transfer_mode_get(TRANSFER_RESIDENT));
+PlanNeeds plan_get_needs(const Plan *plan, const DeviceInfo *device, gsize record_bytes) {
+  guint64 workspace = WORKSPACE_UNITS * plan->unit;
+  PlanNeeds needs = {.device = workspace, .pinned = plan->may_pin ? workspace : 0};
+  for (guint i = 0; i < plan->arrangement.segment_count; i++) {
+    const Segment *segment = &plan->arrangement.segments[i];
+    Charge charge = segment_charge(segment, device, record_bytes);
+    needs.device += charge.device;
+    if (segment->mode->keeps)
+      needs.host_keeps_gallery |= charge.host > 0;
+    else if (pins_memory(segment, device))
+      needs.pinned += charge.host;
+  }
+  return needs;
 }
 
 char *plan_dup_refusal_advice(const PlanRequest *request) {
   const TransferMode *mode = request->mode;
-  if (plan_request_is_auto(request) || mode == transfer_mode_get(TRANSFER_MAP))
+  if (plan_request_is_auto(request))
     return NULL;
-  return g_strdup_printf("--transfer %s was refused its memory%s; --transfer %s needs less, and would work",
-                         mode->choice.name, charge_note(request, mode), mode->keeps ? "staged" : "map");
+  static const TransferId candidates[] = {TRANSFER_STAGED, TRANSFER_MAP};
+  for (gsize i = 0; i < G_N_ELEMENTS(candidates); i++) {
+    const TransferMode *other = transfer_mode_get(candidates[i]);
+    Plan plan = {.limit = limit_of(request), .may_pin = !request->shortage.pins_nothing};
+    gboolean needs_less = mode->keeps || (candidates[i] == TRANSFER_MAP && other != mode);
+    if (needs_less && try_mode(request, other, &plan))
+      return g_strdup_printf("--transfer %s was refused its memory%s; --transfer %s needs less, and would work",
+                             mode->choice.name, charge_note(request, mode), other->choice.name);
+  }
+  return request->chunk_bytes ? g_strdup("without --chunk, Riffle fits the chunks to the memory that is free") : NULL;
 }

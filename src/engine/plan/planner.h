@@ -6,9 +6,16 @@
 
 /* From so many passes on, pinning a gallery (2 GB/s) costs less than staging it for each (27 GB/s against 55). */
 #define PASSES_WORTH_PINNING 24
-#define MAX_REFUSALS 8
 
 typedef struct Plan Plan;
+
+/* What a driver has been found unable to give. Zero means that nothing is known to be short. */
+typedef struct {
+  guint64 device_bytes, pinned_bytes; /* the most to ask for */
+  gboolean pins_nothing;
+  gboolean host_refuses_gallery; /* what the device does not keep must be read for each pass */
+  const char *reason;            /* static: what to tell a user whose plan `auto` has picked */
+} Shortage;
 
 /* Zero or NULL leaves the choice to the planner. */
 typedef struct {
@@ -18,7 +25,7 @@ typedef struct {
   guint64 machine_bytes; /* the host's memory */
   guint64 held_bytes;    /* of it, by a decoded gallery */
   guint64 passes;
-  guint refusals; /* how many earlier plans the driver has refused */
+  Shortage shortage;
   const TransferMode *mode;
   guint64 chunk_bytes, buffers, device_memory, host_memory;
   guint64 left_to_others; /* records that this device is not to keep */
@@ -34,14 +41,23 @@ struct Plan {
   gboolean may_pin;
 };
 
+/* What a plan will ask of the driver, with its workspace. */
+typedef struct {
+  guint64 device;
+  guint64 pinned; /* apart from a gallery that the host keeps */
+  gboolean host_keeps_gallery;
+} PlanNeeds;
+
 /* A failure names the cause, and a mode that would work if there is one. */
 gboolean plan_make(const PlanRequest *request, Plan *plan, GError **error);
-/* A plan for each device, for the request's records from `first` on. The first device is the others' lender. */
-gboolean plan_device_set(const PlanRequest *request, guint64 first, const DeviceInfo *const *devices, guint count,
-                         Plan *plans, GError **error);
+/* A plan for each device, for the request's records from `first` on. The first device is the others' lender.
+ * `shortages` is NULL, or has one for each device. */
+gboolean plan_device_set(const PlanRequest *request, guint64 first, const DeviceInfo *const *devices,
+                         const Shortage *shortages, guint count, Plan *plans, GError **error);
+PlanNeeds plan_get_needs(const Plan *plan, const DeviceInfo *device, gsize record_bytes);
 gboolean plan_request_is_auto(const PlanRequest *request);
 guint64 plan_host_limit(const PlanRequest *request);
-/* Whether a plan with one more refusal could differ. */
-gboolean plan_can_step_down(const PlanRequest *request);
+/* How much a plan may take of a card with `bytes` free. The driver needs the rest for itself. */
+guint64 plan_share_of_card(guint64 bytes);
 /* What to tell a user whose named mode the driver refused. */
 char *plan_dup_refusal_advice(const PlanRequest *request);

@@ -61,8 +61,12 @@ static void account(const SimBuffer *buffer, gint64 bytes) {
     persistent_bytes += bytes;
 }
 
+guint64 device_free_bytes(guint device) {
+  return card.settings.memory - MIN(card.settings.memory, card.settings.taken + device_bytes[device]);
+}
+
 static const char *find_shortage(const SimBuffer *buffer, guint device) {
-  if (buffer->takes_device_memory && device_bytes[device] + buffer->size > card.settings.memory)
+  if (buffer->takes_device_memory && buffer->size > device_free_bytes(device))
     return "device";
   if (buffer->pinned && card.state.pinned_bytes + buffer->size > card.settings.pinned)
     return "pinned";

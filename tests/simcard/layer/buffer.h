@@ -45,3 +45,6 @@ gboolean buffers_overlap(const SimBuffer *one, const SimBuffer *other);
 cl_int buffer_charge(SimBuffer *buffer, guint device, gboolean for_map);
 /* Gives `device` its first contents, and returns the bytes that crossed the link for that. */
 gsize buffer_fill(SimBuffer *buffer);
+
+/* What neither this program nor another holds of the device. */
+guint64 device_free_bytes(guint device);

@@ -82,6 +82,12 @@ static cl_int reply_bus(Reply reply, cl_device_id device) {
   return card.settings.bus ? reply_bytes(reply, &address, sizeof address) : CL_INVALID_VALUE;
 }
 
+static cl_int reply_free_memory(Reply reply, cl_device_id device) {
+  size_t kibibytes = device_free_bytes(device_index(device)) / KIB, total_and_largest[] = {kibibytes, kibibytes};
+  return card.settings.pose == POSE_AMD ? reply_bytes(reply, total_and_largest, sizeof total_and_largest)
+                                        : CL_INVALID_VALUE;
+}
+
 static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, void *value, size_t *size) {
   CALL("clGetDeviceInfo");
   TRY(fault);
@@ -113,6 +119,8 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t r
     return REPLY(reply, cl_bool, CL_FALSE);
   case CL_DEVICE_GLOBAL_MEM_SIZE:
     return REPLY(reply, cl_ulong, card.settings.memory);
+  case CL_DEVICE_GLOBAL_FREE_MEMORY_AMD:
+    return reply_free_memory(reply, device);
   case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
     return REPLY(reply, cl_ulong, largest_buffer());
   case CL_DEVICE_MEM_BASE_ADDR_ALIGN:

@@ -12,7 +12,7 @@
 const Pose poses[] = {
     [POSE_GENERIC] = {"generic", "Riffle", 0x51ca, ""},
     [POSE_NVIDIA] = {"nvidia", "NVIDIA Corporation", 0x10de, " cl_nv_create_buffer"},
-    [POSE_AMD] = {"amd", "Advanced Micro Devices, Inc.", 0x1002, " cl_amd_media_ops"},
+    [POSE_AMD] = {"amd", "Advanced Micro Devices, Inc.", 0x1002, " cl_amd_device_attribute_query"},
 };
 
 #define AMOUNT(key)                                                                                                    \
@@ -22,10 +22,10 @@ static const struct {
   const char *key;
   gsize offset;
 } amounts[] = {
-    AMOUNT(memory),        AMOUNT(pinned),       AMOUNT(persistent),    AMOUNT(unmap_copy),
-    AMOUNT(hide_copy),     AMOUNT(pageable),     AMOUNT(hold),          AMOUNT(fail),
-    AMOUNT(fail_for_good), AMOUNT(kernel_group), AMOUNT(zero_query),    AMOUNT(refused_query),
-    AMOUNT(bus),           AMOUNT(bad_calls),    AMOUNT(reuse_handles), AMOUNT(read_only),
+    AMOUNT(memory),     AMOUNT(pinned),        AMOUNT(persistent), AMOUNT(unmap_copy),    AMOUNT(hide_copy),
+    AMOUNT(pageable),   AMOUNT(hold),          AMOUNT(fail),       AMOUNT(fail_for_good), AMOUNT(kernel_group),
+    AMOUNT(zero_query), AMOUNT(refused_query), AMOUNT(bus),        AMOUNT(bad_calls),     AMOUNT(reuse_handles),
+    AMOUNT(read_only),  AMOUNT(taken),
 };
 
 static gboolean parse_amount(const char *text, guint64 *amount) {

@@ -21,7 +21,7 @@ extern const Pose poses[];
 /* simcard.h explains each. */
 typedef struct {
   PoseId pose;
-  guint64 memory, pinned, persistent, unmap_copy, hide_copy;
+  guint64 memory, taken, pinned, persistent, unmap_copy, hide_copy;
   guint64 link[MAX_DEVICES], pageable, hold;
   guint64 kernel_group, zero_query, refused_query, bus;
   guint64 bad_calls, reuse_handles, read_only;
