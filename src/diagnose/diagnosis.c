@@ -62,6 +62,7 @@ static void apply_rule(const Rule *rule, const Ledger *ledger, Diagnosis *diagno
     return;
   }
   RuleContext context = {.ledger = ledger,
+                         .diagnosis = diagnosis,
                          .table = ledger->table,
                          .cure = rule->cure,
                          .finding = {.rule = rule->choice.name,
@@ -88,6 +89,9 @@ static int compare_findings(gconstpointer first, gconstpointer second) {
   const Finding *a = first, *b = second;
   if (a->is_incorrect != b->is_incorrect)
     return a->is_incorrect ? -1 : 1;
+  /* No remedy saves the whole of a stage's time, so the faults that one cures come before it. */
+  if (!a->work != !b->work)
+    return a->work ? 1 : -1;
   return (a->seconds_lost < b->seconds_lost) - (a->seconds_lost > b->seconds_lost);
 }
 

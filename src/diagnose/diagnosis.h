@@ -3,6 +3,7 @@
 
 #include "diagnose/figures.h"
 #include "diagnose/finding.h"
+#include "diagnose/host-stage.h"
 #include "diagnose/profile.h"
 
 #include <math.h>
@@ -92,13 +93,14 @@ typedef struct {
   gboolean is_timed;
   gboolean losses_are_least; /* several devices worked at once, so a fault may cost more than its finding says */
   Verdict verdict;
-  double busy_seconds[VERDICT_COUNT]; /* these may overlap; the longest gives the verdict */
-  Figures figures;                    /* of the run */
-  Profile profile;                    /* of the whole trace, or of the range where one is given */
+  double busy_seconds[VERDICT_COUNT];     /* these may overlap; the longest gives the verdict */
+  double stage_seconds[HOST_STAGE_COUNT]; /* parts of the host's time, in Riffle's own runs */
+  Figures figures;                        /* of the run */
+  Profile profile;                        /* of the whole trace, or of the range where one is given */
   TransferTotal transfers[TRAFFIC_COUNT][MEMORY_COUNT];
   /* Of TimedCommand, by start: what every map, unmap and allocation that uploads was found to move, and when. */
   GArray *maps;
-  GArray *findings;  /* of Finding: faults of correctness, then the costliest */
+  GArray *findings;  /* of Finding: faults of correctness, then the costliest, then any stage of the host */
   GArray *unchecked; /* of Unchecked */
 } Diagnosis;
 

@@ -28,7 +28,8 @@ typedef struct {
   char *evidence, *remedy;
   GArray *sites;                 /* of FindingSite, the costliest first */
   GArray *events;                /* the guint64 ids of the calls that show it */
-  gint64 begin, end;             /* of all those calls and their commands */
+  const char *work;              /* static: the name of the host's work that shows it, or NULL */
+  gint64 begin, end;             /* of that work, or else of all those calls and their commands */
   gint64 worst_begin, worst_end; /* of the costliest */
   guint option_count;            /* above 0 where options cure a run of Riffle's own */
   FindingOption options[FINDING_MAX_OPTIONS];

@@ -28,18 +28,21 @@ static Intake intake_start(SideTables *side_tables) {
                             .core_waits = g_array_new(FALSE, FALSE, sizeof(CoreWaitSample)),
                             .searches = spans_new(),
                             .work = spans_new(),
-                            .hashing = spans_new(),
-                            .staging = spans_new()};
+                            .hashing = spans_new()};
+  for (HostStageId stage = 0; stage < HOST_STAGE_COUNT; stage++)
+    table->stages[stage] = spans_new();
   return (Intake){.table = table,
                   .operations_before = g_array_new(FALSE, FALSE, sizeof(guint)),
                   .kernels = g_hash_table_new(g_str_hash, g_str_equal)};
 }
 
 void operation_table_free(OperationTable *table) {
-  GArray *arrays[] = {table->operations, table->dependencies, table->devices,    table->searches,
-                      table->work,       table->staging,      table->core_waits, table->hashing};
+  GArray *arrays[] = {table->operations, table->dependencies, table->devices, table->searches,
+                      table->work,       table->core_waits,   table->hashing};
   for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
     g_array_unref(arrays[i]);
+  for (HostStageId stage = 0; stage < HOST_STAGE_COUNT; stage++)
+    g_array_unref(table->stages[stage]);
   g_hash_table_unref(table->host_addressable);
   g_ptr_array_unref(table->operand_blocks);
   g_hash_table_unref(table->unordered_queues);
@@ -191,8 +194,9 @@ static void take_record(const TraceRecord *record, gpointer data) {
     spans_add(table->hashing, record->begin, record->end);
   } else if (record->kind == RECORD_WORK) {
     spans_add(table->work, record->begin, record->end);
-    if (record->activity == ACTIVITY_STAGE)
-      spans_add(table->staging, record->begin, record->end);
+    HostStageId stage = host_stage_find(record->name);
+    if (stage < HOST_STAGE_COUNT)
+      spans_add(table->stages[stage], record->begin, record->end);
   } else if (record->kind == RECORD_PHASE) {
     table->is_own = TRUE;
     table->has_unfinished_search |= g_str_equal(record->name, "unfinished search");
@@ -246,7 +250,8 @@ static OperationTable *intake_finish(Intake *intake) {
     g_array_remove_index(table->searches, 0);
   spans_settle(table->work);
   spans_settle(table->hashing);
-  spans_settle(table->staging);
+  for (HostStageId stage = 0; stage < HOST_STAGE_COUNT; stage++)
+    spans_settle(table->stages[stage]);
   return table;
 }
 

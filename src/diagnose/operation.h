@@ -1,6 +1,7 @@
 /* The inside of an operation table. Times are nanoseconds from the trace's origin. */
 #pragma once
 
+#include "diagnose/host-stage.h"
 #include "diagnose/operation-table.h"
 #include "diagnose/spans.h"
 #include "support/units.h"
@@ -82,19 +83,20 @@ typedef struct {
 struct OperationTable {
   TraceFacts facts;
   SideTables *side_tables;
-  gboolean is_own;                   /* a run of Riffle's engine */
-  gboolean has_unfinished_search;    /* of its own */
-  GArray *operations;                /* in the order of their calls */
-  GArray *dependencies;              /* in the order of their waiters' ids */
-  GArray *devices;                   /* of TracedDevice */
-  GArray *core_waits;                /* of CoreWaitSample, by process and then time */
-  GArray *searches, *work, *staging; /* spans; staging is part of the work */
-  GArray *hashing;                   /* spans in which the recorder hashed contents, which are no part of the work */
-  GPtrArray *operand_blocks;         /* arrays of Operands, which never move */
-  GHashTable *host_addressable;      /* the ids of SVM and of USE_HOST_PTR buffers */
-  guint8 *wastes;                    /* once `table_get_wastes` has worked them out */
-  GHashTable *unordered_queues;      /* the numbers of those that are out of order */
-  guint8 *cures;                     /* a bit for each that acts on an operation, once `cure_acts_on` has been asked */
+  gboolean is_own;                  /* a run of Riffle's engine */
+  gboolean has_unfinished_search;   /* of its own */
+  GArray *operations;               /* in the order of their calls */
+  GArray *dependencies;             /* in the order of their waiters' ids */
+  GArray *devices;                  /* of TracedDevice */
+  GArray *core_waits;               /* of CoreWaitSample, by process and then time */
+  GArray *searches, *work;          /* spans */
+  GArray *stages[HOST_STAGE_COUNT]; /* spans, which are parts of the work */
+  GArray *hashing;                  /* spans in which the recorder hashed contents, which are no part of the work */
+  GPtrArray *operand_blocks;        /* arrays of Operands, which never move */
+  GHashTable *host_addressable;     /* the ids of SVM and of USE_HOST_PTR buffers */
+  guint8 *wastes;                   /* once `table_get_wastes` has worked them out */
+  GHashTable *unordered_queues;     /* the numbers of those that are out of order */
+  guint8 *cures;                    /* a bit for each that acts on an operation, once `cure_acts_on` has been asked */
 };
 
 /* What a call waited for, as far as the trace lists it. */
@@ -138,6 +140,11 @@ static inline gboolean is_filling_allocation(const Operation *operation) {
 
 static inline gboolean is_bulk_transfer(const Operation *operation) {
   return operation->in_run && crosses_link(operation) && operation->bytes >= BULK_BYTES;
+}
+
+/* Riffle's probes and limits, which go up in the same way whatever its options. */
+static inline gboolean is_own_input(const OperationTable *table, const Operation *operation) {
+  return table->is_own && g_strcmp0(operation->label, "bounds") == 0;
 }
 
 /* A blocking map in cliloader's traces is a command of which only the call is seen. */

@@ -174,6 +174,9 @@ void totals_measure(const Ledger *ledger, Diagnosis *diagnosis) {
   measure_figures(ledger, diagnosis);
   diagnosis->seconds = diagnosis->figures.of[FIGURE_TIME];
   measure_busy_times(ledger, diagnosis);
+  for (HostStageId stage = 0; stage < HOST_STAGE_COUNT; stage++)
+    diagnosis->stage_seconds[stage] =
+        to_seconds((double)spans_common_length(ledger->run, ledger->table->stages[stage]));
   diagnosis->verdict = find_longest(diagnosis->busy_seconds);
   if (diagnosis->is_timed)
     return;

@@ -112,9 +112,13 @@ void made_up_pause(MadeUpRun *made_up, gint64 time, gint64 on_core) {
   made_up->pause_on_core = MAX(on_core, 1);
 }
 
-void made_up_stage(MadeUpRun *made_up, gint64 time) {
+void made_up_work(MadeUpRun *made_up, Activity activity, const char *name, gint64 time) {
   made_up->now += time;
-  add_span(made_up, RECORD_WORK, ACTIVITY_STAGE, "stage", made_up->now - time);
+  add_span(made_up, RECORD_WORK, activity, name, made_up->now - time);
+}
+
+void made_up_stage(MadeUpRun *made_up, gint64 time) {
+  made_up_work(made_up, ACTIVITY_STAGE, "stage", time);
 }
 
 void made_up_sample_core_wait(MadeUpRun *made_up, gint64 more) {

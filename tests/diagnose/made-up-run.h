@@ -63,6 +63,8 @@ guint64 made_up_call(MadeUpRun *made_up, Step step);
 void made_up_finish(MadeUpRun *made_up, guint32 queue, gint64 wake);
 /* The host stays outside OpenCL for `time`, and is on a core for `on_core` of it. */
 void made_up_pause(MadeUpRun *made_up, gint64 time, gint64 on_core);
+/* Work of Riffle's engine on the host, which starts now. */
+void made_up_work(MadeUpRun *made_up, Activity activity, const char *name, gint64 time);
 void made_up_stage(MadeUpRun *made_up, gint64 time);
 /* Adds to the time that threads have waited for a core, and records the total now. */
 void made_up_sample_core_wait(MadeUpRun *made_up, gint64 more);

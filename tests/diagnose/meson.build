@@ -10,6 +10,6 @@ endforeach
 foreach name : ['sites', 'profile', 'report', 'cures']
   tests += {'name': 'diagnose-' + name, 'sources': files(name + '.c', 'made-up-run.c')}
 endforeach
-foreach name : ['dataflow', 'needless', 'health']
+foreach name : ['dataflow', 'needless', 'health', 'stages']
   tests += {'name': 'diagnose-' + name, 'sources': files(name + '.c', 'made-up-run.c')}
 endforeach

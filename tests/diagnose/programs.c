@@ -87,8 +87,8 @@ static void test_fault_and_twin(gconstpointer data) {
 }
 
 static void test_every_rule_has_a_program(void) {
-  /* No program causes or cures narrow-link. */
-  g_assert_cmpuint(G_N_ELEMENTS(cases) + 1, ==, rule_choices.count);
+  /* No program causes or cures narrow-link, and only Riffle itself has a host-stage. */
+  g_assert_cmpuint(G_N_ELEMENTS(cases) + 2, ==, rule_choices.count);
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
     g_assert_nonnull(choices_find(&rule_choices, cases[i].rule, NULL));
 }
@@ -96,6 +96,18 @@ static void test_every_rule_has_a_program(void) {
 static void test_healthy_program(void) {
   g_autoptr(Diagnosis) diagnosis = diagnose_case(&(Case){"no-overlap", "link=10M", "1M 8 1e6"}, "cured");
   assert_top(diagnosis, "nothing");
+}
+
+/* The reader of the results holds Riffle up for far longer than the search takes. */
+static void test_search_that_waits_to_write(void) {
+  g_autoptr(Outcome) outcome =
+      harness_shell("riffle generate rows.npy --records 400 --type uint8 --dim 32 && "
+                    "riffle match rows.npy --self --metric hamming --threshold 256 --trace trace.json | "
+                    "{ head -c 4096 && sleep 2 && cat; } >/dev/null");
+  assert_outcome(outcome, 0, "Finding  host-stage: ");
+  g_autoptr(Diagnosis) diagnosis = diagnose_file("trace.json");
+  assert_top(diagnosis, "host-stage");
+  assert_contains(diagnosis_get_finding(diagnosis, 0)->evidence, "sorting and writing results, and the device");
 }
 
 /* The card holds four unmaps for a quarter of a second each, and their events report 2 ns. */
@@ -186,6 +198,7 @@ int main(int argc, char **argv) {
   }
   g_test_add_func("/diagnose/programs/every-rule", test_every_rule_has_a_program);
   g_test_add_func("/diagnose/programs/healthy", test_healthy_program);
+  g_test_add_func("/diagnose/programs/search-that-waits-to-write", test_search_that_waits_to_write);
   g_test_add_func("/diagnose/programs/hidden-second", test_hidden_second);
   g_test_add_func("/diagnose/programs/maps-on-a-busy-host", test_maps_on_a_busy_host);
   g_test_add_func("/diagnose/programs/hidden-copy-in-a-match", test_hidden_copy_in_a_match);

@@ -168,7 +168,8 @@ static void test_own_short_scans(void) {
   for (guint64 growth = 0; growth <= 1; growth++) {
     g_auto(MadeUpRun) made_up = made_up_start(FALSE);
     for (guint64 i = 0; i < 100; i++) {
-      made_up_enqueue(&made_up, (Step){ACTIVITY_KERNEL, .bytes = 4096 + growth * i, .delay = 6, .run = 2});
+      made_up_enqueue(&made_up,
+                      (Step){ACTIVITY_KERNEL, .bytes = 4096 + growth * i, .label = "scan", .delay = 6, .run = 2});
       made_up_finish(&made_up, 0, 7);
     }
     made_up_phase(&made_up, "search", 0);

@@ -152,6 +152,18 @@ static void test_readback_and_updates_keep_their_colour_in_every_mode(void) {
   }
 }
 
+static void test_a_search_has_the_colours_of_its_stages(void) {
+  static const char *const kernels[] = {"sample", "centre", "narrow", "pack", "scan", "score", "select"};
+  for (gsize i = 0; i < G_N_ELEMENTS(kernels); i++) {
+    Event event = {.kind = EVENT_COMMAND, .activity = ACTIVITY_KERNEL, .label = kernels[i]};
+    g_assert_cmpstr(palette_get_event(&event)->name, ==, "Kernel");
+  }
+  Event work = {.kind = EVENT_WORK, .activity = ACTIVITY_STAGE, .name = "probes"};
+  g_assert_true(palette_get_event(&work) == palette_get(ACTIVITY_STAGE));
+  work.name = "pack";
+  g_assert_cmpstr(palette_get_event(&work)->name, ==, "Update");
+}
+
 static void test_an_unmap_too_brief_for_its_bytes_has_no_rate(void) {
   Event unmap = {
       .end = MS, .bytes = 8000000, .kind = EVENT_COMMAND, .activity = ACTIVITY_UNMAP, .traffic = TRAFFIC_UPLOAD};
@@ -185,6 +197,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/chart/readback-and-updates-keep-their-colour-in-every-mode",
                   test_readback_and_updates_keep_their_colour_in_every_mode);
   g_test_add_func("/chart/the-ceiling-scales-the-plot", test_the_ceiling_scales_the_plot);
+  g_test_add_func("/chart/a-search-has-the-colours-of-its-stages", test_a_search_has_the_colours_of_its_stages);
   g_test_add_func("/chart/a-brief-unmap-has-no-rate", test_an_unmap_too_brief_for_its_bytes_has_no_rate);
   return g_test_run();
 }

@@ -19,6 +19,8 @@
 
 static gboolean is_faded(const Chart *chart, const Event *event) {
   const GArray *ids = chart->selection.evidence;
+  if (event->kind == EVENT_WORK && g_strcmp0(event->name, chart->selection.evident_work) == 0)
+    return FALSE;
   return ids && ids->len > 0 && !bsearch(&event->id, ids->data, ids->len, sizeof(guint64), compare_numbers);
 }
 

@@ -14,7 +14,8 @@ typedef struct {
   EventNumber event;
   EventNumber awaited[TRACE_MAX_WAITS]; /* by the event, with zeros among them */
   Span range;
-  GArray *evidence; /* sorted ids of calls; other events fade */
+  GArray *evidence;         /* sorted ids of calls; other events fade */
+  const char *evident_work; /* static: the name of the host's work that does not fade either, or NULL */
 } Selection;
 
 /* A fold, placed. */

@@ -70,7 +70,8 @@ const Swatch *palette_get_event(const Event *event) {
     return &failure;
   if (plain == &swatches[WAIT] || plain == &swatches[MERGE] || plain == &swatches[SET_UP])
     return plain;
-  if (is_for(event, "update") || is_for(event, "scatter") || is_for(event, "pack"))
+  /* The host packs updates, whereas the kernel of that name packs probes. */
+  if (is_for(event, "update") || is_for(event, "scatter") || (event->kind == EVENT_WORK && is_for(event, "pack")))
     return &swatches[UPDATE];
   if (is_for(event, "results") || (event->activity == ACTIVITY_COPY && event->traffic == TRAFFIC_DOWNLOAD))
     return &swatches[READ];

@@ -146,9 +146,10 @@ void trace_model_select(TraceModel *self, EventNumber event, Span range) {
   g_signal_emit_by_name(self, "selected");
 }
 
-void trace_model_show_evidence(TraceModel *self, GArray *ids) {
+void trace_model_show_evidence(TraceModel *self, GArray *ids, const char *work) {
   clear_selection(self);
   self->selection.evidence = g_array_ref(ids);
+  self->selection.evident_work = work;
   g_signal_emit_by_name(self, "selected");
 }
 

@@ -28,8 +28,8 @@ EventNumber trace_model_find_event(TraceModel *self, EventKind kind, Span span);
 
 /* Either may be 0 or empty. Ends the showing of evidence. */
 void trace_model_select(TraceModel *self, EventNumber event, Span range);
-/* Keeps a reference to `ids`, which are sorted, and selects nothing else. */
-void trace_model_show_evidence(TraceModel *self, GArray *ids);
+/* Keeps a reference to `ids`, which are sorted, and selects nothing else. `work` is as in a Finding. */
+void trace_model_show_evidence(TraceModel *self, GArray *ids, const char *work);
 const Selection *trace_model_get_selection(TraceModel *self);
 /* NULL where no event is selected, or it has been forgotten. */
 const Event *trace_model_get_selected(TraceModel *self);

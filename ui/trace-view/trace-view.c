@@ -151,7 +151,7 @@ static void on_show_finding(GSimpleAction *action, GVariant *index, gpointer dat
   const Finding *finding = diagnosis_get_finding(get_shown(self), g_variant_get_uint32(index));
   timeline_view_show_among(self->timeline, (Span){finding->worst_begin, finding->worst_end},
                            (Span){finding->begin, finding->end});
-  trace_model_show_evidence(timeline_view_get_model(self->timeline), finding->events);
+  trace_model_show_evidence(timeline_view_get_model(self->timeline), finding->events, finding->work);
 }
 
 static void on_try_fix(GSimpleAction *action, GVariant *index, gpointer data) {

@@ -208,6 +208,9 @@ void diagnosis_print_json(const Diagnosis *diagnosis, FILE *stream) {
   json_object *busy = json_add_object(document, "busy_seconds");
   for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
     json_set_number(busy, busy_keys[verdict], diagnosis->busy_seconds[verdict]);
+  json_object *stages = json_add_object(document, "stage_seconds");
+  for (HostStageId stage = 0; stage < HOST_STAGE_COUNT; stage++)
+    json_set_number(stages, host_stages[stage].name, diagnosis->is_own ? diagnosis->stage_seconds[stage] : NAN);
   json_set_number(document, "transfer_seconds", diagnosis->figures.of[FIGURE_TRANSFER_TIME]);
   json_set_number(document, "idle_seconds", diagnosis->figures.of[FIGURE_IDLE_TIME]);
   json_set_number(document, "overlap", diagnosis->figures.of[FIGURE_OVERLAP]);

@@ -7,7 +7,8 @@
 #include <math.h>
 
 #define MOST_KERNELS_IN_VERDICT 3
-/* A kernel with less of the kernel time than this is named only where it is the costliest. */
+/* A kernel with less of the kernel time than this is named only where it is the costliest. A stage of the host with
+ * less of the run is never named. */
 #define LEAST_SHARE_IN_VERDICT 0.1
 
 static int percent(const Diagnosis *diagnosis, double seconds) {
@@ -45,6 +46,26 @@ static void append_kernels(GString *text, const Diagnosis *diagnosis) {
     g_string_append_printf(text, " and %s other%s", count_text(others).text, others == 1 ? "" : "s");
 }
 
+static int compare_stages(gconstpointer first, gconstpointer second, gpointer diagnosis) {
+  const double *seconds = ((const Diagnosis *)diagnosis)->stage_seconds;
+  double a = seconds[*(const HostStageId *)first], b = seconds[*(const HostStageId *)second];
+  return (a < b) - (a > b);
+}
+
+/* ", merging candidates (60%) and reading the gallery (25%)" */
+static void append_stages(GString *text, const Diagnosis *diagnosis) {
+  HostStageId named[HOST_STAGE_COUNT];
+  int count = 0;
+  for (HostStageId stage = 0; stage < HOST_STAGE_COUNT; stage++) {
+    if (diagnosis_share(diagnosis, diagnosis->stage_seconds[stage]) >= LEAST_SHARE_IN_VERDICT)
+      named[count++] = stage;
+  }
+  g_qsort_with_data(named, count, sizeof *named, compare_stages, (gpointer)diagnosis);
+  for (int i = 0; i < count; i++)
+    g_string_append_printf(text, "%s%s (%d%%)", i > 0 && i + 1 == count ? " and " : ", ",
+                           host_stages[named[i]].activity, percent(diagnosis, diagnosis->stage_seconds[named[i]]));
+}
+
 char *diagnosis_dup_verdict(const Diagnosis *diagnosis) {
   Verdict verdict = diagnosis->verdict;
   if (diagnosis->no_verdict)
@@ -54,6 +75,8 @@ char *diagnosis_dup_verdict(const Diagnosis *diagnosis) {
                   percent(diagnosis, diagnosis->busy_seconds[verdict]));
   if (verdict == VERDICT_KERNEL)
     append_kernels(text, diagnosis);
+  else if (verdict == VERDICT_HOST)
+    append_stages(text, diagnosis);
   return g_string_free(text, FALSE);
 }
 

@@ -209,13 +209,13 @@ void inquire_shared_copy(RuleContext *context) {
   Sum copies = {0};
   FOR_EACH_OPERATION(operation, context->table) {
     if (!is_bulk_transfer(operation) || is_mapping(operation) || !is_shared(context, operation) ||
-        has_narrow_rows(operation))
+        has_narrow_rows(operation) || is_own_input(context->table, operation))
       continue;
     sum_add(&copies, operation);
     /* A map has the same overhead, so only the copy itself is saved. */
     rule_note(context, operation, operation_take_exposed(operation));
     if (operation->moves_chunk)
-      rule_add_option(context, "transfer", context->table->staging->len > 0 ? "map" : "zero-copy");
+      rule_add_option(context, "transfer", context->table->stages[HOST_STAGE_GALLERY]->len > 0 ? "map" : "zero-copy");
     else if (operation->traffic == TRAFFIC_DOWNLOAD)
       rule_add_option(context, "readback", "map");
   }
@@ -237,7 +237,7 @@ static gboolean is_pageable(const RuleContext *context, const Operation *operati
   gboolean is_large = operation->bytes >= (context->table->is_own ? BULK_BYTES : SMALLEST_PAGEABLE_BYTES);
   gboolean moves_heap = is_filling_allocation(operation) || (is_host_transfer(operation) && may_be_heap);
   return moves_heap && operation->in_run && is_large && operation->has_command && !is_shared(context, operation) &&
-         !has_narrow_rows(operation);
+         !has_narrow_rows(operation) && !is_own_input(context->table, operation);
 }
 
 static void advise_pinned_memory(RuleContext *context, const Sum *slow) {

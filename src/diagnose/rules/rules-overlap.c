@@ -41,8 +41,13 @@ static gboolean is_fed_back(const RuleContext *context, guint index) {
   return FALSE;
 }
 
+/* In Riffle's own runs, only the gallery's chunks have buffers that an option can add to. */
+static gboolean takes_a_turn(const RuleContext *context, const Operation *command) {
+  return is_bulk_transfer(command) && (!context->table->is_own || command->moves_chunk);
+}
+
 static gboolean can_be_hidden(const RuleContext *context, guint index) {
-  return is_bulk_transfer(get_command(context, index)) &&
+  return takes_a_turn(context, get_command(context, index)) &&
          (!context->table->facts.has_details || !is_fed_back(context, index));
 }
 
@@ -84,7 +89,7 @@ static void extend_turn(const RuleContext *context, Turn *turn, guint index) {
 static void close_turn(const RuleContext *context, Turn *turn, GArray *turns) {
   if (turn->moving_alone <= 0 || turn->computing_alone <= 0)
     return;
-  const GArray *staging = context->table->staging;
+  const GArray *staging = context->table->stages[HOST_STAGE_GALLERY];
   const Operation *first = context->ledger->commands->pdata[turn->first];
   /* On a processor, staging and kernels want the same cores. */
   gboolean stages_apart = !device_of(context->table, first)->shares_host_memory;
@@ -103,7 +108,7 @@ static GArray *dup_serial_turns(const RuleContext *context) {
   Turn turn = {.begin = G_MININT64, .end = G_MININT64};
   for (guint i = 0; i < commands->len; i++) {
     const Operation *command = commands->pdata[i];
-    if (is_bulk_transfer(command) && turn.has_kernel) {
+    if (takes_a_turn(context, command) && turn.has_kernel) {
       close_turn(context, &turn, turns);
       turn = (Turn){.first = i, .begin = turn.end, .end = turn.end};
     }

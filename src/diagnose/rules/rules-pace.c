@@ -45,10 +45,16 @@ static const char *recording_caveat(const RuleContext *context) {
   return context->table->is_own ? "" : " Recording itself can slow short commands, so an untraced run may lose less.";
 }
 
+/* Riffle's other kernels prepare a scan, or select from its candidates. */
+static gboolean scans_gallery(const Operation *operation) {
+  return operation->activity == ACTIVITY_KERNEL && g_strcmp0(operation->label, "scan") == 0;
+}
+
 /* The operations from one blocking call's return to the next's. */
 typedef struct {
   Operation *first, *last;
   guint commands;
+  guint on_device, scans; /* of those: all that are no transfers, and Riffle's scans */
   gint64 running, enqueuing, overhead;
   gint64 last_start;
   gboolean is_other_fault;
@@ -69,6 +75,8 @@ static void extend_cycle(Cycle *cycle, Operation *operation, gint64 pause) {
   if (operation->activity == ACTIVITY_WAIT || operation->activity == ACTIVITY_FLUSH)
     return;
   cycle->commands++;
+  cycle->on_device += !crosses_link(operation) && !is_mapping(operation);
+  cycle->scans += scans_gallery(operation);
   cycle->running += command_time(operation);
   cycle->enqueuing += operation->blocking ? ENQUEUE_TIME : operation->call_end - operation->call_begin;
   if (pause > 0 && pause <= BRIEF_PAUSE)
@@ -77,6 +85,9 @@ static void extend_cycle(Cycle *cycle, Operation *operation, gint64 pause) {
 }
 
 static gboolean is_short_cycle(const RuleContext *context, const Cycle *cycle) {
+  /* Larger chunks save Riffle only the waits for plain scans. */
+  if (context->table->is_own && (cycle->scans == 0 || cycle->on_device > cycle->scans))
+    return FALSE;
   /* Riffle waits for an older scan than its last, which small chunks still make costly. */
   gboolean drains = cycle->last_start <= cycle->last->call_end || context->table->is_own;
   return cycle->commands > 0 && cycle->commands <= MAX_COMMANDS_PER_WAIT && cycle->running <= SHORT_COMMAND && drains &&
@@ -127,7 +138,7 @@ static ShortCycles visit_short_cycles(RuleContext *context, gboolean charges) {
 static gboolean scans_are_whole_chunks(const OperationTable *table) {
   guint64 largest = 0, whole = 0, scans = 0;
   FOR_EACH_OPERATION(operation, table) {
-    if (!operation->in_run || operation->traffic != TRAFFIC_SCAN)
+    if (!operation->in_run || !scans_gallery(operation))
       continue;
     scans++;
     if (operation->bytes > largest) {

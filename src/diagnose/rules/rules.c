@@ -157,6 +157,7 @@ static const Rule rules[] = {
     {.choice = {.name = "host-gap", .summary = "The device idles while the host works or sleeps"},
      .inquire = inquire_host_gap,
      .why_unsupported = needs_pauses},
+    {.choice = {.name = "host-stage", .summary = "The search waits for the host"}, .inquire = inquire_host_stage},
 };
 
 const Choices rule_choices = CHOICES("rule", rules);

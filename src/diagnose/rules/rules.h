@@ -14,6 +14,7 @@
 /* One rule's look at one run. */
 typedef struct {
   const Ledger *ledger;
+  const Diagnosis *diagnosis; /* with its verdict, its figures and the earlier rules' findings */
   OperationTable *table;
   const Choice *cure;         /* that of the rule's row */
   Finding finding;            /* it is reported only if the rule gives it evidence */
@@ -49,6 +50,7 @@ void inquire_rebuilds(RuleContext *context);
 void inquire_polling(RuleContext *context);
 void inquire_small_kernels(RuleContext *context);
 void inquire_host_gap(RuleContext *context);
+void inquire_host_stage(RuleContext *context);
 void inquire_churn(RuleContext *context);
 void inquire_sync(RuleContext *context);
 void inquire_small_transfers(RuleContext *context);
