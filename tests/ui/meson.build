@@ -9,6 +9,7 @@ test_window = declare_dependency(
 foreach name : [
   'chart',
   'match-list',
+  'option-words',
   'journeys',
   'failures',
   'program',

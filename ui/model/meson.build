@@ -5,6 +5,7 @@ window_sources += files(
   'engine-thread.c',
   'examples.c',
   'history.c',
+  'option-words.c',
   'recording.c',
   'row-model.c',
   'session.c',

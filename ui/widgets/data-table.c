@@ -71,6 +71,7 @@ static void on_setup(const Column *column, GtkListItem *item) {
   } else {
     cell = g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
     gtk_inscription_set_min_chars(GTK_INSCRIPTION(cell), look->width ? 1 : LEAST_CHARACTERS);
+    gtk_inscription_set_xalign(GTK_INSCRIPTION(cell), look->is_number ? 1 : 0);
   }
   gtk_list_item_set_child(item, cell);
 }
@@ -153,6 +154,10 @@ static void add_column(DataTable *self, guint index) {
   g_object_set(added, "resizable", TRUE, "sorter", sorter, "expand", look->width == 0, "fixed-width",
                look->width ? look->width : -1, NULL);
   gtk_column_view_append_column(self->view, added);
+  /* GTK has no property for a header's alignment. Its widget is the last of the view's first child. */
+  GtkWidget *header = gtk_widget_get_last_child(gtk_widget_get_first_child(GTK_WIDGET(self->view)));
+  if (look->is_number)
+    gtk_widget_set_halign(gtk_widget_get_first_child(header), GTK_ALIGN_END);
 }
 
 static int compare_rows(gconstpointer one, gconstpointer other, gpointer descends) {

@@ -16,6 +16,7 @@ typedef struct {
   const char *title;
   int width; /* 0 takes the rest */
   gboolean is_drawn;
+  gboolean is_number;     /* so it aligns right */
   gboolean sorts_by_text; /* instead of by its amounts */
 } DataColumn;
 

@@ -25,13 +25,13 @@ enum {
 
 static const DataColumn columns[COLUMN_COUNT] = {
     [COLUMN_NAME] = {.title = "Name", .width = 120},
-    [COLUMN_SIZE] = {.title = "Size", .width = 80},
+    [COLUMN_SIZE] = {.title = "Size", .width = 80, .is_number = TRUE},
     [COLUMN_LIFETIME] = {.title = "Lifetime", .is_drawn = TRUE},
-    [COLUMN_HELD] = {.title = "Held For", .width = 140},
-    [COLUMN_UPLOADED] = {.title = "Uploaded", .width = 90},
-    [COLUMN_DOWNLOADED] = {.title = "Downloaded", .width = 105},
-    [COLUMN_TIME] = {.title = "Transfer Time", .width = 130},
-    [COLUMN_LAUNCHES] = {.title = "Launches", .width = 85},
+    [COLUMN_HELD] = {.title = "Held For", .width = 140, .is_number = TRUE},
+    [COLUMN_UPLOADED] = {.title = "Uploaded", .width = 90, .is_number = TRUE},
+    [COLUMN_DOWNLOADED] = {.title = "Downloaded", .width = 105, .is_number = TRUE},
+    [COLUMN_TIME] = {.title = "Transfer Time", .width = 130, .is_number = TRUE},
+    [COLUMN_LAUNCHES] = {.title = "Launches", .width = 85, .is_number = TRUE},
     [COLUMN_MEMORY] = {.title = "Memory", .width = 100, .sorts_by_text = TRUE},
     [COLUMN_SITE] = {.title = "Made At", .sorts_by_text = TRUE},
 };

@@ -28,9 +28,12 @@ struct _EventsPane {
 G_DEFINE_FINAL_TYPE(EventsPane, events_pane, ADW_TYPE_BIN)
 
 static const DataColumn columns[FIELD_COUNT] = {
-    [FIELD_START] = {.title = "Start", .width = 140},   [FIELD_DURATION] = {.title = "Duration", .width = 90},
-    [FIELD_LANE] = {.title = "Lane", .width = 130},     [FIELD_NAME] = {.title = "Name"},
-    [FIELD_BYTES] = {.title = "Bytes", .width = 90},    [FIELD_RATE] = {.title = "Rate", .width = 100},
+    [FIELD_START] = {.title = "Start", .width = 140, .is_number = TRUE},
+    [FIELD_DURATION] = {.title = "Duration", .width = 90, .is_number = TRUE},
+    [FIELD_LANE] = {.title = "Lane", .width = 130},
+    [FIELD_NAME] = {.title = "Name"},
+    [FIELD_BYTES] = {.title = "Bytes", .width = 90, .is_number = TRUE},
+    [FIELD_RATE] = {.title = "Rate", .width = 100, .is_number = TRUE},
     [FIELD_MEMORY] = {.title = "Memory", .width = 120},
 };
 

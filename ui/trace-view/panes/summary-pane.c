@@ -20,9 +20,12 @@ enum {
 };
 
 static const DataColumn columns[COLUMN_COUNT] = {
-    [COLUMN_NAME] = {.title = "Name", .sorts_by_text = TRUE}, [COLUMN_NUMBER] = {.title = "Count", .width = 80},
-    [COLUMN_TIME] = {.title = "Total", .width = 80},          [COLUMN_MEDIAN] = {.title = "Median", .width = 80},
-    [COLUMN_WORST] = {.title = "Worst", .width = 80},         [COLUMN_BYTES] = {.title = "Bytes", .width = 90},
+    [COLUMN_NAME] = {.title = "Name", .sorts_by_text = TRUE},
+    [COLUMN_NUMBER] = {.title = "Count", .width = 80, .is_number = TRUE},
+    [COLUMN_TIME] = {.title = "Total", .width = 80, .is_number = TRUE},
+    [COLUMN_MEDIAN] = {.title = "Median", .width = 80, .is_number = TRUE},
+    [COLUMN_WORST] = {.title = "Worst", .width = 80, .is_number = TRUE},
+    [COLUMN_BYTES] = {.title = "Bytes", .width = 90, .is_number = TRUE},
 };
 
 struct _SummaryPane {
