@@ -15,12 +15,19 @@ static void end_with_parent(gpointer unused) {
 void screen_start(void) {
   g_autofree char *scratch = g_get_current_dir();
   const char *settings[][2] = {
-      {"GDK_BACKEND", "x11"},      {"GDK_SCALE", "1"},
-      {"GSK_RENDERER", "cairo"},   {"GTK_A11Y", "test"},
-      {"GIO_USE_VFS", "local"},    {"GIO_USE_VOLUME_MONITOR", "unix"},
-      {"ADW_DISABLE_PORTAL", "1"}, {"GSETTINGS_BACKEND", "memory"},
-      {"LC_ALL", "C.UTF-8"},       {"DBUS_SESSION_BUS_ADDRESS", "disabled:"},
-      {"XDG_DATA_HOME", scratch},  {"XDG_CONFIG_HOME", scratch},
+      {"GDK_BACKEND", "x11"},
+      {"GDK_SCALE", "1"},
+      {"GSK_RENDERER", "cairo"},
+      {"GTK_A11Y", "test"},
+      {"GIO_USE_VFS", "local"},
+      {"GIO_USE_VOLUME_MONITOR", "unix"},
+      {"ADW_DISABLE_PORTAL", "1"},
+      {"GSETTINGS_BACKEND", "memory"},
+      {"LC_ALL", "C.UTF-8"},
+      {"DBUS_SESSION_BUS_ADDRESS", "disabled:"},
+      {"XDG_DATA_HOME", scratch},
+      {"XDG_CONFIG_HOME", scratch},
+      {"XDG_STATE_HOME", scratch},
       {"GDK_DEBUG", "gl-disable"}, /* GDK would load and unload Mesa, whose leaks no suppression can then name */
   };
   for (gsize i = 0; i < G_N_ELEMENTS(settings); i++)

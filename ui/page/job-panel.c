@@ -46,8 +46,16 @@ static const OptionRow *find_row(JobPanel *self, const char *name) {
   return NULL;
 }
 
+static void on_edited(JobPanel *self) {
+  g_signal_emit_by_name(self, "edited");
+}
+
 static GtkWidget *add_row(JobPanel *self, const Option *option, const char *placeholder) {
   OptionRow row = option_row_new(option, placeholder);
+  const char *edit = RIFFLE_IS_CHOICE_ROW(row.control) ? "notify::selected"
+                     : GTK_IS_SWITCH(row.control)      ? "notify::active"
+                                                       : "changed";
+  g_signal_connect_object(row.control, edit, G_CALLBACK(on_edited), self, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   g_array_append_val(self->rows, row);
   return row.widget;
 }
@@ -170,6 +178,7 @@ static void job_panel_class_init(JobPanelClass *class) {
   G_OBJECT_CLASS(class)->finalize = finalize;
   gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(class), "jobpanel");
   g_signal_new("files-changed", job_panel_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  g_signal_new("edited", job_panel_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 void job_panel_set_spec(JobPanel *self, const JobSpec *spec) {

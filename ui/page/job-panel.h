@@ -1,5 +1,5 @@
 /* The sidebar: a job's files, and a row for every option. When a file gives way to another, the options that belong to
- * it go back to their defaults. Emits "files-changed". */
+ * it go back to their defaults. Emits "files-changed", and "edited" when an option's row changes. */
 #pragma once
 
 #include "job/job.h"
