@@ -27,6 +27,9 @@ static const Option options[] = {
     {.choice = {"limit", "Only the gallery's first N records"},
      .placeholder = "N", .group = OPTIONS_QUERY, .kind = VALUE_COUNT, .offset = AT(place.limit),
      .given_offset = AT(place.has_limit), .min = 0, .max = ANY_COUNT, .affects_gallery = TRUE},
+    {.choice = {"truth", "Known answers, to report recall: .ivecs, .npy, or a table of probe and record"},
+     .placeholder = "FILE", .group = OPTIONS_QUERY, .kind = VALUE_PATH, .offset = AT(truth),
+     .library_advice = "compare the matches with the answers in your results function"},
 
     {.choice = {"device", "An index from 'riffle devices', cpu, gpu, all, part of a name, or a list"},
      .placeholder = "D", .group = OPTIONS_PIPELINE, .kind = VALUE_TEXT, .offset = AT(place.device)},

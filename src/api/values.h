@@ -26,7 +26,7 @@ struct RiffleOptions {
   const char *record_ids, *probe_ids;
 
   /* Only a job acts on these. */
-  const char *update_rows, *update_records;
+  const char *update_rows, *update_records, *truth;
   const char *output, *scores, *trace, *stats;
   gboolean quiet;
 };

@@ -18,6 +18,8 @@ typedef struct {
   RifflePlacementStats placement;
   RifflePassStats fastest;
   guint64 passes;
+  gboolean has_recall;
+  Recall recall;
 } Summary;
 
 typedef struct {
@@ -43,6 +45,12 @@ static void on_devices_opened(gpointer data) {
 static gboolean end_progress(const RiffleBatch *batch, gpointer data, GError **error) {
   terminal_end_progress();
   return TRUE;
+}
+
+static void on_recall(Recall recall, gpointer data) {
+  Watcher *watcher = data;
+  watcher->summary.has_recall = TRUE;
+  watcher->summary.recall = recall;
 }
 
 static void on_pass(const RifflePlacementStats *placement, const RifflePassStats *pass, gpointer data) {
@@ -78,6 +86,9 @@ static void say_summary(const Summary *summary) {
   command_say("%s match%s for %s probe%s in %s records of %s, by %s", count_text(pass->matches).text,
               pass->matches == 1 ? "" : "es", count_text(pass->probes).text, pass->probes == 1 ? "" : "s",
               count_text(placement->records).text, shape, placement->metric);
+  g_autofree char *recall = summary->has_recall ? recall_dup_text(summary->recall) : NULL;
+  if (recall)
+    command_say("Recall   %s", recall);
   if (placement->device_count > 1)
     command_say("Devices  %u: %s, %s kernel", placement->device_count, placement->device, placement->kernel);
   else
@@ -145,6 +156,7 @@ gboolean command_match(Invocation *invocation, GError **error) {
                     .on_devices_opened = on_devices_opened,
                     .on_warning = is_member ? NULL : on_warning,
                     .on_results = shares_terminal ? end_progress : NULL,
+                    .on_recall = on_recall,
                     .on_pass = on_pass};
   g_autoptr(Job) job = job_new();
   if (!job_run(job, spec, &hooks, invocation->cancellable, error))

@@ -12,8 +12,11 @@ typedef struct {
 
 #define MAGIC(at, bytes) .offset = (at), .magic = (bytes), .length = sizeof(bytes) - 1
 #define AS_NPY ", which Riffle does not read; save the array to match with np.save"
+#define AS_DESCRIPTORS "; Riffle matches hashes or vectors, so make those from your images first"
 
 static const Foreign foreign_formats[] = {
+    {MAGIC(0, "\x89PNG\r\n"), .refusal = "is a PNG image" AS_DESCRIPTORS},
+    {MAGIC(0, "\xff\xd8\xff"), .refusal = "is a JPEG image" AS_DESCRIPTORS},
     {MAGIC(0, "PK\x03\x04"),
      .refusal = "is a zip archive, as .npz and .xlsx files are; unzip it, or save the sheet as CSV"},
     {MAGIC(0, "\x89HDF\r\n"), .refusal = "is an HDF5 file" AS_NPY},

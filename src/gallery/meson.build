@@ -11,6 +11,7 @@ engine_sources += files(
   'gallery-file.c',
   'gallery.c',
   'generate.c',
+  'known-answers.c',
   'layout.c',
   'meaning.c',
   'new-ids.c',

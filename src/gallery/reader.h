@@ -39,6 +39,8 @@ gboolean fps_has_magic(const char *start);
 gboolean npy_read(Reading *reading, GalleryFile *file, GError **error);
 /* Sets the offset, the stored type and the records of a list of integers, or refuses any other array. */
 gboolean npy_find_integers(Reading *reading, Layout *list, GError **error);
+/* Reads an array of integers in which each value of a 1-D array is a row, or refuses any other. */
+gboolean npy_read_integer_rows(Reading *reading, GalleryFile *file, GError **error);
 gboolean vecs_read(Reading *reading, GalleryFile *file, GError **error);
 gboolean bin_read(Reading *reading, GalleryFile *file, GError **error);
 gboolean faiss_read(Reading *reading, GalleryFile *file, GError **error);

@@ -20,8 +20,8 @@ gboolean inputs_check(const JobSpec *spec, GError **error) {
 
 GStrv inputs_dup_paths(const JobSpec *spec) {
   const RiffleOptions *options = spec->options;
-  const char *others[] = {spec->probes, options->record_ids, options->probe_ids, options->update_rows,
-                          options->update_records};
+  const char *others[] = {spec->probes,         options->record_ids,     options->probe_ids,
+                          options->update_rows, options->update_records, options->truth};
   g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
   g_strv_builder_addv(paths, (const char **)spec->galleries);
   for (gsize i = 0; i < G_N_ELEMENTS(others); i++) {
@@ -97,7 +97,12 @@ gboolean inputs_open(Inputs *inputs, const JobSpec *spec, RiffleGallery *gallery
   return TRUE;
 }
 
+PairReader *inputs_new_pair_reader(Inputs *inputs) {
+  return pair_reader_new(inputs->gallery, inputs->probes, &inputs->scoring, g_steal_pointer(&inputs->updates));
+}
+
 void inputs_clear(Inputs *inputs) {
+  g_clear_pointer(&inputs->updates, new_ids_free);
   g_clear_pointer(&inputs->gallery, riffle_gallery_unref);
   g_clear_pointer(&inputs->probes, riffle_gallery_unref);
   g_clear_pointer(&inputs->warnings, g_ptr_array_unref);

@@ -7,7 +7,9 @@
 typedef struct {
   RiffleGallery *gallery, *probes; /* the same under --self */
   Scoring scoring;
-  GPtrArray *warnings; /* of strings */
+  GPtrArray *warnings;  /* of strings */
+  gboolean reads_pairs; /* set it before reading the updates, to have them kept in `updates` */
+  NewIds *updates;
 } Inputs;
 
 /* `gallery` is NULL, or the spec's gallery as an earlier run opened it. */
@@ -19,6 +21,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
 /* Opens a file whose records must stand among the gallery's, and so take its type. */
 RiffleGallery *inputs_open_beside(Inputs *inputs, const char *path, ReadOptions reading, GCancellable *cancellable,
                                   GError **error);
+/* Reads pairs as the search will see them. Call it once, after any updates have been read. */
+PairReader *inputs_new_pair_reader(Inputs *inputs);
 /* Gives them to the matcher, which has yet to place the gallery. */
 gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, RiffleMatcher *matcher,
                              GCancellable *cancellable, GError **error);

@@ -13,7 +13,7 @@ typedef struct {
   RiffleGallery *gallery;
   const RiffleOptions *options;
   const RiffleGallery *records; /* the new ones */
-  GArray *rows;                 /* of guint64, gathered where the new records have ids; else NULL */
+  GArray *rows;                 /* of guint64, gathered where ids or pairs will be read; else NULL */
 } Replacing;
 
 /* The `count` records from `first` on replace `rows`. */
@@ -64,12 +64,17 @@ gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, Riffl
   if (!records)
     return FALSE;
 
-  g_autoptr(GArray) rows = gallery_has_ids(records) ? g_array_new(FALSE, FALSE, sizeof(guint64)) : NULL;
+  gboolean keeps_rows = gallery_has_ids(records) || inputs->reads_pairs;
+  g_autoptr(GArray) rows = keeps_rows ? g_array_new(FALSE, FALSE, sizeof(guint64)) : NULL;
   Replacing replacing = {
       .matcher = matcher, .gallery = inputs->gallery, .options = options, .records = records, .rows = rows};
   if (!add_all(&replacing, numbers, cancellable, error))
     return FALSE;
-  if (rows && rows->len > 0)
-    gallery_set_new_ids(inputs->gallery, new_ids_new(records, g_steal_pointer(&rows)));
+  if (!rows || rows->len == 0)
+    return TRUE;
+  if (gallery_has_ids(records))
+    gallery_set_new_ids(inputs->gallery, new_ids_new(records, g_array_ref(rows)));
+  if (inputs->reads_pairs)
+    inputs->updates = new_ids_new(records, g_array_ref(rows));
   return TRUE;
 }

@@ -30,6 +30,7 @@ typedef struct {
   Trace *trace;
   RiffleWatch *watch;
   Inputs inputs;
+  Truth *truth; /* or NULL */
   Results *results;
   Output *trace_file, *stats_file;
   GArray *passes;
@@ -67,6 +68,7 @@ static void run_clear(Run *run) {
   riffle_watch_free(run->watch);
   g_clear_pointer(&run->trace, trace_unref);
   g_array_unref(run->passes);
+  g_clear_pointer(&run->truth, truth_unref);
   inputs_clear(&run->inputs);
 }
 
@@ -87,6 +89,14 @@ static gboolean holds_gallery_of(const Job *job, const JobSpec *spec) {
          options_open_same_gallery(job->spec->options, spec->options) && !gallery_is_stale(job->gallery);
 }
 
+/* Only rank 0 sees the merged matches, so only it needs the answers. */
+static gboolean open_truth(Run *run, PairReader *pairs, GError **error) {
+  if (!run->spec->options->truth || (run->hooks->ranks && run->hooks->ranks->rank > 0))
+    return TRUE;
+  run->truth = truth_open(run->spec->options, pairs, run->cancellable, error);
+  return run->truth != NULL;
+}
+
 static gboolean open_inputs(Run *run, GError **error) {
   Job *job = run->job;
   gint64 begin = clock_now();
@@ -100,6 +110,7 @@ static gboolean open_inputs(Run *run, GError **error) {
     job->gallery = riffle_gallery_ref(run->inputs.gallery);
     job->spec = job_spec_copy(run->spec);
   }
+  run->inputs.reads_pairs = run->spec->options->truth || run->hooks->on_inputs;
   if (opened && run->spec->options->update_rows)
     opened = inputs_read_updates(&run->inputs, run->spec->options, job->matcher, run->cancellable, error);
   trace_phase(run->trace, "open", begin);
@@ -109,9 +120,14 @@ static gboolean open_inputs(Run *run, GError **error) {
   if (ranks && !ranks_check_inputs(ranks, riffle_gallery_get_records(job->gallery),
                                    riffle_gallery_get_records(run->inputs.probes), error))
     return FALSE;
+  g_autoptr(PairReader) pairs = inputs_new_pair_reader(&run->inputs);
+  if (!open_truth(run, pairs, error))
+    return FALSE;
   g_ptr_array_foreach(run->inputs.warnings, (GFunc)(GCallback)warn, run);
   if (run->hooks->on_opened)
     run->hooks->on_opened(job->gallery, run->inputs.probes, run->inputs.scoring.code->score_type, run->hooks->data);
+  if (run->hooks->on_inputs)
+    run->hooks->on_inputs(pairs, run->truth, run->hooks->data);
   return TRUE;
 }
 
@@ -210,6 +226,8 @@ static gboolean pass_on_results(const RiffleBatch *batch, gpointer data, GError 
   if (run->results && !results_write(batch->first_probe, batch->probe_count, batch->offsets, batch->records,
                                      batch->scores, run->results, error))
     return FALSE;
+  if (run->truth)
+    truth_count(run->truth, batch);
   return !hooks->on_results || hooks->on_results(batch, hooks->data, error);
 }
 
@@ -239,9 +257,19 @@ static gboolean run_pass(Run *run, RifflePassStats *pass, GError **error) {
   return TRUE;
 }
 
+static gboolean finish_recall(Run *run, GError **error) {
+  if (!truth_finish(run->truth, run->cancellable, error))
+    return FALSE;
+  if (run->hooks->on_recall)
+    run->hooks->on_recall(truth_get_recall(run->truth), run->hooks->data);
+  return TRUE;
+}
+
 static gboolean search_once(Run *run, GError **error) {
   RifflePassStats pass;
   if (!run_pass(run, &pass, error))
+    return FALSE;
+  if (run->truth && run->passes->len == 0 && !finish_recall(run, error))
     return FALSE;
   if (run->passes->len < MAX_PASSES_KEPT)
     g_array_append_val(run->passes, pass);
@@ -289,7 +317,7 @@ static gboolean finish_outputs(Run *run, GError **error) {
   if (run->hooks->ranks && run->spec->options->trace && !ranks_gather_traces(run->hooks->ranks, run->trace, error))
     return FALSE;
   if (run->stats_file)
-    stats_write(&run->placement, run->passes, run->dropped_passes, output_get_stream(run->stats_file));
+    stats_write(&run->placement, run->passes, run->dropped_passes, run->truth, output_get_stream(run->stats_file));
   if (run->results && !results_finish(run->results, error))
     return FALSE;
   return !run->stats_file || output_flush(run->stats_file, error);

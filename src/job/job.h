@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/options.h"
+#include "job/truth.h"
 #include "results/results.h"
 #include "support/progress.h"
 #include "trace/store.h"
@@ -31,9 +32,12 @@ typedef struct {
   gpointer data;
   void (*on_warning)(const char *text, gpointer data);
   void (*on_opened)(RiffleGallery *gallery, RiffleGallery *probes, ScoreType score_type, gpointer data);
+  /* For looking into the matches later. `truth` is NULL without --truth, and has counted by the first `on_pass`. */
+  void (*on_inputs)(PairReader *pairs, Truth *truth, gpointer data);
   void (*on_devices_opened)(gpointer data); /* before any kernel is built */
   void (*on_placed)(const RifflePlacementStats *placement, gpointer data);
-  RiffleBatchFunc on_results; /* of the first pass */
+  RiffleBatchFunc on_results;                      /* of the first pass */
+  void (*on_recall)(Recall recall, gpointer data); /* once, and only with --truth */
   /* `placement` has the memory peaks and the kernel as they now stand. */
   void (*on_pass)(const RifflePlacementStats *placement, const RifflePassStats *pass, gpointer data);
 } JobHooks;

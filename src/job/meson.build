@@ -3,5 +3,7 @@ engine_sources += files(
   'job-spec.c',
   'job-updates.c',
   'job.c',
+  'pair-reader.c',
   'stats.c',
+  'truth.c',
 )

@@ -16,7 +16,8 @@ static void describe_pass(json_object *object, const RifflePassStats *pass) {
   json_set_count(object, "matches", pass->matches);
 }
 
-void stats_write(const RifflePlacementStats *placement, const GArray *passes, guint64 dropped_passes, FILE *stream) {
+void stats_write(const RifflePlacementStats *placement, const GArray *passes, guint64 dropped_passes,
+                 const Truth *truth, FILE *stream) {
   g_autoptr(json_object) stats = json_new_document(STATS_FORMAT);
   json_object *devices = json_add_array(stats, "devices");
   g_auto(GStrv) names = g_strsplit(placement->devices, "\n", -1);
@@ -39,6 +40,10 @@ void stats_write(const RifflePlacementStats *placement, const GArray *passes, gu
   json_set_count(stats, "device_bytes_peak", placement->device_bytes_peak);
   json_set_count(stats, "host_bytes_peak", placement->host_bytes_peak);
   json_set_number(stats, "setup_seconds", placement->setup_seconds);
+  Recall recall = truth ? truth_get_recall(truth) : (Recall){0};
+  json_set_number(stats, "recall", recall_get_share(recall));
+  json_set_count(stats, "known_answers", recall.known);
+  json_set_count(stats, "found_answers", recall.found);
   json_set_count(stats, "dropped_passes", dropped_passes);
   json_object *list = json_add_array(stats, "passes");
   for (guint i = 0; i < passes->len; i++)

@@ -34,6 +34,7 @@ foreach name : [
   'signals',
   'streams',
   'terminal',
+  'truth',
   'updates',
 ]
   tests += {'name': 'cli-' + name, 'script': files(name + '.sh'), 'depends': [gate, localised, simcard]}

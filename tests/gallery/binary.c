@@ -112,6 +112,8 @@ static void test_foreign_formats_are_named(void) {
   } cases[] = {
       {BYTES("PK\x03\x04"), ".npz"},
       {BYTES("\x89HDF\r\n\x1a\n\0"), "HDF5"},
+      {BYTES("\x89PNG\r\n\x1a\n"), "PNG image"},
+      {BYTES("\xff\xd8\xff\xe0"), "JPEG image"},
       {BYTES("PAR1\x15\x04\0"), "Parquet"},
       {BYTES("ARROW1\0\0"), "Arrow"},
       {BYTES(U64("\x48") "{\"x\":{}}"), "safetensors"},

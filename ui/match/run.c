@@ -38,6 +38,11 @@ static void on_opened(RiffleGallery *gallery, RiffleGallery *probes, ScoreType s
   g_mutex_unlock(&run->lock);
 }
 
+static void on_inputs(PairReader *pairs, Truth *truth, gpointer data) {
+  Run *run = data;
+  match_list_set_inputs(run->matches, pairs, truth);
+}
+
 static void on_placed(const RifflePlacementStats *placement, gpointer data) {
   Run *run = data;
   run->task.title = "Matching";
@@ -95,6 +100,7 @@ static gboolean execute(Task *task, Job *job, GError **error) {
                     .data = run,
                     .on_warning = task_warn,
                     .on_opened = on_opened,
+                    .on_inputs = on_inputs,
                     .on_placed = on_placed,
                     .on_results = on_results,
                     .on_pass = on_pass};

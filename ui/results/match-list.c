@@ -21,10 +21,17 @@ static void match_list_clear(gpointer data) {
   riffle_gallery_unref(list->gallery);
   riffle_gallery_unref(list->probes);
   g_array_unref(list->rows);
+  g_clear_pointer(&list->pairs, pair_reader_unref);
+  g_clear_pointer(&list->truth, truth_unref);
 }
 
 void match_list_unref(MatchList *list) {
   g_atomic_rc_box_release_full(list, match_list_clear);
+}
+
+void match_list_set_inputs(MatchList *list, PairReader *pairs, Truth *truth) {
+  list->pairs = pair_reader_ref(pairs);
+  list->truth = truth ? truth_ref(truth) : NULL;
 }
 
 void match_list_append(MatchList *list, guint64 first_probe, gsize probe_count, const guint64 *offsets,

@@ -145,6 +145,20 @@ gboolean npy_find_integers(Reading *reading, Layout *list, GError **error) {
   return refuse(reading->source, error, "is not a list of row numbers; save a flat array of integers");
 }
 
+gboolean npy_read_integer_rows(Reading *reading, GalleryFile *file, GError **error) {
+  Header header = {.width = 1};
+  Layout *layout = &file->layout;
+  if (!read_header(reading, &header, &layout->offset, error))
+    return FALSE;
+  if (!stored_is_integer(header.stored))
+    return refuse(reading->source, error, "does not hold integers; save the records' numbers, and not their scores");
+  layout->stored = header.stored;
+  layout->records = header.length;
+  layout->values = header.width;
+  layout->column_length = header.fortran_order ? layout->records : 0;
+  return reading_settle(reading, file, FALSE, error);
+}
+
 /* A 1-D array is one record, or else a list of hashes. Unless the limit cuts it, the choice is left to its reading. */
 static void describe_flat_array(Reading *reading, guint64 length, gboolean may_be_list, GalleryFile *file) {
   gboolean is_whole = length > 0 && reading->limit >= (may_be_list ? length : 1);
