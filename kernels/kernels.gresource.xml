@@ -2,17 +2,27 @@
 <gresources>
   <gresource prefix="/riffle/kernels">
     <file>emit.cl</file>
+    <file>filter-long.cl</file>
+    <file>filter-portable.cl</file>
+    <file>filter-short.cl</file>
     <file>keys.cl</file>
     <file>metric-cosine.cl</file>
     <file>metric-dot.cl</file>
     <file>metric-hamming.cl</file>
     <file>metric-l2.cl</file>
     <file>metric-tanimoto.cl</file>
+    <file>multiply-warp.cl</file>
+    <file>multiply-warpgroup.cl</file>
+    <file>narrow.cl</file>
     <file>pattern.cl</file>
     <file>record.cl</file>
     <file>rescore.cl</file>
     <file>rows.cl</file>
     <file>scatter.cl</file>
+    <file>score.cl</file>
+    <file>select.cl</file>
+    <file>survivors.cl</file>
+    <file>tiles.cl</file>
     <file>type-bits.cl</file>
     <file>type-numbers.cl</file>
     <file>variant-cpu-bits.cl</file>

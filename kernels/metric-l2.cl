@@ -2,6 +2,7 @@
 
 #define WEIGHS_RECORDS ESTIMATED
 #define DIRECTION 1
+#define IGNORES_OFFSETS
 
 /* From differences, so that a large common offset cancels before it is squared. */
 #define term_of(record, probe) (((record) - (probe)) * ((record) - (probe)))

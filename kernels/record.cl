@@ -1,8 +1,20 @@
 /* Reaching a record's bytes. A record is aligned as its width is. */
 
 /* An index past the scan's end gives its last record again. */
+INLINE uint place_of(const Scan *scan, uint record) {
+  record = min(record, scan->record_count - 1);
+#if BULK
+  /* A sample takes a record at random from each stretch, so that no order of the gallery is likely to mislead it. */
+  uint mixed = (record + 1) * 0x9e3779b1U;
+  mixed = (mixed ^ mixed >> 15) * 0x85ebca6bU;
+  return record << scan->sample_shift | mixed >> 1 >> (31 - scan->sample_shift);
+#else
+  return record;
+#endif
+}
+
 INLINE global const uchar *record_at(const Scan *scan, uint record) {
-  return scan->records + (ulong)min(record, scan->record_count - 1) * RECORD_BYTES;
+  return scan->records + (ulong)place_of(scan, record) * RECORD_BYTES;
 }
 
 /* Four bytes of a record, with zeros past its end. */

@@ -37,7 +37,9 @@ typedef float Real;
 typedef Slab Sum;
 typedef Real Weight;
 
-#if HALF_ELEMENTS
+#if HALF_ELEMENTS && DIMENSION % LANES == 0
+#define load_elements(record, slab) JOIN(vloada_half, LANES)(slab, (global const half *)(record))
+#elif HALF_ELEMENTS
 #define load_elements(record, slab) JOIN(vload_half, LANES)(slab, (global const half *)(record))
 #define load_element(record, index) vload_half(index, (global const half *)(record))
 #elif ESTIMATED && RECORD_BYTES == 8 * DIMENSION

@@ -1,6 +1,7 @@
 #include "device/kernel.h"
 
 #include "device/cache.h"
+#include "device/hopper.h"
 #include "device/private.h"
 #include "kernel-resources.h"
 #include "support/error.h"
@@ -14,6 +15,7 @@
 struct Kernel {
   Device *device;
   cl_program program;
+  const char *recipe; /* the files and the options of the program */
   const char *name;
   gsize largest_group;
   /* One for buffers and one for SVM. NVIDIA's driver refuses to launch a kernel (-52) whose argument has gone
@@ -68,22 +70,26 @@ static gboolean build(Kernel *kernel, const char *label, const char *options, GE
   return FALSE;
 }
 
-static gboolean build_from_cache(Kernel *kernel, const char *digest, const char *options) {
-  g_autoptr(GBytes) binary = cache_load("kernels", digest);
-  if (!binary)
-    return FALSE;
+static gboolean build_from_binary(Kernel *kernel, GBytes *binary, const char *label, const char *options,
+                                  GError **error) {
+  cl_int status = CL_SUCCESS;
   gsize length = 0;
   const unsigned char *contents = g_bytes_get_data(binary, &length);
   kernel->program = clCreateProgramWithBinary(kernel->device->context->handle, 1, &kernel->device->info.id, &length,
-                                              &contents, NULL, NULL);
-  return kernel->program && build(kernel, "cached", options, NULL);
+                                              &contents, NULL, &status);
+  return call_check(kernel->device, "clCreateProgramWithBinary", status, error) && build(kernel, label, options, error);
 }
 
-/* The program has a place for each device of the context, and was built for one. */
-static void store_binary(const Kernel *kernel, const char *digest) {
+static gboolean build_from_cache(Kernel *kernel, const char *digest, const char *options) {
+  g_autoptr(GBytes) binary = cache_load("kernels", digest);
+  return binary && build_from_binary(kernel, binary, "cached", options, NULL);
+}
+
+/* NULL where the driver gives none. The program has a place for each device of the context, and was built for one. */
+static GBytes *dup_binary(const Kernel *kernel) {
   size_t lengths[MAX_DEVICES] = {0}, returned = 0;
   if (clGetProgramInfo(kernel->program, CL_PROGRAM_BINARY_SIZES, sizeof lengths, lengths, &returned) != CL_SUCCESS)
-    return;
+    return NULL;
   guint built = 0, place = 0;
   for (guint i = 0; i < MAX_DEVICES; i++) {
     built += lengths[i] > 0;
@@ -92,8 +98,19 @@ static void store_binary(const Kernel *kernel, const char *digest) {
   unsigned char *binaries[MAX_DEVICES] = {NULL};
   g_autofree unsigned char *binary = binaries[place] = g_malloc(lengths[place]);
   gsize bytes = returned / sizeof *lengths * sizeof *binaries;
-  if (built == 1 && clGetProgramInfo(kernel->program, CL_PROGRAM_BINARIES, bytes, binaries, NULL) == CL_SUCCESS)
-    cache_store("kernels", digest, binary, lengths[place]);
+  if (built != 1 || clGetProgramInfo(kernel->program, CL_PROGRAM_BINARIES, bytes, binaries, NULL) != CL_SUCCESS)
+    return NULL;
+  return g_bytes_new_take(g_steal_pointer(&binary), lengths[place]);
+}
+
+static gboolean rebuild_for_hopper(Kernel *kernel, GBytes **binary, const char *options, GError **error) {
+  g_autoptr(GBytes) hidden = g_steal_pointer(binary);
+  *binary = hidden ? hopper_uncover(hidden) : NULL;
+  if (!*binary)
+    return fail(error, RIFFLE_ERROR_DEVICE, "the driver of %s does not give a program as PTX for sm_90",
+                kernel->device->info.name);
+  g_clear_pointer(&kernel->program, clReleaseProgram);
+  return build_from_binary(kernel, *binary, "hopper", options, error);
 }
 
 static gboolean build_from_source(Kernel *kernel, const char *source, const char *digest, const char *options,
@@ -107,8 +124,33 @@ static gboolean build_from_source(Kernel *kernel, const char *source, const char
   if (!call_check(kernel->device, "clCreateProgramWithSource", status, error) ||
       !build(kernel, "source", options, error))
     return FALSE;
-  store_binary(kernel, digest);
+  g_autoptr(GBytes) binary = dup_binary(kernel);
+  if (hopper_is_hidden_in(source) && !rebuild_for_hopper(kernel, &binary, options, error))
+    return FALSE;
+  if (binary)
+    cache_store("kernels", digest, g_bytes_get_data(binary, NULL), g_bytes_get_size(binary));
   return TRUE;
+}
+
+static gboolean has_recipe(gpointer key, gpointer kernel, gpointer recipe) {
+  return ((const Kernel *)kernel)->recipe == recipe;
+}
+
+/* The kernels of one program share its build. */
+static gboolean find_program(Kernel *kernel, const char *const *files, const char *options, GError **error) {
+  Device *device = kernel->device;
+  const Kernel *sibling = g_hash_table_find(device->kernels, has_recipe, (gpointer)kernel->recipe);
+  if (sibling) {
+    if (!call_check(device, "clRetainProgram", clRetainProgram(sibling->program), error))
+      return FALSE;
+    kernel->program = sibling->program;
+    return TRUE;
+  }
+  const DeviceInfo *info = &device->info;
+  g_autofree char *source = dup_source(files);
+  g_autofree char *identity = g_strjoin("\n", info->name, info->version, info->driver, options, source, NULL);
+  g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
+  return build_from_cache(kernel, digest, options) || build_from_source(kernel, source, digest, options, error);
 }
 
 static cl_kernel get_handle(Kernel *kernel, gboolean for_svm, GError **error) {
@@ -130,18 +172,15 @@ static gboolean query_largest_group(Kernel *kernel, GError **error) {
 
 Kernel *kernel_get(Device *device, const char *name, const char *const *files, const char *options, GError **error) {
   g_autofree char *file_list = g_strjoinv(" ", (GStrv)files);
-  g_autofree char *key = g_strjoin("\n", name, file_list, options, NULL);
+  g_autofree char *recipe = g_strjoin("\n", file_list, options, NULL);
+  g_autofree char *key = g_strjoin("\n", name, recipe, NULL);
   Kernel *built = g_hash_table_lookup(device->kernels, key);
   if (built)
     return built;
 
-  const DeviceInfo *info = &device->info;
-  g_autofree char *source = dup_source(files);
-  g_autofree char *identity = g_strjoin("\n", info->name, info->version, info->driver, options, source, NULL);
-  g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
   g_autoptr(Kernel) kernel = g_new0(Kernel, 1);
-  *kernel = (Kernel){.device = device, .name = g_intern_string(name)};
-  if (!build_from_cache(kernel, digest, options) && !build_from_source(kernel, source, digest, options, error))
+  *kernel = (Kernel){.device = device, .recipe = g_intern_string(recipe), .name = g_intern_string(name)};
+  if (!find_program(kernel, files, options, error))
     return NULL;
   if (!get_handle(kernel, FALSE, error) || !query_largest_group(kernel, error))
     return NULL;

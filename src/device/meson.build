@@ -3,6 +3,7 @@ engine_sources += files(
   'buffer.c',
   'cache.c',
   'device.c',
+  'hopper.c',
   'info.c',
   'kernel.c',
   'link-rate.c',

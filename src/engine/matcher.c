@@ -244,10 +244,11 @@ const QueryOptions *matcher_get_query_options(const RiffleMatcher *matcher) {
 static gboolean choose_program(RiffleMatcher *matcher, const QueryOptions *query, const RiffleGallery *probes,
                                GError **error) {
   matcher->scoring = scoring_for(matcher, query, probes);
+  guint64 count = probes == matcher->gallery ? matcher->records : riffle_gallery_get_records(probes);
   for (guint i = 0; i < matcher->device_set->count; i++) {
     DeviceShard *shard = matcher->device_set->shards[i];
     g_autofree char *warning = NULL;
-    gboolean chosen = shard_choose_program(shard, query->kernel, &matcher->scoring, &warning, error);
+    gboolean chosen = shard_choose_program(shard, query->kernel, &matcher->scoring, count, &warning, error);
     warn(matcher, warning);
     if (!chosen) {
       close_devices(matcher);

@@ -93,6 +93,9 @@ static Estimate plan_estimate(const DeviceSet *device_set, const Work *shared) {
       return (Estimate){0};
   }
   const DeviceShard *lead = device_set->shards[0];
+  /* A device that selects takes its own samples. */
+  if (worker_selected_count(&lead->program, shared->collector) > 0)
+    return (Estimate){0};
   return estimate_plan(lead->plan.arrangement.records, lead->program.scoring.shape.record_bytes, shared->probes->count,
                        collector_get_depth(shared->collector), device_get_info(lead->device)->type == DEVICE_GPU);
 }
@@ -123,13 +126,15 @@ static gboolean collect(Search *search, const Probes *probes, Collector *collect
 
 static gboolean run_round(Search *search, guint64 first, guint32 count, guint64 memory_bytes, GError **error) {
   const DeviceShard *lead = search->device_set->shards[0];
+  gint64 begin = clock_now();
   g_autoptr(Probes) probes = probes_load(&lead->program.scoring, search->probes, first, count, error);
+  trace_work(device_get_trace(lead->device), ACTIVITY_STAGE, "probes", begin, count * search->probes->record_bytes);
   g_autoptr(Collector) collector =
       probes ? collector_new(&search->query, probes, lead->plan.arrangement.records, memory_bytes, error) : NULL;
   if (!collector || !collect(search, probes, collector, error))
     return FALSE;
   search->unscorable_probes += probes->unscorable_count;
-  gint64 begin = clock_now();
+  begin = clock_now();
   gboolean delivered = deliver(collector, probes, &lead->program.scoring, &search->recipient, error);
   trace_work(device_get_trace(lead->device), ACTIVITY_MERGE, "results", begin, 0);
   return delivered;

@@ -5,7 +5,7 @@
 
 DeviceShard *shard_new(Device *device) {
   DeviceShard *shard = g_new(DeviceShard, 1);
-  *shard = (DeviceShard){.device = device, .proven = g_hash_table_new(NULL, NULL)};
+  *shard = (DeviceShard){.device = device, .proven = g_hash_table_new(NULL, NULL), .failed = g_hash_table_new(NULL, NULL)};
   return shard;
 }
 
@@ -19,6 +19,7 @@ void shard_free(DeviceShard *shard) {
   shard_unplace(shard);
   device_close(shard->device);
   g_hash_table_unref(shard->proven);
+  g_hash_table_unref(shard->failed);
   g_free(shard);
 }
 
@@ -55,33 +56,42 @@ gboolean shard_place(DeviceShard *shard, const Plan *plan, RiffleGallery *galler
   return shard->placement != NULL;
 }
 
-static gboolean prove(DeviceShard *shard, const Variant *variant, const Scoring *scoring, GError **error) {
-  ScanProgram *program = &shard->program;
-  if (!scan_program_build(program, shard->device, variant, scoring, error))
-    return FALSE;
-  if (g_hash_table_contains(shard->proven, program->kernel))
+/* Tests the program as it stands, whose newest part is `kernel`. */
+static gboolean prove(DeviceShard *shard, Kernel *kernel, GError **error) {
+  if (!kernel || g_hash_table_contains(shard->proven, kernel))
     return TRUE;
-  if (!selftest_run(shard->scanner, program, error))
+  if (!selftest_run(shard->scanner, &shard->program, error))
     return FALSE;
-  g_hash_table_add(shard->proven, program->kernel);
+  g_hash_table_add(shard->proven, kernel);
   return TRUE;
 }
 
-gboolean shard_choose_program(DeviceShard *shard, const Variant *asked, const Scoring *scoring, char **warning,
-                              GError **error) {
-  const Variant *portable = variant_get_portable();
-  const Variant *tuned = variant_is_auto(asked) ? variant_pick(device_get_info(shard->device), scoring) : asked;
-  if (!variant_is_auto(asked) || tuned == portable)
-    return prove(shard, tuned, scoring, error);
-  if (!shard->tuned_failed) {
+static gboolean build_and_prove(DeviceShard *shard, const Variant *variant, const Scoring *scoring, guint64 probes,
+                                GError **error) {
+  ScanProgram *program = &shard->program;
+  return scan_program_build(program, shard->device, variant, scoring, error) && prove(shard, program->kernel, error) &&
+         scan_program_add_bulk(program, shard->device, probes, error) && prove(shard, program->bulk.scan, error);
+}
+
+gboolean shard_choose_program(DeviceShard *shard, const Variant *asked, const Scoring *scoring, guint64 probes,
+                              char **warning, GError **error) {
+  if (!variant_is_auto(asked))
+    return build_and_prove(shard, asked, scoring, probes, error);
+  const DeviceInfo *info = device_get_info(shard->device);
+  const Variant *variant = variant_pick(info, scoring, NULL);
+  for (; variant != variant_get_portable(); variant = variant_pick(info, scoring, variant)) {
+    if (g_hash_table_contains(shard->failed, variant))
+      continue;
     g_autoptr(GError) cause = NULL;
-    if (prove(shard, tuned, scoring, &cause))
+    if (build_and_prove(shard, variant, scoring, probes, &cause))
       return TRUE;
-    shard->tuned_failed = TRUE;
-    *warning = g_strdup_printf("the %s kernel gives way to portable: %s", tuned->choice.name, cause->message);
+    g_hash_table_add(shard->failed, (gpointer)variant);
+    g_free(*warning);
+    *warning = g_strdup_printf("the %s kernel gives way to %s: %s", variant->choice.name,
+                               variant_pick(info, scoring, variant)->choice.name, cause->message);
     device_finish(shard->device, NULL);
     if (!scanner_reset(shard->scanner, error))
       return FALSE;
   }
-  return prove(shard, portable, scoring, error);
+  return build_and_prove(shard, variant, scoring, probes, error);
 }

@@ -27,7 +27,8 @@ typedef struct {
 
 /* The bound is too tight if the sample holds `rank` of the best k. Their number is a sum of independent draws with the
  * mean `hits`, so Chernoff's bound gives the chance. */
-static guint64 find_safe_rank(double hits, double chance) {
+guint64 estimate_safe_rank(double hits, guint64 probes) {
+  double chance = RISK / (double)probes;
   guint64 rank = (guint64)hits + 1;
   while ((double)rank * (1 + log(hits / (double)rank)) - hits > log(chance))
     rank++;
@@ -46,7 +47,7 @@ Estimate estimate_plan(guint64 records, gsize record_bytes, guint64 probes, guin
     return estimate;
   estimate.sampled = sampled;
   /* Under --self, one of the sample's matches may be the probe. */
-  estimate.rank = find_safe_rank(hits, RISK / (double)probes) + 1;
+  estimate.rank = estimate_safe_rank(hits, probes) + 1;
   return estimate;
 }
 

@@ -13,6 +13,8 @@ typedef struct {
   guint64 rank;           /* of the match that gives the bound, from 1 */
 } Estimate;
 
+/* The best rank that is safe for each of so many probes, in a sample that holds `hits` of the best k on average. */
+guint64 estimate_safe_rank(double hits, guint64 probes);
 Estimate estimate_plan(guint64 records, gsize record_bytes, guint64 probes, guint64 depth, gboolean on_gpu);
 /* The sample's `index`th record, counted from the first that is searched. */
 guint64 estimate_sampled_record(const Estimate *estimate, guint64 index);

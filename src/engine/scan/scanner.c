@@ -5,10 +5,6 @@
 
 #include <string.h>
 
-#define MAX_PROBES 8192
-#define PROBE_TILE 8
-#define GROUPS_A_COMPUTE_UNIT 16
-#define SHORTEST_FILTERED_GROUP 256
 /* Kernels load probes as vectors of this many bytes. */
 #define PROBE_ALIGNMENT 64
 /* Fetched with the header, so that one command usually brings a whole scan's result. */
@@ -19,7 +15,7 @@ typedef struct {
   Readback *readback;
   guint64 probes_serial;
   guint32 first_probe, probe_count; /* what `inputs` holds */
-  guint32 header_base, fetched;
+  guint32 header_base, unproven_base, fetched;
   guint64 stamps[STAMP_COUNT];
 } Slot;
 
@@ -29,6 +25,7 @@ struct Scanner {
   Slot slots[SCAN_SLOTS];
   guint oldest, running;
   guint32 recent_count;
+  BulkSpace bulk_space;
 };
 
 Scanner *scanner_new(Device *device, const ReadbackMode *mode, guint64 unit, gboolean may_pin, GError **error) {
@@ -53,6 +50,7 @@ void scanner_free(Scanner *scanner) {
     g_clear_pointer(&scanner->slots[i].inputs, buffer_free);
     g_clear_pointer(&scanner->slots[i].readback, readback_free);
   }
+  bulk_space_clear(&scanner->bulk_space);
   g_free(scanner);
 }
 
@@ -70,14 +68,18 @@ guint32 scanner_get_capacity(const Scanner *scanner) {
 
 guint32 scanner_get_most_probes(const Scanner *scanner, const Probes *probes) {
   return (guint32)MIN((INPUT_UNITS * scanner->unit - PROBE_ALIGNMENT) / (probes->stride + sizeof(ProbeLimit)),
-                      MAX_PROBES);
+                      MAX_SCAN_PROBES);
+}
+
+BulkSpace *scanner_get_bulk_space(Scanner *scanner) {
+  return &scanner->bulk_space;
 }
 
 gboolean scanner_reset(Scanner *scanner, GError **error) {
   scanner->running = 0;
   for (gsize i = 0; i < SCAN_SLOTS; i++) {
     Slot *slot = &scanner->slots[i];
-    slot->header_base = 0;
+    slot->header_base = slot->unproven_base = 0;
     slot->probes_serial = 0;
     Region header = {readback_get_target(slot->readback), 0};
     if (!readback_end(slot->readback, error) ||
@@ -97,7 +99,8 @@ static CommandId send_inputs(Slot *slot, const ScanRequest *request, guint64 pro
   gboolean rounds = request->program->host_rescores && scoring_is_float64(scoring);
   collector_get_limits(request->collector, span, probe_limits);
   for (guint32 i = 0; i < span->probes; i++) {
-    probe_limits[i].limit = scoring_clamp_limit(scoring, probe_limits[i].limit);
+    gboolean is_wanted = !request->wanted || request->wanted[i];
+    probe_limits[i].limit = scoring_clamp_limit(scoring, is_wanted ? probe_limits[i].limit : KEY_NOTHING);
     probe_limits[i].weight =
         rounds ? probes_get_rounded_weight(probes, span->first_probe + i) : probes->weights[span->first_probe + i];
   }
@@ -124,25 +127,6 @@ static gboolean start_fetch(Slot *slot, guint32 candidates, CommandId after, GEr
   return readback_start(slot->readback, sizeof(CandidateHeader) + candidates * sizeof(Candidate), after, error);
 }
 
-/* The processor's filter pays best on long groups, but each core needs some, and a chunk may hold few wide records. */
-static guint64 count_record_groups(const Scanner *scanner, const Tiling *tiling, const PairRange *span) {
-  guint64 fewest = divide_up(span->records, tiling->group_records);
-  if (tiling->fewest_filtered == 0)
-    return fewest;
-  if (span->probes < tiling->fewest_filtered)
-    return divide_up(span->records, tiling->slice_records);
-  guint64 cores = MAX(device_get_info(scanner->device)->compute_units, 1);
-  return MAX(fewest, MIN(round_up(fewest, cores), span->records / SHORTEST_FILTERED_GROUP));
-}
-
-/* A short scan is split over the probes too, or a few work-groups would emit all its candidates one by one. */
-static guint64 probes_a_group(const Scanner *scanner, const Tiling *tiling, guint64 record_groups, guint64 probes) {
-  guint64 groups = GROUPS_A_COMPUTE_UNIT * (guint64)MAX(device_get_info(scanner->device)->compute_units, 1);
-  guint64 tile = probes >= tiling->fewest_filtered ? MAX(tiling->probe_tile, PROBE_TILE) : PROBE_TILE;
-  guint64 share = MAX(round_up(divide_up(probes, divide_up(groups, record_groups)), tile), tile);
-  return tiling->group_probes ? MIN(share, tiling->group_probes) : share;
-}
-
 gboolean scanner_launch(Scanner *scanner, const ScanRequest *request, GError **error) {
   Slot *slot = &scanner->slots[(scanner->oldest + scanner->running++) % SCAN_SLOTS];
   const PairRange *span = &request->span;
@@ -153,25 +137,21 @@ gboolean scanner_launch(Scanner *scanner, const ScanRequest *request, GError **e
   if (!inputs)
     return FALSE;
 
-  gsize record_bytes = program->scoring.shape.record_bytes;
-  guint32 capacity = scanner_get_capacity(scanner);
-  guint64 record_groups = count_record_groups(scanner, &program->tiling, span);
-  guint64 group_probes = probes_a_group(scanner, &program->tiling, record_groups, span->probes);
-  Argument arguments[] = {{chunk->region.buffer},
-                          {.number = chunk->region.offset + (span->first_record - chunk->first) * record_bytes},
-                          {.number = span->records},
-                          {slot->inputs},
-                          {.number = probes_offset},
-                          {.number = span->probes},
-                          {.number = group_probes},
-                          {readback_get_target(slot->readback)},
-                          {.number = slot->header_base},
-                          {.number = capacity}};
-  Launch launch = {arguments, G_N_ELEMENTS(arguments), record_groups * divide_up(span->probes, group_probes),
-                   program->tiling.group_size, span->records * record_bytes};
-  EnqueueInfo enqueue = {QUEUE_COMPUTE, request->label, TRAFFIC_SCAN, {chunk->ready, inputs}, slot->stamps};
-  CommandId scan = enqueue_kernel(enqueue, program->kernel, launch, error);
-  return scan && start_fetch(slot, MIN(capacity, MIN_FETCH + scanner->recent_count / 2 * 3), scan, error);
+  guint64 skipped_bytes = (span->first_record - chunk->first) * program->scoring.shape.record_bytes;
+  ScanCall call = {.enqueue = {QUEUE_COMPUTE, request->label, TRAFFIC_SCAN, {chunk->ready, inputs}, slot->stamps},
+                   .records = {chunk->region.buffer, chunk->region.offset + skipped_bytes},
+                   .record_count = span->records,
+                   .record_bytes = program->scoring.shape.record_bytes,
+                   .inputs = slot->inputs,
+                   .probes_offset = probes_offset,
+                   .probe_count = span->probes,
+                   .candidates = readback_get_target(slot->readback),
+                   .header_base = slot->header_base,
+                   .capacity = scanner_get_capacity(scanner)};
+  CommandId last = request->bulk ? bulk_launch(&scanner->bulk_space, program, &call, request->bulk, error)
+                                 : scan_call_enqueue(&call, program->kernel, &program->tiling, error);
+  guint64 expected = request->expected ? request->expected : scanner->recent_count / 2 * 3;
+  return last && start_fetch(slot, (guint32)MIN(call.capacity, MIN_FETCH + expected), last, error);
 }
 
 gboolean scanner_collect(Scanner *scanner, ScanResult *result, GError **error) {
@@ -183,7 +163,10 @@ gboolean scanner_collect(Scanner *scanner, ScanResult *result, GError **error) {
   slot->header_base = header->candidates;
   *result = (ScanResult){.overflowed = count > scanner_get_capacity(scanner),
                          .met_unscored = header->unscored != 0,
+                         .has_unproven = header->unproven != slot->unproven_base,
+                         .survivors = header->survivors,
                          .nanoseconds = (gint64)(slot->stamps[STAMP_END] - slot->stamps[STAMP_START])};
+  slot->unproven_base = header->unproven;
   if (result->overflowed)
     return TRUE;
   scanner->recent_count = count;

@@ -1,7 +1,7 @@
 /* Runs scans on a device, a few at a time, and brings back their candidates. */
 #pragma once
 
-#include "engine/scan/variant.h"
+#include "engine/bulk/launch.h"
 #include "engine/select/collector.h"
 #include "transfer/readback.h"
 #include "transfer/stream.h"
@@ -17,6 +17,8 @@ guint64 scanner_get_unit(const Scanner *scanner);
 /* The most candidates that a scan can return, and the most probes that it can take, which is fewer. */
 guint32 scanner_get_capacity(const Scanner *scanner);
 guint32 scanner_get_most_probes(const Scanner *scanner, const Probes *probes);
+/* The memory of bulk scans. It holds none until it is prepared. */
+BulkSpace *scanner_get_bulk_space(Scanner *scanner);
 /* Forgets scans that were never collected. The device must be idle. */
 gboolean scanner_reset(Scanner *scanner, GError **error);
 
@@ -27,6 +29,9 @@ typedef struct {
   const Probes *probes;
   Collector *collector;
   PairRange span;
+  const guint8 *wanted; /* NULL, or a flag for each of the span's probes; those without it pass nothing */
+  const BulkScan *bulk; /* NULL for a scan with the direct program */
+  guint32 expected;     /* candidates, or 0 for about as many as the latest scan had */
 } ScanRequest;
 
 /* Needs fewer than SCAN_SLOTS running. */
@@ -37,6 +42,8 @@ typedef struct {
   gboolean met_unscored;
   const Candidate *candidates; /* until the scan is dismissed */
   guint32 count;
+  gboolean has_unproven; /* some candidates are KEY_UNPROVEN */
+  guint32 survivors;     /* of the filter, in a bulk scan that has one */
   gint64 nanoseconds; /* on the device; 0 where the driver does not say */
 } ScanResult;
 

@@ -1,12 +1,17 @@
 #include "engine/scan/variant.h"
 
-#include "engine/score/probes.h"
-#include "support/error.h"
 #include "support/units.h"
 
 #define CPU_SLICE_BYTES (32 * KIB)
 /* A tile of wider probes would not fit the room that variant-cpu-filter.cl takes on the stack. */
 #define MAX_FILTERED_DIMENSION 4096
+/* Shorter vectors would be mostly padding in a narrow copy. */
+#define MIN_NARROWED_DIMENSION 32
+/* With longer bits or bytes, the ranks of filter-long.cl could overflow. */
+#define MAX_COUNTED_BYTES 4096
+#define MAX_SHORT_BYTES 64
+/* filter-long.cl takes records in blocks of so many bytes. */
+#define BLOCK_BYTES 128
 
 static guint bit_slabs(const Scoring *scoring) {
   return (guint)divide_up(scoring->shape.record_bytes, BIT_SLAB_BYTES);
@@ -26,6 +31,34 @@ static const char *tile_portable(const DeviceInfo *device, const Scoring *scorin
   return NULL;
 }
 
+static gboolean suits_narrowing(const Scoring *scoring) {
+  return !scoring->metric->compares_bits && scoring->metric->follows_from_products &&
+         scoring->shape.dimension >= MIN_NARROWED_DIMENSION;
+}
+
+static guint narrow_bytes_of(const Scoring *scoring) {
+  return (guint)round_up(scoring->shape.dimension * sizeof(guint16), BLOCK_BYTES);
+}
+
+static void tile_portable_bulk(const DeviceInfo *device, const Scoring *scoring, Tiling *tiling) {
+  tile_portable(device, scoring, tiling);
+  if (suits_narrowing(scoring)) {
+    /* The group is a square of work-items, each with eight records and eight probes. */
+    guint side = device->type == DEVICE_GPU && device->largest_group >= 256 ? 16 : device->largest_group >= 64 ? 8 : 4;
+    *tiling = (Tiling){.files = {"filter-portable.cl"},
+                       .group_size = side * side,
+                       .group_records = 8 * side,
+                       .group_probes = 8 * side,
+                       .probe_tile = 8 * side,
+                       .rows = 1,
+                       .tile = 1,
+                       .filters = TRUE,
+                       .narrows = TRUE,
+                       .narrow_bytes = narrow_bytes_of(scoring)};
+  }
+  tiling->fewest_probes = 64;
+}
+
 static const char *lacks_tensor(const DeviceInfo *device) {
   return device->cuda_capability >= 80 ? NULL : "it needs an NVIDIA GPU of compute capability 8.0 or later";
 }
@@ -33,8 +66,11 @@ static const char *lacks_tensor(const DeviceInfo *device) {
 static const char *tile_tensor(const DeviceInfo *device, const Scoring *scoring, Tiling *tiling) {
   if (!scoring->metric->follows_from_products)
     return "it takes only metrics that follow from an inner product";
+  if (scoring->metric->compares_bits && scoring->shape.record_bytes > MAX_COUNTED_BYTES)
+    return "it takes records of at most 32,768 bits";
+  /* Bits that a warp cannot hold reach the tensor cores only in the bulk program. */
   if (scoring->metric->compares_bits && scoring->shape.record_bytes > MAX_HELD_BYTES)
-    return "it takes records of at most 4,096 bits";
+    return tile_portable(device, scoring, tiling);
   if (scoring_is_float64(scoring) && !device->has_doubles)
     return "it takes float64 only on a device that has doubles";
   *tiling = (Tiling){.files = {"warp.cl", "variant-tensor-rough.cl"},
@@ -51,6 +87,70 @@ static const char *tile_tensor(const DeviceInfo *device, const Scoring *scoring,
   }
   tiling->group_records = tiling->group_size / 32 * 16 * tiling->stack;
   return NULL;
+}
+
+static gboolean is_counted_exactly(const Scoring *scoring) {
+  return scoring->integer_sums && !scoring->metric->needs_roots && scoring->shape.record_bytes <= MAX_COUNTED_BYTES;
+}
+
+static guint tuned(const char *name, guint usual) { return g_getenv(name) ? (guint)atoi(g_getenv(name)) : usual; }
+
+static void tile_long(const Scoring *scoring, const char *multiply_file, Tiling *tiling) {
+  gboolean narrows = !is_counted_exactly(scoring);
+  guint narrow_bytes = narrows ? narrow_bytes_of(scoring) : (guint)round_up(scoring->shape.record_bytes, BLOCK_BYTES);
+  /* Two small groups on a multiprocessor hide each other's waits. One large group fetches the probes half as often. */
+  guint group_size = tuned("T_GROUP", narrow_bytes <= 2 * BLOCK_BYTES ? 128 : 256);
+  *tiling = (Tiling){.files = {"warp.cl", "tiles.cl", multiply_file, "filter-long.cl"},
+                     .group_size = group_size,
+                     .group_records = group_size,
+                     .group_probes = tuned("T_PROBES", 512),
+                     .probe_tile = 128,
+                     .rows = 1,
+                     .tile = 1,
+                     .stack = 2,
+                     .filters = TRUE,
+                     .narrows = narrows,
+                     .packs = TRUE,
+                     .narrow_bytes = narrow_bytes};
+  /* A narrow copy costs as much as a direct scan for 256 probes. Long bits have no direct scan on tensor cores. */
+  gboolean are_long_bits = scoring->metric->compares_bits && scoring->shape.record_bytes > MAX_HELD_BYTES;
+  tiling->fewest_probes = narrows ? 256 : are_long_bits ? 16 : 128;
+}
+
+static void tile_tensor_bulk(const DeviceInfo *device, const Scoring *scoring, Tiling *tiling) {
+  tile_tensor(device, scoring, tiling);
+  tiling->fewest_probes = 128;
+  if (!scoring_has_exact_products(scoring) && (is_counted_exactly(scoring) || suits_narrowing(scoring)))
+    tile_long(scoring, "multiply-warp.cl", tiling);
+}
+
+static const char *lacks_warpgroup(const DeviceInfo *device) {
+  return device->cuda_capability == 90 ? NULL : "it needs an NVIDIA GPU of compute capability 9.0";
+}
+
+static void tile_short(const Scoring *scoring, Tiling *tiling) {
+  guint stack = tuned("T_STACK", 4);
+  *tiling = (Tiling){.files = {"warp.cl", "tiles.cl", "multiply-warpgroup.cl", "filter-short.cl"},
+                     .group_size = 128,
+                     .group_records = 64 * stack,
+                     .probe_tile = 128,
+                     .rows = 1,
+                     .tile = 1,
+                     .stack = stack,
+                     .fewest_probes = 128,
+                     .filters = TRUE,
+                     .packs = TRUE,
+                     .narrow_bytes = bit_slabs(scoring) * BIT_SLAB_BYTES};
+}
+
+static void tile_warpgroup_bulk(const DeviceInfo *device, const Scoring *scoring, Tiling *tiling) {
+  gboolean is_short = scoring->shape.record_bytes <= MAX_SHORT_BYTES;
+  if (is_short && scoring->metric->ranks_by_count)
+    tile_short(scoring, tiling);
+  else if (is_counted_exactly(scoring) ? !is_short : suits_narrowing(scoring))
+    tile_long(scoring, "multiply-warpgroup.cl", tiling);
+  else
+    tile_tensor_bulk(device, scoring, tiling);
 }
 
 static const char *lacks_cpu(const DeviceInfo *device) {
@@ -86,8 +186,9 @@ enum {
 
 static const Variant variants[] = {
     [AUTO] = {.choice = {"auto", "Picks the fastest that runs on the device"}},
-    [PORTABLE] = {.choice = {"portable", "Plain OpenCL 1.2, for any device"}, .tile = tile_portable},
-    {.choice = {"tensor", "NVIDIA's tensor cores, by inline PTX"}, .why_lacking = lacks_tensor, .tile = tile_tensor},
+    [PORTABLE] = {.choice = {"portable", "Plain OpenCL 1.2, for any device"}, .tile = tile_portable, .tile_bulk = tile_portable_bulk},
+    {.choice = {"warpgroup", "Hopper's tensor cores, by its warpgroup instructions"}, .why_lacking = lacks_warpgroup, .tile = tile_tensor, .tile_bulk = tile_warpgroup_bulk},
+    {.choice = {"tensor", "NVIDIA's tensor cores, by inline PTX"}, .why_lacking = lacks_tensor, .tile = tile_tensor, .tile_bulk = tile_tensor_bulk},
     {.choice = {"cpu", "Vector instructions, on CPU devices"}, .why_lacking = lacks_cpu, .tile = tile_cpu},
 };
 
@@ -106,91 +207,11 @@ const Variant *variant_get_portable(void) {
   return &variants[PORTABLE];
 }
 
-const Variant *variant_pick(const DeviceInfo *device, const Scoring *scoring) {
-  for (gsize i = PORTABLE + 1; i < G_N_ELEMENTS(variants); i++) {
+const Variant *variant_pick(const DeviceInfo *device, const Scoring *scoring, const Variant *after) {
+  for (gsize i = (after ? (gsize)(after - variants) : PORTABLE) + 1; i < G_N_ELEMENTS(variants); i++) {
     Tiling tiling;
     if (!variant_why_lacking(&variants[i], device) && !variants[i].tile(device, scoring, &tiling))
       return &variants[i];
   }
   return &variants[PORTABLE];
-}
-
-/* A CPU device is this processor, so the host can ask it. */
-static gboolean has_vpopcntq(const DeviceInfo *device) {
-#ifdef __x86_64__
-  return device->type == DEVICE_CPU && __builtin_cpu_supports("avx512vpopcntdq");
-#else
-  return FALSE;
-#endif
-}
-
-static gboolean has_vnni(const DeviceInfo *device) {
-#ifdef __x86_64__
-  return device->type == DEVICE_CPU && __builtin_cpu_supports("avx512vnni");
-#else
-  return FALSE;
-#endif
-}
-
-static char *dup_options(const DeviceInfo *device, const Scoring *scoring, const Tiling *tiling) {
-  static const char *const element_types[ELEMENT_COUNT] = {[ELEMENT_UINT8] = "uchar",
-                                                           [ELEMENT_INT8] = "char",
-                                                           [ELEMENT_FLOAT16] = "half",
-                                                           [ELEMENT_FLOAT32] = "float",
-                                                           [ELEMENT_FLOAT64] = "double"};
-  Shape shape = scoring->shape;
-  GString *options = g_string_new("-cl-std=CL1.2 -w");
-  g_string_append_printf(options, " -D RECORD_BYTES=%zu -D GROUP_SIZE=%u -D GROUP_RECORDS=%uU", shape.record_bytes,
-                         tiling->group_size, tiling->group_records);
-  g_string_append_printf(options, " -D ROWS=%u -D TILE=%u -D STACK=%u -D HELD=%d -D HAS_VPOPCNTQ=%d", tiling->rows,
-                         tiling->tile, tiling->stack, tiling->held, has_vpopcntq(device));
-  g_string_append_printf(options, " -D GROUP_PROBES=%uU -D PROBE_BYTES=%zuU -D NARROW_OFFSET=%zu", tiling->group_probes,
-                         probes_stride(scoring), probes_narrow_offset(scoring));
-  if (tiling->slice_records > 0)
-    g_string_append_printf(options, " -D SLICE_RECORDS=%uU -D FEWEST_FILTERED=%uU -D HAS_VNNI=%d",
-                           tiling->slice_records, tiling->fewest_filtered, has_vnni(device));
-  if (tiling->stack > 0 && shape.type != ELEMENT_BITS)
-    g_string_append_printf(options, " -D RECORD_SIGN=%s -D PROBE_SIGN=%s", shape.type == ELEMENT_INT8 ? "s" : "u",
-                           scoring->probe_type == ELEMENT_INT8 ? "s" : "u");
-  if (shape.type != ELEMENT_BITS) {
-    g_string_append_printf(options, " -D DIMENSION=%u -D ELEMENT=%s -D HALF_ELEMENTS=%d -D INTEGER_SUMS=%d%s",
-                           shape.dimension, element_types[shape.type], shape.type == ELEMENT_FLOAT16,
-                           scoring->integer_sums,
-                           device->rounds_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
-    gboolean is_float64 = scoring_is_float64(scoring);
-    g_string_append_printf(options, " -D FLOAT64_SCORES=%d -D HAS_DOUBLES=%d -D LANES=%d", is_float64,
-                           device->has_doubles, is_float64 ? FLOAT64_LANES : SLAB_LANES);
-  }
-  return g_string_free(options, FALSE);
-}
-
-static gboolean build_for(ScanProgram *program, Device *device, const DeviceInfo *info, const Variant *variant,
-                          const Scoring *scoring, GError **error) {
-  *program = (ScanProgram){.variant = variant, .scoring = *scoring};
-  program->host_rescores = !scoring->integer_sums && !info->has_doubles;
-  const char *why = variant->tile(info, scoring, &program->tiling);
-  if (why)
-    return fail(error, RIFFLE_ERROR_DEVICE, "--kernel %s cannot run this search: %s; use --kernel portable",
-                variant->choice.name, why);
-  g_autofree char *metric_file = g_strdup_printf("metric-%s.cl", scoring->metric->choice.name);
-  const char *const *own = program->tiling.files;
-  const char *for_bits[] = {"emit.cl", "record.cl", "type-bits.cl", metric_file, "rows.cl", own[0], own[1], NULL};
-  const char *for_numbers[] = {
-      "emit.cl", "record.cl", "type-numbers.cl", "keys.cl", metric_file, "rescore.cl", "rows.cl", own[0], own[1], NULL};
-  const char *const *files = scoring->metric->compares_bits ? for_bits : for_numbers;
-  g_autofree char *options = dup_options(info, scoring, &program->tiling);
-  program->kernel = kernel_get(device, "scan", files, options, error);
-  return program->kernel != NULL;
-}
-
-gboolean scan_program_build(ScanProgram *program, Device *device, const Variant *variant, const Scoring *scoring,
-                            GError **error) {
-  DeviceInfo info = *device_get_info(device);
-  /* Only a built kernel tells how large a group it allows. The tuned ones have one size. */
-  do {
-    if (!build_for(program, device, &info, variant, scoring, error))
-      return FALSE;
-    info.largest_group = kernel_get_largest_group(program->kernel);
-  } while (variant == variant_get_portable() && program->tiling.group_size > info.largest_group);
-  return TRUE;
 }

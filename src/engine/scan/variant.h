@@ -1,12 +1,12 @@
-/* The table of scan kernels, and the program that one makes for a metric and a shape. */
+/* The table of scan kernels, and how each cuts up a scan. */
 #pragma once
 
-#include "device/kernel.h"
+#include "device/info.h"
 #include "engine/score/metric.h"
 
 /* How a variant cuts up a scan. */
 typedef struct {
-  const char *files[2];            /* in kernels/; the second may be NULL */
+  const char *files[4];            /* in kernels/; the later ones may be NULL */
   guint group_size, group_records; /* a work-group's work-items, and the most records that it takes */
   guint group_probes;              /* the most that it takes; 0 for any number */
   guint probe_tile;                /* filtered probes are shared out in multiples of this; 0 for the usual */
@@ -15,6 +15,14 @@ typedef struct {
   guint rows, tile;                /* the records and the probes that the exact scorer takes at once */
   guint stack;                     /* the tiles of 16 records that a warp takes on tensor cores; else 0 */
   gboolean held;                   /* records stay in registers while the probes pass through local memory */
+
+  /* These are for a bulk program. */
+  gboolean is_bulk;
+  guint fewest_probes; /* with fewer, the direct program is faster */
+  gboolean filters;    /* the scan only lists survivors, which another kernel scores */
+  gboolean narrows;    /* it reads copies of the vectors in float16 */
+  gboolean packs;      /* it reads the probes as tiles for tensor cores */
+  guint narrow_bytes;  /* of a record or probe as the filter takes it, with padding */
 } Tiling;
 
 typedef struct {
@@ -23,6 +31,8 @@ typedef struct {
   const char *(*why_lacking)(const DeviceInfo *device);
   /* Fills in `tiling` and returns NULL, or returns why it cannot take this scoring. */
   const char *(*tile)(const DeviceInfo *device, const Scoring *scoring, Tiling *tiling);
+  /* The same for the bulk program, of a scoring that `tile` takes. The function is NULL where there is none. */
+  void (*tile_bulk)(const DeviceInfo *device, const Scoring *scoring, Tiling *tiling);
 } Variant;
 
 /* Rows of Variant: `auto`, then `portable`, then the tuned ones. */
@@ -31,16 +41,5 @@ extern const Choices variant_choices;
 const char *variant_why_lacking(const void *variant, const DeviceInfo *device);
 gboolean variant_is_auto(const Variant *variant);
 const Variant *variant_get_portable(void);
-/* The fastest that runs here. */
-const Variant *variant_pick(const DeviceInfo *device, const Scoring *scoring);
-
-typedef struct {
-  const Variant *variant;
-  Scoring scoring;
-  Tiling tiling;
-  Kernel *kernel;
-  gboolean host_rescores; /* the device lacks doubles, so candidates may come without their keys */
-} ScanProgram;
-
-gboolean scan_program_build(ScanProgram *program, Device *device, const Variant *variant, const Scoring *scoring,
-                            GError **error);
+/* The fastest that runs here, of those that are slower than `after`, or of all if that is NULL. */
+const Variant *variant_pick(const DeviceInfo *device, const Scoring *scoring, const Variant *after);

@@ -1,42 +1,26 @@
 #include "engine/scan/worker.h"
 
-#include "engine/scan/pace.h"
+#include "engine/scan/task.h"
 #include "engine/scan/workspace.h"
 #include "engine/score/rescore.h"
 #include "support/units.h"
 
-/* A chunk on the device, which is released once all its pairs have been accepted. */
-typedef struct {
-  Chunk *chunk;
-  guint tasks;
-} Loaded;
+#include <stdatomic.h>
 
-/* Part of a chunk against one batch of probes. */
-typedef struct {
-  Loaded *loaded;
-  PairRange span;
-  Pace *pace;
-  double expected; /* candidates */
-} Task;
+/* With smaller batches, the launches of selecting cost more than it saves. */
+#define FEWEST_SELECTING_PROBES 8
 
 typedef struct {
   const Work *work;
   Trace *trace;
+  BulkLayout layout; /* its `most_probes` is 0 where scans are direct */
+  guint selected;    /* candidates of each probe in a scan, or 0 where the device does not select */
   guint32 batch_size, batch_count;
   Pace *paces;
   GQueue waiting, running; /* of Task */
   double surplus;          /* candidates beyond what was expected */
   gboolean may_seed;
 } Worker;
-
-static void task_free(gpointer data) {
-  Task *task = data;
-  if (--task->loaded->tasks == 0) {
-    chunk_release(task->loaded->chunk);
-    g_free(task->loaded);
-  }
-  g_free(task);
-}
 
 static void worker_clear(Worker *worker) {
   g_queue_clear_full(&worker->waiting, task_free);
@@ -46,16 +30,8 @@ static void worker_clear(Worker *worker) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Worker, worker_clear)
 
-static Task *task_new(Loaded *loaded, PairRange span, Pace *pace) {
-  Task *task = g_new(Task, 1);
-  *task = (Task){loaded, span, pace};
-  loaded->tasks++;
-  return task;
-}
-
-static PairRange span_of_batch(const Worker *worker, const Chunk *chunk, guint32 batch) {
-  guint32 first = batch * worker->batch_size;
-  return (PairRange){chunk->first, chunk->records, first, MIN(worker->batch_size, worker->work->probes->count - first)};
+static gboolean filters(const Worker *worker) {
+  return worker->layout.most_probes > 0 && worker->work->program->bulk.tiling.filters;
 }
 
 /* Where each pair is wanted once, records up to the batch's first probe can match none of it. */
@@ -64,6 +40,25 @@ static guint64 records_to_skip(const Worker *worker, const PairRange *span) {
   if (!query_wants_pairs(collector_get_query(worker->work->collector)) || first_useful <= span->first_record)
     return 0;
   return MIN(first_useful - span->first_record, span->records);
+}
+
+static void queue_part(Worker *worker, Chunk **chunk, guint64 first_record, guint64 records) {
+  static _Atomic guint64 parts;
+  Task task = {.chunk = chunk,
+               .part = {++parts, records},
+               .part_first = first_record,
+               .method = worker->selected > 0 ? METHOD_TRUSTING : METHOD_MERGING};
+  for (guint32 batch = 0; batch < worker->batch_count; batch++) {
+    guint32 first = batch * worker->batch_size;
+    task.span = (PairRange){first_record, records, first, MIN(worker->batch_size, worker->work->probes->count - first)};
+    task.batch_pace = &worker->paces[batch];
+    guint64 skipped = records_to_skip(worker, &task.span);
+    task.span.first_record += skipped;
+    task.span.records -= skipped;
+    progress_advance(worker->work->progress, skipped * task.span.probes);
+    if (task.span.records > 0)
+      g_queue_push_tail(&worker->waiting, task_copy(&task));
+  }
 }
 
 static gboolean load(Worker *worker, Stream *stream, GError **error) {
@@ -75,31 +70,33 @@ static gboolean load(Worker *worker, Stream *stream, GError **error) {
     return TRUE;
   work->report->uploaded_bytes += chunk->uploaded_bytes;
   work->report->scanned_bytes += chunk->records * work->program->scoring.shape.record_bytes;
-  Loaded *loaded = g_new(Loaded, 1);
-  *loaded = (Loaded){chunk};
-  for (guint32 batch = 0; batch < worker->batch_count; batch++) {
-    PairRange span = span_of_batch(worker, chunk, batch);
-    guint64 skipped = records_to_skip(worker, &span);
-    span.first_record += skipped;
-    span.records -= skipped;
-    progress_advance(work->progress, skipped * span.probes);
-    if (span.records > 0)
-      g_queue_push_tail(&worker->waiting, task_new(loaded, span, &worker->paces[batch]));
-  }
-  if (loaded->tasks > 0)
-    return TRUE;
-  g_free(loaded);
-  chunk_release(chunk);
-  return device_wait(scanner_get_device(work->scanner), chunk->ready, error);
+  guint earlier_tasks = worker->waiting.length;
+  guint64 parts = filters(worker) ? divide_up(chunk->records, worker->layout.part_records) : 1;
+  guint64 each = divide_up(chunk->records, parts);
+  Chunk **held = task_hold_chunk(chunk);
+  for (guint64 done = 0; done < chunk->records; done += each)
+    queue_part(worker, held, chunk->first + done, MIN(each, chunk->records - done));
+  task_drop_chunk(held);
+  return worker->waiting.length > earlier_tasks || device_wait(scanner_get_device(work->scanner), chunk->ready, error);
+}
+
+/* Returns how many candidates to expect of it. */
+static guint32 plan_selection(const Worker *worker, Task *task, Stages *stages) {
+  const Pace *pace = task->batch_pace;
+  double share = task->method == METHOD_SAMPLING || pace->is_misled ? 1 : pace_passing_share(pace);
+  if (share == 1)
+    task->method = METHOD_SAMPLING;
+  *stages = stages_plan(task->span.records, worker->selected, share);
+  for (guint i = 1; i < stages->count; i++)
+    worker->work->report->seed_records += task->span.records >> stages->stages[i].shift;
+  double each = MIN(worker->selected, 1.5 * share * (double)task->span.records);
+  return (guint32)(each * (double)task_get_pace(task)->probes) + 1;
 }
 
 static gboolean launch(Worker *worker, guint64 records, GError **error) {
   const Work *work = worker->work;
-  Task *whole = g_queue_peek_head(&worker->waiting);
-  Task *task = task_new(whole->loaded, whole->span, whole->pace);
+  Task *whole = g_queue_peek_head(&worker->waiting), *task = task_copy(whole);
   task->span.records = records;
-  task->expected = pace_expect(task->pace, records);
-  pace_launched(task->pace, records);
   g_queue_push_tail(&worker->running, task);
   whole->span.first_record += records;
   whole->span.records -= records;
@@ -107,46 +104,88 @@ static gboolean launch(Worker *worker, guint64 records, GError **error) {
     task_free(g_queue_pop_head(&worker->waiting));
 
   work->report->scans++;
+  BulkScan bulk = {&worker->layout, task->part, task->span.first_record - task->part_first};
   ScanRequest request = {.program = work->program,
                          .label = work->label,
-                         .chunk = task->loaded->chunk,
+                         .chunk = *task->chunk,
                          .probes = work->probes,
                          .collector = work->collector,
-                         .span = task->span};
+                         .span = task->span,
+                         .wanted = task->retry ? task->retry->wanted : NULL,
+                         .bulk = task->method != METHOD_MERGING || filters(worker) ? &bulk : NULL};
+  if (task->method == METHOD_MERGING) {
+    task->expected = pace_expect(task_get_pace(task), records);
+    pace_launched(task_get_pace(task), records);
+  } else {
+    request.expected = plan_selection(worker, task, &bulk.stages);
+  }
   return scanner_launch(work->scanner, &request, error);
 }
 
-static int compare_tasks(gconstpointer first, gconstpointer second, gpointer unused) {
-  const Task *a = first, *b = second;
-  if (a->loaded != b->loaded || a->span.first_probe == b->span.first_probe)
-    return a->span.first_record < b->span.first_record ? -1 : 1;
-  return a->span.first_probe < b->span.first_probe ? -1 : 1;
-}
-
-static gboolean merge(const Work *work, const PairRange *span, const ScanResult *result, GError **error) {
+static gboolean merge(const Work *work, const Task *task, const Candidate *candidates, guint32 count, GError **error) {
+  if (!work->program->host_rescores && task->method != METHOD_MERGING) {
+    collector_add_sorted(work->collector, &task->span, candidates, count);
+    return TRUE;
+  }
   if (!work->program->host_rescores)
-    return collector_add(work->collector, span, result->candidates, result->count, error);
+    return collector_add(work->collector, &task->span, candidates, count, error);
   Rescoring rescoring = {.scoring = &work->program->scoring,
                          .gallery = placement_get_feed(work->placement),
                          .probes = work->probes,
-                         .span = span,
+                         .span = &task->span,
                          .threshold = collector_get_query(work->collector)->threshold};
-  guint32 count = result->count;
-  g_autofree Candidate *candidates = g_memdup2(result->candidates, count * sizeof(Candidate));
-  return rescore_candidates(&rescoring, candidates, &count, error) &&
-         collector_add(work->collector, span, candidates, count, error);
+  g_autofree Candidate *rescored = g_memdup2(candidates, count * sizeof(Candidate));
+  return rescore_candidates(&rescoring, rescored, &count, error) &&
+         collector_add(work->collector, &task->span, rescored, count, error);
 }
 
-static gboolean accept(Worker *worker, const Task *task, const ScanResult *result, GError **error) {
+/* Takes the task, and puts it back to be done by the next method. */
+static void queue_again(Worker *worker, Task *task) {
+  worker->work->report->repeated_scans++;
+  task->batch_pace->is_misled |= task->method == METHOD_TRUSTING;
+  task->method = task->method == METHOD_TRUSTING ? METHOD_SAMPLING : METHOD_MERGING;
+  g_queue_insert_sorted(&worker->waiting, task, task_compare, NULL);
+}
+
+/* Queues the unproven probes again, and returns the candidates of the others. */
+static Candidate *dup_proven(Worker *worker, const Task *task, ScanResult *result) {
+  Task *again = task_new_retry(task, result->candidates, result->count);
+  Candidate *proven = g_new(Candidate, result->count);
+  guint32 count = 0;
+  for (const Candidate *candidate = result->candidates; candidate < result->candidates + result->count; candidate++) {
+    guint32 place = task->span.first_probe + candidate->probe - again->span.first_probe;
+    if (place >= again->span.probes || !again->retry->wanted[place])
+      proven[count++] = *candidate;
+  }
+  queue_again(worker, again);
+  result->candidates = proven;
+  result->count = count;
+  return proven;
+}
+
+/* How full the scan came, counted in candidates. */
+static guint64 load_of(const Worker *worker, const ScanResult *result) {
+  if (!filters(worker))
+    return result->count;
+  guint64 capacity = scanner_get_capacity(worker->work->scanner);
+  return MAX(result->count, result->survivors * capacity / worker->layout.survivor_capacity);
+}
+
+static gboolean accept(Worker *worker, const Task *task, ScanResult result, GError **error) {
   const Work *work = worker->work;
-  pace_accepted(task->pace, task->span.records, result->count, result->nanoseconds);
-  progress_advance(work->progress, task->span.records * task->span.probes);
-  work->report->candidates += result->count;
-  if (result->count == 0)
+  if (task->method == METHOD_MERGING)
+    pace_accepted(task_get_pace(task), task->span.records, load_of(worker, &result), result.nanoseconds);
+  else
+    pace_selected(task_get_pace(task), task->span.records, result.nanoseconds);
+  if (!task->retry)
+    progress_advance(work->progress, task->span.records * task->span.probes);
+  g_autofree Candidate *proven = result.has_unproven ? dup_proven(worker, task, &result) : NULL;
+  work->report->candidates += result.count;
+  if (result.count == 0)
     return TRUE;
   gint64 begin = clock_now();
-  gboolean added = merge(work, &task->span, result, error);
-  trace_work(worker->trace, ACTIVITY_MERGE, "merge", begin, result->count * sizeof(Candidate));
+  gboolean added = merge(work, task, result.candidates, result.count, error);
+  trace_work(worker->trace, ACTIVITY_MERGE, "merge", begin, result.count * sizeof(Candidate));
   return added;
 }
 
@@ -156,16 +195,18 @@ static gboolean collect(Worker *worker, GError **error) {
   if (!scanner_collect(work->scanner, &result, error))
     return FALSE;
   Task *task = g_queue_pop_head(&worker->running);
-  double count = result.overflowed ? scanner_get_capacity(work->scanner) : result.count;
-  worker->surplus += MAX(count - 2 * task->expected, 0);
   work->report->met_unscored |= result.met_unscored;
+  if (task->method == METHOD_MERGING) {
+    double count = result.overflowed ? scanner_get_capacity(work->scanner) : result.count;
+    worker->surplus += MAX(count - 2 * task->expected, 0);
+    if (result.overflowed)
+      pace_overflowed(task_get_pace(task), task->span.records);
+  }
   if (result.overflowed) {
-    work->report->repeated_scans++;
-    pace_overflowed(task->pace, task->span.records);
-    g_queue_insert_sorted(&worker->waiting, task, compare_tasks, NULL);
+    queue_again(worker, task);
     return scanner_dismiss(work->scanner, error);
   }
-  gboolean accepted = accept(worker, task, &result, error);
+  gboolean accepted = accept(worker, task, result, error);
   task_free(task);
   return accepted && scanner_dismiss(work->scanner, error);
 }
@@ -173,6 +214,19 @@ static gboolean collect(Worker *worker, GError **error) {
 static gboolean is_flooded(const Worker *worker) {
   double matches = (double)worker->work->probes->count * (double)collector_get_depth(worker->work->collector);
   return worker->may_seed && worker->surplus > 16 * matches + 65536;
+}
+
+/* How many records of the next task to scan now, which may be none. */
+static guint64 allow_next(Worker *worker) {
+  const Task *next = g_queue_peek_head(&worker->waiting);
+  if (!next || worker->running.length == SCAN_SLOTS)
+    return 0;
+  if (next->batch_pace > worker->paces)
+    pace_follow(next->batch_pace, next->batch_pace - 1);
+  if (next->method == METHOD_MERGING)
+    return pace_allow(task_get_pace(next), next->span.records);
+  /* Even pieces leave no short one at the end. */
+  return divide_up(next->span.records, divide_up(next->span.records, next->batch_pace->selecting_span));
 }
 
 static gboolean step(Worker *worker, GError **error) {
@@ -186,8 +240,7 @@ static gboolean step(Worker *worker, GError **error) {
     worker->may_seed = FALSE;
     return work->on_flood(work, error);
   }
-  const Task *next = g_queue_peek_head(&worker->waiting);
-  guint64 records = next && worker->running.length < SCAN_SLOTS ? pace_allow(next->pace, next->span.records) : 0;
+  guint64 records = allow_next(worker);
   if (records > 0)
     return launch(worker, records, error);
   Stream *stream = placement_get_stream(work->placement);
@@ -199,19 +252,63 @@ static gboolean step(Worker *worker, GError **error) {
   return collect(worker, error);
 }
 
+guint worker_selected_count(const ScanProgram *program, const Collector *collector) {
+  guint64 depth = collector_get_depth(collector);
+  /* Under --self, one of a probe's candidates may be the probe. */
+  guint64 wanted = depth + (collector_get_query(collector)->self ? 1 : 0);
+  return program->bulk.scan && depth > 0 && wanted <= MAX_SELECTED ? (guint)wanted : 0;
+}
+
+static guint64 count_chunk_records(const Arrangement *arrangement) {
+  guint64 most = 0;
+  for (const Segment *it = arrangement->segments; it < arrangement->segments + arrangement->segment_count; it++)
+    most = MAX(most, MIN(it->chunk_records, it->records));
+  return most;
+}
+
+/* Lowers `most_probes` to what a scan can take if the device is to select. */
+static gboolean prepare_bulk(Worker *worker, guint32 *most_probes, GError **error) {
+  const Work *work = worker->work;
+  guint selected = worker_selected_count(work->program, work->collector);
+  BulkNeed need = {work->program, scanner_get_unit(work->scanner), MIN(*most_probes, work->probes->count),
+                   count_chunk_records(placement_get_arrangement(work->placement))};
+  if (need.chunk_records == 0 || (selected == 0 && !work->program->bulk.tiling.filters))
+    return TRUE;
+  if (!bulk_space_prepare(scanner_get_bulk_space(work->scanner), scanner_get_device(work->scanner), &need,
+                          &worker->layout, error))
+    return FALSE;
+  if (selected == 0)
+    return TRUE;
+  guint32 most = MIN(bulk_layout_most_selecting(&worker->layout, selected), scanner_get_capacity(work->scanner) / selected);
+  if (most >= MIN(FEWEST_SELECTING_PROBES, need.probes)) {
+    worker->selected = selected;
+    *most_probes = most;
+  }
+  return TRUE;
+}
+
+/* Batches are about equal, and whole tiles of a filter where they can be. */
+static guint32 choose_batch_size(const Worker *worker, guint32 most) {
+  guint32 probes = worker->work->probes->count;
+  guint32 tile = filters(worker) ? worker->work->program->bulk.tiling.probe_tile : 1;
+  if (probes <= most || tile > most)
+    tile = 1;
+  return (guint32)round_up(divide_up(probes, divide_up(probes, (guint64)(most / tile) * tile)), tile);
+}
+
 gboolean worker_run(const Work *work, GError **error) {
   Device *device = scanner_get_device(work->scanner);
   guint64 depth = collector_get_depth(work->collector);
   g_auto(Worker) worker = {.work = work, .trace = device_get_trace(device), .may_seed = work->on_flood && depth > 0};
-  guint32 probes = work->probes->count;
-  worker.batch_size =
-      (guint32)divide_up(probes, divide_up(probes, scanner_get_most_probes(work->scanner, work->probes)));
-  worker.batch_count = (guint32)divide_up(probes, worker.batch_size);
+  guint32 most_probes = scanner_get_most_probes(work->scanner, work->probes);
+  if (!prepare_bulk(&worker, &most_probes, error))
+    return FALSE;
+  worker.batch_size = choose_batch_size(&worker, most_probes);
+  worker.batch_count = (guint32)divide_up(work->probes->count, worker.batch_size);
   worker.paces = g_new(Pace, worker.batch_count);
   for (guint32 i = 0; i < worker.batch_count; i++) {
-    worker.paces[i] =
-        pace_start(worker.batch_size, depth, scanner_get_capacity(work->scanner),
-                   work->program->scoring.shape.record_bytes, device_get_info(device)->type == DEVICE_GPU);
+    worker.paces[i] = pace_start(worker.batch_size, depth, scanner_get_capacity(work->scanner), work->program,
+                                 device_get_info(device));
     worker.paces[i].head_start = work->head_start;
   }
   while (placement_get_stream(work->placement) || worker.waiting.length || worker.running.length) {

@@ -22,5 +22,7 @@ struct Work {
   RifflePassStats *report; /* is added to */
 };
 
+/* How many candidates of each probe the device is to select in a scan, or 0 where it cannot select for this search. */
+guint worker_selected_count(const ScanProgram *program, const Collector *collector);
 /* After a failure, the placement and the scanner must be reset. */
 gboolean worker_run(const Work *work, GError **error);

@@ -2,6 +2,7 @@
 #pragma once
 
 #define SCAN_SLOTS 3
+#define MAX_SCAN_PROBES 8192
 #define INPUT_UNITS 1     /* a slot's limits and probes, on each side */
 #define CANDIDATE_UNITS 2 /* a slot's candidates, on each side */
 #define UPDATE_UNITS 1    /* packed updates, on each side */

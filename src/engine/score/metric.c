@@ -143,6 +143,7 @@ static const Metric metrics[] = {
      .integer_code = &bit_count_code,
      .max_dimension = G_MAXUINT32,
      .follows_from_products = TRUE,
+     .ranks_by_count = TRUE,
      .plain_score = plain_distance},
     {.choice = {"tanimoto", "Common bits over bits in either"},
      .compares_bits = TRUE,

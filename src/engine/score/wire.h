@@ -16,6 +16,8 @@ typedef gint64 Key;
 /* A device that lacks doubles gives these in place of a key, for the host to score the pair. */
 #define KEY_DOUBTFUL (G_MININT64 + 1)
 #define KEY_TINY (G_MININT64 + 2) /* the pair's float32 sum was below MIN_SAFE_SUM */
+/* A candidate with this key says that the device could not select for its probe, which must be searched again. */
+#define KEY_UNPROVEN G_MININT64
 #define MIN_SAFE_SUM 0x1p-100
 
 typedef struct {
@@ -30,5 +32,5 @@ typedef struct {
 } Candidate;
 
 typedef struct {
-  guint32 candidates, unscored, padding[2];
+  guint32 candidates, unscored, unproven, survivors;
 } CandidateHeader;

@@ -6,11 +6,13 @@
 
 /* Fewer candidates or matches than this are not worth waking other threads for. */
 #define MIN_TO_SHARE 6000
+#define MIN_SORTED_TO_SHARE 24000
 #define PICKED_AT_ONCE 512
 
 typedef struct {
   Match bound; /* only a match that comes before this can be among the best */
   guint64 size, pruned_size;
+  gboolean is_shuffled; /* otherwise the pool is in order, and has at most k matches */
 } Best;
 
 struct Collector {
@@ -96,7 +98,8 @@ static void tighten(Best *best, Match bound) {
 /* Keeps only the best k, the worst of which is a bound. */
 static void prune(Collector *collector, guint64 probe) {
   Best *best = &collector->best[probe];
-  matches_select(pool_of(collector, probe), best->size, collector->depth - 1);
+  if (best->is_shuffled)
+    matches_select(pool_of(collector, probe), best->size, collector->depth - 1);
   best->size = best->pruned_size = collector->depth;
   tighten(best, pool_of(collector, probe)[collector->depth - 1]);
 }
@@ -104,6 +107,7 @@ static void prune(Collector *collector, guint64 probe) {
 static void keep(Collector *collector, guint32 probe, Match match) {
   Best *best = &collector->best[probe];
   pool_of(collector, probe)[best->size] = match;
+  best->is_shuffled |= match_precedes(match, best->bound);
   best->size += match_precedes(match, best->bound);
   if (best->size == pool_size(collector->depth))
     prune(collector, probe);
@@ -202,6 +206,59 @@ gboolean collector_add(Collector *collector, const PairRange *span, const Candid
   return parallel_for(span->probes, probes_a_thread(span->probes, count), add_for_probes, &addition, error);
 }
 
+/* Merges from the worst end, so that it needs no room but the pool's. */
+static void merge_run(const Addition *addition, const Candidate *run, gsize count) {
+  Collector *collector = addition->collector;
+  guint32 probe = addition->span->first_probe + run->probe;
+  Best *best = &collector->best[probe];
+  Match *pool = pool_of(collector, probe);
+  while (count > 0 && !match_precedes(match_of(addition, &run[count - 1]), best->bound))
+    count--;
+  guint64 old = best->size, place = old + count;
+  for (gsize i = 0; i < count && collector->query.self; i++)
+    place -= is_own_pair(collector, probe, match_of(addition, &run[i]).record);
+  best->size = MIN(place, collector->depth);
+  while (count > 0) {
+    Match fresh = match_of(addition, &run[count - 1]);
+    gboolean is_own = is_own_pair(collector, probe, fresh.record);
+    gboolean takes_old = !is_own && old > 0 && match_precedes(fresh, pool[old - 1]);
+    if (!is_own && --place < collector->depth)
+      pool[place] = takes_old ? pool[old - 1] : fresh;
+    old -= takes_old;
+    count -= !takes_old;
+  }
+  if (best->size == collector->depth)
+    prune(collector, probe);
+}
+
+/* A thread takes the runs that start in its piece. */
+static gboolean add_runs(guint64 first, guint64 count, gpointer data, GError **error) {
+  const Addition *addition = data;
+  const Candidate *run = addition->candidates + first, *last = addition->candidates + addition->count;
+  const Candidate *piece_end = run + count;
+  while (first > 0 && run < piece_end && run->probe == run[-1].probe)
+    run++;
+  for (const Candidate *end = run; run < piece_end; run = end) {
+    while (end < last && end->probe == run->probe)
+      end++;
+    guint32 probe = addition->span->first_probe + run->probe;
+    if (!addition->collector->best[probe].is_shuffled) {
+      merge_run(addition, run, (gsize)(end - run));
+      continue;
+    }
+    for (; run < end; run++)
+      keep_candidate(addition, run);
+    refresh_bounds(addition->collector, probe, 1);
+  }
+  return TRUE;
+}
+
+void collector_add_sorted(Collector *collector, const PairRange *span, const Candidate *candidates, gsize count) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collector->lock);
+  guint64 piece = MAX(divide_up(count, parallel_threads()), MIN_SORTED_TO_SHARE);
+  parallel_for(count, piece, add_runs, &(Addition){collector, span, candidates, count}, NULL);
+}
+
 void collector_tighten(Collector *collector, Collector *sample) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collector->lock);
   for (guint32 i = 0; i < collector->probe_count; i++) {
@@ -236,7 +293,8 @@ static gboolean sort_pools(guint64 first, guint64 count, gpointer data, GError *
   for (guint64 probe = first; probe < first + count; probe++) {
     if (collector->best[probe].size > collector->depth)
       prune(collector, probe);
-    matches_sort(pool_of(collector, probe), collector->best[probe].size);
+    if (collector->best[probe].is_shuffled)
+      matches_sort(pool_of(collector, probe), collector->best[probe].size);
   }
   return TRUE;
 }

@@ -39,6 +39,8 @@ typedef struct {
 void collector_get_limits(Collector *collector, const PairRange *span, ProbeLimit *probe_limits);
 gboolean collector_add(Collector *collector, const PairRange *span, const Candidate *candidates, gsize count,
                        GError **error);
+/* The same where the collector has a depth, and each probe's candidates stand together and in order. */
+void collector_add_sorted(Collector *collector, const PairRange *span, const Candidate *candidates, gsize count);
 /* Takes the bounds, and no matches, from a search of the same probes over some of the same records. */
 void collector_tighten(Collector *collector, Collector *sample);
 /* After a pass with estimated bounds, says whether some probe has fewer than k matches only because of its bound. Such

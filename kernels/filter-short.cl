@@ -1,0 +1,112 @@
+/* A filter on `wgmma`, for records of up to 512 bits whose rank is their count. A warp holds STACK sets of 16 records
+ * while the probes go by.
+ *
+ * The tensor cores give such counts faster than they can be looked at, so two counts share a word from then on. Each half
+ * is a sum of the count, a term for the probe and a term for the record, and has its top bit set where the pair may pass.
+ */
+
+#define STAGED_PROBES (512 / STEPS)
+#define STAGED_PIECES (STAGED_PROBES * STEPS * 2)
+#define TOP_BITS 0x80008000U
+/* Each of the two terms is offset by this, so that no half is negative or carries into the other. */
+#define MIDDLE 0x4000
+#define EACH_SET UNROLL for (uint set = 0; set < STACK; set++)
+#define EACH_STEP UNROLL for (uint s = 0; s < STEPS; s++)
+#define EACH_COLUMN UNROLL for (uint c = 0; c < 16; c++)
+
+typedef struct {
+  uint4 steps[STEPS];
+  uint terms[2]; /* of the lane's upper and lower record, in both halves */
+} RecordSet;
+
+/* The lane's upper record in a set, counted from the group's first. */
+INLINE uint lane_record(uint set) {
+  return (get_local_id(0) / 32 * STACK + set) * 16 + get_local_id(0) % 32 / 4;
+}
+
+INLINE void load_set(RecordSet *records, const Scan *scan, uint set) {
+  int weights = 0;
+  EACH_STEP {
+    uint pair = 4 * s + get_local_id(0) % 4;
+    uint2 upper = load_pair(record_at(scan, scan->first_record + lane_record(set)), pair);
+    uint2 lower = load_pair(record_at(scan, scan->first_record + lane_record(set) + 8), pair);
+    records->steps[s] = (uint4)(upper.x, lower.x, upper.y, lower.y);
+    weights += weigh_word(upper.x) + weigh_word(upper.y) + (weigh_word(lower.x) + weigh_word(lower.y)) * 0x10000;
+  }
+  weights = weight_of_record(weights);
+  records->terms[0] = (MIDDLE + count_start(weights & 0xffff)) * 0x10001;
+  records->terms[1] = (MIDDLE + count_start(weights >> 16)) * 0x10001;
+}
+
+/* Terms are laid out so that a lane's for four columns are one load. */
+INLINE void stage_terms(const Scan *scan, uint first, local ushort *terms) {
+  UNROLL for (uint i = get_local_id(0); i < STAGED_PROBES; i += GROUP_SIZE) {
+    uint column = i / 8, place = column / 4 * 32 + i / 2 % 4 * 8 + column % 4 * 2 + i % 2;
+    terms[place] = first + i < scan->probe_count ? MIDDLE - sieve_of(scan->probe_limits[first + i]).x : 0;
+  }
+}
+
+INLINE uint add_and_keep_highest(uint counts, uint terms, uint highest) {
+  __asm__("{.reg .b32 sums; add.u16x2 sums, %1, %2; max.u16x2 %0, sums, %0;}" : "+r"(highest) : "r"(counts), "r"(terms));
+  return highest;
+}
+
+/* `shift` is 2^16, which the compiler is not told, so that the multiplier packs the counts and spares the logic unit. */
+INLINE uint2 find_survivors(const uint *products, const uint *probe_terms, const uint *record_terms, uint shift) {
+  uint counts[2][16], highest[2] = {0}, masks[2] = {0};
+  EACH_COLUMN UNROLL for (uint r = 0; r < 2; r++) {
+    counts[r][c] = products[4 * c + 2 * r + 1] * shift + products[4 * c + 2 * r];
+    highest[r] = add_and_keep_highest(counts[r][c], probe_terms[c], highest[r]);
+  }
+  if (((highest[0] + record_terms[0]) | (highest[1] + record_terms[1])) & TOP_BITS) {
+    EACH_COLUMN UNROLL for (uint r = 0; r < 2; r++) {
+      masks[r] = masks[r] >> 1 | ((counts[r][c] + probe_terms[c] + record_terms[r]) & TOP_BITS);
+    }
+  }
+  return (uint2)(masks[0], masks[1]);
+}
+
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void scan(SCAN_PARAMETERS) {
+  local uint4 staged[STAGED_PIECES] __attribute__((aligned(128)));
+  local uint4 staged_terms[STAGED_PROBES / 8];
+  local Gathered gathered;
+  const Scan scan = SCAN_FROM_PARAMETERS;
+  Survivors survivors = SURVIVORS_FROM_PARAMETERS;
+  uint shift = min(scan.probe_count, 1U) << 16;
+  RecordSet records[STACK];
+  EACH_SET load_set(&records[set], &scan, set);
+  gathered_clear(&gathered);
+
+  global const uint4 *probes = (global const uint4 *)(scratch + tiles_offset + scan.first_probe * NARROW_BYTES);
+  _Pragma("unroll 1") for (uint first = 0; first < scan.probe_count; first += STAGED_PROBES) {
+    uint tiles = (min((uint)STAGED_PROBES, scan.probe_count - first) + TILE_PROBES - 1) / TILE_PROBES;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLL for (uint i = 0; i < STAGED_PIECES; i += GROUP_SIZE) {
+      if (i < tiles * TILE_PROBES * STEPS * 2)
+        start_copy(staged + i, probes + first * STEPS * 2 + i);
+    }
+    stage_terms(&scan, first, (local ushort *)staged_terms);
+    await_probes();
+    _Pragma("unroll 1") for (uint tile = 0; tile < tiles; tile++) {
+      local const uint4 *steps = staged + tile * TILE_PROBES * STEPS * 2;
+      uint probe_terms[16];
+      UNROLL for (uint i = 0; i < 4; i++) vstore4(staged_terms[16 * tile + 4 * i + get_local_id(0) % 4], i, probe_terms);
+      EACH_SET {
+        uint products[PRODUCTS];
+        multiply_begin();
+        multiply_anew(products, records[set].steps[0], steps);
+        if (STEPS > 1)
+          multiply(products, records[set].steps[STEPS - 1], steps + 2 * TILE_PROBES, true);
+        multiply_end();
+        products_arrive(products);
+        uint2 masks = find_survivors(products, probe_terms, records[set].terms, shift);
+        if (masks.x | masks.y) {
+          MaskLayout layout = tile_mask_layout(first + tile * TILE_PROBES);
+          gather(&scan, survivors, &gathered, lane_record(set), masks.x, layout);
+          gather(&scan, survivors, &gathered, lane_record(set) + 8, masks.y, layout);
+        }
+      }
+    }
+  }
+  gathered_send(&scan, survivors, &gathered);
+}

@@ -1,0 +1,116 @@
+#include "engine/bulk/space.h"
+
+#include "engine/bulk/stages.h"
+#include "engine/scan/workspace.h"
+#include "support/error.h"
+#include "support/units.h"
+#include "transfer/memory.h"
+
+#define ALIGNMENT 128
+#define TILE_PROBES 128
+/* The survivors and the lists together take between so many units of the workspace. */
+#define MOST_UNITS 48
+#define FEWEST_UNITS 4
+/* These are left for what a search may allocate later. */
+#define SPARED_UNITS (2 * SAMPLE_UNITS + 2 * UPDATE_UNITS)
+#define MAX_NARROWED_BYTES GIB
+#define FEWEST_PART_RECORDS 1024
+/* A work-group sorts a whole list, so a longer one would hold up its launch. */
+#define MAX_LIST_CAPACITY 16384
+/* Few probes never fill more than this with their lists and survivors. */
+#define MOST_BYTES_A_PROBE (3 * (guint64)MAX_LIST_CAPACITY * sizeof(Candidate) / 2)
+#define SURVIVOR_BYTES 8
+
+static guint64 bytes_of(const Buffer *buffer) {
+  return buffer ? buffer->bytes : 0;
+}
+
+static guint64 spare_bytes(Device *device, guint64 unit) {
+  const Budget *budget = device_get_budget(device);
+  guint64 unheld = budget->limit.device - MIN(budget->limit.device, budget->held.device + SPARED_UNITS * unit);
+  return MIN(unheld, device_get_info(device)->largest_buffer);
+}
+
+/* Tries ever smaller sizes from `wanted` down to `least`, as long as they are more than the buffer has. */
+static gboolean grow(Device *device, Buffer **buffer, guint64 wanted, guint64 least, GError **error) {
+  for (guint64 bytes = wanted; bytes >= least && bytes > bytes_of(*buffer); bytes /= 2) {
+    g_autoptr(GError) cause = NULL;
+    Buffer *larger = memory_allocate_touched(device, MEMORY_DEVICE, bytes, &cause);
+    if (larger) {
+      g_clear_pointer(buffer, buffer_free);
+      *buffer = larger;
+    } else if (!g_error_matches(cause, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY)) {
+      g_propagate_error(error, g_steal_pointer(&cause));
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+static void lay_out_probes(const BulkNeed *need, BulkLayout *layout) {
+  const Tiling *tiling = &need->program->bulk.tiling;
+  guint64 probes = round_up(need->probes, TILE_PROBES);
+  /* The count of survivors takes the place of one head. */
+  layout->probe_norms_offset = round_up((need->probes + 1) * sizeof(guint64), ALIGNMENT);
+  layout->probe_rows_offset = layout->probe_norms_offset + (tiling->narrows ? probes * sizeof(float) : 0);
+  layout->tiles_offset = layout->probe_rows_offset + (tiling->narrows ? need->probes * (guint64)tiling->narrow_bytes : 0);
+  layout->survivors_offset = layout->tiles_offset + (tiling->packs ? probes * tiling->narrow_bytes : 0);
+}
+
+/* A third of the rest holds as many survivors as the lists hold candidates. */
+static void lay_out_lists(const BulkNeed *need, guint64 scratch_bytes, BulkLayout *layout) {
+  guint64 rest = scratch_bytes - layout->survivors_offset;
+  guint64 survivors_bytes = need->program->bulk.tiling.filters ? rest / 3 / ALIGNMENT * ALIGNMENT : 0;
+  layout->survivor_capacity = survivors_bytes / SURVIVOR_BYTES;
+  layout->lists_offset = layout->survivors_offset + survivors_bytes;
+  layout->listed_capacity = (rest - survivors_bytes) / sizeof(Candidate);
+}
+
+static gboolean prepare_narrowed(BulkSpace *space, Device *device, const BulkNeed *need, BulkLayout *layout,
+                                 GError **error) {
+  guint64 each = need->program->bulk.tiling.narrow_bytes + sizeof(float);
+  layout->norms_offset = round_up(need->program->scoring.shape.dimension, SLAB_LANES) * sizeof(double);
+  guint64 fixed = layout->norms_offset + ALIGNMENT;
+  guint64 least = fixed + each * MIN(need->chunk_records, FEWEST_PART_RECORDS);
+  guint64 wanted = MAX(MIN(fixed + each * need->chunk_records, MAX_NARROWED_BYTES), least);
+  if (!grow(device, &space->narrowed, MIN(wanted, spare_bytes(device, need->unit)), least, error))
+    return FALSE;
+  space->narrowed_serial = 0;
+  layout->part_records = bytes_of(space->narrowed) >= least ? (space->narrowed->bytes - fixed) / each : 0;
+  layout->rows_offset = layout->norms_offset + round_up(layout->part_records * sizeof(float), ALIGNMENT);
+  return TRUE;
+}
+
+gboolean bulk_space_prepare(BulkSpace *space, Device *device, const BulkNeed *need, BulkLayout *layout,
+                            GError **error) {
+  gboolean narrows = need->program->bulk.tiling.narrows;
+  *layout = (BulkLayout){.part_records = G_MAXUINT64};
+  lay_out_probes(need, layout);
+  guint64 useful = MIN(MOST_UNITS * need->unit, need->probes * MOST_BYTES_A_PROBE);
+  guint64 least = layout->survivors_offset + MIN(FEWEST_UNITS * need->unit, useful);
+  guint64 allowed = spare_bytes(device, need->unit) / (narrows ? 2 : 1);
+  if (!grow(device, &space->scratch, MIN(layout->survivors_offset + useful, allowed), least, error))
+    return FALSE;
+  if (bytes_of(space->scratch) < least)
+    return TRUE;
+  lay_out_lists(need, space->scratch->bytes, layout);
+  if (narrows && !prepare_narrowed(space, device, need, layout, error))
+    return FALSE;
+  layout->most_probes = layout->part_records > 0 ? need->probes : 0;
+  return TRUE;
+}
+
+void bulk_space_clear(BulkSpace *space) {
+  g_clear_pointer(&space->scratch, buffer_free);
+  g_clear_pointer(&space->narrowed, buffer_free);
+}
+
+guint32 bulk_layout_most_selecting(const BulkLayout *layout, guint wanted) {
+  /* A list's length varies by chance, above all where few are wanted, and ties with the limit lengthen it. */
+  guint64 list_capacity = 4 * stages_expect(wanted) + 512;
+  return (guint32)MIN(layout->listed_capacity / list_capacity, layout->most_probes);
+}
+
+guint64 bulk_layout_list_capacity(const BulkLayout *layout, guint32 probes) {
+  return MIN(layout->listed_capacity / probes, MAX_LIST_CAPACITY);
+}

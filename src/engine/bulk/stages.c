@@ -1,0 +1,30 @@
+#include "engine/bulk/stages.h"
+
+#include "engine/scan/estimate.h"
+#include "engine/scan/workspace.h"
+
+#include <math.h>
+
+#define SHIFT_A_STAGE 4
+
+static guint rank_in_sample(guint wanted, guint shift) {
+  /* The best `wanted` of a sample are no better than those of all the records, so that rank is always safe. */
+  return (guint)MIN(estimate_safe_rank(ldexp(wanted, -(int)shift), MAX_SCAN_PROBES), wanted);
+}
+
+guint64 stages_expect(guint wanted) {
+  return (guint64)rank_in_sample(wanted, SHIFT_A_STAGE) << SHIFT_A_STAGE;
+}
+
+Stages stages_plan(guint64 records, guint wanted, double passing_share) {
+  Stages stages = {.count = 1, .stages = {{.shift = 0, .rank = wanted}}};
+  for (guint shift = SHIFT_A_STAGE; stages.count < MAX_STAGES; shift += SHIFT_A_STAGE) {
+    guint rank = rank_in_sample(wanted, shift);
+    double without_sample = passing_share * (double)(records >> (shift - SHIFT_A_STAGE));
+    /* A sample that would not halve the next stage's candidates is not worth its launches. */
+    if (without_sample <= 2.0 * (rank << SHIFT_A_STAGE))
+      break;
+    stages.stages[stages.count++] = (Stage){.shift = shift, .rank = rank};
+  }
+  return stages;
+}

@@ -1,0 +1,151 @@
+#include "engine/scan/program.h"
+
+#include "engine/score/probes.h"
+#include "support/error.h"
+
+/* kernels/select.cl takes this much local memory. */
+#define BULK_LOCAL_BYTES 32768
+#define SMALLEST_BULK_GROUP 16
+
+/* A CPU device is this processor, so the host can ask it. */
+static gboolean has_vpopcntq(const DeviceInfo *device) {
+#ifdef __x86_64__
+  return device->type == DEVICE_CPU && __builtin_cpu_supports("avx512vpopcntdq");
+#else
+  return FALSE;
+#endif
+}
+
+static gboolean has_vnni(const DeviceInfo *device) {
+#ifdef __x86_64__
+  return device->type == DEVICE_CPU && __builtin_cpu_supports("avx512vnni");
+#else
+  return FALSE;
+#endif
+}
+
+static char *dup_options(const DeviceInfo *device, const Scoring *scoring, const Tiling *tiling) {
+  static const char *const element_types[ELEMENT_COUNT] = {[ELEMENT_UINT8] = "uchar",
+                                                           [ELEMENT_INT8] = "char",
+                                                           [ELEMENT_FLOAT16] = "half",
+                                                           [ELEMENT_FLOAT32] = "float",
+                                                           [ELEMENT_FLOAT64] = "double"};
+  Shape shape = scoring->shape;
+  GString *options = g_string_new("-cl-std=CL1.2 -w");
+  g_string_append_printf(options, " -D RECORD_BYTES=%zu -D GROUP_SIZE=%u -D GROUP_RECORDS=%uU", shape.record_bytes,
+                         tiling->group_size, tiling->group_records);
+  g_string_append_printf(options, " -D ROWS=%u -D TILE=%u -D STACK=%u -D HELD=%d -D HAS_VPOPCNTQ=%d", tiling->rows,
+                         tiling->tile, tiling->stack, tiling->held, has_vpopcntq(device));
+  g_string_append_printf(options, " -D GROUP_PROBES=%uU -D PROBE_BYTES=%zuU -D NARROW_OFFSET=%zu", tiling->group_probes,
+                         probes_stride(scoring), probes_narrow_offset(scoring));
+  g_string_append_printf(options, " -D BULK=%d", tiling->is_bulk);
+  if (g_getenv("T_OPTIONS") && tiling->is_bulk) g_string_append_printf(options, " %s", g_getenv("T_OPTIONS"));
+  if (tiling->filters)
+    g_string_append_printf(options, " -D NARROWS=%d -D NARROW_BYTES=%uU", tiling->narrows, tiling->narrow_bytes);
+  if (tiling->slice_records > 0)
+    g_string_append_printf(options, " -D SLICE_RECORDS=%uU -D FEWEST_FILTERED=%uU -D HAS_VNNI=%d",
+                           tiling->slice_records, tiling->fewest_filtered, has_vnni(device));
+  if (tiling->stack > 0 && shape.type != ELEMENT_BITS)
+    g_string_append_printf(options, " -D RECORD_SIGN=%s -D PROBE_SIGN=%s", shape.type == ELEMENT_INT8 ? "s" : "u",
+                           scoring->probe_type == ELEMENT_INT8 ? "s" : "u");
+  if (shape.type != ELEMENT_BITS) {
+    g_string_append_printf(options, " -D DIMENSION=%u -D ELEMENT=%s -D HALF_ELEMENTS=%d -D INTEGER_SUMS=%d%s",
+                           shape.dimension, element_types[shape.type], shape.type == ELEMENT_FLOAT16,
+                           scoring->integer_sums,
+                           device->rounds_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+    gboolean is_float64 = scoring_is_float64(scoring);
+    g_string_append_printf(options, " -D FLOAT64_SCORES=%d -D HAS_DOUBLES=%d -D LANES=%d", is_float64,
+                           device->has_doubles, is_float64 ? FLOAT64_LANES : SLAB_LANES);
+  }
+  return g_string_free(options, FALSE);
+}
+
+static Kernel *get_kernel(Device *device, const char *name, const Scoring *scoring, const Tiling *tiling,
+                          GError **error) {
+  g_autofree char *metric_file = g_strdup_printf("metric-%s.cl", scoring->metric->choice.name);
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_strv_builder_add_many(builder, "emit.cl", "record.cl", NULL);
+  if (scoring->metric->compares_bits)
+    g_strv_builder_add_many(builder, "type-bits.cl", metric_file, "rows.cl", NULL);
+  else
+    g_strv_builder_add_many(builder, "type-numbers.cl", "keys.cl", metric_file, "rescore.cl", "rows.cl", NULL);
+  if (tiling->is_bulk)
+    g_strv_builder_add(builder, "select.cl");
+  if (tiling->filters)
+    g_strv_builder_add_many(builder, "survivors.cl", "score.cl", NULL);
+  if (tiling->narrows)
+    g_strv_builder_add(builder, "narrow.cl");
+  for (gsize i = 0; i < G_N_ELEMENTS(tiling->files) && tiling->files[i]; i++)
+    g_strv_builder_add(builder, tiling->files[i]);
+  g_auto(GStrv) files = g_strv_builder_end(builder);
+  g_autofree char *options = dup_options(device_get_info(device), scoring, tiling);
+  return kernel_get(device, name, (const char *const *)files, options, error);
+}
+
+gboolean scan_program_build(ScanProgram *program, Device *device, const Variant *variant, const Scoring *scoring,
+                            GError **error) {
+  DeviceInfo info = *device_get_info(device);
+  *program = (ScanProgram){.variant = variant, .scoring = *scoring};
+  program->host_rescores = !scoring->integer_sums && !info.has_doubles;
+  /* Only a built kernel tells how large a group it allows. The tuned ones have one size. */
+  do {
+    const char *why = variant->tile(&info, scoring, &program->tiling);
+    if (why)
+      return fail(error, RIFFLE_ERROR_DEVICE, "--kernel %s cannot run this search: %s; use --kernel portable",
+                  variant->choice.name, why);
+    program->kernel = get_kernel(device, "scan", scoring, &program->tiling, error);
+    if (!program->kernel)
+      return FALSE;
+    info.largest_group = kernel_get_largest_group(program->kernel);
+  } while (variant == variant_get_portable() && program->tiling.group_size > info.largest_group);
+  return TRUE;
+}
+
+/* Lowers `largest_group` to what all the kernels allow. */
+static gboolean get_bulk_kernels(BulkProgram *bulk, Device *device, const Scoring *scoring, gsize *largest_group,
+                                 GError **error) {
+  const Tiling *tiling = &bulk->tiling;
+  const struct {
+    Kernel **kernel;
+    const char *name;
+    gboolean is_used;
+  } rows[] = {{&bulk->scan, "scan", TRUE},
+              {&bulk->select, "select_best", TRUE},
+              {&bulk->score, "score", tiling->filters},
+              {&bulk->find_centre, "find_centre", tiling->narrows},
+              {&bulk->narrow_records, "narrow_records", tiling->narrows},
+              {&bulk->narrow_probes, "narrow_probes", tiling->narrows},
+              {&bulk->pack_probes, "pack_probes", tiling->packs}};
+  for (gsize i = 0; i < G_N_ELEMENTS(rows); i++) {
+    if (!rows[i].is_used)
+      continue;
+    *rows[i].kernel = get_kernel(device, rows[i].name, scoring, tiling, error);
+    if (!*rows[i].kernel)
+      return FALSE;
+    *largest_group = MIN(*largest_group, kernel_get_largest_group(*rows[i].kernel));
+  }
+  return TRUE;
+}
+
+gboolean scan_program_add_bulk(ScanProgram *program, Device *device, guint64 probes, GError **error) {
+  DeviceInfo info = *device_get_info(device);
+  const Variant *variant = program->variant;
+  /* Where the device only estimates scores, it has no keys to select by. */
+  gboolean has_keys = info.has_doubles || !scoring_is_float64(&program->scoring);
+  if (!variant->tile_bulk || !has_keys || info.local_bytes < BULK_LOCAL_BYTES)
+    return TRUE;
+  while (info.largest_group >= SMALLEST_BULK_GROUP) {
+    BulkProgram bulk = {0};
+    variant->tile_bulk(&info, &program->scoring, &bulk.tiling);
+    bulk.tiling.is_bulk = TRUE;
+    if (probes < bulk.tiling.fewest_probes)
+      break;
+    if (!get_bulk_kernels(&bulk, device, &program->scoring, &info.largest_group, error))
+      return FALSE;
+    if (variant != variant_get_portable() || bulk.tiling.group_size <= info.largest_group) {
+      program->bulk = bulk;
+      break;
+    }
+  }
+  return TRUE;
+}
