@@ -30,6 +30,13 @@ typedef struct {
   uint state;
 } ListHead;
 
+/* A filter lists records, which are scored later. */
+#if FILTERS
+typedef uint Listed;
+#else
+typedef Candidate Listed;
+#endif
+
 /* A stale count only costs an atomic that a fresh one would have spared, so it is read without one. Race checkers
  * cannot know that. */
 #ifdef CHECKING_RACES
@@ -47,7 +54,7 @@ typedef struct {
   uint first_record, record_count, first_probe, probe_count, header_base, capacity;
 #if BULK
   volatile global ListHead *heads; /* of all the scan's probes, as `lists` is */
-  global Candidate *lists;
+  global Listed *lists;
   uint list_capacity; /* 0 where candidates go straight to the host */
   uint sample_shift;  /* the scan takes one record of each 2^sample_shift, and `record_count` counts those */
 #endif
@@ -57,7 +64,7 @@ typedef struct {
 #if BULK
 #define BULK_PARAMETERS                                                                                                \
   , global uchar *scratch, ulong lists_offset, ulong list_capacity, ulong sample_shift, ulong rank,                    \
-      global ProbeLimit *limits, long closed_limit, ulong survivors_offset, ulong survivor_capacity, ulong probe_norms_offset,                    \
+      global ProbeLimit *limits, long closed_limit, ulong survivor_capacity, ulong probe_norms_offset,                    \
       ulong probe_rows_offset, ulong tiles_offset, global uchar *narrowed, ulong norms_offset, ulong rows_offset
 #else
 #define BULK_PARAMETERS
@@ -88,13 +95,12 @@ INLINE Scan scan_of_group(PLAIN_PARAMETERS) {
 }
 
 #if BULK
-/* The scratch buffer starts with the count of a filter's survivors, and then has the head of each probe's list. */
-#define SURVIVOR_COUNT ((volatile global uint *)scratch)
+/* The scratch buffer starts with a count of survivors for each of up to eight stages. The lists' heads come next. */
 #define SCAN_FROM_PARAMETERS with_lists(PLAIN_SCAN, scratch, lists_offset, list_capacity, sample_shift)
 
 INLINE Scan with_lists(Scan scan, global uchar *scratch, ulong lists_offset, uint list_capacity, uint sample_shift) {
-  scan.heads = (global ListHead *)scratch + 1;
-  scan.lists = (global Candidate *)(scratch + lists_offset);
+  scan.heads = (global ListHead *)(scratch + 8 * sizeof(uint));
+  scan.lists = (global Listed *)(scratch + lists_offset);
   scan.list_capacity = list_capacity;
   scan.sample_shift = sample_shift;
   return scan;
@@ -134,7 +140,7 @@ INLINE void emit(const Scan *scan, long key, uint record, uint probe) {
   if (record >= scan->record_count || probe >= scan->probe_count || key > scan->probe_limits[probe].limit)
     return;
   probe += scan->first_probe;
-#if BULK
+#if BULK && !FILTERS
   /* A mark cannot be ranked here, so it goes to the host, which wants nothing of a sample. */
   bool is_listed = scan->list_capacity > 0 && key > KEY_TINY;
   if (is_listed)

@@ -1,10 +1,11 @@
 /* A filter on NVIDIA's tensor cores, for records of any length: exact on bits and bytes, and with an error bound on the
  * narrow copies of other vectors. A warp takes 32 records past one tile of probes after another, in blocks of four steps.
- * While one block is multiplied, the next one's probes come into local memory and its records into registers. */
+ * A group is one warpgroup, so that two fit a multiprocessor and hide each other's waits. */
 
 #define BLOCKS (STEPS / 4)
 #define BLOCK_PIECES (4 * TILE_STEP_BYTES / 16)
 #define EACH_RECORD UNROLL for (uint r = 0; r < 4; r++)
+#define STAGED_SIEVES 512
 
 /* A lane's words of one block of its four records, which lie eight apart. */
 typedef struct {
@@ -26,11 +27,13 @@ INLINE uint4 load_piece(global const uchar *record, uint piece) {
 #endif
 }
 
-INLINE void fetch(Block *block, global const uchar *const *records, uint index, local uint4 *staged,
-                  global const uint4 *probes) {
+INLINE void load_block(Block *block, global const uchar *const *records, uint index) {
+  uint piece = 8 * index + 2 * (get_local_id(0) % 4);
+  EACH_RECORD block->words[r] = (uint8)(load_piece(records[r], piece), load_piece(records[r], piece + 1));
+}
+
+INLINE void start_copies(local uint4 *staged, global const uint4 *probes) {
   UNROLL for (uint i = 0; i < BLOCK_PIECES; i += GROUP_SIZE) start_copy(staged + i, probes + i);
-  uint piece = 8 * index + get_local_id(0) % 4;
-  EACH_RECORD block->words[r] = (uint8)(load_piece(records[r], piece), load_piece(records[r], piece + 4));
 }
 
 /* The tensor cores take the words in another order than they are loaded. The compiler is not told that `zero` is zero, so
@@ -53,10 +56,12 @@ INLINE uint4 step_of(const Block *block, uint upper, uint step) {
   return (uint4)(upper_words[2 * step], lower_words[2 * step], upper_words[2 * step + 1], lower_words[2 * step + 1]);
 }
 
-INLINE void multiply_block(uint products[2][PRODUCTS], const Block *block, local const uint4 *staged, bool adds) {
+INLINE void multiply_blocks(uint products[2][PRODUCTS], const Block *blocks, uint count, local const uint4 *staged,
+                            bool adds) {
   multiply_begin();
-  UNROLL for (uint s = 0; s < 4; s++) {
-    multiply_both(products, step_of(block, 0, s), step_of(block, 2, s), staged + s * BLOCK_PIECES / 4, adds || s > 0);
+  UNROLL for (uint s = 0; s < 4 * count; s++) {
+    multiply_both(products, step_of(&blocks[s / 4], 0, s % 4), step_of(&blocks[s / 4], 2, s % 4),
+                  staged + s * BLOCK_PIECES / 4, adds || s > 0);
   }
   multiply_end();
   products_arrive(products[0]);
@@ -65,6 +70,7 @@ INLINE void multiply_block(uint products[2][PRODUCTS], const Block *block, local
 
 #if NARROWS
 #define margin_of_product(product, record, sieve) margin_of(as_float(product), record, sieve)
+#define weigh_block(terms, block, is_last)
 #else
 typedef struct {
   int weight;
@@ -114,48 +120,97 @@ INLINE void find_survivors(uint *masks, uint products[2][PRODUCTS], const Record
   EACH_RECORD masks[r] = ~stopped[r] | terms[r].forced;
 }
 
+/* Where a work-item's records and its group's probes come from. */
+typedef struct {
+  global const uchar *records[4];
+  global const uint4 *probes;
+  uint last_block; /* of the probes. A branch around the fetch past it would cost more than fetching it again */
+  uint zero;
+} Sources;
+
+#if BLOCKS <= 2
+/* Short records stay in registers, and a whole tile of probes comes in while the last one's products are looked at. */
+#define LOADED_BLOCKS BLOCKS
+#define EACH_BLOCK UNROLL for (uint index = 0; index < BLOCKS; index++)
+
+INLINE void fetch_first(const Sources *from, Block *blocks, RecordTerms *terms, local uint4 *staged) {
+  EACH_BLOCK start_copies(staged + index * BLOCK_PIECES, from->probes + index * BLOCK_PIECES);
+  EACH_BLOCK load_block(&blocks[index], from->records, index);
+  EACH_BLOCK {
+    blocks[index] = take_block(&blocks[index], from->zero);
+    weigh_block(terms, &blocks[index], index == BLOCKS - 1);
+  }
+}
+
+INLINE void multiply_tile(uint products[2][PRODUCTS], const Sources *from, uint tile, Block *blocks, RecordTerms *terms,
+                          local uint4 *staged) {
+  await_probes();
+  multiply_blocks(products, blocks, BLOCKS, staged, false);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  EACH_BLOCK {
+    uint next = min((tile + 1) * BLOCKS + index, from->last_block);
+    start_copies(staged + index * BLOCK_PIECES, from->probes + next * BLOCK_PIECES);
+  }
+}
+#else
+/* While one block is multiplied, the next one's probes come into local memory and its records into registers. */
+#define LOADED_BLOCKS 1
+
+INLINE void fetch_first(const Sources *from, Block *fetched, RecordTerms *terms, local uint4 *staged) {
+  start_copies(staged, from->probes);
+  load_block(fetched, from->records, 0);
+}
+
+INLINE void multiply_tile(uint products[2][PRODUCTS], const Sources *from, uint tile, Block *fetched,
+                          RecordTerms *terms, local uint4 *staged) {
+  _Pragma("unroll 1") for (uint index = 0, turn = tile * BLOCKS; index < BLOCKS; index++, turn++) {
+    Block block = take_block(fetched, from->zero);
+    await_probes();
+    start_copies(staged + (turn + 1) % 2 * BLOCK_PIECES, from->probes + min(turn + 1, from->last_block) * BLOCK_PIECES);
+    load_block(fetched, from->records, index + 1 < BLOCKS ? index + 1 : 0);
+    if (tile == 0)
+      weigh_block(terms, &block, index == BLOCKS - 1);
+    multiply_blocks(products, &block, 1, staged + turn % 2 * BLOCK_PIECES, index > 0);
+  }
+}
+#endif
+
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void scan(SCAN_PARAMETERS) {
-  local uint4 staged[2][BLOCK_PIECES] __attribute__((aligned(128)));
-  local Sieve sieves[GROUP_PROBES];
+  local uint4 staged[2 * BLOCK_PIECES] __attribute__((aligned(128)));
+  local Sieve sieves[STAGED_SIEVES];
   local Gathered gathered;
   const Scan scan = SCAN_FROM_PARAMETERS;
   Survivors survivors = SURVIVORS_FROM_PARAMETERS;
-  global const uchar *records[4];
-  RecordTerms terms[4] = {0};
+  uint tiles = (scan.probe_count + TILE_PROBES - 1) / TILE_PROBES;
+  Sources from = {.probes = (global const uint4 *)(scratch + tiles_offset + scan.first_probe * NARROW_BYTES),
+                  .last_block = tiles * BLOCKS - 1,
+                  .zero = scan.probe_count >> 31};
   EACH_RECORD {
     ulong place = place_of(&scan, scan.first_record + lane_record(r));
-    records[r] = NARROWS ? narrowed + rows_offset + place * NARROW_BYTES : scan.records + place * RECORD_BYTES;
+    from.records[r] = NARROWS ? narrowed + rows_offset + place * NARROW_BYTES : scan.records + place * RECORD_BYTES;
   }
-  global const uint4 *probes = (global const uint4 *)(scratch + tiles_offset + scan.first_probe * NARROW_BYTES);
-  Block next;
-  fetch(&next, records, 0, staged[0], probes);
+  Block blocks[LOADED_BLOCKS];
+  RecordTerms terms[4] = {0};
+  fetch_first(&from, blocks, terms, staged);
 #if NARROWS
   global const float *norms = (global const float *)(narrowed + norms_offset);
   EACH_RECORD terms[r] = record_terms_of(norms[place_of(&scan, scan.first_record + lane_record(r))]);
 #endif
   gathered_clear(&gathered);
-  UNROLL for (uint i = get_local_id(0); i < GROUP_PROBES; i += GROUP_SIZE) {
-    sieves[i] = sieve_for(&scan, (global const float *)(scratch + probe_norms_offset), i);
-  }
 
-  uint products[2][PRODUCTS] = {0}, fetched = 1, zero = scan.probe_count >> 31;
-  uint total = (scan.probe_count + TILE_PROBES - 1) / TILE_PROBES * BLOCKS;
-  _Pragma("unroll 1") for (uint first = 0; first < scan.probe_count; first += TILE_PROBES) {
-    _Pragma("unroll 1") for (uint index = 0; index < BLOCKS; index++, fetched++) {
-      Block block = take_block(&next, zero);
-      await_probes();
-      /* A branch around the last fetch would cost more than that fetch does. */
-      fetch(&next, records, index + 1 < BLOCKS ? index + 1 : 0, staged[fetched % 2],
-            probes + min(fetched, total - 1) * BLOCK_PIECES);
-#if !NARROWS
-      if (first == 0)
-        weigh_block(terms, &block, index == BLOCKS - 1);
-#endif
-      multiply_block(products, &block, staged[(fetched - 1) % 2], index > 0);
+  uint products[2][PRODUCTS] = {0};
+  _Pragma("unroll 1") for (uint tile = 0, first = 0; tile < tiles; tile++, first += TILE_PROBES) {
+    if (first % STAGED_SIEVES == 0) {
+      barrier(CLK_LOCAL_MEM_FENCE);
+      UNROLL for (uint i = 0; i < STAGED_SIEVES; i += GROUP_SIZE) {
+        uint probe = first + i + get_local_id(0);
+        sieves[i + get_local_id(0)] = sieve_for(&scan, (global const float *)(scratch + probe_norms_offset), probe);
+      }
     }
+    multiply_tile(products, &from, tile, blocks, terms, staged);
     uint masks[4];
-    find_survivors(masks, products, terms, sieves + first);
-    EACH_RECORD gather(&scan, survivors, &gathered, lane_record(r), masks[r], tile_mask_layout(first));
+    find_survivors(masks, products, terms, sieves + first % STAGED_SIEVES);
+    gather_each(&scan, survivors, &gathered, lane_record(0), masks, 4, tile_mask_layout(first));
   }
   await_own_copies();
   gathered_send(&scan, survivors, &gathered);

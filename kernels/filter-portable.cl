@@ -12,9 +12,10 @@ typedef struct {
   float4 fours[DEPTH][2 * SIDE];
 } Staged;
 
-INLINE void stage(local Staged *staged, uint index, float8 eight) {
+/* The eight halves were loaded as one piece. */
+INLINE void stage(local Staged *staged, uint index, uint4 eight) {
   float values[8];
-  vstore8(eight, 0, values);
+  vstore8(vloada_half8(0, (const half *)&eight), 0, values);
   local float *column = (local float *)staged->fours[index / GROUP_RECORDS * 8] + index % GROUP_RECORDS;
   UNROLL for (uint i = 0; i < 8; i++) column[i * GROUP_RECORDS] = values[i];
 }
@@ -56,27 +57,31 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void scan(SCAN_PA
   for (uint i = get_local_id(0); i < GROUP_PROBES; i += GROUP_SIZE)
     sieves[i] = sieve_for(&scan, (global const float *)(scratch + probe_norms_offset), i);
 
-  global const half *record_rows[LOADS], *probe_rows[LOADS];
+  global const uint4 *record_rows[LOADS], *probe_rows[LOADS];
+  uint4 record_eights[LOADS], probe_eights[LOADS];
   EACH_LOAD {
     ulong record = place_of(&scan, scan.first_record + i % GROUP_RECORDS);
     ulong probe = scan.first_probe + min(i % GROUP_RECORDS, scan.probe_count - 1);
-    record_rows[load] = (global const half *)(narrowed + rows_offset + record * NARROW_BYTES);
-    probe_rows[load] = (global const half *)(scratch + probe_rows_offset + probe * NARROW_BYTES);
+    record_rows[load] = (global const uint4 *)(narrowed + rows_offset + record * NARROW_BYTES) + i / GROUP_RECORDS;
+    probe_rows[load] = (global const uint4 *)(scratch + probe_rows_offset + probe * NARROW_BYTES) + i / GROUP_RECORDS;
+    record_eights[load] = *record_rows[load];
+    probe_eights[load] = *probe_rows[load];
   }
   float8 products[8];
   EACH_RECORD products[r] = 0;
   _Pragma("unroll 1") for (uint first = 0; first < DIMENSION; first += DEPTH) {
-    float8 record_eights[LOADS], probe_eights[LOADS];
-    EACH_LOAD {
-      record_eights[load] = vloada_half8(first / 8 + i / GROUP_RECORDS, record_rows[load]);
-      probe_eights[load] = vloada_half8(first / 8 + i / GROUP_RECORDS, probe_rows[load]);
-    }
     barrier(CLK_LOCAL_MEM_FENCE);
     EACH_LOAD {
       stage(&records, i, record_eights[load]);
       stage(&probes, i, probe_eights[load]);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
+    /* The next elements arrive while these are multiplied. */
+    uint next = first + DEPTH < DIMENSION ? first + DEPTH : first;
+    EACH_LOAD {
+      record_eights[load] = record_rows[load][next / 8];
+      probe_eights[load] = probe_rows[load][next / 8];
+    }
     multiply_staged(products, &records, &probes);
   }
 

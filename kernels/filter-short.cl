@@ -51,19 +51,24 @@ INLINE uint add_and_keep_highest(uint counts, uint terms, uint highest) {
   return highest;
 }
 
-/* `shift` is 2^16, which the compiler is not told, so that the multiplier packs the counts and spares the logic unit. */
-INLINE uint2 find_survivors(const uint *products, const uint *probe_terms, const uint *record_terms, uint shift) {
-  uint counts[2][16], highest[2] = {0}, masks[2] = {0};
+/* `shift` is 2^16, which the compiler is not told, so that the multiplier packs the counts and spares the logic unit.
+ * A record's highest sum is found in two chains, since each step of one must wait for the step before. */
+INLINE void find_survivors(uint *masks, const uint *products, const uint *probe_terms, const uint *record_terms,
+                           uint shift) {
+  uint counts[2][16], highest[2], chains[2][2] = {0};
   EACH_COLUMN UNROLL for (uint r = 0; r < 2; r++) {
     counts[r][c] = products[4 * c + 2 * r + 1] * shift + products[4 * c + 2 * r];
-    highest[r] = add_and_keep_highest(counts[r][c], probe_terms[c], highest[r]);
+    chains[r][c % 2] = add_and_keep_highest(counts[r][c], probe_terms[c], chains[r][c % 2]);
+  }
+  UNROLL for (uint r = 0; r < 2; r++) {
+    __asm__("max.u16x2 %0, %1, %2;" : "=r"(highest[r]) : "r"(chains[r][0]), "r"(chains[r][1]));
   }
   if (((highest[0] + record_terms[0]) | (highest[1] + record_terms[1])) & TOP_BITS) {
-    EACH_COLUMN UNROLL for (uint r = 0; r < 2; r++) {
-      masks[r] = masks[r] >> 1 | ((counts[r][c] + probe_terms[c] + record_terms[r]) & TOP_BITS);
+    UNROLL for (uint r = 0; r < 2; r++) {
+      if ((highest[r] + record_terms[r]) & TOP_BITS)
+        EACH_COLUMN masks[r] = masks[r] >> 1 | ((counts[r][c] + probe_terms[c] + record_terms[r]) & TOP_BITS);
     }
   }
-  return (uint2)(masks[0], masks[1]);
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void scan(SCAN_PARAMETERS) {
@@ -89,7 +94,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void scan(SCAN_PA
     await_probes();
     _Pragma("unroll 1") for (uint tile = 0; tile < tiles; tile++) {
       local const uint4 *steps = staged + tile * TILE_PROBES * STEPS * 2;
-      uint probe_terms[16];
+      uint probe_terms[16], masks[2 * STACK] = {0};
       UNROLL for (uint i = 0; i < 4; i++) vstore4(staged_terms[16 * tile + 4 * i + get_local_id(0) % 4], i, probe_terms);
       EACH_SET {
         uint products[PRODUCTS];
@@ -99,13 +104,10 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void scan(SCAN_PA
           multiply(products, records[set].steps[STEPS - 1], steps + 2 * TILE_PROBES, true);
         multiply_end();
         products_arrive(products);
-        uint2 masks = find_survivors(products, probe_terms, records[set].terms, shift);
-        if (masks.x | masks.y) {
-          MaskLayout layout = tile_mask_layout(first + tile * TILE_PROBES);
-          gather(&scan, survivors, &gathered, lane_record(set), masks.x, layout);
-          gather(&scan, survivors, &gathered, lane_record(set) + 8, masks.y, layout);
-        }
+        find_survivors(masks + 2 * set, products, probe_terms, records[set].terms, shift);
       }
+      gather_each(&scan, survivors, &gathered, lane_record(0), masks, 2 * STACK,
+                  tile_mask_layout(first + tile * TILE_PROBES));
     }
   }
   gathered_send(&scan, survivors, &gathered);

@@ -7,10 +7,14 @@
 #define NARROW_LENGTH 0x1p10f
 #define ITEMS_A_VECTOR 8
 
-/* Beside ROUNDING in the sums, here and in the exact scorer, rounding both factors to 11 bits adds (2 + 2^-11) 2^-11. By
- * Cauchy and Schwarz, the magnitudes of an inner product's terms come to at most |a| |b|. ROUNDING has room to spare for
- * the centring, the scaling, and elements too small for float16. */
-#define DOUBT ((Doubt){0x1.01p-10f + 2 * ROUNDING, ROUNDING})
+/* The exact scorer and the norms here sum in lanes, so that a term passes through fewer than DIMENSION / 8 + 32
+ * roundings of 2^-24. This allows for both sums, and for the centring and the margin's own arithmetic. */
+#define LANE_ROUNDING ((DIMENSION / 4 + 128) * 0x1p-24f)
+
+/* By Cauchy and Schwarz, the magnitudes of an inner product's terms come to at most |a| |b|. Rounding both factors to 11
+ * bits errs by (2 + 2^-11) 2^-11 of that, and the filter's sum by less than half of ROUNDING. The rest covers the
+ * exact scorer, the scaling, and elements too small for float16. */
+#define DOUBT ((Doubt){0x1.01p-10f + ROUNDING / 2 + 2 * LANE_ROUNDING, LANE_ROUNDING})
 
 typedef JOIN(float, LANES) Floats;
 #if INTEGER_SUMS
@@ -34,9 +38,9 @@ INLINE Reals median_of_three(const Scan *scan, uint slab, uint first) {
 }
 
 /* Any centre gives the right results. Medians of 27 records give a good one, whatever a few of them hold. */
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void find_centre(SCAN_PARAMETERS) {
+kernel __attribute__((reqd_work_group_size(SELECT_SIZE, 1, 1))) void find_centre(SCAN_PARAMETERS) {
   const Scan scan = SCAN_FROM_PARAMETERS;
-  for (uint s = get_local_id(0); s < SLABS; s += GROUP_SIZE) {
+  for (uint s = get_local_id(0); s < SLABS; s += SELECT_SIZE) {
     Reals centre = 0;
 #ifdef IGNORES_OFFSETS
     Reals medians[3];
@@ -91,14 +95,14 @@ INLINE void narrow_vectors(global const uchar *vectors, uint count, bool are_pro
     norms[index] = norm;
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void narrow_records(SCAN_PARAMETERS) {
-  local float shares[GROUP_SIZE];
+kernel __attribute__((reqd_work_group_size(SELECT_SIZE, 1, 1))) void narrow_records(SCAN_PARAMETERS) {
+  local float shares[SELECT_SIZE];
   narrow_vectors(chunk + chunk_offset, record_count, false, narrowed, narrowed + rows_offset,
                  (global float *)(narrowed + norms_offset), shares);
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void narrow_probes(SCAN_PARAMETERS) {
-  local float shares[GROUP_SIZE];
+kernel __attribute__((reqd_work_group_size(SELECT_SIZE, 1, 1))) void narrow_probes(SCAN_PARAMETERS) {
+  local float shares[SELECT_SIZE];
   narrow_vectors(inputs + probes_offset, probe_count, true, narrowed, scratch + probe_rows_offset,
                  (global float *)(scratch + probe_norms_offset), shares);
 }

@@ -1,16 +1,17 @@
-/* A filter rules out most pairs, and lists the survivors for score.cl. A work-group gathers its own in local memory, and
- * so waits for the device's count only once. */
+/* A filter rules out most pairs, and leaves the survivors to be scored. Where the device selects, a survivor's record goes
+ * in its probe's list. Otherwise all the pairs go in one. A work-group gathers its own in local memory first, and so waits
+ * for the device's counts only once. */
 
 #define GATHERED 1024
 
 typedef struct {
-  volatile global uint *count; /* it stops a little past the capacity */
+  volatile global uint *count; /* it stops a little past the capacity; with lists, it counts only those not gathered */
   global uint2 *pairs;         /* a record, and a probe of the scan */
   uint capacity;
 } Survivors;
 
 #define SURVIVORS_FROM_PARAMETERS                                                                                      \
-  (Survivors) { SURVIVOR_COUNT, (global uint2 *)(scratch + survivors_offset), survivor_capacity }
+  (Survivors) { (global uint *)scratch + sample_shift / 4, (global uint2 *)(scratch + lists_offset), survivor_capacity }
 
 typedef struct {
   uint count, first_slot;
@@ -33,6 +34,18 @@ INLINE uint reserve(Survivors survivors, uint count) {
   return peek(*survivors.count) > survivors.capacity ? survivors.capacity : atomic_add(survivors.count, count);
 }
 
+/* `record` and `probe` count from the group's first. A probe that does not exist may survive with a forced record. */
+INLINE void send(const Scan *scan, Survivors survivors, uint slot, uint record, uint probe) {
+  record += scan->first_record;
+  if (scan->list_capacity == 0) {
+    survivors.pairs[slot] = (uint2)(record, scan->first_probe + probe);
+  } else if (probe < scan->probe_count) {
+    uint place = atomic_inc(&scan->heads[scan->first_probe + probe].count);
+    if (place < scan->list_capacity)
+      scan->lists[(scan->first_probe + probe) * scan->list_capacity + place] = record;
+  }
+}
+
 /* A barrier must follow. */
 INLINE void gathered_clear(local Gathered *gathered) {
   if (get_local_id(0) == 0)
@@ -49,18 +62,36 @@ INLINE void gather(const Scan *scan, Survivors survivors, local Gathered *gather
   if (mask == 0)
     return;
   for (uint slot = reserve(survivors, popcount(mask)); mask && slot < survivors.capacity; slot++)
-    survivors.pairs[slot] = (uint2)(scan->first_record + record, scan->first_probe + take_probe(&mask, layout));
+    send(scan, survivors, slot, record, take_probe(&mask, layout));
+}
+
+/* For `count` records that lie eight apart. Neighbouring work-items pass through the loop together, whichever of their
+ * records have survivors. */
+INLINE void gather_each(const Scan *scan, Survivors survivors, local Gathered *gathered, uint first_record, uint *masks,
+                        uint count, MaskLayout layout) {
+  uint any = 0;
+  UNROLL for (uint i = 0; i < count; i++) any |= masks[i];
+  for (uint end = count; any;) {
+    uint mask = 0, chosen = 0;
+    any = 0;
+    UNROLL for (uint i = 0; i < count; i++) {
+      if (i < end && masks[i]) {
+        any = mask;
+        mask = masks[i];
+        chosen = i;
+      }
+    }
+    end = chosen;
+    gather(scan, survivors, gathered, first_record + 8 * chosen, mask, layout);
+  }
 }
 
 INLINE void gathered_send(const Scan *scan, Survivors survivors, local Gathered *gathered) {
   barrier(CLK_LOCAL_MEM_FENCE);
   uint count = min(gathered->count, (uint)GATHERED);
-  if (get_local_id(0) == 0 && count > 0)
-    gathered->first_slot = reserve(survivors, count);
+  if (get_local_id(0) == 0)
+    gathered->first_slot = count > 0 && scan->list_capacity == 0 ? reserve(survivors, count) : 0;
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (uint i = get_local_id(0); i < count && gathered->first_slot + i < survivors.capacity; i += GROUP_SIZE) {
-    uint pair = gathered->pairs[i];
-    survivors.pairs[gathered->first_slot + i] =
-        (uint2)(scan->first_record + (pair >> 16), scan->first_probe + (pair & 0xffff));
-  }
+  for (uint i = get_local_id(0); i < count && gathered->first_slot + i < survivors.capacity; i += GROUP_SIZE)
+    send(scan, survivors, gathered->first_slot + i, gathered->pairs[i] >> 16, gathered->pairs[i] & 0xffff);
 }

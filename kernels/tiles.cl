@@ -11,7 +11,7 @@
 #define TILE_PROBES 128
 #define STEPS (NARROW_BYTES / 32)
 #define TILE_STEP_BYTES (32 * TILE_PROBES)
-#define LOAD_WORDS (STEPS <= 2 ? 2 : 4)
+#define LOAD_WORDS (STEPS <= 2 ? 2 : 8)
 #define PRODUCTS 64
 
 #define TEXT_(name) #name
@@ -37,7 +37,7 @@ INLINE uint probe_word(global const uchar *probe, uint word) {
 }
 
 /* A work-item writes 16 bytes. The last tile is filled up with copies of the last probe. */
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void pack_probes(SCAN_PARAMETERS) {
+kernel __attribute__((reqd_work_group_size(SELECT_SIZE, 1, 1))) void pack_probes(SCAN_PARAMETERS) {
   uint i = get_global_id(0), step = i / (2 * TILE_PROBES) % STEPS, piece = 2 * step + i / 8 % 2;
   uint index = i / (2 * TILE_PROBES * STEPS) * TILE_PROBES + i / 16 % 16 * 8 + i % 8;
   index = min(index, (uint)probe_count - 1);

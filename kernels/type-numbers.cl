@@ -19,26 +19,39 @@
 #if INTEGER_SUMS
 /* Unsigned, so that negative values wrap by rule. No lane's true sum needs more than 32 bits. */
 typedef uint16 Slab;
+typedef uint4 Quad;
 typedef uint Lane;
 typedef float Real;
 #define widen(elements) as_uint16(convert_int16(elements))
+#define widen_quad(elements) as_uint4(convert_int4(elements))
 #elif DOUBLE_SUMS
 typedef double8 Slab;
+typedef double4 Quad;
 typedef double Lane;
 typedef double Real;
 #define widen(elements) convert_double8(elements)
+#define widen_quad(elements) convert_double4(elements)
 #else
 typedef JOIN(float, LANES) Slab;
+typedef float4 Quad;
 typedef float Lane;
 typedef float Real;
 #define widen(elements) JOIN(convert_float, LANES)(elements)
+#define widen_quad(elements) convert_float4(elements)
 #endif
 
 typedef Slab Sum;
 typedef Real Weight;
 
-#if HALF_ELEMENTS && DIMENSION % LANES == 0
-#define load_elements(record, slab) JOIN(vloada_half, LANES)(slab, (global const half *)(record))
+/* NVIDIA's compiler loads halves one by one, unless they are first copied as words. */
+INLINE float8 load_eight_halves(global const uchar *record, uint eighth) {
+  uint4 words = ((global const uint4 *)record)[eighth];
+  return vloada_half8(0, (const half *)&words);
+}
+
+#if HALF_ELEMENTS && DIMENSION % LANES == 0 && LANES == 16
+#define load_elements(record, slab)                                                                                    \
+  (float16)(load_eight_halves(record, 2 * (slab)), load_eight_halves(record, 2 * (slab) + 1))
 #elif HALF_ELEMENTS
 #define load_elements(record, slab) JOIN(vload_half, LANES)(slab, (global const half *)(record))
 #define load_element(record, index) vload_half(index, (global const half *)(record))
@@ -72,6 +85,26 @@ INLINE Slab load_slab(global const uchar *record, uint slab) {
 #endif
   return widen(load_elements(record, slab));
 }
+
+#if FILTERS
+/* Four lanes of a slab. */
+INLINE Quad load_quad(global const uchar *record, uint quad) {
+#if DIMENSION % 4 != 0
+  Lane lanes[4];
+  UNROLL for (uint i = 0; i < 4; i++) lanes[i] = 4 * quad + i < DIMENSION ? load_element(record, 4 * quad + i) : 0;
+  return vload4(0, lanes);
+#else
+  if (DIMENSION % LANES != 0 && quad >= DIMENSION / 4)
+    return 0;
+#if HALF_ELEMENTS
+  uint2 words = ((global const uint2 *)record)[quad];
+  return widen_quad(vloada_half4(0, (const half *)&words));
+#else
+  return widen_quad(((global const JOIN(ELEMENT, 4) *)record)[quad]);
+#endif
+#endif
+}
+#endif
 
 /* The body of a function that adds up eight lanes. */
 #define FOLD(type, lanes)                                                                                              \

@@ -16,7 +16,7 @@
 
 INLINE float8 load_eight(global const uchar *record, uint eighth) {
 #if DIMENSION % 8 == 0 && HALF_ELEMENTS
-  return DIMENSION % 32 == 0 || eighth < DIMENSION / 8 ? vloada_half8(eighth, (global const half *)record) : 0.0f;
+  return DIMENSION % 32 == 0 || eighth < DIMENSION / 8 ? load_eight_halves(record, eighth) : 0.0f;
 #elif DIMENSION % 8 == 0
   global const JOIN(ELEMENT, 8) *eights = (global const JOIN(ELEMENT, 8) *)record;
   return DIMENSION % 32 == 0 || eighth < DIMENSION / 8 ? convert_float8(eights[eighth]) : 0.0f;

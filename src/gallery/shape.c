@@ -37,10 +37,23 @@ char *shape_dup_text(Shape shape) {
 static float widen_half(guint16 half) {
   guint32 magnitude = half & 0x7fffU;
   /* The fields move into place, and a multiplication corrects the exponent's bias, for subnormals too. */
-  guint32 bits = magnitude << 13 | (magnitude >= 0x7c00 ? 0x7f800000U : 0);
+  guint32 bits = (half & 0x8000U) << 16 | magnitude << 13 | (magnitude >= 0x7c00 ? 0x7f800000U : 0);
   float value = 0;
   memcpy(&value, &bits, sizeof value);
-  return copysignf(value * 0x1p112F, half & 0x8000 ? -1.0F : 1.0F);
+  return value * 0x1p112F;
+}
+
+/* Pieces of a fixed size let the compiler use vector instructions. */
+static void widen_halves(const guint8 *bytes, float *into, gsize count) {
+  guint16 halves[16];
+  gsize done = 0;
+  for (; done + G_N_ELEMENTS(halves) <= count; done += G_N_ELEMENTS(halves)) {
+    memcpy(halves, bytes + 2 * done, sizeof halves);
+    for (gsize i = 0; i < G_N_ELEMENTS(halves); i++)
+      into[done + i] = widen_half(GUINT16_FROM_LE(halves[i]));
+  }
+  for (; done < count; done++)
+    into[done] = widen_half((guint16)(bytes[2 * done] | bytes[2 * done + 1] << 8));
 }
 
 void elements_to_floats(ElementType type, const void *from, float *into, gsize count) {
@@ -55,8 +68,7 @@ void elements_to_floats(ElementType type, const void *from, float *into, gsize c
       into[i] = (gint8)bytes[i];
     break;
   case ELEMENT_FLOAT16:
-    for (gsize i = 0; i < count; i++)
-      into[i] = widen_half((guint16)(bytes[2 * i] | bytes[2 * i + 1] << 8));
+    widen_halves(bytes, into, count);
     break;
   case ELEMENT_FLOAT32:
     memcpy(into, from, count * sizeof *into);

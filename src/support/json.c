@@ -69,7 +69,3 @@ void json_print(json_object *object, FILE *stream) {
   int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
   fprintf(stream, "%s\n", json_object_to_json_string_ext(object, style));
 }
-
-void json_print_compact(json_object *object, FILE *stream) {
-  fputs(json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE), stream);
-}

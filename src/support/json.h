@@ -27,4 +27,3 @@ json_object *json_append_object(json_object *array);
 
 /* Indented, with a final newline. */
 void json_print(json_object *object, FILE *stream);
-void json_print_compact(json_object *object, FILE *stream);

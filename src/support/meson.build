@@ -2,6 +2,7 @@ engine_sources += files(
   'arguments.c',
   'choices.c',
   'error.c',
+  'huge-pages.c',
   'json.c',
   'opencl-status.c',
   'parallel.c',

@@ -12,7 +12,7 @@
 /* These reach each kind of bulk scan in the portable variant. */
 static const Pairing pairings[] = {
     {"hamming", ELEMENT_BITS, ELEMENT_BITS, 256},  {"tanimoto", ELEMENT_BITS, ELEMENT_BITS, 2080},
-    {"l2", ELEMENT_FLOAT32, ELEMENT_FLOAT32, 100}, {"cosine", ELEMENT_FLOAT16, ELEMENT_FLOAT16, 48},
+    {"l2", ELEMENT_FLOAT32, ELEMENT_FLOAT32, 33}, {"cosine", ELEMENT_FLOAT16, ELEMENT_FLOAT16, 48},
     {"dot", ELEMENT_INT8, ELEMENT_UINT8, 77},      {"l2", ELEMENT_FLOAT64, ELEMENT_FLOAT32, 35},
 };
 
@@ -62,15 +62,15 @@ static void copy_row(ReferenceTable *to, guint64 row, const ReferenceTable *from
 }
 
 static void test_stages(void) {
-  Stages stages = stages_plan(1000000, 10, 1);
+  Stages stages = stages_plan(1000000, 10, 1, 0);
   g_assert_cmpuint(stages.count, ==, 5);
   for (guint i = 0; i < stages.count; i++) {
     g_assert_cmpuint(stages.stages[i].shift, ==, 4 * (guint64)i);
     g_assert_cmpuint(stages.stages[i].rank, <=, stages.stages[i ? i - 1 : 0].rank);
   }
-  g_assert_cmpuint(stages_plan(1000000, 1000, 1).stages[1].rank, <, 150);
-  g_assert_cmpuint(stages_plan(1000000, 10, 1e-5).count, ==, 1);
-  stages = stages_plan((guint64)1 << 30, 1, 1);
+  g_assert_cmpuint(stages_plan(1000000, 1000, 1, 0).stages[1].rank, <, 150);
+  g_assert_cmpuint(stages_plan(1000000, 10, 1e-5, 0).count, ==, 1);
+  stages = stages_plan((guint64)1 << 30, 1, 1, 0);
   g_assert_cmpuint((guint64)1 << (30 - stages.stages[stages.count - 1].shift), <=, 32);
 }
 
@@ -114,7 +114,7 @@ static guint64 sampled_record(guint32 index, guint shift) {
 static void test_disproven_estimate(gconstpointer data) {
   static const guint64 fooled[] = {1, 130, PROBES - 1};
   g_auto(Case) it = case_new(data, RECORDS);
-  Stage sample = stages_plan(RECORDS, 100, 1).stages[1];
+  Stage sample = stages_plan(RECORDS, 100, 1, 0).stages[1];
   for (guint32 i = 0; i < G_N_ELEMENTS(fooled) * sample.rank; i++)
     copy_row(it.gallery, sampled_record(i, sample.shift), it.probes, fooled[i % G_N_ELEMENTS(fooled)]);
   g_assert_cmpuint(check(&it, "transfer=resident k=100").repeated_scans, ==, 1);
@@ -129,12 +129,14 @@ static void test_threshold_and_k(void) {
 
 static void test_equal_records(gconstpointer data) {
   g_auto(Case) it = case_new(data, RECORDS);
-  for (guint64 row = 1; row < RECORDS; row += 2)
-    copy_row(it.gallery, row, it.probes, 5);
-  g_assert_cmpuint(check(&it, "transfer=resident k=10 device-memory=16M").repeated_scans, >, 0);
+  for (guint64 row = 0; row < RECORDS; row++) {
+    if (row % 8 != 0)
+      copy_row(it.gallery, row, it.probes, 5);
+  }
+  g_assert_cmpuint(check(&it, "transfer=resident k=10 device-memory=6M").repeated_scans, >, 0);
   /* With this much memory the lists hold all the ties, and are longer than one sort. */
   g_assert_cmpuint(check(&it, "transfer=resident k=10").repeated_scans, ==, 0);
-  for (guint64 row = 0; row < RECORDS; row += 2)
+  for (guint64 row = 0; row < RECORDS; row += 8)
     copy_row(it.gallery, row, it.probes, 5);
   g_assert_cmpuint(check(&it, "transfer=staged chunk=100K k=10 device-memory=16M").matches, ==, 10 * (guint64)PROBES);
 }
@@ -151,17 +153,18 @@ static void test_self(gconstpointer data) {
 
 /* Moves each record a step along the first axis, in a sorted, a clustered or a cyclic order. */
 static void test_orders(void) {
-  g_auto(Case) it = case_new(&pairings[2], RECORDS);
+  const guint64 records = 10007;
+  g_auto(Case) it = case_new(&pairings[2], records);
   for (gsize order = 0; order < 3; order++) {
     g_clear_pointer(&it.matcher, riffle_matcher_free);
     it.matcher = riffle_matcher_new();
-    for (guint64 row = 0; row < RECORDS; row++) {
-      const guint64 steps[] = {row, row / 40 * 40, row % 16 * (RECORDS / 16) + row / 16};
-      table_floats(it.gallery, row)[0] = (float)(RECORDS - steps[order]) / 16;
+    for (guint64 row = 0; row < records; row++) {
+      const guint64 steps[] = {row, row / 40 * 40, row % 16 * (records / 16) + row / 16};
+      table_floats(it.gallery, row)[0] = (float)(records - steps[order]) / 16;
     }
     g_assert_cmpuint(check(&it, "transfer=resident k=20").repeated_scans, ==, 0);
-    RifflePassStats pass = check(&it, "transfer=staged chunk=500K k=2 device-memory=3M");
-    g_assert_cmpuint(pass.scanned_bytes, ==, RECORDS * it.gallery->shape.record_bytes);
+    RifflePassStats pass = check(&it, "transfer=staged chunk=600K k=2 device-memory=3M");
+    g_assert_cmpuint(pass.scanned_bytes, ==, records * it.gallery->shape.record_bytes);
     g_assert_true(order > 0 || pass.repeated_scans > 0);
   }
 }
@@ -207,7 +210,7 @@ static void scale_rows(ReferenceTable *table) {
 }
 
 static void test_extremes(gconstpointer metric) {
-  g_auto(Case) it = case_new(&(Pairing){metric, ELEMENT_FLOAT32, ELEMENT_FLOAT32, 100}, 1500);
+  g_auto(Case) it = case_new(&(Pairing){metric, ELEMENT_FLOAT32, ELEMENT_FLOAT32, 33}, 1500);
   scale_rows(it.gallery);
   scale_rows(it.probes);
   g_assert_true(check(&it, "transfer=resident k=10").met_unscored);

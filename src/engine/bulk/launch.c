@@ -28,7 +28,6 @@ static void set_arguments(Launcher *launcher, Stage stage, guint64 first) {
       {.number = stage.rank},
       {launcher->call.inputs}, /* again, for the kernel that writes the limits */
       {.number = (guint64)scoring_clamp_limit(&launcher->program->scoring, KEY_NOTHING)},
-      {.number = layout->survivors_offset},
       {.number = layout->survivor_capacity},
       {.number = layout->probe_norms_offset},
       {.number = layout->probe_rows_offset},
@@ -45,7 +44,7 @@ static CommandId run(const Launcher *launcher, ScanCall call, Kernel *kernel, co
                      GError **error) {
   const Tiling *tiling = &launcher->program->bulk.tiling;
   call.enqueue = (EnqueueInfo){QUEUE_COMPUTE, label};
-  return scan_call_enqueue_groups(&call, kernel, tiling, divide_up(items, tiling->group_size), error);
+  return scan_call_enqueue_groups(&call, kernel, tiling, divide_up(items, tiling->select_size), error);
 }
 
 /* Every batch of probes scans the same copy of a part. */
@@ -77,18 +76,18 @@ static gboolean prepare_probes(Launcher *launcher, GError **error) {
 
 static CommandId run_stage(Launcher *launcher, Stage stage, GError **error) {
   const BulkProgram *bulk = &launcher->program->bulk;
-  guint64 group_size = bulk->tiling.group_size;
+  guint64 group_size = bulk->tiling.select_size;
   set_arguments(launcher, stage, launcher->scan->first_in_part);
   ScanCall call = launcher->call;
   call.record_count >>= stage.shift;
   if (stage.shift > 0)
     call.enqueue = (EnqueueInfo){QUEUE_COMPUTE, "sample"};
-  CommandId last = scan_call_enqueue(&call, bulk->scan, &bulk->tiling, error);
-  if (last && bulk->score)
-    last = run(launcher, call, bulk->score, "score", scan_call_count_busy_groups(&call) * group_size, error);
-  if (last && stage.rank > 0)
-    last = run(launcher, call, bulk->select, "select", call.probe_count * group_size, error);
-  return last;
+  gboolean is_unfiltered = stage.rank > 0 && call.record_count <= bulk->tiling.most_unfiltered;
+  if (!is_unfiltered && !scan_call_enqueue(&call, bulk->scan, &bulk->tiling, error))
+    return 0;
+  if (stage.rank == 0)
+    return run(launcher, call, bulk->score, "score", scan_call_count_busy_groups(&call) * group_size, error);
+  return run(launcher, call, bulk->select, "select", call.probe_count * group_size, error);
 }
 
 CommandId bulk_launch(BulkSpace *space, const ScanProgram *program, const ScanCall *call, const BulkScan *scan,

@@ -8,8 +8,8 @@
 
 #define ALIGNMENT 128
 #define TILE_PROBES 128
-/* The survivors and the lists together take between so many units of the workspace. */
-#define MOST_UNITS 48
+/* The lists take between so many units of the workspace. */
+#define MOST_UNITS 32
 #define FEWEST_UNITS 4
 /* These are left for what a search may allocate later. */
 #define SPARED_UNITS (2 * SAMPLE_UNITS + 2 * UPDATE_UNITS)
@@ -17,8 +17,6 @@
 #define FEWEST_PART_RECORDS 1024
 /* A work-group sorts a whole list, so a longer one would hold up its launch. */
 #define MAX_LIST_CAPACITY 16384
-/* Few probes never fill more than this with their lists and survivors. */
-#define MOST_BYTES_A_PROBE (3 * (guint64)MAX_LIST_CAPACITY * sizeof(Candidate) / 2)
 #define SURVIVOR_BYTES 8
 
 static guint64 bytes_of(const Buffer *buffer) {
@@ -50,20 +48,14 @@ static gboolean grow(Device *device, Buffer **buffer, guint64 wanted, guint64 le
 static void lay_out_probes(const BulkNeed *need, BulkLayout *layout) {
   const Tiling *tiling = &need->program->bulk.tiling;
   guint64 probes = round_up(need->probes, TILE_PROBES);
-  /* The count of survivors takes the place of one head. */
-  layout->probe_norms_offset = round_up((need->probes + 1) * sizeof(guint64), ALIGNMENT);
+  layout->probe_norms_offset = round_up(MAX_STAGES * sizeof(guint32) + need->probes * sizeof(guint64), ALIGNMENT);
   layout->probe_rows_offset = layout->probe_norms_offset + (tiling->narrows ? probes * sizeof(float) : 0);
   layout->tiles_offset = layout->probe_rows_offset + (tiling->narrows ? need->probes * (guint64)tiling->narrow_bytes : 0);
-  layout->survivors_offset = layout->tiles_offset + (tiling->packs ? probes * tiling->narrow_bytes : 0);
+  layout->lists_offset = layout->tiles_offset + (tiling->packs ? probes * tiling->narrow_bytes : 0);
 }
 
-/* A third of the rest holds as many survivors as the lists hold candidates. */
-static void lay_out_lists(const BulkNeed *need, guint64 scratch_bytes, BulkLayout *layout) {
-  guint64 rest = scratch_bytes - layout->survivors_offset;
-  guint64 survivors_bytes = need->program->bulk.tiling.filters ? rest / 3 / ALIGNMENT * ALIGNMENT : 0;
-  layout->survivor_capacity = survivors_bytes / SURVIVOR_BYTES;
-  layout->lists_offset = layout->survivors_offset + survivors_bytes;
-  layout->listed_capacity = (rest - survivors_bytes) / sizeof(Candidate);
+static guint64 listed_bytes(const BulkNeed *need) {
+  return need->program->bulk.tiling.filters ? sizeof(guint32) : sizeof(Candidate);
 }
 
 static gboolean prepare_narrowed(BulkSpace *space, Device *device, const BulkNeed *need, BulkLayout *layout,
@@ -86,14 +78,15 @@ gboolean bulk_space_prepare(BulkSpace *space, Device *device, const BulkNeed *ne
   gboolean narrows = need->program->bulk.tiling.narrows;
   *layout = (BulkLayout){.part_records = G_MAXUINT64};
   lay_out_probes(need, layout);
-  guint64 useful = MIN(MOST_UNITS * need->unit, need->probes * MOST_BYTES_A_PROBE);
-  guint64 least = layout->survivors_offset + MIN(FEWEST_UNITS * need->unit, useful);
+  guint64 useful = MIN(MOST_UNITS * need->unit, need->probes * listed_bytes(need) * MAX_LIST_CAPACITY);
+  guint64 least = layout->lists_offset + MIN(FEWEST_UNITS * need->unit, useful);
   guint64 allowed = spare_bytes(device, need->unit) / (narrows ? 2 : 1);
-  if (!grow(device, &space->scratch, MIN(layout->survivors_offset + useful, allowed), least, error))
+  if (!grow(device, &space->scratch, MIN(layout->lists_offset + useful, allowed), least, error))
     return FALSE;
   if (bytes_of(space->scratch) < least)
     return TRUE;
-  lay_out_lists(need, space->scratch->bytes, layout);
+  layout->listed_capacity = (space->scratch->bytes - layout->lists_offset) / listed_bytes(need);
+  layout->survivor_capacity = (space->scratch->bytes - layout->lists_offset) / SURVIVOR_BYTES;
   if (narrows && !prepare_narrowed(space, device, need, layout, error))
     return FALSE;
   layout->most_probes = layout->part_records > 0 ? need->probes : 0;

@@ -11,7 +11,7 @@ typedef struct {
 } Part;
 
 typedef struct {
-  Buffer *scratch;  /* the heads of the lists, the prepared probes, the survivors and the lists */
+  Buffer *scratch;  /* the heads of the lists, the prepared probes, and the lists */
   Buffer *narrowed; /* the centre, the norms and the rows of a part, or NULL */
   guint64 narrowed_serial;
 } BulkSpace;
@@ -20,8 +20,8 @@ typedef struct {
 typedef struct {
   guint32 most_probes;
   guint64 probe_norms_offset, probe_rows_offset, tiles_offset;
-  guint64 survivors_offset, survivor_capacity;
   guint64 lists_offset, listed_capacity; /* of all lists together */
+  guint64 survivor_capacity;             /* where a filter's pairs take the place of the lists */
   guint64 norms_offset, rows_offset;
   guint64 part_records; /* the most */
 } BulkLayout;

@@ -16,13 +16,13 @@ guint64 stages_expect(guint wanted) {
   return (guint64)rank_in_sample(wanted, SHIFT_A_STAGE) << SHIFT_A_STAGE;
 }
 
-Stages stages_plan(guint64 records, guint wanted, double passing_share) {
+Stages stages_plan(guint64 records, guint wanted, double passing_share, guint most_unfiltered) {
   Stages stages = {.count = 1, .stages = {{.shift = 0, .rank = wanted}}};
   for (guint shift = SHIFT_A_STAGE; stages.count < MAX_STAGES; shift += SHIFT_A_STAGE) {
     guint rank = rank_in_sample(wanted, shift);
-    double without_sample = passing_share * (double)(records >> (shift - SHIFT_A_STAGE));
+    guint64 next_records = records >> (shift - SHIFT_A_STAGE);
     /* A sample that would not halve the next stage's candidates is not worth its launches. */
-    if (without_sample <= 2.0 * (rank << SHIFT_A_STAGE))
+    if (next_records <= most_unfiltered || passing_share * (double)next_records <= 2.0 * (rank << SHIFT_A_STAGE))
       break;
     stages.stages[stages.count++] = (Stage){.shift = shift, .rank = rank};
   }

@@ -22,7 +22,8 @@ typedef struct {
   Stage stages[MAX_STAGES]; /* the last first */
 } Stages;
 
-/* `passing_share` of the records are expected to pass the limits that the host has. */
-Stages stages_plan(guint64 records, guint wanted, double passing_share);
+/* `passing_share` of the records are expected to pass the limits that the host has. A stage of at most
+ * `most_unfiltered` records needs no sample. */
+Stages stages_plan(guint64 records, guint wanted, double passing_share, guint most_unfiltered);
 /* How many candidates of a probe the last stage should expect. */
 guint64 stages_expect(guint wanted);

@@ -68,5 +68,5 @@ CommandId scan_call_enqueue(const ScanCall *call, Kernel *kernel, const Tiling *
 
 CommandId scan_call_enqueue_groups(const ScanCall *call, Kernel *kernel, const Tiling *tiling, guint64 groups,
                                    GError **error) {
-  return enqueue(call, kernel, (Launch){.groups = groups, .group_size = tiling->group_size}, call->probe_count, error);
+  return enqueue(call, kernel, (Launch){.groups = groups, .group_size = tiling->select_size}, call->probe_count, error);
 }

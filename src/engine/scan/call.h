@@ -3,7 +3,7 @@
 
 #include "engine/scan/program.h"
 
-#define BULK_ARGUMENTS 15
+#define BULK_ARGUMENTS 14
 
 typedef struct {
   EnqueueInfo enqueue;

@@ -12,7 +12,7 @@ Pace pace_start(guint64 probes, guint64 depth, guint64 capacity, const ScanProgr
   guint64 compared_bytes = device->type == DEVICE_GPU ? 16 * GIB : 256 * MIB;
   /* A compute unit takes some tens of milliseconds over so many bytes at worst. A long first scan spares the host the
    * candidates of several short ones. */
-  guint64 bytes_a_unit = program->variant != variant_get_portable() ? 16 * GIB : compared_bytes / 16;
+  guint64 bytes_a_unit = program->variant != variant_get_portable() ? 32 * GIB : compared_bytes / 8;
   guint64 selected_bytes = MAX(compared_bytes, bytes_a_unit * device->compute_units);
   guint64 bytes_a_record = program->scoring.shape.record_bytes * probes;
   return (Pace){.probes = probes,
@@ -57,6 +57,11 @@ double pace_expect(const Pace *pace, guint64 records) {
 
 double pace_passing_share(const Pace *pace) {
   return MIN(1, (double)pace->depth / MAX(records_behind_bounds(pace), 1));
+}
+
+gboolean pace_merges_cheaply(const Pace *pace, guint64 records) {
+  records = MIN(records, pace->selecting_span);
+  return pace->seen >= 2 * records && pace_expect(pace, records) <= 2 * CHEAP_CANDIDATES;
 }
 
 void pace_launched(Pace *pace, guint64 records) {

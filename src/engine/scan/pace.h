@@ -28,6 +28,8 @@ double pace_expect(const Pace *pace, guint64 records);
 
 /* The same as a share of its pairs. */
 double pace_passing_share(const Pace *pace);
+/* Whether the bounds let so few of these records through that the host may as well merge them all. */
+gboolean pace_merges_cheaply(const Pace *pace, guint64 records);
 
 void pace_launched(Pace *pace, guint64 records);
 void pace_overflowed(Pace *pace, guint64 records);

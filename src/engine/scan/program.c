@@ -5,6 +5,9 @@
 
 /* kernels/select.cl takes this much local memory. */
 #define BULK_LOCAL_BYTES 32768
+/* Scoring so many bytes of records for each probe takes about as long as another stage. */
+#define UNFILTERED_BYTES 16384
+#define SELECT_SIZE 128
 #define SMALLEST_BULK_GROUP 16
 
 /* A CPU device is this processor, so the host can ask it. */
@@ -38,10 +41,9 @@ static char *dup_options(const DeviceInfo *device, const Scoring *scoring, const
                          tiling->tile, tiling->stack, tiling->held, has_vpopcntq(device));
   g_string_append_printf(options, " -D GROUP_PROBES=%uU -D PROBE_BYTES=%zuU -D NARROW_OFFSET=%zu", tiling->group_probes,
                          probes_stride(scoring), probes_narrow_offset(scoring));
-  g_string_append_printf(options, " -D BULK=%d", tiling->is_bulk);
-  if (g_getenv("T_OPTIONS") && tiling->is_bulk) g_string_append_printf(options, " %s", g_getenv("T_OPTIONS"));
+  g_string_append_printf(options, " -D BULK=%d -D FILTERS=%d -D SELECT_SIZE=%u", tiling->is_bulk, tiling->filters, tiling->select_size);
   if (tiling->filters)
-    g_string_append_printf(options, " -D NARROWS=%d -D NARROW_BYTES=%uU", tiling->narrows, tiling->narrow_bytes);
+    g_string_append_printf(options, " -D NARROWS=%d -D NARROW_BYTES=%uU -D MOST_UNFILTERED=%u", tiling->narrows, tiling->narrow_bytes, tiling->most_unfiltered);
   if (tiling->slice_records > 0)
     g_string_append_printf(options, " -D SLICE_RECORDS=%uU -D FEWEST_FILTERED=%uU -D HAS_VNNI=%d",
                            tiling->slice_records, tiling->fewest_filtered, has_vnni(device));
@@ -69,10 +71,10 @@ static Kernel *get_kernel(Device *device, const char *name, const Scoring *scori
     g_strv_builder_add_many(builder, "type-bits.cl", metric_file, "rows.cl", NULL);
   else
     g_strv_builder_add_many(builder, "type-numbers.cl", "keys.cl", metric_file, "rescore.cl", "rows.cl", NULL);
-  if (tiling->is_bulk)
-    g_strv_builder_add(builder, "select.cl");
   if (tiling->filters)
     g_strv_builder_add_many(builder, "survivors.cl", "score.cl", NULL);
+  if (tiling->is_bulk)
+    g_strv_builder_add(builder, "select.cl");
   if (tiling->narrows)
     g_strv_builder_add(builder, "narrow.cl");
   for (gsize i = 0; i < G_N_ELEMENTS(tiling->files) && tiling->files[i]; i++)
@@ -138,6 +140,9 @@ gboolean scan_program_add_bulk(ScanProgram *program, Device *device, guint64 pro
     BulkProgram bulk = {0};
     variant->tile_bulk(&info, &program->scoring, &bulk.tiling);
     bulk.tiling.is_bulk = TRUE;
+    bulk.tiling.select_size = MIN(bulk.tiling.group_size, SELECT_SIZE);
+    if (bulk.tiling.filters)
+      bulk.tiling.most_unfiltered = CLAMP(UNFILTERED_BYTES / program->scoring.shape.record_bytes, 64, 256);
     if (probes < bulk.tiling.fewest_probes)
       break;
     if (!get_bulk_kernels(&bulk, device, &program->scoring, &info.largest_group, error))

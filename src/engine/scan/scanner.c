@@ -1,6 +1,7 @@
 #include "engine/scan/scanner.h"
 
 #include "engine/scan/workspace.h"
+#include "support/parallel.h"
 #include "support/units.h"
 
 #include <string.h>
@@ -9,6 +10,8 @@
 #define PROBE_ALIGNMENT 64
 /* Fetched with the header, so that one command usually brings a whole scan's result. */
 #define MIN_FETCH 255
+/* One thread takes as long to copy a batch of long probes as a fast card takes to scan a chunk for them. */
+#define COPIED_BYTES_A_THREAD (512 * KIB)
 
 typedef struct {
   Buffer *staging, *inputs; /* limits, then probes */
@@ -89,6 +92,17 @@ gboolean scanner_reset(Scanner *scanner, GError **error) {
   return device_finish(scanner->device, error);
 }
 
+typedef struct {
+  guint8 *to;
+  const guint8 *from;
+} Copy;
+
+static gboolean copy_piece(guint64 first, guint64 count, gpointer data, GError **error) {
+  const Copy *copy = data;
+  memcpy(copy->to + first, copy->from + first, count);
+  return TRUE;
+}
+
 /* One write carries the limits and, unless the slot has them already, the probes. It goes on the upload queue, since a
  * copy engine drains one queue before it turns to another, and the scan would wait for the next chunk's upload too. */
 static CommandId send_inputs(Slot *slot, const ScanRequest *request, guint64 probes_offset, GError **error) {
@@ -109,7 +123,8 @@ static CommandId send_inputs(Slot *slot, const ScanRequest *request, guint64 pro
       slot->probe_count != span->probes) {
     bytes = span->probes * probes->stride;
     guint8 *into = slot->staging->mapped + probes_offset;
-    memcpy(into, probes->packed + span->first_probe * probes->stride, bytes);
+    Copy copy = {into, probes->packed + span->first_probe * probes->stride};
+    parallel_for(bytes, COPIED_BYTES_A_THREAD, copy_piece, &copy, NULL);
     for (guint32 i = 0; i < span->probes && rounds; i++)
       probes_copy_rounded(probes, span->first_probe + i, scoring->shape.dimension,
                           (float *)(into + i * probes->stride));
@@ -148,6 +163,7 @@ gboolean scanner_launch(Scanner *scanner, const ScanRequest *request, GError **e
                    .candidates = readback_get_target(slot->readback),
                    .header_base = slot->header_base,
                    .capacity = scanner_get_capacity(scanner)};
+  memset(slot->stamps, 0, sizeof slot->stamps);
   CommandId last = request->bulk ? bulk_launch(&scanner->bulk_space, program, &call, request->bulk, error)
                                  : scan_call_enqueue(&call, program->kernel, &program->tiling, error);
   guint64 expected = request->expected ? request->expected : scanner->recent_count / 2 * 3;

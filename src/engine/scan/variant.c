@@ -93,17 +93,15 @@ static gboolean is_counted_exactly(const Scoring *scoring) {
   return scoring->integer_sums && !scoring->metric->needs_roots && scoring->shape.record_bytes <= MAX_COUNTED_BYTES;
 }
 
-static guint tuned(const char *name, guint usual) { return g_getenv(name) ? (guint)atoi(g_getenv(name)) : usual; }
-
 static void tile_long(const Scoring *scoring, const char *multiply_file, Tiling *tiling) {
   gboolean narrows = !is_counted_exactly(scoring);
   guint narrow_bytes = narrows ? narrow_bytes_of(scoring) : (guint)round_up(scoring->shape.record_bytes, BLOCK_BYTES);
-  /* Two small groups on a multiprocessor hide each other's waits. One large group fetches the probes half as often. */
-  guint group_size = tuned("T_GROUP", narrow_bytes <= 2 * BLOCK_BYTES ? 128 : 256);
+  /* Groups that run together share long records through the cache, as long as each takes only some of the probes. */
+  gboolean is_held = narrow_bytes <= 2 * BLOCK_BYTES;
   *tiling = (Tiling){.files = {"warp.cl", "tiles.cl", multiply_file, "filter-long.cl"},
-                     .group_size = group_size,
-                     .group_records = group_size,
-                     .group_probes = tuned("T_PROBES", 512),
+                     .group_size = 128,
+                     .group_records = 128,
+                     .group_probes = is_held ? 0 : 512,
                      .probe_tile = 128,
                      .rows = 1,
                      .tile = 1,
@@ -129,14 +127,13 @@ static const char *lacks_warpgroup(const DeviceInfo *device) {
 }
 
 static void tile_short(const Scoring *scoring, Tiling *tiling) {
-  guint stack = tuned("T_STACK", 4);
   *tiling = (Tiling){.files = {"warp.cl", "tiles.cl", "multiply-warpgroup.cl", "filter-short.cl"},
                      .group_size = 128,
-                     .group_records = 64 * stack,
+                     .group_records = 256,
                      .probe_tile = 128,
                      .rows = 1,
                      .tile = 1,
-                     .stack = stack,
+                     .stack = 4,
                      .fewest_probes = 128,
                      .filters = TRUE,
                      .packs = TRUE,

@@ -86,7 +86,7 @@ static guint32 plan_selection(const Worker *worker, Task *task, Stages *stages) 
   double share = task->method == METHOD_SAMPLING || pace->is_misled ? 1 : pace_passing_share(pace);
   if (share == 1)
     task->method = METHOD_SAMPLING;
-  *stages = stages_plan(task->span.records, worker->selected, share);
+  *stages = stages_plan(task->span.records, worker->selected, share, worker->work->program->bulk.tiling.most_unfiltered);
   for (guint i = 1; i < stages->count; i++)
     worker->work->report->seed_records += task->span.records >> stages->stages[i].shift;
   double each = MIN(worker->selected, 1.5 * share * (double)task->span.records);
@@ -216,13 +216,21 @@ static gboolean is_flooded(const Worker *worker) {
   return worker->may_seed && worker->surplus > 16 * matches + 65536;
 }
 
+/* Without a filter, the bulk program has only selection to offer, and the host's bounds may have made that needless. */
+static gboolean prefers_direct_scans(const Worker *worker, const Task *task) {
+  const Pace *pace = task->batch_pace;
+  return task->method == METHOD_TRUSTING && !filters(worker) && !pace->is_misled && pace_merges_cheaply(pace, task->span.records);
+}
+
 /* How many records of the next task to scan now, which may be none. */
 static guint64 allow_next(Worker *worker) {
-  const Task *next = g_queue_peek_head(&worker->waiting);
+  Task *next = g_queue_peek_head(&worker->waiting);
   if (!next || worker->running.length == SCAN_SLOTS)
     return 0;
   if (next->batch_pace > worker->paces)
     pace_follow(next->batch_pace, next->batch_pace - 1);
+  if (prefers_direct_scans(worker, next))
+    next->method = METHOD_MERGING;
   if (next->method == METHOD_MERGING)
     return pace_allow(task_get_pace(next), next->span.records);
   /* Even pieces leave no short one at the end. */

@@ -1,6 +1,7 @@
 #include "engine/score/probes.h"
 
 #include "support/error.h"
+#include "support/huge-pages.h"
 #include "support/parallel.h"
 #include "support/units.h"
 
@@ -60,11 +61,15 @@ static guint32 bits_of(float value) {
 /* Summed in the kernels' order of operations, so that a vector's cosine with itself is exactly 1. */
 static gint64 weigh_numbers(const float *values, gsize count, gboolean integer_sums) {
   float lanes[SLAB_LANES] = {0};
-  double exact = 0;
-  for (gsize i = 0; i < count; i++) {
-    lanes[i % SLAB_LANES] += values[i] * values[i];
-    exact += (double)values[i] * values[i];
+  double exact_lanes[SLAB_LANES] = {0}, exact = 0;
+  for (const float *slab = values; slab < values + count; slab += SLAB_LANES) {
+    for (gsize i = 0; i < SLAB_LANES; i++)
+      lanes[i] += slab[i] * slab[i];
+    for (gsize i = 0; i < SLAB_LANES && integer_sums; i++)
+      exact_lanes[i] += (double)slab[i] * slab[i];
   }
+  for (gsize i = 0; i < SLAB_LANES; i++)
+    exact += exact_lanes[i];
   for (gsize half = SLAB_LANES / 2; half > 0; half /= 2) {
     for (gsize i = 0; i < half; i++)
       lanes[i] += lanes[i + half];
@@ -74,6 +79,33 @@ static gint64 weigh_numbers(const float *values, gsize count, gboolean integer_s
 
 static guint16 bfloat16_of(float value) {
   return (guint16)((bits_of(value) + 0x8000) >> 16);
+}
+
+/* These three go slab by slab into the padding, which lets the compiler use vector instructions. */
+
+static gboolean are_finite(const float *values, gsize count) {
+  guint32 unfinite = 0;
+  for (const float *slab = values; slab < values + count; slab += SLAB_LANES) {
+    for (gsize i = 0; i < SLAB_LANES; i++)
+      unfinite |= (bits_of(slab[i]) & bits_of(INFINITY)) == bits_of(INFINITY);
+  }
+  return !unfinite;
+}
+
+static void narrow_slabs(const float *restrict values, gsize count, guint16 *restrict narrow) {
+  for (gsize first = 0; first < count; first += SLAB_LANES) {
+    for (gsize i = 0; i < SLAB_LANES; i++)
+      narrow[first + i] = bfloat16_of(values[first + i]);
+  }
+}
+
+static void turn_to_integers(float *values, gsize count) {
+  for (float *slab = values; slab < values + count; slab += SLAB_LANES) {
+    gint32 integers[SLAB_LANES];
+    for (gsize i = 0; i < SLAB_LANES; i++)
+      integers[i] = (gint32)slab[i];
+    memcpy(slab, integers, sizeof integers);
+  }
 }
 
 static void pack_doubles(const Loader *loader, guint32 index, const guint8 *row) {
@@ -100,21 +132,18 @@ static void pack_numbers(const Loader *loader, guint32 index, const guint8 *row)
   gsize dimension = scoring->shape.dimension;
   float *values = (float *)(probes->packed + index * probes->stride);
   elements_to_floats(scoring->probe_type, row, values, dimension);
-  for (gsize i = 0; i < dimension; i++)
-    probes->unscorable[index] |= !isfinite(values[i]);
+  probes->unscorable[index] = !are_finite(values, dimension);
   if (probes->unscorable[index])
     memset(values, 0, probes->stride);
 
   probes->weights[index] = weigh_numbers(values, dimension, scoring->integer_sums);
   guint16 *narrow = (guint16 *)((guint8 *)values + probes_narrow_offset(scoring));
-  if (scoring_has_exact_products(scoring)) {
+  if (scoring_has_exact_products(scoring))
     memcpy(narrow, row, dimension);
-  } else {
-    for (gsize i = 0; i < dimension; i++)
-      narrow[i] = bfloat16_of(values[i]);
-  }
-  for (gsize i = 0; i < dimension && scoring->integer_sums; i++)
-    memcpy(&values[i], &(gint32){(gint32)values[i]}, sizeof(gint32));
+  else
+    narrow_slabs(values, dimension, narrow);
+  if (scoring->integer_sums)
+    turn_to_integers(values, dimension);
 }
 
 static gboolean load_piece(guint64 first, guint64 count, gpointer data, GError **error) {
@@ -149,6 +178,7 @@ Probes *probes_load(const Scoring *scoring, const Feed *feed, guint64 first, gui
     error_set(error, RIFFLE_ERROR_MEMORY, "there is no host memory for %u probes at once; lower --host-memory", count);
     return NULL;
   }
+  huge_pages_populate(probes->packed, count * probes->stride);
   Loader loader = {probes, scoring, feed};
   if (!parallel_for(count, divide_up(256 * KIB, probes->stride), load_piece, &loader, error))
     return NULL;

@@ -1,12 +1,13 @@
 #include "engine/select/collector.h"
 
 #include "engine/select/spill.h"
+#include "support/huge-pages.h"
 #include "support/parallel.h"
 #include "support/units.h"
 
 /* Fewer candidates or matches than this are not worth waking other threads for. */
 #define MIN_TO_SHARE 6000
-#define MIN_SORTED_TO_SHARE 24000
+#define MIN_SORTED_TO_SHARE 3000
 #define PICKED_AT_ONCE 512
 
 typedef struct {
@@ -56,6 +57,9 @@ Collector *collector_new(const Query *query, const Probes *probes, guint64 recor
     fail_for_match_memory(error);
     return NULL;
   }
+  /* Under a threshold, most of the pools may never be used. */
+  if (query->threshold == KEY_ANYTHING)
+    huge_pages_populate(collector->pools, pool_size(collector->depth) * probes->count * sizeof(Match));
   for (guint32 i = 0; i < probes->count; i++)
     collector->best[i] = (Best){{probes->unscorable[i] ? KEY_NOTHING : query->threshold, G_MAXUINT64}};
   return g_steal_pointer(&collector);
