@@ -44,6 +44,35 @@ static void test_overflow(void) {
   g_assert_cmpuint(riffle_matcher_get_pass_stats(matcher)->repeated_scans, >, 0);
 }
 
+/* One lists candidates as it scans. The others filter vectors, of lengths that are and are not whole loads. */
+static const Pairing bulk_cases[] = {
+    {"hamming", ELEMENT_BITS, ELEMENT_BITS, 64},
+    {"l2", ELEMENT_FLOAT32, ELEMENT_FLOAT32, 33},
+    {"cosine", ELEMENT_FLOAT16, ELEMENT_FLOAT32, 32},
+    {"dot", ELEMENT_INT8, ELEMENT_UINT8, 36},
+};
+
+/* There are just enough probes for the device to select, and enough records for a sample. */
+static void test_selection(gconstpointer data) {
+  const Pairing *it = data;
+  g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+  g_autoptr(ReferenceTable) gallery = table_new_random(shape_of(it->gallery, it->dimension), 261, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(shape_of(it->probes, it->dimension), 65, 2);
+  if (it->gallery == ELEMENT_FLOAT32)
+    table_floats(gallery, 7)[0] = NAN;
+  search_setup_check(matcher, gallery, probes, "kernel=portable device-memory=4M metric=%s transfer=resident k=3",
+                     it->metric);
+  g_assert_cmpuint(riffle_matcher_get_pass_stats(matcher)->seed_records, >, 0);
+}
+
+/* Nearly every pair survives, which is more than a work-group can gather. With no k they are scored without lists. */
+static void test_survivors(void) {
+  g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+  g_autoptr(ReferenceTable) gallery = table_new_random(shape_of(ELEMENT_FLOAT16, 32), 37, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(shape_of(ELEMENT_FLOAT32, 32), 65, 2);
+  search_setup_check(matcher, gallery, probes, "kernel=portable device-memory=4M metric=cosine threshold=-0.5");
+}
+
 static void test_scatter(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
   g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 90, 1);
@@ -76,6 +105,11 @@ int main(int argc, char **argv) {
     g_autofree char *path = g_strdup_printf("/kernels/%s-%u", cases[i].metric, cases[i].dimension);
     g_test_add_data_func(path, &cases[i], test_scan);
   }
+  for (gsize i = 0; i < G_N_ELEMENTS(bulk_cases); i++) {
+    g_autofree char *path = g_strdup_printf("/kernels/selection-%s", bulk_cases[i].metric);
+    g_test_add_data_func(path, &bulk_cases[i], test_selection);
+  }
+  g_test_add_func("/kernels/survivors", test_survivors);
   g_test_add_func("/kernels/staging", test_staging);
   g_test_add_func("/kernels/overflow", test_overflow);
   g_test_add_func("/kernels/scatter", test_scatter);

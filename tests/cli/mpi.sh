@@ -25,6 +25,8 @@ test_same_results() {
   is_same 5 "${files[@]}" -k 3000 --transfer pinned --chunk 10K --repeat 2
   is_same 2 gallery.npy probes.npy --metric tanimoto -k 7
   is_same 5 gallery.npy --self --metric hamming --limit 700 --threshold 105
+  # With so many probes, each rank's device selects.
+  is_same 3 gallery.npy --self --metric hamming --limit 2000 --kernel portable -k 20
   is_same 2 "${files[@]}" --update-rows rows.txt --update-records probes.npy
 }
 

@@ -62,7 +62,7 @@ static void test_estimate(void) {
   simcard_configure("pose=nvidia");
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
   g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 8000, 1);
-  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 70, 2);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 60, 2);
   Estimate estimate = estimate_plan(gallery->count, 32, probes->count, 100, TRUE);
   for (guint64 i = 0; i < estimate.rank; i++)
     memcpy(table_row(gallery, estimate_sampled_record(&estimate, 7 * i)), table_row(probes, 0), 32);
@@ -131,6 +131,71 @@ static void test_one_without_doubles(void) {
   }
 }
 
+static const Shape *const selected_shape = &(Shape){ELEMENT_FLOAT32, 33, 33 * sizeof(float)};
+
+/* Twins of the probes have a distance of zero, which a card without doubles leaves to the host. The first probe has so
+ * many that its list overflows. */
+static void test_selection(gconstpointer lacks_doubles) {
+  g_autofree char *settings =
+      g_strdup_printf("pose=nvidia,hold=2000,zero_query=%d", lacks_doubles ? CL_DEVICE_DOUBLE_FP_CONFIG : 0);
+  simcard_configure(settings);
+  g_autoptr(ReferenceTable) gallery = table_new_random(*selected_shape, 12001, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(*selected_shape, 70, 2);
+  for (guint64 row = 0; row < gallery->count; row++) {
+    if (row % 8 != 0)
+      memcpy(table_row(gallery, row), table_row(probes, row % 8 == 1 ? row % 70 : 0), selected_shape->record_bytes);
+  }
+  static const char *const modes[] = {"transfer=resident", "transfer=pinned chunk=200K", "transfer=staged chunk=64K"};
+  for (gsize i = 0; i < G_N_ELEMENTS(modes); i++) {
+    g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+    search_setup_check(matcher, gallery, probes, "device=all metric=l2 k=30 device-memory=4M %s", modes[i]);
+    const RifflePassStats *pass = riffle_matcher_get_pass_stats(matcher);
+    g_assert_true(i > 0 ? pass->seed_records > 0 : pass->repeated_scans > 0);
+    g_assert_true(i == 0 || pass->uploaded_bytes >= gallery->count * selected_shape->record_bytes);
+  }
+  assert_card_is_clean();
+}
+
+/* A search either fails cleanly or does without the memory that it was refused. */
+static void test_failure_in_selection(void) {
+  simcard_configure("pose=nvidia");
+  g_autoptr(ReferenceTable) gallery = table_new_random(*selected_shape, 700, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(*selected_shape, 64, 2);
+  const char *words = "device=0 metric=l2 transfer=resident device-memory=4M";
+  g_autoptr(RiffleOptions) options = search_setup_options(words);
+  guint64 nth = 1;
+  for (gboolean has_fired = TRUE; has_fired; nth += 37) {
+    g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+    g_autoptr(GError) error = NULL;
+    simcard_fail(0, FALSE);
+    g_assert_true(riffle_matcher_place(matcher, gallery->gallery, options, NULL, NULL));
+    simcard_fail(nth, FALSE);
+    g_autoptr(GArray) hits = search_setup_search(matcher, probes, NULL, &error);
+    has_fired = simcard_state().failure_fired;
+    if (hits)
+      assert_hits(hits, gallery, probes, options);
+    else
+      assert_contains(error->message, " failed with CL_");
+  }
+  simcard_fail(0, FALSE);
+  g_assert_cmpuint(nth, >, 500);
+  assert_card_is_clean();
+}
+
+/* The card has room for the workspace and little more, though the budget allows far more. */
+static void test_selection_on_a_full_card(void) {
+  g_autoptr(ReferenceTable) gallery = table_new_random(*selected_shape, 3001, 1);
+  g_autoptr(ReferenceTable) probes = table_new_random(*selected_shape, 70, 2);
+  for (guint free_kib = 1536; free_kib <= 6144; free_kib *= 2) {
+    g_autofree char *settings = g_strdup_printf("pose=nvidia,memory=64M,taken=%uK", 65536 - free_kib);
+    simcard_configure(settings);
+    g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
+    search_setup_check(matcher, gallery, probes, "device=0 metric=l2 transfer=resident device-memory=12M");
+    g_assert_true(free_kib < 6144 || riffle_matcher_get_pass_stats(matcher)->seed_records > 0);
+  }
+  assert_card_is_clean();
+}
+
 /* In a process of its own, since the card cannot be taken out again. */
 static void test_processors(void) {
   if (g_test_subprocess()) {
@@ -156,5 +221,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/devices/failure-on-either", test_failure_on_either);
   g_test_add_func("/devices/one-without-doubles", test_one_without_doubles);
   g_test_add_func("/devices/estimate", test_estimate);
+  g_test_add_data_func("/devices/selection/alike", NULL, test_selection);
+  g_test_add_data_func("/devices/selection/one-without-doubles", GINT_TO_POINTER(TRUE), test_selection);
+  g_test_add_func("/devices/selection/failure", test_failure_in_selection);
+  g_test_add_func("/devices/selection/full-card", test_selection_on_a_full_card);
   return harness_run();
 }
