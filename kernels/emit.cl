@@ -64,7 +64,7 @@ typedef struct {
 #if BULK
 #define BULK_PARAMETERS                                                                                                \
   , global uchar *scratch, ulong lists_offset, ulong list_capacity, ulong sample_shift, ulong rank,                    \
-      global ProbeLimit *limits, long closed_limit, ulong survivor_capacity, ulong probe_norms_offset,                    \
+      global ProbeLimit *limits, long closed_limit, ulong survivor_capacity, ulong probe_terms_offset,                    \
       ulong probe_rows_offset, ulong tiles_offset, global uchar *narrowed, ulong norms_offset, ulong rows_offset
 #else
 #define BULK_PARAMETERS

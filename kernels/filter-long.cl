@@ -32,10 +32,6 @@ INLINE void load_block(Block *block, global const uchar *const *records, uint in
   EACH_RECORD block->words[r] = (uint8)(load_piece(records[r], piece), load_piece(records[r], piece + 1));
 }
 
-INLINE void start_copies(local uint4 *staged, global const uint4 *probes) {
-  UNROLL for (uint i = 0; i < BLOCK_PIECES; i += GROUP_SIZE) start_copy(staged + i, probes + i);
-}
-
 /* The tensor cores take the words in another order than they are loaded. The compiler is not told that `zero` is zero, so
  * it moves each word once, here. Left to itself it moves each three times. */
 INLINE Block take_block(const Block *fetched, uint zero) {
@@ -120,11 +116,11 @@ INLINE void find_survivors(uint *masks, uint products[2][PRODUCTS], const Record
   EACH_RECORD masks[r] = ~stopped[r] | terms[r].forced;
 }
 
-/* Where a work-item's records and its group's probes come from. */
+/* Where a work-item's records and its group's probes come from. The last fetch of probes goes past their end, where the
+ * host leaves room, since a branch around it would cost more. */
 typedef struct {
   global const uchar *records[4];
   global const uint4 *probes;
-  uint last_block; /* of the probes. A branch around the fetch past it would cost more than fetching it again */
   uint zero;
 } Sources;
 
@@ -134,7 +130,7 @@ typedef struct {
 #define EACH_BLOCK UNROLL for (uint index = 0; index < BLOCKS; index++)
 
 INLINE void fetch_first(const Sources *from, Block *blocks, RecordTerms *terms, local uint4 *staged) {
-  EACH_BLOCK start_copies(staged + index * BLOCK_PIECES, from->probes + index * BLOCK_PIECES);
+  start_copies(staged, from->probes, BLOCKS * BLOCK_PIECES);
   EACH_BLOCK load_block(&blocks[index], from->records, index);
   EACH_BLOCK {
     blocks[index] = take_block(&blocks[index], from->zero);
@@ -147,17 +143,14 @@ INLINE void multiply_tile(uint products[2][PRODUCTS], const Sources *from, uint 
   await_probes();
   multiply_blocks(products, blocks, BLOCKS, staged, false);
   barrier(CLK_LOCAL_MEM_FENCE);
-  EACH_BLOCK {
-    uint next = min((tile + 1) * BLOCKS + index, from->last_block);
-    start_copies(staged + index * BLOCK_PIECES, from->probes + next * BLOCK_PIECES);
-  }
+  start_copies(staged, from->probes + (tile + 1) * BLOCKS * BLOCK_PIECES, BLOCKS * BLOCK_PIECES);
 }
 #else
 /* While one block is multiplied, the next one's probes come into local memory and its records into registers. */
 #define LOADED_BLOCKS 1
 
 INLINE void fetch_first(const Sources *from, Block *fetched, RecordTerms *terms, local uint4 *staged) {
-  start_copies(staged, from->probes);
+  start_copies(staged, from->probes, BLOCK_PIECES);
   load_block(fetched, from->records, 0);
 }
 
@@ -166,7 +159,7 @@ INLINE void multiply_tile(uint products[2][PRODUCTS], const Sources *from, uint 
   _Pragma("unroll 1") for (uint index = 0, turn = tile * BLOCKS; index < BLOCKS; index++, turn++) {
     Block block = take_block(fetched, from->zero);
     await_probes();
-    start_copies(staged + (turn + 1) % 2 * BLOCK_PIECES, from->probes + min(turn + 1, from->last_block) * BLOCK_PIECES);
+    start_copies(staged + (turn + 1) % 2 * BLOCK_PIECES, from->probes + (turn + 1) * BLOCK_PIECES, BLOCK_PIECES);
     load_block(fetched, from->records, index + 1 < BLOCKS ? index + 1 : 0);
     if (tile == 0)
       weigh_block(terms, &block, index == BLOCKS - 1);
@@ -183,7 +176,6 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void scan(SCAN_PA
   Survivors survivors = SURVIVORS_FROM_PARAMETERS;
   uint tiles = (scan.probe_count + TILE_PROBES - 1) / TILE_PROBES;
   Sources from = {.probes = (global const uint4 *)(scratch + tiles_offset + scan.first_probe * NARROW_BYTES),
-                  .last_block = tiles * BLOCKS - 1,
                   .zero = scan.probe_count >> 31};
   EACH_RECORD {
     ulong place = place_of(&scan, scan.first_record + lane_record(r));
@@ -204,7 +196,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void scan(SCAN_PA
       barrier(CLK_LOCAL_MEM_FENCE);
       UNROLL for (uint i = 0; i < STAGED_SIEVES; i += GROUP_SIZE) {
         uint probe = first + i + get_local_id(0);
-        sieves[i + get_local_id(0)] = sieve_for(&scan, (global const float *)(scratch + probe_norms_offset), probe);
+        sieves[i + get_local_id(0)] = sieve_for(&scan, (global const float *)(scratch + probe_terms_offset), probe);
       }
     }
     multiply_tile(products, &from, tile, blocks, terms, staged);

@@ -55,7 +55,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void scan(SCAN_PA
   const Scan scan = SCAN_FROM_PARAMETERS;
   gathered_clear(&gathered);
   for (uint i = get_local_id(0); i < GROUP_PROBES; i += GROUP_SIZE)
-    sieves[i] = sieve_for(&scan, (global const float *)(scratch + probe_norms_offset), i);
+    sieves[i] = sieve_for(&scan, (global const float *)(scratch + probe_terms_offset), i);
 
   global const uint4 *record_rows[LOADS], *probe_rows[LOADS];
   uint4 record_eights[LOADS], probe_eights[LOADS];

@@ -5,8 +5,9 @@
  * is a sum of the count, a term for the probe and a term for the record, and has its top bit set where the pair may pass.
  */
 
-#define STAGED_PROBES (512 / STEPS)
-#define STAGED_PIECES (STAGED_PROBES * STEPS * 2)
+#define TILE_PIECES (TILE_PROBES * STEPS * 2)
+#define STAGED_TILES (4 / STEPS)
+#define TERM_PIECES (TILE_PROBES / 8)
 #define TOP_BITS 0x80008000U
 /* Each of the two terms is offset by this, so that no half is negative or carries into the other. */
 #define MIDDLE 0x4000
@@ -36,14 +37,15 @@ INLINE void load_set(RecordSet *records, const Scan *scan, uint set) {
   weights = weight_of_record(weights);
   records->terms[0] = (MIDDLE + count_start(weights & 0xffff)) * 0x10001;
   records->terms[1] = (MIDDLE + count_start(weights >> 16)) * 0x10001;
+  /* The compiler would otherwise work these out again for every tile of probes. */
+  UNROLL for (uint r = 0; r < 2; r++) records->terms[r] = from_lane_xor(records->terms[r], 1);
 }
 
-/* Terms are laid out so that a lane's for four columns are one load. */
-INLINE void stage_terms(const Scan *scan, uint first, local ushort *terms) {
-  UNROLL for (uint i = get_local_id(0); i < STAGED_PROBES; i += GROUP_SIZE) {
-    uint column = i / 8, place = column / 4 * 32 + i / 2 % 4 * 8 + column % 4 * 2 + i % 2;
-    terms[place] = first + i < scan->probe_count ? MIDDLE - sieve_of(scan->probe_limits[first + i]).x : 0;
-  }
+/* Works out the probes' terms from their limits. They are laid out so that a lane's for four columns are one load. */
+kernel __attribute__((reqd_work_group_size(SELECT_SIZE, 1, 1))) void pack_limits(SCAN_PARAMETERS) {
+  uint probe = get_global_id(0), column = probe / 8;
+  uint place = column / 4 * 32 + probe / 2 % 4 * 8 + column % 4 * 2 + probe % 2;
+  ((global ushort *)(scratch + probe_terms_offset))[place] = probe < probe_count ? MIDDLE - sieve_of(limits[probe]).x : 0;
 }
 
 INLINE uint add_and_keep_highest(uint counts, uint terms, uint highest) {
@@ -55,10 +57,11 @@ INLINE uint add_and_keep_highest(uint counts, uint terms, uint highest) {
  * A record's highest sum is found in two chains, since each step of one must wait for the step before. */
 INLINE void find_survivors(uint *masks, const uint *products, const uint *probe_terms, const uint *record_terms,
                            uint shift) {
-  uint counts[2][16], highest[2], chains[2][2] = {0};
+  uint counts[2][16], highest[2], chains[2][2];
   EACH_COLUMN UNROLL for (uint r = 0; r < 2; r++) {
     counts[r][c] = products[4 * c + 2 * r + 1] * shift + products[4 * c + 2 * r];
-    chains[r][c % 2] = add_and_keep_highest(counts[r][c], probe_terms[c], chains[r][c % 2]);
+    chains[r][c % 2] =
+        c < 2 ? counts[r][c] + probe_terms[c] : add_and_keep_highest(counts[r][c], probe_terms[c], chains[r][c % 2]);
   }
   UNROLL for (uint r = 0; r < 2; r++) {
     __asm__("max.u16x2 %0, %1, %2;" : "=r"(highest[r]) : "r"(chains[r][0]), "r"(chains[r][1]));
@@ -71,44 +74,56 @@ INLINE void find_survivors(uint *masks, const uint *products, const uint *probe_
   }
 }
 
+typedef struct {
+  uint4 tiles[STAGED_TILES][TILE_PIECES];
+  uint4 terms[STAGED_TILES][TERM_PIECES];
+} Staged;
+
+/* It may go past the last tile, where the host leaves room. */
+INLINE void start_staging(local Staged *staged, global const uint4 *tiles, global const uint4 *terms, uint first_tile) {
+  start_copies(staged->tiles[0], tiles + first_tile * TILE_PIECES, STAGED_TILES * TILE_PIECES);
+  start_copies(staged->terms[0], terms + first_tile * TERM_PIECES, STAGED_TILES * TERM_PIECES);
+}
+
+INLINE void filter_tile(uint *masks, const RecordSet *records, local const uint4 *tile, local const uint4 *terms,
+                        uint shift) {
+  uint probe_terms[16];
+  UNROLL for (uint i = 0; i < 4; i++) vstore4(terms[4 * i + get_local_id(0) % 4], i, probe_terms);
+  EACH_SET {
+    uint products[PRODUCTS];
+    multiply_begin();
+    multiply_anew(products, records[set].steps[0], tile);
+    if (STEPS > 1)
+      multiply(products, records[set].steps[STEPS - 1], tile + TILE_PIECES / 2, true);
+    multiply_end();
+    products_arrive(products);
+    find_survivors(masks + 2 * set, products, probe_terms, records[set].terms, shift);
+  }
+}
+
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void scan(SCAN_PARAMETERS) {
-  local uint4 staged[STAGED_PIECES] __attribute__((aligned(128)));
-  local uint4 staged_terms[STAGED_PROBES / 8];
+  local Staged staged[2] __attribute__((aligned(128)));
   local Gathered gathered;
   const Scan scan = SCAN_FROM_PARAMETERS;
   Survivors survivors = SURVIVORS_FROM_PARAMETERS;
-  uint shift = min(scan.probe_count, 1U) << 16;
+  global const uint4 *tiles = (global const uint4 *)(scratch + tiles_offset + scan.first_probe * NARROW_BYTES);
+  global const uint4 *terms = (global const uint4 *)(scratch + probe_terms_offset) + scan.first_probe / 8;
+  start_staging(&staged[0], tiles, terms, 0);
   RecordSet records[STACK];
   EACH_SET load_set(&records[set], &scan, set);
   gathered_clear(&gathered);
 
-  global const uint4 *probes = (global const uint4 *)(scratch + tiles_offset + scan.first_probe * NARROW_BYTES);
-  _Pragma("unroll 1") for (uint first = 0; first < scan.probe_count; first += STAGED_PROBES) {
-    uint tiles = (min((uint)STAGED_PROBES, scan.probe_count - first) + TILE_PROBES - 1) / TILE_PROBES;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLL for (uint i = 0; i < STAGED_PIECES; i += GROUP_SIZE) {
-      if (i < tiles * TILE_PROBES * STEPS * 2)
-        start_copy(staged + i, probes + first * STEPS * 2 + i);
+  uint shift = min(scan.probe_count, 1U) << 16, tile_count = (scan.probe_count + TILE_PROBES - 1) / TILE_PROBES;
+  _Pragma("unroll 1") for (uint tile = 0; tile < tile_count; tile++) {
+    uint side = tile / STAGED_TILES % 2, place = tile % STAGED_TILES;
+    if (place == 0) {
+      await_probes();
+      if (tile + STAGED_TILES < tile_count)
+        start_staging(&staged[1 - side], tiles, terms, tile + STAGED_TILES);
     }
-    stage_terms(&scan, first, (local ushort *)staged_terms);
-    await_probes();
-    _Pragma("unroll 1") for (uint tile = 0; tile < tiles; tile++) {
-      local const uint4 *steps = staged + tile * TILE_PROBES * STEPS * 2;
-      uint probe_terms[16], masks[2 * STACK] = {0};
-      UNROLL for (uint i = 0; i < 4; i++) vstore4(staged_terms[16 * tile + 4 * i + get_local_id(0) % 4], i, probe_terms);
-      EACH_SET {
-        uint products[PRODUCTS];
-        multiply_begin();
-        multiply_anew(products, records[set].steps[0], steps);
-        if (STEPS > 1)
-          multiply(products, records[set].steps[STEPS - 1], steps + 2 * TILE_PROBES, true);
-        multiply_end();
-        products_arrive(products);
-        find_survivors(masks + 2 * set, products, probe_terms, records[set].terms, shift);
-      }
-      gather_each(&scan, survivors, &gathered, lane_record(0), masks, 2 * STACK,
-                  tile_mask_layout(first + tile * TILE_PROBES));
-    }
+    uint masks[2 * STACK] = {0};
+    filter_tile(masks, records, staged[side].tiles[place], staged[side].terms[place], shift);
+    gather_each(&scan, survivors, &gathered, lane_record(0), masks, 2 * STACK, tile_mask_layout(tile * TILE_PROBES));
   }
   gathered_send(&scan, survivors, &gathered);
 }

@@ -104,7 +104,7 @@ kernel __attribute__((reqd_work_group_size(SELECT_SIZE, 1, 1))) void narrow_reco
 kernel __attribute__((reqd_work_group_size(SELECT_SIZE, 1, 1))) void narrow_probes(SCAN_PARAMETERS) {
   local float shares[SELECT_SIZE];
   narrow_vectors(inputs + probes_offset, probe_count, true, narrowed, scratch + probe_rows_offset,
-                 (global float *)(scratch + probe_norms_offset), shares);
+                 (global float *)(scratch + probe_terms_offset), shares);
 }
 
 /* What a filter needs to know of a record, and of a probe. */

@@ -50,12 +50,14 @@ kernel __attribute__((reqd_work_group_size(SELECT_SIZE, 1, 1))) void pack_probes
   ((global uint4 *)(scratch + tiles_offset))[i] = vload4(0, words);
 }
 
-/* Starts to copy 16 bytes for each work-item, without passing them through registers. */
-INLINE void start_copy(local uint4 *to, global const uint4 *from) {
-  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16;"
-                   :
-                   : "r"(local_address(to + get_local_id(0))), "l"(from + get_local_id(0))
-                   : "memory");
+/* The group starts to copy so many pieces of 16 bytes, which do not pass through its registers. */
+INLINE void start_copies(local uint4 *to, global const uint4 *from, uint pieces) {
+  uint own_to = local_address(to + get_local_id(0));
+  global const uint4 *own_from = from + get_local_id(0);
+  UNROLL for (uint i = 0; i < pieces; i += GROUP_SIZE) {
+    if (i + GROUP_SIZE <= pieces || i + get_local_id(0) < pieces)
+      __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(own_to + 16 * i), "l"(own_from + i) : "memory");
+  }
 }
 
 INLINE void await_own_copies(void) {

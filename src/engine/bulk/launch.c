@@ -29,7 +29,7 @@ static void set_arguments(Launcher *launcher, Stage stage, guint64 first) {
       {launcher->call.inputs}, /* again, for the kernel that writes the limits */
       {.number = (guint64)scoring_clamp_limit(&launcher->program->scoring, KEY_NOTHING)},
       {.number = layout->survivor_capacity},
-      {.number = layout->probe_norms_offset},
+      {.number = layout->probe_terms_offset},
       {.number = layout->probe_rows_offset},
       {.number = layout->tiles_offset},
       {tiling->narrows ? space->narrowed : space->scratch},
@@ -74,6 +74,14 @@ static gboolean prepare_probes(Launcher *launcher, GError **error) {
          run(launcher, launcher->call, bulk->pack_probes, "pack", packed_bytes / PACKED_BYTES_AN_ITEM, error);
 }
 
+static gboolean run_scan(const Launcher *launcher, const ScanCall *call, GError **error) {
+  const BulkProgram *bulk = &launcher->program->bulk;
+  if (bulk->pack_limits &&
+      !run(launcher, *call, bulk->pack_limits, "pack", round_up(call->probe_count, TILE_PROBES), error))
+    return FALSE;
+  return scan_call_enqueue(call, bulk->scan, &bulk->tiling, error) != 0;
+}
+
 static CommandId run_stage(Launcher *launcher, Stage stage, GError **error) {
   const BulkProgram *bulk = &launcher->program->bulk;
   guint64 group_size = bulk->tiling.select_size;
@@ -83,7 +91,7 @@ static CommandId run_stage(Launcher *launcher, Stage stage, GError **error) {
   if (stage.shift > 0)
     call.enqueue = (EnqueueInfo){QUEUE_COMPUTE, "sample"};
   gboolean is_unfiltered = stage.rank > 0 && call.record_count <= bulk->tiling.most_unfiltered;
-  if (!is_unfiltered && !scan_call_enqueue(&call, bulk->scan, &bulk->tiling, error))
+  if (!is_unfiltered && !run_scan(launcher, &call, error))
     return 0;
   if (stage.rank == 0)
     return run(launcher, call, bulk->score, "score", scan_call_count_busy_groups(&call) * group_size, error);
@@ -96,7 +104,7 @@ CommandId bulk_launch(BulkSpace *space, const ScanProgram *program, const ScanCa
   /* The queue runs in order, so only its first command need wait for the records and the inputs. */
   EnqueueInfo first = {QUEUE_COMPUTE, "tally", .after = {call->enqueue.after[0], call->enqueue.after[1]}};
   launcher.call.enqueue.after[0] = launcher.call.enqueue.after[1] = 0;
-  if (!enqueue_zero(first, (Region){space->scratch, 0}, scan->layout->probe_norms_offset, error))
+  if (!enqueue_zero(first, (Region){space->scratch, 0}, scan->layout->probe_terms_offset, error))
     return 0;
   if ((program->bulk.tiling.narrows && !narrow_part(&launcher, error)) || !prepare_probes(&launcher, error))
     return 0;

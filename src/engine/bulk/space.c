@@ -17,6 +17,8 @@
 #define FEWEST_PART_RECORDS 1024
 /* A work-group sorts a whole list, so a longer one would hold up its launch. */
 #define MAX_LIST_CAPACITY 16384
+/* The filters on tensor cores fetch up to so much past the last tile of probes. */
+#define OVERREAD_BYTES (32 * KIB)
 #define SURVIVOR_BYTES 8
 
 static guint64 bytes_of(const Buffer *buffer) {
@@ -48,10 +50,10 @@ static gboolean grow(Device *device, Buffer **buffer, guint64 wanted, guint64 le
 static void lay_out_probes(const BulkNeed *need, BulkLayout *layout) {
   const Tiling *tiling = &need->program->bulk.tiling;
   guint64 probes = round_up(need->probes, TILE_PROBES);
-  layout->probe_norms_offset = round_up(MAX_STAGES * sizeof(guint32) + need->probes * sizeof(guint64), ALIGNMENT);
-  layout->probe_rows_offset = layout->probe_norms_offset + (tiling->narrows ? probes * sizeof(float) : 0);
+  layout->probe_terms_offset = round_up(MAX_STAGES * sizeof(guint32) + need->probes * sizeof(guint64), ALIGNMENT);
+  layout->probe_rows_offset = layout->probe_terms_offset + (tiling->filters ? probes * sizeof(float) : 0);
   layout->tiles_offset = layout->probe_rows_offset + (tiling->narrows ? need->probes * (guint64)tiling->narrow_bytes : 0);
-  layout->lists_offset = layout->tiles_offset + (tiling->packs ? probes * tiling->narrow_bytes : 0);
+  layout->lists_offset = layout->tiles_offset + (tiling->packs ? probes * tiling->narrow_bytes + OVERREAD_BYTES : 0);
 }
 
 static guint64 listed_bytes(const BulkNeed *need) {

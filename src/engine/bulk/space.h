@@ -19,7 +19,8 @@ typedef struct {
 /* Where things lie in the two buffers, and how many fit. */
 typedef struct {
   guint32 most_probes;
-  guint64 probe_norms_offset, probe_rows_offset, tiles_offset;
+  guint64 probe_terms_offset; /* a number for each probe, which the filter needs */
+  guint64 probe_rows_offset, tiles_offset;
   guint64 lists_offset, listed_capacity; /* of all lists together */
   guint64 survivor_capacity;             /* where a filter's pairs take the place of the lists */
   guint64 norms_offset, rows_offset;

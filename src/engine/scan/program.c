@@ -117,7 +117,8 @@ static gboolean get_bulk_kernels(BulkProgram *bulk, Device *device, const Scorin
               {&bulk->find_centre, "find_centre", tiling->narrows},
               {&bulk->narrow_records, "narrow_records", tiling->narrows},
               {&bulk->narrow_probes, "narrow_probes", tiling->narrows},
-              {&bulk->pack_probes, "pack_probes", tiling->packs}};
+              {&bulk->pack_probes, "pack_probes", tiling->packs},
+              {&bulk->pack_limits, "pack_limits", tiling->packs_limits}};
   for (gsize i = 0; i < G_N_ELEMENTS(rows); i++) {
     if (!rows[i].is_used)
       continue;

@@ -11,7 +11,7 @@
 typedef struct {
   Tiling tiling;
   Kernel *scan, *select, *score;
-  Kernel *find_centre, *narrow_records, *narrow_probes, *pack_probes;
+  Kernel *find_centre, *narrow_records, *narrow_probes, *pack_probes, *pack_limits;
 } BulkProgram;
 
 typedef struct {

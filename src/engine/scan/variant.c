@@ -137,6 +137,7 @@ static void tile_short(const Scoring *scoring, Tiling *tiling) {
                      .fewest_probes = 128,
                      .filters = TRUE,
                      .packs = TRUE,
+                     .packs_limits = TRUE,
                      .narrow_bytes = bit_slabs(scoring) * BIT_SLAB_BYTES};
 }
 

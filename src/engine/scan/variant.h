@@ -23,6 +23,7 @@ typedef struct {
   gboolean filters;    /* the scan only lists survivors, which another kernel scores */
   gboolean narrows;    /* it reads copies of the vectors in float16 */
   gboolean packs;      /* it reads the probes as tiles for tensor cores */
+  gboolean packs_limits; /* it reads their limits in a form of its own too */
   guint most_unfiltered; /* so few records are all scored, with no filter or sample before them */
   guint narrow_bytes;  /* of a record or probe as the filter takes it, with padding */
 } Tiling;
