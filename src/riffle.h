@@ -164,9 +164,9 @@ typedef struct {
   guint64 uploaded_bytes; /* of the gallery, by commands that move it */
   guint64 scanned_bytes;
   guint64 scans;          /* launches of the kernel */
-  guint64 repeated_scans; /* those that found more candidates than fit, and were made again in halves */
+  guint64 repeated_scans; /* those that overflowed or misjudged a limit, and were made again */
   guint64 candidates;     /* pairs that the devices passed to the host */
-  guint64 seed_records;   /* sampled to tighten the bounds, for a large k or a gallery in a bad order */
+  guint64 seed_records;   /* scanned as samples, to tighten the limits */
   gboolean met_unscored;  /* some record holds NaN or infinity */
 } RifflePassStats;
 
