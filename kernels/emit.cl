@@ -60,22 +60,23 @@ typedef struct {
 #endif
 } Scan;
 
-/* Every kernel of a bulk program takes these too. src/engine/bulk/launch.c says what they are. */
+/* Every kernel of a bulk program takes these too. The offsets are those of BulkLayout in src/engine/bulk/space.h, and
+ * `rank` is the stage's. `limits` is `inputs` again, for writing, and `closed_limit` is one that nothing passes. */
 #if BULK
 #define BULK_PARAMETERS                                                                                                \
   , global uchar *scratch, ulong lists_offset, ulong list_capacity, ulong sample_shift, ulong rank,                    \
-      global ProbeLimit *limits, long closed_limit, ulong survivor_capacity, ulong probe_terms_offset,                    \
+      global ProbeLimit *limits, long closed_limit, ulong survivor_capacity, ulong probe_terms_offset,                 \
       ulong probe_rows_offset, ulong tiles_offset, global uchar *narrowed, ulong norms_offset, ulong rows_offset
 #else
 #define BULK_PARAMETERS
 #endif
 #define PLAIN_PARAMETERS                                                                                               \
   global const uchar *restrict chunk, ulong chunk_offset, ulong record_count, global const uchar *restrict inputs,     \
-      ulong probes_offset, ulong probe_count, ulong group_probes, global CandidateHeader *header, ulong header_base,               \
+      ulong probes_offset, ulong probe_count, ulong group_probes, global CandidateHeader *header, ulong header_base,   \
       ulong capacity
 #define SCAN_PARAMETERS PLAIN_PARAMETERS BULK_PARAMETERS
 #define PLAIN_SCAN                                                                                                     \
-  scan_of_group(chunk, chunk_offset, record_count, inputs, probes_offset, probe_count, group_probes, header,            \
+  scan_of_group(chunk, chunk_offset, record_count, inputs, probes_offset, probe_count, group_probes, header,           \
                 header_base, capacity)
 
 /* Neighbouring groups take the same records, which then come from cache. */
@@ -123,8 +124,8 @@ INLINE bool is_overflowing(const Scan *scan) {
   return peek(scan->header->candidates) - scan->header_base > scan->capacity;
 }
 
-static __attribute__((noinline)) void append(volatile global CandidateHeader *header, uint base, uint capacity, long key,
-                                             uint record, uint probe) {
+static __attribute__((noinline)) void append(volatile global CandidateHeader *header, uint base, uint capacity,
+                                             long key, uint record, uint probe) {
   if (key == KEY_UNSCORED) {
     if (!peek(header->unscored))
       atomic_or(&header->unscored, 1);

@@ -1,6 +1,6 @@
 /* A filter on NVIDIA's tensor cores, for records of any length: exact on bits and bytes, and with an error bound on the
- * narrow copies of other vectors. A warp takes 32 records past one tile of probes after another, in blocks of four steps.
- * A group is one warpgroup, so that two fit a multiprocessor and hide each other's waits. */
+ * narrow copies of other vectors. A warp takes 32 records past one tile of probes after another, in blocks of four
+ * steps. A group is one warpgroup, so that two fit a multiprocessor and hide each other's waits. */
 
 #define BLOCKS (STEPS / 4)
 #define BLOCK_PIECES (4 * TILE_STEP_BYTES / 16)
@@ -32,8 +32,8 @@ INLINE void load_block(Block *block, global const uchar *const *records, uint in
   EACH_RECORD block->words[r] = (uint8)(load_piece(records[r], piece), load_piece(records[r], piece + 1));
 }
 
-/* The tensor cores take the words in another order than they are loaded. The compiler is not told that `zero` is zero, so
- * it moves each word once, here. Left to itself it moves each three times. */
+/* The tensor cores take the words in another order than they are loaded. The compiler is not told that `zero` is zero,
+ * so it moves each word once, here. Left to itself it moves each three times. */
 INLINE Block take_block(const Block *fetched, uint zero) {
   Block block;
   EACH_RECORD {

@@ -1,6 +1,6 @@
 /* OpenCL 1.2: a filter for vectors, as a matrix product of their narrow copies in float32. A work-group takes as many
- * probes as records, and passes DEPTH elements of each through local memory at a time. A work-item sums eight records by
- * eight probes. It takes each eight as two fours, half a tile apart, so that neighbours read neighbouring words. */
+ * probes as records, and passes DEPTH elements of each through local memory at a time. A work-item sums eight records
+ * by eight probes. It takes each eight as two fours, half a tile apart, so that neighbours read neighbouring words. */
 
 #define SIDE (GROUP_RECORDS / 8) /* work-items along each edge of the tile */
 #define DEPTH 16

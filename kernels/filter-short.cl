@@ -1,9 +1,9 @@
 /* A filter on `wgmma`, for records of up to 512 bits whose rank is their count. A warp holds STACK sets of 16 records
  * while the probes go by.
  *
- * The tensor cores give such counts faster than they can be looked at, so two counts share a word from then on. Each half
- * is a sum of the count, a term for the probe and a term for the record, and has its top bit set where the pair may pass.
- */
+ * The tensor cores give such counts faster than they can be looked at, so two counts share a word from then on. Each
+ * half is a sum of the count, a term for the probe and a term for the record, and has its top bit set where the pair
+ * may pass. */
 
 #define TILE_PIECES (TILE_PROBES * STEPS * 2)
 #define STAGED_TILES (4 / STEPS)
@@ -45,11 +45,14 @@ INLINE void load_set(RecordSet *records, const Scan *scan, uint set) {
 kernel __attribute__((reqd_work_group_size(SELECT_SIZE, 1, 1))) void pack_limits(SCAN_PARAMETERS) {
   uint probe = get_global_id(0), column = probe / 8;
   uint place = column / 4 * 32 + probe / 2 % 4 * 8 + column % 4 * 2 + probe % 2;
-  ((global ushort *)(scratch + probe_terms_offset))[place] = probe < probe_count ? MIDDLE - sieve_of(limits[probe]).x : 0;
+  global ushort *terms = (global ushort *)(scratch + probe_terms_offset);
+  terms[place] = probe < probe_count ? MIDDLE - sieve_of(limits[probe]).x : 0;
 }
 
 INLINE uint add_and_keep_highest(uint counts, uint terms, uint highest) {
-  __asm__("{.reg .b32 sums; add.u16x2 sums, %1, %2; max.u16x2 %0, sums, %0;}" : "+r"(highest) : "r"(counts), "r"(terms));
+  __asm__("{.reg .b32 sums; add.u16x2 sums, %1, %2; max.u16x2 %0, sums, %0;}"
+          : "+r"(highest)
+          : "r"(counts), "r"(terms));
   return highest;
 }
 

@@ -21,7 +21,8 @@
   "%24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, "     \
   "%46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63}"
 #define OPERANDS_4(use, at) use((at)[0]), use((at)[1]), use((at)[2]), use((at)[3])
-#define OPERANDS_16(use, at) OPERANDS_4(use, at), OPERANDS_4(use, at + 4), OPERANDS_4(use, at + 8), OPERANDS_4(use, at + 12)
+#define OPERANDS_16(use, at)                                                                                           \
+  OPERANDS_4(use, at), OPERANDS_4(use, at + 4), OPERANDS_4(use, at + 8), OPERANDS_4(use, at + 12)
 #define OPERANDS_64(use, at)                                                                                           \
   OPERANDS_16(use, at), OPERANDS_16(use, at + 16), OPERANDS_16(use, at + 32), OPERANDS_16(use, at + 48)
 #define RECORD_OPERANDS(records) "r"(records.x), "r"(records.y), "r"(records.z), "r"(records.w)

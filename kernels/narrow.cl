@@ -11,8 +11,8 @@
  * roundings of 2^-24. This allows for both sums, and for the centring and the margin's own arithmetic. */
 #define LANE_ROUNDING ((DIMENSION / 4 + 128) * 0x1p-24f)
 
-/* By Cauchy and Schwarz, the magnitudes of an inner product's terms come to at most |a| |b|. Rounding both factors to 11
- * bits errs by (2 + 2^-11) 2^-11 of that, and the filter's sum by less than half of ROUNDING. The rest covers the
+/* By Cauchy and Schwarz, the magnitudes of an inner product's terms come to at most |a| |b|. Rounding both factors to
+ * 11 bits errs by (2 + 2^-11) 2^-11 of that, and the filter's sum by less than half of ROUNDING. The rest covers the
  * exact scorer, the scaling, and elements too small for float16. */
 #define DOUBT ((Doubt){0x1.01p-10f + ROUNDING / 2 + 2 * LANE_ROUNDING, LANE_ROUNDING})
 
@@ -118,7 +118,8 @@ INLINE RecordTerms record_terms_of(float norm) {
   return (RecordTerms){sqrt(norm), handicap_of(norm, DOUBT), is_moderate(norm) ? 0 : UINT_MAX};
 }
 
-/* The metric's sieve is in x and y. With z, a product of narrow copies becomes one with the probe at its true length. */
+/* The metric's sieve is in x and y. With z, a product of narrow copies becomes one with the probe at its true
+ * length. */
 typedef float4 Sieve;
 
 INLINE Sieve sieve_for(const Scan *scan, global const float *probe_norms, uint probe) {

@@ -40,7 +40,8 @@ INLINE void order(local Sorted *sorted, uint left, uint right, bool is_reversed)
 /* A bitonic sort of the first `size` places that keeps only the first `kept`. Both are powers of two.
  *
  * Runs double until they are as long as `kept`. From then on, those of the first half ascend and those of the second
- * descend. So the better of each two places that lie half the size apart form a bitonic run, and the rest is dropped. */
+ * descend. So the better of each two places that lie half the size apart form a bitonic run, and the rest is
+ * dropped. */
 INLINE void sort_best(local Sorted *sorted, uint size, uint kept) {
   for (uint run = min(2U, kept), gap = run / 2; gap > 0 || size > kept;) {
     uint reversing = run < kept ? run : size > kept ? size / 2 : 0, step = gap > 0 ? gap : size / 2;
@@ -56,8 +57,8 @@ INLINE void sort_best(local Sorted *sorted, uint size, uint kept) {
   }
 }
 
-/* Puts `count` of the list's candidates, from `first`, in the places from `place` on. Returns how many of the work-item's
- * own pass the limit. */
+/* Puts `count` of the list's candidates, from `first`, in the places from `place` on. Returns how many of the
+ * work-item's own pass the limit. */
 INLINE uint take_listed(const Scan *scan, ProbeLimit probe_limit, uint first, uint count, local Sorted *sorted,
                         uint place) {
   uint probe = get_group_id(0), passed = 0;

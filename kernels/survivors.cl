@@ -1,6 +1,6 @@
-/* A filter rules out most pairs, and leaves the survivors to be scored. Where the device selects, a survivor's record goes
- * in its probe's list. Otherwise all the pairs go in one. A work-group gathers its own in local memory first, and so waits
- * for the device's counts only once. */
+/* A filter rules out most pairs, and leaves the survivors to be scored. Where the device selects, a survivor's record
+ * goes in its probe's list. Otherwise all the pairs go in one. A work-group gathers its own in local memory first, and
+ * so waits for the device's counts only once. */
 
 #define GATHERED 1024
 

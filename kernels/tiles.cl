@@ -1,8 +1,8 @@
 /* Probes as NVIDIA's tensor cores read them from local memory, in tiles of 128. Bits, bytes and float16 are all
  * multiplied in steps of 32 bytes.
  *
- * A step of a tile has the first 16 bytes of eight probes, then their second 16, then the next eight probes. Lane 4 q + p
- * of a warp gives word p of both halves of a step, for the records q and q + 8. Its 64 products are those of the two
+ * A step of a tile has the first 16 bytes of eight probes, then their second 16, then the next eight probes. In a warp,
+ * lane 4 q + p gives word p of both halves of a step, for the records q and q + 8. Its 64 products are those of the two
  * records with the probes 8 c + 2 p and 8 c + 2 p + 1, for each of 16 columns c.
  *
  * A lane loads LOAD_WORDS neighbouring words of a record at once, which belong to other places in the steps. The
@@ -56,7 +56,10 @@ INLINE void start_copies(local uint4 *to, global const uint4 *from, uint pieces)
   global const uint4 *own_from = from + get_local_id(0);
   UNROLL for (uint i = 0; i < pieces; i += GROUP_SIZE) {
     if (i + GROUP_SIZE <= pieces || i + get_local_id(0) < pieces)
-      __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(own_to + 16 * i), "l"(own_from + i) : "memory");
+      __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16;"
+                       :
+                       : "r"(own_to + 16 * i), "l"(own_from + i)
+                       : "memory");
   }
 }
 

@@ -1,5 +1,6 @@
-/* NVIDIA's OpenCL compiler targets sm_90, which lacks Hopper's warpgroup instructions. But its binaries are PTX text. So
- * a kernel hides those instructions in comments, which are uncovered in the binary before it is built again for sm_90a. */
+/* NVIDIA's OpenCL compiler targets sm_90, which lacks Hopper's warpgroup instructions. But its binaries are PTX text.
+ * So a kernel hides those instructions in comments, which are uncovered in the binary before it is built again for
+ * sm_90a. */
 #pragma once
 
 #include <glib.h>

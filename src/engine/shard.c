@@ -5,7 +5,8 @@
 
 DeviceShard *shard_new(Device *device) {
   DeviceShard *shard = g_new(DeviceShard, 1);
-  *shard = (DeviceShard){.device = device, .proven = g_hash_table_new(NULL, NULL), .failed = g_hash_table_new(NULL, NULL)};
+  *shard =
+      (DeviceShard){.device = device, .proven = g_hash_table_new(NULL, NULL), .failed = g_hash_table_new(NULL, NULL)};
   return shard;
 }
 

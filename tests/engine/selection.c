@@ -11,9 +11,9 @@
 
 /* These reach each kind of bulk scan in the portable variant. */
 static const Pairing pairings[] = {
-    {"hamming", ELEMENT_BITS, ELEMENT_BITS, 256},  {"tanimoto", ELEMENT_BITS, ELEMENT_BITS, 2080},
+    {"hamming", ELEMENT_BITS, ELEMENT_BITS, 256}, {"tanimoto", ELEMENT_BITS, ELEMENT_BITS, 2080},
     {"l2", ELEMENT_FLOAT32, ELEMENT_FLOAT32, 33}, {"cosine", ELEMENT_FLOAT16, ELEMENT_FLOAT16, 48},
-    {"dot", ELEMENT_INT8, ELEMENT_UINT8, 77},      {"l2", ELEMENT_FLOAT64, ELEMENT_FLOAT32, 35},
+    {"dot", ELEMENT_INT8, ELEMENT_UINT8, 77},     {"l2", ELEMENT_FLOAT64, ELEMENT_FLOAT32, 35},
 };
 
 /* Tensor cores have more kinds, by the length and alignment of a record and by the signs of bytes. */
@@ -46,14 +46,21 @@ static void case_clear(Case *it) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Case, case_clear)
 
-/* Holds every kernel to the plain scan, and returns the stats of one that selects: the portable kernel on a processor,
- * and the fastest on a GPU. */
+static gboolean has_kernel(const char *name) {
+  g_auto(GStrv) kernels = search_setup_dup_supported("kernel");
+  return g_strv_contains((const char *const *)kernels, name);
+}
+
+/* Holds every kernel that selects to the plain scan, and returns the stats of the fastest. */
 static RifflePassStats check(const Case *it, const char *words) {
   const ReferenceTable *probes = strstr(words, "self=true") ? NULL : it->probes;
-  search_setup_check_kernels(it->matcher, it->gallery, probes, "metric=%s %s", it->metric, words);
-  gboolean on_processor = g_str_equal(riffle_matcher_get_placement_stats(it->matcher)->kernel, "cpu");
-  g_autofree char *all = g_strdup_printf("metric=%s %s kernel=%s", it->metric, words, on_processor ? "portable" : "auto");
-  g_array_unref(search_setup_match(it->matcher, it->gallery, probes, all, NULL));
+  g_autofree char *all = g_strdup_printf("metric=%s %s", it->metric, words);
+  if (has_kernel("tensor")) {
+    search_setup_check_kernels(it->matcher, it->gallery, probes, "%s", all);
+    g_array_unref(search_setup_match(it->matcher, it->gallery, probes, all, NULL));
+  } else {
+    search_setup_check(it->matcher, it->gallery, probes, "%s kernel=portable", all);
+  }
   return *riffle_matcher_get_pass_stats(it->matcher);
 }
 
@@ -84,8 +91,7 @@ static void test_pairing(gconstpointer data) {
 }
 
 static void test_tensor_pairing(gconstpointer data) {
-  g_auto(GStrv) kernels = search_setup_dup_supported("kernel");
-  if (g_strv_contains((const char *const *)kernels, "tensor"))
+  if (has_kernel("tensor"))
     test_pairing(data);
   else
     g_test_skip("it needs tensor cores");

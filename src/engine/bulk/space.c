@@ -52,7 +52,8 @@ static void lay_out_probes(const BulkNeed *need, BulkLayout *layout) {
   guint64 probes = round_up(need->probes, TILE_PROBES);
   layout->probe_terms_offset = round_up(MAX_STAGES * sizeof(guint32) + need->probes * sizeof(guint64), ALIGNMENT);
   layout->probe_rows_offset = layout->probe_terms_offset + (tiling->filters ? probes * sizeof(float) : 0);
-  layout->tiles_offset = layout->probe_rows_offset + (tiling->narrows ? need->probes * (guint64)tiling->narrow_bytes : 0);
+  layout->tiles_offset =
+      layout->probe_rows_offset + (tiling->narrows ? need->probes * (guint64)tiling->narrow_bytes : 0);
   layout->lists_offset = layout->tiles_offset + (tiling->packs ? probes * tiling->narrow_bytes + OVERREAD_BYTES : 0);
 }
 

@@ -1,5 +1,5 @@
-/* The device memory of bulk scans. It is taken from what the placement has left of the budget, when a search first needs
- * it. The scans of a device run one after another, so they share it. */
+/* The device memory of bulk scans. It is taken from what the placement has left of the budget, when a search first
+ * needs it. The scans of a device run one after another, so they share it. */
 #pragma once
 
 #include "engine/scan/program.h"

@@ -1,8 +1,8 @@
 /* The samples that go before a scan in which the device selects.
  *
  * Each sample has 16 times the records of the one before, and gives each probe an estimated limit for the next. So no
- * stage lets many more records through than are wanted, whatever the gallery's order. The last stage is the scan itself,
- * which proves a probe's limit by finding enough records within it. */
+ * stage lets many more records through than are wanted, whatever the gallery's order. The last stage is the scan
+ * itself, which proves a probe's limit by finding enough records within it. */
 #pragma once
 
 #include <glib.h>

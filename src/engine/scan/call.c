@@ -38,16 +38,12 @@ static guint64 probes_a_group(const ScanCall *call, const Tiling *tiling, guint6
 }
 
 static CommandId enqueue(const ScanCall *call, Kernel *kernel, Launch launch, guint64 group_probes, GError **error) {
-  Argument arguments[PLAIN_ARGUMENTS + BULK_ARGUMENTS] = {{call->records.buffer},
-                                                          {.number = call->records.offset},
-                                                          {.number = call->record_count},
-                                                          {call->inputs},
-                                                          {.number = call->probes_offset},
-                                                          {.number = call->probe_count},
-                                                          {.number = group_probes},
-                                                          {call->candidates},
-                                                          {.number = call->header_base},
-                                                          {.number = call->capacity}};
+  Argument arguments[PLAIN_ARGUMENTS + BULK_ARGUMENTS] = {
+      {call->records.buffer},          {.number = call->records.offset},
+      {.number = call->record_count},  {call->inputs},
+      {.number = call->probes_offset}, {.number = call->probe_count},
+      {.number = group_probes},        {call->candidates},
+      {.number = call->header_base},   {.number = call->capacity}};
   launch.arguments = arguments;
   launch.argument_count = PLAIN_ARGUMENTS;
   if (call->bulk_arguments) {

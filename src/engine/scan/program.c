@@ -41,9 +41,11 @@ static char *dup_options(const DeviceInfo *device, const Scoring *scoring, const
                          tiling->tile, tiling->stack, tiling->held, has_vpopcntq(device));
   g_string_append_printf(options, " -D GROUP_PROBES=%uU -D PROBE_BYTES=%zuU -D NARROW_OFFSET=%zu", tiling->group_probes,
                          probes_stride(scoring), probes_narrow_offset(scoring));
-  g_string_append_printf(options, " -D BULK=%d -D FILTERS=%d -D SELECT_SIZE=%u", tiling->is_bulk, tiling->filters, tiling->select_size);
+  g_string_append_printf(options, " -D BULK=%d -D FILTERS=%d -D SELECT_SIZE=%u", tiling->is_bulk, tiling->filters,
+                         tiling->select_size);
   if (tiling->filters)
-    g_string_append_printf(options, " -D NARROWS=%d -D NARROW_BYTES=%uU -D MOST_UNFILTERED=%u", tiling->narrows, tiling->narrow_bytes, tiling->most_unfiltered);
+    g_string_append_printf(options, " -D NARROWS=%d -D NARROW_BYTES=%uU -D MOST_UNFILTERED=%u", tiling->narrows,
+                           tiling->narrow_bytes, tiling->most_unfiltered);
   if (tiling->slice_records > 0)
     g_string_append_printf(options, " -D SLICE_RECORDS=%uU -D FEWEST_FILTERED=%uU -D HAS_VNNI=%d",
                            tiling->slice_records, tiling->fewest_filtered, has_vnni(device));

@@ -184,9 +184,17 @@ enum {
 
 static const Variant variants[] = {
     [AUTO] = {.choice = {"auto", "Picks the fastest that runs on the device"}},
-    [PORTABLE] = {.choice = {"portable", "Plain OpenCL 1.2, for any device"}, .tile = tile_portable, .tile_bulk = tile_portable_bulk},
-    {.choice = {"warpgroup", "Hopper's tensor cores, by its warpgroup instructions"}, .why_lacking = lacks_warpgroup, .tile = tile_tensor, .tile_bulk = tile_warpgroup_bulk},
-    {.choice = {"tensor", "NVIDIA's tensor cores, by inline PTX"}, .why_lacking = lacks_tensor, .tile = tile_tensor, .tile_bulk = tile_tensor_bulk},
+    [PORTABLE] = {.choice = {"portable", "Plain OpenCL 1.2, for any device"},
+                  .tile = tile_portable,
+                  .tile_bulk = tile_portable_bulk},
+    {.choice = {"warpgroup", "Hopper's tensor cores, by its warpgroup instructions"},
+     .why_lacking = lacks_warpgroup,
+     .tile = tile_tensor,
+     .tile_bulk = tile_warpgroup_bulk},
+    {.choice = {"tensor", "NVIDIA's tensor cores, by inline PTX"},
+     .why_lacking = lacks_tensor,
+     .tile = tile_tensor,
+     .tile_bulk = tile_tensor_bulk},
     {.choice = {"cpu", "Vector instructions, on CPU devices"}, .why_lacking = lacks_cpu, .tile = tile_cpu},
 };
 

@@ -18,14 +18,14 @@ typedef struct {
 
   /* These are for a bulk program. */
   gboolean is_bulk;
-  guint select_size;   /* the work-items of a group, in every kernel but the scan */
-  guint fewest_probes; /* with fewer, the direct program is faster */
-  gboolean filters;    /* the scan only lists survivors, which another kernel scores */
-  gboolean narrows;    /* it reads copies of the vectors in float16 */
-  gboolean packs;      /* it reads the probes as tiles for tensor cores */
+  guint select_size;     /* the work-items of a group, in every kernel but the scan */
+  guint fewest_probes;   /* with fewer, the direct program is faster */
+  gboolean filters;      /* the scan only lists survivors, which another kernel scores */
+  gboolean narrows;      /* it reads copies of the vectors in float16 */
+  gboolean packs;        /* it reads the probes as tiles for tensor cores */
   gboolean packs_limits; /* it reads their limits in a form of its own too */
   guint most_unfiltered; /* so few records are all scored, with no filter or sample before them */
-  guint narrow_bytes;  /* of a record or probe as the filter takes it, with padding */
+  guint narrow_bytes;    /* of a record or probe as the filter takes it, with padding */
 } Tiling;
 
 typedef struct {

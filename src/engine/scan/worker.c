@@ -86,7 +86,8 @@ static guint32 plan_selection(const Worker *worker, Task *task, Stages *stages) 
   double share = task->method == METHOD_SAMPLING || pace->is_misled ? 1 : pace_passing_share(pace);
   if (share == 1)
     task->method = METHOD_SAMPLING;
-  *stages = stages_plan(task->span.records, worker->selected, share, worker->work->program->bulk.tiling.most_unfiltered);
+  *stages =
+      stages_plan(task->span.records, worker->selected, share, worker->work->program->bulk.tiling.most_unfiltered);
   for (guint i = 1; i < stages->count; i++)
     worker->work->report->seed_records += task->span.records >> stages->stages[i].shift;
   double each = MIN(worker->selected, 1.5 * share * (double)task->span.records);
@@ -219,7 +220,8 @@ static gboolean is_flooded(const Worker *worker) {
 /* Without a filter, the bulk program has only selection to offer, and the host's bounds may have made that needless. */
 static gboolean prefers_direct_scans(const Worker *worker, const Task *task) {
   const Pace *pace = task->batch_pace;
-  return task->method == METHOD_TRUSTING && !filters(worker) && !pace->is_misled && pace_merges_cheaply(pace, task->span.records);
+  return task->method == METHOD_TRUSTING && !filters(worker) && !pace->is_misled &&
+         pace_merges_cheaply(pace, task->span.records);
 }
 
 /* How many records of the next task to scan now, which may be none. */
@@ -287,7 +289,8 @@ static gboolean prepare_bulk(Worker *worker, guint32 *most_probes, GError **erro
     return FALSE;
   if (selected == 0)
     return TRUE;
-  guint32 most = MIN(bulk_layout_most_selecting(&worker->layout, selected), scanner_get_capacity(work->scanner) / selected);
+  guint32 most =
+      MIN(bulk_layout_most_selecting(&worker->layout, selected), scanner_get_capacity(work->scanner) / selected);
   if (most >= MIN(FEWEST_SELECTING_PROBES, need.probes)) {
     worker->selected = selected;
     *most_probes = most;
@@ -301,7 +304,8 @@ static guint32 choose_batch_size(const Worker *worker, guint32 most) {
   guint32 tile = filters(worker) ? worker->work->program->bulk.tiling.probe_tile : 1;
   if (probes <= most || tile > most)
     tile = 1;
-  return (guint32)round_up(divide_up(probes, divide_up(probes, (guint64)(most / tile) * tile)), tile);
+  guint64 tiles = divide_up(probes, tile), batches = divide_up(tiles, MAX(most / tile, 1));
+  return (guint32)divide_up(tiles, MAX(batches, 1)) * tile;
 }
 
 gboolean worker_run(const Work *work, GError **error) {

@@ -37,7 +37,7 @@ typedef struct {
   /* The inner product and the two sums of squares settle its score, so tensor cores can filter for it. */
   gboolean follows_from_products;
   gboolean ranks_by_count; /* it compares bits, and its kernel file has no `rank_of` */
-  gboolean needs_roots; /* its score divides by the norms, so an exact inner product is not enough to rank it */
+  gboolean needs_roots;    /* its score divides by the norms, so an exact inner product is not enough to rank it */
   double (*plain_score)(const PairSums *sums); /* for the self-test, and for pairs that the host scores again */
 } Metric;
 
