@@ -59,7 +59,7 @@ void table_free(ReferenceTable *table) {
   g_free(table);
 }
 
-static double element_at(const ReferenceTable *table, guint64 row, gsize index) {
+static inline double element_at(const ReferenceTable *table, guint64 row, gsize index) {
   const guint8 *bytes = table_row(table, row);
   if (table->shape.type == ELEMENT_FLOAT64)
     return table_doubles(table, row)[index];
@@ -68,7 +68,8 @@ static double element_at(const ReferenceTable *table, guint64 row, gsize index) 
   if (table->shape.type != ELEMENT_FLOAT16)
     return table->shape.type == ELEMENT_INT8 ? (gint8)bytes[index] : bytes[index];
   int half = bytes[2 * index] | bytes[2 * index + 1] << 8, exponent = half >> 10 & 31;
-  double magnitude = exponent == 31 ? NAN : ldexp((half & 1023) + (exponent ? 1024 : 0), MAX(exponent, 1) - 25);
+  double unit = (1 << MAX(exponent, 1)) * 0x1p-25;
+  double magnitude = exponent == 31 ? NAN : ((half & 1023) + (exponent ? 1024 : 0)) * unit;
   return half >> 15 ? -magnitude : magnitude;
 }
 
@@ -82,11 +83,16 @@ static ReferenceMetric find_metric(const char *name) {
   g_error("the plain scan has no score for the metric %s", name);
 }
 
+static int count_bits(guint8 byte) {
+  static const guint8 in_nibble[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+  return in_nibble[byte & 15] + in_nibble[byte >> 4];
+}
+
 static Scored score_bits(const Ask *ask, const guint8 *a, const guint8 *b, gsize bytes) {
   int both = 0, either = 0;
   for (gsize i = 0; i < bytes; i++) {
-    both += __builtin_popcount(a[i] & b[i]);
-    either += __builtin_popcount(a[i] | b[i]);
+    both += count_bits(a[i] & b[i]);
+    either += count_bits(a[i] | b[i]);
   }
   return (Scored){ask->metric == HAMMING ? either - both : either ? (double)both / either : 0};
 }
@@ -117,7 +123,7 @@ static int compare_scored(gconstpointer first, gconstpointer second, gpointer da
   return a->record < b->record ? -1 : 1;
 }
 
-/* Every record that may match, best first. */
+/* Every record that may match. */
 static GArray *scan(const Ask *ask, const ReferenceTable *gallery, const ReferenceTable *probes, guint64 probe) {
   GArray *all = g_array_new(FALSE, FALSE, sizeof(Scored));
   for (guint64 record = ask->pairs_once ? probe : 0; record < gallery->count; record++) {
@@ -130,15 +136,22 @@ static GArray *scan(const Ask *ask, const ReferenceTable *gallery, const Referen
     if (!isnan(scored.score) && passes && (probes || record != probe))
       g_array_append_val(all, scored);
   }
-  g_array_sort_with_data(all, compare_scored, (gpointer)ask);
   return all;
 }
 
+/* If the hits are right, no record that scores worse than the last is among the best, so those need not be sorted. */
 static void check_exactly(const Hit *hits, guint count, const GArray *all, const Ask *ask) {
   g_assert_cmpuint(count, ==, MIN(all->len, ask->k));
+  g_autoptr(GArray) best = g_array_new(FALSE, FALSE, sizeof(Scored));
+  for (guint i = 0; i < all->len && count > 0; i++) {
+    if (ask->direction * (g_array_index(all, Scored, i).score - hits[count - 1].score) <= 0)
+      g_array_append_val(best, g_array_index(all, Scored, i));
+  }
+  g_array_sort_with_data(best, compare_scored, (gpointer)ask);
+  g_assert_cmpuint(best->len, >=, count);
   for (guint i = 0; i < count; i++) {
-    g_assert_cmpint(hits[i].record, ==, g_array_index(all, Scored, i).record);
-    g_assert_cmpfloat(hits[i].score, ==, g_array_index(all, Scored, i).score);
+    g_assert_cmpint(hits[i].record, ==, g_array_index(best, Scored, i).record);
+    g_assert_cmpfloat(hits[i].score, ==, g_array_index(best, Scored, i).score);
   }
 }
 
