@@ -3,6 +3,7 @@
 
 #include "engine/score/metric.h"
 #include "job/job.h"
+#include "job/pair-reader.h"
 
 typedef struct {
   RiffleGallery *gallery, *probes; /* the same under --self */

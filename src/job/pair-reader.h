@@ -4,7 +4,7 @@
 #include "engine/score/metric.h"
 #include "gallery/new-ids.h"
 
-typedef struct {
+typedef struct PairReader {
   RiffleGallery *gallery, *probes;
   Scoring scoring;
   NewIds *updates; /* which new record stands in a row, or NULL */

@@ -1,6 +1,7 @@
 #include "job/truth.h"
 
 #include "api/values.h"
+#include "job/pair-reader.h"
 #include "support/units.h"
 
 #include <float.h>

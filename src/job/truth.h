@@ -3,7 +3,9 @@
 
 #include "api/options.h"
 #include "gallery/known-answers.h"
-#include "job/pair-reader.h"
+
+/* Declared here, so that every user of a job need not include the engine's scoring. See pair-reader.h. */
+typedef struct PairReader PairReader;
 
 typedef struct {
   guint64 k;     /* 0 where the search had only a threshold */

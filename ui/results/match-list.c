@@ -1,5 +1,7 @@
 #include "results/match-list.h"
 
+#include "job/pair-reader.h"
+
 MatchList *match_list_new(RiffleGallery *gallery, RiffleGallery *probes, ScoreType score_type, guint64 k,
                           guint most_rows) {
   MatchList *list = g_atomic_rc_box_new(MatchList);

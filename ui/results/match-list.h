@@ -2,6 +2,7 @@
 #pragma once
 
 #include "job/truth.h"
+#include "results/results.h"
 
 typedef struct {
   guint64 probe;
