@@ -4,6 +4,7 @@ toolkit = declare_dependency(
   compile_args: [
     '-DAPPLICATION_ID="@0@"'.format(application_id),
     '-DSCHEMA_FOLDER="@0@"'.format(schema_folder),
+    '-DMANUAL_FOLDER="@0@"'.format(get_option('datadir') / 'doc' / 'riffle'),
     '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
     '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
     '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',

@@ -21,6 +21,7 @@ foreach name : [
   'figures',
   'file-options',
   'losses',
+  'shell',
 ]
   tests += {'name': 'ui-' + name, 'sources': files(name + '.c'), 'dependencies': [test_window], 'depends': [workbench]}
 endforeach

@@ -7,6 +7,7 @@
 #include <gdk/x11/gdkx.h>
 
 #define EMPTY_SPOT "200 20"
+#define FRAME_PIXELS 10
 
 static GtkApplication *application;
 static Session *session;
@@ -99,6 +100,14 @@ void test_window_close(void) {
   g_clear_object(&window);
   g_clear_pointer(&session, session_free);
   wait_until(living == 0);
+  settle();
+}
+
+void test_window_resize(int width, int height) {
+  GdkSurface *surface = gtk_native_get_surface(GTK_NATIVE(window));
+  g_free(xdotool("windowsize %lu %d %d", gdk_x11_surface_get_xid(surface), width, height));
+  wait_until(gdk_surface_get_width(surface) == width && gdk_surface_get_height(surface) == height &&
+             ABS(gtk_widget_get_allocated_width(GTK_WIDGET(window)) - width) <= FRAME_PIXELS);
   settle();
 }
 

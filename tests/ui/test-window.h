@@ -15,6 +15,8 @@ void test_window_close(void);
 /* FALSE once the user has closed the window. `test_window_close` must still follow. */
 gboolean test_window_is_open(void);
 void test_window_give_focus(GtkWindow *target);
+/* Returns once the window has this size. */
+void test_window_resize(int width, int height);
 Page *test_window_get_page(const char *title);
 Run *test_window_get_run(void);
 

@@ -10,6 +10,7 @@
 #define MATCH "match ../gallery.npy ../probes.npy --metric hamming --transfer staged --chunk 32K -o found.tsv"
 
 static gboolean output_holds(const char *part) {
+  wait_until(test_window_find_type(GTK_TYPE_TEXT_VIEW));
   GtkTextBuffer *buffer = gtk_text_view_get_buffer(GTK_TEXT_VIEW(test_window_find_type(GTK_TYPE_TEXT_VIEW)));
   g_autofree char *text = NULL;
   g_object_get(buffer, "text", &text, NULL);

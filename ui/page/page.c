@@ -4,11 +4,14 @@
 
 #define FRAME_MILLISECONDS 33
 #define SIDEBAR_WIDTH 320
+/* Where less than this would be left beside the sidebar, the sidebar folds. */
+#define CONTENT_WIDTH 640
 
 typedef struct {
   Session *session;
   Notices *notices;
   GtkStack *views;
+  AdwFlap *flap; /* NULL on a page with no sidebar */
   Task *task;
   Task *earlier; /* the last with results, until a later one finishes */
   gboolean shows_earlier;
@@ -35,6 +38,7 @@ static void page_class_init(PageClass *class) {
   GType type = page_get_type();
   G_OBJECT_CLASS(class)->finalize = finalize;
   g_signal_new("changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  g_signal_new("sidebar-toggled", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   g_signal_new("needs-device", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   g_signal_new("toast", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
   g_signal_new("paired", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2, G_TYPE_OBJECT, G_TYPE_OBJECT);
@@ -80,6 +84,22 @@ static GtkWidget *banner_new(Page *self) {
   return banner;
 }
 
+static void on_sidebar_toggled(Page *self) {
+  g_signal_emit_by_name(self, "sidebar-toggled");
+}
+
+static GtkWidget *flap_new(Page *self, GtkWidget *sidebar, GtkWidget *content) {
+  g_object_set(sidebar, "width-request", SIDEBAR_WIDTH, "hexpand", FALSE, NULL);
+  gtk_widget_add_css_class(sidebar, "page-sidebar");
+  gtk_widget_set_size_request(content, CONTENT_WIDTH, -1);
+  OWN(self)->flap = g_object_new(ADW_TYPE_FLAP, "flap", sidebar, "content", content, "fold-threshold-policy",
+                                 ADW_FOLD_THRESHOLD_POLICY_MINIMUM, "swipe-to-open", FALSE, "swipe-to-close", FALSE,
+                                 "hexpand", TRUE, NULL);
+  g_signal_connect_object(OWN(self)->flap, "notify::reveal-flap", G_CALLBACK(on_sidebar_toggled), self,
+                          G_CONNECT_SWAPPED);
+  return GTK_WIDGET(OWN(self)->flap);
+}
+
 void page_assemble(Page *self, Session *session, GtkWidget *sidebar, GtkWidget *heading, GtkWidget *welcome,
                    GtkWidget *results) {
   PagePrivate *own = OWN(self);
@@ -94,12 +114,27 @@ void page_assemble(Page *self, Session *session, GtkWidget *sidebar, GtkWidget *
   gtk_widget_add_css_class(content, "view");
   if (heading)
     gtk_box_prepend(GTK_BOX(content), heading);
-  if (sidebar) {
-    g_object_set(sidebar, "width-request", SIDEBAR_WIDTH, "hexpand", FALSE, NULL);
-    gtk_widget_add_css_class(sidebar, "page-sidebar");
-    gtk_box_append(GTK_BOX(self), sidebar);
-  }
-  gtk_box_append(GTK_BOX(self), content);
+  gtk_box_append(GTK_BOX(self), sidebar ? flap_new(self, sidebar, content) : content);
+}
+
+gboolean page_has_sidebar(Page *self) {
+  return OWN(self)->flap != NULL;
+}
+
+gboolean page_shows_sidebar(Page *self) {
+  return page_has_sidebar(self) && adw_flap_get_reveal_flap(OWN(self)->flap);
+}
+
+void page_show_sidebar(Page *self, gboolean is_shown) {
+  if (page_has_sidebar(self))
+    adw_flap_set_reveal_flap(OWN(self)->flap, is_shown);
+}
+
+gboolean page_uncover(Page *self) {
+  gboolean is_covered = page_shows_sidebar(self) && adw_flap_get_folded(OWN(self)->flap);
+  if (is_covered)
+    page_show_sidebar(self, FALSE);
+  return is_covered;
 }
 
 const PageKind *page_get_kind(Page *self) {
@@ -117,6 +152,7 @@ Notices *page_get_notices(Page *self) {
 void page_refuse(Page *self, const GError *error) {
   notices_clear(OWN(self)->notices);
   notices_add_error(OWN(self)->notices, error);
+  page_uncover(self);
 }
 
 void page_show_results(Page *self, gboolean has_results) {
@@ -169,6 +205,7 @@ void page_start(Page *self, Task *task) {
   own->task = task;
   own->state = RUN_ACTIVE;
   own->shows_earlier = FALSE;
+  page_uncover(self);
   show_banner(self);
   page_get_kind(self)->show(self, task, RUN_ACTIVE);
   if (task->kind->need != TASK_USES_FILES)

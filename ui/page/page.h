@@ -2,6 +2,7 @@
  *
  * Signals:
  *   "changed" (Page *)                            its state has, or what it can do
+ *   "sidebar-toggled" (Page *)
  *   "needs-device" (Page *)                       it is starting a task on the engine thread
  *   "toast" (Page *, const char *)
  *   "paired" (Page *, Recording *, Recording *)   the user wants these side by side */
@@ -50,6 +51,12 @@ typedef Page *(*PageMaker)(Session *session, JobPanel *panel);
 /* Once, after the page is made. Only `results` may not be NULL. */
 void page_assemble(Page *self, Session *session, GtkWidget *sidebar, GtkWidget *heading, GtkWidget *welcome,
                    GtkWidget *results);
+gboolean page_has_sidebar(Page *self);
+gboolean page_shows_sidebar(Page *self);
+/* In a narrow window the sidebar is folded away, and covers the page while it is shown. */
+void page_show_sidebar(Page *self, gboolean is_shown);
+/* Hides the sidebar if it covers the page, and says whether it did. */
+gboolean page_uncover(Page *self);
 const PageKind *page_get_kind(Page *self);
 Session *page_get_session(Page *self);
 Notices *page_get_notices(Page *self);

@@ -4,6 +4,7 @@ window_sources += files(
   'cure-view.c',
   'invocation.c',
   'loading.c',
+  'output-pane.c',
   'program-fields.c',
   'program-panel.c',
   'trace-page.c',

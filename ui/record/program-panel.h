@@ -1,4 +1,4 @@
-/* The Trace page's sidebar: the program to record, and what it prints. Enter in a field activates "win.run". */
+/* The Trace page's sidebar: the program to record. Enter in a field activates "win.run". */
 #pragma once
 
 #include "model/settings.h"
@@ -13,7 +13,3 @@ void program_panel_remember(ProgramPanel *self, Settings *settings);
 /* Fails where a field cannot be understood. */
 Tracing *program_panel_new_tracing(ProgramPanel *self, GError **error);
 void program_panel_focus_command(ProgramPanel *self);
-
-void program_panel_clear_output(ProgramPanel *self);
-/* Keeps only the end of a long output. */
-void program_panel_add_output(ProgramPanel *self, const char *text);

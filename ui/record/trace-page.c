@@ -5,6 +5,7 @@
 #include "record/cure-trial.h"
 #include "record/cure-view.h"
 #include "record/loading.h"
+#include "record/output-pane.h"
 #include "record/program-panel.h"
 #include "record/unsaved.h"
 #include "support/units.h"
@@ -17,8 +18,9 @@
 struct _TracePage {
   Page parent;
   ProgramPanel *program;
+  OutputPane *output;
   StatusLine *status;
-  GtkWidget *sidebar_toggle, *compare_button, *save_button, *both_toggle;
+  GtkWidget *compare_button, *save_button, *both_toggle;
   TraceView *view;
   AdwBin *cure_view; /* stands in place of `view` while `both_toggle` is active */
   GSimpleActionGroup *actions;
@@ -123,7 +125,8 @@ static void show_loaded(TracePage *self, Loading *loading) {
   Recording *shown = loaded[loading->example && !self->wants_cured ? 0 : count - 1];
   set_recording(self, g_object_ref(shown), loading->example ? loading->recordings : NULL);
   show_recording(self);
-  gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->sidebar_toggle), FALSE);
+  gtk_widget_set_visible(GTK_WIDGET(self->output), FALSE);
+  page_show_sidebar(RIFFLE_PAGE(self), FALSE);
   if (loading->paths && count > 1)
     g_signal_emit_by_name(self, "paired", loaded[0], loaded[1]);
 }
@@ -153,7 +156,13 @@ static void show_earlier_recording(TracePage *self, const char *outcome) {
 
 static void show_output(TracePage *self, Tracing *tracing) {
   g_autofree char *output = tracing_take_output(tracing);
-  program_panel_add_output(self->program, output);
+  output_pane_add(self->output, output);
+}
+
+static void start_output(TracePage *self) {
+  output_pane_clear(self->output);
+  gtk_widget_set_visible(GTK_WIDGET(self->output), TRUE);
+  trace_view_show_pane(self->view, "output");
 }
 
 /* `verb` says how it was made, as in "recorded". */
@@ -177,11 +186,14 @@ static void show_tracing(TracePage *self, Tracing *tracing, RunState state) {
     return;
   }
   status_line_show_task(self->status, &tracing->task, state, detail);
-  page_show_results(RIFFLE_PAGE(self), state == RUN_ACTIVE || has_calls);
+  page_show_results(RIFFLE_PAGE(self), state != RUN_FAILED);
   if (state != RUN_ACTIVE)
     trace_view_finish(self->view);
   if (!has_calls)
     return;
+  /* The output of a program that failed may say why. */
+  if (tracing->report.exit_code == 0 || g_cancellable_is_cancelled(tracing->task.cancellable))
+    trace_view_leave_pane(self->view, "output");
   set_recording(self, recording_new_of(tracing, "recorded"), NULL);
   self->invocation = invocation_ref(tracing->invocation);
   self->recording->is_unsaved = TRUE;
@@ -210,11 +222,13 @@ static void show_trial(TracePage *self, CureTrial *trial, RunState state) {
   else
     detail = g_strconcat("The cures were not measured · ", self->recording->title, NULL);
   status_line_show_task(self->status, &trial->tracing.task, state, detail);
-  if (state == RUN_FINISHED)
-    show_trial_result(self, trial);
-  /* Two timelines need the sidebar's room, but the output there may say why a program failed. */
-  if (state == RUN_FINISHED || state == RUN_FAILED)
-    gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->sidebar_toggle), state == RUN_FAILED);
+  if (state == RUN_CANCELLED)
+    trace_view_leave_pane(self->view, "output");
+  if (state != RUN_FINISHED)
+    return;
+  show_trial_result(self, trial);
+  /* Two timelines need the sidebar's room. */
+  page_show_sidebar(RIFFLE_PAGE(self), FALSE);
 }
 
 static RunState show(Page *page, Task *task, RunState state) {
@@ -230,14 +244,14 @@ static RunState show(Page *page, Task *task, RunState state) {
 static void on_program(GSimpleAction *action, GVariant *unused, gpointer data) {
   TracePage *self = data;
   page_present(data);
-  gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->sidebar_toggle), TRUE);
+  page_show_sidebar(data, TRUE);
   program_panel_focus_command(self->program);
 }
 
 static void start_recording(Page *page, gpointer task) {
   TracePage *self = RIFFLE_TRACE_PAGE(page);
   program_panel_remember(self->program, page_get_session(page)->settings);
-  program_panel_clear_output(self->program);
+  start_output(self);
   set_cure_view(self, NULL);
   trace_view_set_trace(self->view, ((Tracing *)task)->trace);
   trace_view_set_follow_label(self->view, "Follow");
@@ -253,7 +267,7 @@ static void run(Page *page) {
   g_autoptr(GError) error = NULL;
   Tracing *tracing = program_panel_new_tracing(self->program, &error);
   /* A remembered command never runs unseen. */
-  gboolean was_hidden = !gtk_widget_get_visible(GTK_WIDGET(self->program));
+  gboolean was_hidden = !page_shows_sidebar(page);
   if (!tracing || was_hidden) {
     on_program(NULL, NULL, self);
     g_clear_pointer(&tracing, task_unref);
@@ -274,7 +288,7 @@ static void start_trial(Page *page, Invocation *invocation, guint repeats) {
   }
   g_clear_pointer(&self->invocation, invocation_unref);
   self->invocation = invocation_ref(invocation);
-  program_panel_clear_output(self->program);
+  start_output(self);
   set_cure_view(self, NULL);
   trace_view_set_trial(self->view, NULL);
   page_start(page, &cure_trial_new(invocation, repeats, self->recording, diagnosis)->tracing.task);
@@ -383,6 +397,8 @@ static void trace_page_init(TracePage *self) {
   g_action_map_add_action_entries(G_ACTION_MAP(self->actions), entries, G_N_ELEMENTS(entries), self);
   self->program = g_object_new(program_panel_get_type(), NULL);
   self->view = g_object_new(trace_view_get_type(), NULL);
+  self->output = g_object_new(output_pane_get_type(), "visible", FALSE, NULL);
+  trace_view_add_pane(self->view, GTK_WIDGET(self->output), "output", "Output");
   g_signal_connect_swapped(self->view, "save", G_CALLBACK(page_save), self);
   g_signal_connect_swapped(self->view, "try-fix", G_CALLBACK(on_try_fix), self);
   self->status = status_line_new();
@@ -392,11 +408,6 @@ static void trace_page_init(TracePage *self) {
   g_signal_connect_swapped(self->compare_button, "clicked", G_CALLBACK(on_compare_example), self);
   self->save_button = append_button(self, "_Save…");
   gtk_actionable_set_action_name(GTK_ACTIONABLE(self->save_button), "win.save");
-  self->sidebar_toggle = gtk_toggle_button_new_with_mnemonic("_Program");
-  gtk_widget_set_tooltip_text(self->sidebar_toggle, "Show the Program to Record");
-  g_object_bind_property(self->program, "visible", self->sidebar_toggle, "active",
-                         G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
-  status_line_append(self->status, self->sidebar_toggle);
   g_signal_connect(self, "changed", G_CALLBACK(on_changed), NULL);
 }
 
@@ -411,7 +422,7 @@ static void finalize(GObject *object) {
 
 static void trace_page_class_init(TracePageClass *class) {
   static const PageKind kind = {.title = "Trace",
-                                .icon = "media-record-symbolic",
+                                .icon = "riffle-trace-symbolic",
                                 .verb = "Record",
                                 .save_label = "_Save Trace…",
                                 .get_abilities = get_abilities,

@@ -11,6 +11,8 @@ GtkApplication *application_new(void) {
       {"tracer.program", "<Control><Shift>t"},
       {"win.save", "<Control>s"},
       {"win.copy-command", "<Control><Shift>c"},
+      {"win.sidebar", "F9"},
+      {"win.help", "F1"},
       {"win.show-help-overlay", "<Control>question"},
       {"window.close", "<Control>q", "<Control>w"},
   };

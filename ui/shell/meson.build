@@ -1,6 +1,7 @@
 window_sources += files(
   'appearance.c',
   'application.c',
+  'help.c',
   'launch.c',
   'menus.c',
   'workbench.c',

@@ -6,8 +6,10 @@
 #include "record/loading.h"
 #include "record/trace-page.h"
 #include "shell/appearance.h"
+#include "shell/help.h"
 #include "shell/menus.h"
 #include "support/error.h"
+#include "trace-view/timeline-view.h"
 #include "widgets/labels.h"
 
 #define DEVICE_KEY "device"
@@ -75,6 +77,12 @@ static void on_changed(Workbench *self) {
   show_state(self);
 }
 
+static void show_sidebar_state(Workbench *self) {
+  GSimpleAction *action = G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), "sidebar"));
+  g_simple_action_set_enabled(action, page_has_sidebar(get_front(self)));
+  g_simple_action_set_state(action, g_variant_new_boolean(page_shows_sidebar(get_front(self))));
+}
+
 static void on_page_switched(Workbench *self) {
   if (!self->session)
     return;
@@ -82,6 +90,7 @@ static void on_page_switched(Workbench *self) {
   g_menu_remove_all(self->save_menu);
   if (kind->save)
     g_menu_append(self->save_menu, kind->save_label, "win.save");
+  show_sidebar_state(self);
   on_changed(self);
 }
 
@@ -107,6 +116,34 @@ static void on_run(GSimpleAction *action, GVariant *unused, gpointer self) {
 
 static void on_cancel(GSimpleAction *action, GVariant *unused, gpointer self) {
   page_cancel(get_front(self));
+}
+
+/* Returns whether any timeline that shows within `widget` had a selection. */
+static gboolean clear_selections(GtkWidget *widget) {
+  if (!gtk_widget_get_mapped(widget))
+    return FALSE;
+  if (RIFFLE_IS_TIMELINE_VIEW(widget))
+    return timeline_view_clear_selection(RIFFLE_TIMELINE_VIEW(widget));
+  gboolean has_cleared = FALSE;
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child; child = gtk_widget_get_next_sibling(child))
+    has_cleared |= clear_selections(child);
+  return has_cleared;
+}
+
+/* Each press undoes one thing, and the run, which costs most to lose, goes last. */
+static gboolean on_escape(GtkWidget *window, GVariant *unused, gpointer data) {
+  Page *page = get_front(RIFFLE_WORKBENCH(window));
+  if (!page_uncover(page) && !clear_selections(GTK_WIDGET(page)))
+    page_cancel(page);
+  return TRUE;
+}
+
+static void on_sidebar(GSimpleAction *action, GVariant *is_shown, gpointer self) {
+  page_show_sidebar(get_front(self), g_variant_get_boolean(is_shown));
+}
+
+static void on_help(GSimpleAction *action, GVariant *unused, gpointer self) {
+  help_open(self, page_get_notices(get_front(self)));
 }
 
 static void on_save(GSimpleAction *action, GVariant *unused, gpointer self) {
@@ -211,6 +248,8 @@ static void workbench_init(Workbench *self) {
       {.name = "page", .activate = on_show_page, .parameter_type = "i"},
       {.name = "open-recent", .activate = on_open_recent, .parameter_type = "ay"},
       {.name = "clear-recent", .activate = on_clear_recent},
+      {.name = "sidebar", .state = "true", .change_state = on_sidebar},
+      {.name = "help", .activate = on_help},
       {.name = "about", .activate = on_about},
   };
   gtk_widget_init_template(GTK_WIDGET(self));
@@ -258,7 +297,7 @@ static void workbench_class_init(WorkbenchClass *class) {
   gtk_widget_class_bind_template_child(widget, Workbench, recent_menu);
   gtk_widget_class_bind_template_child(widget, Workbench, save_menu);
   /* A binding, unlike an accelerator, lets an open list or menu have the key first. */
-  gtk_widget_class_add_binding_action(widget, GDK_KEY_Escape, 0, "win.cancel", NULL);
+  gtk_widget_class_add_binding(widget, GDK_KEY_Escape, 0, on_escape, NULL);
 }
 
 static void add_page(Workbench *self, guint index, Session *session) {
@@ -268,6 +307,7 @@ static void add_page(Workbench *self, guint index, Session *session) {
   adw_view_stack_add_titled_with_icon(self->stack, GTK_WIDGET(page), kind->title, kind->title, kind->icon);
   g_object_connect(page, "swapped-signal::changed", on_changed, self, "swapped-signal::needs-device", on_needs_device,
                    self, "swapped-signal::toast", on_toast, self, "swapped-signal::paired", on_paired, self, NULL);
+  g_signal_connect_swapped(page, "sidebar-toggled", G_CALLBACK(show_sidebar_state), self);
   g_autofree char *action = g_strdup_printf("win.page(%u)", index);
   g_autofree char *key = g_strdup_printf("<Alt>%u", index + 1);
   gtk_application_set_accels_for_action(gtk_window_get_application(GTK_WINDOW(self)), action,

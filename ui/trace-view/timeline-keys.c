@@ -95,9 +95,8 @@ static const struct {
 static gboolean on_key(TimelineView *self, guint key, guint code, GdkModifierType modifiers) {
   if (modifiers & (GDK_CONTROL_MASK | GDK_ALT_MASK) || !timeline_view_get_timeline(self))
     return FALSE;
-  /* Escape goes on to the window, where it stops a run. */
   if (key == GDK_KEY_Escape)
-    timeline_view_pick(self, 0, (Span){0});
+    return timeline_view_clear_selection(self);
   for (gsize i = 0; i < G_N_ELEMENTS(bindings); i++) {
     if (bindings[i].key == gdk_keyval_to_lower(key)) {
       bindings[i].act(self, bindings[i].step);

@@ -185,6 +185,14 @@ void timeline_view_pick(TimelineView *self, EventNumber event, Span range) {
     g_signal_emit_by_name(self, "picked");
 }
 
+gboolean timeline_view_clear_selection(TimelineView *self) {
+  const Selection *selection = trace_model_get_selection(self->model);
+  if (!trace_model_get_selected(self->model) && span_length(selection->range) <= 0 && !selection->evidence)
+    return FALSE;
+  trace_model_select(self->model, 0, (Span){0});
+  return TRUE;
+}
+
 void timeline_view_reveal(TimelineView *self, gboolean may_zoom) {
   const Event *event = trace_model_get_selected(self->model);
   if (!event)

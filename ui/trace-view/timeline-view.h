@@ -38,6 +38,8 @@ GActionGroup *timeline_view_get_actions(TimelineView *self);
 
 /* It holds the selection, and lasts as long as the view. */
 TraceModel *timeline_view_get_model(TimelineView *self);
+/* Returns FALSE where nothing was selected. */
+gboolean timeline_view_clear_selection(TimelineView *self);
 /* Brings the selected event into view. */
 void timeline_view_reveal(TimelineView *self, gboolean may_zoom);
 /* The chart as the view would draw it now, for the caller to clear. It needs a trace. */

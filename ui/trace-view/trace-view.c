@@ -299,6 +299,11 @@ void trace_view_show_pane(TraceView *self, const char *name) {
   gtk_stack_set_visible_child_name(self->panes, name);
 }
 
+void trace_view_leave_pane(TraceView *self, const char *name) {
+  if (g_strcmp0(gtk_stack_get_visible_child_name(self->panes), name) == 0)
+    trace_view_show_pane(self, "findings");
+}
+
 void trace_view_offer_fixes(TraceView *self, FixOffer offer) {
   if (self->offer == offer)
     return;
