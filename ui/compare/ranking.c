@@ -23,13 +23,13 @@ static const struct {
   const char *heading;
   int width;
 } columns[COLUMN_COUNT] = {
-    [COLUMN_NAME] = {.heading = "", .width = 250},
+    [COLUMN_NAME] = {.heading = "", .width = 130},
     [COLUMN_PASS_BAR] = {.heading = "Time of a pass"},
-    [COLUMN_PASS] = {.heading = "", .width = 76},
-    [COLUMN_RATIO] = {.heading = "", .width = 64},
-    [COLUMN_RATE] = {.heading = "Gallery rate", .width = 96},
-    [COLUMN_SETUP_BAR] = {.heading = "Set-up, once", .width = 130},
-    [COLUMN_SETUP] = {.heading = "", .width = 76},
+    [COLUMN_PASS] = {.heading = "", .width = 64},
+    [COLUMN_RATIO] = {.heading = "", .width = 52},
+    [COLUMN_RATE] = {.heading = "Gallery rate", .width = 84},
+    [COLUMN_SETUP_BAR] = {.heading = "Set-up, once", .width = 84},
+    [COLUMN_SETUP] = {.heading = "", .width = 64},
 };
 
 typedef struct {
