@@ -67,6 +67,9 @@ static void on_changed(TracePage *self) {
 static void set_cure_view(TracePage *self, GtkWidget *cure_view) {
   adw_bin_set_child(self->cure_view, cure_view);
   gtk_widget_set_visible(self->both_toggle, cure_view != NULL);
+  /* The view is about to be hidden, and GTK 4.8 may leak a widget that is hidden with the focus inside it. */
+  if (cure_view && gtk_widget_get_focus_child(GTK_WIDGET(self->view)))
+    gtk_widget_grab_focus(self->both_toggle);
   gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->both_toggle), cure_view != NULL);
 }
 
