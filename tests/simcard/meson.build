@@ -11,6 +11,7 @@ simcard = shared_library(
     'layer/layer.c',
     'layer/mapping.c',
     'layer/object.c',
+    'layer/pose.c',
     'layer/program.c',
     'layer/queue.c',
     'layer/rectangle.c',

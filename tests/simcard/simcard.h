@@ -6,14 +6,22 @@
  *   pose=generic     *_HOST_PTR buffers take device memory too (the default)
  *   pose=nvidia      the same, with cl_nv_create_buffer, whose host-only buffers take none. A wait for the map of one
  *                    does not wait for a copy just before it
- *   pose=amd         *_HOST_PTR buffers stay on the host; persistent memory; a refused map is CL_MAP_FAILURE, not -4;
- *                    a query for the free memory
- *   memory=SIZE      each device's memory (1G); a buffer holds at most a quarter, and is charged at first use or map
- *   taken=SIZE       how much of that another program holds (none)
- *   pinned=SIZE      the most that can be pinned (no limit)
- *   persistent=SIZE  the most persistent memory (64M)
- *   unmap_copy=SIZE  kernels read a *_HOST_PTR buffer in place up to this size. A larger one has a shadow in device
- *                    memory, and its unmap is an upload (amd: no limit; otherwise 0)
+ *   pose=amd         AMD's PAL driver: *_HOST_PTR buffers stay on the host; persistent memory; a refused map is
+ *                    CL_MAP_FAILURE, not -4; a query for the free memory
+ *   pose=rocm        the same, but the flag for persistent memory is ignored. A buffer may take 85% of the card, and is
+ *                    charged as it is made. A full card refuses nothing, and gives host memory. A pointer is pinned
+ * only for the device that mapped it pose=apu         ROCm on a device that shares the host's memory, where mapping a
+ * plain buffer still copies it. Every copy to or from the host runs at the link's rate, and kernels read any buffer at
+ * no cost pose=arc         as generic, with CL_MEM_FORCE_HOST_MEMORY_INTEL. A buffer is made on every device of its
+ * context pose=rusticl     shares the host's memory as the APU does, but maps copy all except USE_HOST_PTR buffers that
+ * start on a page. Nothing is pinned. A buffer is made on every device of its context pose=rusticl-card  the same
+ * driver on a discrete card, where every map copies suspended=MS     START and END of the GPU's work are this much
+ * later, as on ROCm after the machine has slept. Markers, barriers, and maps and unmaps that copy nothing stay on the
+ * clock of QUEUED and SUBMIT dummy_stamps=1   every event's stamps are 0, 1, 2 and 3, as under Mesa 22 memory=SIZE each
+ * device's memory (1G); a buffer holds at most a quarter, and is charged at first use or map taken=SIZE       how much
+ * of that another program holds (none) pinned=SIZE      the most that can be pinned (no limit) persistent=SIZE  the
+ * most persistent memory (64M) unmap_copy=SIZE  kernels read a *_HOST_PTR buffer in place up to this size. A larger one
+ * has a shadow in device memory, and its unmap is an upload (no limit where the pose keeps them on the host, else 0)
  *   hide_copy=1      the event of an unmap lasts 2 ns, however long the host waits for it
  *   link=SIZE        bytes a second each way (no delay), best well under memcpy's rate; "1G/100M" gives each device
  *                    its own. A kernel takes as long as the whole of its in-place buffers would need to cross
@@ -83,6 +91,7 @@ typedef struct {
   guint live_objects; /* of all kinds */
   guint violations;
   guint64 device_bytes, device_bytes_peak, pinned_bytes;
+  guint64 spilled_bytes; /* of buffers that a full card has put on the host */
 } SimcardState;
 
 /* Call before the first OpenCL call. It sets OPENCL_LAYERS, which child processes inherit. */
@@ -91,6 +100,7 @@ SIMCARD_API void simcard_install(void);
 SIMCARD_API void simcard_configure(const char *settings);
 /* Fails the Nth call from now, counting from 1. With 0, none fails, and a card that failed for good works again. */
 SIMCARD_API void simcard_fail(guint64 nth, gboolean for_good);
+/* This and the two below end the program if the loader has not loaded the card. */
 SIMCARD_API SimcardState simcard_state(void);
 /* The lines printed in this run; empty when there is none. */
 SIMCARD_API char *simcard_dup_violations(void);

@@ -11,7 +11,8 @@
 #define KERNEL_ACCESS_FLAGS (CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)
 #define HOST_ACCESS_FLAGS (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)
 #define KNOWN_FLAGS                                                                                                    \
-  (HOST_POINTER_FLAGS | CL_MEM_COPY_HOST_PTR | KERNEL_ACCESS_FLAGS | HOST_ACCESS_FLAGS | AMD_MEM_PERSISTENT)
+  (HOST_POINTER_FLAGS | CL_MEM_COPY_HOST_PTR | KERNEL_ACCESS_FLAGS | HOST_ACCESS_FLAGS | AMD_MEM_PERSISTENT |          \
+   CL_MEM_FORCE_HOST_MEMORY_INTEL)
 
 static GList *buffers;
 static guint64 device_bytes[MAX_DEVICES], persistent_bytes;
@@ -50,8 +51,10 @@ gboolean buffers_overlap(const SimBuffer *one, const SimBuffer *other) {
 }
 
 static void account(const SimBuffer *buffer, gint64 bytes) {
-  if (buffer->takes_device_memory) {
-    device_bytes[buffer->charged_device] += bytes;
+  for (guint device = 0; device < MAX_DEVICES && buffer->takes_device_memory; device++) {
+    if (!(buffer->charged_devices & 1U << device))
+      continue;
+    device_bytes[device] += bytes;
     card.state.device_bytes += bytes;
     card.state.device_bytes_peak = MAX(card.state.device_bytes_peak, card.state.device_bytes);
   }
@@ -65,8 +68,16 @@ guint64 device_free_bytes(guint device) {
   return card.settings.memory - MIN(card.settings.memory, card.settings.taken + device_bytes[device]);
 }
 
-static const char *find_shortage(const SimBuffer *buffer, guint device) {
-  if (buffer->takes_device_memory && buffer->size > device_free_bytes(device))
+static gboolean fits_devices(const SimBuffer *buffer, guint devices) {
+  for (guint device = 0; device < MAX_DEVICES; device++) {
+    if (devices & 1U << device && buffer->size > device_free_bytes(device))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static const char *find_shortage(const SimBuffer *buffer, guint devices) {
+  if (buffer->takes_device_memory && !fits_devices(buffer, devices))
     return "device";
   if (buffer->pinned && card.state.pinned_bytes + buffer->size > card.settings.pinned)
     return "pinned";
@@ -78,15 +89,22 @@ static const char *find_shortage(const SimBuffer *buffer, guint device) {
 cl_int buffer_charge(SimBuffer *buffer, guint device, gboolean for_map) {
   if (buffer->charged)
     return CL_SUCCESS;
-  const char *shortage = find_shortage(buffer, device);
+  const Pose *pose = card.settings.pose;
+  guint devices = pose->allocates_on_every_device ? buffer->context->devices : 1U << device;
+  if (pose->is_rocm && buffer->takes_device_memory && !fits_devices(buffer, devices)) {
+    buffer->takes_device_memory = FALSE;
+    buffer->on_host = TRUE;
+    card.state.spilled_bytes += buffer->size;
+  }
+  const char *shortage = find_shortage(buffer, devices);
   if (shortage) {
     g_autofree char *text =
         g_strdup_printf("%s found no %s memory for %s", current_call, shortage, size_text(buffer->size).text);
     context_explain(buffer->context, text);
-    return for_map && card.settings.pose == POSE_AMD ? CL_MAP_FAILURE : CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    return for_map && pose->is_amd ? CL_MAP_FAILURE : CL_MEM_OBJECT_ALLOCATION_FAILURE;
   }
   buffer->charged = TRUE;
-  buffer->charged_device = device;
+  buffer->charged_devices = devices;
   account(buffer, (gint64)buffer->size);
   return CL_SUCCESS;
 }
@@ -131,8 +149,10 @@ static gboolean several(cl_mem_flags flags) {
 }
 
 static cl_int check_flags(cl_mem_flags flags, const void *host) {
-  if (flags & AMD_MEM_PERSISTENT && card.settings.pose != POSE_AMD)
+  if (flags & AMD_MEM_PERSISTENT && !card.settings.pose->is_amd)
     return violation(CL_INVALID_VALUE, "flag bit 6 means persistent memory only to AMD");
+  if (flags & CL_MEM_FORCE_HOST_MEMORY_INTEL && !card.settings.pose->has_host_memory_flag)
+    return bad_call(CL_INVALID_VALUE, "only Intel's driver has CL_MEM_FORCE_HOST_MEMORY_INTEL");
   if (flags & ~(cl_mem_flags)KNOWN_FLAGS)
     return bad_call(CL_INVALID_VALUE, "some of the flags 0x%" G_GINT64_MODIFIER "x mean nothing", (guint64)flags);
   if (several(flags & (HOST_POINTER_FLAGS | AMD_MEM_PERSISTENT)) || several(flags & KERNEL_ACCESS_FLAGS) ||
@@ -143,13 +163,25 @@ static cl_int check_flags(cl_mem_flags flags, const void *host) {
   return CL_SUCCESS;
 }
 
-static void place(SimBuffer *buffer, cl_bitfield nv_flags) {
-  gboolean host_only = (nv_flags & NV_MEM_LOCATION_HOST) != 0;
-  gboolean host_pointer = (buffer->flags & HOST_POINTER_FLAGS) != 0;
-  buffer->persistent = (buffer->flags & AMD_MEM_PERSISTENT) != 0;
-  buffer->pinned = host_pointer || nv_flags & NV_MEM_PINNED;
-  buffer->on_host = host_only || (host_pointer && buffer->size <= card.settings.unmap_copy);
-  buffer->takes_device_memory = !host_only && !(buffer->on_host && card.settings.pose == POSE_AMD);
+static gboolean is_used_in_place(const SimBuffer *buffer, const void *host) {
+  const Pose *pose = card.settings.pose;
+  if (!(buffer->flags & HOST_POINTER_FLAGS) || buffer->size > card.settings.unmap_copy)
+    return FALSE;
+  /* Where a pose keeps neither kind on the host, `unmap_copy` alone decides. */
+  if (!pose->use_host_alignment)
+    return TRUE;
+  return buffer->flags & CL_MEM_USE_HOST_PTR ? (guintptr)host % pose->use_host_alignment == 0 : pose->keeps_alloc_host;
+}
+
+static void place(SimBuffer *buffer, cl_bitfield nv_flags, const void *host) {
+  const Pose *pose = card.settings.pose;
+  gboolean host_only = nv_flags & NV_MEM_LOCATION_HOST || buffer->flags & CL_MEM_FORCE_HOST_MEMORY_INTEL;
+  gboolean asks_to_pin =
+      buffer->flags & (HOST_POINTER_FLAGS | CL_MEM_FORCE_HOST_MEMORY_INTEL) || nv_flags & NV_MEM_PINNED;
+  buffer->persistent = buffer->flags & AMD_MEM_PERSISTENT && pose->has_persistent_memory;
+  buffer->pinned = asks_to_pin && !pose->pins_nothing;
+  buffer->on_host = host_only || is_used_in_place(buffer, host);
+  buffer->takes_device_memory = !host_only && !(buffer->on_host && pose->use_host_alignment);
 }
 
 static guint8 *allocate_pages(gsize size) {
@@ -186,12 +218,15 @@ static void *buffer_new(SimcardKind kind, cl_context context_handle, cl_mem_flag
   buffer->flags = flags;
   buffer->size = size;
   buffer->mappings = g_ptr_array_new_with_free_func(g_rc_box_release);
-  place(buffer, nv_flags);
+  place(buffer, nv_flags, host);
   if (!allocate(buffer, host)) {
     object_unref(buffer);
     return created(NULL, CL_OUT_OF_HOST_MEMORY, status);
   }
   buffers = g_list_prepend(buffers, buffer);
+  /* With several devices, ROCm waits to see which one uses the buffer. */
+  if (card.settings.pose->is_rocm && buffer->takes_device_memory && !several(context->devices))
+    buffer_charge(buffer, g_bit_nth_lsf(context->devices, -1), FALSE);
   if (kind == SIMCARD_SVM)
     poison_start(buffer);
   return created(object_publish(buffer, kind == SIMCARD_SVM ? buffer->host : NULL), CL_SUCCESS, status);

@@ -21,12 +21,13 @@ struct SimBuffer {
   guint commands; /* unfinished ones that use it */
   /* A sub-buffer leaves the rest to its parent. */
   gboolean charged;
-  guint charged_device;
-  gboolean filled;   /* `device` holds its contents */
-  gboolean poisons;  /* `host` is to be poisoned wherever it is not mapped */
-  gboolean poisoned; /* and is so now */
-  guint writers;     /* commands that are writing it now */
-  guint generation;  /* grows as each of those starts and ends */
+  guint charged_devices; /* a bit for the index of each */
+  guint mapped_by;       /* the index of the device that mapped it last */
+  gboolean filled;       /* `device` holds its contents */
+  gboolean poisons;      /* `host` is to be poisoned wherever it is not mapped */
+  gboolean poisoned;     /* and is so now */
+  guint writers;         /* commands that are writing it now */
+  guint generation;      /* grows as each of those starts and ends */
   GPtrArray *mappings;
 };
 

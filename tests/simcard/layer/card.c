@@ -145,6 +145,7 @@ void simcard_configure(const char *settings) {
   restart_calls();
   g_string_truncate(violations, 0);
   card.state.violations = 0;
+  card.state.spilled_bytes = 0;
   card.state.device_bytes_peak = card.state.device_bytes;
   card.state.live[SIMCARD_MAPPING] -= card.abandoned_mappings;
   card.abandoned_mappings = 0;
@@ -159,7 +160,17 @@ void simcard_fail(guint64 nth, gboolean for_good) {
   card_unlock();
 }
 
+/* A card that no call goes through has no violations or leaks, so a test would pass with nothing checked. */
+static void require_loaded(void) {
+  /* The loader opens its layers at the first call. */
+  if (!card.is_loaded)
+    clGetPlatformIDs(0, NULL, &(cl_uint){0});
+  if (!card.is_loaded)
+    g_error("the simulated card is absent: this OpenCL loader did not load it from OPENCL_LAYERS");
+}
+
 SimcardState simcard_state(void) {
+  require_loaded();
   lock_when_settled();
   SimcardState state = card.state;
   card_unlock();
@@ -169,6 +180,7 @@ SimcardState simcard_state(void) {
 }
 
 char *simcard_dup_violations(void) {
+  require_loaded();
   card_lock();
   char *text = g_strdup(violations->str);
   card_unlock();
@@ -190,6 +202,8 @@ __attribute__((constructor)) static void power_on(void) {
 }
 
 __attribute__((destructor)) static void report_leaks(void) {
+  if (!card.is_loaded)
+    return;
   g_autofree char *live = simcard_dup_live();
   if (*live)
     fprintf(stderr, "simcard: never released: %s\n", live);

@@ -17,6 +17,7 @@ typedef struct {
   cl_icd_dispatch real; /* the layer or driver below */
   SimSettings settings;
   SimcardState state;
+  gboolean is_loaded;     /* as a layer, by the loader */
   gboolean lost;          /* it has failed for good */
   guint pending, running; /* commands */
   guint abandoned_mappings, unset_user_events;

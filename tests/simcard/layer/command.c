@@ -76,7 +76,7 @@ static gboolean is_map(const SimCommand *command) {
   return command->type == CL_COMMAND_MAP_BUFFER || command->type == CL_COMMAND_SVM_MAP;
 }
 
-static gboolean is_map_or_unmap(const SimCommand *command) {
+gboolean command_is_map_or_unmap(const SimCommand *command) {
   return is_map(command) || command->type == CL_COMMAND_UNMAP_MEM_OBJECT || command->type == CL_COMMAND_SVM_UNMAP;
 }
 
@@ -86,7 +86,7 @@ cl_int command_use(SimCommand *command, SimBuffer *buffer, gboolean writes) {
   /* A wait list may yet order the command after the unmap, and a user event may hold the map back until the command has
    * ended. Such a command is judged only when it runs. */
   gboolean is_judged_now = command->waits->len == 0 && card.unset_user_events == 0;
-  if (!is_map_or_unmap(command) && is_judged_now && mappings_forbid(buffer, MAPPING_OPEN, writes))
+  if (!command_is_map_or_unmap(command) && is_judged_now && mappings_forbid(buffer, MAPPING_OPEN, writes))
     return violation(CL_INVALID_OPERATION, "the buffer is mapped");
   TRY(buffer_charge(buffer->whole, command->queue->device_index, is_map(command)));
   Use use = {object_ref(buffer), writes};
@@ -125,7 +125,7 @@ void move_bytes(void *to, const void *from, gsize size) {
 }
 
 static void prepare_buffers(SimCommand *command) {
-  for (guint i = 0; i < command->uses->len && !is_map_or_unmap(command); i++) {
+  for (guint i = 0; i < command->uses->len && !command_is_map_or_unmap(command); i++) {
     const Use *use = &g_array_index(command->uses, Use, i);
     if (mappings_forbid(use->buffer, MAPPING_ACTIVE, use->writes))
       violation(CL_SUCCESS, "it ran while the buffer was mapped: no event orders it with the map or unmap");

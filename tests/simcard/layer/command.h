@@ -3,6 +3,7 @@
 
 #include "buffer.h"
 
+#define NS_PER_MS 1000000
 /* How long another thread gets to make a flush that a wait needs. */
 #define PATIENCE_NS ((gint64)2000000000)
 
@@ -82,6 +83,7 @@ SimCommand *command_new(SimContext *context, cl_command_type type);
 /* Sets `command` even when it fails. */
 cl_int command_begin(Request request, cl_command_type type, SimCommand **command);
 void command_set_action(SimCommand *command, Action action, void *data, GDestroyNotify free_data);
+gboolean command_is_map_or_unmap(const SimCommand *command);
 /* Checks that the command may use the buffer, charges it, and keeps it until the command ends. */
 cl_int command_use(SimCommand *command, SimBuffer *buffer, gboolean writes);
 cl_int command_enqueue(SimCommand *command, Request request, gboolean blocking);

@@ -17,7 +17,7 @@ guint device_index(cl_device_id device) {
 }
 
 guint64 largest_buffer(void) {
-  return card.settings.memory / 4;
+  return card.settings.pose->is_rocm ? card.settings.memory / 100 * 85 : card.settings.memory / 4;
 }
 
 void context_explain(const SimContext *context, const char *text) {
@@ -35,6 +35,9 @@ static cl_int get_platforms(cl_uint room, cl_platform_id *platforms, cl_uint *co
 static cl_int get_platform_info(cl_platform_id platform, cl_platform_info name, size_t room, void *value,
                                 size_t *size) {
   TRY(call_count("clGetPlatformInfo"));
+  const char *posed = card.settings.pose->platform;
+  if (name == CL_PLATFORM_NAME && posed)
+    return reply_bytes((Reply){room, value, size}, posed, strlen(posed) + 1);
   return card.real.clGetPlatformInfo(platform, name, room, value, size);
 }
 
@@ -68,12 +71,12 @@ static cl_int reply_extended(Reply reply, cl_device_id device, cl_device_info na
 /* The rate is part of the version, so that a program's cached measurement of one link is not taken for another's. */
 static cl_int reply_driver(Reply reply, cl_device_id device) {
   guint64 link = card.settings.link[device_index(device)];
-  g_autofree char *addition = g_strconcat(" simcard link=", size_argument(link).text, NULL);
+  g_autofree char *addition = g_strconcat(" simcard link=", size_argument(link).text, card.settings.pose->driver, NULL);
   return reply_extended(reply, device, CL_DRIVER_VERSION, addition);
 }
 
 static cl_int reply_extensions(Reply reply, cl_device_id device, const Pose *pose) {
-  g_autofree char *addition = g_strconcat(pose->extensions, card.settings.bus ? " cl_khr_pci_bus_info" : "", NULL);
+  g_autofree char *addition = g_strconcat(card.settings.bus ? " cl_khr_pci_bus_info" : "", pose->extension, NULL);
   return reply_extended(reply, device, CL_DEVICE_EXTENSIONS, addition);
 }
 
@@ -84,15 +87,15 @@ static cl_int reply_bus(Reply reply, cl_device_id device) {
 
 static cl_int reply_free_memory(Reply reply, cl_device_id device) {
   size_t kibibytes = device_free_bytes(device_index(device)) / KIB, total_and_largest[] = {kibibytes, kibibytes};
-  return card.settings.pose == POSE_AMD ? reply_bytes(reply, total_and_largest, sizeof total_and_largest)
-                                        : CL_INVALID_VALUE;
+  return card.settings.pose->is_amd ? reply_bytes(reply, total_and_largest, sizeof total_and_largest)
+                                    : CL_INVALID_VALUE;
 }
 
 static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, void *value, size_t *size) {
   CALL("clGetDeviceInfo");
   TRY(fault);
   Reply reply = {room, value, size};
-  const Pose *pose = &poses[card.settings.pose];
+  const Pose *pose = card.settings.pose;
   if (name == card.settings.refused_query && device_index(device) == 0)
     return CL_INVALID_VALUE;
   if (name == card.settings.zero_query && value && device_index(device) == 0) {
@@ -115,6 +118,7 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t r
   case CL_DEVICE_TYPE:
     return REPLY(reply, cl_device_type, CL_DEVICE_TYPE_GPU);
   case CL_DEVICE_HOST_UNIFIED_MEMORY:
+    return REPLY(reply, cl_bool, pose->shares_host_memory);
   case CL_DEVICE_IMAGE_SUPPORT:
     return REPLY(reply, cl_bool, CL_FALSE);
   case CL_DEVICE_GLOBAL_MEM_SIZE:
@@ -136,7 +140,7 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t r
 
 static void *get_extension(cl_platform_id platform, const char *name) {
   CALL("clGetExtensionFunctionAddressForPlatform");
-  gboolean offered = card.settings.pose == POSE_NVIDIA && g_strcmp0(name, "clCreateBufferNV") == 0;
+  gboolean offered = card.settings.pose->is_nvidia && g_strcmp0(name, "clCreateBufferNV") == 0;
   return offered && !fault ? (void *)buffer_create_nv : NULL;
 }
 
@@ -152,6 +156,10 @@ static cl_context adopt(cl_context handle, ContextCallback callback, void *user_
   context->object.lent = 1;
   context->callback = callback;
   context->user_data = user_data;
+  cl_device_id devices[MAX_DEVICES] = {0};
+  card.real.clGetContextInfo(handle, CL_CONTEXT_DEVICES, sizeof devices, devices, NULL);
+  for (guint i = 0; i < MAX_DEVICES && devices[i]; i++)
+    context->devices |= 1U << device_index(devices[i]);
   return object_publish(context, handle);
 }
 

@@ -12,6 +12,7 @@ typedef struct {
   Object object;
   ContextCallback callback;
   void *user_data;
+  guint devices; /* a bit for the index of each */
 } SimContext;
 
 typedef struct {

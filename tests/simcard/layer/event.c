@@ -8,7 +8,7 @@
 
 /* NVIDIA's driver does not hold a map of host-only memory behind a copy that stands before it in the queue. */
 static gboolean overtakes_a_copy(const SimCommand *map) {
-  if (card.settings.pose != POSE_NVIDIA || map->type != CL_COMMAND_MAP_BUFFER || map->status <= CL_COMPLETE)
+  if (!card.settings.pose->is_nvidia || map->type != CL_COMMAND_MAP_BUFFER || map->status <= CL_COMPLETE)
     return FALSE;
   const SimBuffer *buffer = g_array_index(map->uses, Use, 0).buffer;
   const SimCommand *before = map->link.prev ? map->link.prev->data : NULL;
@@ -78,6 +78,20 @@ static cl_int get_info(cl_event event, cl_event_info name, size_t room, void *va
   }
 }
 
+/* ROCm stamps on the host whatever gives the GPU nothing to do. */
+static gboolean is_stamped_by_gpu(const SimCommand *command) {
+  if (command->type == CL_COMMAND_MARKER || command->type == CL_COMMAND_BARRIER)
+    return FALSE;
+  return !command_is_map_or_unmap(command) || command->crossing[UPLOAD] + command->crossing[DOWNLOAD] > 0;
+}
+
+static cl_ulong read_stamp(const SimCommand *command, SimStamp stamp) {
+  if (card.settings.dummy_stamps)
+    return stamp;
+  gboolean counts_sleep = stamp >= STAMP_START && is_stamped_by_gpu(command);
+  return command->stamps[stamp] + STAMP_OFFSET_NS + (counts_sleep ? card.settings.suspended * NS_PER_MS : 0);
+}
+
 static cl_int get_stamp(cl_event event, cl_profiling_info name, size_t room, void *value, size_t *size) {
   CALL("clGetEventProfilingInfo");
   TRY(fault);
@@ -89,7 +103,7 @@ static cl_int get_stamp(cl_event event, cl_profiling_info name, size_t room, voi
   if (name < CL_PROFILING_COMMAND_QUEUED || name > CL_PROFILING_COMMAND_COMPLETE)
     return CL_INVALID_VALUE;
   SimStamp stamp = MIN(name - CL_PROFILING_COMMAND_QUEUED, STAMP_END);
-  return REPLY(((Reply){room, value, size}), cl_ulong, command->stamps[stamp] + STAMP_OFFSET_NS);
+  return REPLY(((Reply){room, value, size}), cl_ulong, read_stamp(command, stamp));
 }
 
 static cl_int set_callback(cl_event event, cl_int status, EventCallback function, void *user_data) {

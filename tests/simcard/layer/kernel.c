@@ -220,7 +220,7 @@ static cl_int take_arguments(SimCommand *command, Launch *launch) {
     if (!buffer)
       continue;
     TRY(command_use(command, buffer, !(buffer->flags & CL_MEM_READ_ONLY)));
-    if (buffer->on_host)
+    if (buffer->on_host && !card.settings.pose->shares_host_memory)
       command->crossing[buffer->flags & CL_MEM_WRITE_ONLY ? DOWNLOAD : UPLOAD] += buffer->size;
   }
   return CL_SUCCESS;

@@ -50,6 +50,7 @@ SIMCARD_API cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *targe
   if (num_entries < entries)
     return CL_INVALID_VALUE;
   card.real = *target_dispatch;
+  card.is_loaded = TRUE;
   refuse_the_rest();
   buffer_install(&table);
   device_install(&table);
@@ -62,5 +63,20 @@ SIMCARD_API cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *targe
   transfer_install(&table);
   *num_entries_ret = entries;
   *layer_dispatch_ret = &table;
+  return CL_SUCCESS;
+}
+
+/* The Khronos loader takes only a layer that has these two as well. */
+SIMCARD_API cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                                             cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret,
+                                             const cl_properties *properties);
+SIMCARD_API cl_int clDeinitLayer(void);
+
+cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
+                                 const cl_icd_dispatch **layer_dispatch_ret, const cl_properties *properties) {
+  return clInitLayer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+}
+
+cl_int clDeinitLayer(void) {
   return CL_SUCCESS;
 }

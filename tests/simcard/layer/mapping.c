@@ -174,6 +174,7 @@ static cl_int map(Request request, cl_command_type type, SimBuffer *buffer, cl_b
   TRY(check_map(mapping, flags));
   TRY(command_use(command, buffer, mapping->writes));
   poison_start(buffer->whole);
+  buffer->whole->mapped_by = command->queue->device_index;
   g_ptr_array_add(buffer->whole->mappings, g_rc_box_acquire(mapping));
   card.state.live[SIMCARD_MAPPING]++;
   cl_int status = command_enqueue(command, request, blocking != CL_FALSE);

@@ -2,8 +2,6 @@
 #include "command.h"
 #include "support/units.h"
 
-#define NS_PER_MS 1000000
-
 void queue_flush(SimQueue *queue) {
   gint64 now = clock_now();
   for (GList *link = queue->commands.tail; link; link = link->prev) {

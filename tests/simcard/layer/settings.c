@@ -9,12 +9,6 @@
 
 #define NOT_GIVEN (G_MAXUINT64 - 1)
 
-const Pose poses[] = {
-    [POSE_GENERIC] = {"generic", "Riffle", 0x51ca, ""},
-    [POSE_NVIDIA] = {"nvidia", "NVIDIA Corporation", 0x10de, " cl_nv_create_buffer"},
-    [POSE_AMD] = {"amd", "Advanced Micro Devices, Inc.", 0x1002, " cl_amd_device_attribute_query"},
-};
-
 #define AMOUNT(key)                                                                                                    \
   { #key, offsetof(SimSettings, key) }
 
@@ -25,18 +19,16 @@ static const struct {
     AMOUNT(memory),     AMOUNT(pinned),        AMOUNT(persistent), AMOUNT(unmap_copy),    AMOUNT(hide_copy),
     AMOUNT(pageable),   AMOUNT(hold),          AMOUNT(fail),       AMOUNT(fail_for_good), AMOUNT(kernel_group),
     AMOUNT(zero_query), AMOUNT(refused_query), AMOUNT(bus),        AMOUNT(bad_calls),     AMOUNT(reuse_handles),
-    AMOUNT(read_only),  AMOUNT(taken),
+    AMOUNT(read_only),  AMOUNT(taken),         AMOUNT(suspended),  AMOUNT(dummy_stamps),
 };
 
 static gboolean parse_amount(const char *text, guint64 *amount) {
   return parse_count(text, 0, G_MAXUINT64, amount, NULL);
 }
 
-static gboolean parse_pose(const char *text, PoseId *pose) {
-  for (*pose = 0; *pose < G_N_ELEMENTS(poses); ++*pose)
-    if (g_str_equal(text, poses[*pose].name))
-      return TRUE;
-  return FALSE;
+static gboolean parse_pose(const char *text, const Pose **pose) {
+  *pose = pose_find(text);
+  return *pose != NULL;
 }
 
 static gboolean parse_links(const char *text, guint64 *links) {
@@ -74,6 +66,7 @@ static gboolean parse_setting(SimSettings *settings, const char *text) {
 
 SimSettings settings_parse(const char *text) {
   SimSettings settings = {
+      .pose = pose_find("generic"),
       .memory = GIB,
       .pinned = G_MAXUINT64,
       .persistent = 64 * MIB,
@@ -88,7 +81,7 @@ SimSettings settings_parse(const char *text) {
       _exit(125);
     }
   if (settings.unmap_copy == NOT_GIVEN)
-    settings.unmap_copy = settings.pose == POSE_AMD ? G_MAXUINT64 : 0;
+    settings.unmap_copy = settings.pose->use_host_alignment ? G_MAXUINT64 : 0;
   if (settings.read_only == NOT_GIVEN)
     settings.read_only = settings.link[0] ? 0 : MIB;
   return settings;

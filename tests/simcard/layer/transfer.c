@@ -49,12 +49,21 @@ cl_int transfer_use_range(SimCommand *command, cl_mem handle, gboolean writes, g
   return command_use(command, *buffer, writes);
 }
 
+static gboolean is_pinned_for(const SimBuffer *owner, const SimQueue *queue) {
+  const Pose *pose = card.settings.pose;
+  if (!owner || pose->pins_nothing)
+    return FALSE;
+  if (pose->is_rocm && owner->mapped_by != queue->device_index)
+    return FALSE;
+  return owner->pinned || !owner->on_host;
+}
+
 static cl_int use_host(SimCommand *command, const void *host, gsize size, gboolean writes) {
   Transfer *transfer = command->data;
   if (!host)
     return bad_call(CL_INVALID_VALUE, "the host pointer is NULL");
   SimBuffer *owner = buffer_at(host);
-  command->pageable = !owner || (owner->on_host && !owner->pinned);
+  command->pageable = !is_pinned_for(owner, command->queue);
   if (!owner || owner->flags & CL_MEM_USE_HOST_PTR)
     return CL_SUCCESS;
   Mapping *mapping = mapping_around(owner, host, size);
@@ -73,7 +82,8 @@ cl_int transfer_with_host(SimCommand *command, Direction direction, const SimBuf
   TRY(use_host(command, host, host_size, !uploads));
   transfer->to = uploads ? buffer->device + offset : host;
   transfer->from = uploads ? host : buffer->device + offset;
-  command->crossing[direction] = buffer->on_host ? 0 : transfer->size * transfer->rows * transfer->slices;
+  gboolean is_timed = !buffer->on_host || card.settings.pose->shares_host_memory;
+  command->crossing[direction] = is_timed ? transfer->size * transfer->rows * transfer->slices : 0;
   return CL_SUCCESS;
 }
 
