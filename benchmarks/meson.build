@@ -32,4 +32,5 @@ benchmark(
 
 if adwaita.found()
   benchmark('timeline', executable('timeline', 'timeline.c', dependencies: [test_window, harness]), timeout: 600)
+  benchmark('results', executable('results', 'results.c', dependencies: [test_window, harness]), timeout: 600)
 endif

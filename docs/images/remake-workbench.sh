@@ -69,11 +69,11 @@ for picture in "$@"; do
     ;;
   compare)
     open light "${job[@]}"
-    run_page 3
+    run_page 4
     ;;
   link)
     open light
-    run_page 2
+    run_page 3
     ;;
   side-by-side)
     open dark "$images"/../../data/examples/turns-{slow,cured}.json.gz

@@ -13,6 +13,8 @@
 #define PIECE_BYTES (2 * MIB)
 /* A probe differs from its record in at most one bit of this many, or in this share of each number's range. */
 #define NOISE_SHARE 32
+/* Where probes are hard, the highest grade flips two bits in five. */
+#define NOISE_GRADES 100
 
 /* Each has a random sequence of its own. */
 typedef enum {
@@ -37,10 +39,23 @@ static guint64 planted_record(const GenerateSpec *spec, guint64 probe) {
   return random_at(seed_of(spec, DRAW_TRUTH), probe) % spec->records;
 }
 
+/* Flips each bit by a chance of the probe's own. Squaring it keeps most probes easy. */
+static void add_graded_noise(Shape shape, guint64 seed, guint8 *row) {
+  guint64 grade = random_at(seed, shape.dimension) % NOISE_GRADES + 1;
+  for (guint32 bit = 0; bit < shape.dimension; bit++) {
+    if (random_at(seed, bit) % (NOISE_GRADES * NOISE_GRADES * 5 / 2) < grade * grade)
+      row[bit / 8] ^= 0x80 >> bit % 8;
+  }
+}
+
 /* Works on a record's random bytes, before they become floats. */
 static void add_noise(const GenerateSpec *spec, guint64 probe, guint8 *row) {
   Shape shape = spec->shape;
   guint64 seed = random_at(seed_of(spec, DRAW_NOISE), probe);
+  if (shape.type == ELEMENT_BITS && spec->has_hard_probes) {
+    add_graded_noise(shape, seed, row);
+    return;
+  }
   if (shape.type == ELEMENT_BITS) {
     for (guint32 group = 0; group < shape.dimension / NOISE_SHARE; group++) {
       guint64 bit = (guint64)group * NOISE_SHARE + random_at(seed, group) % NOISE_SHARE;

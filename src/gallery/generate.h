@@ -11,6 +11,8 @@ typedef struct {
   const char *probes_path, *truth_path; /* or NULL */
   Shape shape;
   guint64 records, probe_count, seed;
+  /* For bits: the probes run from near copies to ones that chance can beat, as real ones do. */
+  gboolean has_hard_probes;
 } GenerateSpec;
 
 /* The same spec gives the same bytes on any machine. `progress` may be NULL. */

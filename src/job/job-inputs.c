@@ -23,7 +23,8 @@ GStrv inputs_dup_paths(const JobSpec *spec) {
   const char *others[] = {spec->probes,         options->record_ids,     options->probe_ids,
                           options->update_rows, options->update_records, options->truth};
   g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
-  g_strv_builder_addv(paths, (const char **)spec->galleries);
+  if (spec->galleries)
+    g_strv_builder_addv(paths, (const char **)spec->galleries);
   for (gsize i = 0; i < G_N_ELEMENTS(others); i++) {
     if (others[i])
       g_strv_builder_add(paths, others[i]);

@@ -1,6 +1,7 @@
 /* Each failure shows in place, and the next run works. */
 #include "test-window.h"
 
+#include "model/option-words.h"
 #include "page/page-save.h"
 #include "widgets/notices.h"
 
@@ -17,8 +18,10 @@ static void expect_failure(RiffleError code, const char *pattern) {
   test_window_expect(RUN_FAILED);
   g_assert_error(run_get_facts(test_window_get_run())->error, RIFFLE_ERROR, (int)code);
   g_assert_nonnull(test_window_find("Failed*"));
-  g_assert_cmpstr(gtk_label_get_text(GTK_LABEL(test_window_wait_for(pattern))), ==,
-                  run_get_facts(test_window_get_run())->error->message);
+  g_autofree char *message = message_dup_for_window(run_get_facts(test_window_get_run())->error->message);
+  test_window_await_file_check();
+  g_assert_true(g_pattern_match_simple(pattern, message));
+  g_assert_nonnull(test_window_find(message));
 }
 
 static void expect_next_run_to_work(void) {
@@ -47,7 +50,6 @@ static void test_cut_off_file(void) {
   test_window_open("cut.npy probes.npy --metric hamming --run");
   expect_failure(RIFFLE_ERROR_INPUT, "*cut.npy* *");
   test_window_drop("Gallery", "gallery.npy");
-  test_window_click("Metric");
   test_window_click("hamming");
   expect_next_run_to_work();
 }
@@ -77,7 +79,7 @@ static void test_mode_that_the_device_lacks(void) {
 
 static void test_budget_too_small(void) {
   test_window_open(INPUTS " --transfer staged --chunk 64K --device-memory 1K --run");
-  expect_failure(RIFFLE_ERROR_MEMORY, "*--device-memory*");
+  expect_failure(RIFFLE_ERROR_MEMORY, "*Device memory*");
   test_window_fill("Device memory", "256M");
   expect_next_run_to_work();
 }

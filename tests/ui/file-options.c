@@ -136,7 +136,8 @@ static void test_a_question_shows_whole_beside_its_option(void) {
   g_autofree char *arguments = g_strconcat(path, " --self --metric hamming --format raw --run", NULL);
   test_window_open(arguments);
   test_window_expect(RUN_FAILED);
-  wait_until(is_wholly_in_view(test_window_wait_for("*rows*--record-bytes*")));
+  test_window_await_file_check();
+  wait_until(is_wholly_in_view(test_window_wait_for("*rows*needs Record bytes*")));
   wait_until(is_wholly_in_view(test_window_wait_for("Record bytes")));
   test_window_fill("Record bytes", "4");
   test_window_run(RUN_FINISHED);
@@ -149,14 +150,12 @@ static void test_a_readers_questions_are_answered_in_the_sidebar(void) {
   harness_write("query.txt", "50 6 8\n", -1);
   test_window_open("frame.csv query.txt --metric l2 -k 1 --probe-separator ' ' --run");
   test_window_expect(RUN_FAILED);
-  wait_until(is_wholly_in_view(test_window_wait_for("frame.csv*--header*")));
+  test_window_await_file_check();
+  wait_until(is_wholly_in_view(test_window_wait_for("frame.csv*set Header to*")));
   wait_until(is_wholly_in_view(test_window_wait_for("Header")));
-  test_window_click("Header");
   test_window_click("yes");
-  test_window_run(RUN_FAILED);
-  test_window_wait_for("query.txt*--probe-header*");
+  test_window_wait_for("query.txt*set Probe header to*");
   wait_until(is_wholly_in_view(test_window_wait_for("Probe header")));
-  test_window_click("Probe header");
   test_window_click("no");
   test_window_run(RUN_FINISHED);
   g_assert_nonnull(test_window_find("frame.csv\n3 rows of 3 *"));

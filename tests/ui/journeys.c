@@ -16,16 +16,12 @@ static void assert_table_agrees_with_riffle(const char *arguments) {
   assert_table_is_part_of(outcome->out);
 }
 
-static void assert_planted_records_come_first(const MatchList *matches) {
-  g_autoptr(GString) best = g_string_new("probe\trecord\n");
-  for (guint i = 0; i < matches->rows->len; i++) {
-    const MatchRow *row = match_list_get(matches, i);
-    if (match_list_get_rank(matches, i) == 1)
-      g_string_append_printf(best, "%" G_GUINT64_FORMAT "\t%" G_GINT64_FORMAT "\n", row->probe, row->record);
-  }
-  g_autofree char *path = g_build_filename(g_get_user_cache_dir(), "riffle", "demo-truth.tsv", NULL);
-  g_autofree char *truth = harness_dup_contents(path);
-  g_assert_cmpstr(best->str, ==, truth);
+/* The demo's noisiest probes lie further from their records than chance does. */
+static void assert_most_planted_records_are_found(const MatchList *matches) {
+  Recall recall = truth_get_recall(matches->truth);
+  g_assert_cmpuint(recall.known, ==, 64);
+  g_assert_cmpuint(recall.found, >, 56);
+  g_assert_cmpuint(recall.found, <, 64);
 }
 
 static void assert_lane_is_busy(const char *name, const RifflePassStats *pass) {
@@ -58,7 +54,7 @@ static void test_demo(void) {
   for (gsize i = 0; i < G_N_ELEMENTS(lanes); i++)
     assert_lane_is_busy(lanes[i], &facts->pass);
   assert_contains(gtk_label_get_text(GTK_LABEL(gtk_widget_get_prev_sibling(test_window_find("Overlap")))), "%");
-  assert_planted_records_come_first(facts->matches);
+  assert_most_planted_records_are_found(facts->matches);
   const JobSpec *spec = run_get_spec(test_window_get_run());
   g_autofree char *arguments = g_strdup_printf("'%s' '%s' --metric hamming", spec->galleries[0], spec->probes);
   assert_table_agrees_with_riffle(arguments);
@@ -70,11 +66,11 @@ static void test_choose_run_and_export(void) {
   test_window_open("");
   test_window_click("Open Gallery…");
   test_window_choose("gallery.npy");
+  test_window_click("hamming");
+  test_window_wait_for("Gallery: 5,000 rows of 256 bits");
   test_window_click("Open Probes…");
   test_window_choose("probes.npy");
   test_window_wait_for("Ready to Match");
-  test_window_click("Metric");
-  test_window_click("hamming");
   test_window_fill("k", "3");
   test_window_run(RUN_FINISHED);
   g_assert_nonnull(test_window_find("60 found"));
@@ -211,7 +207,7 @@ static void test_every_page_fits_and_names_its_controls(void) {
   test_window_open(INPUTS " --run");
   test_window_expect(RUN_FINISHED);
   static const char *const pages[][2] = {
-      {"alt+1", "Match"}, {"alt+2", "Link"}, {"alt+3", "Compare"}, {"alt+4", "Trace"}};
+      {"alt+1", "Match"}, {"alt+2", "Results"}, {"alt+3", "Link"}, {"alt+4", "Compare"}, {"alt+5", "Trace"}};
   const GType types[] = {GTK_TYPE_BUTTON, GTK_TYPE_ENTRY, GTK_TYPE_DROP_DOWN, GTK_TYPE_TEXT_VIEW};
   for (gsize i = 0; i < G_N_ELEMENTS(pages); i++) {
     test_window_press(pages[i][0]);

@@ -53,7 +53,7 @@ static void test_every_way_to_lose_a_recording_asks(void) {
   test_window_press("alt+1");
   test_window_click("See a Slow Run");
   cancel_and_expect(recorded);
-  test_window_press("alt+2");
+  test_window_press("alt+3");
   test_window_press("ctrl+q");
   cancel_and_expect(recorded);
 

@@ -20,6 +20,8 @@ foreach name : [
   'foreign',
   'figures',
   'file-options',
+  'file-check',
+  'results',
   'losses',
   'shell',
 ]

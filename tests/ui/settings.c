@@ -32,17 +32,17 @@ static void test_a_sample_is_read(gconstpointer name) {
   g_assert_cmpint(gdk_surface_get_width(gtk_native_get_surface(gtk_widget_get_native(GTK_WIDGET(get_panel())))), ==,
                   1100);
   wait_until(g_strcmp0(job_panel_get_device(get_panel()), "cpu") == 0);
-  test_window_press("alt+2");
+  test_window_press("alt+3");
   g_autofree char *bench = test_window_dup_command();
   g_assert_cmpstr(bench, ==, "riffle bench link readback updates memory --device cpu");
-  test_window_press("alt+3");
-  test_window_wait_for("Chunk sizes");
   test_window_press("alt+4");
+  test_window_wait_for("Chunk sizes");
+  test_window_press("alt+5");
   g_autofree char *trace = test_window_dup_command();
   assert_contains(trace, "/work && env 'A=1' riffle trace -o trace.json -- ./program --name 'two words' '100%'");
 
   open_recent("my faces.npy with caf*.npy");
-  test_window_wait_for("Ready to Match");
+  test_window_wait_for("*my faces.npy*No such file*");
   g_autoptr(JobSpec) spec = job_panel_dup_spec(get_panel(), NULL);
   g_assert_cmpstr(spec->probes, ==, "/data/caf\xe9.npy");
   g_assert_cmpstr(options_get_text(spec->options, "transfer"), ==, "staged");
@@ -87,7 +87,8 @@ static void test_a_device_that_has_gone_is_forgotten(void) {
   start_with("[workbench]\nformat=2\ndevice=b'unplugged'\n");
   test_window_open("");
   g_autoptr(GArray) devices = devices_list(NULL);
-  test_window_wait_for(devices_select(devices, NULL, NULL)->name);
+  g_autofree char *subtitle = g_strconcat("*\n", devices_select(devices, NULL, NULL)->name, NULL);
+  test_window_wait_for(subtitle);
   g_assert_null(job_panel_get_device(get_panel()));
   test_window_close();
 }

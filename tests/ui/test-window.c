@@ -55,7 +55,7 @@ void test_window_open(const char *arguments) {
   session = session_new();
   window = g_object_ref(workbench_open(application, session, &launch));
   g_clear_pointer(&last_toast, g_free);
-  static const char *const titles[] = {"Match", "Link", "Compare", "Trace"};
+  static const char *const titles[] = {"Match", "Results", "Link", "Compare", "Trace"};
   for (gsize i = 0; i < G_N_ELEMENTS(titles); i++)
     g_signal_connect(test_window_get_page(titles[i]), "toast", G_CALLBACK(on_toast), NULL);
   test_window_give_focus(window);
@@ -188,20 +188,46 @@ static void wait_for_layout(GtkWidget *widget) {
   settle();
 }
 
-void test_window_click_widget(GtkWidget *widget) {
+void test_window_await_file_check(void) {
+  wait_until(!job_panel_is_checking(match_page_get_panel(RIFFLE_MATCH_PAGE(test_window_get_page("Match")))));
+}
+
+/* The sidebar is taller than the screen. */
+static void scroll_into_view(GtkWidget *widget) {
+  GtkWidget *viewport = gtk_widget_get_ancestor(widget, GTK_TYPE_VIEWPORT);
+  graphene_rect_t bounds;
+  if (!viewport || !gtk_widget_get_ancestor(widget, job_panel_get_type()) ||
+      gtk_widget_get_native(viewport) != gtk_widget_get_native(widget) ||
+      !gtk_widget_compute_bounds(widget, viewport, &bounds))
+    return;
+  GtkAdjustment *place = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(viewport));
+  double top = gtk_adjustment_get_value(place) + bounds.origin.y;
+  gtk_adjustment_clamp_page(place, top, top + bounds.size.height);
+  wait_for_layout(widget);
+}
+
+void test_window_point_at(GtkWidget *widget, double across) {
   /* A tooltip left by the last click could take this one. */
   g_free(xdotool("mousemove " EMPTY_SPOT));
+  /* What a check of the files finds may move the widget. */
+  test_window_await_file_check();
   wait_for_layout(widget);
+  scroll_into_view(widget);
   GtkNative *native = gtk_widget_get_native(widget);
   double x = 0;
   double y = 0;
   double left = 0;
   double top = 0;
-  gtk_widget_translate_coordinates(widget, GTK_WIDGET(native), gtk_widget_get_width(widget) / 2.0,
+  gtk_widget_translate_coordinates(widget, GTK_WIDGET(native), gtk_widget_get_width(widget) * across,
                                    gtk_widget_get_height(widget) / 2.0, &x, &y);
   gtk_native_get_surface_transform(native, &left, &top);
-  g_free(xdotool("mousemove --window %lu %d %d click 1", gdk_x11_surface_get_xid(gtk_native_get_surface(native)),
+  g_free(xdotool("mousemove --window %lu %d %d", gdk_x11_surface_get_xid(gtk_native_get_surface(native)),
                  (int)(x + left), (int)(y + top)));
+}
+
+void test_window_click_widget(GtkWidget *widget) {
+  test_window_point_at(widget, 0.5);
+  g_free(xdotool("click 1"));
   settle();
 }
 
@@ -210,7 +236,10 @@ void test_window_click(const char *pattern) {
 }
 
 void test_window_fill(const char *title, const char *text) {
-  GtkWidget *label = test_window_wait_for(title);
+  GtkWidget *label = test_window_wait_for(title), *sidebar = test_window_find_type(job_panel_get_type());
+  /* A pane may have the same title as a row. */
+  if (sidebar && find_label(sidebar, title))
+    label = find_label(sidebar, title);
   GtkWidget *row = gtk_widget_get_ancestor(label, ADW_TYPE_ACTION_ROW);
   GtkWidget *entry = row ? adw_action_row_get_activatable_widget(ADW_ACTION_ROW(row))
                          : gtk_label_get_mnemonic_widget(GTK_LABEL(label));
@@ -281,9 +310,13 @@ gpointer test_window_await_task(const char *title, RunState state) {
 }
 
 char *test_window_dup_command(void) {
+  return test_window_dup_copied("ctrl+shift+c");
+}
+
+char *test_window_dup_copied(const char *keys) {
   GdkClipboard *clipboard = gtk_widget_get_clipboard(GTK_WIDGET(window));
   gdk_clipboard_set_content(clipboard, NULL);
-  test_window_press("ctrl+shift+c");
+  test_window_press(keys);
   wait_until(gdk_clipboard_get_content(clipboard));
   g_auto(GValue) text = G_VALUE_INIT;
   g_assert_true(

@@ -33,6 +33,8 @@ gboolean test_window_table_starts_with(const char *start);
 
 /* These return once the window has had the input. */
 void test_window_press(const char *keys);
+/* Moves the pointer to a share of the widget's width, halfway down. */
+void test_window_point_at(GtkWidget *widget, double across);
 void test_window_click_widget(GtkWidget *widget);
 void test_window_click(const char *pattern);
 /* Types into the entry of the row with this title, or the one under this label. */
@@ -49,6 +51,9 @@ void test_window_drop(const char *pattern, const char *names);
 void test_window_switch_to(const char *title);
 /* Presses Ctrl+Shift+C, and reads the clipboard. */
 char *test_window_dup_command(void);
+/* The same for any keys. */
+char *test_window_dup_copied(const char *keys);
+void test_window_await_file_check(void);
 
 /* Waits for a page's task to end, checks how, and returns it. */
 gpointer test_window_await_task(const char *title, RunState state);

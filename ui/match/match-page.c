@@ -47,12 +47,17 @@ static void on_changed(MatchPage *self) {
       {"Ready to Match", "Pick a device and a transfer mode, or leave them to Riffle. Ctrl+Return runs.", "_Run",
        "win.run"},
       {"Failed to Start", "Put right what the message above names, and run again.", "_Run", "win.run"},
+      {"Not Ready Yet", "Settle what the message above says, or open another file.", "Open _Gallery…",
+       "match.open-gallery"},
   };
-  gsize step = !job_panel_has_gallery(self->panel)               ? 0
-               : !job_panel_has_probes(self->panel)              ? 1
-               : page_get_state(RIFFLE_PAGE(self)) == RUN_FAILED ? 3
-                                                                 : 2;
+  gsize step = job_panel_get_problem(self->panel) && !page_get_task(RIFFLE_PAGE(self)) ? 4
+               : !job_panel_has_gallery(self->panel)                                   ? 0
+               : !job_panel_has_probes(self->panel)                                    ? 1
+               : page_get_state(RIFFLE_PAGE(self)) == RUN_FAILED                       ? 3
+                                                                                       : 2;
   g_object_set(self->welcome, "title", steps[step].title, "description", steps[step].description, NULL);
+  /* The previews of the files need the icon's room. */
+  g_object_set(self->welcome, "icon-name", step == 0 ? "edit-find-symbolic" : NULL, NULL);
   g_object_set(self->next_step, "label", steps[step].button, "action-name", steps[step].action, NULL);
 
   gboolean is_busy = page_is_busy(RIFFLE_PAGE(self));
@@ -256,6 +261,8 @@ Page *match_page_new(Session *session, JobPanel *panel) {
   self->panel = panel;
   g_signal_connect_swapped(self->panel, "files-changed", G_CALLBACK(page_notify), self);
   page_assemble(RIFFLE_PAGE(self), session, GTK_WIDGET(self->panel), NULL, self->welcome, GTK_WIDGET(self->run_view));
+  g_signal_connect_swapped(self->panel, "checked", G_CALLBACK(page_notify), self);
+  welcome_add_widget(self->welcome, job_panel_attach(panel, page_get_notices(RIFFLE_PAGE(self))));
   on_changed(self);
   return RIFFLE_PAGE(self);
 }

@@ -12,7 +12,7 @@
 #define DEMO_SEED 1
 
 #define GALLERY_NAME "demo-gallery.npy"
-#define PROBES_NAME "demo-probes.npy"
+#define PROBES_NAME "demo-noisy-probes.npy"
 #define TRUTH_NAME "demo-truth.tsv"
 
 static char *dup_path(const char *name) {
@@ -35,7 +35,8 @@ const char *demo_get_option(const char *name) {
 gboolean demo_has_file(const char *path) {
   g_autofree char *gallery = dup_path(GALLERY_NAME);
   g_autofree char *probes = dup_path(PROBES_NAME);
-  return g_strcmp0(path, gallery) == 0 || g_strcmp0(path, probes) == 0;
+  g_autofree char *truth = dup_path(TRUTH_NAME);
+  return g_strcmp0(path, gallery) == 0 || g_strcmp0(path, probes) == 0 || g_strcmp0(path, truth) == 0;
 }
 
 void demo_fill_spec(JobSpec *spec) {
@@ -48,6 +49,9 @@ void demo_fill_spec(JobSpec *spec) {
   spec->galleries[0] = dup_path(GALLERY_NAME);
   g_free(spec->probes);
   spec->probes = dup_path(PROBES_NAME);
+  g_autofree char *truth = dup_path(TRUTH_NAME);
+  if (!options_get_text(spec->options, "truth") && !options_get_text(spec->options, "self"))
+    riffle_options_set(spec->options, "truth", truth, NULL);
 }
 
 gboolean demo_is_read_by(const JobSpec *spec) {
@@ -61,7 +65,8 @@ gboolean demo_prepare(const JobSpec *spec, Progress *progress, GCancellable *can
   g_autofree char *truth = dup_path(TRUTH_NAME);
   if (!demo_is_read_by(spec))
     return TRUE;
-  if (g_file_test(gallery, G_FILE_TEST_EXISTS) && g_file_test(probes, G_FILE_TEST_EXISTS))
+  if (g_file_test(gallery, G_FILE_TEST_EXISTS) && g_file_test(probes, G_FILE_TEST_EXISTS) &&
+      g_file_test(truth, G_FILE_TEST_EXISTS))
     return TRUE;
 
   g_autofree char *folder = g_path_get_dirname(gallery);
@@ -74,6 +79,7 @@ gboolean demo_prepare(const JobSpec *spec, Progress *progress, GCancellable *can
                         .shape = shape_of(ELEMENT_BITS, DEMO_BITS),
                         .records = DEMO_RECORDS,
                         .probe_count = DEMO_PROBES,
-                        .seed = DEMO_SEED};
+                        .seed = DEMO_SEED,
+                        .has_hard_probes = TRUE};
   return generate_files(&files, progress, cancellable, error);
 }

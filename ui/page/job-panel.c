@@ -1,14 +1,15 @@
 #include "page/job-panel.h"
 
 #include "model/demo.h"
+#include "page/file-check.h"
+#include "page/file-checker.h"
 #include "page/option-row.h"
-#include "support/units.h"
 #include "widgets/choice-row.h"
 #include "widgets/labels.h"
 
 /* The options in plain view, in order, each with what an empty entry means. The rest fold away under their groups. */
-static const Choice prominent[] = {{"device"}, {"transfer"}, {"chunk", "auto"},    {"buffers", "2"},
-                                   {"metric"}, {"k", "10"},  {"threshold", "none"}};
+static const Choice prominent[] = {{"device"}, {"transfer"}, {"chunk", "auto"},     {"buffers", "2"},
+                                   {"metric"}, {"k", "10"},  {"threshold", "none"}, {"truth"}};
 
 static const struct {
   OptionGroup group;
@@ -26,6 +27,7 @@ static const struct {
 struct _JobPanel {
   AdwBin parent;
   FileRow *gallery, *probes;
+  FileChecker *checker;
   GArray *rows; /* of OptionRow */
   GArray *devices;
   GtkWidget *picker; /* on another page, or NULL */
@@ -46,6 +48,34 @@ static const OptionRow *find_row(JobPanel *self, const char *name) {
   return NULL;
 }
 
+static gboolean matches_itself(JobPanel *self) {
+  return gtk_switch_get_active(GTK_SWITCH(find_row(self, "self")->control));
+}
+
+static JobSpec *dup_files(JobPanel *self) {
+  JobSpec *spec = job_spec_new();
+  if (job_panel_has_gallery(self))
+    spec->galleries = g_strdupv((GStrv)file_row_get_paths(self->gallery));
+  if (!matches_itself(self))
+    spec->probes = g_strdup(file_row_get_paths(self->probes)[0]);
+  return spec;
+}
+
+/* A row with a mistyped value says so itself, and counts as empty here. */
+static void check_files(JobPanel *self) {
+  if (!gtk_widget_get_root(GTK_WIDGET(self)))
+    return;
+  JobSpec *spec = dup_files(self);
+  for (guint i = 0; i < self->rows->len; i++)
+    option_row_apply(row_at(self, i), spec->options, NULL);
+  file_checker_start(self->checker, spec);
+}
+
+static gboolean affects_reading(const Option *option) {
+  return option->group == OPTIONS_READING || option->affects_gallery || g_str_equal(option->choice.name, "metric") ||
+         g_str_equal(option->choice.name, "truth");
+}
+
 static void on_edited(JobPanel *self) {
   g_signal_emit_by_name(self, "edited");
 }
@@ -56,6 +86,8 @@ static GtkWidget *add_row(JobPanel *self, const Option *option, const char *plac
                      : GTK_IS_SWITCH(row.control)      ? "notify::active"
                                                        : "changed";
   g_signal_connect_object(row.control, edit, G_CALLBACK(on_edited), self, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+  if (affects_reading(option))
+    g_signal_connect_object(row.control, edit, G_CALLBACK(check_files), self, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   g_array_append_val(self->rows, row);
   return row.widget;
 }
@@ -89,11 +121,8 @@ static AdwPreferencesGroup *append_section(GtkWidget *column, const char *title)
   return box;
 }
 
-static gboolean matches_itself(JobPanel *self) {
-  return gtk_switch_get_active(GTK_SWITCH(find_row(self, "self")->control));
-}
-
 static void on_files_changed(JobPanel *self) {
+  check_files(self);
   gtk_widget_set_sensitive(GTK_WIDGET(self->probes), !matches_itself(self));
   g_signal_emit_by_name(self, "files-changed");
 }
@@ -130,8 +159,14 @@ static void on_gallery_replaced(JobPanel *self, const char *const *old) {
     leave_demo(self);
 }
 
+/* Known answers are those of one set of probes. */
+static void forget_truth(JobPanel *self) {
+  option_row_set_text(find_row(self, "truth"), NULL);
+}
+
 static void on_probes_replaced(JobPanel *self) {
   reset_options(self, belongs_to_probes);
+  forget_truth(self);
 }
 
 static void on_device_changed(JobPanel *self) {
@@ -142,19 +177,28 @@ static void on_device_changed(JobPanel *self) {
   }
 }
 
-static FileRow *add_file_row(JobPanel *self, AdwPreferencesGroup *box, const char *title, ChooseMode mode) {
-  FileRow *row = file_row_new(title, mode);
+static FileRow *add_file_row(JobPanel *self, AdwPreferencesGroup *box, const char *title, const char *purpose,
+                             ChooseMode mode) {
+  FileRow *row = file_row_new(title, purpose, mode);
   g_signal_connect_swapped(row, "changed", G_CALLBACK(on_files_changed), self);
   adw_preferences_group_add(box, GTK_WIDGET(row));
   return row;
+}
+
+static void on_checked(JobPanel *self) {
+  if (job_panel_get_problem(self))
+    job_panel_reveal_options(self, job_panel_get_problem(self)->message);
+  g_signal_emit_by_name(self, "checked");
 }
 
 static void job_panel_init(JobPanel *self) {
   self->rows = g_array_new(FALSE, FALSE, sizeof(OptionRow));
   GtkWidget *column = gtk_box_new(GTK_ORIENTATION_VERTICAL, 6);
   AdwPreferencesGroup *box = append_section(column, "");
-  self->gallery = add_file_row(self, box, "Gallery", CHOOSE_SEVERAL);
-  self->probes = add_file_row(self, box, "Probes", CHOOSE_ONE);
+  self->gallery = add_file_row(self, box, "Gallery", "The records to search", CHOOSE_SEVERAL);
+  self->probes = add_file_row(self, box, "Probes", "What to look for among them", CHOOSE_ONE);
+  self->checker = file_checker_new(self->gallery, self->probes);
+  g_signal_connect_object(self->checker, "checked", G_CALLBACK(on_checked), self, G_CONNECT_SWAPPED);
   g_signal_connect_swapped(self->gallery, "replaced", G_CALLBACK(on_gallery_replaced), self);
   g_signal_connect_swapped(self->probes, "replaced", G_CALLBACK(on_probes_replaced), self);
   for (gsize i = 0; i < G_N_ELEMENTS(sections); i++) {
@@ -162,13 +206,20 @@ static void job_panel_init(JobPanel *self) {
       box = append_section(column, sections[i].title);
     fill_section(self, box, i);
   }
+  g_signal_connect_swapped(find_row(self, "self")->control, "notify::active", G_CALLBACK(forget_truth), self);
   g_signal_connect_swapped(find_row(self, "self")->control, "notify::active", G_CALLBACK(on_files_changed), self);
   g_signal_connect_swapped(find_row(self, "device")->control, "notify::selected", G_CALLBACK(on_device_changed), self);
   adw_bin_set_child(ADW_BIN(self), scroller_new(column));
 }
 
+static void unroot(GtkWidget *widget) {
+  file_checker_stop(RIFFLE_JOB_PANEL(widget)->checker);
+  GTK_WIDGET_CLASS(job_panel_parent_class)->unroot(widget);
+}
+
 static void finalize(GObject *object) {
   JobPanel *self = RIFFLE_JOB_PANEL(object);
+  g_object_unref(self->checker);
   g_array_unref(self->rows);
   g_clear_pointer(&self->devices, g_array_unref);
   G_OBJECT_CLASS(job_panel_parent_class)->finalize(object);
@@ -176,14 +227,18 @@ static void finalize(GObject *object) {
 
 static void job_panel_class_init(JobPanelClass *class) {
   G_OBJECT_CLASS(class)->finalize = finalize;
+  GTK_WIDGET_CLASS(class)->unroot = unroot;
   gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(class), "jobpanel");
   g_signal_new("files-changed", job_panel_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  g_signal_new("checked", job_panel_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   g_signal_new("edited", job_panel_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 void job_panel_set_spec(JobPanel *self, const JobSpec *spec) {
   file_row_set_paths(self->gallery, (const char *const *)spec->galleries);
   file_row_set_path(self->probes, spec->probes);
+  /* This comes first, as the files do, since a change to it clears another row. */
+  job_panel_set_option(self, "self", options_get_text(spec->options, "self"));
   for (guint i = 0; i < self->rows->len; i++) {
     const char *name = row_at(self, i)->option->choice.name;
     job_panel_set_option(self, name, options_get_text(spec->options, name));
@@ -191,11 +246,7 @@ void job_panel_set_spec(JobPanel *self, const JobSpec *spec) {
 }
 
 JobSpec *job_panel_dup_spec(JobPanel *self, GError **error) {
-  g_autoptr(JobSpec) spec = job_spec_new();
-  if (job_panel_has_gallery(self))
-    spec->galleries = g_strdupv((GStrv)file_row_get_paths(self->gallery));
-  if (!matches_itself(self))
-    spec->probes = g_strdup(file_row_get_paths(self->probes)[0]);
+  g_autoptr(JobSpec) spec = dup_files(self);
   for (guint i = 0; i < self->rows->len; i++) {
     if (!option_row_apply(row_at(self, i), spec->options, error))
       return NULL;
@@ -286,6 +337,19 @@ GtkWidget *job_panel_new_device_picker(JobPanel *self) {
   return box_new(GTK_ORIENTATION_HORIZONTAL, 6, label, picker, NULL);
 }
 
+GtkWidget *job_panel_attach(JobPanel *self, Notices *notices) {
+  g_signal_connect_object(notices, "answered", G_CALLBACK(job_panel_set_option), self, G_CONNECT_SWAPPED);
+  return file_checker_attach(self->checker, notices);
+}
+
+gboolean job_panel_is_checking(JobPanel *self) {
+  return file_checker_is_busy(self->checker);
+}
+
+const GError *job_panel_get_problem(JobPanel *self) {
+  return file_checker_get_problem(self->checker);
+}
+
 FileRow *job_panel_get_gallery(JobPanel *self) {
   return self->gallery;
 }
@@ -315,18 +379,35 @@ void job_panel_take_files(JobPanel *self, const char *const *paths) {
   }
 }
 
-static void describe_file(FileRow *row, const char *const *paths, const RiffleGallery *rows) {
-  if (!paths[0] || !g_strv_equal(paths, file_row_get_paths(row)))
-    return;
-  g_autofree char *shape = shape_dup_text(gallery_get_shape(rows));
-  guint64 records = riffle_gallery_get_records(rows);
-  g_autofree char *detail =
-      g_strdup_printf("%s %s of %s", count_text(records).text, records == 1 ? "row" : "rows", shape);
+/* Returns whether the row still names these files. */
+static gboolean describe_file(FileRow *row, const char *const *paths, const RiffleGallery *rows) {
+  if (!paths[0])
+    return TRUE;
+  if (!g_strv_equal(paths, file_row_get_paths(row)))
+    return FALSE;
+  g_autofree char *detail = gallery_dup_detail(rows);
   file_row_set_detail(row, detail);
+  return TRUE;
+}
+
+static gboolean reads_as(JobPanel *self, const RiffleOptions *options) {
+  for (guint i = 0; i < self->rows->len; i++) {
+    const Option *option = row_at(self, i)->option;
+    g_autofree char *text = option_row_dup_text(row_at(self, i));
+    if (affects_reading(option) && g_strcmp0(text, options_get_text(options, option->choice.name)) != 0)
+      return FALSE;
+  }
+  return TRUE;
 }
 
 void job_panel_describe_files(JobPanel *self, const JobSpec *spec, const RiffleGallery *gallery,
                               const RiffleGallery *probes) {
-  describe_file(self->gallery, (const char *const *)spec->galleries, gallery);
-  describe_file(self->probes, (const char *[]){spec->probes, NULL}, probes);
+  gboolean has_gallery = describe_file(self->gallery, (const char *const *)spec->galleries, gallery);
+  gboolean has_probes = describe_file(self->probes, (const char *[]){spec->probes, NULL}, probes);
+  if (!has_gallery || !has_probes || !reads_as(self, spec->options))
+    return;
+  /* Files that were missing or faulty have no preview yet. */
+  if (job_panel_get_problem(self) || demo_is_read_by(spec))
+    check_files(self);
+  file_checker_overrule(self->checker);
 }

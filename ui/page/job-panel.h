@@ -1,9 +1,11 @@
 /* The sidebar: a job's files, and a row for every option. When a file gives way to another, the options that belong to
- * it go back to their defaults. Emits "files-changed", and "edited" when an option's row changes. */
+ * it go back to their defaults. Emits "files-changed", "edited" when an option's row changes, and "checked" when it has
+ * checked the files. */
 #pragma once
 
 #include "job/job.h"
 #include "widgets/file-row.h"
+#include "widgets/notices.h"
 
 #include <adwaita.h>
 
@@ -23,6 +25,13 @@ const char *job_panel_get_device(JobPanel *self);
 GtkWidget *job_panel_new_device_picker(JobPanel *self);
 /* Sets up the demo on the chosen device. */
 void job_panel_set_demo(JobPanel *self);
+
+/* From now on, a file's faults and questions show in `notices`, whose answers set the rows. Returns a widget that
+ * previews the files. */
+GtkWidget *job_panel_attach(JobPanel *self, Notices *notices);
+gboolean job_panel_is_checking(JobPanel *self);
+/* What the latest check found wrong with the files, or NULL. */
+const GError *job_panel_get_problem(JobPanel *self);
 
 FileRow *job_panel_get_gallery(JobPanel *self);
 FileRow *job_panel_get_probes(JobPanel *self);

@@ -1,19 +1,16 @@
 #include "page/option-row.h"
 
+#include "model/option-words.h"
+#include "page/option-purpose.h"
 #include "support/units.h"
 #include "widgets/choice-row.h"
 #include "widgets/file-row.h"
+#include "widgets/labels.h"
 
 #define ENTRY_WIDTH_CHARS 8
+#define SIZE_WIDTH_CHARS 5
+#define PRESET_COUNT 5
 #define AUTO "auto"
-
-/* "Device memory" from "device-memory". */
-static char *dup_title(const Option *option) {
-  char *title = g_strdelimit(g_strdup(option->choice.name), "-", ' ');
-  if (title[1])
-    title[0] = g_ascii_toupper(title[0]);
-  return title;
-}
 
 /* Spaces count in a text, which may be a separator or a column's name. */
 static char *dup_entry_text(GtkWidget *entry, const Option *option) {
@@ -32,7 +29,8 @@ static void on_entry_changed(GtkWidget *entry, const Option *option) {
     gtk_widget_remove_css_class(entry, "error");
   else
     gtk_widget_add_css_class(entry, "error");
-  adw_action_row_set_subtitle(ADW_ACTION_ROW(row), error ? error->message : "");
+  g_autofree char *subtitle = error ? message_dup_for_window(error->message) : option_dup_purpose(option);
+  adw_action_row_set_subtitle(ADW_ACTION_ROW(row), subtitle);
 }
 
 static GtkWidget *entry_new(const Option *option, const char *placeholder) {
@@ -42,34 +40,58 @@ static GtkWidget *entry_new(const Option *option, const char *placeholder) {
   return entry;
 }
 
-static GtkWidget *row_around(GtkWidget *control, const char *title) {
-  AdwActionRow *row = g_object_new(ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "title", title, NULL);
-  gtk_widget_set_valign(control, GTK_ALIGN_CENTER);
-  adw_action_row_add_suffix(row, control);
+static void on_preset(GSimpleAction *action, GVariant *text, GtkEditable *entry) {
+  gtk_editable_set_text(entry, g_variant_get_string(text, NULL));
+}
+
+/* Joins the entry of a size to a menu of usual ones, each four times the last. */
+static GtkWidget *add_presets(GtkWidget *entry, const Option *option, const char *title) {
+  guint64 bytes = g_str_equal(option->choice.name, "chunk") ? MIB : 256 * MIB;
+  g_autoptr(GMenu) menu = g_menu_new();
+  g_menu_append(menu, AUTO, "size.set('')");
+  for (int i = 0; i < PRESET_COUNT; i++, bytes *= 4) {
+    g_autofree char *action = g_strdup_printf("size.set('%s')", size_argument(bytes).text);
+    g_menu_append(menu, size_text(bytes).text, action);
+  }
+  g_autofree char *name = g_strconcat(title, " Presets", NULL);
+  GtkWidget *button = g_object_new(GTK_TYPE_MENU_BUTTON, "menu-model", menu, "tooltip-text", "Usual Sizes", NULL);
+  widget_set_accessible_name(button, name);
+  g_autoptr(GSimpleAction) set = g_simple_action_new("set", G_VARIANT_TYPE_STRING);
+  g_signal_connect_object(set, "activate", G_CALLBACK(on_preset), entry, 0);
+  g_autoptr(GSimpleActionGroup) actions = g_simple_action_group_new();
+  g_action_map_add_action(G_ACTION_MAP(actions), G_ACTION(set));
+  gtk_widget_insert_action_group(button, "size", G_ACTION_GROUP(actions));
+  g_object_set(entry, "width-chars", SIZE_WIDTH_CHARS, "max-width-chars", SIZE_WIDTH_CHARS, NULL);
+  return widget_with_class(box_new(GTK_ORIENTATION_HORIZONTAL, 0, entry, button, NULL), "linked");
+}
+
+static GtkWidget *row_around(GtkWidget *control, const Option *option, const char *title, const char *purpose) {
+  AdwActionRow *row = g_object_new(ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "title", title, "subtitle", purpose, NULL);
+  GtkWidget *suffix = option->kind == VALUE_SIZE ? add_presets(control, option, title) : control;
+  gtk_widget_set_valign(suffix, GTK_ALIGN_CENTER);
+  adw_action_row_add_suffix(row, suffix);
   adw_action_row_set_activatable_widget(row, control);
   gtk_widget_set_focusable(GTK_WIDGET(row), FALSE);
   return GTK_WIDGET(row);
 }
 
 OptionRow option_row_new(const Option *option, const char *placeholder) {
-  g_autofree char *title = dup_title(option);
+  g_autofree char *title = option_dup_title(option), *purpose = option_dup_purpose(option);
   OptionRow row = {.option = option};
   if (option->kind == VALUE_PATH) {
-    row.control = GTK_WIDGET(file_row_new(title, option->group == OPTIONS_OUTPUT ? CHOOSE_TO_SAVE : CHOOSE_ONE));
+    ChooseMode mode = option->group == OPTIONS_OUTPUT ? CHOOSE_TO_SAVE : CHOOSE_ONE;
+    row.control = GTK_WIDGET(file_row_new(title, purpose, mode));
+    gtk_widget_set_tooltip_text(row.control, purpose);
   } else if (option->kind == VALUE_CHOICE) {
-    row.control = GTK_WIDGET(choice_row_new(title));
+    row.control = GTK_WIDGET(choice_row_new(title, purpose));
     option_row_set_device(&row, NULL);
   } else if (g_str_equal(option->choice.name, "device")) {
-    row.control = GTK_WIDGET(choice_row_new(title));
+    row.control = GTK_WIDGET(choice_row_new(title, purpose));
     option_row_list_devices(&row, NULL);
   } else {
     row.control = option->kind == VALUE_FLAG ? gtk_switch_new() : entry_new(option, placeholder);
   }
-  row.widget = GTK_IS_LIST_BOX_ROW(row.control) ? row.control : row_around(row.control, title);
-  g_autofree char *help = g_strdup_printf("%s\n--%s", option->choice.summary, option->choice.name);
-  /* A row of choices explains itself already. */
-  if (!RIFFLE_IS_CHOICE_ROW(row.widget))
-    gtk_widget_set_tooltip_text(row.widget, help);
+  row.widget = GTK_IS_LIST_BOX_ROW(row.control) ? row.control : row_around(row.control, option, title, purpose);
   return row;
 }
 
@@ -106,14 +128,15 @@ void option_row_set_device(const OptionRow *row, const DeviceInfo *device) {
   if (option->kind != VALUE_CHOICE)
     return;
   g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(ChoiceItem));
-  ChoiceItem automatic = {NULL, AUTO, "As the file implies"};
+  ChoiceItem automatic = {.title = AUTO, .summary = "As the file implies", .is_plain = TRUE};
   for (gsize i = 0; i < option->choices->count; i++) {
     const Choice *choice = choices_get(option->choices, i);
     if (g_str_equal(choice->name, AUTO)) {
       automatic.summary = choice->summary;
       continue;
     }
-    ChoiceItem item = {choice->name, choice->name, choice->summary,
+    g_autofree char *summary = message_dup_for_window(choice->summary);
+    ChoiceItem item = {choice->name, choice->name, g_intern_string(summary),
                        device && option->why_lacking ? option->why_lacking(choice, device) : NULL};
     g_array_append_val(items, item);
   }

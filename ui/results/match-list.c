@@ -59,3 +59,7 @@ guint match_list_get_rank(const MatchList *list, guint index) {
   }
   return index - first + 1;
 }
+
+char *match_list_dup_score_title(const MatchList *list) {
+  return list->pairs ? g_strdup_printf("Score (%s)", list->pairs->scoring.metric->choice.name) : g_strdup("Score");
+}

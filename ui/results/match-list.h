@@ -38,3 +38,5 @@ static inline const MatchRow *match_list_get(const MatchList *list, guint index)
 }
 
 guint match_list_get_rank(const MatchList *list, guint index);
+/* "Score (hamming)" */
+char *match_list_dup_score_title(const MatchList *list);

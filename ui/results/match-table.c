@@ -3,6 +3,7 @@
 #include "widgets/data-table.h"
 
 #define NUMBER_WIDTH 120
+#define SCORE_WIDTH 152
 
 enum {
   COLUMN_PROBE,
@@ -11,16 +12,18 @@ enum {
   COLUMN_SCORE,
   COLUMN_PROBE_ID,
   COLUMN_RECORD_ID,
+  COLUMN_FILLER,
   COLUMN_COUNT
 };
 
 static const DataColumn columns[COLUMN_COUNT] = {
-    [COLUMN_PROBE] = {.title = "Probe", .width = NUMBER_WIDTH},
-    [COLUMN_RANK] = {.title = "Rank", .width = NUMBER_WIDTH},
-    [COLUMN_RECORD] = {.title = "Record", .width = NUMBER_WIDTH},
-    [COLUMN_SCORE] = {.title = "Score"},
+    [COLUMN_PROBE] = {.title = "Probe", .width = NUMBER_WIDTH, .is_number = TRUE},
+    [COLUMN_RANK] = {.title = "Rank", .width = NUMBER_WIDTH, .is_number = TRUE},
+    [COLUMN_RECORD] = {.title = "Record", .width = NUMBER_WIDTH, .is_number = TRUE},
+    [COLUMN_SCORE] = {.title = "Score", .width = SCORE_WIDTH, .is_number = TRUE},
     [COLUMN_PROBE_ID] = {.title = "Probe ID"},
     [COLUMN_RECORD_ID] = {.title = "Record ID"},
+    [COLUMN_FILLER] = {.title = "", .is_filler = TRUE},
 };
 
 struct _MatchTable {
@@ -63,9 +66,7 @@ static char *dup_text(gpointer table, guint index, guint column) {
 static void show_id_columns(MatchTable *self, gboolean has_probe_ids, gboolean has_record_ids) {
   data_table_show_column(self->table, COLUMN_PROBE_ID, has_probe_ids);
   data_table_show_column(self->table, COLUMN_RECORD_ID, has_record_ids);
-  gboolean score_fills = !has_probe_ids && !has_record_ids;
-  g_object_set(data_table_get_column(self->table, COLUMN_SCORE), "expand", score_fills, "fixed-width",
-               score_fills ? -1 : NUMBER_WIDTH, NULL);
+  data_table_show_column(self->table, COLUMN_FILLER, !has_probe_ids && !has_record_ids);
 }
 
 static void match_table_init(MatchTable *self) {
@@ -89,8 +90,11 @@ void match_table_set_list(MatchTable *self, MatchList *list) {
   g_autoptr(MatchList) old = self->list;
   self->list = list ? match_list_ref(list) : NULL;
   data_table_set_rows(self->table, list ? list->rows->len : 0);
-  if (list)
-    show_id_columns(self, gallery_has_ids(list->probes), gallery_has_ids(list->gallery));
+  if (!list)
+    return;
+  show_id_columns(self, gallery_has_ids(list->probes), gallery_has_ids(list->gallery));
+  g_autofree char *title = match_list_dup_score_title(list);
+  gtk_column_view_column_set_title(data_table_get_column(self->table, COLUMN_SCORE), title);
 }
 
 MatchList *match_table_get_list(MatchTable *self) {

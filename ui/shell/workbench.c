@@ -5,6 +5,7 @@
 #include "match/match-page.h"
 #include "record/loading.h"
 #include "record/trace-page.h"
+#include "results/results-page.h"
 #include "shell/appearance.h"
 #include "shell/help.h"
 #include "shell/menus.h"
@@ -16,10 +17,7 @@
 
 /* The pages, in the order of their tabs and of their keys, which start at Alt+1. */
 static const PageMaker page_makers[] = {
-    match_page_new,
-    link_page_new,
-    compare_page_new,
-    trace_page_new,
+    match_page_new, results_page_new, link_page_new, compare_page_new, trace_page_new,
 };
 #define PAGE_COUNT G_N_ELEMENTS(page_makers)
 
@@ -48,9 +46,14 @@ static Page *get_front(Workbench *self) {
   return RIFFLE_PAGE(adw_view_stack_get_visible_child(self->stack));
 }
 
+/* The page that the header's buttons and their keys act on. Results runs nothing itself, and shows Match's run. */
+static Page *get_runner(Workbench *self) {
+  return RIFFLE_IS_RESULTS_PAGE(get_front(self)) ? RIFFLE_PAGE(self->match) : get_front(self);
+}
+
 /* The title carries the state, for a long run behind other windows; a dot marks each busy page behind this one. */
 static void show_state(Workbench *self) {
-  Page *front = get_front(self), *titled = front;
+  Page *front = get_front(self), *titled = get_runner(self);
   for (guint i = 0; i < PAGE_COUNT; i++) {
     gboolean is_busy = page_is_busy(self->pages[i]);
     adw_view_stack_page_set_needs_attention(adw_view_stack_get_page(self->stack, GTK_WIDGET(self->pages[i])),
@@ -63,7 +66,7 @@ static void show_state(Workbench *self) {
 }
 
 static void on_changed(Workbench *self) {
-  Page *page = get_front(self);
+  Page *page = get_runner(self);
   PageAbilities abilities = page_get_kind(page)->get_abilities(page);
   gboolean is_busy = page_is_busy(page);
   action_set_enabled(self, "run", abilities.runs && !is_busy);
@@ -86,7 +89,7 @@ static void show_sidebar_state(Workbench *self) {
 static void on_page_switched(Workbench *self) {
   if (!self->session)
     return;
-  const PageKind *kind = page_get_kind(get_front(self));
+  const PageKind *kind = page_get_kind(get_runner(self));
   g_menu_remove_all(self->save_menu);
   if (kind->save)
     g_menu_append(self->save_menu, kind->save_label, "win.save");
@@ -110,12 +113,18 @@ static void on_paired(Workbench *self, Recording *first, Recording *second) {
   compare_page_show_pair(RIFFLE_COMPARE_PAGE(workbench_get_page(self, "Compare")), first, second);
 }
 
+static void show_matches(Workbench *self) {
+  Run *run = (Run *)page_get_shown(RIFFLE_PAGE(self->match));
+  results_page_set_list(RIFFLE_RESULTS_PAGE(workbench_get_page(self, "Results")),
+                        run ? run_get_facts(run)->matches : NULL);
+}
+
 static void on_run(GSimpleAction *action, GVariant *unused, gpointer self) {
-  page_get_kind(get_front(self))->run(get_front(self));
+  page_get_kind(get_runner(self))->run(get_runner(self));
 }
 
 static void on_cancel(GSimpleAction *action, GVariant *unused, gpointer self) {
-  page_cancel(get_front(self));
+  page_cancel(get_runner(self));
 }
 
 /* Returns whether any timeline that shows within `widget` had a selection. */
@@ -147,12 +156,12 @@ static void on_help(GSimpleAction *action, GVariant *unused, gpointer self) {
 }
 
 static void on_save(GSimpleAction *action, GVariant *unused, gpointer self) {
-  page_get_kind(get_front(self))->save(get_front(self));
+  page_get_kind(get_runner(self))->save(get_runner(self));
 }
 
 static void on_copy_command(GSimpleAction *action, GVariant *unused, gpointer self) {
   g_autoptr(GError) error = NULL;
-  g_autofree char *line = page_get_kind(get_front(self))->dup_command(get_front(self), &error);
+  g_autofree char *line = page_get_kind(get_runner(self))->dup_command(get_runner(self), &error);
   if (line && !g_utf8_validate(line, -1, NULL))
     error_set(&error, RIFFLE_ERROR_USAGE,
               "a file’s name is not UTF-8, which is all that the clipboard holds; rename it");
@@ -328,6 +337,7 @@ static void add_pages(Workbench *self, Session *session) {
     add_page(self, i, session);
   self->match = RIFFLE_MATCH_PAGE(workbench_get_page(self, "Match"));
   self->trace = RIFFLE_TRACE_PAGE(workbench_get_page(self, "Trace"));
+  g_signal_connect_swapped(self->match, "changed", G_CALLBACK(show_matches), self);
   gtk_widget_insert_action_group(GTK_WIDGET(self), "match", match_page_get_actions(self->match));
   gtk_widget_insert_action_group(GTK_WIDGET(self), "tracer", trace_page_get_actions(self->trace));
   self->session = session;

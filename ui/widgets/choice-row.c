@@ -8,6 +8,7 @@ struct _ChoiceRow {
   AdwComboRow parent;
   GtkStringList *titles; /* the row's */
   GArray *items;
+  char *purpose;
 };
 
 G_DEFINE_FINAL_TYPE(ChoiceRow, choice_row, ADW_TYPE_COMBO_ROW)
@@ -67,7 +68,8 @@ static void on_selected(ChoiceRow *self) {
   const ChoiceItem *item = selected_item(self);
   if (!item)
     return;
-  adw_action_row_set_subtitle(ADW_ACTION_ROW(self), explanation_of(item));
+  g_autofree char *subtitle = g_strconcat(self->purpose, item->is_plain ? NULL : "\n", explanation_of(item), NULL);
+  adw_action_row_set_subtitle(ADW_ACTION_ROW(self), subtitle);
   if (item->why_lacking)
     gtk_widget_add_css_class(GTK_WIDGET(self), "error");
   else
@@ -90,6 +92,7 @@ static void choice_row_init(ChoiceRow *self) {
 
 static void finalize(GObject *object) {
   g_array_unref(RIFFLE_CHOICE_ROW(object)->items);
+  g_free(RIFFLE_CHOICE_ROW(object)->purpose);
   G_OBJECT_CLASS(choice_row_parent_class)->finalize(object);
 }
 
@@ -97,8 +100,10 @@ static void choice_row_class_init(ChoiceRowClass *class) {
   G_OBJECT_CLASS(class)->finalize = finalize;
 }
 
-ChoiceRow *choice_row_new(const char *title) {
-  return g_object_new(choice_row_get_type(), "title", title, NULL);
+ChoiceRow *choice_row_new(const char *title, const char *purpose) {
+  ChoiceRow *self = g_object_new(choice_row_get_type(), "title", title, NULL);
+  self->purpose = g_strdup(purpose);
+  return self;
 }
 
 static void append_item(ChoiceRow *self, ChoiceItem item) {

@@ -7,9 +7,12 @@
 
 #define ROWS_WITH_WIDGETS 200
 #define CELLS_A_FRAME 200
+#define FAINT_OPACITY 0.5
 /* Of a column that takes the rest. */
 #define LEAST_CHARACTERS 20
 #define LEAST_DRAWN_WIDTH 120
+/* More would stall the window. */
+#define MAX_COPIED_ROWS 10000
 
 typedef struct {
   DataTable *table;
@@ -65,6 +68,8 @@ static void draw_cell(GtkDrawingArea *area, cairo_t *cairo, int width, int heigh
 static void on_setup(const Column *column, GtkListItem *item) {
   const DataColumn *look = &column->table->kind->columns[column->index];
   GtkWidget *cell = NULL;
+  if (look->is_filler)
+    return;
   if (look->is_drawn) {
     cell = g_object_new(GTK_TYPE_DRAWING_AREA, "content-width", LEAST_DRAWN_WIDTH, NULL);
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(cell), draw_cell, item, NULL);
@@ -87,13 +92,17 @@ static void write_cell(gpointer item, gpointer data, gpointer unused) {
     gtk_widget_queue_draw(cell);
     return;
   }
-  g_autofree char *text =
-      self->kind->dup_text(self->owner, row_at(self, gtk_list_item_get_position(item)), column->index);
+  guint row = row_at(self, gtk_list_item_get_position(item));
+  g_autofree char *text = self->kind->dup_text(self->owner, row, column->index);
   g_autofree char *valid = g_utf8_make_valid(text, -1);
   gtk_inscription_set_text(GTK_INSCRIPTION(cell), valid);
+  if (self->kind->is_faint)
+    gtk_widget_set_opacity(cell, self->kind->is_faint(self->owner, row) ? FAINT_OPACITY : 1);
 }
 
 static void on_bind(Column *column, GtkListItem *item) {
+  if (!gtk_list_item_get_child(item))
+    return;
   g_hash_table_insert(column->table->cells, item, column);
   write_cell(item, column, NULL);
 }
@@ -130,7 +139,8 @@ GtkWidget *data_table_new_sort_button(DataTable *self) {
   g_autoptr(GMenu) menu = g_menu_new();
   for (guint i = 0; i < self->kind->column_count; i++) {
     g_autofree char *action = g_strdup_printf("table.sort(uint32 %u)", i);
-    g_menu_append(menu, self->kind->columns[i].title, action);
+    if (!self->kind->columns[i].is_filler)
+      g_menu_append(menu, self->kind->columns[i].title, action);
   }
   GtkWidget *button = g_object_new(GTK_TYPE_MENU_BUTTON, "label", "Sort By", "menu-model", menu, "has-frame", FALSE,
                                    "tooltip-text", "Choose the Same Column Again to Reverse", NULL);
@@ -142,6 +152,13 @@ GtkWidget *data_table_new_sort_button(DataTable *self) {
   return button;
 }
 
+/* The arrow of the order goes before the title, so that the title ends where the numbers do. */
+static void align_header_right(GtkWidget *header) {
+  GtkWidget *box = gtk_widget_get_first_child(header);
+  gtk_widget_set_halign(box, GTK_ALIGN_END);
+  gtk_box_reorder_child_after(GTK_BOX(box), gtk_widget_get_last_child(box), NULL);
+}
+
 static void add_column(DataTable *self, guint index) {
   const DataColumn *look = &self->kind->columns[index];
   Column *column = &self->columns[index];
@@ -149,7 +166,8 @@ static void add_column(DataTable *self, guint index) {
   g_object_connect(factory, "swapped-signal::setup", on_setup, column, "swapped-signal::bind", on_bind, column,
                    "swapped-signal::unbind", on_unbind, column, NULL);
   g_autoptr(GtkColumnViewColumn) added = gtk_column_view_column_new(look->title, factory);
-  g_autoptr(GtkCustomSorter) sorter = self->kind->is_inert ? NULL : gtk_custom_sorter_new(report_column, column, NULL);
+  gboolean sorts = !self->kind->is_inert && !look->is_filler;
+  g_autoptr(GtkCustomSorter) sorter = sorts ? gtk_custom_sorter_new(report_column, column, NULL) : NULL;
   *column = (Column){.table = self, .index = index, .view = added};
   g_object_set(added, "resizable", TRUE, "sorter", sorter, "expand", look->width == 0, "fixed-width",
                look->width ? look->width : -1, NULL);
@@ -157,7 +175,7 @@ static void add_column(DataTable *self, guint index) {
   /* GTK has no property for a header's alignment. Its widget is the last of the view's first child. */
   GtkWidget *header = gtk_widget_get_last_child(gtk_widget_get_first_child(GTK_WIDGET(self->view)));
   if (look->is_number)
-    gtk_widget_set_halign(gtk_widget_get_first_child(header), GTK_ALIGN_END);
+    align_header_right(header);
 }
 
 static int compare_rows(gconstpointer one, gconstpointer other, gpointer descends) {
@@ -204,6 +222,48 @@ static void on_row_activated(DataTable *self, guint position) {
   g_signal_emit_by_name(self, "activated");
 }
 
+/* Appends the cells of the columns that show, or their titles for NO_ROW. A tab or a line break within a cell becomes a
+ * space, so that it cannot shift the cells after it. */
+static void append_line(DataTable *self, GString *text, guint row) {
+  const char *separator = "";
+  for (guint i = 0; i < self->kind->column_count; i++) {
+    const DataColumn *look = &self->kind->columns[i];
+    GtkColumnViewColumn *view = self->columns[i].view;
+    if (look->is_drawn || look->is_filler || !gtk_column_view_column_get_visible(view))
+      continue;
+    g_autofree char *cell =
+        row == NO_ROW ? g_strdup(gtk_column_view_column_get_title(view)) : self->kind->dup_text(self->owner, row, i);
+    g_string_append(g_string_append(text, separator), g_strdelimit(cell, "\t\r\n", ' '));
+    separator = "\t";
+  }
+  g_string_append_c(text, '\n');
+}
+
+static void set_clipboard(DataTable *self, const GString *text) {
+  g_autofree char *valid = g_utf8_make_valid(text->str, (gssize)text->len);
+  gdk_clipboard_set_text(gtk_widget_get_clipboard(GTK_WIDGET(self)), valid);
+}
+
+guint data_table_copy(DataTable *self) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  guint count = MIN(self->count, MAX_COPIED_ROWS);
+  append_line(self, text, NO_ROW);
+  for (guint position = 0; position < count; position++)
+    append_line(self, text, row_at(self, position));
+  set_clipboard(self, text);
+  return count;
+}
+
+static gboolean on_copy_key(GtkWidget *widget, GVariant *unused, gpointer data) {
+  DataTable *self = RIFFLE_DATA_TABLE(widget);
+  if (self->chosen >= self->count)
+    return FALSE;
+  g_autoptr(GString) text = g_string_new(NULL);
+  append_line(self, text, self->chosen);
+  set_clipboard(self, text);
+  return TRUE;
+}
+
 static void catch_up(DataTable *self);
 
 static void data_table_init(DataTable *self) {
@@ -223,6 +283,7 @@ static void finalize(GObject *object) {
 
 static void data_table_class_init(DataTableClass *class) {
   G_OBJECT_CLASS(class)->finalize = finalize;
+  gtk_widget_class_add_binding(GTK_WIDGET_CLASS(class), GDK_KEY_c, GDK_CONTROL_MASK, on_copy_key, NULL);
   static const char *const signals[] = {"sorted", "chosen", "activated"};
   for (gsize i = 0; i < G_N_ELEMENTS(signals); i++)
     g_signal_new(signals[i], data_table_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
@@ -283,7 +344,7 @@ static void catch_up(DataTable *self) {
   self->is_stale = FALSE;
   row_model_resize(self->model, MIN(self->count, count_shown(self)));
   scroll_to(self, 0);
-  g_hash_table_foreach(self->cells, write_cell, NULL);
+  data_table_refresh(self);
   if (!self->filler)
     self->filler = gtk_widget_add_tick_callback(GTK_WIDGET(self), fill, NULL, NULL);
 }
@@ -295,6 +356,10 @@ void data_table_set_rows(DataTable *self, guint count) {
     sort_rows(self);
   data_table_choose(self, NO_ROW);
   catch_up(self);
+}
+
+void data_table_refresh(DataTable *self) {
+  g_hash_table_foreach(self->cells, write_cell, NULL);
 }
 
 GtkColumnViewColumn *data_table_get_column(DataTable *self, guint column) {

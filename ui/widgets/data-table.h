@@ -17,6 +17,7 @@ typedef struct {
   int width; /* 0 takes the rest */
   gboolean is_drawn;
   gboolean is_number;     /* so it aligns right */
+  gboolean is_filler;     /* it is empty, and only takes the rest */
   gboolean sorts_by_text; /* instead of by its amounts */
 } DataColumn;
 
@@ -33,11 +34,17 @@ typedef struct {
    * them in order when it hears "sorted". */
   double (*get_amount)(gpointer owner, guint row, guint column);
   void (*draw)(gpointer owner, guint row, const Pen *pen, int width, int height);
+  gboolean (*is_faint)(gpointer owner, guint row); /* or NULL */
 } DataTableKind;
 
 DataTable *data_table_new(const DataTableKind *kind, gpointer owner);
 /* Call whenever the owner's rows have changed. It scrolls to the top, and selects nothing. */
 void data_table_set_rows(DataTable *self, guint count);
+/* Call when only the cells' contents have changed. */
+void data_table_refresh(DataTable *self);
+/* Puts the rows on the clipboard, under a header and with tabs between the cells, and returns how many. It stops at
+ * 10,000. Ctrl+C copies the chosen row alone. */
+guint data_table_copy(DataTable *self);
 GtkColumnViewColumn *data_table_get_column(DataTable *self, guint column);
 void data_table_show_column(DataTable *self, guint column, gboolean is_shown);
 

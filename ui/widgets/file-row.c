@@ -6,7 +6,8 @@ struct _FileRow {
   AdwActionRow parent;
   ChooseMode mode;
   GStrv paths;
-  GtkWidget *clear;
+  char *purpose;
+  GtkWidget *clear, *preview_button, *open_icon;
 };
 
 G_DEFINE_FINAL_TYPE(FileRow, file_row, ADW_TYPE_ACTION_ROW)
@@ -36,14 +37,19 @@ static void file_row_init(FileRow *self) {
   g_object_set(self, "use-markup", FALSE, "activatable", TRUE, "has-tooltip", TRUE, NULL);
   self->clear = icon_button_new("edit-clear-symbolic", "Clear");
   g_signal_connect_swapped(self->clear, "clicked", G_CALLBACK(on_clear), self);
-  adw_action_row_add_suffix(ADW_ACTION_ROW(self), self->clear);
-  adw_action_row_add_suffix(ADW_ACTION_ROW(self), gtk_image_new_from_icon_name("document-open-symbolic"));
+  self->preview_button =
+      g_object_new(GTK_TYPE_MENU_BUTTON, "icon-name", "view-reveal-symbolic", "has-frame", FALSE, "valign",
+                   GTK_ALIGN_CENTER, "tooltip-text", "Preview", "popover", gtk_popover_new(), NULL);
+  widget_set_accessible_name(self->preview_button, "Preview");
+  self->open_icon = gtk_image_new_from_icon_name("document-open-symbolic");
+  adw_action_row_add_suffix(ADW_ACTION_ROW(self), box_new(GTK_ORIENTATION_HORIZONTAL, 0, self->preview_button,
+                                                          self->clear, self->open_icon, NULL));
   g_signal_connect(self, "activated", G_CALLBACK(file_row_choose), NULL);
-  file_row_set_paths(self, NULL);
 }
 
 static void finalize(GObject *object) {
   g_strfreev(RIFFLE_FILE_ROW(object)->paths);
+  g_free(RIFFLE_FILE_ROW(object)->purpose);
   G_OBJECT_CLASS(file_row_parent_class)->finalize(object);
 }
 
@@ -54,9 +60,11 @@ static void file_row_class_init(FileRowClass *class) {
   g_signal_new("changed", file_row_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
-FileRow *file_row_new(const char *title, ChooseMode mode) {
+FileRow *file_row_new(const char *title, const char *purpose, ChooseMode mode) {
   FileRow *self = g_object_new(file_row_get_type(), "title", title, NULL);
   self->mode = mode;
+  self->purpose = g_strdup(purpose);
+  file_row_set_paths(self, NULL);
   /* A drop would name a file to overwrite, with no chance to confirm. */
   if (mode != CHOOSE_TO_SAVE)
     files_accept_drops(GTK_WIDGET(self), on_paths);
@@ -87,6 +95,7 @@ void file_row_set_paths(FileRow *self, const char *const *paths) {
   self->paths = paths ? g_strdupv((GStrv)paths) : g_new0(char *, 1);
   gtk_widget_set_visible(self->clear, self->paths[0] != NULL);
   file_row_set_detail(self, NULL);
+  file_row_set_preview(self, NULL);
   if (old && old[0] && !name_the_same_files(old, self->paths))
     g_signal_emit_by_name(self, "replaced", old);
   g_signal_emit_by_name(self, "changed");
@@ -98,11 +107,18 @@ void file_row_set_path(FileRow *self, const char *path) {
 
 void file_row_set_detail(FileRow *self, const char *detail) {
   guint count = g_strv_length(self->paths);
-  g_autofree char *name = count > 0 ? g_filename_display_basename(self->paths[0]) : g_strdup("None");
+  g_autofree char *name = count > 0 ? g_filename_display_basename(self->paths[0]) : g_strdup(self->purpose);
   g_autoptr(GString) text = g_string_new(name);
   if (count > 1)
     g_string_append_printf(text, " and %u more", count - 1);
   if (detail)
     g_string_append_printf(text, "\n%s", detail);
   adw_action_row_set_subtitle(ADW_ACTION_ROW(self), text->str);
+}
+
+void file_row_set_preview(FileRow *self, GtkWidget *preview) {
+  gtk_popover_set_child(gtk_menu_button_get_popover(GTK_MENU_BUTTON(self->preview_button)), preview);
+  gtk_widget_set_visible(self->preview_button, preview != NULL);
+  /* The names need the room. */
+  gtk_widget_set_visible(self->open_icon, preview == NULL);
 }

@@ -11,7 +11,8 @@
 
 G_DECLARE_FINAL_TYPE(FileRow, file_row, RIFFLE, FILE_ROW, AdwActionRow)
 
-FileRow *file_row_new(const char *title, ChooseMode mode);
+/* `purpose` stands under the title while the row names no file. */
+FileRow *file_row_new(const char *title, const char *purpose, ChooseMode mode);
 void file_row_choose(FileRow *self);
 /* NULL-terminated, so empty where there is no file. */
 const char *const *file_row_get_paths(FileRow *self);
@@ -20,3 +21,5 @@ void file_row_set_paths(FileRow *self, const char *const *paths);
 void file_row_set_path(FileRow *self, const char *path);
 /* A line under the names, until they change. */
 void file_row_set_detail(FileRow *self, const char *detail);
+/* What a button on the row pops up, until the names change. NULL hides the button. */
+void file_row_set_preview(FileRow *self, GtkWidget *preview);

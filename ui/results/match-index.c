@@ -1,0 +1,153 @@
+#include "results/match-index.h"
+
+#include "results/key-sort.h"
+
+#include <math.h>
+
+static void list_probes(MatchIndex *index) {
+  const MatchList *list = index->list;
+  guint matches = list->rows->len;
+  gboolean is_cut = list->total > matches && matches > 0;
+  index->probe_count = is_cut ? match_list_get(list, matches - 1)->probe + 1 : riffle_gallery_get_records(list->probes);
+  guint next = 0;
+  for (guint64 probe = 0; probe < index->probe_count; probe++) {
+    if (index->probes->len >= MAX_PROBE_ROWS) {
+      if (next == matches)
+        return;
+      probe = match_list_get(list, next)->probe;
+    }
+    ProbeRow row = {.probe = probe, .first = next};
+    while (next < matches && match_list_get(list, next)->probe == probe)
+      next++;
+    row.count = next - row.first;
+    g_array_append_val(index->probes, row);
+  }
+}
+
+static KeySet key_set_of(GArray *rows, GCancellable *cancellable) {
+  keyed_rows_sort(rows, cancellable);
+  KeySet set = {.keys = g_new(double, rows->len), .count = rows->len};
+  for (guint i = 0; i < set.count; i++)
+    set.keys[i] = g_array_index(rows, KeyedRow, i).key;
+  return set;
+}
+
+static void distribute(MatchIndex *index, MatchScope scope, GCancellable *cancellable) {
+  g_autoptr(GArray) right = g_array_new(FALSE, FALSE, sizeof(KeyedRow));
+  g_autoptr(GArray) others = g_array_new(FALSE, FALSE, sizeof(KeyedRow));
+  const MatchList *list = index->list;
+  Distribution *distribution = &index->distributions[scope];
+  guint64 most = scope == SCOPE_BEST ? 1 : list->k;
+  for (guint row = 0; row < index->probes->len && !g_cancellable_is_cancelled(cancellable); row++) {
+    const ProbeRow *probe = match_index_get_probe(index, row);
+    guint answers = 0, count = scope == SCOPE_BEST ? MIN(probe->count, 1) : probe->count;
+    if (list->truth)
+      truth_get_answers(list->truth, probe->probe, &answers);
+    distribution->known += most > 0 ? MIN(answers, most) : answers;
+    for (guint match = probe->first; match < probe->first + count; match++) {
+      KeyedRow keyed = {.key = match_index_turn(index, match_list_get(list, match)->score)};
+      g_array_append_val(match_index_judge(index, match) == MATCH_WRONG ? others : right, keyed);
+    }
+  }
+  distribution->right = key_set_of(right, cancellable);
+  distribution->others = key_set_of(others, cancellable);
+}
+
+MatchIndex *match_index_new(MatchList *list, GCancellable *cancellable) {
+  g_autoptr(MatchIndex) index = g_atomic_rc_box_new0(MatchIndex);
+  index->list = match_list_ref(list);
+  index->scoring = &list->pairs->scoring;
+  index->probes = g_array_new(FALSE, FALSE, sizeof(ProbeRow));
+  list_probes(index);
+  for (MatchScope scope = 0; scope < SCOPE_COUNT; scope++)
+    distribute(index, scope, cancellable);
+  return g_cancellable_is_cancelled(cancellable) ? NULL : g_steal_pointer(&index);
+}
+
+MatchIndex *match_index_ref(MatchIndex *index) {
+  return g_atomic_rc_box_acquire(index);
+}
+
+static void match_index_clear(gpointer data) {
+  MatchIndex *index = data;
+  match_list_unref(index->list);
+  g_array_unref(index->probes);
+  for (MatchScope scope = 0; scope < SCOPE_COUNT; scope++) {
+    g_free(index->distributions[scope].right.keys);
+    g_free(index->distributions[scope].others.keys);
+  }
+}
+
+void match_index_unref(MatchIndex *index) {
+  g_atomic_rc_box_release_full(index, match_index_clear);
+}
+
+double match_index_get_limit(const MatchIndex *index, double threshold) {
+  const Scoring *scoring = index->scoring;
+  /* A search in float32 rounds its threshold to that precision. */
+  if (scoring->code->score_type == SCORES_FLOAT32 && !scoring->metric->compares_bits)
+    threshold = scoring_score(scoring, scoring_threshold_key(scoring, threshold));
+  return match_index_turn(index, threshold);
+}
+
+guint match_index_count_passing(const MatchIndex *index, const ProbeRow *probe, double limit) {
+  guint low = 0, high = probe->count;
+  while (low < high) {
+    guint middle = low + (high - low) / 2;
+    if (match_index_turn(index, match_list_get(index->list, probe->first + middle)->score) <= limit)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+Judgement match_index_judge(const MatchIndex *index, guint match) {
+  const MatchRow *row = match_list_get(index->list, match);
+  return index->list->truth ? truth_judge(index->list->truth, row->probe, (guint64)row->record) : MATCH_WRONG;
+}
+
+guint key_set_count_passing(const KeySet *set, double limit) {
+  guint low = 0, high = set->count;
+  while (low < high) {
+    guint middle = low + (high - low) / 2;
+    if (set->keys[middle] <= limit)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+guint distribution_count_passing(const Distribution *distribution, double limit) {
+  return key_set_count_passing(&distribution->right, limit) + key_set_count_passing(&distribution->others, limit);
+}
+
+gboolean distribution_get_range(const Distribution *distribution, double *lowest, double *highest) {
+  const KeySet *sets[] = {&distribution->right, &distribution->others};
+  *lowest = INFINITY;
+  *highest = -INFINITY;
+  for (gsize i = 0; i < G_N_ELEMENTS(sets); i++) {
+    if (sets[i]->count > 0) {
+      *lowest = MIN(*lowest, sets[i]->keys[0]);
+      *highest = MAX(*highest, sets[i]->keys[sets[i]->count - 1]);
+    }
+  }
+  return *lowest <= *highest;
+}
+
+/* Only a right match lowers the errors as the limit passes it, so the best limit lies at one. */
+void distribution_find_fewest_errors(const Distribution *distribution, double *lowest, double *next) {
+  const KeySet *right = &distribution->right, *wrong = &distribution->others;
+  guint fewest = G_MAXUINT, wrong_passing = 0;
+  for (guint i = 0; i < right->count; i++) {
+    while (wrong_passing < wrong->count && wrong->keys[wrong_passing] <= right->keys[i])
+      wrong_passing++;
+    guint errors = right->count - 1 - i + wrong_passing;
+    if (errors >= fewest)
+      continue;
+    fewest = errors;
+    *lowest = right->keys[i];
+    *next = wrong_passing < wrong->count ? wrong->keys[wrong_passing] : INFINITY;
+  }
+}
