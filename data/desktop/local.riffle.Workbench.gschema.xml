@@ -57,6 +57,11 @@
       <default>false</default>
       <summary>Whether its transfers were hashed, as by riffle trace --contents</summary>
     </key>
+    <key name="runs-size" type="i">
+      <range min="0" max="1048576"/>
+      <default>512</default>
+      <summary>The MiB of disk that kept runs and recordings may take; with 0, no more are kept</summary>
+    </key>
     <key name="recent" type="aay">
       <default>[]</default>
       <summary>Recent jobs and traces, as arguments of riffle-workbench, the newest first</summary>

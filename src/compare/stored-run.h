@@ -1,6 +1,7 @@
 /* One side of a comparison: what a trace, or a file of `riffle match --stats`, says of its run. */
 #pragma once
 
+#include "diagnose/diagnosis.h"
 #include "diagnose/operation-table.h"
 
 typedef enum {
@@ -54,6 +55,9 @@ StoredRun *stored_run_load(const char *path, PrepareTableFunc prepare, Progress 
                            GError **error);
 void stored_run_free(StoredRun *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StoredRun, stored_run_free)
+
+/* The `turns` of a program's trace, for a caller that has diagnosed its table already. */
+GArray *table_dup_turns(OperationTable *table, const Diagnosis *diagnosis);
 
 /* The rest is for the two readers. */
 

@@ -29,7 +29,7 @@ static const char *find_loop_kernel(const GArray *kernels) {
 
 /* A turn lasts from one end of the loop's costliest kernel to the next. What comes before the loop belongs to its first
  * turn, and what follows to its last. */
-static void find_turns(StoredRun *run, const Ledger *ledger, const char *kernel) {
+static void find_turns(GArray *turns, const Ledger *ledger, const char *kernel) {
   g_autoptr(GArray) ends = g_array_new(FALSE, FALSE, sizeof(gint64));
   gint64 latest = G_MININT64;
   for (guint i = 0; i < ledger->commands->len; i++) {
@@ -46,8 +46,17 @@ static void find_turns(StoredRun *run, const Ledger *ledger, const char *kernel)
     return;
   g_array_index(ends, gint64, ends->len - 1) = G_MAXINT64;
   for (guint i = 0; i < ends->len; i++)
-    add_seconds(run->turns, ledger->run, i == 0 ? G_MININT64 : g_array_index(ends, gint64, i - 1),
+    add_seconds(turns, ledger->run, i == 0 ? G_MININT64 : g_array_index(ends, gint64, i - 1),
                 g_array_index(ends, gint64, i));
+}
+
+GArray *table_dup_turns(OperationTable *table, const Diagnosis *diagnosis) {
+  GArray *turns = g_array_new(FALSE, FALSE, sizeof(double));
+  const char *kernel = diagnosis->is_own ? NULL : find_loop_kernel(diagnosis->profile.kernels);
+  g_autoptr(Ledger) ledger = kernel ? ledger_new(table, &diagnosis->options) : NULL;
+  if (ledger)
+    find_turns(turns, ledger, kernel);
+  return turns;
 }
 
 static void add_part(StoredRun *run, PartKind kind, const char *name, RunPart whole) {
@@ -178,7 +187,7 @@ void stored_run_read_table(StoredRun *run, OperationTable *table) {
   find_passes(run, ledger);
   const char *loop_kernel = diagnosis->is_own ? NULL : find_loop_kernel(diagnosis->profile.kernels);
   if (loop_kernel)
-    find_turns(run, ledger, loop_kernel);
+    find_turns(run->turns, ledger, loop_kernel);
   add_amount_of_work(run, diagnosis);
   add_kernels(run, diagnosis);
   add_transfers(run, diagnosis);

@@ -4,7 +4,6 @@
 #include "../bench/cards.h"
 #include "bench/stored.h"
 #include "link/bench-task.h"
-#include "match/fix.h"
 #include "support/units.h"
 #include "trace-view/trace-view.h"
 
@@ -50,9 +49,12 @@ static void test_run_badly_show_and_try_fix(void) {
   wait_until(test_window_get_run() != slow);
   test_window_await_task("Match", RUN_FINISHED);
   g_assert_cmpstr(run_get_facts(test_window_get_run())->placement.transfer, ==, "pinned");
-  g_autofree char *before = g_strconcat("Before ", duration_text(run_get_pass_seconds(slow)).text, NULL);
-  g_autofree char *measured =
-      g_strconcat("Measured ", duration_text(run_get_pass_seconds(test_window_get_run())).text, NULL);
+  Timing control = run_get_control(test_window_get_run()),
+         fixed = pass_log_get_timing(run_get_passes(test_window_get_run()));
+  g_assert_cmpuint(fixed.count, >, 1);
+  g_autofree char *before = g_strconcat("Before ", duration_text(control.typical).text, NULL);
+  g_autofree char *measured = g_strconcat("Measured ", duration_text(fixed.typical).text, NULL);
+  test_window_wait_for("With Transfer pinned, a pass is * times as fast (* to *)*");
   test_window_wait_for(before);
   test_window_wait_for("Predicted *s");
   test_window_wait_for(measured);
@@ -62,9 +64,14 @@ static void test_run_badly_show_and_try_fix(void) {
 
   test_window_switch_to("Compare");
   test_window_click("Side by Side");
-  test_window_wait_for("Run 1: gallery.npy *--transfer pageable*");
-  test_window_wait_for("Run 2: gallery.npy *--transfer pinned*");
+  test_window_wait_for("Run 1: gallery.npy, *Transfer pageable*");
+  test_window_wait_for("Run 2: gallery.npy, *Transfer pinned*");
   test_window_wait_for("Change");
+
+  test_window_switch_to("Match");
+  test_window_click("Undo");
+  wait_until(run_get_facts(test_window_get_run())->placed_at && !test_window_find("Undo"));
+  g_assert_cmpstr(run_get_facts(test_window_get_run())->placement.transfer, ==, "pageable");
   test_window_close();
   assert_card_is_clean();
 }

@@ -2,6 +2,7 @@
 #include "test-window.h"
 
 #include "compare/comparison.h"
+#include "model/option-words.h"
 #include "shell/launch.h"
 #include "support/units.h"
 #include "trace-view/timeline-view.h"
@@ -41,7 +42,7 @@ static void assert_every_mode_is_ranked(const Comparison *comparison) {
   g_autoptr(GPtrArray) ranked = list_ranked(comparison);
   g_assert_cmpuint(ranked->len, ==, g_strv_length(modes) - 1);
   for (guint i = 1; i < ranked->len; i++)
-    g_assert_cmpfloat(trial_get_seconds(ranked->pdata[i - 1]), <=, trial_get_seconds(ranked->pdata[i]));
+    g_assert_cmpfloat(((Trial *)ranked->pdata[i - 1])->timing.typical, <=, ((Trial *)ranked->pdata[i])->timing.typical);
 }
 
 static void assert_timelines_move_together(void) {
@@ -52,6 +53,31 @@ static void assert_timelines_move_together(void) {
   gtk_widget_grab_focus(views->pdata[0]);
   test_window_press("w");
   wait_until(span_length(timeline_view_get_span(views->pdata[1])) < whole);
+}
+
+static void assert_ranking_is_exported(const GPtrArray *ranked) {
+  test_window_click("Export…");
+  test_window_choose("ranking.xlsx");
+  test_window_wait_for("*ranking.xlsx: end the name in .csv, .tsv or .json");
+  test_window_press("ctrl+s");
+  test_window_choose("ranking.csv");
+  test_window_wait_for_toast("Ranking exported");
+  g_autofree char *text = harness_dup_contents("ranking.csv");
+  g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", -1);
+  g_assert_cmpuint(g_strv_length(lines), ==, ranked->len + 1);
+  assert_contains(lines[0], "transfer,standing,passes,seconds,low_seconds,high_seconds,ratio,least_ratio,most_ratio,"
+                            "transfer_seconds,both_seconds,kernel_seconds,host_seconds,");
+  assert_contains(lines[1], ",fastest,");
+  for (guint i = 0; i < ranked->len; i++) {
+    const Trial *trial = ranked->pdata[i];
+    g_auto(GStrv) cells = g_strsplit(lines[i + 1], ",", -1);
+    double parts = 0;
+    for (guint column = 9; column < 13; column++)
+      parts += g_ascii_strtod(cells[column], NULL);
+    g_assert_cmpstr(cells[0], ==, trial->value);
+    g_assert_cmpfloat_with_epsilon(g_ascii_strtod(cells[3], NULL), trial->timing.typical, 1e-6);
+    g_assert_cmpfloat_with_epsilon(parts, trial->timing.typical, 1e-6);
+  }
 }
 
 /* Whatever the machine's speed, a cancel then comes before the end. */
@@ -86,14 +112,15 @@ static void test_compare_cancel_and_run_again(void) {
   g_autoptr(GPtrArray) ranked = list_ranked(comparison);
   const Trial *fastest = ranked->pdata[0], *third = ranked->pdata[2];
   test_window_click(third->value);
-  g_autofree char *first_title = g_strconcat("Compared: gallery.npy --transfer ", third->value, NULL);
-  g_autofree char *second_title = g_strconcat("Compared: gallery.npy --transfer ", fastest->value, NULL);
+  g_autofree char *first_title = g_strconcat("Compared: gallery.npy, Transfer ", third->value, NULL);
+  g_autofree char *second_title = g_strconcat("Compared: gallery.npy, Transfer ", fastest->value, NULL);
   test_window_wait_for(first_title);
   test_window_wait_for(second_title);
   test_window_wait_for("Change");
   assert_timelines_move_together();
 
   test_window_click("Ranking");
+  assert_ranking_is_exported(ranked);
   test_window_click("Use the Fastest");
   test_window_switch_to("Match");
   test_window_run(RUN_FINISHED);
@@ -117,7 +144,8 @@ static void test_chunk_sizes_stop_an_endless_run_and_show_a_failure(void) {
   g_autoptr(GPtrArray) ranked = list_ranked(comparison);
   const Trial *last = ranked->pdata[ranked->len - 1];
   g_assert_error(last->error, RIFFLE_ERROR, RIFFLE_ERROR_MEMORY);
-  g_assert_nonnull(test_window_find(last->error->message));
+  g_autofree char *cause = message_dup_for_window(last->error->message);
+  g_assert_nonnull(test_window_find(cause));
   test_window_close();
 }
 

@@ -233,6 +233,7 @@ static void test_cancelling_and_closing_end_the_program(void) {
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   test_window_start();
+  test_window_keep_no_runs();
   g_autoptr(Outcome) stored = harness_shell("riffle trace -o stored.json -- " REBUILDER);
   assert_outcome(stored, 0, "");
   g_test_add_func("/cures/a-recorded-program-is-cured", test_a_recorded_program_is_cured_and_checked);

@@ -123,7 +123,7 @@ static void test_an_odd_program_is_recorded(void) {
 
   /* After a failure to open a trace, the heading describes the recording. */
   test_window_drop("Finished", "absent.json");
-  test_window_answer("Save the Recording?", "Discard");
+  test_window_wait_for("*absent.json*");
   test_window_wait_for(ODD_NAME_SHOWN ", recorded at *");
   g_assert_nonnull(test_window_find("* trace records · *" ODD_NAME_SHOWN "*"));
   test_window_close();

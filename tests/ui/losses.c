@@ -180,9 +180,9 @@ static void test_a_failed_comparison_keeps_the_ranking(void) {
   test_window_switch_to("Compare");
   test_window_press("ctrl+Return");
   test_window_wait_for(
-      "The latest run failed. These are earlier results, of each --buffers for gallery.npy with probes.npy.");
+      "The latest run failed. These are earlier results, of the buffer counts for gallery.npy with probes.npy.");
   test_window_click("fastest");
-  test_window_wait_for("Compared: gallery.npy --buffers *");
+  test_window_wait_for("Compared: gallery.npy, Buffers *");
   test_window_wait_for("Change");
   test_window_close();
 }
@@ -190,6 +190,7 @@ static void test_a_failed_comparison_keeps_the_ranking(void) {
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   test_window_start();
+  test_window_keep_no_runs();
   make_inputs(5000);
   shell("riffle match " INPUTS " -o expected.tsv --trace stored.json");
   g_test_add_func("/losses/every-way-to-lose-a-recording-asks", test_every_way_to_lose_a_recording_asks);

@@ -24,10 +24,14 @@ foreach name : [
   'results',
   'losses',
   'shell',
+  'timing',
+  'run-folder',
+  'runs',
 ]
   tests += {'name': 'ui-' + name, 'sources': files(name + '.c'), 'dependencies': [test_window], 'depends': [workbench]}
 endforeach
 tests += {'name': 'ui-card', 'sources': files('card.c', '../bench/cards.c'), 'dependencies': [test_window, simcard_client]}
+tests += {'name': 'ui-tuning', 'sources': files('tuning.c', '../bench/cards.c'), 'dependencies': [test_window, simcard_client]}
 tests += {'name': 'ui-trace-view', 'sources': files('trace-view.c'), 'dependencies': [test_window]}
 tests += {'name': 'ui-panes', 'sources': files('panes.c', '../diagnose/made-up-run.c'), 'dependencies': [test_window]}
 tests += {'name': 'ui-cures', 'sources': files('cures.c'), 'dependencies': [test_window], 'depends': [fault_program]}

@@ -71,6 +71,9 @@ static void test_ending_in_mid_run_damages_no_file(gconstpointer signal_number) 
 static void test_a_signal_saves_the_recording(void) {
   g_autoptr(Outcome) made = harness_shell("echo '\"$RIFFLE_PROGRAM\" match " INPUTS " -q -o found.tsv' > run");
   assert_outcome(made, 0, "");
+  /* A recording that is kept among the runs needs no rescue. */
+  g_assert_no_errno(g_mkdir_with_parents("riffle", 0700));
+  harness_write("riffle/workbench.ini", "[workbench]\nruns-size=0\n", -1);
   g_autoptr(GSubprocess) process =
       start_program("env XDG_STATE_HOME=\"$PWD/state\" \"$RIFFLE_WORKBENCH\"", "absent.json", "Failed");
   g_free(xdotool("key ctrl+shift+t type 'sh run'"));

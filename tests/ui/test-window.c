@@ -87,7 +87,7 @@ static void count_down(gpointer count) {
 }
 
 /* A leak checker misses a widget that is never finalized, since GObject's tables still point to it. */
-void test_window_close(void) {
+static void close_window(void) {
   g_autoptr(GPtrArray) widgets = list_widgets(window, GTK_TYPE_WIDGET, FALSE);
   guint living = 0;
   for (guint i = 0; i < widgets->len; i++) {
@@ -109,6 +109,22 @@ void test_window_resize(int width, int height) {
   wait_until(gdk_surface_get_width(surface) == width && gdk_surface_get_height(surface) == height &&
              ABS(gtk_widget_get_allocated_width(GTK_WIDGET(window)) - width) <= FRAME_PIXELS);
   settle();
+}
+
+void test_window_close(void) {
+  close_window();
+  g_autoptr(Outcome) removed = harness_shell("rm -rf \"$XDG_STATE_HOME/riffle/runs\"");
+  assert_outcome(removed, 0, "");
+}
+
+void test_window_reopen(const char *arguments) {
+  close_window();
+  test_window_open(arguments);
+}
+
+void test_window_keep_no_runs(void) {
+  g_autoptr(Settings) settings = settings_load(NULL);
+  settings_set_number(settings, "runs-size", 0);
 }
 
 gboolean test_window_is_open(void) {

@@ -12,6 +12,10 @@ void test_window_start(void);
 void test_window_open(const char *arguments);
 /* Returns once the window and all of Riffle's widgets in it have been finalized. */
 void test_window_close(void);
+/* Closes it and opens another. Only this way does the next window have the runs of the last. */
+void test_window_reopen(const char *arguments);
+/* From the next window on, runs and recordings are lost with their window. */
+void test_window_keep_no_runs(void);
 /* FALSE once the user has closed the window. `test_window_close` must still follow. */
 gboolean test_window_is_open(void);
 void test_window_give_focus(GtkWindow *target);

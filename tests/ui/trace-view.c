@@ -239,8 +239,13 @@ static char *dup_export(const char *action, const char *path) {
 
 static void test_exports(void) {
   show_turns();
-  trace_view_set_trial(view, &(FixTrial){"--buffers 2", 0.4, 0.25, 0.2});
-  test_window_wait_for("With --buffers 2, a pass is 2.00 times as fast");
+  Timing slow = timing_of((const double[]){0.4, 0.4}, 2), fast = timing_of((const double[]){0.2, 0.2}, 2);
+  trace_view_set_trial(view,
+                       &(FixTrial){"Buffers 1", fast, 0.1, slow, speedup_between(&fast, &slow), "match.undo-fix"});
+  GtkWidget *worse = test_window_wait_for("With Buffers 1, a pass takes 2.00 times as long (1.94 to 2.06)");
+  g_assert_true(gtk_widget_has_css_class(worse, "error") && test_window_find("Undo"));
+  trace_view_set_trial(view, &(FixTrial){"Buffers 2", slow, 0.25, fast, speedup_between(&slow, &fast)});
+  test_window_wait_for("With Buffers 2, a pass is 2.00 times as fast (1.94 to 2.06)");
   test_window_wait_for("Predicted 250 ms");
   g_autofree char *markdown = dup_export("export-findings", "findings.md");
   static const char *const parts[] = {"\n    app '`a`' # b\n", "\\*Card\\* \\<img src=x\\>", "\n## 1. ",

@@ -1,9 +1,13 @@
 #include "compare/compare-page.h"
 
+#include "compare/ranking-export.h"
 #include "compare/ranking.h"
 #include "model/command-line.h"
+#include "model/option-words.h"
+#include "page/page-save.h"
 #include "support/units.h"
 #include "trace-view/side-by-side.h"
+#include "widgets/file-chooser.h"
 #include "widgets/labels.h"
 #include "widgets/status-line.h"
 #include "widgets/welcome.h"
@@ -16,7 +20,7 @@ struct _ComparePage {
   StatusLine *status;
   GtkDropDown *option;
   GtkStack *views, *ranking_views;
-  GtkWidget *welcome, *next_step, *use_fastest;
+  GtkWidget *welcome, *next_step, *footer;
   Ranking *ranking;
   SideBySide *pair;
 };
@@ -28,8 +32,9 @@ static Comparison *get_comparison(ComparePage *self) {
 }
 
 static PageAbilities get_abilities(Page *page) {
-  JobPanel *panel = RIFFLE_COMPARE_PAGE(page)->panel;
-  return (PageAbilities){job_panel_has_gallery(panel) && job_panel_has_probes(panel)};
+  ComparePage *self = RIFFLE_COMPARE_PAGE(page);
+  return (PageAbilities){.runs = job_panel_has_gallery(self->panel) && job_panel_has_probes(self->panel),
+                         .saves = !page_is_busy(page) && ranking_get_trial(self->ranking, 0) >= 0};
 }
 
 static void on_files_changed(ComparePage *self) {
@@ -52,7 +57,8 @@ static void shelve_trials(ComparePage *self, Comparison *comparison, guint done)
     Trial *trial = &comparison->trials[comparison->seen];
     if (trial->error)
       continue;
-    g_autofree char *title = g_strdup_printf("Compared: %s --%s %s", gallery, comparison->option, trial->value);
+    g_autofree char *setting = trial_dup_setting(comparison, trial);
+    g_autofree char *title = g_strdup_printf("Compared: %s, %s", gallery, setting);
     trial->recording = recording_new(title, trial->trace);
     recording_shelve(trial->recording, page_get_session(RIFFLE_PAGE(self))->shelf);
   }
@@ -64,7 +70,9 @@ static char *dup_results_name(Task *task) {
   if (task->state == RUN_FAILED || comparison->done == 0)
     return NULL;
   g_autofree char *files = job_spec_dup_title(comparison->spec);
-  return g_strdup_printf("each --%s for %s", comparison->option, files);
+  const Choice *option = choices_find(&comparison_choices, comparison->option, NULL);
+  g_autofree char *subject = g_ascii_strdown(option->summary, -1);
+  return g_strdup_printf("the %s for %s", subject, files);
 }
 
 static char *dup_detail(const Comparison *comparison, guint done, RunState state) {
@@ -88,7 +96,7 @@ static char *dup_detail(const Comparison *comparison, guint done, RunState state
 /* The heading is the ranking's, unless that is out of sight and at rest. */
 static void show_heading(ComparePage *self, RunState state) {
   Comparison *comparison = get_comparison(self);
-  gboolean ranks = state == RUN_ACTIVE || gtk_stack_get_visible_child(self->views) == GTK_WIDGET(self->ranking_views);
+  gboolean ranks = state == RUN_ACTIVE || gtk_stack_get_visible_child(self->views) != GTK_WIDGET(self->pair);
   g_autofree char *detail = comparison ? dup_detail(comparison, comparison->seen, state) : NULL;
   if (!ranks)
     status_line_set(self->status, "Two Runs or Traces", "On one time axis: zooming or panning either moves both");
@@ -97,7 +105,7 @@ static void show_heading(ComparePage *self, RunState state) {
   else
     status_line_set(self->status, "Compare", "Nothing ranked yet");
   gtk_widget_set_visible(GTK_WIDGET(self->option), ranks);
-  gtk_widget_set_visible(self->use_fastest, ranks && state != RUN_ACTIVE && ranking_get_trial(self->ranking, 0) >= 0);
+  gtk_widget_set_visible(self->footer, state != RUN_ACTIVE && ranking_get_trial(self->ranking, 0) >= 0);
 }
 
 static void on_view_switched(ComparePage *self) {
@@ -144,8 +152,29 @@ static void on_use_fastest(ComparePage *self) {
   const Comparison *comparison = get_comparison(self);
   const char *value = comparison->trials[ranking_get_trial(self->ranking, 0)].value;
   job_panel_set_option(self->panel, comparison->option, value);
-  g_autofree char *text = g_strdup_printf("The Match page now has --%s %s", comparison->option, value);
+  g_autofree char *setting = option_dup_setting(comparison->option, value);
+  g_autofree char *text = g_strconcat("The Match page now has ", setting, NULL);
   g_signal_emit_by_name(self, "toast", text);
+}
+
+static void on_export_chosen(GtkWidget *page, const char *const *paths) {
+  Saving saving = ranking_export(get_comparison(RIFFLE_COMPARE_PAGE(page)));
+  page_save(RIFFLE_PAGE(page), paths[0], &saving);
+}
+
+static void save(Page *page) {
+  files_choose(GTK_WIDGET(page), "Export the Ranking as .csv, .tsv or .json", CHOOSE_TO_SAVE, "ranking.csv",
+               on_export_chosen);
+}
+
+static GtkWidget *footer_new(ComparePage *self) {
+  GtkWidget *export = gtk_button_new_with_mnemonic("_Export…"), *use = gtk_button_new_with_mnemonic("_Use the Fastest");
+  gtk_actionable_set_action_name(GTK_ACTIONABLE(export), "win.save");
+  g_signal_connect_swapped(use, "clicked", G_CALLBACK(on_use_fastest), self);
+  GtkWidget *footer = g_object_new(GTK_TYPE_ACTION_BAR, "visible", FALSE, NULL);
+  gtk_action_bar_pack_end(GTK_ACTION_BAR(footer), use);
+  gtk_action_bar_pack_end(GTK_ACTION_BAR(footer), export);
+  return footer;
 }
 
 /* The fastest itself goes beside the next. */
@@ -165,9 +194,7 @@ static void compare_page_init(ComparePage *self) {
   self->option = GTK_DROP_DOWN(gtk_drop_down_new(G_LIST_MODEL(options), NULL));
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->option), "What to Compare");
   widget_set_accessible_name(GTK_WIDGET(self->option), "What to Compare");
-  self->use_fastest =
-      g_object_new(GTK_TYPE_BUTTON, "label", "_Use the Fastest", "use-underline", TRUE, "visible", FALSE, NULL);
-  g_signal_connect_swapped(self->use_fastest, "clicked", G_CALLBACK(on_use_fastest), self);
+  self->footer = footer_new(self);
 
   self->welcome = welcome_new("view-dual-symbolic", "Find the Fastest Mode", "");
   self->next_step = welcome_add_button(self->welcome, "", "win.run");
@@ -177,8 +204,9 @@ static void compare_page_init(ComparePage *self) {
   gtk_stack_add_child(self->ranking_views, self->welcome);
   gtk_stack_add_child(self->ranking_views, GTK_WIDGET(self->ranking));
   self->views = GTK_STACK(gtk_stack_new());
-  gtk_stack_add_titled(self->views, GTK_WIDGET(self->ranking_views), "ranking", "Ranking");
-  status_line_append(self->status, self->use_fastest);
+  gtk_widget_set_vexpand(GTK_WIDGET(self->ranking_views), TRUE);
+  gtk_stack_add_titled(self->views, box_new(GTK_ORIENTATION_VERTICAL, 0, self->ranking_views, self->footer, NULL),
+                       "ranking", "Ranking");
   status_line_append(self->status, GTK_WIDGET(self->option));
   status_line_append(self->status, g_object_new(GTK_TYPE_STACK_SWITCHER, "stack", self->views, NULL));
 }
@@ -187,9 +215,11 @@ static void compare_page_class_init(ComparePageClass *class) {
   static const PageKind kind = {.title = "Compare",
                                 .icon = "view-dual-symbolic",
                                 .verb = "Compare",
+                                .save_label = "_Export Ranking…",
                                 .get_abilities = get_abilities,
                                 .run = run,
                                 .show = show,
+                                .save = save,
                                 .dup_results_name = dup_results_name};
   RIFFLE_PAGE_CLASS(class)->kind = &kind;
   gtk_widget_class_install_action(GTK_WIDGET_CLASS(class), "compare.demo", NULL, on_demo);

@@ -3,7 +3,9 @@
 #include "job/job-inputs.h"
 #include "model/command-line.h"
 #include "model/demo.h"
+#include "model/diagnose-task.h"
 #include "model/history.h"
+#include "model/option-words.h"
 #include "support/error.h"
 #include "support/units.h"
 
@@ -13,7 +15,7 @@
 #define SMALLEST_CHUNK (64 * KIB)
 #define CHUNK_STEP 4
 /* Passes are timed until there are USUAL_PASSES and they have taken USUAL_SECONDS, or either limit is reached. */
-#define USUAL_PASSES 3
+#define USUAL_PASSES 5
 #define USUAL_SECONDS 0.25
 #define MAX_PASSES 15
 #define MAX_SECONDS 2.0
@@ -34,10 +36,6 @@ typedef struct {
 
 static double seconds_of(const RifflePassStats *pass) {
   return (double)(pass->end - pass->begin) / NS_PER_SECOND;
-}
-
-double trial_get_seconds(const Trial *trial) {
-  return seconds_of(&trial->pass);
 }
 
 static GStrv dup_values(const char *option, const DeviceInfo *device, guint64 gallery_bytes) {
@@ -136,14 +134,17 @@ static gboolean run_trial(Comparison *self, Job *job, Trial *trial, GChecksum *m
     if (!run_lap(self, job, spec, &g_array_index(laps, Lap, laps->len - 1), error))
       return FALSE;
   }
+  double seconds[MAX_PASSES];
+  for (guint i = 0; i < laps->len; i++)
+    seconds[i] = seconds_of(&g_array_index(laps, Lap, i).pass);
+  trial->timing = timing_of(seconds, laps->len);
   g_array_sort(laps, compare_laps);
-  const Lap *sorted = (const Lap *)laps->data, *median = &sorted[(laps->len - 1) / 2];
+  const Lap *median = &g_array_index(laps, Lap, (laps->len - 1) / 2);
   trial->placement = first.placement;
-  trial->pass = median->pass;
   trial->trace = trace_ref(median->trace);
-  trial->passes = laps->len;
-  trial->fastest = seconds_of(&sorted[0].pass);
-  trial->slowest = seconds_of(&sorted[laps->len - 1].pass);
+  g_autoptr(OperationTable) table = diagnose_dup_table(trial->trace, (LinkRate){0});
+  g_autoptr(Diagnosis) diagnosis = diagnosis_new(table, NULL);
+  timing_split(&trial->timing, &diagnosis->figures);
   return TRUE;
 }
 
@@ -199,4 +200,25 @@ Comparison *comparison_new(const JobSpec *spec, const char *option) {
     riffle_options_set(self->spec->options, dropped[i], NULL, NULL);
   riffle_options_set(self->spec->options, option, NULL, NULL);
   return self;
+}
+
+char *trial_dup_setting(const Comparison *comparison, const Trial *trial) {
+  return option_dup_setting(comparison->option, trial->value);
+}
+
+static double rank_of(const Trial *trial) {
+  return trial->error ? INFINITY : trial->timing.typical;
+}
+
+static int compare_ranks(gconstpointer a, gconstpointer b) {
+  double first = rank_of(*(const Trial *const *)a), second = rank_of(*(const Trial *const *)b);
+  return (first > second) - (first < second);
+}
+
+GPtrArray *comparison_dup_ranked(const Comparison *comparison, guint done) {
+  GPtrArray *ranked = g_ptr_array_new();
+  for (guint i = 0; i < done; i++)
+    g_ptr_array_add(ranked, &comparison->trials[i]);
+  g_ptr_array_sort(ranked, compare_ranks);
+  return ranked;
 }

@@ -13,15 +13,11 @@ typedef struct {
   /* The rest is set once the trial is done. */
   GError *error;                  /* where it failed, and then nothing below holds */
   RifflePlacementStats placement; /* as it was first set up */
-  RifflePassStats pass;           /* the median */
+  Timing timing;                  /* of its passes, split as the median one is */
   Trace *trace;                   /* of that pass */
-  guint passes;                   /* that were timed */
-  double fastest, slowest;        /* seconds */
   gboolean disagrees;             /* with the matches of the first trial that worked */
   Recording *recording;           /* the main thread makes it of `trace`, once it has seen the trial */
 } Trial;
-
-double trial_get_seconds(const Trial *trial);
 
 typedef struct {
   Task task;
@@ -38,3 +34,7 @@ typedef struct {
 
 /* Copies `spec`, less its outputs, labels and updates. `option` must be static. */
 Comparison *comparison_new(const JobSpec *spec, const char *option);
+/* "Chunk 16 MiB" */
+char *trial_dup_setting(const Comparison *comparison, const Trial *trial);
+/* Its first `done` trials, the fastest first and those that failed last. */
+GPtrArray *comparison_dup_ranked(const Comparison *comparison, guint done);

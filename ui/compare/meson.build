@@ -2,5 +2,6 @@ window_sources += files(
   'compare-page.c',
   'comparison.c',
   'gallery-part.c',
+  'ranking-export.c',
   'ranking.c',
 )

@@ -8,7 +8,9 @@ G_DECLARE_FINAL_TYPE(MatchPage, match_page, RIFFLE, MATCH_PAGE, Page)
 
 Page *match_page_new(Session *session, JobPanel *panel);
 JobPanel *match_page_get_panel(MatchPage *self);
-/* "open-gallery", "open-probes", "demo", "run-until-stopped" and "export". */
+/* "open-gallery", "open-probes", "demo", "run-until-stopped", "run-again", "undo-fix" and "export". */
 GActionGroup *match_page_get_actions(MatchPage *self);
 /* The latest run, or NULL. */
 Run *match_page_get_run(MatchPage *self);
+/* Puts a kept run's settings in the sidebar, and brings the page forward. */
+void match_page_restore(MatchPage *self, const JobSpec *spec);

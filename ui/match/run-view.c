@@ -1,17 +1,23 @@
 #include "match/run-view.h"
 
 #include "match/follow.h"
+#include "match/rolling.h"
 #include "match/totals.h"
 #include "results/match-table.h"
 #include "support/units.h"
 #include "trace-view/range-figures.h"
 #include "trace-view/timeline-view.h"
+#include "widgets/labels.h"
 
 struct _RunView {
   GtkBox parent;
   Trace *trace; /* which the timeline holds */
   Span pass;    /* the latest */
   gboolean awaits_overlap;
+  Run *last_timed; /* the last run in this trace that had a whole pass, or NULL */
+  Rolling *rolling;
+  GtkWidget *stale_banner, *stale_text;
+  TuningBar *tuning_bar;
   Totals *totals;
   TraceView *trace_view;
   TimelineView *timeline;
@@ -34,6 +40,14 @@ static void on_grew(RunView *self, TraceModel *model) {
   totals_show_overlap(self->totals, &figures);
 }
 
+static GtkWidget *stale_banner_new(RunView *self) {
+  self->stale_text = label_new_shrinking("", "");
+  GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "label", "Run Again", "action-name", "match.run-again", NULL);
+  GtkWidget *banner = box_new(GTK_ORIENTATION_HORIZONTAL, 12, self->stale_text, button, NULL);
+  gtk_widget_set_visible(banner, FALSE);
+  return widget_with_class(banner, "stale-banner");
+}
+
 static void run_view_init(RunView *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   self->timeline = trace_view_get_timeline(self->trace_view);
@@ -42,9 +56,22 @@ static void run_view_init(RunView *self) {
   trace_view_set_follow_label(self->trace_view, "Latest Pass");
   trace_view_add_pane(self->trace_view, self->matches, "matches", "Matches");
   trace_view_show_pane(self->trace_view, "matches");
+  self->rolling = rolling_new(self->trace_view);
+  self->stale_banner = stale_banner_new(self);
+  gtk_box_prepend(GTK_BOX(self), self->stale_banner);
+  self->tuning_bar = tuning_bar_new(self->timeline);
+  gtk_box_insert_child_after(GTK_BOX(self), GTK_WIDGET(self->tuning_bar), GTK_WIDGET(self->totals));
+}
+
+static void finalize(GObject *object) {
+  RunView *self = RIFFLE_RUN_VIEW(object);
+  rolling_free(self->rolling);
+  g_clear_pointer(&self->last_timed, run_unref);
+  G_OBJECT_CLASS(run_view_parent_class)->finalize(object);
 }
 
 static void run_view_class_init(RunViewClass *class) {
+  G_OBJECT_CLASS(class)->finalize = finalize;
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   g_type_ensure(totals_get_type());
   g_type_ensure(trace_view_get_type());
@@ -71,6 +98,41 @@ TraceView *run_view_get_trace_view(RunView *self) {
   return self->trace_view;
 }
 
+TuningBar *run_view_get_tuning_bar(RunView *self) {
+  return self->tuning_bar;
+}
+
+static void set_stale(gpointer widget, gboolean is_stale) {
+  if (is_stale)
+    gtk_widget_add_css_class(widget, "stale");
+  else
+    gtk_widget_remove_css_class(widget, "stale");
+}
+
+void run_view_show_staleness(RunView *self, const char *changes, gboolean outdates_matches) {
+  g_autofree char *text = changes ? g_strconcat("These results are of earlier settings. Now: ", changes, NULL) : NULL;
+  label_set(GTK_LABEL(self->stale_text), text ? text : "");
+  gtk_widget_set_tooltip_text(self->stale_text, text);
+  gtk_widget_set_visible(self->stale_banner, changes != NULL);
+  set_stale(self->totals, changes != NULL);
+  set_stale(self->timeline, changes != NULL);
+  set_stale(self->matches, changes && outdates_matches);
+}
+
+/* A verdict on the passes of several settings together would be true of none, so it is of the last settings alone. */
+static void show_verdict(RunView *self, Run *run) {
+  const RunFacts *facts = run_get_facts(run);
+  if (facts->passes > 0 && self->last_timed != run) {
+    g_clear_pointer(&self->last_timed, run_unref);
+    self->last_timed = run_ref(run);
+  }
+  rolling_follow(self->rolling, run);
+  if (facts->state == RUN_ACTIVE)
+    return;
+  gboolean is_tuned = run_follows_another(run) && self->last_timed;
+  trace_view_finish_judging(self->trace_view, is_tuned ? run_get_facts(self->last_timed)->recent : self->trace);
+}
+
 void run_view_show(RunView *self, Run *run) {
   totals_show(self->totals, run);
   const RunFacts *facts = run_get_facts(run);
@@ -78,13 +140,13 @@ void run_view_show(RunView *self, Run *run) {
     self->trace = run_get_trace(run);
     trace_view_set_trace(self->trace_view, self->trace);
     totals_show_overlap(self->totals, NULL);
+    g_clear_pointer(&self->last_timed, run_unref);
   }
   self->awaits_overlap |= facts->pass.end != self->pass.end;
   self->pass = (Span){facts->pass.begin, facts->pass.end};
   timeline_view_set_lead(self->timeline, span_follow(facts));
   timeline_view_set_ceiling(self->timeline, (LinkRate){facts->ceiling});
-  if (facts->state != RUN_ACTIVE)
-    trace_view_finish(self->trace_view);
+  show_verdict(self, run);
 
   MatchList *matches = run_get_facts(run)->matches;
   if (matches != match_table_get_list(self->table)) {

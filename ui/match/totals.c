@@ -79,7 +79,7 @@ static char *dup_detail(Run *run) {
   if (facts->passes > 1)
     return g_strdup_printf("%s passes in %s", count_text(facts->passes).text,
                            duration_text(facts->search_seconds).text);
-  return g_strdup_printf("After %s", duration_text((double)facts->elapsed / NS_PER_SECOND).text);
+  return g_strdup_printf("After %s", duration_text((double)(facts->elapsed - facts->started_at) / NS_PER_SECOND).text);
 }
 
 static char *dup_plan(const RifflePlacementStats *placement) {

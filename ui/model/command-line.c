@@ -38,16 +38,6 @@ void command_line_append_job(GString *line, const JobSpec *spec) {
     append_option(line, choices_get(&option_choices, i), spec->options);
 }
 
-char *command_line_dup_pipeline(const JobSpec *spec) {
-  g_autoptr(GString) line = g_string_new(NULL);
-  for (gsize i = 0; i < option_choices.count; i++) {
-    const Option *option = choices_get(&option_choices, i);
-    if (option->group == OPTIONS_PIPELINE && option->kind != VALUE_PATH)
-      append_option(line, option, spec->options);
-  }
-  return g_utf8_make_valid(line->str, -1);
-}
-
 char *job_spec_dup_title(const JobSpec *spec) {
   g_autofree char *gallery = g_filename_display_basename(spec->galleries[0]);
   g_autofree char *probes = spec->probes ? g_filename_display_basename(spec->probes) : NULL;

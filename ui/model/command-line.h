@@ -7,8 +7,6 @@
 void command_line_append(GString *line, const char *word);
 /* The arguments of `riffle match`, with absolute paths. */
 void command_line_append_job(GString *line, const JobSpec *spec);
-/* The pipeline's options that `spec` sets, for a title: "--transfer staged --buffers 1". May be empty. */
-char *command_line_dup_pipeline(const JobSpec *spec);
 /* A copy that writes no file. */
 JobSpec *job_spec_copy_without_outputs(const JobSpec *spec);
 /* "gallery.npy with probes.npy". The job must have a gallery. */

@@ -1,5 +1,6 @@
 #include "model/recording.h"
 
+#include "compare/stored-run.h"
 #include "model/diagnose-task.h"
 #include "model/history.h"
 
@@ -13,6 +14,8 @@ static void recording_init(Recording *self) {}
 static void finalize(GObject *object) {
   Recording *self = RIFFLE_RECORDING(object);
   g_free(self->title);
+  g_free(self->entry_id);
+  g_clear_pointer(&self->turns, g_array_unref);
   trace_unref(self->trace);
   g_clear_pointer(&self->diagnosis, diagnosis_free);
   g_clear_pointer(&self->maps, traffic_lanes_unref);
@@ -67,6 +70,7 @@ void recording_find_lead(Recording *self) {
       trace_get_dropped(self->trace) > 0 && passes->len > 0 && g_array_index(passes, Span, 0).begin < extent.first_call;
   if (first_is_cut)
     g_array_remove_index(passes, 0);
+  self->timing = timing_of_spans(passes);
   g_array_sort(passes, compare_lengths);
   self->is_own = extent.has_phases;
   self->passes = passes->len;
@@ -74,30 +78,33 @@ void recording_find_lead(Recording *self) {
   self->has_lead = TRUE;
 }
 
-static void find_lead(GTask *task, gpointer source, gpointer self, GCancellable *cancellable) {
-  recording_find_lead(self);
-  g_task_return_boolean(task, TRUE);
-}
-
-static void on_diagnosed(GObject *source, GAsyncResult *result, gpointer data) {
-  g_autoptr(Recording) self = data;
-  self->diagnosis = diagnose_finish(result, &self->maps);
-  g_signal_emit_by_name(self, "studied");
-}
-
-static void on_lead_found(GObject *source, GAsyncResult *result, gpointer data) {
+/* The main thread reads `maps` and `turns` only once there is a diagnosis. */
+static void study_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
   Recording *self = data;
-  diagnose_start(self->trace, self->link, (Span){0}, NULL, on_diagnosed, self);
+  recording_find_lead(self);
+  g_autoptr(OperationTable) table = diagnose_dup_table(self->trace, self->link);
+  Diagnosis *diagnosis = diagnose_table(table, (Span){0}, &self->maps);
+  self->turns = table_dup_turns(table, diagnosis);
+  g_task_return_pointer(task, diagnosis, (GDestroyNotify)diagnosis_free);
+}
+
+static void on_studied(GObject *source, GAsyncResult *result, gpointer data) {
+  g_autoptr(Recording) self = data;
+  self->diagnosis = g_task_propagate_pointer(G_TASK(result), NULL);
+  if (self->passes == 0 && self->diagnosis->seconds > 0)
+    self->timing = timing_of(&self->diagnosis->seconds, 1);
+  timing_split(&self->timing, &self->diagnosis->figures);
+  g_signal_emit_by_name(self, "studied");
 }
 
 void recording_study(Recording *self) {
   if (self->is_being_studied)
     return;
   self->is_being_studied = TRUE;
-  /* As the task's source it could be finalized in the worker, so the callbacks hold the reference. */
-  g_autoptr(GTask) task = g_task_new(NULL, NULL, on_lead_found, g_object_ref(self));
+  /* As the task's source it could be finalized in the worker, so the callback holds the reference. */
+  g_autoptr(GTask) task = g_task_new(NULL, NULL, on_studied, g_object_ref(self));
   g_task_set_task_data(task, self, NULL);
-  g_task_run_in_thread(task, find_lead);
+  g_task_run_in_thread(task, study_in_thread);
 }
 
 const char *recording_why_partial(const Recording *self) {
@@ -108,6 +115,13 @@ const char *recording_why_partial(const Recording *self) {
   if (trace_get_facts(self->trace).was_cut)
     return "is cut off";
   return trace_get_dropped(self->trace) > 0 ? "lacks some of its records" : NULL;
+}
+
+Speedup recordings_compare(const Recording *before, const Recording *after) {
+  if (before->turns->len == 0 || after->turns->len == 0)
+    return speedup_between(&before->timing, &after->timing);
+  TimeChange change = time_change_of_turns(before->turns, after->turns);
+  return speedup_of_change(&change);
 }
 
 void recording_shelve(Recording *self, GListStore *shelf) {

@@ -3,11 +3,15 @@
 #include "model/command-line.h"
 #include "model/recording.h"
 
+#define RUNS_SIZE_KEY "runs-size"
+
 Session *session_new(void) {
   Session *session = g_new0(Session, 1);
   session->engine = engine_thread_new();
   session->settings = settings_load(&session->settings_problem);
   session->shelf = g_list_store_new(recording_get_type());
+  g_autofree char *folder = g_build_filename(g_get_user_state_dir(), "riffle", "runs", NULL);
+  session->runs = run_store_new(folder, settings_get_number(session->settings, RUNS_SIZE_KEY, 0) * MIB, session->shelf);
   return session;
 }
 
@@ -15,6 +19,8 @@ void session_free(Session *session) {
   settings_free(session->settings);
   engine_thread_free(session->engine);
   g_clear_error(&session->settings_problem);
+  run_store_close(session->runs);
+  g_object_unref(session->runs);
   g_object_unref(session->shelf);
   g_free(session);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/engine-thread.h"
+#include "model/runs/store.h"
 #include "model/settings.h"
 
 typedef struct {
@@ -9,10 +10,11 @@ typedef struct {
   Settings *settings;
   GError *settings_problem; /* or NULL */
   GListStore *shelf;        /* of Recording, the newest first */
+  RunStore *runs;
 } Session;
 
 Session *session_new(void);
-/* Waits for every task, so cancel them first. */
+/* Waits for every task, so cancel them first, and for the runs to be written. */
 void session_free(Session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
 

@@ -196,16 +196,14 @@ static void keep_results(Page *self) {
   own->earlier = task_ref(own->task);
 }
 
-void page_start(Page *self, Task *task) {
+static void replace_task(Page *self, Task *task) {
   PagePrivate *own = OWN(self);
   page_close(self);
-  keep_results(self);
   g_clear_pointer(&own->task, task_unref);
   notices_clear(own->notices);
   own->task = task;
   own->state = RUN_ACTIVE;
   own->shows_earlier = FALSE;
-  page_uncover(self);
   show_banner(self);
   page_get_kind(self)->show(self, task, RUN_ACTIVE);
   if (task->kind->need != TASK_USES_FILES)
@@ -214,6 +212,21 @@ void page_start(Page *self, Task *task) {
   /* Below input and drawing, so that a busy task never starves them. */
   own->poller = g_timeout_add_full(G_PRIORITY_DEFAULT_IDLE, FRAME_MILLISECONDS, poll_task, self, NULL);
   page_notify(self);
+}
+
+void page_start(Page *self, Task *task) {
+  keep_results(self);
+  page_uncover(self);
+  replace_task(self, task);
+}
+
+void page_go_on(Page *self, Task *task) {
+  PagePrivate *own = OWN(self);
+  if (has_results(self, own->task)) {
+    g_clear_pointer(&own->earlier, task_unref);
+    own->earlier = task_ref(own->task);
+  }
+  replace_task(self, task);
 }
 
 Task *page_get_task(Page *self) {

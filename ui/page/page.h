@@ -70,6 +70,8 @@ void page_notify(Page *self);
 
 /* Takes the task over, in place of the one before, which it cancels. */
 void page_start(Page *self, Task *task);
+/* The same for a task that carries on the work of the one before, whose results stay until it has its own. */
+void page_go_on(Page *self, Task *task);
 /* The latest task, or NULL. */
 Task *page_get_task(Page *self);
 /* The task whose results are in view: the latest or, if that did not finish, perhaps an earlier one. */

@@ -137,14 +137,33 @@ static const char *get_results_style(const CheckReport *check) {
   return check->outcome == CHECK_CHANGED ? "error" : "warning";
 }
 
+/* The check decides which runs are typical. The spread is of them all. */
+static Timing timing_of_runs(const GArray *seconds, double typical) {
+  Timing timing = timing_of((const double *)seconds->data, seconds->len);
+  timing.typical = typical;
+  return timing;
+}
+
+static Speedup speedup_of_gain(const CheckGain *gain) {
+  Speedup speedup = {.kind = SPEEDUP_NOISE, .ratio = gain->ratio, .least = gain->least, .most = gain->most};
+  if (!gain->has_spread)
+    speedup.kind = SPEEDUP_UNSURE;
+  else if (gain->least > 1)
+    speedup.kind = SPEEDUP_FASTER;
+  else if (gain->most < 1)
+    speedup.kind = SPEEDUP_SLOWER;
+  return speedup;
+}
+
 FixTrial cure_trial_get_result(const CureTrial *trial) {
   CheckGain gain = check_report_get_gain(&trial->check);
   /* Where the program is now quicker than in its trace, as it is with no recorder, its losses are smaller too. */
   double saved_seconds = trial->covered_seconds * fmin(gain.plain_seconds / trial->traced_seconds, 1);
   return (FixTrial){.change = "the cures",
-                    .before_seconds = gain.plain_seconds,
+                    .before = timing_of_runs(trial->check.plain_seconds, gain.plain_seconds),
                     .predicted_seconds = gain.plain_seconds - saved_seconds,
-                    .measured_seconds = gain.cured_seconds,
+                    .measured = timing_of_runs(trial->check.cured_seconds, gain.cured_seconds),
+                    .speedup = speedup_of_gain(&gain),
                     .outcome = trial->outcome,
                     .results = trial->results,
                     .results_style = get_results_style(&trial->check),

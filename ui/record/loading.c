@@ -16,7 +16,9 @@ static Recording *load_file(Task *task, const char *path, GError **error) {
 
 static gboolean execute(Task *task, Job *job, GError **error) {
   Loading *loading = (Loading *)task;
-  guint count = loading->example ? 2 : g_strv_length(loading->paths);
+  guint count = loading->paths ? g_strv_length(loading->paths) : 0;
+  if (loading->example)
+    count = 2;
   for (guint i = 0; i < count; i++) {
     Recording *recording = loading->example ? example_load(loading->example, i == 1, task->cancellable, error)
                                             : load_file(task, loading->paths[i], error);
@@ -46,6 +48,12 @@ Loading *loading_new(const char *const *paths) {
 Loading *loading_new_example(const char *name) {
   Loading *loading = loading_new(NULL);
   loading->example = g_strdup(name);
+  return loading;
+}
+
+Loading *loading_new_of(Recording *recording) {
+  Loading *loading = loading_new(NULL);
+  g_ptr_array_add(loading->recordings, g_object_ref(recording));
   return loading;
 }
 

@@ -13,6 +13,8 @@ typedef struct {
 
 Loading *loading_new(const char *const *paths);
 Loading *loading_new_example(const char *name);
+/* For one that has been read already. */
+Loading *loading_new_of(Recording *recording);
 
 /* Whether there are files, and each is named as a trace is. */
 gboolean paths_are_traces(const char *const *paths);

@@ -51,6 +51,11 @@ void program_panel_remember(ProgramPanel *self, Settings *settings) {
   settings_set_number(settings, CONTENTS_KEY, gtk_switch_get_active(self->contents));
 }
 
+void program_panel_set(ProgramPanel *self, const Invocation *invocation, gboolean hashes_contents) {
+  program_fields_set(self->fields, invocation);
+  gtk_switch_set_active(self->contents, hashes_contents);
+}
+
 Tracing *program_panel_new_tracing(ProgramPanel *self, GError **error) {
   g_autoptr(Invocation) invocation = program_fields_dup_invocation(self->fields, error);
   return invocation ? tracing_new(invocation, gtk_switch_get_active(self->contents)) : NULL;

@@ -8,6 +8,7 @@
 #include "record/output-pane.h"
 #include "record/program-panel.h"
 #include "record/unsaved.h"
+#include "runs/run-list.h"
 #include "support/units.h"
 #include "trace-view/trace-view.h"
 #include "widgets/file-chooser.h"
@@ -116,6 +117,14 @@ static void show_recording(TracePage *self) {
   page_show_results(RIFFLE_PAGE(self), TRUE);
 }
 
+/* NULL where the recording is not a kept one of a program. */
+static Invocation *dup_kept_invocation(RunStore *runs, const Recording *recording) {
+  const RunEntry *entry = recording->entry_id ? run_store_find(runs, recording->entry_id) : NULL;
+  if (!entry || !entry->program.command)
+    return NULL;
+  return invocation_new(entry->program.command, entry->program.folder, entry->program.environment, NULL);
+}
+
 static void show_loaded(TracePage *self, Loading *loading) {
   Session *session = page_get_session(RIFFLE_PAGE(self));
   Recording **loaded = (Recording **)loading->recordings->pdata;
@@ -127,6 +136,7 @@ static void show_loaded(TracePage *self, Loading *loading) {
   }
   Recording *shown = loaded[loading->example && !self->wants_cured ? 0 : count - 1];
   set_recording(self, g_object_ref(shown), loading->example ? loading->recordings : NULL);
+  self->invocation = dup_kept_invocation(session->runs, shown);
   show_recording(self);
   gtk_widget_set_visible(GTK_WIDGET(self->output), FALSE);
   page_show_sidebar(RIFFLE_PAGE(self), FALSE);
@@ -177,6 +187,18 @@ static Recording *recording_new_of(const Tracing *tracing, const char *verb) {
   return recording_new(title, tracing->trace);
 }
 
+static void keep_recording(TracePage *self, Recording *recording, const Tracing *tracing) {
+  char *const *typed = tracing->invocation->typed;
+  /* A later window may start in another folder. */
+  g_autofree char *folder =
+      g_canonicalize_filename(tracing->invocation->folder ? tracing->invocation->folder : ".", NULL);
+  RecordedProgram program = {.command = typed[FIELD_COMMAND],
+                             .folder = folder,
+                             .environment = typed[FIELD_ENVIRONMENT],
+                             .hashes_contents = tracing->hashes_contents};
+  run_store_add_recording(page_get_session(RIFFLE_PAGE(self))->runs, recording, &program);
+}
+
 static void show_tracing(TracePage *self, Tracing *tracing, RunState state) {
   show_output(self, tracing);
   gboolean has_calls = state == RUN_FINISHED && tracing->report.calls > 0;
@@ -201,14 +223,14 @@ static void show_tracing(TracePage *self, Tracing *tracing, RunState state) {
   self->invocation = invocation_ref(tracing->invocation);
   self->recording->is_unsaved = TRUE;
   self->recording->was_stopped = g_cancellable_is_cancelled(tracing->task.cancellable);
-  recording_shelve(self->recording, page_get_session(RIFFLE_PAGE(self))->shelf);
+  keep_recording(self, self->recording, tracing);
 }
 
 static void show_trial_result(TracePage *self, const CureTrial *trial) {
   g_autoptr(Recording) cured = recording_new_of(&trial->tracing, "cured");
   GListStore *shelf = page_get_session(RIFFLE_PAGE(self))->shelf;
   recording_shelve(self->recording, shelf);
-  recording_shelve(cured, shelf);
+  keep_recording(self, cured, &trial->tracing);
   FixTrial result = cure_trial_get_result(trial);
   trace_view_set_trial(self->view, &result);
   set_cure_view(self, cure_view_new(RIFFLE_PAGE(self), &result, self->recording, cured));
@@ -316,6 +338,23 @@ static void load(TracePage *self, Loading *loading) {
 
 void trace_page_open(TracePage *self, const char *const *paths) {
   load(self, loading_new(paths));
+}
+
+void trace_page_open_kept(TracePage *self, Recording *recording) {
+  if (recording == self->recording && !page_is_busy(RIFFLE_PAGE(self)))
+    page_present(RIFFLE_PAGE(self));
+  else
+    load(self, loading_new_of(recording));
+}
+
+void trace_page_restore(TracePage *self, const RecordedProgram *program) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(Invocation) invocation = invocation_new(program->command, program->folder, program->environment, &error);
+  on_program(NULL, NULL, self);
+  if (invocation)
+    program_panel_set(self->program, invocation, program->hashes_contents);
+  else
+    page_refuse(RIFFLE_PAGE(self), error);
 }
 
 static void on_traces_chosen(GtkWidget *page, const char *const *paths) {
@@ -448,7 +487,8 @@ Page *trace_page_new(Session *session, JobPanel *unused) {
   welcome_add_button(welcome, "_Record", "win.run");
   welcome_add_button(welcome, "Open a _Trace…", "tracer.open");
   welcome_add_button(welcome, "See an E_xample", "tracer.example(('heap', false))");
-  page_assemble(RIFFLE_PAGE(self), session, GTK_WIDGET(self->program), GTK_WIDGET(self->status), welcome,
+  page_assemble(RIFFLE_PAGE(self), session, sidebar_with_runs(GTK_WIDGET(self->program), session->runs),
+                GTK_WIDGET(self->status), welcome,
                 box_new(GTK_ORIENTATION_VERTICAL, 0, self->view, self->cure_view, NULL));
   return RIFFLE_PAGE(self);
 }

@@ -12,18 +12,20 @@ typedef struct {
   Recording *recording; /* NULL while it is being made */
   NextStep step;        /* zeros where nothing follows */
   Task *task;           /* the page's, when the request was made */
+  gboolean awaits_keeping;
 } Request;
 
 static void request_free(gpointer data) {
   g_autofree Request *request = data;
   g_clear_object(&request->recording);
-  task_unref(request->task);
+  g_clear_pointer(&request->task, task_unref);
   if (request->step.free)
     request->step.free(request->step.data);
 }
 
 static void hold_request(Page *page, Recording *recording, NextStep step) {
-  Request request = {page, recording ? g_object_ref(recording) : NULL, step, task_ref(page_get_task(page))};
+  Task *task = page_get_task(page);
+  Request request = {page, recording ? g_object_ref(recording) : NULL, step, task ? task_ref(task) : NULL};
   g_object_set_data_full(G_OBJECT(page), REQUEST_KEY, g_memdup2(&request, sizeof request), request_free);
 }
 
@@ -95,6 +97,29 @@ static void ask(Page *page, const char *heading, const char *body, const char *g
   gtk_window_present(GTK_WINDOW(dialog));
 }
 
+static void on_runs_changed(Page *page, RunStore *runs) {
+  const Request *held = g_object_get_data(G_OBJECT(page), REQUEST_KEY);
+  gboolean awaits = held && held->awaits_keeping;
+  if (awaits && held->recording->is_being_kept)
+    return;
+  g_signal_handlers_disconnect_by_func(runs, on_runs_changed, page);
+  if (!awaits)
+    return;
+  Request *request = g_object_steal_data(G_OBJECT(page), REQUEST_KEY);
+  NextStep step = request->step;
+  request->step = (NextStep){0};
+  unsaved_ask(page, request->recording, step);
+  request_free(request);
+}
+
+/* Whether there is anything to ask is known only once the recording has reached the disk, or has failed to. */
+static void await_keeping(Page *page) {
+  ((Request *)g_object_get_data(G_OBJECT(page), REQUEST_KEY))->awaits_keeping = TRUE;
+  g_signal_connect_object(page_get_session(page)->runs, "changed", G_CALLBACK(on_runs_changed), page,
+                          G_CONNECT_SWAPPED);
+  g_signal_emit_by_name(page, "toast", "Keeping the recording first…");
+}
+
 void unsaved_ask(Page *page, Recording *recording, NextStep step) {
   if (!recording || !recording->is_unsaved) {
     step.func(page, step.data);
@@ -103,6 +128,10 @@ void unsaved_ask(Page *page, Recording *recording, NextStep step) {
     return;
   }
   hold_request(page, recording, step);
+  if (recording->is_being_kept) {
+    await_keeping(page);
+    return;
+  }
   g_autofree char *body = g_strdup_printf("“%s” is not saved, and will be lost.", recording->title);
   ask(page, "Save the Recording?", body, "_Discard", TRUE);
 }

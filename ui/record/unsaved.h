@@ -13,8 +13,8 @@ typedef struct {
 
 /* Asks for a file, and writes the recording there. */
 void recording_save_as(Recording *recording, Page *page);
-/* Takes the step at once if `recording` is NULL or saved. Otherwise it asks, and takes the step only once the user has
- * given the recording up, or its file has been written. */
+/* Takes the step at once if `recording` is NULL, saved or kept among the runs. Otherwise it asks, and takes the step
+ * only once the user has given the recording up, or its file has been written. */
 void unsaved_ask(Page *page, Recording *recording, NextStep step);
 /* The same for a program that is still being recorded, which cannot be saved yet. */
 void unsaved_ask_while_recording(Page *page, NextStep step);

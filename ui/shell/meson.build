@@ -4,5 +4,6 @@ window_sources += files(
   'help.c',
   'launch.c',
   'menus.c',
+  'run-actions.c',
   'workbench.c',
 )

@@ -9,6 +9,7 @@
 #include "shell/appearance.h"
 #include "shell/help.h"
 #include "shell/menus.h"
+#include "shell/run-actions.h"
 #include "support/error.h"
 #include "trace-view/timeline-view.h"
 #include "widgets/labels.h"
@@ -340,6 +341,7 @@ static void add_pages(Workbench *self, Session *session) {
   g_signal_connect_swapped(self->match, "changed", G_CALLBACK(show_matches), self);
   gtk_widget_insert_action_group(GTK_WIDGET(self), "match", match_page_get_actions(self->match));
   gtk_widget_insert_action_group(GTK_WIDGET(self), "tracer", trace_page_get_actions(self->trace));
+  run_actions_install(self);
   self->session = session;
   on_page_switched(self);
 }

@@ -2,11 +2,12 @@
 
 #include "chart/words.h"
 #include "widgets/labels.h"
+#include "widgets/timing-bar.h"
 
 #include <math.h>
 
-/* Times that differ by less are called the same. */
-#define NOTABLE_RATIO 1.03
+/* Where noise leaves more than this open, two equal times may be so by chance. */
+#define MAX_STEADY_RATIO 1.2
 
 static const Figure rows[] = {FIGURE_TIME,      FIGURE_TRANSFER_TIME, FIGURE_KERNEL_TIME,       FIGURE_HOST_TIME,
                               FIGURE_OVERLAP,   FIGURE_UPLOADED,      FIGURE_UPLOAD_THROUGHPUT, FIGURE_UPLOADS,
@@ -24,20 +25,49 @@ static Column column_of(const Recording *recording) {
                    .why_unfit = recording_why_partial(recording)};
   if (!column.why_unfit && !diagnosis->is_timed)
     column.why_unfit = "has times that cannot be judged";
+  if (!column.why_unfit && recording->timing.count == 0)
+    column.why_unfit = "ran nothing";
   return column;
 }
 
-static char *dup_headline(const Column *a, const Column *b) {
-  if (a->why_unfit || b->why_unfit)
-    return g_strdup_printf("%s %s, so the two do not compare", a->why_unfit ? "A" : "B",
-                           a->why_unfit ? a->why_unfit : b->why_unfit);
-  double first = a->figures.of[FIGURE_TIME], second = b->figures.of[FIGURE_TIME];
-  if (!(first > 0 && second > 0))
-    return g_strdup("One of them ran nothing");
-  double ratio = MAX(first, second) / MIN(first, second);
-  if (ratio < NOTABLE_RATIO)
+static char *dup_headline(const Speedup *speedup, const char *faster) {
+  gboolean is_steady = speedup->most < MAX_STEADY_RATIO * speedup->least;
+  if (speedup_is_slight(speedup) && is_steady)
     return g_strdup("A and B take the same time");
-  return g_strdup_printf("%s is %s times as fast", first < second ? "A" : "B", ratio_text(ratio).text);
+  if (speedup->kind == SPEEDUP_NOISE)
+    return g_strdup("The difference is within the noise");
+  return g_strdup_printf("%s is %s times as fast", faster, ratio_text(speedup->ratio).text);
+}
+
+static char *dup_doubt(const Speedup *speedup, const char *faster) {
+  g_autofree char *range = speedup_dup_range(speedup);
+  if (speedup->kind == SPEEDUP_UNSURE)
+    return g_strdup("Each was timed once, so the noise is unknown.");
+  return g_strdup_printf("Allowing for noise, %s is %s times as fast.", faster, range);
+}
+
+static void append_speedup(GtkBox *box, const Recording *first, const Recording *second) {
+  Speedup speedup = recordings_compare(first, second);
+  const char *faster = speedup.ratio >= 1 ? "B" : "A";
+  if (speedup.ratio < 1)
+    speedup = speedup_reverse(&speedup);
+  g_autofree char *headline = dup_headline(&speedup, faster), *doubt = dup_doubt(&speedup, faster);
+  gtk_box_append(box, label_new_wrapping(headline, "title-3"));
+  gtk_box_append(box, label_new_wrapping(doubt, ""));
+}
+
+static GtkWidget *bars_new(const Timing *first, const Timing *second) {
+  GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 8, "margin-top", 6, NULL);
+  const Timing *sides[] = {first, second};
+  for (int row = 0; row < 2; row++) {
+    g_autofree char *spread = timing_dup_spread(sides[row]);
+    g_autofree char *text = g_strdup_printf("%s (%s)", duration_text(sides[row]->typical).text, spread);
+    gtk_grid_attach(grid, label_new(row == 0 ? "A" : "B", "heading"), 0, 2 * row, 1, 1);
+    gtk_grid_attach(grid, timing_bar_new(sides[row], MAX(first->high, second->high)), 1, 2 * row, 1, 1);
+    gtk_grid_attach(grid, label_new(text, "caption numeric dim-label"), 1, 2 * row + 1, 1, 1);
+  }
+  gtk_grid_attach(grid, timing_legend_new(), 1, 4, 1, 1);
+  return GTK_WIDGET(grid);
 }
 
 static char *dup_change(Figure figure, double first, double second) {
@@ -92,12 +122,21 @@ static GtkWidget *findings_new(const char *letter, const Diagnosis *diagnosis) {
 
 GtkWidget *differences_new(const Recording *first, const Recording *second) {
   Column a = column_of(first), b = column_of(second);
-  g_autofree char *headline = dup_headline(&a, &b);
-  GtkWidget *top = box_new(GTK_ORIENTATION_VERTICAL, 2, label_new_wrapping(headline, "title-3"), NULL);
+  GtkBox *top = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 2));
+  if (a.why_unfit || b.why_unfit) {
+    g_autofree char *headline = g_strdup_printf("%s %s, so the two do not compare", a.why_unfit ? "A" : "B",
+                                                a.why_unfit ? a.why_unfit : b.why_unfit);
+    gtk_box_append(top, label_new_wrapping(headline, "title-3"));
+  } else {
+    append_speedup(top, first, second);
+    gtk_box_append(top, bars_new(&first->timing, &second->timing));
+  }
+  GtkBox *table = GTK_BOX(box_new(GTK_ORIENTATION_VERTICAL, 6, table_new(&a, &b), NULL));
   if (first->passes > 0 || second->passes > 0)
-    gtk_box_append(
-        GTK_BOX(top),
-        label_new_wrapping("Of Riffle’s own runs: the mean of the whole passes, without set-up.", "caption dim-label"));
-  return box_new(GTK_ORIENTATION_VERTICAL, 18, top, table_new(&a, &b), findings_new("A", first->diagnosis),
+    gtk_box_append(table,
+                   label_new_wrapping("Of Riffle’s own runs, the bars show a typical pass and the table the mean "
+                                      "of the whole passes, without set-up.",
+                                      "caption dim-label"));
+  return box_new(GTK_ORIENTATION_VERTICAL, 18, top, table, findings_new("A", first->diagnosis),
                  findings_new("B", second->diagnosis), NULL);
 }

@@ -7,8 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-/* One pass differs from the next by about this much. */
-#define MIN_TELLING_RATIO 1.05
 #define MOST_SITES 5
 
 char *findings_dup_verdict(const Diagnosis *diagnosis) {
@@ -72,13 +70,10 @@ char *finding_dup_change(const Finding *finding) {
 char *trial_dup_outcome(const FixTrial *trial) {
   if (trial->outcome)
     return g_strdup(trial->outcome);
-  if (isnan(trial->measured_seconds))
+  if (trial->measured.count == 0)
     return g_strdup_printf("Trying %s…", trial->change);
-  double ratio = trial->before_seconds / trial->measured_seconds;
-  if (fmax(ratio, 1 / ratio) < MIN_TELLING_RATIO)
-    return g_strdup_printf("With %s, a pass takes about as long as before", trial->change);
-  return g_strdup_printf("With %s, a pass %s %s times as %s", trial->change, ratio > 1 ? "is" : "takes",
-                         ratio_text(fmax(ratio, 1 / ratio)).text, ratio > 1 ? "fast" : "long");
+  g_autofree char *speedup = speedup_dup_text(&trial->speedup);
+  return g_strdup_printf("With %s, a pass %s", trial->change, speedup);
 }
 
 /* One line: `markup` as it is, then `text` as text. */
@@ -131,9 +126,9 @@ static void append_trial(GString *markdown, const FixTrial *trial) {
   g_autofree char *outcome = trial_dup_outcome(trial);
   append_line(markdown, "## ", outcome);
   g_string_append_printf(markdown, "| Before | Predicted | Measured |\n|---|---|---|\n| %s | %s | %s |\n\n",
-                         duration_text(trial->before_seconds).text,
+                         duration_text(trial->before.typical).text,
                          isnan(trial->predicted_seconds) ? "unknown" : duration_text(trial->predicted_seconds).text,
-                         duration_text(trial->measured_seconds).text);
+                         duration_text(trial->measured.typical).text);
   if (trial->results)
     append_line(markdown, "", trial->results);
   g_auto(GStrv) lines = g_strsplit(trial->details ? trial->details : "", "\n", -1);
@@ -155,7 +150,7 @@ char *findings_dup_markdown(const Diagnosis *diagnosis, const FixTrial *trial) {
     append_line(markdown, "## ", none);
   for (guint i = 0; i < diagnosis->findings->len; i++)
     append_finding(markdown, diagnosis, i);
-  if (trial && !isnan(trial->measured_seconds))
+  if (trial && trial->measured.count > 0)
     append_trial(markdown, trial);
   g_string_append(markdown, "Diagnosed by Riffle " RIFFLE_VERSION ".\n");
   return g_string_free(markdown, FALSE);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "diagnose/diagnosis.h"
+#include "model/timing.h"
 
 /* Which findings have a Try Fix button. */
 typedef enum {
@@ -12,10 +13,12 @@ typedef enum {
 
 /* A remedy, tried. Times are those of one pass, or of the whole of another program. */
 typedef struct {
-  const char *change; /* "--buffers 2" */
-  double before_seconds;
+  const char *change; /* "Buffers 2" */
+  Timing before;
   double predicted_seconds; /* NAN where there is no ground for one */
-  double measured_seconds;  /* NAN while it runs */
+  Timing measured;          /* zeros while it runs */
+  Speedup speedup;          /* once it is measured */
+  const char *undo_action;  /* static; NULL where there is nothing to undo */
 
   /* Only a trial of the cures has these. */
   const char *outcome;       /* in place of the sentence about a pass */
@@ -32,7 +35,7 @@ GStrv findings_dup_notes(const Diagnosis *diagnosis);
 char *finding_dup_cost(const Diagnosis *diagnosis, const Finding *finding);
 /* Its options as `riffle match` takes them. */
 char *finding_dup_change(const Finding *finding);
-/* "With --buffers 2, a pass is 1.4 times as fast" */
+/* "With Buffers 2, a pass is 1.40 times as fast (1.30 to 1.50)" */
 char *trial_dup_outcome(const FixTrial *trial);
 
 /* For a bug report. `trial` may be NULL. */

@@ -28,6 +28,7 @@ struct _TraceView {
   GSimpleActionGroup *actions;
   GCancellable *diagnosing; /* set once the trace has finished */
   Diagnosis *diagnosis;
+  Diagnosis *interim; /* stands for it until it has come */
   /* While `range` is not empty, the panes show its diagnosis, or wait for it, in place of the whole run's. */
   Span range;
   GCancellable *diagnosing_range;
@@ -43,7 +44,9 @@ static gboolean shows_range(TraceView *self) {
 }
 
 static const Diagnosis *get_shown(TraceView *self) {
-  return shows_range(self) ? self->range_diagnosis : self->diagnosis;
+  if (shows_range(self))
+    return self->range_diagnosis;
+  return self->diagnosis ? self->diagnosis : self->interim;
 }
 
 /* A diagnosis cannot be broken off, and may take much memory, so only one is asked for at a time. */
@@ -70,7 +73,7 @@ static void show_diagnosis(TraceView *self) {
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->verdict), gtk_label_get_text(self->verdict));
   g_object_set(gtk_stack_get_page(self->panes, GTK_WIDGET(self->findings)), "title", title, "needs-attention",
                count > 0, NULL);
-  const char *excuse = self->diagnosing ? "Diagnosing…" : "The diagnosis comes when the run ends.";
+  const char *excuse = self->diagnosing ? "Diagnosing…" : "The diagnosis comes once a pass or the run has ended.";
   /* A fix is tried on whole passes or programs, of which a range's findings predict nothing. */
   findings_pane_show(self->findings, diagnosis, excuse, shows_range(self) ? FIX_NOTHING : self->offer);
   summary_pane_show(self->summary, diagnosis, excuse);
@@ -156,7 +159,7 @@ static void on_show_finding(GSimpleAction *action, GVariant *index, gpointer dat
 
 static void on_try_fix(GSimpleAction *action, GVariant *index, gpointer data) {
   TraceView *self = data;
-  g_signal_emit_by_name(self, "try-fix", diagnosis_get_finding(self->diagnosis, g_variant_get_uint32(index)));
+  g_signal_emit_by_name(self, "try-fix", diagnosis_get_finding(get_shown(self), g_variant_get_uint32(index)));
 }
 
 /* The table of events shows the selection too, so it may stay. */
@@ -200,6 +203,7 @@ static void finalize(GObject *object) {
   g_clear_object(&self->diagnosing);
   g_clear_object(&self->diagnosing_range);
   g_clear_pointer(&self->diagnosis, diagnosis_free);
+  g_clear_pointer(&self->interim, diagnosis_free);
   g_clear_pointer(&self->range_diagnosis, diagnosis_free);
   g_object_unref(self->actions);
   G_OBJECT_CLASS(trace_view_parent_class)->finalize(object);
@@ -242,6 +246,7 @@ void trace_view_set_trace(TraceView *self, Trace *trace) {
   g_cancellable_cancel(self->diagnosing);
   g_clear_object(&self->diagnosing);
   g_autoptr(Diagnosis) earlier = g_steal_pointer(&self->diagnosis);
+  g_autoptr(Diagnosis) interim = g_steal_pointer(&self->interim);
   timeline_view_set_trace(self->timeline, trace);
   trace_view_set_trial(self, NULL);
   set_range(self, (Span){0});
@@ -261,14 +266,37 @@ static void on_diagnosed(GObject *unused, GAsyncResult *result, gpointer data) {
   g_signal_emit_by_name(self, "diagnosed");
 }
 
-void trace_view_finish(TraceView *self) {
+void trace_view_finish_judging(TraceView *self, Trace *part) {
   if (self->diagnosing)
     return;
   timeline_view_finish(self->timeline);
   self->diagnosing = g_cancellable_new();
-  diagnose_start(trace_model_get_trace(timeline_view_get_model(self->timeline)),
-                 timeline_view_get_ceiling(self->timeline), (Span){0}, self->diagnosing, on_diagnosed, self);
+  diagnose_start(part, timeline_view_get_ceiling(self->timeline), (Span){0}, self->diagnosing, on_diagnosed, self);
   show_diagnosis(self);
+}
+
+void trace_view_finish(TraceView *self) {
+  trace_view_finish_judging(self, trace_model_get_trace(timeline_view_get_model(self->timeline)));
+}
+
+/* New cards would take a button from under the pointer or the focus. */
+static gboolean is_being_read(TraceView *self) {
+  GtkWidget *pane = gtk_stack_get_visible_child(self->panes);
+  gboolean shows_diagnosis =
+      pane == GTK_WIDGET(self->findings) || pane == GTK_WIDGET(self->summary) || pane == GTK_WIDGET(self->buffers);
+  GtkStateFlags in_use = GTK_STATE_FLAG_PRELIGHT | GTK_STATE_FLAG_FOCUS_WITHIN;
+  return shows_range(self) || (shows_diagnosis && (gtk_widget_get_state_flags(pane) & in_use));
+}
+
+void trace_view_show_interim(TraceView *self, Diagnosis *diagnosis) {
+  if (diagnosis && (self->diagnosing || (self->interim && is_being_read(self)))) {
+    diagnosis_free(diagnosis);
+    return;
+  }
+  g_autoptr(Diagnosis) earlier = self->interim;
+  self->interim = diagnosis;
+  if (earlier || diagnosis)
+    show_diagnosis(self);
 }
 
 const Diagnosis *trace_view_get_diagnosis(TraceView *self) {

@@ -16,6 +16,11 @@ G_DECLARE_FINAL_TYPE(TraceView, trace_view, RIFFLE, TRACE_VIEW, GtkBox)
 void trace_view_set_trace(TraceView *self, Trace *trace);
 /* Says that the trace has stopped growing, which starts its diagnosis: for a stored trace, call it at once. */
 void trace_view_finish(TraceView *self);
+/* The same, where the diagnosis is to be of `part`: the trace, or a copy of some of its records. */
+void trace_view_finish_judging(TraceView *self, Trace *part);
+/* Takes over a diagnosis of the latest part of a live trace, and shows it until another comes or the trace ends. It is
+ * dropped if the user is looking into the one before. NULL takes that one away. */
+void trace_view_show_interim(TraceView *self, Diagnosis *diagnosis);
 /* Of the whole run, whatever the panes show. NULL until "diagnosed". */
 const Diagnosis *trace_view_get_diagnosis(TraceView *self);
 TimelineView *trace_view_get_timeline(TraceView *self);

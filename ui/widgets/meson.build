@@ -6,5 +6,6 @@ window_sources += files(
   'labels.c',
   'notices.c',
   'status-line.c',
+  'timing-bar.c',
   'welcome.c',
 )
