@@ -8,6 +8,8 @@ benchmark(
   timeout: 600,
 )
 
+benchmark('auto-mode', find_program('auto-mode.py'), args: ['--riffle', riffle], timeout: 1800)
+
 # These are the targets of a card. Where memory is shared, there is little for the cures to save.
 cure_workload = executable(
   'cure-workload',

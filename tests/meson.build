@@ -1,6 +1,8 @@
 test_environment = {
   'G_DEBUG': 'fatal-warnings',
   'RIFFLE_CURE_LAYER': cure_layer.full_path(),
+  # No test but those of the measurement may turn on how a busy machine times a map.
+  'RIFFLE_MEMORY_FACTS': 'measured',
   'RIFFLE_PROGRAM': riffle.full_path(),
   'RIFFLE_SAMPLES': meson.project_source_root() / '..' / 'shared' / 'samples',
   'RIFFLE_SANITIZER': get_option('b_sanitize'),

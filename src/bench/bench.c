@@ -3,6 +3,7 @@
 #include "bench/suites/suites.h"
 #include "support/error.h"
 #include "support/units.h"
+#include "transfer/measure-facts.h"
 
 static gboolean (*const suites[BENCH_SUITE_COUNT])(BenchRunner *runner, GError **error) = {
     [BENCH_LINK] = suite_link,     [BENCH_READBACK] = suite_readback, [BENCH_UPDATES] = suite_updates,
@@ -48,7 +49,9 @@ static gboolean run_suite(BenchRunner *runner, BenchSuite suite, GError **error)
 
 BenchReport *bench_run(const DeviceInfo *device, const BenchSpec *spec, const BenchHooks *hooks,
                        GCancellable *cancellable, GError **error) {
-  g_autoptr(BenchRunner) runner = runner_open(device, spec, hooks, cancellable, error);
+  DeviceInfo measured = *device;
+  facts_learn_afresh(&measured);
+  g_autoptr(BenchRunner) runner = runner_open(&measured, spec, hooks, cancellable, error);
   if (!runner || !check_size(runner, error))
     return NULL;
   for (BenchSuite suite = 0; suite < BENCH_SUITE_COUNT; suite++) {

@@ -18,8 +18,12 @@ static gboolean check_budget(const char *side, guint64 limit, GError **error) {
 
 BenchRunner *runner_open(const DeviceInfo *info, const BenchSpec *spec, const BenchHooks *hooks,
                          GCancellable *cancellable, GError **error) {
+  /* What ROCm gave beyond its free memory would lie on the host, and be measured as the card's. */
+  guint64 free_bytes = info->memory_bytes;
+  if (!info->shares_host_memory)
+    device_info_ask_free_memory(info, &free_bytes);
   Charge limit = {spec->host_memory ? MIN(spec->host_memory, host_memory_bytes()) : host_memory_bytes() / 2,
-                  spec->device_memory ? MIN(spec->device_memory, info->memory_bytes) : info->memory_bytes / 2};
+                  spec->device_memory ? MIN(spec->device_memory, info->memory_bytes) : free_bytes / 2};
   if (!check_budget("host", limit.host, error) || !check_budget("device", limit.device, error))
     return NULL;
   Device *device = device_open(info, NULL, error);

@@ -1,5 +1,6 @@
 #include "capture/decoder.h"
 
+#include "device/facts.h"
 #include "device/link-rate.h"
 #include <string.h>
 
@@ -109,10 +110,11 @@ static guint64 salt_hash(const DecoderShared *shared, guint64 hash) {
   return g_ascii_strtoull(digits, NULL, 16);
 }
 
-/* A trace carries its device's measured rates, so that it can be judged on another machine. */
+/* A trace carries its device's measured rates and facts, so that it can be judged on another machine. */
 static void complete_device(TraceRecord *device) {
   device->link.address[sizeof device->link.address - 1] = '\0';
   link_take_cached_rates(&device->link, device->name, NULL);
+  device->link.facts = device->name ? facts_load(device->name, NULL) : 0;
 }
 
 static void count_call(DecoderShared *shared, const TraceRecord *call) {

@@ -10,6 +10,7 @@ const Choice cure_choices[CURE_COUNT] = {
 const char *const aside_reasons[ASIDE_COUNT] = {
     [ASIDE_SHARED_MEMORY] = "the device shares the host's memory",
     [ASIDE_ALREADY_PINNED] = "the memory is pinned already",
+    [ASIDE_NO_GAIN_FROM_PINNING] = "pinned memory is no faster on this device",
     [ASIDE_TOO_FEW] = "there was too little to repay setting it up",
     [ASIDE_ONE_CORE] = "the program has one core",
     [ASIDE_OUT_OF_ORDER] = "the queue is out of order",

@@ -29,6 +29,8 @@ extern const Choice cure_choices[CURE_COUNT];
 #define CURES_VARIABLE "RIFFLE_CURES"
 /* Changes the layer's limits, as in "eager=1,slot=4096"; see layer/settings.h. */
 #define CURE_SETTINGS_VARIABLE "RIFFLE_CURE_SETTINGS"
+/* The names of the cards on which pinning has been measured to gain nothing, each between two line feeds. */
+#define CURE_NO_PINNING_VARIABLE "RIFFLE_CURE_NO_PINNING"
 /* A folder in which each process that loads the layer makes a file named "tally-...", which holds a CureTally. It is
  * mapped, so it is up to date however the process ends. It lasts for one run, and is no stored format. */
 #define CURE_FOLDER_VARIABLE "RIFFLE_CURE_FOLDER"
@@ -38,6 +40,7 @@ extern const Choice cure_choices[CURE_COUNT];
 typedef enum {
   ASIDE_SHARED_MEMORY,
   ASIDE_ALREADY_PINNED,
+  ASIDE_NO_GAIN_FROM_PINNING,
   ASIDE_TOO_FEW,
   ASIDE_ONE_CORE,
   ASIDE_OUT_OF_ORDER,

@@ -1,6 +1,7 @@
 #include "cure/launch.h"
 
 #include "cure/lists.h"
+#include "device/facts.h"
 #include "support/error.h"
 #include "support/units.h"
 
@@ -43,6 +44,11 @@ gboolean cure_add_layer(LayeredRun *run, guint cures, GError **error) {
       g_string_append_printf(names, "%s%s", names->len > 0 ? "," : "", cure_choices[id].name);
   }
   environment_set(&run->environment, CURES_VARIABLE, names->str);
+  g_auto(GStrv) cards = facts_dup_devices_with(FACT_PINNING_GAINS_NOTHING);
+  g_autofree char *joined = g_strjoinv("\n", cards);
+  g_autofree char *lines = g_strconcat("\n", joined, "\n", NULL);
+  if (cards[0])
+    environment_set(&run->environment, CURE_NO_PINNING_VARIABLE, lines);
   environment_set(&run->environment, CURE_FOLDER_VARIABLE, run->scratch.path);
   return environment_add_layer(&run->environment, &cure_layer_file, error);
 }

@@ -48,6 +48,10 @@ guint64 host_memory_bytes(void) {
   return MIN(bytes, MIN(group_bytes, address_bytes));
 }
 
+guint64 budget_share_of_card(guint64 bytes) {
+  return bytes / 10 * 9;
+}
+
 static gboolean check_side(const char *side, guint64 held, guint64 more, guint64 limit, GError **error) {
   if (held <= limit && more <= limit - held)
     return TRUE;

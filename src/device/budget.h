@@ -19,6 +19,9 @@ guint64 control_group_limit(const char *root, const char *group);
 guint64 address_space_limit(void);
 guint64 address_space_left(void);
 
+/* How much Riffle may take of a card with `bytes` free. The driver needs the rest for itself. */
+guint64 budget_share_of_card(guint64 bytes);
+
 /* Fails, and changes nothing, where a limit would be passed. */
 gboolean budget_take(Budget *budget, Charge charge, GError **error);
 void budget_return(Budget *budget, Charge charge);

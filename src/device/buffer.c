@@ -59,6 +59,8 @@ gboolean buffer_back_with_borrowed(Buffer *buffer, guint8 *host, GError **error)
 
 gboolean buffer_back_with_host_only_object(Buffer *buffer, GError **error) {
   Device *device = buffer->device;
+  if (device->info.quirks.host_only_buffers == HOST_ONLY_INTEL)
+    return buffer_back_with_object(buffer, CL_MEM_FORCE_HOST_MEMORY_INTEL, error);
   CreateBufferNV create = clGetExtensionFunctionAddressForPlatform(device->info.platform, "clCreateBufferNV");
   cl_int status = CL_INVALID_OPERATION;
   TraceRecord call = buffer_call_begin(buffer, "clCreateBufferNV", ACTIVITY_ALLOCATE);

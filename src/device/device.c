@@ -113,11 +113,18 @@ gboolean queue_open(Device *device, QueueRole role, GError **error) {
   return TRUE;
 }
 
+/* Where a driver makes each buffer on every device of its context, one context would fill each card with the others'
+ * buffers. */
+static gboolean share_context(const DeviceInfo *one, const DeviceInfo *other) {
+  return one->id == other->id || (one->platform == other->platform && !one->quirks.allocates_on_every_device &&
+                                  !other->quirks.allocates_on_every_device);
+}
+
 static gboolean open_context(Device *device, const DeviceInfo *const *infos, guint count, GError **error) {
   cl_device_id ids[MAX_DEVICES];
   cl_uint id_count = 0;
   for (guint i = 0; i < count; i++) {
-    if (infos[i]->platform == device->info.platform)
+    if (share_context(infos[i], &device->info))
       ids[id_count++] = infos[i]->id;
   }
   device->context = g_atomic_rc_box_new0(Context);
@@ -142,7 +149,7 @@ static Device *open_one(const DeviceInfo *const *infos, guint count, Device *con
   device->kernels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, kernel_free);
   device_set_trace(device, trace);
   for (guint i = 0; i < index && !device->context; i++) {
-    if (infos[i]->platform == device->info.platform)
+    if (share_context(infos[i], &device->info))
       device->context = g_atomic_rc_box_acquire(devices[i]->context);
   }
   if (!device->context && !open_context(device, infos, count, error))
@@ -190,6 +197,14 @@ const DeviceInfo *device_get_info(const Device *device) {
 
 Budget *device_get_budget(Device *device) {
   return &device->budget;
+}
+
+guint64 device_get_room(const Device *device) {
+  const Budget *budget = &device->budget;
+  guint64 room = budget->limit.device - MIN(budget->limit.device, budget->held.device), free_bytes = 0;
+  if (!device->info.shares_host_memory && device_info_ask_free_memory(&device->info, &free_bytes))
+    room = MIN(room, budget_share_of_card(free_bytes));
+  return room;
 }
 
 Trace *device_get_trace(const Device *device) {

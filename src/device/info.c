@@ -7,18 +7,8 @@
 
 #include <string.h>
 
-#define VENDOR_AMD 0x1002
 /* What the portable kernel takes. An embedded profile need have only 1 KiB. */
 #define MIN_LOCAL_BYTES (12 * KIB)
-
-/* What no query tells. Other cards are assumed to copy *_HOST_PTR buffers, as NVIDIA's and Intel's do. */
-static const struct {
-  guint vendor_id;
-  const char *extension_prefix; /* tells the vendor's own driver from Mesa's */
-  gboolean has_persistent_memory, host_buffers_stay_on_host;
-} quirks[] = {
-    {VENDOR_AMD, "cl_amd_", .has_persistent_memory = TRUE, .host_buffers_stay_on_host = TRUE},
-};
 
 /* Remembers the first failure, so that a run of queries needs one check. */
 typedef struct {
@@ -63,7 +53,6 @@ static gboolean query_aside(void *device, guint32 name, gsize bytes, void *answe
 
 static void query_features(Query *query, DeviceInfo *info) {
   const char *extensions = query_text(query, CL_DEVICE_EXTENSIONS);
-  info->has_host_only_buffers = strstr(extensions, "cl_nv_create_buffer") != NULL;
   info->tells_free_memory = strstr(extensions, "cl_amd_device_attribute_query") != NULL;
   if (strstr(extensions, "cl_nv_device_attribute_query")) {
     info->cuda_capability = 10 * query_uint(query, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
@@ -78,14 +67,10 @@ static void query_features(Query *query, DeviceInfo *info) {
   if (!info->shares_host_memory)
     pcie_find_card(&info->link, extensions, query_aside, info->id);
 
-  info->pinning_charges_device = !info->shares_host_memory;
-  for (gsize i = 0; i < G_N_ELEMENTS(quirks); i++) {
-    if (quirks[i].vendor_id == info->vendor_id && info->type == DEVICE_GPU &&
-        strstr(extensions, quirks[i].extension_prefix)) {
-      info->has_persistent_memory = quirks[i].has_persistent_memory;
-      info->pinning_charges_device &= !quirks[i].host_buffers_stay_on_host;
-    }
-  }
+  info->quirks = quirks_find(info->platform_name, info->driver, extensions);
+  /* Without a card, there is no memory of its own to spare. */
+  if (info->shares_host_memory)
+    info->quirks.host_only_buffers = HOST_ONLY_NONE;
 }
 
 /* A one-dimensional group has two limits. */
@@ -211,6 +196,10 @@ gboolean device_info_ask_free_memory(const DeviceInfo *info, guint64 *bytes) {
     return FALSE;
   *bytes = (guint64)answer[0] * KIB;
   return TRUE;
+}
+
+gboolean device_info_maps_in_place(const DeviceInfo *info, Memory memory) {
+  return info->shares_host_memory && !memory_facts_say_maps_copy(info->link.facts, memory);
 }
 
 const char *device_type_name(DeviceType type) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/opencl.h"
+#include "support/quirks.h"
 #include "trace/record.h"
 
 #define MAX_DEVICES 32
@@ -27,16 +28,16 @@ typedef struct {
   gboolean shares_host_memory;
   gboolean has_svm;
   gboolean has_doubles;
-  gboolean rounds_division;        /* can divide and take roots as IEEE 754 says */
-  gboolean has_host_only_buffers;  /* cl_nv_create_buffer */
-  gboolean has_persistent_memory;  /* AMD's host-visible device memory */
-  gboolean tells_free_memory;      /* cl_amd_device_attribute_query */
-  gboolean pinning_charges_device; /* a *_HOST_PTR buffer takes device memory too */
-  guint cuda_capability;           /* 90 for sm_90; 0 where PTX does not run */
-  DeviceLink link;                 /* only what can be known of an idle card */
+  gboolean rounds_division;   /* can divide and take roots as IEEE 754 says */
+  gboolean tells_free_memory; /* cl_amd_device_attribute_query */
+  guint cuda_capability;      /* 90 for sm_90; 0 where PTX does not run */
+  Quirks quirks;
+  DeviceLink link; /* only what can be known of an idle card; `facts_learn` adds the facts */
 } DeviceInfo;
 
 const char *device_type_name(DeviceType type);
+/* Whether the host and the device work on the same bytes of such a buffer, so that a map copies nothing. */
+gboolean device_info_maps_in_place(const DeviceInfo *info, Memory memory);
 /* How much of a card no program holds now. Returns FALSE where the driver does not say. */
 gboolean device_info_ask_free_memory(const DeviceInfo *info, guint64 *bytes);
 

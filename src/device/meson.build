@@ -3,6 +3,7 @@ engine_sources += files(
   'buffer.c',
   'cache.c',
   'device.c',
+  'facts.c',
   'hopper.c',
   'info.c',
   'kernel.c',

@@ -39,7 +39,10 @@ static gboolean makes_plain_buffer(const Operation *operation) {
 }
 
 static gboolean follow_stage(const Survey *survey, Process *process, const Operation *operation) {
-  if (operation->bytes < STAGE_MIN_BYTES || device_of(survey->table, operation)->shares_host_memory)
+  if (operation->bytes < STAGE_MIN_BYTES)
+    return FALSE;
+  const TracedDevice *device = device_of(survey->table, operation);
+  if (device->shares_host_memory || device->link.facts & FACT_PINNING_GAINS_NOTHING)
     return FALSE;
   gboolean may_be_heap = operation->memory == MEMORY_HEAP || operation->memory == MEMORY_UNKNOWN;
   gboolean moves_heap = is_host_transfer(operation) && may_be_heap && is_ordinary_transfer(survey, operation);

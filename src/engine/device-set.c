@@ -2,6 +2,7 @@
 
 #include "engine/step-down.h"
 #include "support/error.h"
+#include "transfer/measure-facts.h"
 
 /* Updates may hold one part in so many of the host's budget, and later of what the placement has left of it. */
 #define UPDATES_SHARE_OF_BUDGET 8
@@ -24,6 +25,8 @@ DeviceSet *device_set_open(const char *wanted, guint turn, Trace *trace, GError 
   g_autoptr(GPtrArray) chosen = listed ? devices_select_all(listed, wanted, error) : NULL;
   if (chosen && !wanted && turn > 0)
     chosen->pdata[0] = (gpointer)take_turn(listed, chosen->pdata[0], turn);
+  for (guint i = 0; chosen && i < chosen->len; i++)
+    facts_learn(chosen->pdata[i]);
   Device *devices[MAX_DEVICES];
   if (!chosen || !devices_open((const DeviceInfo *const *)chosen->pdata, chosen->len, trace, devices, error))
     return NULL;

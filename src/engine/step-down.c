@@ -24,20 +24,22 @@ static PlanNeeds needs_of(const Attempt *attempt, guint index) {
   return plan_get_needs(&attempt->plans[index], attempt->infos[index], attempt->request->shape.record_bytes);
 }
 
-static gboolean note_free_bytes(Attempt *attempt, guint index, guint64 free_bytes) {
-  if (free_bytes >= needs_of(attempt, index).device)
-    return FALSE;
-  attempt->shortages[index].device_bytes = MAX(plan_share_of_card(free_bytes), 1);
+static void note_free_bytes(Attempt *attempt, guint index, guint64 free_bytes) {
+  attempt->shortages[index].device_bytes = MAX(budget_share_of_card(free_bytes), 1);
   attempt->shortages[index].reason = CARD_IN_USE;
-  return TRUE;
 }
 
 gboolean step_down_before_placing(Attempt *attempt) {
   gboolean is_short = FALSE;
   for (guint i = 0; i < attempt->count; i++) {
     guint64 free_bytes = 0;
-    if (is_card(attempt, i) && device_info_ask_free_memory(attempt->infos[i], &free_bytes))
-      is_short |= note_free_bytes(attempt, i, free_bytes);
+    if (!is_card(attempt, i) || !device_info_ask_free_memory(attempt->infos[i], &free_bytes))
+      continue;
+    /* No refusal will come, so the driver's own part must be left free from the start. */
+    if (needs_of(attempt, i).device > budget_share_of_card(free_bytes)) {
+      note_free_bytes(attempt, i, free_bytes);
+      is_short = TRUE;
+    }
   }
   return is_short;
 }
@@ -51,7 +53,10 @@ static Look look_at_cards(Attempt *attempt) {
     if (!device_info_ask_free_memory(attempt->infos[i], &free_bytes) &&
         !free_memory_measure(attempt->devices[i], MEMORY_DEVICE, needs_of(attempt, i).device, &free_bytes, NULL))
       return LOOK_FAILED;
-    is_short |= note_free_bytes(attempt, i, free_bytes);
+    if (needs_of(attempt, i).device > free_bytes) {
+      note_free_bytes(attempt, i, free_bytes);
+      is_short = TRUE;
+    }
   }
   return is_short ? LOOK_FOUND_SHORTAGE : LOOK_FOUND_ROOM;
 }

@@ -3,7 +3,7 @@
 loader_layer = declare_dependency(
   link_whole: static_library(
     'loader-layer',
-    files('entry.c', 'lock.c', 'table.c'),
+    files('driver.c', 'entry.c', 'lock.c', 'table.c'),
     include_directories: '..',
     dependencies: [
       gio.partial_dependency(compile_args: true, includes: true),

@@ -88,6 +88,9 @@ void arguments_add_device(GString *json, const TraceRecord *device) {
   g_autofree char *address = g_strndup(link->address, sizeof link->address);
   if (*address)
     json_text_add_string(json, "address", address);
+  g_autofree char *facts = memory_facts_dup_text(link->facts);
+  if (*facts)
+    json_text_add_string(json, "memory_facts", facts);
 }
 
 void arguments_add_stack(GString *json, const Stack *stack) {

@@ -47,6 +47,40 @@ const char *memory_name(Memory memory) {
   return names[memory];
 }
 
+static const GDebugKey fact_words[] = {
+    {"measured", FACTS_MEASURED},
+    {"device-maps-copy", FACT_DEVICE_MAPS_COPY},
+    {"alloc-host-maps-copy", FACT_ALLOC_HOST_MAPS_COPY},
+    {"use-host-maps-copy", FACT_USE_HOST_MAPS_COPY},
+    {"pinning-gains-nothing", FACT_PINNING_GAINS_NOTHING},
+};
+
+MemoryFacts memory_facts_parse(const char *text) {
+  g_auto(GStrv) words = g_strsplit(text ? text : "", ",", -1);
+  MemoryFacts facts = 0;
+  for (gsize i = 0; i < G_N_ELEMENTS(fact_words); i++) {
+    if (g_strv_contains((const char *const *)words, fact_words[i].key))
+      facts |= fact_words[i].value;
+  }
+  return facts;
+}
+
+char *memory_facts_dup_text(MemoryFacts facts) {
+  GString *text = g_string_new(NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS(fact_words); i++) {
+    if (facts & fact_words[i].value)
+      g_string_append_printf(text, "%s%s", text->len > 0 ? "," : "", fact_words[i].key);
+  }
+  return g_string_free(text, FALSE);
+}
+
+gboolean memory_facts_say_maps_copy(MemoryFacts facts, Memory memory) {
+  static const MemoryFacts copying[MEMORY_COUNT] = {[MEMORY_DEVICE] = FACT_DEVICE_MAPS_COPY,
+                                                    [MEMORY_ALLOC_HOST] = FACT_ALLOC_HOST_MAPS_COPY,
+                                                    [MEMORY_USE_HOST] = FACT_USE_HOST_MAPS_COPY};
+  return (facts & copying[memory]) != 0;
+}
+
 gboolean call_is_barrier(const char *name) {
   return name && (strstr(name, "Barrier") || strstr(name, "Marker"));
 }

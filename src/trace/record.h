@@ -105,6 +105,26 @@ enum {
 /* In the `flags` of a poll: its last call found that the command had ended. */
 #define TRACE_POLL_SAW_END 1
 
+/* What a quick measurement has found of a device's memory. A kind of buffer is direct if mapping it copies nothing. */
+typedef enum {
+  FACTS_MEASURED = 1 << 0, /* without it, the others say nothing */
+  /* Of a device that shares the host's memory. */
+  FACT_DEVICE_MAPS_COPY = 1 << 1,
+  FACT_ALLOC_HOST_MAPS_COPY = 1 << 2,
+  FACT_USE_HOST_MAPS_COPY = 1 << 3,
+  /* Of a card: a write from a mapped pinned buffer is no faster than one from heap. */
+  FACT_PINNING_GAINS_NOTHING = 1 << 4,
+} MemoryFacts;
+
+/* The size at which they are measured. A copy of it takes several times as long as starting a command. */
+#define FACTS_BYTES ((guint64)8 << 20)
+
+/* Stored as words with commas between, such as "measured,device-maps-copy". Unknown words are passed over. */
+MemoryFacts memory_facts_parse(const char *text);
+char *memory_facts_dup_text(MemoryFacts facts);
+/* Whether mapping a buffer of this kind has been found to copy it. */
+gboolean memory_facts_say_maps_copy(MemoryFacts facts, Memory memory);
+
 /* How a device is connected to the host. Zero is unknown. */
 typedef struct {
   double upload, download; /* as `riffle bench link` measured them, in bytes a second */
@@ -113,6 +133,7 @@ typedef struct {
   /* NUMA nodes, plus 1: the card's, and the one that holds most of the program's memory. */
   guint16 card_node, memory_node;
   char address[16]; /* on the PCI bus, as "0000:3b:00.0" */
+  MemoryFacts facts;
 } DeviceLink;
 
 typedef struct {

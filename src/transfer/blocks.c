@@ -61,11 +61,12 @@ static Buffer *new_block(Filler *filler, const TransferMode *mode, guint64 first
   const DeviceInfo *info = device_get_info(filler->device);
   Memory memory = memory_for(mode->role, info);
   guint64 bytes = count * filler->feed->record_bytes;
-  gboolean on_card = memory == MEMORY_DEVICE && !info->shares_host_memory;
-  g_autoptr(Buffer) block = (on_card ? memory_allocate : memory_allocate_mapped)(filler->device, memory, bytes, error);
+  gboolean is_written = memory == MEMORY_DEVICE && !device_info_maps_in_place(info, memory);
+  g_autoptr(Buffer) block =
+      (is_written ? memory_allocate : memory_allocate_mapped)(filler->device, memory, bytes, error);
   if (!block)
     return NULL;
-  if (on_card)
+  if (is_written)
     return fill_by_writes(filler, block, first, error) ? g_steal_pointer(&block) : NULL;
   if (!read_into(filler, first, count, block->mapped, error))
     return NULL;

@@ -29,11 +29,11 @@ static gboolean allocate_persistent(Buffer *buffer, GError **error) {
 }
 
 static const char *lacks_host_only(const DeviceInfo *device) {
-  return device->has_host_only_buffers ? NULL : "only NVIDIA's driver has clCreateBufferNV";
+  return device->quirks.host_only_buffers ? NULL : "only NVIDIA's and Intel's cards have host-only buffers";
 }
 
 static const char *lacks_persistent(const DeviceInfo *device) {
-  return device->has_persistent_memory ? NULL : "only AMD GPUs have persistent memory";
+  return device->quirks.has_persistent_memory ? NULL : "only AMD's PAL driver has persistent memory";
 }
 
 static const char *lacks_svm(const DeviceInfo *device) {
@@ -53,7 +53,7 @@ static const MemoryKind kinds[MEMORY_COUNT] = {
 };
 
 Memory memory_for(MemoryRole role, const DeviceInfo *device) {
-  Memory pinned = device->has_host_only_buffers ? MEMORY_VENDOR_PINNED : MEMORY_ALLOC_HOST;
+  Memory pinned = device->quirks.host_only_buffers ? MEMORY_VENDOR_PINNED : MEMORY_ALLOC_HOST;
   const Memory memories[] = {
       [ROLE_NOTHING] = MEMORY_UNKNOWN,
       [ROLE_HEAP] = MEMORY_HEAP,
@@ -83,7 +83,8 @@ Charge memory_charge(Memory memory, const DeviceInfo *device, guint64 bytes) {
   if (memory == MEMORY_UNKNOWN)
     return (Charge){0};
   Residence residence = kinds[memory].residence;
-  gboolean on_device = residence == ON_DEVICE || (residence == ON_HOST_WITH_SHADOW && device->pinning_charges_device);
+  gboolean keeps_shadows = !device->shares_host_memory && !device->quirks.host_buffers_stay_on_host;
+  gboolean on_device = residence == ON_DEVICE || (residence == ON_HOST_WITH_SHADOW && keeps_shadows);
   return (Charge){.host = residence == ON_DEVICE ? 0 : bytes, .device = on_device ? bytes : 0};
 }
 

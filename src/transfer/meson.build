@@ -2,6 +2,7 @@ engine_sources += files(
   'blocks.c',
   'feed.c',
   'free-memory.c',
+  'measure-facts.c',
   'memory.c',
   'mode.c',
   'pages.c',

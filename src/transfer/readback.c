@@ -11,7 +11,7 @@ enum {
 };
 
 static const ReadbackMode modes[] = {
-    [AUTO] = {.choice = {"auto", "Picks read-pinned on a card, and map where memory is shared"}},
+    [AUTO] = {.choice = {"auto", "Picks read-pinned on a card, and a map that copies nothing where memory is shared"}},
     [READ] = {.choice = {"read", "Reads into heap memory"}, .target = ROLE_DEVICE, .landing = ROLE_HEAP},
     [READ_PINNED] = {.choice = {"read-pinned", "Reads into mapped pinned memory"},
                      .target = ROLE_DEVICE,
@@ -44,7 +44,11 @@ const char *readback_why_lacking(const void *mode, const DeviceInfo *device) {
 const ReadbackMode *readback_resolve(const ReadbackMode *mode, const DeviceInfo *device, gboolean may_pin) {
   if (mode && mode != &modes[AUTO])
     return mode;
-  return &modes[device->shares_host_memory ? MAP : may_pin ? READ_PINNED : READ];
+  if (device_info_maps_in_place(device, MEMORY_DEVICE))
+    return &modes[MAP];
+  if (device_info_maps_in_place(device, MEMORY_USE_HOST))
+    return &modes[USE_HOST_PTR];
+  return &modes[may_pin && !device->shares_host_memory ? READ_PINNED : READ];
 }
 
 Readback *readback_new(Device *device, const ReadbackMode *mode, guint64 bytes, GError **error) {

@@ -87,6 +87,20 @@ static void test_stage_fills_new_buffers(void) {
   assert_holds(buffer, sent, LARGE);
 }
 
+static void test_stage_spares_the_card(void) {
+  g_autofree guint8 *sent = g_malloc0(LARGE);
+  card_context_buffer(CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, LARGE, sent);
+  g_assert_cmpuint(count_of(CURE_STAGE), ==, 1);
+  g_assert_cmpuint(simcard_state().device_bytes, <, LARGE + MIB);
+}
+
+static void test_stage_needs_a_gain(void) {
+  g_autofree guint8 *sent = g_malloc0(LARGE);
+  cl_mem buffer = card_context_buffer(CL_MEM_READ_WRITE, LARGE, NULL);
+  assert_cl(clEnqueueWriteBuffer(card.queue, buffer, CL_TRUE, 0, LARGE, sent, 0, NULL, NULL));
+  g_assert_cmpuint(asides_of(CURE_STAGE, ASIDE_NO_GAIN_FROM_PINNING), ==, 1);
+}
+
 static void test_stage_stands_aside(void) {
   g_autofree guint8 *sent = new_pattern(LARGE, 3);
   cl_mem buffer = card_context_buffer(CL_MEM_READ_WRITE, LARGE, NULL);
@@ -245,6 +259,8 @@ int main(int argc, char **argv) {
       {"/cure/stage/keeps-events", "pose=nvidia", test_stage_keeps_events},
       {"/cure/stage/delivers-before-a-relay", "pose=nvidia", test_stage_delivers_before_a_relay},
       {"/cure/stage/fills-new-buffers", "pose=amd", test_stage_fills_new_buffers},
+      {"/cure/stage/spares-the-card", "pose=arc", test_stage_spares_the_card},
+      {"/cure/stage/needs-a-gain", "pose=rusticl-card", test_stage_needs_a_gain},
       {"/cure/stage/stands-aside", "", test_stage_stands_aside},
       {"/cure/stage/keeps-order-among-devices", "", test_stage_keeps_order_among_devices},
       {"/cure/pool/gives-cleared-buffers", "", test_pool_gives_cleared_buffers},

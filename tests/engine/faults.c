@@ -109,6 +109,7 @@ int main(int argc, char **argv) {
       "generic transfer=map readback=map update=map",
       "amd transfer=persistent update=persistent",
       "generic transfer=svm",
+      "apu transfer=map-host-ptr",
       "nvidia transfer=zero-copy",
       "nvidia transfer=resident device-memory=21K",
   };

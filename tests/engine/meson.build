@@ -10,6 +10,6 @@ endforeach
 foreach name : ['estimates', 'planner', 'precision', 'properties', 'queries', 'selection', 'vectors']
   tests += {'name': 'engine-' + name, 'sources': files(name + '.c'), 'dependencies': [search_setup]}
 endforeach
-foreach name : ['card', 'devices', 'faults']
+foreach name : ['card', 'devices', 'faults', 'poses']
   tests += {'name': 'engine-' + name, 'sources': files(name + '.c'), 'dependencies': [search_setup, simcard_client]}
 endforeach

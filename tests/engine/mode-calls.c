@@ -31,6 +31,8 @@ static const Sign transfer_signs[] = {
     {"copy", "clEnqueueCopyBuffer", "chunk", 0, EACH_CHUNK},
     {"map", "clEnqueueMapBuffer", "chunk", INVALIDATE, EACH_CHUNK},
     {"map", "clEnqueueUnmapMemObject", "chunk", 0, EACH_CHUNK},
+    {"map-host-ptr", "clCreateBuffer", NULL, CL_MEM_USE_HOST_PTR, SOME},
+    {"map-host-ptr", "clEnqueueMapBuffer", "chunk", INVALIDATE, EACH_CHUNK},
     {"persistent", "clCreateBuffer", NULL, AMD_MEM_PERSISTENT, SOME},
     {"persistent", "clEnqueueMapBuffer", "chunk", INVALIDATE, EACH_CHUNK},
     {"svm", "clEnqueueSVMMap", "chunk", 0, EACH_CHUNK},

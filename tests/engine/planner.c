@@ -9,8 +9,7 @@ static const DeviceInfo card = {.name = "card",
                                 .memory_bytes = 16 * GIB,
                                 .largest_buffer = 4 * GIB,
                                 .has_svm = TRUE,
-                                .has_host_only_buffers = TRUE,
-                                .pinning_charges_device = TRUE};
+                                .quirks.host_only_buffers = HOST_ONLY_NVIDIA};
 static const DeviceInfo processor = {.name = "cpu",
                                      .type = DEVICE_CPU,
                                      .memory_bytes = 64 * GIB,

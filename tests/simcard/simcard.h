@@ -11,7 +11,7 @@
  *   pose=rocm        the same, but the flag for persistent memory is ignored. A buffer may take 85% of the card, and is
  *                    charged as it is made. A full card refuses nothing, and gives host memory. A pointer is pinned
  * only for the device that mapped it pose=apu         ROCm on a device that shares the host's memory, where mapping a
- * plain buffer still copies it. Every copy to or from the host runs at the link's rate, and kernels read any buffer at
+ * plain buffer still copies it. Every copy runs at the link's rate, and kernels read any buffer at
  * no cost pose=arc         as generic, with CL_MEM_FORCE_HOST_MEMORY_INTEL. A buffer is made on every device of its
  * context pose=rusticl     shares the host's memory as the APU does, but maps copy all except USE_HOST_PTR buffers that
  * start on a page. Nothing is pinned. A buffer is made on every device of its context pose=rusticl-card  the same

@@ -95,11 +95,23 @@ static void answer_sizes(BenchRunner *runner) {
                   duration_text(smallest->median_seconds / (double)smallest->count).text);
 }
 
+static const char *describe_direct_memory(const DeviceInfo *device) {
+  if (device_info_maps_in_place(device, MEMORY_DEVICE))
+    return ": a write or a read is a copy that mapping or zero-copy would save";
+  if (!device_info_maps_in_place(device, MEMORY_USE_HOST))
+    return ". Yet every map copies its buffer, so write and read";
+  if (device_info_maps_in_place(device, MEMORY_ALLOC_HOST))
+    return ". Yet mapping a plain buffer copies it. An ALLOC_HOST_PTR or aligned USE_HOST_PTR buffer saves the copy";
+  return ". Yet mapping a plain or ALLOC_HOST_PTR buffer copies it. Only an aligned USE_HOST_PTR buffer saves the copy";
+}
+
 static void answer(BenchRunner *runner) {
   gboolean shared = runner->info->shares_host_memory;
   if (shared)
-    runner_answer(runner, "This device shares the host's memory, so there is no link: a write or a read is a copy that "
-                          "mapping or zero-copy would save.");
+    runner_answer(runner, "This device shares the host's memory, so there is no link%s.",
+                  describe_direct_memory(runner->info));
+  if (runner->info->link.facts & FACT_PINNING_GAINS_NOTHING)
+    runner_answer(runner, "Pinning gains nothing here: a large write from heap is as fast.");
   g_autofree char *pcie = pcie_dup_text(&runner->report->pcie);
   if (pcie)
     runner_answer(runner, "The link is %s.", pcie);

@@ -49,6 +49,35 @@ static void answer(const MemoryProbe *probe) {
     runner_answer(probe->runner, "%s: %s.", memory_name(probe->memory), traits->str);
 }
 
+/* The first pinned kind that takes none of the card, by its driver's quirks and by the timings; else MEMORY_UNKNOWN. */
+static Memory find_host_only_kind(const BenchRunner *runner) {
+  static const Memory pinned[] = {MEMORY_VENDOR_PINNED, MEMORY_ALLOC_HOST};
+  for (gsize i = 0; i < G_N_ELEMENTS(pinned); i++) {
+    const BenchFact *shadowed = bench_report_find_fact(runner->report, memory_name(pinned[i]), BENCH_IS_SHADOWED);
+    if (shadowed && shadowed->verdict != BENCH_YES && memory_charge(pinned[i], runner->info, 1).device == 0)
+      return pinned[i];
+  }
+  return MEMORY_UNKNOWN;
+}
+
+static const char *advise_on_streaming(const BenchRunner *runner) {
+  const DeviceInfo *device = runner->info;
+  if (device_info_maps_in_place(device, MEMORY_USE_HOST))
+    return "wrap it in aligned USE_HOST_PTR buffers, which kernels read in place";
+  if (device->shares_host_memory || device->link.facts & FACT_PINNING_GAINS_NOTHING)
+    return "write it in large chunks from heap, since no other memory is faster here";
+  Memory memory = find_host_only_kind(runner);
+  if (memory == MEMORY_ALLOC_HOST)
+    return "keep it in mapped ALLOC_HOST_PTR buffers, which stay on the host, and write from those";
+  if (memory == MEMORY_UNKNOWN)
+    return "pass it through a small ring of ALLOC_HOST_PTR buffers, since each takes device memory too";
+  return device->quirks.host_only_buffers == HOST_ONLY_INTEL
+             ? "keep it in mapped CL_MEM_FORCE_HOST_MEMORY_INTEL buffers, which take no device memory, and write from "
+               "those"
+             : "keep it in mapped host-only buffers of clCreateBufferNV, which take no device memory, and write from "
+               "those";
+}
+
 static gboolean examine(MemoryProbe *probe, GError **error) {
   if (!find_size(probe, error))
     return FALSE;
@@ -76,5 +105,6 @@ gboolean suite_memory(BenchRunner *runner, GError **error) {
       return FALSE;
     progress_advance(runner->hooks.progress, 1);
   }
+  runner_answer(runner, "To stream data that fits the host but not the device, %s.", advise_on_streaming(runner));
   return TRUE;
 }

@@ -58,7 +58,7 @@ static void describe_exhaustion(RuleContext *context, const Operation *refused) 
   rule_set_remedy(context, pinned_bytes > device_bytes
                                ? "Stream through a small ring of CL_MEM_ALLOC_HOST_PTR buffers in place of pinning "
                                  "everything. On NVIDIA, clCreateBufferNV with CL_MEM_LOCATION_HOST_NV pins without "
-                                 "taking device memory."
+                                 "taking device memory, as CL_MEM_FORCE_HOST_MEMORY_INTEL does on Intel's cards."
                                : "Call clReleaseMemObject on buffers that are done with, and stream the data through "
                                  "two buffers, each below CL_DEVICE_MAX_MEM_ALLOC_SIZE.");
 }

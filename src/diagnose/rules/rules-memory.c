@@ -15,6 +15,31 @@ static gboolean is_shared(const RuleContext *context, const Operation *operation
   return device_of(context->table, operation)->shares_host_memory;
 }
 
+static MemoryFacts facts_of(const RuleContext *context, const Operation *operation) {
+  return device_of(context->table, operation)->link.facts;
+}
+
+/* Whether advice may count on a map of this kind being free. Aligned USE_HOST_PTR is direct on most devices that share
+ * the host's memory, so only the other kinds need a measurement in their favour. */
+static gboolean is_direct(const RuleContext *context, const Operation *operation, Memory memory) {
+  MemoryFacts facts = facts_of(context, operation);
+  gboolean is_measured = facts & FACTS_MEASURED && (memory == MEMORY_DEVICE || memory == MEMORY_ALLOC_HOST);
+  return is_shared(context, operation) && (is_measured || memory == MEMORY_USE_HOST) &&
+         !memory_facts_say_maps_copy(facts, memory);
+}
+
+/* The options of `riffle match` that would have the device use these bytes where they lie. */
+static void advise_modes_in_place(RuleContext *context, const Operation *operation, gboolean is_result) {
+  gboolean has_failed = is_mapping(operation) && operation->memory == MEMORY_DEVICE;
+  gboolean maps_plain = !has_failed && !memory_facts_say_maps_copy(facts_of(context, operation), MEMORY_DEVICE);
+  if (operation->moves_chunk && context->table->stages[HOST_STAGE_GALLERY]->len == 0)
+    rule_add_option(context, "transfer", "zero-copy");
+  else if (operation->moves_chunk)
+    rule_add_option(context, "transfer", maps_plain ? "map" : "map-host-ptr");
+  else if (is_result)
+    rule_add_option(context, "readback", maps_plain ? "map" : "use-host-ptr");
+}
+
 /* NULL where the trace did not see the buffer made. */
 static const Operation *find_allocation(const OperationTable *table, guint64 buffer) {
   FOR_EACH_OPERATION(operation, table) {
@@ -42,7 +67,8 @@ static Sum charge_misaligned_maps(RuleContext *context) {
   }
   gboolean is_proven = unmaps[1].count > 0 && sum_rate(&unmaps[0]) > 2 * sum_rate(&unmaps[1]);
   FOR_EACH_OPERATION(operation, context->table) {
-    if (is_copying_map(operation) && operation->misaligned && (is_proven || is_shared(context, operation))) {
+    if (is_copying_map(operation) && operation->misaligned &&
+        (is_proven || is_direct(context, operation, MEMORY_USE_HOST))) {
       sum_add(&charged, operation);
       rule_charge(context, operation, ALL);
     }
@@ -84,8 +110,23 @@ void inquire_misaligned(RuleContext *context) {
   if (evidence->len == 0)
     return;
   rule_set_evidence(context, "%s", g_strchomp(evidence->str));
-  rule_set_remedy(context, "Allocate the memory with aligned_alloc(4096, size) and a size that is a multiple of 64, "
-                           "or let the driver allocate it with CL_MEM_ALLOC_HOST_PTR.");
+  const Operation *costliest = context->costliest;
+  gboolean driver_may_allocate =
+      costliest && (!is_shared(context, costliest) || is_direct(context, costliest, MEMORY_ALLOC_HOST));
+  g_autofree char *remedy =
+      g_strconcat("Allocate the memory with aligned_alloc(4096, size) and a size that is a multiple of 64",
+                  driver_may_allocate ? ", or let the driver allocate it with CL_MEM_ALLOC_HOST_PTR." : ".", NULL);
+  rule_set_remedy(context, remedy);
+}
+
+/* A map that was measured to be free has only been held up. Some drivers start to copy at a larger size, though. */
+static gboolean is_true_copy(const RuleContext *context, const Operation *operation) {
+  if (!is_copying_map(operation))
+    return FALSE;
+  const Operation *map = operation->map ? table_get_operation(context->table, operation->map - 1) : operation;
+  gboolean was_measured = facts_of(context, operation) & FACTS_MEASURED && operation->bytes <= FACTS_BYTES &&
+                          !operation->misaligned && map->form != FORM_IMAGE;
+  return !was_measured || !is_direct(context, operation, operation->memory);
 }
 
 static gboolean reads_back(const Operation *operation) {
@@ -95,7 +136,7 @@ static gboolean reads_back(const Operation *operation) {
 void inquire_map_readback(RuleContext *context) {
   Sum maps = {0};
   FOR_EACH_OPERATION(operation, context->table) {
-    if (!reads_back(operation))
+    if (!reads_back(operation) || !is_true_copy(context, operation))
       continue;
     sum_add(&maps, operation);
     rule_charge(context, operation, operation_time(operation) - FIXED_COMMAND_TIME);
@@ -121,11 +162,15 @@ static gboolean ends_readback(const OperationTable *table, const Operation *unma
   return (reads_back(map) || (map->is_setup && !mapping_event_looks_free(map))) && command_time(unmap) <= 2 * map_time;
 }
 
-static void advise_explicit_copies(RuleContext *context, const Operation *operation) {
-  if (operation->moves_chunk)
-    rule_add_option(context, "transfer", is_shared(context, operation) ? "zero-copy" : "staged");
-  else if (operation->activity == ACTIVITY_MAP)
+static void advise_other_modes(RuleContext *context, const Operation *operation) {
+  if (is_direct(context, operation, MEMORY_USE_HOST)) {
+    if (operation->memory != MEMORY_USE_HOST)
+      advise_modes_in_place(context, operation, operation->activity == ACTIVITY_MAP);
+  } else if (operation->moves_chunk) {
+    rule_add_option(context, "transfer", "staged");
+  } else if (operation->activity == ACTIVITY_MAP) {
     rule_add_option(context, "readback", "read-pinned");
+  }
 }
 
 static void advise_against_copying_maps(RuleContext *context) {
@@ -143,7 +188,7 @@ static void advise_against_copying_maps(RuleContext *context) {
         is_image ? "clEnqueueWriteImage or clEnqueueReadImage" : "clEnqueueWriteBuffer or clEnqueueReadBuffer");
   else if (is_image)
     g_string_append(remedy, "Drivers keep images in a layout of their own, unless they are made over a buffer. Or map");
-  else if (mapping->memory != MEMORY_USE_HOST)
+  else if (mapping->memory != MEMORY_USE_HOST && is_direct(context, mapping, MEMORY_USE_HOST))
     g_string_append(remedy, "Create it with CL_MEM_USE_HOST_PTR on memory aligned to 4096 bytes, which a device that "
                             "shares the host's memory uses in place. Or map");
   else
@@ -157,14 +202,14 @@ void inquire_hidden_copy(RuleContext *context) {
   double shown = 0;
   guint64 maps = 0;
   FOR_EACH_OPERATION(operation, context->table) {
-    if (!is_copying_map(operation) || !has_time_left(operation) || reads_back(operation) ||
+    if (!is_true_copy(context, operation) || !has_time_left(operation) || reads_back(operation) ||
         ends_readback(context->table, operation))
       continue;
     sum_add(&copies, operation);
     shown += (double)command_time(operation);
     maps += operation->activity == ACTIVITY_MAP;
     rule_charge(context, operation, ALL);
-    advise_explicit_copies(context, operation);
+    advise_other_modes(context, operation);
   }
   if (copies.count == 0)
     return;
@@ -189,18 +234,20 @@ static void advise_memory_in_place(RuleContext *context, const Sum *copies) {
     return;
   }
   g_autofree char *calls = sum_dup_calls(copies);
+  g_autofree char *direct_kinds =
+      g_strconcat("CL_MEM_USE_HOST_PTR on memory aligned to 4096 bytes",
+                  is_direct(context, copy, MEMORY_ALLOC_HOST) ? ", or with CL_MEM_ALLOC_HOST_PTR" : "", NULL);
   g_autoptr(GString) remedy = g_string_new(NULL);
   if (allocation && allocation->memory == MEMORY_SVM)
     g_string_append(remedy, "Work in the shared virtual memory itself, between clEnqueueSVMMap and clEnqueueSVMUnmap,");
-  else if (allocation && memory_is_pinned(allocation->memory))
+  else if (allocation && memory_is_pinned(allocation->memory) && !allocation->misaligned &&
+           is_direct(context, copy, allocation->memory))
     g_string_printf(remedy, "The data already lies in the host's memory. Work on it there, through %s,",
                     map_call_for(context));
   else if (rule_get_form(context) == FORM_IMAGE)
-    g_string_append(remedy, "Create the images with CL_MEM_ALLOC_HOST_PTR, or over a buffer in the host's memory, and "
-                            "use clEnqueueMapImage");
+    g_string_printf(remedy, "Create the images over buffers made with %s, and use clEnqueueMapImage", direct_kinds);
   else
-    g_string_append(remedy, "Create the buffers with CL_MEM_USE_HOST_PTR on memory aligned to 4096 bytes, or with "
-                            "CL_MEM_ALLOC_HOST_PTR, and use clEnqueueMapBuffer");
+    g_string_printf(remedy, "Create the buffers with %s, and use clEnqueueMapBuffer", direct_kinds);
   g_string_append_printf(remedy, " in place of the copies by %s.", calls);
   rule_set_remedy(context, remedy->str);
 }
@@ -208,16 +255,13 @@ static void advise_memory_in_place(RuleContext *context, const Sum *copies) {
 void inquire_shared_copy(RuleContext *context) {
   Sum copies = {0};
   FOR_EACH_OPERATION(operation, context->table) {
-    if (!is_bulk_transfer(operation) || is_mapping(operation) || !is_shared(context, operation) ||
+    if (!is_bulk_transfer(operation) || is_mapping(operation) || !is_direct(context, operation, MEMORY_USE_HOST) ||
         has_narrow_rows(operation) || is_own_input(context->table, operation))
       continue;
     sum_add(&copies, operation);
     /* A map has the same overhead, so only the copy itself is saved. */
     rule_note(context, operation, operation_take_exposed(operation));
-    if (operation->moves_chunk)
-      rule_add_option(context, "transfer", context->table->stages[HOST_STAGE_GALLERY]->len > 0 ? "map" : "zero-copy");
-    else if (operation->traffic == TRAFFIC_DOWNLOAD)
-      rule_add_option(context, "readback", "map");
+    advise_modes_in_place(context, operation, operation->traffic == TRAFFIC_DOWNLOAD);
   }
   if (copies.count == 0)
     return;
@@ -236,7 +280,9 @@ static gboolean is_pageable(const RuleContext *context, const Operation *operati
                          (operation->memory == MEMORY_UNKNOWN && reference_rate.source == REFERENCE_RATE_MEASURED);
   gboolean is_large = operation->bytes >= (context->table->is_own ? BULK_BYTES : SMALLEST_PAGEABLE_BYTES);
   gboolean moves_heap = is_filling_allocation(operation) || (is_host_transfer(operation) && may_be_heap);
-  return moves_heap && operation->in_run && is_large && operation->has_command && !is_shared(context, operation) &&
+  gboolean pinning_may_pay =
+      !is_shared(context, operation) && !(facts_of(context, operation) & FACT_PINNING_GAINS_NOTHING);
+  return moves_heap && operation->in_run && is_large && operation->has_command && pinning_may_pay &&
          !has_narrow_rows(operation) && !is_own_input(context->table, operation);
 }
 

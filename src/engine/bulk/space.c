@@ -26,8 +26,7 @@ static guint64 bytes_of(const Buffer *buffer) {
 }
 
 static guint64 spare_bytes(Device *device, guint64 unit) {
-  const Budget *budget = device_get_budget(device);
-  guint64 unheld = budget->limit.device - MIN(budget->limit.device, budget->held.device + SPARED_UNITS * unit);
+  guint64 room = device_get_room(device), unheld = room - MIN(room, SPARED_UNITS * unit);
   return MIN(unheld, device_get_info(device)->largest_buffer);
 }
 

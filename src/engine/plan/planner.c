@@ -26,16 +26,12 @@ guint64 plan_host_limit(const PlanRequest *request) {
   return request->host_memory ? request->host_memory : request->machine_bytes / 8 * 7;
 }
 
-guint64 plan_share_of_card(guint64 bytes) {
-  return bytes / 10 * 9;
-}
-
 static Charge limit_of(const PlanRequest *request) {
   const DeviceInfo *device = request->device;
   Charge limit = {plan_host_limit(request), MIN(request->device_memory, device->memory_bytes)};
   if (!limit.device)
     limit.device =
-        device->shares_host_memory ? MIN(device->memory_bytes, limit.host) : plan_share_of_card(device->memory_bytes);
+        device->shares_host_memory ? MIN(device->memory_bytes, limit.host) : budget_share_of_card(device->memory_bytes);
   if (request->shortage.device_bytes)
     limit.device = MIN(limit.device, request->shortage.device_bytes);
   return limit;
@@ -153,16 +149,21 @@ static gboolean try_mode(const PlanRequest *request, const TransferMode *mode, P
 static gboolean try_auto(const PlanRequest *request, Plan *plan) {
   gboolean shared = request->device->shares_host_memory, repeats = request->passes > 1;
   const Shortage *shortage = &request->shortage;
+  gboolean host_keeps = shared && repeats && !shortage->host_refuses_gallery &&
+                        request->records * request->shape.record_bytes < plan->limit.host / 4 * 3;
+  gboolean wraps_in_place = device_info_maps_in_place(request->device, MEMORY_USE_HOST);
   const struct {
     gboolean suits;
     TransferId mode;
     const char *reason;
   } ladder[] = {
-      {shared && repeats && !shortage->host_refuses_gallery &&
-           request->records * request->shape.record_bytes < plan->limit.host / 4 * 3,
-       TRANSFER_ZERO_COPY, "the device shares the host's memory, and the gallery is searched more than once"},
-      {shared, TRANSFER_MAP, "the device shares the host's memory, so chunks are read straight into its buffers"},
-      {repeats, TRANSFER_RESIDENT, "the gallery is searched more than once"},
+      {host_keeps && wraps_in_place, TRANSFER_ZERO_COPY,
+       "the device shares the host's memory, and the gallery is searched more than once"},
+      {device_info_maps_in_place(request->device, MEMORY_DEVICE), TRANSFER_MAP,
+       "the device shares the host's memory, so chunks are read straight into its buffers"},
+      {wraps_in_place, TRANSFER_MAP_HOST_PTR,
+       "the device shares the host's memory, but mapping its own buffers copies them"},
+      {shared ? host_keeps : repeats, TRANSFER_RESIDENT, "the gallery is searched more than once"},
       {plan->may_pin, TRANSFER_STAGED, "one pass cannot repay pinning or placing the gallery"},
       {TRUE, TRANSFER_MAP, "it needs no pinned memory"},
   };

@@ -57,7 +57,5 @@ gboolean plan_device_set(const PlanRequest *request, guint64 first, const Device
 PlanNeeds plan_get_needs(const Plan *plan, const DeviceInfo *device, gsize record_bytes);
 gboolean plan_request_is_auto(const PlanRequest *request);
 guint64 plan_host_limit(const PlanRequest *request);
-/* How much a plan may take of a card with `bytes` free. The driver needs the rest for itself. */
-guint64 plan_share_of_card(guint64 bytes);
 /* What to tell a user whose named mode the driver refused. */
 char *plan_dup_refusal_advice(const PlanRequest *request);

@@ -43,7 +43,8 @@ static DeviceLink read_link(const JsonValue *arguments) {
                      .card_generation = (guint8)member_count_up_to(arguments, "card_generation", G_MAXUINT8),
                      .card_lanes = (guint8)member_count_up_to(arguments, "card_lanes", G_MAXUINT8),
                      .card_node = read_node(arguments, "card_node"),
-                     .memory_node = read_node(arguments, "memory_node")};
+                     .memory_node = read_node(arguments, "memory_node"),
+                     .facts = memory_facts_parse(member_text(arguments, "memory_facts"))};
   const char *address = member_text(arguments, "address");
   if (strlen(address) < sizeof link.address && !address[strspn(address, "0123456789abcdefABCDEF:.")])
     g_strlcpy(link.address, address, sizeof link.address);

@@ -50,9 +50,18 @@ static void map_readback(Fixture *it) {
   map_rounds(it, it->cured ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_WRITE);
 }
 
+static void map_wrapped_rounds(Fixture *it) {
+  g_autofree guint8 *heap = dup_heap(it->bytes);
+  cl_mem buffer = clCreateBuffer(it->context, CL_MEM_USE_HOST_PTR, it->bytes, heap, NULL);
+  fixture_start(it);
+  for (guint i = 0; i < it->rounds; i++)
+    fixture_touch(it, buffer, CL_MAP_WRITE_INVALIDATE_REGION);
+  CHECK(clReleaseMemObject(buffer));
+}
+
 static void copy_on_shared_memory(Fixture *it) {
   if (it->cured)
-    map_rounds(it, CL_MAP_WRITE_INVALIDATE_REGION);
+    map_wrapped_rounds(it);
   else
     write_rounds(it, FALSE);
 }

@@ -92,7 +92,7 @@ void transfer_between(SimCommand *command, const SimBuffer *from, gsize from_off
   Transfer *transfer = command->data;
   transfer->to = to->device + to_offset;
   transfer->from = from->device + from_offset;
-  if (from->on_host != to->on_host)
+  if (from->on_host != to->on_host || card.settings.pose->shares_host_memory)
     command->crossing[from->on_host ? UPLOAD : DOWNLOAD] = transfer->size * transfer->rows * transfer->slices;
 }
 

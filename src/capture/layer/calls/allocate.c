@@ -33,9 +33,11 @@ static Allocation allocation_begin(const char *name, cl_context context, cl_mem_
 static Memory memory_from_flags(cl_mem_flags flags, DeviceFacts device) {
   if (flags & CL_MEM_USE_HOST_PTR)
     return MEMORY_USE_HOST;
+  if (flags & CL_MEM_FORCE_HOST_MEMORY_INTEL)
+    return MEMORY_VENDOR_PINNED;
   if (flags & CL_MEM_ALLOC_HOST_PTR)
     return MEMORY_ALLOC_HOST;
-  return device.is_amd && flags & AMD_PERSISTENT ? MEMORY_PERSISTENT : MEMORY_DEVICE;
+  return device.has_persistent_memory && flags & AMD_PERSISTENT ? MEMORY_PERSISTENT : MEMORY_DEVICE;
 }
 
 static guint64 hash_copied(const Allocation *it, cl_mem object) {

@@ -1,13 +1,13 @@
 #include "capture/layer/objects/device.h"
 
 #include "capture/layer/log.h"
+#include "layer/driver.h"
 #include "layer/table.h"
 #include "trace/pcie.h"
 
 #include <stdlib.h>
 #include <sys/queue.h>
 
-#define VENDOR_AMD 0x1002
 /* A link that has not sped up after this many turns under load never will. */
 #define MAX_READINGS 256
 
@@ -43,13 +43,11 @@ static Device describe(cl_device_id handle) {
   Device device = {.key = key_of(handle, 1), .name = "OpenCL device"};
   cl_bool unified = CL_FALSE;
   cl_device_type type = 0;
-  cl_uint vendor = 0;
   ask(handle, CL_DEVICE_NAME, sizeof device.name, device.name);
   ask(handle, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified);
-  ask(handle, CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor);
   ask(handle, CL_DEVICE_TYPE, sizeof type, &type);
   device.facts.shares_host_memory = unified || type & CL_DEVICE_TYPE_CPU;
-  device.facts.is_amd = vendor == VENDOR_AMD;
+  device.facts.has_persistent_memory = driver_ask_quirks(handle).has_persistent_memory;
   if (!device.facts.shares_host_memory)
     find_card(handle, &device.readings.link);
   return device;

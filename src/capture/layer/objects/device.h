@@ -7,7 +7,7 @@
 
 typedef struct {
   guint32 number;
-  gboolean shares_host_memory, is_amd;
+  gboolean shares_host_memory, has_persistent_memory;
 } DeviceFacts;
 
 DeviceFacts device_get_facts(cl_device_id handle);

@@ -2,7 +2,9 @@
 
 #include "cure/layer/batch/batch.h"
 #include "cure/layer/stage/background.h"
+#include "layer/driver.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #define NVIDIA_VENDOR_ID 0x10de
@@ -59,6 +61,15 @@ void private_queue_free(cl_command_queue queue) {
   next.clReleaseCommandQueue(queue);
 }
 
+static gboolean was_measured_to_gain_nothing(cl_device_id id) {
+  const char *cards = getenv(CURE_NO_PINNING_VARIABLE);
+  char name[256] = "", line[sizeof name + 2];
+  if (!cards || next.clGetDeviceInfo(id, CL_DEVICE_NAME, sizeof name - 1, name, NULL) != CL_SUCCESS)
+    return FALSE;
+  snprintf(line, sizeof line, "\n%s\n", name);
+  return strstr(cards, line) != NULL;
+}
+
 static gboolean describe_device(cl_context context, cl_device_id id, QueueDevice *device) {
   cl_device_type type = 0;
   cl_bool is_unified = CL_FALSE;
@@ -71,12 +82,15 @@ static gboolean describe_device(cl_context context, cl_device_id id, QueueDevice
     return FALSE;
   /* OpenCL 2.0 deprecated this query, so a driver may refuse it. */
   next.clGetDeviceInfo(id, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof is_unified, &is_unified, NULL);
+  Quirks quirks = driver_ask_quirks(id);
   *device = (QueueDevice){.context = context,
                           .id = id,
                           .memory_bytes = bytes,
                           .shares_memory = is_unified || (type & CL_DEVICE_TYPE_CPU),
                           .is_alone = count == 1,
-                          .is_nvidia = vendor == NVIDIA_VENDOR_ID};
+                          .is_nvidia = vendor == NVIDIA_VENDOR_ID,
+                          .pinning_gains_nothing = quirks.pins_nothing || was_measured_to_gain_nothing(id),
+                          .host_only_buffers = quirks.host_only_buffers};
   return TRUE;
 }
 

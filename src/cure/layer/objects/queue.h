@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cure/layer/layer.h"
+#include "support/quirks.h"
 
 typedef struct {
   cl_context context;
@@ -10,6 +11,8 @@ typedef struct {
   gboolean shares_memory; /* with the host */
   gboolean is_alone;      /* in its context */
   gboolean is_nvidia;
+  gboolean pinning_gains_nothing;
+  HostOnlyBuffers host_only_buffers;
 } QueueDevice;
 
 typedef struct Gate Gate;

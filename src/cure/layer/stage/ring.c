@@ -29,16 +29,18 @@ static CreateBufferNV find_create_buffer_nv(cl_device_id device) {
   return (CreateBufferNV)next.clGetExtensionFunctionAddressForPlatform(platform, "clCreateBufferNV");
 }
 
-/* NVIDIA charges a buffer of CL_MEM_ALLOC_HOST_PTR to the card's memory too, and one of its extension's to the host's
- * alone. */
+/* NVIDIA and Intel charge a buffer of CL_MEM_ALLOC_HOST_PTR to the card's memory too, and one of their extensions' to
+ * the host's alone. */
 static gboolean pin_slots(Ring *ring) {
   size_t bytes = slots_bytes() + 2 * TOKEN_BYTES;
   CreateBufferNV create_buffer_nv = find_create_buffer_nv(ring->device.id);
+  cl_mem_flags flags =
+      ring->device.host_only_buffers == HOST_ONLY_INTEL ? CL_MEM_FORCE_HOST_MEMORY_INTEL : CL_MEM_ALLOC_HOST_PTR;
   cl_int status = CL_SUCCESS;
   if (create_buffer_nv)
     ring->pinned = create_buffer_nv(ring->device.context, CL_MEM_READ_WRITE, NV_PINNED_ON_HOST, bytes, NULL, &status);
   else
-    ring->pinned = next.clCreateBuffer(ring->device.context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &status);
+    ring->pinned = next.clCreateBuffer(ring->device.context, flags, bytes, NULL, &status);
   if (ring->pinned)
     ring->slots = next.clEnqueueMapBuffer(ring->queue, ring->pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0,
                                           NULL, NULL, &status);

@@ -15,6 +15,8 @@ static gboolean can_pay(const QueueDevice *device, const CuredMemory *memory, gb
   layer_unlock();
   if (device->shares_memory && !settings.eager)
     return stand_aside(ASIDE_SHARED_MEMORY);
+  if (device->pinning_gains_nothing && !settings.eager)
+    return stand_aside(ASIDE_NO_GAIN_FROM_PINNING);
   if (is_pinned)
     return stand_aside(ASIDE_ALREADY_PINNED);
   if (!is_plain || memory->context != device->context)
