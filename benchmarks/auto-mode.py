@@ -47,7 +47,7 @@ def time_once(match: list[str], option: str, mode: str, timing: Timing) -> None:
 def compare(title: str, match: list[str], option: str, modes: list[str], turns: int) -> bool:
     """`auto` and the mode that it picks are the same work, so the better of their times counts for both."""
     time_once(match, option, "auto", Timing())  # This builds the kernels.
-    timings = {mode: Timing() for mode in modes}
+    timings = {mode: Timing() for mode in ["auto", *modes]}
     for _ in range(turns):
         for mode, timing in timings.items():
             time_once(match, option, mode, timing)

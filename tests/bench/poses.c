@@ -61,6 +61,15 @@ static void test_failed_measurement_is_not_kept(void) {
   }
 }
 
+static void test_cure_follows_the_cache(void) {
+  g_unsetenv(FACTS_VARIABLE);
+  facts_store("Simulated card (amd)", "any", FACTS_MEASURED | FACT_PINNING_GAINS_NOTHING);
+  g_autoptr(Outcome) outcome =
+      harness_shell("OPENCL_LAYERS=$RIFFLE_SIMCARD RIFFLE_SIMCARD_SETTINGS=pose=amd riffle cure "
+                    "-- \"$RIFFLE_FAULT_PROGRAM\" pageable-transfer faulty 4M 2 0");
+  assert_outcome(outcome, 0, "pinned memory is no faster on this device");
+}
+
 static void test_answers(gconstpointer data) {
   const Case *it = data;
   g_setenv(FACTS_VARIABLE, it->facts, TRUE);
@@ -88,5 +97,6 @@ int main(int argc, char **argv) {
   }
   g_test_add_func("/poses/nvidia-is-not-measured", test_nvidia_is_not_measured);
   g_test_add_func("/poses/failed-measurement-is-not-kept", test_failed_measurement_is_not_kept);
+  g_test_add_func("/poses/cure-follows-the-cache", test_cure_follows_the_cache);
   return harness_run();
 }

@@ -88,6 +88,13 @@ static void test_amd_pins_on_the_host(void) {
   g_assert_cmpint(map_buffers(CL_MEM_ALLOC_HOST_PTR, 1), ==, CL_MAP_FAILURE);
 }
 
+static void test_full_rocm_gives_host_memory(void) {
+  card_context_buffer(AMD_MEM_PERSISTENT, 3 * MIB, NULL);
+  g_assert_cmpuint(simcard_state().device_bytes, ==, 3 * MIB);
+  assert_cl(card_context_write(card_context_buffer(0, 2 * MIB, NULL), "x", 1, NULL));
+  g_assert_cmpuint(simcard_state().spilled_bytes, ==, 2 * MIB);
+}
+
 static void test_persistent_memory(void) {
   assert_cl(map_buffers(AMD_MEM_PERSISTENT, 2));
   g_assert_cmpuint(simcard_state().device_bytes, ==, 2 * MIB);
@@ -117,6 +124,7 @@ int main(int argc, char **argv) {
   card_context_add("/simcard/memory/nvidia-host-only", "pose=nvidia,memory=4M,pinned=8M",
                    test_host_only_buffers_take_none);
   card_context_add("/simcard/memory/amd-pinning", "pose=amd,memory=4M,pinned=8M", test_amd_pins_on_the_host);
+  card_context_add("/simcard/memory/rocm-full", "pose=rocm,memory=4M,persistent=1M", test_full_rocm_gives_host_memory);
   card_context_add("/simcard/memory/amd-persistent", "pose=amd,persistent=2M", test_persistent_memory);
   card_context_add("/simcard/memory/persistent-elsewhere", "pose=nvidia", test_persistent_memory_elsewhere);
   card_context_add("/simcard/memory/calls-not-simulated", "", test_calls_not_simulated);

@@ -136,7 +136,8 @@ static void prepare_buffers(SimCommand *command) {
 /* Commands that cross one link in one direction take turns. Returns when this one is through. */
 static gint64 book_link(const SimCommand *command) {
   guint device = command->queue->device_index;
-  guint64 rate = command->pageable && card.settings.pageable ? card.settings.pageable : card.settings.link[device];
+  gboolean is_pageable = command->pageable || card.settings.pose->pins_nothing;
+  guint64 rate = is_pageable && card.settings.pageable ? card.settings.pageable : card.settings.link[device];
   gint64 end = 0;
   for (Direction direction = 0; rate > 0 && direction < DIRECTIONS; direction++) {
     if (command->crossing[direction] == 0)

@@ -51,7 +51,7 @@ cl_int transfer_use_range(SimCommand *command, cl_mem handle, gboolean writes, g
 
 static gboolean is_pinned_for(const SimBuffer *owner, const SimQueue *queue) {
   const Pose *pose = card.settings.pose;
-  if (!owner || pose->pins_nothing)
+  if (!owner)
     return FALSE;
   if (pose->is_rocm && owner->mapped_by != queue->device_index)
     return FALSE;
