@@ -1,9 +1,9 @@
 /* The longest that the main loop stalls while the real Results page takes ten million matches, and sorts, filters and
  * scrolls them. Exits with 1 where the main thread works for 100 ms at a stretch. */
 #include "../tests/ui/test-window.h"
-#include "results/result-table.h"
+#include "results/browser/result-table.h"
 #include "results/results-page.h"
-#include "results/score-chart.h"
+#include "results/threshold/score-chart.h"
 #include "support/random.h"
 #include "support/units.h"
 

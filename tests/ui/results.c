@@ -1,9 +1,9 @@
 /* The Results page. */
 #include "test-window.h"
 
+#include "results/browser/result-table.h"
 #include "results/key-sort.h"
-#include "results/result-table.h"
-#include "results/score-chart.h"
+#include "results/threshold/score-chart.h"
 
 #include <math.h>
 

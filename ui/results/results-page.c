@@ -1,7 +1,7 @@
 #include "results/results-page.h"
 
-#include "results/match-browser.h"
-#include "results/threshold-pane.h"
+#include "results/browser/match-browser.h"
+#include "results/threshold/threshold-pane.h"
 #include "support/units.h"
 #include "widgets/labels.h"
 #include "widgets/welcome.h"

@@ -1,7 +1,7 @@
-#include "results/match-browser.h"
+#include "results/browser/match-browser.h"
 
-#include "results/pair-view.h"
-#include "results/result-table.h"
+#include "results/browser/pair-view.h"
+#include "results/browser/result-table.h"
 #include "support/units.h"
 #include "widgets/labels.h"
 
@@ -9,8 +9,8 @@
 
 #define MAX_ANSWERS_NAMED 3
 #define LEAST_MATCHES_HEIGHT 84
-#define LEAST_PROBES_WIDTH 404
-#define LEAST_MATCHES_WIDTH 300
+#define LEAST_PROBES_WIDTH 398
+#define LEAST_MATCHES_WIDTH 310
 
 struct _MatchBrowser {
   AdwBin parent;

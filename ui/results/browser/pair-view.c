@@ -1,4 +1,4 @@
-#include "results/pair-view.h"
+#include "results/browser/pair-view.h"
 
 #include "results/result-colours.h"
 #include "support/units.h"

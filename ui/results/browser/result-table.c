@@ -1,4 +1,4 @@
-#include "results/result-table.h"
+#include "results/browser/result-table.h"
 
 #define DIGIT_WIDTH 9
 #define CELL_PADDING 22

@@ -1,8 +1,8 @@
-#include "results/threshold-pane.h"
+#include "results/threshold/threshold-pane.h"
 
 #include "api/values.h"
 #include "model/option-words.h"
-#include "results/score-chart.h"
+#include "results/threshold/score-chart.h"
 #include "support/units.h"
 #include "widgets/labels.h"
 
@@ -68,7 +68,6 @@ static void on_threshold_changed(ThresholdPane *self) {
   self->limit = isnan(threshold) ? INFINITY : match_index_get_limit(self->index, threshold);
   g_autofree char *text = error ? message_dup_for_window(error->message) : dup_counts(self);
   label_set(self->counts, text);
-  gtk_widget_set_tooltip_text(GTK_WIDGET(self->counts), text);
   if (error)
     gtk_widget_add_css_class(GTK_WIDGET(self->entry), "error");
   else
@@ -149,7 +148,7 @@ static void threshold_pane_init(ThresholdPane *self) {
   self->suggest = add_button(self, "_Fewest Errors", "Find the Threshold With the Fewest Wrong and Missed Matches",
                              G_CALLBACK(on_suggest));
   self->use = add_button(self, "_Use for Next Run", "Set Threshold on the Match Page", G_CALLBACK(on_use));
-  self->counts = GTK_LABEL(label_new_shrinking("", "numeric"));
+  self->counts = GTK_LABEL(label_new_wrapping("", "numeric"));
   self->histogram = add_chart(self, SCORE_CHART_HISTOGRAM);
   self->errors = add_chart(self, SCORE_CHART_ERRORS);
   GtkWidget *charts = box_new(GTK_ORIENTATION_HORIZONTAL, 0, self->histogram, self->errors, NULL);

@@ -1,4 +1,4 @@
-#include "results/score-chart.h"
+#include "results/threshold/score-chart.h"
 
 #include "results/result-colours.h"
 #include "support/units.h"

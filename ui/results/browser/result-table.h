@@ -3,7 +3,7 @@
  * Signals: "chosen", when another row is chosen, which includes the first of any new order; "activated", on Enter. */
 #pragma once
 
-#include "results/result-rows.h"
+#include "results/browser/result-rows.h"
 
 G_DECLARE_FINAL_TYPE(ResultTable, result_table, RIFFLE, RESULT_TABLE, AdwBin)
 

@@ -1,4 +1,4 @@
-#include "results/result-rows.h"
+#include "results/browser/result-rows.h"
 
 #include "results/key-sort.h"
 #include "support/units.h"
@@ -9,8 +9,8 @@
 #define ROWS_BETWEEN_CHECKS 4096
 
 static const DataColumn probe_columns[] = {
-    {.title = "Probe", .width = 84, .is_number = TRUE},
-    {.title = "Record", .width = 84, .is_number = TRUE},
+    {.title = "Probe", .width = 78, .is_number = TRUE},
+    {.title = "Record", .width = 80, .is_number = TRUE},
     {.title = "Score", .width = 152, .is_number = TRUE},
     {.title = "Margin", .width = 84, .is_number = TRUE},
     {.title = "Truth", .width = 68},
@@ -29,8 +29,8 @@ const ResultRows probe_rows = {.name = "Probes",
                                .lists_probes = TRUE};
 
 static const DataColumn match_columns[] = {
-    {.title = "Rank", .width = 76, .is_number = TRUE},
-    {.title = "Record", .width = 84, .is_number = TRUE},
+    {.title = "Rank", .width = 72, .is_number = TRUE},
+    {.title = "Record", .width = 80, .is_number = TRUE},
     {.title = "Score", .width = 152, .is_number = TRUE},
     {.title = "Truth", .width = 68},
     {.title = "Record ID", .width = 180},
