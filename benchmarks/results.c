@@ -59,7 +59,7 @@ static ResultTable *get_table(guint index) {
 }
 
 static void load(void) {
-  results_page_set_list(RIFFLE_RESULTS_PAGE(test_window_get_page("Results")), list);
+  results_page_set_list(RIFFLE_RESULTS_PAGE(test_window_get_page("Results")), list, NULL);
 }
 
 static void sort_by_record(void) {

@@ -61,10 +61,12 @@ static void test_find_a_doubtful_match_and_choose_a_threshold(void) {
   test_window_click("Fewest Errors");
   test_window_click("Use for Next Run");
   test_window_wait_for_toast("Threshold set to 4");
+  g_assert_nonnull(test_window_find("These matches are of earlier settings. Now: Threshold 4"));
 
   test_window_run(RUN_FINISHED);
   test_window_switch_to("Results");
   test_window_wait_for("3 matches for 4 probes in trees.fps");
+  g_assert_null(test_window_find("*earlier settings*"));
   test_window_wait_for("Probe 2: no match, known answer 3");
   wait_until(test_window_table_starts_with("2\tnone\t\t\tmissed\t0\tp-cedar\t\n"));
   test_window_close();

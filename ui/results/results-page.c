@@ -1,5 +1,6 @@
 #include "results/results-page.h"
 
+#include "model/job-changes.h"
 #include "results/browser/match-browser.h"
 #include "results/threshold/threshold-pane.h"
 #include "support/units.h"
@@ -10,8 +11,9 @@ struct _ResultsPage {
   Page parent;
   JobPanel *panel;
   MatchList *list;
+  JobSpec *spec;          /* that found it, or NULL */
   GCancellable *indexing; /* set once the list's index has been asked for */
-  GtkLabel *summary, *recall;
+  GtkLabel *summary, *recall, *staleness;
   GtkWidget *spinner;
   MatchBrowser *browser;
   ThresholdPane *threshold;
@@ -67,9 +69,21 @@ static char *dup_recall(const MatchList *list) {
   return g_strconcat("Recall ", recall, NULL);
 }
 
-void results_page_set_list(ResultsPage *self, MatchList *list) {
+/* A setting that only changes how fast matches are found leaves them as they are. */
+static void show_staleness(ResultsPage *self) {
+  g_autoptr(JobSpec) now = self->spec ? job_panel_dup_spec(self->panel, NULL) : NULL;
+  g_autofree char *changes = now && !jobs_do_same_work(self->spec, now) ? job_dup_changes(self->spec, now) : NULL;
+  g_autofree char *text = g_strconcat("These matches are of earlier settings. Now: ", changes, NULL);
+  label_set(self->staleness, text);
+  gtk_widget_set_visible(GTK_WIDGET(self->staleness), changes != NULL);
+}
+
+void results_page_set_list(ResultsPage *self, MatchList *list, const JobSpec *spec) {
   if (list == self->list)
     return;
+  g_clear_pointer(&self->spec, job_spec_free);
+  self->spec = spec ? job_spec_copy(spec) : NULL;
+  show_staleness(self);
   cancel_indexing(self);
   g_clear_pointer(&self->list, match_list_unref);
   self->list = list ? match_list_ref(list) : NULL;
@@ -109,6 +123,7 @@ static gboolean on_search_key(GtkWidget *page, GVariant *unused, gpointer data) 
 static void results_page_init(ResultsPage *self) {
   self->summary = GTK_LABEL(label_new_shrinking("", "heading"));
   self->recall = GTK_LABEL(label_new_shrinking("", "numeric"));
+  self->staleness = GTK_LABEL(label_new_shrinking("", "stale-banner"));
   self->spinner = gtk_spinner_new();
   self->browser = g_object_new(match_browser_get_type(), NULL);
   self->threshold = g_object_new(threshold_pane_get_type(), NULL);
@@ -132,6 +147,7 @@ static void unroot(GtkWidget *widget) {
 
 static void finalize(GObject *object) {
   g_clear_pointer(&RIFFLE_RESULTS_PAGE(object)->list, match_list_unref);
+  g_clear_pointer(&RIFFLE_RESULTS_PAGE(object)->spec, job_spec_free);
   G_OBJECT_CLASS(results_page_parent_class)->finalize(object);
 }
 
@@ -153,12 +169,15 @@ static GtkWidget *content_new(ResultsPage *self) {
   GtkWidget *panes = g_object_new(GTK_TYPE_PANED, "orientation", GTK_ORIENTATION_VERTICAL, "vexpand", TRUE,
                                   "start-child", self->browser, "end-child", self->threshold, "shrink-start-child",
                                   FALSE, "shrink-end-child", FALSE, NULL);
-  return box_new(GTK_ORIENTATION_VERTICAL, 0, header, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL), panes, NULL);
+  return box_new(GTK_ORIENTATION_VERTICAL, 0, self->staleness, header, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL),
+                 panes, NULL);
 }
 
 Page *results_page_new(Session *session, JobPanel *panel) {
   ResultsPage *self = g_object_new(results_page_get_type(), NULL);
   self->panel = panel;
+  g_signal_connect_object(panel, "edited", G_CALLBACK(show_staleness), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(panel, "files-changed", G_CALLBACK(show_staleness), self, G_CONNECT_SWAPPED);
   GtkWidget *welcome = welcome_new("view-list-symbolic", "No Matches to Show",
                                    "After a run on the Match page, look into each probe’s matches here, and choose a "
                                    "threshold.");

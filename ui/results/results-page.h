@@ -9,5 +9,5 @@
 G_DECLARE_FINAL_TYPE(ResultsPage, results_page, RIFFLE, RESULTS_PAGE, Page)
 
 Page *results_page_new(Session *session, JobPanel *panel);
-/* Keeps a reference to `list`, which may be NULL. */
-void results_page_set_list(ResultsPage *self, MatchList *list);
+/* Keeps a reference to `list`, and copies the job that found it. Either may be NULL. */
+void results_page_set_list(ResultsPage *self, MatchList *list, const JobSpec *spec);

@@ -117,7 +117,7 @@ static void on_paired(Workbench *self, Recording *first, Recording *second) {
 static void show_matches(Workbench *self) {
   Run *run = (Run *)page_get_shown(RIFFLE_PAGE(self->match));
   results_page_set_list(RIFFLE_RESULTS_PAGE(workbench_get_page(self, "Results")),
-                        run ? run_get_facts(run)->matches : NULL);
+                        run ? run_get_facts(run)->matches : NULL, run ? run_get_spec(run) : NULL);
 }
 
 static void on_run(GSimpleAction *action, GVariant *unused, gpointer self) {
