@@ -30,6 +30,9 @@ static double thread_milliseconds(void) {
 }
 
 static void script_chunk(Trace *trace, gint64 chunk) {
+  ChunkTag tag = {
+      .first_record = chunk * 8192, .records = 8192, .buffer = 1 + chunk % 2, .number = chunk, .load = chunk + 1};
+  g_auto(ChunkScope) scope = chunk_scope_open(trace, 0, &tag);
   gint64 start = chunk * CHUNK_NANOSECONDS;
   gint64 uploaded = start + g_random_int_range(5000, 12000);
   script_span(trace, RECORD_WORK, "stage", start, start + 1500);
@@ -164,6 +167,15 @@ static void sort(gpointer view) {
   data_table_sort(events_pane_get_table(events), FIELD_DURATION);
 }
 
+static void search(gpointer view) {
+  trace_view_show_pane(view, "findings");
+  gtk_editable_set_text(events_pane_get_filter(events), "command duration > 10 us");
+}
+
+static void end_search(gpointer view) {
+  gtk_editable_set_text(events_pane_get_filter(events), "");
+}
+
 static MatchTable *matches;
 
 static MatchTable *full_match_table(void) {
@@ -240,6 +252,8 @@ int main(void) {
   time_stage(view, "list the events", list_events, has_selected_row);
   time_stage(view, "jump in the table", jump, has_selected_row);
   time_stage(view, "sort the table", sort, has_selected_row);
+  time_stage(view, "search the events", search, is_a_second_later);
+  time_stage(view, "end the search", end_search, is_a_second_later);
   time_stage(view, "take them live", go_live, has_ended);
   time_stage(view, "list the matches", list_matches, is_a_second_later);
   time_stage(view, "jump in the matches", scroll_matches, NULL);

@@ -25,6 +25,7 @@ typedef struct {
       gint64 queued, submitted; /* of a command */
     };
   };
+  ChunkTag chunk;
   /* Indices of the trace's side tables. A command has those of its call. */
   guint32 stack;
   union {
@@ -41,6 +42,11 @@ typedef struct {
   guint unreturned : 1;
   guint wait_count : 12;
 } Event;
+
+/* Whether it is the host's reading of records into a buffer. */
+static inline gboolean event_stages_records(const Event *event) {
+  return event->kind == EVENT_WORK && event->activity == ACTIVITY_STAGE && g_strcmp0(event->name, "stage") == 0;
+}
 
 typedef struct EventLog EventLog;
 

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'chunk-log.c',
   'event-log.c',
   'lane-set.c',
   'lane.c',

@@ -10,6 +10,8 @@ struct Timeline {
   TrafficLanes *maps, *other_commands;
   gboolean maps_are_final;
   Lane traffic[TRAFFIC_COUNT]; /* each joins its lanes of those two */
+  Lane *staging;
+  GArray *chunk_log;
   MemoryUsage *memory_usage;
   gint64 begin, end;
 };
@@ -49,6 +51,8 @@ Timeline *timeline_new(Trace *trace, guint most_events) {
   timeline->maps = traffic_lanes_new();
   timeline->other_commands = traffic_lanes_new();
   join_traffic(timeline);
+  timeline->staging = lane_new(LANE_TRAFFIC, "staging", NULL);
+  timeline->chunk_log = chunk_log_new();
   timeline->memory_usage = memory_usage_new();
   return timeline;
 }
@@ -59,6 +63,8 @@ void timeline_free(Timeline *timeline) {
   lane_set_clear(&timeline->set);
   traffic_lanes_unref(timeline->maps);
   traffic_lanes_unref(timeline->other_commands);
+  lane_free(timeline->staging);
+  g_array_unref(timeline->chunk_log);
   memory_usage_free(timeline->memory_usage);
   g_free(timeline);
 }
@@ -73,6 +79,8 @@ static void forget_before(Timeline *timeline, EventNumber first) {
     if (!timeline->maps_are_final)
       lane_drop_before(timeline->maps->of[traffic], first);
   }
+  lane_drop_before(timeline->staging, first);
+  chunk_log_drop_before(timeline->chunk_log, first);
   memory_usage_drop_before(timeline->memory_usage, timeline->begin);
 }
 
@@ -89,6 +97,7 @@ static Event describe(const EventLog *log, const TraceRecord *record, EventNumbe
                  .id = record->id,
                  .bytes = record->bytes,
                  .buffer = record->buffer,
+                 .chunk = record->chunk,
                  .status = record->status,
                  .activity = record->activity,
                  .memory = record->memory,
@@ -144,7 +153,11 @@ static void add_event(Timeline *timeline, const TraceRecord *record) {
     add_traffic(timeline, &event, slice);
   } else if (event.kind == EVENT_CALL) {
     memory_usage_note(timeline->memory_usage, record);
+  } else if (event_stages_records(&event)) {
+    lane_append(timeline->staging, slice);
   }
+  if (event.chunk.load)
+    chunk_log_note(timeline->chunk_log, timeline->log, record->device);
 
   EventNumber first = event_log_get_first(timeline->log);
   if (first == 1)
@@ -192,6 +205,14 @@ gboolean timeline_has_other_owners(const Timeline *timeline, const Lane *lane) {
 
 const Lane *timeline_get_traffic(const Timeline *timeline, Traffic traffic) {
   return &timeline->traffic[traffic];
+}
+
+const Lane *timeline_get_staging(const Timeline *timeline) {
+  return timeline->staging;
+}
+
+const GArray *timeline_get_chunk_log(const Timeline *timeline) {
+  return timeline->chunk_log;
 }
 
 const MemoryUsage *timeline_get_memory_usage(const Timeline *timeline) {

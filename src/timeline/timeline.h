@@ -1,6 +1,7 @@
 /* A trace sorted into lanes, kept up to date while it grows. Use from one thread. */
 #pragma once
 
+#include "timeline/chunk-log.h"
 #include "timeline/lane.h"
 #include "timeline/memory-usage.h"
 #include "trace/reader.h"
@@ -34,6 +35,10 @@ const Lane *timeline_get_lane(const Timeline *timeline, guint index);
 gboolean timeline_has_other_owners(const Timeline *timeline, const Lane *lane);
 /* The commands of one kind of traffic, from every queue. */
 const Lane *timeline_get_traffic(const Timeline *timeline, Traffic traffic);
+/* The host's reading of records into buffers, from every thread. */
+const Lane *timeline_get_staging(const Timeline *timeline);
+/* As chunk-log.h describes it. */
+const GArray *timeline_get_chunk_log(const Timeline *timeline);
 const MemoryUsage *timeline_get_memory_usage(const Timeline *timeline);
 const EventLog *timeline_get_log(const Timeline *timeline);
 /* A TraceRecord for each device that has run commands; zeros where the trace does not name it. */

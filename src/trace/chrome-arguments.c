@@ -46,6 +46,16 @@ static void add_command(GString *json, const TraceRecord *command) {
   json_text_close(json, ']');
 }
 
+static void add_chunk(GString *json, const TraceRecord *record) {
+  json_text_add_count(json, "chunk", record->chunk.number);
+  json_text_add_count(json, "first_record", record->chunk.first_record);
+  json_text_add_count(json, "records", record->chunk.records);
+  json_text_add_known_count(json, "chunk_buffer", record->chunk.buffer);
+  json_text_add_count(json, "load", record->chunk.load);
+  if (record->kind == RECORD_WORK)
+    json_text_add_known_count(json, "device", record->device);
+}
+
 void arguments_add_event(GString *json, const TraceRecord *record) {
   json_text_add_known_count(json, "id", record->id);
   json_text_add_string(json, "activity", activity_name(record->activity));
@@ -59,6 +69,8 @@ void arguments_add_event(GString *json, const TraceRecord *record) {
     json_text_add_integer(json, "status", record->status);
   if (record->content)
     json_text_add_wide_count(json, "content", record->content);
+  if (record->chunk.load)
+    add_chunk(json, record);
   if (record->kind == RECORD_COMMAND)
     add_command(json, record);
   else if (record->kind == RECORD_CALL)

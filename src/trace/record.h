@@ -136,6 +136,17 @@ typedef struct {
   MemoryFacts facts;
 } DeviceLink;
 
+/* The chunk of a gallery that an event of Riffle's engine is a step of. All zeros is none. */
+typedef struct {
+  guint64 first_record;
+  guint64 records : 48;
+  guint64 buffer : 16; /* which of its device's buffers holds it, from 1; 0 where the kernel reads it in place */
+  guint32 number;      /* from 0, by its place in the gallery */
+  guint32 load;        /* from 1, and rising: it tells one pass's steps for this chunk from the next pass's */
+} ChunkTag;
+
+#define CHUNK_TAG_MAX_RECORDS (((guint64)1 << 48) - 1)
+
 typedef struct {
   RecordKind kind : 4;
   Activity activity : 5; /* fills, migrations, markers and barriers are "other"; releasing a queue is a flush */
@@ -164,6 +175,7 @@ typedef struct {
   guint64 content;
   /* Nanoseconds. Recorders give the host's monotonic clock, and a trace counts them from its origin. */
   gint64 begin, end;
+  ChunkTag chunk;
   union {
     /* Of a call. */
     struct {

@@ -100,6 +100,25 @@ void trace_append_imported(Trace *trace, const TraceRecord *record) {
   g_mutex_unlock(&trace->lock);
 }
 
+/* The open scope of this thread. */
+static _Thread_local struct {
+  ChunkTag chunk;
+  guint32 device;
+} scoped;
+
+ChunkScope chunk_scope_open(const Trace *trace, guint32 device, const ChunkTag *chunk) {
+  if (trace) {
+    scoped.chunk = *chunk;
+    scoped.device = device;
+  }
+  return (ChunkScope){.is_open = trace != NULL};
+}
+
+void chunk_scope_close(ChunkScope *scope) {
+  if (scope->is_open)
+    scoped.chunk = (ChunkTag){0};
+}
+
 void trace_append(Trace *trace, const TraceRecord *record) {
   if (!trace)
     return;
@@ -108,6 +127,10 @@ void trace_append(Trace *trace, const TraceRecord *record) {
     stored.process = trace->process;
   if (!stored.thread)
     stored.thread = current_thread();
+  if (scoped.chunk.load && (stored.kind == RECORD_CALL || stored.kind == RECORD_WORK)) {
+    stored.chunk = scoped.chunk;
+    stored.device = scoped.device;
+  }
   stored.begin -= trace->origin;
   stored.end -= trace->origin;
   trace_append_imported(trace, &stored);

@@ -37,7 +37,7 @@ typedef struct {
   gboolean lacks_end;        /* its file is Riffle's, and stops before the event that ends one */
 } TraceFacts;
 
-/* About 370 MB, and far less once they have been read and packed. */
+/* About 420 MB, and far less once they have been read and packed. */
 #define TRACE_DEFAULT_CAPACITY ((guint64)1 << 21)
 /* The newest names of processes, devices and queues, which are kept apart from the records. */
 #define TRACE_MAX_OBJECTS (1U << 15)
@@ -60,6 +60,16 @@ void trace_append(Trace *trace, const TraceRecord *record);
 /* Records work, or a phase, that began at `begin` and has just ended. */
 void trace_work(Trace *trace, Activity activity, const char *name, gint64 begin, guint64 bytes);
 void trace_phase(Trace *trace, const char *name, gint64 begin);
+
+/* While a scope is open, the calls and work that its thread appends are steps of its chunk. */
+typedef struct {
+  gboolean is_open;
+} ChunkScope;
+
+/* With a NULL trace it does nothing. Scopes do not nest. */
+ChunkScope chunk_scope_open(const Trace *trace, guint32 device, const ChunkTag *chunk);
+void chunk_scope_close(ChunkScope *scope);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ChunkScope, chunk_scope_close)
 
 /* The host time at which the trace began. */
 gint64 trace_get_origin(const Trace *trace);

@@ -7,8 +7,9 @@ typedef struct {
   const TransferMode *mode;
   guint64 first, records;
   guint64 chunk_records;
-  guint buffers;    /* how many chunks may be loaded at once */
-  gboolean borrows; /* another device's segment keeps the records */
+  guint buffers;      /* how many chunks may be loaded at once */
+  gboolean borrows;   /* another device's segment keeps the records */
+  gboolean is_sample; /* its records are drawn from all over the gallery, so a trace does not call them chunks */
 } Segment;
 
 guint64 segment_chunks(const Segment *segment);

@@ -1,5 +1,7 @@
 #include "transfer/stream.h"
 
+#include "support/units.h"
+
 #include <stdatomic.h>
 
 typedef struct {
@@ -131,6 +133,22 @@ static guint64 take_records(Stream *stream, guint64 *offset) {
   return records;
 }
 
+static ChunkTag tag_of(const Stream *stream, const Slot *slot) {
+  static _Atomic guint32 loads;
+  const Segment *segment = &stream->segment;
+  if (segment->is_sample)
+    return (ChunkTag){0};
+  return (ChunkTag){.first_record = slot->chunk.first,
+                    .records = slot->chunk.records,
+                    .buffer = transfer_stays_put(segment->mode) ? 0 : slot - stream->slots + 1,
+                    .number = (guint32)divide_up(slot->chunk.first, segment->chunk_records),
+                    .load = ++loads};
+}
+
+ChunkScope chunk_open_scope(const Chunk *chunk, const Device *device) {
+  return chunk_scope_open(device_get_trace(device), device_get_info(device)->index, &chunk->tag);
+}
+
 gboolean stream_load(Stream *stream, Chunk **loaded, GCancellable *cancellable, GError **error) {
   const Segment *segment = &stream->segment;
   guint64 offset = 0, records = take_records(stream, &offset);
@@ -141,6 +159,8 @@ gboolean stream_load(Stream *stream, Chunk **loaded, GCancellable *cancellable, 
   g_assert(slot);
   Chunk *chunk = *loaded = &slot->chunk;
   *chunk = (Chunk){.first = segment->first + offset, .records = records, .is_loaded = TRUE};
+  chunk->tag = tag_of(stream, slot);
+  g_auto(ChunkScope) scope = chunk_open_scope(chunk, stream->device);
   if (segment->mode->keeps)
     chunk->region = blocks_find(&stream->lender->blocks, offset, stream->feed.record_bytes);
   else if (!refill(stream, slot, cancellable, error))

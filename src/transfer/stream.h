@@ -10,6 +10,7 @@ typedef struct {
   CommandId ready; /* or 0 */
   guint64 uploaded_bytes;
   gboolean is_loaded;
+  ChunkTag tag;
 } Chunk;
 
 typedef struct Stream Stream;
@@ -27,6 +28,8 @@ gboolean stream_has_room(const Stream *stream);
 /* Needs room. The next chunk, which holds its buffer until it is released, or NULL if another stream has taken the
  * last. */
 gboolean stream_load(Stream *stream, Chunk **loaded, GCancellable *cancellable, GError **error);
+/* Until the scope closes, the trace counts what this thread does as steps of the chunk. */
+ChunkScope chunk_open_scope(const Chunk *chunk, const Device *device);
 /* Once no command uses the chunk. */
 void chunk_release(Chunk *chunk);
 /* Takes back every chunk, after a pass that ended early. The device must be idle. */

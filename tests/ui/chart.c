@@ -180,8 +180,48 @@ static void test_the_ceiling_scales_the_plot(void) {
   double y = plot->band.top + plot->band.height * 0.8;
   g_assert_cmphex(pixel_at(&chart, x, y), !=, 0);
   chart.ceiling.upload = 40e9;
+  chart_lay_out(&chart, WIDTH, HEIGHT);
+  plot = chart_get_strip(&chart, 0);
   g_assert_cmphex(pixel_at(&chart, x, y), ==, 0);
   assert_described(&chart, 3 * MS, plot, "5% of the ceiling");
+}
+
+static void test_what_is_empty_collapses(void) {
+  g_autoptr(Timeline) timeline = uploads_timeline();
+  g_auto(Chart) chart = lay_out(timeline, (Span){4 * MS + 1000, 5 * MS}, HEIGHT);
+  g_assert_true(upload_strip(&chart)->is_collapsed && chart_get_strip(&chart, 0)->is_collapsed);
+  double thin = upload_strip(&chart)->band.height;
+  chart.context = chart.whole;
+  chart_lay_out(&chart, WIDTH, HEIGHT);
+  g_assert_cmpfloat(upload_strip(&chart)->band.height, >, thin);
+  g_assert_false(chart_get_strip(&chart, 0)->is_collapsed);
+  g_assert_true(chart_get_strip(&chart, 1)->is_collapsed);
+}
+
+static void test_two_charts_share_a_scale(void) {
+  g_autoptr(Timeline) timeline = uploads_timeline();
+  g_auto(Chart) fast = lay_out(timeline, (Span){0, 5 * MS}, HEIGHT);
+  g_auto(Chart) slow = lay_out(timeline, (Span){6 * MS, 10 * MS}, HEIGHT);
+  g_assert_cmpfloat(chart_get_strip(&slow, 0)->top, <, 1e9);
+  chart_share_scales(&slow, &fast);
+  g_assert_cmpfloat(chart_get_strip(&slow, 0)->top, >, 2e9);
+  g_assert_cmpfloat(chart_get_strip(&slow, 0)->top, ==, chart_get_strip(&fast, 0)->top);
+}
+
+static void test_staging_is_plotted_where_memory_is_shared(void) {
+  for (guint is_shared = 0; is_shared < 2; is_shared++) {
+    g_autoptr(Trace) trace = trace_new(TRACE_DEFAULT_CAPACITY);
+    trace_append(trace, &(TraceRecord){.kind = RECORD_DEVICE, .name = "Device", .flags = is_shared});
+    trace_append_imported(
+        trace, &(TraceRecord){
+                   .kind = RECORD_WORK, .activity = ACTIVITY_STAGE, .name = "stage", .bytes = 6000000, .end = 2 * MS});
+    script_command(trace, (ScriptedCommand){1, 0, 1, TRAFFIC_UPLOAD, 1000, 2 * MS, .begin = 3 * MS, .end = 4 * MS});
+    g_autoptr(Timeline) timeline = timeline_new(trace, G_MAXUINT);
+    while (timeline_step(timeline)) {
+    }
+    g_auto(Chart) chart = lay_out(timeline, (Span){0, 10 * MS}, HEIGHT);
+    assert_described(&chart, MS, chart_get_strip(&chart, 0), is_shared ? "Staging: 3 GB/s" : "To device: 0");
+  }
 }
 
 int main(int argc, char **argv) {
@@ -199,5 +239,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/chart/the-ceiling-scales-the-plot", test_the_ceiling_scales_the_plot);
   g_test_add_func("/chart/a-search-has-the-colours-of-its-stages", test_a_search_has_the_colours_of_its_stages);
   g_test_add_func("/chart/a-brief-unmap-has-no-rate", test_an_unmap_too_brief_for_its_bytes_has_no_rate);
+  g_test_add_func("/chart/what-is-empty-collapses", test_what_is_empty_collapses);
+  g_test_add_func("/chart/two-charts-share-a-scale", test_two_charts_share_a_scale);
+  g_test_add_func("/chart/staging-is-plotted-where-memory-is-shared", test_staging_is_plotted_where_memory_is_shared);
   return g_test_run();
 }

@@ -27,6 +27,8 @@ foreach name : [
   'timing',
   'run-folder',
   'runs',
+  'chunks',
+  'event-matcher',
 ]
   tests += {'name': 'ui-' + name, 'sources': files(name + '.c'), 'dependencies': [test_window], 'depends': [workbench]}
 endforeach

@@ -222,23 +222,28 @@ static void scroll_into_view(GtkWidget *widget) {
   wait_for_layout(widget);
 }
 
-void test_window_point_at(GtkWidget *widget, double across) {
-  /* A tooltip left by the last click could take this one. */
-  g_free(xdotool("mousemove " EMPTY_SPOT));
-  /* What a check of the files finds may move the widget. */
-  test_window_await_file_check();
-  wait_for_layout(widget);
-  scroll_into_view(widget);
+static void move_pointer(GtkWidget *widget, double x, double y) {
   GtkNative *native = gtk_widget_get_native(widget);
-  double x = 0;
-  double y = 0;
   double left = 0;
   double top = 0;
-  gtk_widget_translate_coordinates(widget, GTK_WIDGET(native), gtk_widget_get_width(widget) * across,
-                                   gtk_widget_get_height(widget) / 2.0, &x, &y);
+  gtk_widget_translate_coordinates(widget, GTK_WIDGET(native), x, y, &x, &y);
   gtk_native_get_surface_transform(native, &left, &top);
   g_free(xdotool("mousemove --window %lu %d %d", gdk_x11_surface_get_xid(gtk_native_get_surface(native)),
                  (int)(x + left), (int)(y + top)));
+}
+
+void test_window_point_at(GtkWidget *widget, double across) {
+  /* A tooltip left by the last click could take this one. */
+  g_free(xdotool("mousemove " EMPTY_SPOT));
+  wait_for_layout(widget);
+  scroll_into_view(widget);
+  move_pointer(widget, gtk_widget_get_width(widget) * across, gtk_widget_get_height(widget) / 2.0);
+}
+
+void test_window_click_at(GtkWidget *widget, double x, double y) {
+  move_pointer(widget, x, y);
+  g_free(xdotool("click 1"));
+  settle();
 }
 
 void test_window_click_widget(GtkWidget *widget) {

@@ -40,6 +40,7 @@ void test_window_press(const char *keys);
 /* Moves the pointer to a share of the widget's width, halfway down. */
 void test_window_point_at(GtkWidget *widget, double across);
 void test_window_click_widget(GtkWidget *widget);
+void test_window_click_at(GtkWidget *widget, double x, double y);
 void test_window_click(const char *pattern);
 /* Types into the entry of the row with this title, or the one under this label. */
 void test_window_fill(const char *title, const char *text);

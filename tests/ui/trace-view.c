@@ -181,6 +181,60 @@ static void test_the_table_and_the_timeline_share_a_selection(void) {
   g_free(xdotool("%s click 1", move_to_lane("Compute", 327 * MS).text));
   wait_until(is_selected(EVENT_COMMAND, 325 * MS) && !data_table_is_at_top(events_pane_get_table(pane)));
   g_assert_cmpuint(events_pane_get_chosen(pane), ==, trace_model_get_selection(model)->event);
+  gtk_editable_set_text(events_pane_get_filter(pane), "");
+  test_window_wait_for("160 events");
+}
+
+static guint count_lit_blocks(void) {
+  g_auto(Chart) chart = timeline_view_lay_out(timeline);
+  guint count = 0;
+  for (guint i = 0; i < chart.strips->len; i++) {
+    const GArray *blocks = chart_get_strip(&chart, i)->blocks;
+    for (guint j = 0; blocks && j < blocks->len; j++)
+      count += !g_array_index(blocks, Block, j).is_faded;
+  }
+  return count;
+}
+
+static void test_a_search_highlights_and_keeps_up(void) {
+  g_autoptr(Trace) trace = start_trace();
+  script_turns(trace, 0, SLOW_TURN);
+  trace_view_set_trace(view, trace);
+  test_window_press("ctrl+f");
+  g_free(xdotool("type 'duration > 4.2'"));
+  test_window_wait_for("Write it as in “duration > 5 ms”");
+  g_free(xdotool("type ' ms'"));
+  test_window_wait_for("None found");
+  script_turns(trace, SLOW_TURN, TURNS - SLOW_TURN);
+  finish_trace();
+  test_window_wait_for("1 found");
+  g_assert_cmpuint(count_lit_blocks(), ==, 1);
+  test_window_press("Return");
+  wait_until(is_selected(EVENT_COMMAND, 305 * MS));
+  test_window_wait_for("1 of 1");
+  test_window_press("Escape");
+  wait_until(count_lit_blocks() > 1);
+}
+
+static void test_the_context_menu_acts_on_the_event_under_it(void) {
+  show_turns();
+  g_free(xdotool("%s click 3", move_to_lane("Compute", 107 * MS).text));
+  test_window_click("Highlight Similar Events");
+  test_window_wait_for("11 of 40");
+  g_assert_cmpuint(count_lit_blocks(), ==, TURNS);
+  test_window_press("Menu");
+  test_window_click("Measure Its Time");
+  wait_until(is_near(trace_model_get_selection(model)->range, 105 * MS, 109 * MS));
+  test_window_press("ctrl+f Escape");
+  wait_until(count_lit_blocks() > TURNS);
+}
+
+static void test_the_verdict_has_a_bar_of_the_time(void) {
+  show_turns();
+  GtkWidget *bar = gtk_widget_get_next_sibling(test_window_wait_for("*-bound: *"));
+  g_autofree char *text = g_strdup(gtk_widget_get_tooltip_text(bar));
+  assert_contains(text, "Transfers alone: 160 ms, 40%\nTransfers and kernels at once: 0");
+  assert_contains(text, "the driver: 7");
 }
 
 static void test_show_zooms_to_the_evidence(void) {
@@ -271,6 +325,9 @@ int main(int argc, char **argv) {
   timeline = trace_view_get_timeline(view);
   model = timeline_view_get_model(timeline);
   wait_until(gtk_widget_get_width(GTK_WIDGET(timeline)) > 0);
+  g_test_add_func("/trace-view/a-search-highlights-and-keeps-up", test_a_search_highlights_and_keeps_up);
+  g_test_add_func("/trace-view/the-context-menu", test_the_context_menu_acts_on_the_event_under_it);
+  g_test_add_func("/trace-view/the-verdict-has-a-bar-of-the-time", test_the_verdict_has_a_bar_of_the_time);
   g_test_add_func("/trace-view/a-click-tells-what-a-command-waited-for", test_a_click_tells_what_a_command_waited_for);
   g_test_add_func("/trace-view/keys-reach-every-event", test_keys_reach_every_event);
   g_test_add_func("/trace-view/a-range-has-its-figures", test_a_range_has_its_figures);

@@ -1,10 +1,7 @@
 /* Draws a lane's blocks, with their captions and counts. */
-#include "chart/numbers.h"
 #include "chart/palette.h"
 #include "chart/parts.h"
 #include "chart/words.h"
-
-#include <stdlib.h>
 
 #define NARROWEST_CAPTION 30
 #define NARROWEST_COUNT 110
@@ -12,17 +9,8 @@
 #define LOWEST_CAPTION 12
 #define WIDEST_GAP_IN_RUN 4
 #define PALEST_BLOCK 0.5
-#define RECEDING 0.4
-#define FADED 0.25
 #define TEXT_PADDING 4
 #define OUTLIER_MARK 4
-
-static gboolean is_faded(const Chart *chart, const Event *event) {
-  const GArray *ids = chart->selection.evidence;
-  if (event->kind == EVENT_WORK && g_strcmp0(event->name, chart->selection.evident_work) == 0)
-    return FALSE;
-  return ids && ids->len > 0 && !bsearch(&event->id, ids->data, ids->len, sizeof(guint64), compare_numbers);
-}
 
 static const char *brief_name(const Event *event) {
   if (event->activity == ACTIVITY_WAIT)
@@ -35,14 +23,19 @@ static const char *brief_name(const Event *event) {
 /* Writes the fullest caption that fits. "map results" and "copy chunk" tell the engine's modes apart. */
 static void write_caption(const Pen *pen, const Event *event, const Block *block) {
   const char *brief = brief_name(event);
+  /* The chunk's number lets the eye follow it from lane to lane. */
+  gboolean is_numbered = event->chunk.load && (event->kind == EVENT_COMMAND || event->kind == EVENT_WORK);
+  g_autofree char *number = is_numbered ? g_strconcat(" ", count_text(event->chunk.number).text, NULL) : g_strdup("");
+  g_autofree char *numbered = g_strconcat(brief, number, NULL);
   gboolean has_verb = event->label && event->activity >= ACTIVITY_WRITE && event->activity <= ACTIVITY_UNMAP;
   gboolean is_plain = !event->label && event->activity && event->kind == EVENT_CALL;
   ShortText length = length_text(event->end - event->begin);
   g_autofree char *title = event_dup_title(event);
-  g_autofree char *phrase = has_verb ? g_strjoin(" ", activity_name(event->activity), brief, NULL) : g_strdup(brief);
-  g_autofree char *full = g_strjoin("  ", title, length.text, NULL);
+  g_autofree char *phrase =
+      has_verb ? g_strjoin(" ", activity_name(event->activity), numbered, NULL) : g_strdup(numbered);
+  g_autofree char *full = g_strconcat(title, number, "  ", length.text, NULL);
   g_autofree char *timed = g_strjoin("  ", phrase, length.text, NULL);
-  const char *captions[] = {full, timed, phrase, brief, is_plain ? activity_name(event->activity) : brief};
+  const char *captions[] = {full, timed, phrase, numbered, brief, is_plain ? activity_name(event->activity) : brief};
   double room = block->width - 2 * TEXT_PADDING;
   for (gsize i = room < NARROWEST_CUT_CAPTION ? 3 : 0; i < G_N_ELEMENTS(captions); i++) {
     if (pen_measure(pen, captions[i]) <= room || (i + 1 == G_N_ELEMENTS(captions) && room >= NARROWEST_CUT_CAPTION)) {
@@ -53,23 +46,23 @@ static void write_caption(const Pen *pen, const Event *event, const Block *block
 }
 
 static void paint_block(const Chart *chart, const Pen *pen, const Block *block) {
-  static const GdkRGBA white = {1, 1, 1, 1};
-  static const GdkRGBA black = {0, 0, 0, 0.85F};
   const Event *event = timeline_get_event(chart->timeline, block->longest);
   const Swatch *swatch = palette_get_event(event);
   gboolean recedes = event->status >= 0 && (event->activity == ACTIVITY_PHASE || event->activity == ACTIVITY_WAIT);
-  gboolean fades = is_faded(chart, event);
+  gboolean fades = block->is_faded;
   /* The more idle time a fold holds, the paler it is. */
   double occupancy = (double)block->fold.busy / (double)(block->fold.end - block->fold.begin);
   double opacity = recedes ? RECEDING : PALEST_BLOCK + (1 - PALEST_BLOCK) * occupancy;
-  pen_set_colour(pen, &swatch->fill, fades ? opacity * FADED : opacity);
+  if (chart->found && !fades)
+    opacity = 1;
+  pen_set_swatch(pen, swatch, fades ? opacity * FADED : opacity);
   pen_fill(pen, block->x, block->band.top, block->width, block->band.height);
   if (block->width < NARROWEST_CAPTION || block->band.height < LOWEST_CAPTION)
     return;
-  if (recedes || fades)
+  if ((recedes && !chart->found) || fades)
     pen_set_colour(pen, &pen->ink, fades ? INK_DIM : 1);
   else
-    pen_set_colour(pen, swatch->is_dark ? &white : &black, 1);
+    pen_set_ink_over(pen, swatch);
   write_caption(pen, event, block);
 }
 
@@ -110,7 +103,7 @@ void blocks_paint(const Chart *chart, const Pen *pen, const Strip *strip) {
     }
   }
   for (guint i = 0; i < count; i++) {
-    if (blocks[i].holds_outlier)
+    if (blocks[i].holds_outlier && !blocks[i].is_faded)
       paint_outlier_mark(pen, &blocks[i]);
   }
 }

@@ -4,10 +4,10 @@
 #include "chart/words.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #define FOLD_PIXELS 3
 #define NARROWEST_BLOCK 2
-#define LANE_PADDING 2
 #define OUTLIER_FACTOR 4
 #define MIN_FOLDS_TO_COMPARE 8
 
@@ -24,6 +24,32 @@ static void mark_outliers(Block *blocks, guint count) {
     blocks[i].holds_outlier = blocks[i].width <= FOLD_PIXELS && blocks[i].longest_length > OUTLIER_FACTOR * usual;
 }
 
+gboolean chart_is_evidence(const Chart *chart, const Event *event) {
+  const GArray *ids = chart->selection.evidence;
+  if (event->kind == EVENT_WORK && g_strcmp0(event->name, chart->selection.evident_work) == 0)
+    return TRUE;
+  return ids->len == 0 || bsearch(&event->id, ids->data, ids->len, sizeof(guint64), compare_numbers);
+}
+
+/* A finding's evidence goes before a search, and a search before the selected chunk. */
+static void light_block(const Chart *chart, const SliceRow *row, Block *block) {
+  const Highlight *highlight = chart->found ? chart->found : chart->selection.chunk;
+  if (!highlight && !chart->selection.evidence)
+    return;
+  const Event *event = timeline_get_event(chart->timeline, block->longest);
+  if (chart->selection.evidence) {
+    block->is_faded = !chart_is_evidence(chart, event);
+    return;
+  }
+  /* A live chunk may have had more steps since it was selected. */
+  if (!chart->found && event->chunk.load == chart->selection.load)
+    return;
+  EventNumber lit = highlight_find_in_fold(highlight, event->lane, row, &block->fold);
+  block->is_faded = !lit;
+  if (lit)
+    block->longest = lit;
+}
+
 static void place_row(const Chart *chart, const SliceRow *row, Band band, GArray *blocks) {
   g_autoptr(GArray) folds = g_array_new(FALSE, FALSE, sizeof(Fold));
   gint64 resolution = MAX(chart_time_at(chart, chart->left + FOLD_PIXELS) - chart->span.begin, 1);
@@ -35,7 +61,9 @@ static void place_row(const Chart *chart, const SliceRow *row, Band band, GArray
     double x = round(chart_near_x_of(chart, fold->begin, 0));
     /* A gap of a pixel keeps neighbours apart. */
     double width = MAX(round(chart_near_x_of(chart, fold->end, 0)) - x - (fold->count == 1), NARROWEST_BLOCK);
-    g_array_append_vals(blocks, &(Block){*fold, longest->event, slice_length(longest), x, width, band}, 1);
+    Block block = {*fold, longest->event, slice_length(longest), x, width, band};
+    light_block(chart, row, &block);
+    g_array_append_val(blocks, block);
   }
   mark_outliers(&g_array_index(blocks, Block, first), folds->len);
 }
@@ -78,6 +106,7 @@ char *blocks_dup_description(const Chart *chart, const Strip *strip, double x, d
   g_autofree char *summary = event_dup_summary(timeline_get_event(chart->timeline, block->longest), chart->origin);
   if (block->fold.count == 1)
     return g_steal_pointer(&summary);
-  return g_strdup_printf("%s events, %s in all. The longest:\n%s", count_text(block->fold.count).text,
-                         length_text(block->fold.busy).text, summary);
+  gboolean is_lit = !block->is_faded && !chart->selection.evidence && (chart->found || chart->selection.chunk);
+  return g_strdup_printf("%s events, %s in all. %s:\n%s", count_text(block->fold.count).text,
+                         length_text(block->fold.busy).text, is_lit ? "Among them" : "The longest", summary);
 }

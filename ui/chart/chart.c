@@ -6,7 +6,9 @@
 #include <math.h>
 
 #define NAMES_WIDTH 112
+#define SCALES_WIDTH 84
 #define MARGIN 12
+#define INK_COLLAPSED 0.5
 #define TOP_MARGIN 2
 #define OVERVIEW_HEIGHT 20
 #define RULER_HEIGHT 20
@@ -31,6 +33,7 @@ static const struct {
     [STRIP_RATE] = {.lay_out = rate_lay_out, .paint = rate_paint, .dup_description = rate_dup_description},
     [STRIP_MEMORY] = {.lay_out = memory_lay_out, .paint = memory_paint, .dup_description = memory_dup_description},
     [STRIP_LANE] = {.lay_out = blocks_lay_out, .paint = blocks_paint, .dup_description = blocks_dup_description},
+    [STRIP_BUFFER] = {.paint = buffer_lane_paint, .dup_description = buffer_lane_dup_description},
     [STRIP_HEADING] = {.paint = paint_heading},
 };
 
@@ -48,7 +51,7 @@ static void place_strips(Chart *chart) {
   }
   chart->least_height = chart->body.top + least + LEGEND_HEIGHT;
   chart->scroll = round(CLAMP(chart->scroll, 0, MAX(least - chart->body.height, 0)));
-  double growth = CLAMP((chart->body.height - least) / weight, 0, MAX_GROWTH);
+  double growth = weight > 0 ? CLAMP((chart->body.height - least) / weight, 0, MAX_GROWTH) : 0;
   for (guint i = 0; i < chart->strips->len; i++) {
     Strip *strip = chart_get_strip(chart, i);
     strip->band = (Band){chart->body.top - chart->scroll + chart->strips_height,
@@ -60,7 +63,7 @@ static void place_strips(Chart *chart) {
 void chart_lay_out(Chart *chart, double width, double height) {
   chart_clear(chart);
   chart->left = NAMES_WIDTH;
-  chart->width = MAX(width - NAMES_WIDTH - MARGIN, 1);
+  chart->width = MAX(width - NAMES_WIDTH - SCALES_WIDTH, 1);
   double legend_height = height < MIN_HEIGHT_FOR_LEGEND ? 0 : LEGEND_HEIGHT;
   chart->overview = (Band){TOP_MARGIN, OVERVIEW_HEIGHT};
   chart->ruler = (Band){band_bottom(chart->overview), RULER_HEIGHT};
@@ -78,6 +81,17 @@ void chart_lay_out(Chart *chart, double width, double height) {
   }
 }
 
+void chart_share_scales(Chart *chart, Chart *other) {
+  for (guint i = 0; i < chart->strips->len; i++) {
+    Strip *own = chart_get_strip(chart, i);
+    for (guint j = 0; own->kind == STRIP_RATE && j < other->strips->len; j++) {
+      Strip *theirs = chart_get_strip(other, j);
+      if (theirs->kind == STRIP_RATE && theirs->subject == own->subject)
+        own->top = theirs->top = MAX(own->top, theirs->top);
+    }
+  }
+}
+
 void chart_clear(Chart *chart) {
   for (guint i = 0; chart->strips && i < chart->strips->len; i++) {
     g_clear_pointer(&chart_get_strip(chart, i)->blocks, g_array_unref);
@@ -92,10 +106,13 @@ void chart_clear(Chart *chart) {
 static void paint_legend(const Chart *chart, const Pen *pen) {
   gsize count = 0;
   const Swatch *swatches = palette_list(&count);
-  double x = chart->left;
+  double width = 0;
+  for (gsize i = 0; i < count; i++)
+    width += pen_measure(pen, swatches[i].name) + SWATCH_SIZE * 2.6;
+  double x = CLAMP(chart->left + chart->width + SCALES_WIDTH - width, SWATCH_SIZE, chart->left);
   double y = band_middle(chart->legend);
   for (gsize i = 0; i < count; i++) {
-    pen_set_colour(pen, &swatches[i].fill, 1);
+    pen_set_swatch(pen, &swatches[i], 1);
     pen_fill(pen, x, y - SWATCH_SIZE / 2.0, SWATCH_SIZE, SWATCH_SIZE);
     pen_set_ink(pen, INK_DIM);
     pen_write(pen, swatches[i].name, x + SWATCH_SIZE * 1.4, y, 0);
@@ -103,17 +120,27 @@ static void paint_legend(const Chart *chart, const Pen *pen) {
   }
 }
 
+static void paint_title(const Chart *chart, const Pen *pen, const Strip *strip) {
+  gboolean is_lane = strip->kind == STRIP_LANE || strip->kind == STRIP_BUFFER;
+  pen_set_ink(pen, strip->is_collapsed ? INK_COLLAPSED : is_lane ? 1 : INK_DIM);
+  pen_write_within(pen, strip->title, chart->left - NAME_GAP, band_middle(strip->band), 1, chart->left - NAME_GAP);
+}
+
 static void paint_strips(const Chart *chart, const Pen *pen) {
   cairo_save(pen->cairo);
-  pen_clip(pen, 0, chart->body.top, chart->left + chart->width, chart->body.height);
+  pen_clip(pen, 0, chart->body.top, chart->left + chart->width + SCALES_WIDTH, chart->body.height);
   for (guint i = 0; i < chart->strips->len; i++) {
     const Strip *strip = chart_get_strip(chart, i);
     if (!is_in_view(chart, strip))
       continue;
-    kinds[strip->kind].paint(chart, pen, strip);
-    pen_set_ink(pen, strip->kind == STRIP_LANE ? 1 : INK_DIM);
+    if (strip->is_collapsed) {
+      pen_set_ink(pen, INK_GRID);
+      pen_fill(pen, chart->left, band_middle(strip->band), chart->width, 1);
+    } else {
+      kinds[strip->kind].paint(chart, pen, strip);
+    }
     if (strip->kind != STRIP_HEADING)
-      pen_write_within(pen, strip->title, chart->left - NAME_GAP, band_middle(strip->band), 1, chart->left - NAME_GAP);
+      paint_title(chart, pen, strip);
   }
   pen_clip(pen, chart->left, chart->body.top, chart->width, chart->body.height);
   marks_paint_event(chart, pen);
@@ -129,8 +156,8 @@ void chart_paint(const Chart *chart, const Pen *pen) {
     paint_legend(chart, pen);
   double shown = chart->body.height / chart->strips_height;
   pen_set_ink(pen, shown < 1 ? 0.4 : 0);
-  pen_fill(pen, chart->left + chart->width + SCROLLBAR_WIDTH, chart->body.top + chart->scroll * shown, SCROLLBAR_WIDTH,
-           chart->body.height * shown);
+  pen_fill(pen, chart->left + chart->width + SCALES_WIDTH - 1.5 * SCROLLBAR_WIDTH,
+           chart->body.top + chart->scroll * shown, SCROLLBAR_WIDTH, chart->body.height * shown);
 }
 
 static const Strip *strip_at(const Chart *chart, double x, double y) {
@@ -153,6 +180,8 @@ const Strip *chart_find_strip(const Chart *chart, const Lane *lane) {
 
 EventNumber chart_find_event(const Chart *chart, double x, double y) {
   const Strip *strip = strip_at(chart, x, y);
+  if (strip && strip->buffer)
+    return buffer_lane_find_event(chart, strip, x);
   const Block *block = strip && strip->blocks ? blocks_find_near(strip, x, y) : NULL;
   return block ? block->longest : 0;
 }

@@ -52,9 +52,23 @@ static void paint_arrow(const Pen *pen, double from_x, Band from, double x, Band
   cairo_fill(pen->cairo);
 }
 
+static void paint_chunk(const Chart *chart, const Pen *pen) {
+  for (guint i = 0; chart->selection.chunk && i < chart->strips->len; i++) {
+    const Strip *strip = chart_get_strip(chart, i);
+    Span held;
+    if (strip->buffer && buffer_lane_locate_selected(chart, strip, &held)) {
+      Band band = {strip->band.top + LANE_PADDING, strip->band.height - 2 * LANE_PADDING};
+      paint_outline(
+          pen, (Box){chart_near_x_of(chart, held.begin, OFF_CHART), chart_near_x_of(chart, held.end, OFF_CHART), band},
+          1);
+    }
+  }
+}
+
 void marks_paint_event(const Chart *chart, const Pen *pen) {
   Box own;
   Box partner;
+  paint_chunk(chart, pen);
   if (!locate(chart, chart->selection.event, &own))
     return;
   const Event *event = timeline_get_event(chart->timeline, chart->selection.event);

@@ -1,7 +1,9 @@
 window_sources += files(
   'blocks-paint.c',
   'blocks.c',
+  'buffer-lane.c',
   'chart.c',
+  'highlight.c',
   'marks.c',
   'overview.c',
   'palette.c',

@@ -35,7 +35,7 @@ void overview_paint(const Chart *chart, const Pen *pen) {
       double share = g_array_index(shares, double, bin);
       if (share <= 0)
         continue;
-      pen_set_colour(pen, &palette_get_traffic(shown[i])->fill, PALEST_BIN + (1 - PALEST_BIN) * share);
+      pen_set_swatch(pen, palette_get_traffic(shown[i]), PALEST_BIN + (1 - PALEST_BIN) * share);
       pen_fill(pen, chart->left + bin * BIN_PIXELS, band.top + 2 + i * pitch, BIN_PIXELS, pitch - 2);
     }
   }

@@ -15,8 +15,11 @@ enum {
 
 /* Okabe and Ito's colours and a violet, which stay apart for colour-blind eyes, on light and on dark. */
 static const Swatch swatches[SWATCH_COUNT] = {
-    [STAGE] = {.name = "Stage", .fill = {0.337F, 0.706F, 0.914F, 1}},
-    [WRITE] = {.name = "Write, copy", .fill = {0, 0.447F, 0.698F, 1}, .is_dark = TRUE},
+    [STAGE] = {.name = "Stage", .fill = {0.337F, 0.706F, 0.914F, 1}, .on_dark = {0.70F, 0.89F, 0.98F, 1}},
+    [WRITE] = {.name = "Write, copy",
+               .fill = {0, 0.447F, 0.698F, 1},
+               .is_dark = TRUE,
+               .on_dark = {0.29F, 0.60F, 0.98F, 1}},
     [KERNEL] = {.name = "Kernel", .fill = {0.902F, 0.624F, 0, 1}},
     [READ] = {.name = "Readback", .fill = {0, 0.620F, 0.451F, 1}, .is_dark = TRUE},
     [MAP] = {.name = "Map", .fill = {0.800F, 0.475F, 0.655F, 1}},
@@ -81,4 +84,18 @@ const Swatch *palette_get_event(const Event *event) {
 const Swatch *palette_list(gsize *count) {
   *count = SWATCH_COUNT;
   return swatches;
+}
+
+static gboolean is_lightened(const Pen *pen, const Swatch *swatch) {
+  return pen_is_on_dark(pen) && swatch->on_dark.alpha > 0;
+}
+
+void pen_set_swatch(const Pen *pen, const Swatch *swatch, double opacity) {
+  pen_set_colour(pen, is_lightened(pen, swatch) ? &swatch->on_dark : &swatch->fill, opacity);
+}
+
+void pen_set_ink_over(const Pen *pen, const Swatch *swatch) {
+  static const GdkRGBA white = {1, 1, 1, 1};
+  static const GdkRGBA black = {0, 0, 0, 0.85F};
+  pen_set_colour(pen, swatch->is_dark && !is_lightened(pen, swatch) ? &white : &black, 1);
 }

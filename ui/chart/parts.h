@@ -6,6 +6,12 @@
 /* Between a strip's title and the time axis. */
 #define NAME_GAP 10
 #define BIN_PIXELS 2
+/* Between the time axis and the labels of a scale. */
+#define SCALE_GAP 5
+#define LANE_PADDING 2
+/* The opacities of what only waits, and of what does not stand out. */
+#define RECEDING 0.4
+#define FADED 0.25
 
 /* Which strips there are, in order, with their least heights and weights. */
 GArray *strips_list(const Chart *chart);
@@ -28,6 +34,16 @@ void blocks_paint(const Chart *chart, const Pen *pen, const Strip *strip);
 char *blocks_dup_description(const Chart *chart, const Strip *strip, double x, double y);
 /* The block at a point or beside it, or NULL. */
 const Block *blocks_find_near(const Strip *strip, double x, double y);
+
+void buffer_lane_paint(const Chart *chart, const Pen *pen, const Strip *strip);
+char *buffer_lane_dup_description(const Chart *chart, const Strip *strip, double x, double y);
+/* The longest event of the step at a place, or 0. */
+EventNumber buffer_lane_find_event(const Chart *chart, const Strip *strip, double x);
+/* When the strip's buffer held the selected event's chunk. FALSE where it never did. */
+gboolean buffer_lane_locate_selected(const Chart *chart, const Strip *strip, Span *span);
+
+/* Whether the event is among the evidence that is shown, of which there must be some. */
+gboolean chart_is_evidence(const Chart *chart, const Event *event);
 
 /* The selected event's outline and arrows, which scroll with the strips. */
 void marks_paint_event(const Chart *chart, const Pen *pen);

@@ -19,6 +19,10 @@ static inline void pen_clear(Pen *pen) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pen, pen_clear)
 
+static inline gboolean pen_is_on_dark(const Pen *pen) {
+  return pen->ink.green > 0.5F;
+}
+
 void pen_set_colour(const Pen *pen, const GdkRGBA *colour, double opacity);
 void pen_set_ink(const Pen *pen, double opacity);
 void pen_fill(const Pen *pen, double x, double y, double width, double height);

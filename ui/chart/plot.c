@@ -10,8 +10,9 @@
 #define STEADY_TOLERANCE 0.02
 #define HEADROOM 1.08
 #define AREA_OPACITY 0.45
+#define AREA_OPACITY_ON_DARK 0.6
 #define PLOT_PADDING 2
-#define TAG_REACH 8
+#define LABEL_REACH 7
 #define MIN_GRID_GAP 34
 
 typedef double (*Measure)(const Chart *chart, const Strip *strip, gint64 from, gint64 to);
@@ -78,9 +79,16 @@ static GArray *dup_average(GArray *samples) {
   return averages;
 }
 
+static double ceiling_of(const Chart *chart, const Strip *strip) {
+  if (strip->subject == TRAFFIC_NONE)
+    return 0;
+  return strip->subject == TRAFFIC_UPLOAD ? chart->ceiling.upload : chart->ceiling.download;
+}
+
 void rate_lay_out(const Chart *chart, Strip *strip) {
   strip->samples = sample(chart, strip, measure_rate);
   strip->smooth = dup_average(strip->samples);
+  strip->top = MAX(strip->highest, ceiling_of(chart, strip)) * HEADROOM;
 }
 
 void memory_lay_out(const Chart *chart, Strip *strip) {
@@ -114,40 +122,45 @@ static void paint_average(const Chart *chart, const Pen *pen, const Strip *strip
   cairo_stroke(pen->cairo);
 }
 
-static void write_level(const Pen *pen, const Strip *strip, const char *text, double x, double y, double align) {
-  pen_write_tag(pen, text, x, CLAMP(y, strip->band.top + TAG_REACH, band_bottom(strip->band) - TAG_REACH), align);
+/* Labels stand to the right of the plot, so that they hide none of it. */
+static void write_level(const Chart *chart, const Pen *pen, const Strip *strip, const char *text, double y) {
+  pen_set_ink(pen, INK_DIM);
+  pen_write(pen, text, chart->left + chart->width + SCALE_GAP,
+            CLAMP(y, strip->band.top + LABEL_REACH, band_bottom(strip->band) - LABEL_REACH), 0);
 }
 
-static double ceiling_of(const Chart *chart, const Strip *strip) {
-  return strip->subject == TRAFFIC_UPLOAD ? chart->ceiling.upload : chart->ceiling.download;
-}
-
-static void paint_scale(const Chart *chart, const Pen *pen, const Strip *strip, double top) {
-  double step = round_step(top * MIN(MIN_GRID_GAP / strip->band.height, 0.4));
-  int stride = strip->band.height * step / top < MIN_GRID_GAP / 2.0 ? 2 : 1;
-  for (int i = (int)(top / step); i > 0; i -= stride) {
-    double y = y_of(strip, i * step / top);
-    if (ceiling_of(chart, strip) > 0 && fabs(y - y_of(strip, ceiling_of(chart, strip) / top)) < 2 * TAG_REACH)
+static void paint_scale(const Chart *chart, const Pen *pen, const Strip *strip) {
+  double step = round_step(strip->top * MIN(MIN_GRID_GAP / strip->band.height, 0.4));
+  int stride = strip->band.height * step / strip->top < MIN_GRID_GAP / 2.0 ? 2 : 1;
+  double ceiling = ceiling_of(chart, strip);
+  for (int i = (int)(strip->top / step); i > 0; i -= stride) {
+    double y = y_of(strip, i * step / strip->top);
+    /* The ceiling's label takes two lines. */
+    if (ceiling > 0 && fabs(y - y_of(strip, ceiling / strip->top) - 2 * LABEL_REACH) < 3 * LABEL_REACH)
       continue;
     pen_set_ink(pen, INK_GRID);
     pen_fill(pen, chart->left, y, chart->width, 1);
-    write_level(pen, strip, rate_text(i * step, "B/s").text, chart->left, y, 0);
+    write_level(chart, pen, strip, rate_text(i * step, "B/s").text, y);
   }
 }
 
-static void paint_ceiling(const Chart *chart, const Pen *pen, const Strip *strip, double top) {
-  double y = y_of(strip, ceiling_of(chart, strip) / top);
+static void paint_ceiling(const Chart *chart, const Pen *pen, const Strip *strip) {
+  double y = y_of(strip, ceiling_of(chart, strip) / strip->top);
   pen_set_ink(pen, INK_DIM);
   for (int x = 0; x + 6 < chart->width; x += 10)
     pen_fill(pen, chart->left + x, y, 6, 1);
-  g_autofree char *text = g_strdup_printf("measured ceiling, %s", rate_text(ceiling_of(chart, strip), "B/s").text);
-  write_level(pen, strip, text, chart->left + chart->width, y, 1);
+  write_level(chart, pen, strip, rate_text(ceiling_of(chart, strip), "B/s").text, y);
+  double below = MAX(y, strip->band.top + LABEL_REACH) + 2 * LABEL_REACH;
+  if (below + LABEL_REACH <= band_bottom(strip->band))
+    write_level(chart, pen, strip, "ceiling", below);
 }
 
 /* cliloader gives sizes only with -dv. */
 static const char *explain_emptiness(const Chart *chart, const Strip *strip) {
   if (lane_count_between(strip->lane, chart->span.begin, chart->span.end) > 0)
     return "The trace does not give the sizes of these transfers";
+  if (strip->subject == TRAFFIC_NONE)
+    return "No staging in this range";
   return strip->subject == TRAFFIC_UPLOAD ? "No uploads in this range" : "No downloads in this range";
 }
 
@@ -155,27 +168,25 @@ void rate_paint(const Chart *chart, const Pen *pen, const Strip *strip) {
   pen_set_ink(pen, INK_GRID);
   pen_fill(pen, chart->left, y_of(strip, 0), chart->width, 1);
   if (strip->highest <= 0) {
-    write_level(pen, strip, explain_emptiness(chart, strip), chart->left + chart->width / 2, band_middle(strip->band),
-                0.5);
+    pen_write_tag(pen, explain_emptiness(chart, strip), chart->left + chart->width / 2, band_middle(strip->band), 0.5);
     return;
   }
-  double top = MAX(strip->highest, ceiling_of(chart, strip)) * HEADROOM;
-  const GdkRGBA *colour = &palette_get_traffic((Traffic)strip->subject)->fill;
-  pen_set_colour(pen, colour, AREA_OPACITY);
-  paint_area(chart, pen, strip, top);
-  pen_set_colour(pen, colour, 1);
-  paint_average(chart, pen, strip, top);
-  paint_scale(chart, pen, strip, top);
+  const Swatch *swatch =
+      strip->subject == TRAFFIC_NONE ? palette_get(ACTIVITY_STAGE) : palette_get_traffic((Traffic)strip->subject);
+  pen_set_swatch(pen, swatch, pen_is_on_dark(pen) ? AREA_OPACITY_ON_DARK : AREA_OPACITY);
+  paint_area(chart, pen, strip, strip->top);
+  pen_set_swatch(pen, swatch, 1);
+  paint_average(chart, pen, strip, strip->top);
+  paint_scale(chart, pen, strip);
   if (ceiling_of(chart, strip) > 0)
-    paint_ceiling(chart, pen, strip, top);
+    paint_ceiling(chart, pen, strip);
 }
 
 void memory_paint(const Chart *chart, const Pen *pen, const Strip *strip) {
   pen_set_ink(pen, 0.18);
   paint_area(chart, pen, strip, MAX(strip->highest, 1));
-  g_autofree char *text = g_strdup_printf("%s at most", size_text((guint64)strip->highest).text);
-  pen_set_ink(pen, 1);
-  pen_write(pen, strip->highest > 0 ? text : "None", chart->left + 4, band_middle(strip->band), 0);
+  write_level(chart, pen, strip, strip->highest > 0 ? size_text((guint64)strip->highest).text : "None",
+              band_middle(strip->band));
 }
 
 char *rate_dup_description(const Chart *chart, const Strip *strip, double x, double y) {

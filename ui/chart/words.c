@@ -73,6 +73,35 @@ double event_get_rate(const Event *event) {
                                             : 0;
 }
 
+ShortText buffer_text(guint32 buffer) {
+  ShortText text;
+  if (buffer <= 'Z' - 'A' + 1)
+    g_snprintf(text.text, sizeof text.text, "Buffer %c", 'A' + (int)buffer - 1);
+  else
+    g_snprintf(text.text, sizeof text.text, "Buffer %u", buffer);
+  return text;
+}
+
+char *chunk_dup_title(const ChunkTag *chunk) {
+  return g_strdup_printf("Chunk %s: records %s to %s, in %s", count_text(chunk->number).text,
+                         count_text(chunk->first_record).text,
+                         count_text(chunk->first_record + chunk->records - 1).text,
+                         chunk->buffer ? buffer_text(chunk->buffer).text : "place");
+}
+
+char *chunk_load_dup_times(const ChunkLoad *load) {
+  static const char *const verbs[STEP_COUNT] = {"staged", "filled", "scanned"};
+  GString *text = g_string_new(NULL);
+  for (ChunkStep step = 0; step < STEP_COUNT; step++) {
+    const StepTime *time = &load->steps[step];
+    if (time->longest)
+      g_string_append_printf(text, "%s in %s, ", verbs[step], length_text(time->end - time->begin).text);
+  }
+  g_string_append_printf(text, "waited %s", length_text(chunk_load_get_wait(load)).text);
+  text->str[0] = g_ascii_toupper(text->str[0]);
+  return g_string_free(text, FALSE);
+}
+
 char *event_dup_summary(const Event *event, gint64 origin) {
   g_autofree char *title = event_dup_title(event);
   GString *text = g_string_new(title);
@@ -85,6 +114,10 @@ char *event_dup_summary(const Event *event, gint64 origin) {
     g_string_append_printf(text, ", %s", rate_text(event_get_rate(event), "B/s").text);
   if (event->memory)
     g_string_append_printf(text, "\nMemory: %s", memory_name(event->memory));
+  if (event->chunk.load) {
+    g_autofree char *chunk = chunk_dup_title(&event->chunk);
+    g_string_append_printf(text, "\n%s", chunk);
+  }
   if (event->unreturned)
     g_string_append(text, "\nIt never returned");
   if (event->status < 0)

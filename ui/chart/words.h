@@ -23,5 +23,13 @@ const char *event_get_name(const Event *event);
 char *event_dup_title(const Event *event);
 /* Bytes a second, or 0 where it moves none: a call that only enqueues, or a map that copies nothing. */
 double event_get_rate(const Event *event);
-/* A few lines: its title, time, bytes, rate and memory. */
+
+/* "Buffer A", for buffer 1 of a ChunkTag. */
+ShortText buffer_text(guint32 buffer);
+/* "Chunk 3: records 300 to 399, in Buffer B" */
+char *chunk_dup_title(const ChunkTag *chunk);
+/* "Filled in 2 ms, scanned in 1 ms, waited 3 ms" */
+char *chunk_load_dup_times(const ChunkLoad *load);
+
+/* A few lines: its title, time, bytes, rate, memory and chunk. */
 char *event_dup_summary(const Event *event, gint64 origin);

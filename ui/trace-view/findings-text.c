@@ -3,6 +3,7 @@
 #include "chart/words.h"
 #include "diagnose/report.h"
 #include "diagnose/report/site.h"
+#include "model/option-words.h"
 
 #include <math.h>
 #include <string.h>
@@ -62,8 +63,10 @@ char *finding_dup_cost(const Diagnosis *diagnosis, const Finding *finding) {
 
 char *finding_dup_change(const Finding *finding) {
   GString *text = g_string_new(NULL);
-  for (guint i = 0; i < finding->option_count; i++)
-    g_string_append_printf(text, "%s--%s %s", i ? " " : "", finding->options[i].name, finding->options[i].value);
+  for (guint i = 0; i < finding->option_count; i++) {
+    g_autofree char *setting = option_dup_setting(finding->options[i].name, finding->options[i].value);
+    g_string_append_printf(text, "%s%s", i ? " and " : "", setting);
+  }
   return g_string_free(text, FALSE);
 }
 

@@ -33,7 +33,7 @@ char *findings_dup_verdict(const Diagnosis *diagnosis);
 GStrv findings_dup_notes(const Diagnosis *diagnosis);
 /* "210 ms lost, 26%" */
 char *finding_dup_cost(const Diagnosis *diagnosis, const Finding *finding);
-/* Its options as `riffle match` takes them. */
+/* Its options as the sidebar has them: "Chunk 16 MiB and Buffers 2". */
 char *finding_dup_change(const Finding *finding);
 /* "With Buffers 2, a pass is 1.40 times as fast (1.30 to 1.50)" */
 char *trial_dup_outcome(const FixTrial *trial);

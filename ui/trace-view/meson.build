@@ -1,5 +1,6 @@
 window_sources += files(
   'differences.c',
+  'event-matcher.c',
   'findings-text.c',
   'panes/buffers-pane.c',
   'panes/event-query.c',
@@ -12,12 +13,15 @@ window_sources += files(
   'panes/summary-pane.c',
   'panes/trial-card.c',
   'range-figures.c',
+  'search-box.c',
   'side-by-side.c',
   'timeline-keys.c',
+  'timeline-menu.c',
   'timeline-pointer.c',
   'timeline-view.c',
   'trace-export.c',
   'trace-model.c',
   'trace-view.c',
+  'verdict-bar.c',
 )
 window_sources += gnome.compile_resources('trace-view-resources', 'resources.xml', c_name: 'trace_view')

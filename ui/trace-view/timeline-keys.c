@@ -1,8 +1,6 @@
 /* What keys do to a timeline view. */
 #include "trace-view/timeline-private.h"
 
-#define SELECTION_MARGIN 1.2
-
 static void go_to(TimelineView *self, EventNumber event) {
   if (!event)
     return;
@@ -21,7 +19,7 @@ static void step_across(TimelineView *self, int step) {
     first = (guint)(own - chart_get_strip(&chart, 0) + step);
   for (guint i = first; i < chart.strips->len; i += step) {
     const Strip *strip = chart_get_strip(&chart, i);
-    gboolean is_home = strip->kind == STRIP_LANE && strip->lane->kind != LANE_FAILURES;
+    gboolean is_home = strip->kind == STRIP_LANE && strip->lane->kind != LANE_FAILURES && !strip->is_collapsed;
     EventNumber nearest = is_home ? lane_find_nearest(strip->lane, around.begin + span_length(around) / 2) : 0;
     if (nearest) {
       go_to(self, nearest);
@@ -60,16 +58,15 @@ static void measure_view(TimelineView *self, int unused) {
 }
 
 static void zoom_to_selection(TimelineView *self, int unused) {
-  const Event *event = trace_model_get_selected(self->model);
-  Span span = event ? (Span){event->begin, event->end} : trace_model_get_selection(self->model)->range;
-  if (event || span_length(span) > 0)
-    timeline_view_show_span(
-        self, span_resize(span, (gint64)((double)span_length(span) * SELECTION_MARGIN), timeline_view_get_whole(self)));
+  timeline_view_zoom_to_selection(self);
 }
 
 static void go_to_partner(TimelineView *self, int unused) {
-  const Event *event = trace_model_get_selected(self->model);
-  go_to(self, event ? event->partner : 0);
+  timeline_view_go_to_partner(self);
+}
+
+static void show_menu(TimelineView *self, int unused) {
+  timeline_menu_show(self, gtk_widget_get_width(GTK_WIDGET(self)) / 2.0, gtk_widget_get_height(GTK_WIDGET(self)) / 2.0);
 }
 
 static const struct {
@@ -86,6 +83,7 @@ static const struct {
     {.key = GDK_KEY_m, .act = measure_view},
     {.key = GDK_KEY_z, .act = zoom_to_selection},
     {.key = GDK_KEY_c, .act = go_to_partner},
+    {.key = GDK_KEY_Menu, .act = show_menu},
     {.key = GDK_KEY_Left, .act = step_along, .step = -1},
     {.key = GDK_KEY_Right, .act = step_along, .step = 1},
     {.key = GDK_KEY_Up, .act = step_across, .step = -1},
@@ -93,8 +91,13 @@ static const struct {
 };
 
 static gboolean on_key(TimelineView *self, guint key, guint code, GdkModifierType modifiers) {
+  /* Keys that the menu leaves come here too. */
+  if (self->menu && gtk_widget_get_visible(self->menu))
+    return FALSE;
   if (modifiers & (GDK_CONTROL_MASK | GDK_ALT_MASK) || !timeline_view_get_timeline(self))
     return FALSE;
+  if (key == GDK_KEY_F10 && modifiers & GDK_SHIFT_MASK)
+    key = GDK_KEY_Menu;
   if (key == GDK_KEY_Escape)
     return timeline_view_clear_selection(self);
   for (gsize i = 0; i < G_N_ELEMENTS(bindings); i++) {

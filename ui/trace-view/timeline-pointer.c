@@ -102,7 +102,23 @@ static void on_drag_end(TimelineView *self) {
   gtk_widget_set_cursor(GTK_WIDGET(self), NULL);
 }
 
+/* The menu is for the event under the pointer, unless that lies in a range that has been measured. */
+static void on_secondary_click(TimelineView *self, int presses, double x, double y) {
+  if (!timeline_view_get_timeline(self))
+    return;
+  gtk_widget_grab_focus(GTK_WIDGET(self));
+  g_auto(Chart) chart = timeline_view_lay_out(self);
+  gint64 time = chart_time_at(&chart, x);
+  if (time < chart.selection.range.begin || time >= chart.selection.range.end)
+    timeline_view_pick(self, chart_find_event(&chart, x, y), (Span){0});
+  on_leave(self);
+  timeline_menu_show(self, x, y);
+}
+
 void timeline_pointer_attach(TimelineView *self) {
+  GtkGesture *secondary = g_object_new(GTK_TYPE_GESTURE_CLICK, "button", GDK_BUTTON_SECONDARY, NULL);
+  g_signal_connect_swapped(secondary, "pressed", G_CALLBACK(on_secondary_click), self);
+  gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(secondary));
   GtkEventController *motion = gtk_event_controller_motion_new();
   g_signal_connect_swapped(motion, "motion", G_CALLBACK(on_motion), self);
   g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), self);

@@ -23,7 +23,9 @@ struct _TimelineView {
   gboolean follows;
   Span span; /* while it does not follow */
   double scroll;
-  Span drawn; /* the part of the last picture that the trace had reached */
+  const Highlight *found;
+  GtkWidget *menu; /* made when it is first shown */
+  Span drawn;      /* the part of the last picture that the trace had reached */
   gint64 drawn_at;
   double pointer_x, pointer_y; /* NAN while the pointer is elsewhere */
   struct {
@@ -38,8 +40,14 @@ void timeline_view_follow(TimelineView *self, gboolean follows);
 /* At the pointer, else at the selection, else at the middle. */
 void timeline_view_zoom(TimelineView *self, double steps);
 void timeline_view_pan(TimelineView *self, double steps);
-/* Selects, holds a live trace still, and emits "picked". */
-void timeline_view_pick(TimelineView *self, EventNumber event, Span range);
+
+/* These do nothing where the selection has no such thing. */
+void timeline_view_zoom_to_selection(TimelineView *self);
+void timeline_view_zoom_to_chunk(TimelineView *self);
+void timeline_view_go_to_partner(TimelineView *self);
+
+/* Shows the menu of what can be done with the selection, pointing at a place in the view. */
+void timeline_menu_show(TimelineView *self, double x, double y);
 
 void timeline_pointer_attach(TimelineView *self);
 void timeline_keys_attach(TimelineView *self);

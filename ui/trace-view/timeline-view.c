@@ -14,6 +14,11 @@
 /* An event is shown in a span this many times as long, where there is that much to see. */
 #define WIDEST_CONTEXT 12
 #define NARROWEST_CONTEXT 2
+#define SELECTION_MARGIN 1.2
+/* A chunk is shown with about one neighbour on each side. */
+#define CHUNK_MARGIN 3
+/* Strips collapse by what they hold over at least this part of the whole trace. */
+#define LEAST_CONTEXT_PART 20
 
 G_DEFINE_FINAL_TYPE(TimelineView, timeline_view, GTK_TYPE_DRAWING_AREA)
 
@@ -106,18 +111,36 @@ static LinkRate shown_ceiling(TimelineView *self) {
                     given.download > 0 ? given.download : self->cached_ceiling.download};
 }
 
-Chart timeline_view_lay_out(TimelineView *self) {
+/* Within a pass, the strips that collapse are the same at any zoom. */
+static Span get_context(TimelineView *self, Span span, Span whole) {
+  if (span_length(self->lead) > 0 && span.begin < self->lead.end && span.end > self->lead.begin)
+    return self->lead;
+  return span_resize(span, MAX(span_length(span), span_length(whole) / LEAST_CONTEXT_PART), whole);
+}
+
+static Chart lay_out_alone(TimelineView *self) {
   Chart chart = {timeline_view_get_timeline(self),
                  timeline_view_get_span(self),
                  timeline_view_get_whole(self),
                  self->origin,
                  shown_ceiling(self),
                  *trace_model_get_selection(self->model),
-                 self->scroll};
+                 self->scroll,
+                 self->found};
+  chart.context = get_context(self, chart.span, chart.whole);
   if (self->drag.kind == DRAG_RANGE && self->drag.has_moved)
     chart.selection.range = self->drag.range;
   chart_lay_out(&chart, gtk_widget_get_width(GTK_WIDGET(self)), gtk_widget_get_height(GTK_WIDGET(self)));
   self->scroll = chart.scroll;
+  return chart;
+}
+
+Chart timeline_view_lay_out(TimelineView *self) {
+  Chart chart = lay_out_alone(self);
+  if (self->tied && timeline_view_get_timeline(self->tied)) {
+    g_auto(Chart) other = lay_out_alone(self->tied);
+    chart_share_scales(&chart, &other);
+  }
   return chart;
 }
 
@@ -212,6 +235,48 @@ void timeline_view_reveal(TimelineView *self, gboolean may_zoom) {
   redraw(self);
 }
 
+static void show_with_margin(TimelineView *self, Span span, double margin) {
+  gint64 length = (gint64)((double)span_length(span) * margin);
+  timeline_view_show_span(self, span_resize(span, length, timeline_view_get_whole(self)));
+}
+
+void timeline_view_zoom_to_selection(TimelineView *self) {
+  const Event *event = trace_model_get_selected(self->model);
+  Span span = event ? (Span){event->begin, event->end} : trace_model_get_selection(self->model)->range;
+  if (event || span_length(span) > 0)
+    show_with_margin(self, span, SELECTION_MARGIN);
+}
+
+void timeline_view_zoom_to_chunk(TimelineView *self) {
+  const ChunkLoad *load = trace_model_get_selected_chunk(self->model);
+  if (load)
+    show_with_margin(self, (Span){load->begin, load->end}, CHUNK_MARGIN);
+}
+
+void timeline_view_go_to_partner(TimelineView *self) {
+  const Event *event = trace_model_get_selected(self->model);
+  if (!event || !event->partner)
+    return;
+  timeline_view_pick(self, event->partner, (Span){0});
+  timeline_view_reveal(self, FALSE);
+}
+
+gboolean timeline_view_reveal_record(TimelineView *self, guint64 record) {
+  const Timeline *timeline = timeline_view_get_timeline(self);
+  const ChunkLoad *load = timeline ? chunk_log_find_record(timeline_get_chunk_log(timeline), record) : NULL;
+  if (!load)
+    return FALSE;
+  timeline_view_pick(self, load->steps[STEP_SCAN].longest, (Span){0});
+  timeline_view_zoom_to_chunk(self);
+  self->scroll = 0;
+  return TRUE;
+}
+
+void timeline_view_set_found(TimelineView *self, const Highlight *found) {
+  self->found = found;
+  gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
 static void on_zoom(GSimpleAction *action, GVariant *unused, gpointer self) {
   if (timeline_view_get_timeline(self))
     timeline_view_zoom(self, g_str_equal(g_action_get_name(G_ACTION(action)), "zoom-in") ? 1 : -1);
@@ -243,6 +308,18 @@ static void timeline_view_init(TimelineView *self) {
   timeline_keys_attach(self);
 }
 
+/* A popover's parent must place it. */
+static void size_allocate(GtkWidget *widget, int width, int height, int baseline) {
+  GTK_WIDGET_CLASS(timeline_view_parent_class)->size_allocate(widget, width, height, baseline);
+  if (RIFFLE_TIMELINE_VIEW(widget)->menu)
+    gtk_popover_present(GTK_POPOVER(RIFFLE_TIMELINE_VIEW(widget)->menu));
+}
+
+static void dispose(GObject *object) {
+  g_clear_pointer(&RIFFLE_TIMELINE_VIEW(object)->menu, gtk_widget_unparent);
+  G_OBJECT_CLASS(timeline_view_parent_class)->dispose(object);
+}
+
 static void finalize(GObject *object) {
   TimelineView *self = RIFFLE_TIMELINE_VIEW(object);
   g_object_unref(self->model);
@@ -253,6 +330,10 @@ static void finalize(GObject *object) {
 
 static void timeline_view_class_init(TimelineViewClass *class) {
   G_OBJECT_CLASS(class)->finalize = finalize;
+  G_OBJECT_CLASS(class)->dispose = dispose;
+  GTK_WIDGET_CLASS(class)->size_allocate = size_allocate;
+  g_signal_new("search", timeline_view_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+               G_TYPE_STRING);
   g_signal_new("picked", timeline_view_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(class), "timeline");
   gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);

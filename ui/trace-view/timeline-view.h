@@ -1,5 +1,9 @@
 /* A trace's chart alone, with zoom, pan, hover and selection. It follows the trace until the user moves. Times are
- * nanoseconds from the trace's origin. Emits "picked" when the user selects something in it. */
+ * nanoseconds from the trace's origin.
+ *
+ * Signals:
+ *   "picked" (TimelineView *)                the user has selected something in it
+ *   "search" (TimelineView *, const char *)  the user wants to search with this filter */
 #pragma once
 
 #include "trace-view/trace-model.h"
@@ -38,6 +42,12 @@ GActionGroup *timeline_view_get_actions(TimelineView *self);
 
 /* It holds the selection, and lasts as long as the view. */
 TraceModel *timeline_view_get_model(TimelineView *self);
+/* Selects, holds a live trace still, and emits "picked". */
+void timeline_view_pick(TimelineView *self, EventNumber event, Span range);
+/* The events that a search has found, or NULL. They must last until the next call, which also shows any change. */
+void timeline_view_set_found(TimelineView *self, const Highlight *found);
+/* As `trace_view_reveal_record`. */
+gboolean timeline_view_reveal_record(TimelineView *self, guint64 record);
 /* Returns FALSE where nothing was selected. */
 gboolean timeline_view_clear_selection(TimelineView *self);
 /* Brings the selected event into view. */

@@ -45,6 +45,7 @@ static void free_in_thread(GTask *task, gpointer source, gpointer timeline, GCan
 
 static void clear_selection(TraceModel *self) {
   g_clear_pointer(&self->selection.evidence, g_array_unref);
+  g_clear_pointer(&self->selection.chunk, highlight_free);
   self->selection = (Selection){0};
 }
 
@@ -139,10 +140,24 @@ static void find_awaited(TraceModel *self) {
     self->selection.awaited[i] = call->waits[i] ? event_log_find_id(log, call->waits[i], number) : 0;
 }
 
+const ChunkLoad *trace_model_get_selected_chunk(TraceModel *self) {
+  const Event *event = trace_model_get_selected(self);
+  return event ? chunk_log_find(timeline_get_chunk_log(self->timeline), &event->chunk) : NULL;
+}
+
+static void light_chunk(TraceModel *self) {
+  const ChunkLoad *load = trace_model_get_selected_chunk(self);
+  if (!load)
+    return;
+  self->selection.load = load->tag.load;
+  self->selection.chunk = highlight_new_for_chunk(self->timeline, load);
+}
+
 void trace_model_select(TraceModel *self, EventNumber event, Span range) {
   clear_selection(self);
   self->selection = (Selection){event, .range = range};
   find_awaited(self);
+  light_chunk(self);
   g_signal_emit_by_name(self, "selected");
 }
 

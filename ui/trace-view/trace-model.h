@@ -33,3 +33,5 @@ void trace_model_show_evidence(TraceModel *self, GArray *ids, const char *work);
 const Selection *trace_model_get_selection(TraceModel *self);
 /* NULL where no event is selected, or it has been forgotten. */
 const Event *trace_model_get_selected(TraceModel *self);
+/* That of the selected event, or NULL. It lasts until the timeline next grows. */
+const ChunkLoad *trace_model_get_selected_chunk(TraceModel *self);

@@ -8,7 +8,9 @@
 #include "trace-view/panes/findings-pane.h"
 #include "trace-view/panes/selection-pane.h"
 #include "trace-view/panes/summary-pane.h"
+#include "trace-view/search-box.h"
 #include "trace-view/trace-export.h"
+#include "trace-view/verdict-bar.h"
 #include "widgets/file-chooser.h"
 #include "widgets/labels.h"
 
@@ -16,7 +18,9 @@ struct _TraceView {
   GtkBox parent;
   TimelineView *timeline;
   GtkButton *follow;
-  GtkLabel *loss, *verdict, *range_text;
+  VerdictBar *verdict;
+  SearchBox *search;
+  GtkLabel *loss, *range_text;
   GtkWidget *range_banner;
   GtkStack *panes;
   FindingsPane *findings;
@@ -67,10 +71,8 @@ static void show_range_banner(TraceView *self) {
 static void show_diagnosis(TraceView *self) {
   const Diagnosis *diagnosis = get_shown(self);
   guint count = diagnosis ? diagnosis->findings->len : 0;
-  g_autofree char *verdict = diagnosis ? findings_dup_verdict(diagnosis) : g_strdup("");
   g_autofree char *title = count ? g_strdup_printf("Findings (%u)", count) : g_strdup("Findings");
-  label_set(self->verdict, verdict);
-  gtk_widget_set_tooltip_text(GTK_WIDGET(self->verdict), gtk_label_get_text(self->verdict));
+  verdict_bar_show(self->verdict, diagnosis, self->diagnosing ? "Judging…" : "No verdict yet");
   g_object_set(gtk_stack_get_page(self->panes, GTK_WIDGET(self->findings)), "title", title, "needs-attention",
                count > 0, NULL);
   const char *excuse = self->diagnosing ? "Diagnosing…" : "The diagnosis comes once a pass or the run has ended.";
@@ -174,6 +176,20 @@ static void show_loss(TraceView *self, TraceModel *model) {
   gtk_widget_set_visible(GTK_WIDGET(self->loss), loss != NULL);
 }
 
+static gboolean on_find_key(GtkWidget *view, GVariant *unused, gpointer data) {
+  search_box_focus(RIFFLE_TRACE_VIEW(view)->search);
+  return TRUE;
+}
+
+/* The key works wherever the window's focus is, while the view shows. */
+static void add_find_key(TraceView *self) {
+  GtkEventController *keys = g_object_new(GTK_TYPE_SHORTCUT_CONTROLLER, "scope", GTK_SHORTCUT_SCOPE_MANAGED, NULL);
+  gtk_shortcut_controller_add_shortcut(GTK_SHORTCUT_CONTROLLER(keys),
+                                       gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_f, GDK_CONTROL_MASK),
+                                                        gtk_callback_action_new(on_find_key, NULL, NULL)));
+  gtk_widget_add_controller(GTK_WIDGET(self), keys);
+}
+
 static void trace_view_init(TraceView *self) {
   static const GActionEntry entries[] = {{"export-png", on_export},      {"export-svg", on_export},
                                          {"export-findings", on_export}, {"show-finding", on_show_finding, "u"},
@@ -188,6 +204,8 @@ static void trace_view_init(TraceView *self) {
   buffers_pane_attach(self->buffers, self->timeline);
   events_pane_attach(self->events, self->timeline);
   selection_pane_attach(self->selection, self->timeline);
+  search_box_attach(self->search, self->timeline, events_pane_get_filter(self->events));
+  add_find_key(self);
   g_signal_connect_swapped(self->timeline, "picked", G_CALLBACK(on_picked), self);
   g_signal_connect_object(timeline_view_get_model(self->timeline), "grew", G_CALLBACK(show_loss), self,
                           G_CONNECT_SWAPPED);
@@ -218,13 +236,15 @@ static void trace_view_class_init(TraceViewClass *class) {
   g_signal_new("save", trace_view_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2, G_TYPE_STRING,
                G_TYPE_POINTER);
   GType parts[] = {timeline_view_get_type(), findings_pane_get_type(), summary_pane_get_type(),
-                   buffers_pane_get_type(),  events_pane_get_type(),   selection_pane_get_type()};
+                   buffers_pane_get_type(),  events_pane_get_type(),   selection_pane_get_type(),
+                   search_box_get_type(),    verdict_bar_get_type()};
   for (gsize i = 0; i < G_N_ELEMENTS(parts); i++)
     g_type_ensure(parts[i]);
   gtk_widget_class_set_css_name(widget, "traceview");
   gtk_widget_class_set_template_from_resource(widget, "/riffle/workbench/trace-view.ui");
   gtk_widget_class_bind_template_child(widget, TraceView, timeline);
   gtk_widget_class_bind_template_child(widget, TraceView, follow);
+  gtk_widget_class_bind_template_child(widget, TraceView, search);
   gtk_widget_class_bind_template_child(widget, TraceView, loss);
   gtk_widget_class_bind_template_child(widget, TraceView, verdict);
   gtk_widget_class_bind_template_child(widget, TraceView, panes);
@@ -305,6 +325,10 @@ const Diagnosis *trace_view_get_diagnosis(TraceView *self) {
 
 TimelineView *trace_view_get_timeline(TraceView *self) {
   return self->timeline;
+}
+
+gboolean trace_view_reveal_record(TraceView *self, guint64 record) {
+  return timeline_view_reveal_record(self->timeline, record);
 }
 
 void trace_view_set_follow_label(TraceView *self, const char *label) {

@@ -1,5 +1,5 @@
-/* Any trace, live or finished: its timeline, over the panes Findings, Summary, Buffers, Events and Selection. It reads
- * the trace a part of a frame at a time, and diagnoses it in another thread.
+/* Any trace, live or finished: its verdict and its timeline, over the panes Findings, Summary, Buffers, Events and
+ * Selection. It reads the trace a part of a frame at a time, and diagnoses it in another thread.
  *
  * Signals:
  *   "diagnosed" (TraceView *)                 the diagnosis has come
@@ -24,6 +24,9 @@ void trace_view_show_interim(TraceView *self, Diagnosis *diagnosis);
 /* Of the whole run, whatever the panes show. NULL until "diagnosed". */
 const Diagnosis *trace_view_get_diagnosis(TraceView *self);
 TimelineView *trace_view_get_timeline(TraceView *self);
+/* Zooms to the chunk that holds a record of the gallery, counted from 0, in the latest pass that scanned it, and
+ * selects it. The view need not be showing. FALSE where what has been read of the trace has no such chunk. */
+gboolean trace_view_reveal_record(TraceView *self, guint64 record);
 /* Names the button that follows the timeline's lead. */
 void trace_view_set_follow_label(TraceView *self, const char *label);
 

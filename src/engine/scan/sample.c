@@ -18,7 +18,8 @@ gboolean sample_search(const Work *work, const Feed *feed, guint64 records, GErr
   Arrangement arrangement = {.segments = {{.mode = transfer_mode_get(TRANSFER_MAP),
                                            .records = records,
                                            .chunk_records = chunk_records,
-                                           .buffers = 2}},
+                                           .buffers = 2,
+                                           .is_sample = TRUE}},
                              .segment_count = 1,
                              .records = records};
   g_autoptr(Placement) placement =

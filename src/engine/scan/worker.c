@@ -104,6 +104,7 @@ static gboolean launch(Worker *worker, guint64 records, GError **error) {
   if (whole->span.records == 0)
     task_free(g_queue_pop_head(&worker->waiting));
 
+  g_auto(ChunkScope) scope = chunk_open_scope(*task->chunk, scanner_get_device(work->scanner));
   work->report->scans++;
   BulkScan bulk = {&worker->layout, task->part, task->span.first_record - task->part_first};
   ScanRequest request = {.program = work->program,
@@ -192,6 +193,8 @@ static gboolean accept(Worker *worker, const Task *task, ScanResult result, GErr
 
 static gboolean collect(Worker *worker, GError **error) {
   const Work *work = worker->work;
+  const Task *oldest = g_queue_peek_head(&worker->running);
+  g_auto(ChunkScope) scope = chunk_open_scope(*oldest->chunk, scanner_get_device(work->scanner));
   ScanResult result;
   if (!scanner_collect(work->scanner, &result, error))
     return FALSE;

@@ -19,10 +19,24 @@ static void read_command(TraceRecord *command, const JsonValue *arguments) {
   value_counts(member_find(arguments, "stamps"), command->stamps, STAMP_COUNT);
 }
 
+static void read_chunk(TraceRecord *record, const JsonValue *arguments) {
+  guint32 load = (guint32)member_count_up_to(arguments, "load", G_MAXUINT32);
+  guint64 records = load ? member_count_up_to(arguments, "records", CHUNK_TAG_MAX_RECORDS) : 0;
+  if (records == 0)
+    return;
+  record->chunk = (ChunkTag){.first_record = member_count_up_to(arguments, "first_record", G_MAXINT64),
+                             .records = records,
+                             .buffer = member_count_up_to(arguments, "chunk_buffer", G_MAXUINT16),
+                             .number = (guint32)member_count_up_to(arguments, "chunk", G_MAXUINT32),
+                             .load = load};
+  record->device = (guint32)member_count(arguments, "device");
+}
+
 static void read_work(TraceRecord *record, const JsonValue *arguments) {
   record->activity = find_name(member_text(arguments, "activity"), activity_name, ACTIVITY_COUNT);
   record->label = member_known_name(arguments, "label");
   record->bytes = member_count(arguments, "bytes");
+  read_chunk(record, arguments);
 }
 
 /* OpenCL 1.1's two barriers give no event, and so no command. A command buffer's is not recorded. */

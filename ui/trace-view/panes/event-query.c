@@ -1,11 +1,10 @@
 #include "trace-view/panes/event-query.h"
 
 #include "chart/words.h"
+#include "trace-view/event-matcher.h"
 
 #include <string.h>
 
-#define MAX_WORDS 30
-#define KNOWN (1U << MAX_WORDS)
 #define CANCEL_INTERVAL 65536
 
 typedef struct {
@@ -18,20 +17,15 @@ typedef struct {
 
 struct EventQuery {
   EventFilter filter;
-  GStrv words;
+  EventMatcher *matcher; /* NULL where the text cannot be understood */
   EventLog *log;
   GPtrArray *lane_titles;
-  GHashTable *found; /* an interned text -> KNOWN, and a bit for each word that it holds */
   GArray *rows;
 };
 
 EventQuery *event_query_new(const Timeline *timeline, const EventFilter *filter) {
-  g_autofree char *folded = g_utf8_casefold(filter->words ? filter->words : "", -1);
-  EventQuery query = {*filter,
-                      g_strsplit(folded, " ", MAX_WORDS),
-                      event_log_snapshot(timeline_get_log(timeline)),
-                      g_ptr_array_new_with_free_func(g_free),
-                      g_hash_table_new(NULL, NULL),
+  EventQuery query = {*filter, event_matcher_new(filter->text ? filter->text : "", NULL),
+                      event_log_snapshot(timeline_get_log(timeline)), g_ptr_array_new_with_free_func(g_free),
                       g_array_new(FALSE, FALSE, sizeof(Row))};
   for (guint i = 0; i < timeline_get_lane_count(timeline); i++)
     g_ptr_array_add(query.lane_titles, lane_dup_title(timeline, timeline_get_lane(timeline, i)));
@@ -39,41 +33,22 @@ EventQuery *event_query_new(const Timeline *timeline, const EventFilter *filter)
 }
 
 void event_query_free(EventQuery *query) {
-  g_strfreev(query->words);
+  g_clear_pointer(&query->matcher, event_matcher_free);
   event_log_free(query->log);
   g_ptr_array_unref(query->lane_titles);
-  g_hash_table_unref(query->found);
   g_array_unref(query->rows);
   g_free(query);
-}
-
-static guint words_in(EventQuery *query, const char *text) {
-  guint bits = text ? GPOINTER_TO_UINT(g_hash_table_lookup(query->found, text)) : KNOWN;
-  if (bits)
-    return bits;
-  g_autofree char *valid = g_utf8_make_valid(text, -1);
-  g_autofree char *folded = g_utf8_casefold(valid, -1);
-  bits = KNOWN;
-  for (guint i = 0; query->words[i]; i++)
-    bits |= (guint)(strstr(folded, query->words[i]) != NULL) << i;
-  g_hash_table_insert(query->found, (gpointer)text, GUINT_TO_POINTER(bits));
-  return bits;
 }
 
 static const char *memory_text(const Event *event) {
   return event->memory ? memory_name(event->memory) : "";
 }
 
-static gboolean passes(EventQuery *query, const Event *event, guint every_word) {
+static gboolean passes(EventQuery *query, const Event *event) {
   Span range = query->filter.range;
   if (span_length(range) > 0 && (event->end <= range.begin || event->begin >= range.end))
     return FALSE;
-  const char *texts[] = {event_get_name(event),        event->label,       query->lane_titles->pdata[event->lane],
-                         event_kind_name(event->kind), memory_text(event), event->status < 0 ? "failed" : NULL};
-  guint bits = 0;
-  for (gsize i = 0; i < G_N_ELEMENTS(texts) && bits != every_word; i++)
-    bits |= words_in(query, texts[i]) & ~KNOWN;
-  return bits == every_word;
+  return query->matcher && event_matcher_passes(query->matcher, event, query->lane_titles->pdata[event->lane]);
 }
 
 static Row row_of(const EventQuery *query, const Event *event, EventNumber number) {
@@ -84,6 +59,8 @@ static Row row_of(const EventQuery *query, const Event *event, EventNumber numbe
     return (Row){{(double)(event->end - event->begin)}, number};
   case FIELD_BYTES:
     return (Row){{(double)event->bytes}, number};
+  case FIELD_CHUNK:
+    return (Row){{event->chunk.load ? (double)event->chunk.number : -1}, number};
   case FIELD_RATE:
     return (Row){{event_get_rate(event)}, number};
   case FIELD_LANE:
@@ -110,12 +87,11 @@ static int compare_rows(gconstpointer one, gconstpointer other, gpointer data) {
 }
 
 void event_query_run(EventQuery *query, GCancellable *cancellable) {
-  guint every_word = (1U << g_strv_length(query->words)) - 1;
   for (EventNumber number = event_log_get_first(query->log); number < event_log_get_next(query->log); number++) {
     if (number % CANCEL_INTERVAL == 0 && g_cancellable_is_cancelled(cancellable))
       return;
     const Event *event = event_log_get(query->log, number);
-    if (passes(query, event, every_word)) {
+    if (passes(query, event)) {
       Row row = row_of(query, event, number);
       g_array_append_val(query->rows, row);
     }
@@ -157,6 +133,8 @@ char *event_query_dup_text(const EventQuery *query, guint row, Field field) {
     return g_strdup(length_text(event->end - event->begin).text);
   case FIELD_BYTES:
     return g_strdup(event->bytes ? size_text(event->bytes).text : "");
+  case FIELD_CHUNK:
+    return g_strdup(event->chunk.load ? count_text(event->chunk.number).text : "");
   case FIELD_RATE:
     return g_strdup(event_get_rate(event) > 0 ? rate_text(event_get_rate(event), "B/s").text : "");
   case FIELD_LANE:

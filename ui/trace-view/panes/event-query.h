@@ -10,6 +10,7 @@ typedef enum {
   FIELD_DURATION,
   FIELD_LANE,
   FIELD_NAME,
+  FIELD_CHUNK,
   FIELD_BYTES,
   FIELD_RATE,
   FIELD_MEMORY,
@@ -17,8 +18,8 @@ typedef enum {
 } Field;
 
 typedef struct {
-  const char *words; /* each must be in an event's name, label, lane, kind or memory, in any letter case */
-  Span range;        /* all times where it is empty */
+  const char *text; /* as an EventMatcher takes it. No event passes one that cannot be understood */
+  Span range;       /* all times where it is empty */
   Field order;
   gboolean descending;
 } EventFilter;

@@ -32,6 +32,7 @@ static const DataColumn columns[FIELD_COUNT] = {
     [FIELD_DURATION] = {.title = "Duration", .width = 90, .is_number = TRUE},
     [FIELD_LANE] = {.title = "Lane", .width = 130},
     [FIELD_NAME] = {.title = "Name"},
+    [FIELD_CHUNK] = {.title = "Chunk", .width = 70, .is_number = TRUE},
     [FIELD_BYTES] = {.title = "Bytes", .width = 90, .is_number = TRUE},
     [FIELD_RATE] = {.title = "Rate", .width = 100, .is_number = TRUE},
     [FIELD_MEMORY] = {.title = "Memory", .width = 120},
@@ -61,6 +62,10 @@ DataTable *events_pane_get_table(EventsPane *self) {
   return self->table;
 }
 
+GtkEditable *events_pane_get_filter(EventsPane *self) {
+  return self->search;
+}
+
 static void run_in_thread(GTask *task, gpointer source, gpointer query, GCancellable *cancellable) {
   event_query_run(query, cancellable);
   g_task_return_pointer(task, query, (GDestroyNotify)event_query_free);
@@ -85,6 +90,8 @@ static void on_found(GObject *unused, GAsyncResult *result, gpointer data) {
   g_clear_object(&self->querying);
   g_autofree char *count = dup_count_text(self, query);
   gtk_label_set_text(self->count, count);
+  data_table_show_column(self->table, FIELD_CHUNK,
+                         timeline_get_chunk_log(trace_model_get_timeline(self->model))->len > 0);
   take_query(self, query);
   choose_selected(self);
 }
@@ -164,7 +171,7 @@ static void events_pane_init(EventsPane *self) {
   static const DataTableKind kind = {
       .name = "Events", .columns = columns, .column_count = FIELD_COUNT, .dup_text = dup_text};
   self->table = data_table_new(&kind, self);
-  self->search = g_object_new(GTK_TYPE_SEARCH_ENTRY, "placeholder-text", "Filter by name, lane or memory",
+  self->search = g_object_new(GTK_TYPE_SEARCH_ENTRY, "placeholder-text", "Filter, as in duration > 5 ms",
                               "width-request", SEARCH_WIDTH, NULL);
   widget_set_accessible_name(GTK_WIDGET(self->search), "Filter Events");
   self->count = GTK_LABEL(label_new_shrinking("", "caption dim-label numeric"));

@@ -1,6 +1,7 @@
 #include "trace-view/panes/findings-pane.h"
 
 #include "diagnose/report.h"
+#include "model/option-words.h"
 #include "support/units.h"
 #include "trace-view/panes/site-row.h"
 #include "trace-view/panes/trial-card.h"
@@ -63,6 +64,11 @@ static char *dup_fix_name(const Finding *finding, FixOffer offer) {
   return g_strconcat("Run again with ", change, NULL);
 }
 
+/* The sidebar's rows set up only Riffle's own runs. */
+static char *dup_for_window(const Diagnosis *diagnosis, const char *text) {
+  return diagnosis->is_own ? message_dup_for_window(text) : g_strdup(text);
+}
+
 static GtkWidget *card_new(const Diagnosis *diagnosis, guint index, FixOffer offer) {
   const Finding *finding = diagnosis_get_finding(diagnosis, index);
   g_autofree char *cost = finding_dup_cost(diagnosis, finding);
@@ -79,14 +85,16 @@ static GtkWidget *card_new(const Diagnosis *diagnosis, guint index, FixOffer off
     gtk_widget_add_css_class(button, "suggested-action");
     gtk_box_append(heading, button);
   }
-  g_autofree char *remedy = g_strconcat("Remedy: ", finding->remedy, NULL);
+  g_autofree char *advice = dup_for_window(diagnosis, finding->remedy);
+  g_autofree char *remedy = g_strconcat("Remedy: ", advice, NULL);
+  g_autofree char *evidence = dup_for_window(diagnosis, finding->evidence);
   GtkWidget *card = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 2, "css-classes",
                                  (const char *[]){"card", NULL}, NULL);
   gtk_box_append(GTK_BOX(card), GTK_WIDGET(heading));
   append_sites(GTK_BOX(card), diagnosis, finding, 0, SITES_SHOWN);
   if (finding->sites->len > SITES_SHOWN)
     gtk_box_append(GTK_BOX(card), more_sites_new(finding));
-  gtk_box_append(GTK_BOX(card), label_new_wrapping(finding->evidence, "evidence"));
+  gtk_box_append(GTK_BOX(card), label_new_wrapping(evidence, "evidence"));
   gtk_box_append(GTK_BOX(card), label_new_wrapping(remedy, "evidence"));
   if (finding->cure) {
     g_autofree char *cure = finding_dup_cure(finding);
@@ -115,8 +123,12 @@ void findings_pane_show(FindingsPane *self, const Diagnosis *diagnosis, const ch
   for (guint i = 0; i < diagnosis->findings->len; i++)
     gtk_box_append(list, card_new(diagnosis, i, offer));
   g_auto(GStrv) notes = findings_dup_notes(diagnosis);
-  g_autofree char *small_print = g_strjoinv(" ", notes);
-  gtk_box_append(list, label_new_wrapping(small_print, "caption dim-label"));
+  g_autofree char *joined = g_strjoinv(" ", notes);
+  g_autoptr(GString) small_print = g_string_new(joined);
+  /* The Link page does for the window what that flag does for `riffle diagnose`. */
+  g_string_replace(small_print, "give --link", "measure it on the Link page", 0);
+  g_string_replace(small_print, "'riffle trace --contents'", "recording with Hash Contents", 0);
+  gtk_box_append(list, label_new_wrapping(small_print->str, "caption dim-label"));
 }
 
 void findings_pane_show_trial(FindingsPane *self, const FixTrial *trial) {

@@ -15,7 +15,7 @@
 
 typedef struct {
   ProfileEntry entry;
-  GdkRGBA colour;
+  const Swatch *swatch;
   int first, last; /* the bins that are drawn */
   guint32 fullest;
 } Histogram;
@@ -33,7 +33,7 @@ static void draw(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gp
     double left = (bin - histogram->first) * step;
     guint32 count = histogram->entry.histogram[bin];
     double bar = count ? fmax(room * count / histogram->fullest, LOWEST_BAR) : 0;
-    pen_set_colour(&pen, &histogram->colour, 1);
+    pen_set_swatch(&pen, histogram->swatch, 1);
     pen_fill(&pen, left + 1, base - round(bar), step - 1, bar);
     pen_set_ink(&pen, INK_DIM);
     if (count && pen_measure(&pen, count_text(count).text) < step)
@@ -50,7 +50,7 @@ static void draw(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gp
 }
 
 static Histogram *lay_out(const ProfileEntry *entry, Activity activity) {
-  Histogram histogram = {.entry = *entry, .colour = palette_get(activity)->fill, .first = PROFILE_BINS - 1};
+  Histogram histogram = {.entry = *entry, .swatch = palette_get(activity), .first = PROFILE_BINS - 1};
   for (int bin = 0; bin < PROFILE_BINS; bin++) {
     if (entry->histogram[bin] == 0)
       continue;

@@ -125,6 +125,14 @@ static GtkWidget *build_log_new(const char *log) {
   return label;
 }
 
+static void add_chunk(SelectionPane *self, const Event *event) {
+  const ChunkLoad *load = trace_model_get_selected_chunk(self->model);
+  g_autofree char *title = chunk_dup_title(&event->chunk);
+  g_autofree char *times = load ? chunk_load_dup_times(load) : NULL;
+  g_autofree char *text = g_strjoin(". ", title, times, NULL);
+  gtk_box_append(self->page, label_new_wrapping(text, "numeric"));
+}
+
 static void show_event(SelectionPane *self, const Event *event) {
   const Timeline *timeline = trace_model_get_timeline(self->model);
   g_autofree char *title = event_dup_title(event);
@@ -145,8 +153,11 @@ static void show_event(SelectionPane *self, const Event *event) {
   add_figure(self, "Memory", event->memory ? memory_name(event->memory) : "");
   add_figure(self, "Call", event->blocking ? "blocking" : "");
   g_autofree char *buffer = event->buffer ? g_strdup_printf("%" G_GUINT64_FORMAT, event->buffer) : g_strdup("");
-  add_figure(self, "Buffer", buffer);
+  /* A chunk's buffer goes by the letter of its lane. */
+  add_figure(self, event->chunk.load ? "Allocation" : "Buffer", buffer);
   add_work_size(self, launch);
+  if (event->chunk.load)
+    add_chunk(self, event);
   if (event->stack)
     gtk_box_append(self->page, site_row_new(tables, event->stack, NULL));
   if (log)

@@ -15,7 +15,7 @@ typedef struct {
   double opacity;
   /* Set by `add_stretch`. */
   Span whole;
-  GdkRGBA colour;
+  const Swatch *swatch;
 } Stretch;
 
 static void draw(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gpointer data) {
@@ -24,7 +24,7 @@ static void draw(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gp
   pen_set_ink(&pen, INK_FAINT);
   pen_fill(&pen, 0, 0, width, height);
   double scale = (width - NARROWEST_STRETCH) / (double)MAX(span_length(stretch->whole), 1);
-  pen_set_colour(&pen, &stretch->colour, stretch->opacity);
+  pen_set_swatch(&pen, stretch->swatch, stretch->opacity);
   pen_fill(&pen, (double)(stretch->span.begin - stretch->whole.begin) * scale, 0,
            MAX((double)span_length(stretch->span) * scale, NARROWEST_STRETCH), height);
 }
@@ -55,7 +55,7 @@ GtkWidget *stamp_bar_new(const Event *call, const Event *command) {
   GtkWidget *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 12, "row-spacing", 2, NULL);
   for (int i = call ? 0 : 1; i < (int)G_N_ELEMENTS(stretches); i++) {
     stretches[i].whole = span_join(called, (Span){MIN(command->queued, command->begin), command->end});
-    stretches[i].colour = (i == 0 ? palette_get(ACTIVITY_WAIT) : palette_get_event(command))->fill;
+    stretches[i].swatch = i == 0 ? palette_get(ACTIVITY_WAIT) : palette_get_event(command);
     add_stretch(GTK_GRID(grid), i, &stretches[i]);
   }
   return grid;
