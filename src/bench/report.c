@@ -99,3 +99,7 @@ const BenchFact *bench_report_find_fact(const BenchReport *report, const char *m
   }
   return NULL;
 }
+
+gboolean bench_results_are_within_spread(const BenchResult *faster, const BenchResult *slower) {
+  return slower->median_seconds - faster->median_seconds < (slower->spread_seconds + faster->spread_seconds) / 2;
+}

@@ -105,6 +105,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BenchReport, bench_report_free)
 /* Bytes a second or, in `match`, pairs. */
 double bench_result_get_rate(const BenchResult *result);
 
+/* Whether the two times differ by less than their runs do among themselves. */
+gboolean bench_results_are_within_spread(const BenchResult *faster, const BenchResult *slower);
+
 /* These return NULL where nothing matches. A NULL method, and a size or count of 0, match any. Of several results they
  * give the largest, and of those the fastest. */
 const BenchResult *bench_report_find(const BenchReport *report, BenchSuite suite, const char *method,

@@ -76,6 +76,36 @@ static void test_run_badly_show_and_try_fix(void) {
   assert_card_is_clean();
 }
 
+/* A new window has the figures, and its line on updates names the mode that leads that plot's legend. */
+static void assert_last_figures_return(const BenchReport *report) {
+  test_window_open(ON_THE_CARD);
+  test_window_switch_to("Link");
+  test_window_wait_for("Last Measured");
+  const BenchResult *fastest = bench_report_find(report, BENCH_UPDATES, NULL, BENCH_UPLOAD, 0, 10000);
+  ShortText rate = rate_text(bench_result_get_rate(fastest), "B/s");
+  g_autofree char *sentence =
+      g_strdup_printf("For 10,000 of *, %s is the fastest mode: %s*", fastest->method, rate.text);
+  test_window_wait_for(sentence);
+  test_window_click("Updates");
+  test_window_wait_for("10,000 updates");
+  g_assert_cmpstr(gtk_label_get_text(GTK_LABEL(gtk_widget_get_next_sibling(test_window_find(fastest->method)))), ==,
+                  rate.text);
+  test_window_click("Set Update to *");
+  test_window_switch_to("Match");
+  g_autofree char *command = test_window_dup_command();
+  g_autofree char *flag = g_strconcat("--update ", fastest->method, NULL);
+  assert_contains(command, flag);
+  test_window_close();
+
+  harness_write("riffle/link.json", "{\"format\": 1", -1);
+  test_window_open(ON_THE_CARD);
+  test_window_switch_to("Link");
+  test_window_wait_for("*link.json is not JSON*");
+  test_window_wait_for("Measure the Link");
+  test_window_close();
+  g_assert_no_errno(remove("riffle/link.json"));
+}
+
 static void test_link_is_measured_after_a_cancel(void) {
   cards_get("memory=32M");
   test_window_open(ON_THE_CARD);
@@ -90,8 +120,9 @@ static void test_link_is_measured_after_a_cancel(void) {
   const BenchTask *bench_task = test_window_await_task("Link", RUN_FINISHED);
 
   static const BenchSuite suites[] = {BENCH_LINK, BENCH_READBACK, BENCH_UPDATES, BENCH_MEMORY};
+  test_window_click("Details");
   for (gsize i = 0; i < G_N_ELEMENTS(suites); i++)
-    g_assert_nonnull(test_window_find(bench_task->report->suites[suites[i]].answers->pdata[0]));
+    g_assert_nonnull(test_window_wait_for(bench_task->report->suites[suites[i]].answers->pdata[0]));
   const BenchResult *pinned = bench_report_find(bench_task->report, BENCH_LINK, "pinned", BENCH_UPLOAD, 0, 0);
   g_assert_cmpstr(gtk_label_get_text(GTK_LABEL(gtk_widget_get_next_sibling(test_window_find("pinned")))), ==,
                   rate_text(bench_result_get_rate(pinned), "B/s").text);
@@ -116,6 +147,7 @@ static void test_link_is_measured_after_a_cancel(void) {
   g_autofree char *command = test_window_dup_command();
   g_assert_cmpstr(command, ==, "riffle bench link readback updates memory --device gpu --quick");
   test_window_close();
+  assert_last_figures_return(saved);
   assert_card_is_clean();
 }
 

@@ -1,5 +1,6 @@
 #include "link/answers.h"
 
+#include "model/option-words.h"
 #include "widgets/labels.h"
 
 static const char *const questions[BENCH_SUITE_COUNT] = {
@@ -10,7 +11,8 @@ static const char *const questions[BENCH_SUITE_COUNT] = {
 };
 
 static GtkWidget *sentence_row_new(const char *text, const char *classes) {
-  GtkWidget *label = label_new_wrapping(text, classes);
+  g_autofree char *reworded = message_dup_for_window(text);
+  GtkWidget *label = label_new_wrapping(reworded, classes);
   gtk_widget_add_css_class(label, "sentence");
   return g_object_new(ADW_TYPE_PREFERENCES_ROW, "child", label, "activatable", FALSE, NULL);
 }

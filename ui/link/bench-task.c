@@ -1,7 +1,11 @@
 #include "link/bench-task.h"
 
+#include "bench/stored.h"
+#include "io/output.h"
 #include "model/command-line.h"
 #include "support/units.h"
+
+#include <glib/gstdio.h>
 
 void suite_notes_free(SuiteNotes *notes) {
   g_strfreev(notes->answers);
@@ -29,6 +33,25 @@ static void on_suite(const BenchReport *report, BenchSuite suite, gpointer data)
   g_async_queue_push(bench_task->notes, g_memdup2(&notes, sizeof notes));
 }
 
+static char *dup_last_path(void) {
+  return g_build_filename(g_get_user_state_dir(), "riffle", "link.json", NULL);
+}
+
+static void store_as_last(Task *task, const BenchReport *report) {
+  g_autofree char *path = dup_last_path();
+  g_autofree char *folder = g_path_get_dirname(path);
+  g_autoptr(GError) error = NULL;
+  /* If the folder cannot be made, opening the file says why. */
+  g_mkdir_with_parents(folder, 0700);
+  g_autoptr(Output) output = output_open(path, &error);
+  if (output)
+    bench_report_write_json(report, output_get_stream(output));
+  if (output && output_commit(output, &error))
+    return;
+  g_autofree char *warning = g_strconcat("these figures will not be remembered: ", error->message, NULL);
+  task_warn(warning, task);
+}
+
 static gboolean execute(Task *task, Job *job, GError **error) {
   BenchTask *bench_task = (BenchTask *)task;
   g_autoptr(GArray) devices = devices_list(error);
@@ -38,6 +61,8 @@ static gboolean execute(Task *task, Job *job, GError **error) {
   bench_task->device_name = device->name;
   BenchHooks hooks = {&task->progress, .on_result = on_result, .on_suite = on_suite, .data = bench_task};
   bench_task->report = bench_run(device, &bench_task->spec, &hooks, task->cancellable, error);
+  if (bench_task->report)
+    store_as_last(task, bench_task->report);
   return bench_task->report != NULL;
 }
 
@@ -49,6 +74,7 @@ static void clear(Task *task) {
   g_ptr_array_unref(bench_task->taken_results);
   g_ptr_array_unref(bench_task->taken_notes);
   g_clear_pointer(&bench_task->report, bench_report_free);
+  g_clear_pointer(&bench_task->stored_at, g_date_time_unref);
 }
 
 BenchTask *bench_task_new(const char *device, gboolean quick) {
@@ -62,6 +88,26 @@ BenchTask *bench_task_new(const char *device, gboolean quick) {
   bench_task->taken_results = g_ptr_array_new_with_free_func(g_free);
   bench_task->taken_notes = g_ptr_array_new_with_free_func((GDestroyNotify)suite_notes_free);
   bench_task->started = clock_now();
+  return bench_task;
+}
+
+BenchTask *bench_task_load_last(GError **error) {
+  g_autofree char *path = dup_last_path();
+  GStatBuf file;
+  BenchReport *report = g_stat(path, &file) == 0 ? bench_report_load(path, error) : NULL;
+  if (!report)
+    return NULL;
+  BenchTask *bench_task = bench_task_new(NULL, TRUE);
+  bench_task->task.state = RUN_FINISHED;
+  bench_task->report = report;
+  bench_task->device_name = report->device;
+  bench_task->stored_at = g_date_time_new_from_unix_local(file.st_mtime);
+  for (guint i = 0; i < report->results->len; i++)
+    on_result(&g_array_index(report->results, BenchResult, i), bench_task);
+  for (BenchSuite suite = 0; suite < BENCH_SUITE_COUNT; suite++) {
+    if (bench_task->spec.suites >> suite & 1)
+      on_suite(report, suite, bench_task);
+  }
   return bench_task;
 }
 

@@ -29,9 +29,13 @@ typedef struct {
   GPtrArray *taken_results, *taken_notes;
   gint64 started;
   double seconds;
+  GDateTime *stored_at; /* only of one that was loaded */
 } BenchTask;
 
 /* Of the link, readback, updates and memory. A NULL `device` is the best. */
 BenchTask *bench_task_new(const char *device, gboolean quick);
+/* The last that finished, in this window or an earlier one, as a task that has ended. NULL with no error where there is
+ * none. */
+BenchTask *bench_task_load_last(GError **error);
 void bench_task_poll(BenchTask *bench_task);
 char *bench_task_dup_command(const BenchTask *bench_task);

@@ -1,4 +1,5 @@
 window_sources += files(
+  'advice.c',
   'answers.c',
   'bench-task.c',
   'curves.c',

@@ -1,5 +1,6 @@
 #include "link/rate-chart.h"
 
+#include "chart/palette.h"
 #include "chart/span.h"
 #include "support/units.h"
 
@@ -10,6 +11,8 @@
 #define TOP 18
 #define BOTTOM 48
 #define GAP 8
+#define CEILING_HEADROOM 1.1 /* leaves room for its label */
+#define MIN_RATE_TICK_HEIGHT 28
 #define RATE_TICKS 6
 #define MIN_SIZE_TICK_WIDTH 64
 #define DOT_RADIUS 3
@@ -27,7 +30,7 @@ static gboolean is_shown(const Curve *curve) {
 
 static Axes axes_of(const RateChart *chart) {
   guint64 least = G_MAXUINT64, most = 0;
-  double fastest = chart->ceiling;
+  double fastest = chart->ceiling * CEILING_HEADROOM;
   for (guint i = 0; i < chart->plot->curves->len; i++) {
     const Curve *curve = chart->plot->curves->pdata[i];
     least = MIN(least, curve_get_point(curve, 0)->bytes);
@@ -37,7 +40,8 @@ static Axes axes_of(const RateChart *chart) {
   }
   Axes axes = {LEFT, chart->width - RIGHT, TOP, chart->height - BOTTOM, g_bit_storage(least) - 1};
   axes.most_power = MAX(g_bit_storage(most - 1), axes.least_power + 1);
-  axes.rate_step = round_step(MAX(fastest, RATE_TICKS) / RATE_TICKS);
+  double ticks = CLAMP((axes.bottom - axes.top) / MIN_RATE_TICK_HEIGHT, 2, RATE_TICKS);
+  axes.rate_step = round_step(MAX(fastest / ticks, 1));
   axes.most_rate = MAX(ceil(fastest / axes.rate_step), 1) * axes.rate_step;
   return axes;
 }
@@ -72,7 +76,7 @@ static void draw_axes(const Axes *axes, const Pen *pen) {
 }
 
 static void draw_ceiling(const Axes *axes, const Pen *pen, double rate) {
-  g_autofree char *text = g_strdup_printf("The link: %s", rate_text(rate, "B/s").text);
+  g_autofree char *text = g_strdup_printf("The link at its best: %s", rate_text(rate, "B/s").text);
   double y = round(y_of(axes, rate)) + 0.5;
   pen_set_ink(pen, INK_DIM);
   pen_write(pen, text, axes->left + GAP, y - GAP - 1, 0);
@@ -84,17 +88,24 @@ static void draw_ceiling(const Axes *axes, const Pen *pen, double rate) {
 }
 
 /* Those of Okabe and Ito's colours that show as thin lines on light and on dark; then the same with dashes. */
-static void set_style(cairo_t *cairo, guint style) {
+static void set_style(const Pen *pen, guint style) {
+  cairo_t *cairo = pen->cairo;
   static const double colours[][3] = {{0, 0.447, 0.698},     {0.835, 0.369, 0}, {0, 0.620, 0.451},
                                       {0.800, 0.475, 0.655}, {0.902, 0.624, 0}, {0.337, 0.706, 0.914}};
   const double *colour = colours[style % G_N_ELEMENTS(colours)];
   cairo_set_source_rgb(cairo, colour[0], colour[1], colour[2]);
+  /* The two blues are those of the timeline, which the dark style lightens. */
+  if (colour == colours[0])
+    pen_set_swatch(pen, palette_get_traffic(TRAFFIC_UPLOAD), 1);
+  else if (colour == colours[G_N_ELEMENTS(colours) - 1])
+    pen_set_swatch(pen, palette_get(ACTIVITY_STAGE), 1);
   cairo_set_line_width(cairo, 2);
   cairo_set_dash(cairo, (const double[]){5, 3}, style < G_N_ELEMENTS(colours) ? 0 : 2, 0);
 }
 
-static void draw_curve(const Axes *axes, cairo_t *cairo, const Curve *curve) {
-  set_style(cairo, curve->style);
+static void draw_curve(const Axes *axes, const Pen *pen, const Curve *curve) {
+  cairo_t *cairo = pen->cairo;
+  set_style(pen, curve->style);
   for (guint i = 0; i < curve->points->len; i++) {
     const BenchResult *point = curve_get_point(curve, i);
     double x = x_of(axes, point->bytes), y = y_of(axes, bench_result_get_rate(point));
@@ -114,7 +125,7 @@ void rate_chart_draw(const RateChart *chart, const Pen *pen) {
     draw_ceiling(&axes, pen, chart->ceiling);
   for (guint i = chart->plot->curves->len; i-- > 0;) {
     if (is_shown(chart->plot->curves->pdata[i]))
-      draw_curve(&axes, pen->cairo, chart->plot->curves->pdata[i]);
+      draw_curve(&axes, pen, chart->plot->curves->pdata[i]);
   }
 }
 
@@ -134,8 +145,9 @@ const BenchResult *rate_chart_pick(const RateChart *chart, double x, double y) {
   return nearest;
 }
 
-void rate_chart_draw_sample(cairo_t *cairo, guint style, double width, double height) {
-  set_style(cairo, style);
+void rate_chart_draw_sample(const Pen *pen, guint style, double width, double height) {
+  cairo_t *cairo = pen->cairo;
+  set_style(pen, style);
   cairo_set_line_width(cairo, 3);
   cairo_move_to(cairo, 0, height / 2);
   cairo_line_to(cairo, width, height / 2);

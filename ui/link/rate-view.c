@@ -56,7 +56,8 @@ static gboolean on_query_tooltip(RateView *self, int x, int y, gboolean by_keybo
 }
 
 static void draw_sample(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gpointer style) {
-  rate_chart_draw_sample(cairo, GPOINTER_TO_UINT(style), width, height);
+  g_auto(Pen) pen = pen_for_widget(GTK_WIDGET(area), cairo);
+  rate_chart_draw_sample(&pen, GPOINTER_TO_UINT(style), width, height);
 }
 
 static void on_toggled(GtkCheckButton *box, Curve *curve) {
@@ -151,4 +152,14 @@ void rate_view_add(RateView *self, const BenchResult *result) {
 void rate_view_set_link(RateView *self, LinkRate link) {
   self->link = link;
   gtk_widget_queue_draw(self->area);
+}
+
+const GPtrArray *rate_view_get_plots(RateView *self) {
+  return self->plots;
+}
+
+void rate_view_pick(RateView *self, const Plot *plot) {
+  guint index = 0;
+  if (g_ptr_array_find(self->plots, plot, &index))
+    gtk_drop_down_set_selected(self->picker, index);
 }

@@ -79,19 +79,26 @@ static ShortText rate_of_text(const BenchRunner *runner, const char *method, Ben
   return rate > 0 ? rate_text(rate, "B/s") : (ShortText){"an unmeasured rate"};
 }
 
+static gboolean is_pinned_upload(const BenchResult *result) {
+  return result->suite == BENCH_LINK && result->direction == BENCH_UPLOAD && g_str_equal(result->method, "pinned");
+}
+
+/* Where transfers fit a cache, the best rate is not that of the largest size. */
 static void answer_sizes(BenchRunner *runner) {
-  const BenchResult *smallest = NULL, *enough = NULL;
-  for (guint i = 0; i < runner->report->results->len; i++) {
-    const BenchResult *result = &g_array_index(runner->report->results, BenchResult, i);
-    if (result->suite != BENCH_LINK || result->direction != BENCH_UPLOAD || !g_str_equal(result->method, "pinned"))
+  const BenchResult *results = (const BenchResult *)runner->report->results->data, *smallest = NULL, *enough = NULL;
+  double best = 0;
+  for (const BenchResult *result = results; result < results + runner->report->results->len; result++) {
+    if (!is_pinned_upload(result))
       continue;
+    /* The largest come first, so each is compared with the best of the larger ones. */
     smallest = result;
-    if (bench_result_get_rate(result) >= NEARLY_FULL * rate_of(runner, "pinned", BENCH_UPLOAD))
+    best = MAX(best, bench_result_get_rate(result));
+    if (bench_result_get_rate(result) >= NEARLY_FULL * best)
       enough = result;
   }
   if (enough && enough != smallest)
-    runner_answer(runner, "An upload needs %s to reach 90%% of the pinned rate; one of %s takes %s.",
-                  size_text(enough->bytes).text, size_text(smallest->bytes).text,
+    runner_answer(runner, "An upload needs %s to reach 90%% of the best pinned rate, %s; one of %s takes %s.",
+                  size_text(enough->bytes).text, rate_text(best, "B/s").text, size_text(smallest->bytes).text,
                   duration_text(smallest->median_seconds / (double)smallest->count).text);
 }
 
@@ -105,6 +112,12 @@ static const char *describe_direct_memory(const DeviceInfo *device) {
   return ". Yet mapping a plain or ALLOC_HOST_PTR buffer copies it. Only an aligned USE_HOST_PTR buffer saves the copy";
 }
 
+/* ", 64 MiB at a time", or nothing where the method was not measured. */
+static char *dup_size_phrase(const BenchRunner *runner, const char *method) {
+  const BenchResult *result = bench_report_find(runner->report, BENCH_LINK, method, BENCH_UPLOAD, 0, 0);
+  return result ? g_strdup_printf(", %s at a time", size_text(result->bytes).text) : g_strdup("");
+}
+
 static void answer(BenchRunner *runner) {
   gboolean shared = runner->info->shares_host_memory;
   if (shared)
@@ -115,12 +128,14 @@ static void answer(BenchRunner *runner) {
   g_autofree char *pcie = pcie_dup_text(&runner->report->pcie);
   if (pcie)
     runner_answer(runner, "The link is %s.", pcie);
-  runner_answer(runner, "Pinned memory uploads at %s and downloads at %s; both at once move %s in all.",
+  g_autofree char *pinned_size = dup_size_phrase(runner, "pinned");
+  g_autofree char *heap_size = dup_size_phrase(runner, "pageable");
+  runner_answer(runner, "Pinned memory uploads at %s and downloads at %s%s; both at once move %s in all.",
                 rate_of_text(runner, "pinned", BENCH_UPLOAD).text, rate_of_text(runner, "pinned", BENCH_DOWNLOAD).text,
-                rate_of_text(runner, "pinned", BENCH_BOTH).text);
-  runner_answer(runner, "Heap memory uploads at %s and downloads at %s.",
+                pinned_size, rate_of_text(runner, "pinned", BENCH_BOTH).text);
+  runner_answer(runner, "Heap memory uploads at %s and downloads at %s%s.",
                 rate_of_text(runner, "pageable", BENCH_UPLOAD).text,
-                rate_of_text(runner, "pageable", BENCH_DOWNLOAD).text);
+                rate_of_text(runner, "pageable", BENCH_DOWNLOAD).text, heap_size);
   answer_sizes(runner);
   if (!shared)
     runner_answer(runner,

@@ -34,7 +34,7 @@ static gboolean measure_case(BenchRunner *runner, const Sweep *sweep, BenchResul
 }
 
 static char *dup_margin(const BenchResult *winner, const BenchResult *other) {
-  if (other->median_seconds - winner->median_seconds < (other->spread_seconds + winner->spread_seconds) / 2)
+  if (bench_results_are_within_spread(winner, other))
     return g_strdup_printf(", though within the spread of %s", other->method);
   double times = other->median_seconds / winner->median_seconds;
   char number[G_ASCII_DTOSTR_BUF_SIZE];
@@ -52,9 +52,10 @@ static void answer_case(BenchRunner *runner, const Sweep *sweep, const BenchResu
   if (!winner)
     return;
   g_autofree char *margin = plain && plain != winner ? dup_margin(winner, plain) : g_strdup("");
-  runner_answer(runner, "For %s %s%s of %s, %s is fastest: %s%s.", count_text(of->count).text, sweep->noun,
+  runner_answer(runner, "For %s %s%s of %s, %s is fastest: %s, or %s%s.", count_text(of->count).text, sweep->noun,
                 of->count == 1 ? "" : "s", size_text(of->bytes).text, winner->method,
-                duration_text(winner->median_seconds).text, margin);
+                duration_text(winner->median_seconds).text, rate_text(bench_result_get_rate(winner), "B/s").text,
+                margin);
 }
 
 /* For each count, its largest size; and the smallest case of all. */
