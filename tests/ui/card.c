@@ -84,7 +84,7 @@ static void assert_last_figures_return(const BenchReport *report) {
   const BenchResult *fastest = bench_report_find(report, BENCH_UPDATES, NULL, BENCH_UPLOAD, 0, 10000);
   ShortText rate = rate_text(bench_result_get_rate(fastest), "B/s");
   g_autofree char *sentence =
-      g_strdup_printf("For 10,000 of *, %s is the fastest mode: %s*", fastest->method, rate.text);
+      g_strdup_printf("For 10,000 updates of *, %s is the fastest mode: %s*", fastest->method, rate.text);
   test_window_wait_for(sentence);
   test_window_click("Updates");
   test_window_wait_for("10,000 updates");

@@ -11,26 +11,30 @@ static gboolean shows_sidebar(void) {
   return test_window_find_type(job_panel_get_type()) != NULL;
 }
 
-/* Lists the widest widgets, each before its children. */
-static void report_wide_widgets(GtkWidget *widget) {
-  int width = 0;
-  gtk_widget_measure(widget, GTK_ORIENTATION_HORIZONTAL, -1, &width, NULL, NULL, NULL);
-  if (width <= LEAST_WIDTH / 2)
+static int measure_least(GtkWidget *widget, GtkOrientation orientation) {
+  int size = 0;
+  gtk_widget_measure(widget, orientation, -1, &size, NULL, NULL, NULL);
+  return size;
+}
+
+/* Lists the largest widgets, each before its children. */
+static void report_large_widgets(GtkWidget *widget, GtkOrientation orientation, int limit) {
+  int size = measure_least(widget, orientation);
+  if (size <= limit / 4)
     return;
-  g_test_message("a %s needs %d pixels", G_OBJECT_TYPE_NAME(widget), width);
+  g_test_message("a %s needs %d pixels", G_OBJECT_TYPE_NAME(widget), size);
   for (GtkWidget *child = gtk_widget_get_first_child(widget); child; child = gtk_widget_get_next_sibling(child))
-    report_wide_widgets(child);
+    report_large_widgets(child, orientation, limit);
 }
 
 static void assert_fits(void) {
   GtkWidget *window = GTK_WIDGET(gtk_widget_get_root(GTK_WIDGET(test_window_get_page("Match"))));
-  int width = 0, height = 0;
-  gtk_widget_measure(window, GTK_ORIENTATION_HORIZONTAL, -1, &width, NULL, NULL, NULL);
-  if (width > LEAST_WIDTH)
-    report_wide_widgets(window);
-  g_assert_cmpint(width, <=, LEAST_WIDTH);
-  gtk_widget_measure(window, GTK_ORIENTATION_VERTICAL, LEAST_WIDTH, &height, NULL, NULL, NULL);
-  g_assert_cmpint(height, <=, LEAST_HEIGHT);
+  static const int limits[] = {[GTK_ORIENTATION_HORIZONTAL] = LEAST_WIDTH, [GTK_ORIENTATION_VERTICAL] = LEAST_HEIGHT};
+  for (GtkOrientation each = 0; each < G_N_ELEMENTS(limits); each++) {
+    if (measure_least(window, each) > limits[each])
+      report_large_widgets(window, each, limits[each]);
+    g_assert_cmpint(measure_least(window, each), <=, limits[each]);
+  }
 }
 
 static void test_the_sidebar_hides_and_folds(void) {

@@ -235,6 +235,8 @@ static void move_pointer(GtkWidget *widget, double x, double y) {
 void test_window_point_at(GtkWidget *widget, double across) {
   /* A tooltip left by the last click could take this one. */
   g_free(xdotool("mousemove " EMPTY_SPOT));
+  /* What a check of the files finds may move the widget. */
+  test_window_await_file_check();
   wait_for_layout(widget);
   scroll_into_view(widget);
   move_pointer(widget, gtk_widget_get_width(widget) * across, gtk_widget_get_height(widget) / 2.0);

@@ -7,16 +7,24 @@
 #include "transfer/updater.h"
 #include "widgets/labels.h"
 
+#define NARROWEST_SENTENCE 32 /* characters */
+
 typedef struct {
-  const char *title, *option;
+  const char *title, *noun, *option;
   const Choices *modes;
   const char *plain_mode; /* what a program does that gives it no thought */
 } Topic;
 
 static const Topic topics[] = {
-    [BENCH_LINK] = {.title = "Uploads", .option = "transfer", .modes = &transfer_choices, .plain_mode = "pageable"},
-    [BENCH_READBACK] = {.title = "Results", .option = "readback", .modes = &readback_choices, .plain_mode = "read"},
-    [BENCH_UPDATES] = {.title = "Updates", .option = "update", .modes = &update_choices, .plain_mode = "write"},
+    [BENCH_LINK] = {.title = "Uploads",
+                    .noun = "uploads",
+                    .option = "transfer",
+                    .modes = &transfer_choices,
+                    .plain_mode = "pageable"},
+    [BENCH_READBACK] =
+        {.title = "Results", .noun = "results", .option = "readback", .modes = &readback_choices, .plain_mode = "read"},
+    [BENCH_UPDATES] =
+        {.title = "Updates", .noun = "updates", .option = "update", .modes = &update_choices, .plain_mode = "write"},
 };
 #define TOPIC_COUNT G_N_ELEMENTS(topics)
 
@@ -79,9 +87,9 @@ static const BenchResult *find_plain(const Topic *topic, const Plot *plot, const
 static char *dup_sentence(const Topic *topic, const Plot *plot, const BenchResult *fastest) {
   GString *text = g_string_new("For ");
   if (fastest->count > 1)
-    g_string_append_printf(text, "%s of ", count_text(fastest->count).text);
-  g_string_append_printf(text, "%s, %s is the fastest mode: %s", size_text(fastest->bytes).text, fastest->method,
-                         rate_text(bench_result_get_rate(fastest), "B/s").text);
+    g_string_append_printf(text, "%s ", count_text(fastest->count).text);
+  g_string_append_printf(text, "%s of %s, %s is the fastest mode: %s", topic->noun, size_text(fastest->bytes).text,
+                         fastest->method, rate_text(bench_result_get_rate(fastest), "B/s").text);
   const BenchResult *plain = find_plain(topic, plot, fastest);
   if (plain)
     g_string_append_printf(text, ", against %s for %s", rate_text(bench_result_get_rate(plain), "B/s").text,
@@ -91,17 +99,33 @@ static char *dup_sentence(const Topic *topic, const Plot *plot, const BenchResul
   return g_string_free(g_string_append_c(text, '.'), FALSE);
 }
 
+/* Every figure of the plot is then a copy within the host's memory, and the fastest is to make none. */
+static gboolean is_needless_upload(const BenchResult *fastest) {
+  return fastest && fastest->suite == BENCH_LINK && fastest->path == BENCH_PATH_HOST;
+}
+
+static char *dup_sentence_on_shared_memory(const BenchResult *fastest) {
+  return g_strdup_printf("Memory is shared, so zero-copy needs no upload. Moving %s runs at %s at best.",
+                         size_text(fastest->bytes).text, rate_text(bench_result_get_rate(fastest), "B/s").text);
+}
+
 static void show_line(Line *line, const Plot *plot, const char *excuse) {
   const BenchResult *fastest = find_fastest(line->topic, plot);
   line->plot = plot;
   line->fastest = fastest ? fastest->method : NULL;
-  g_autofree char *sentence = fastest ? dup_sentence(line->topic, plot, fastest) : g_strdup(excuse);
-  label_set(GTK_LABEL(line->sentence), sentence);
+  g_autofree char *sentence = NULL;
+  if (is_needless_upload(fastest)) {
+    line->fastest = transfer_mode_get(TRANSFER_ZERO_COPY)->choice.name;
+    sentence = dup_sentence_on_shared_memory(fastest);
+  } else if (fastest) {
+    sentence = dup_sentence(line->topic, plot, fastest);
+  }
+  label_set(GTK_LABEL(line->sentence), sentence ? sentence : excuse);
   gtk_widget_set_sensitive(line->title, plot != NULL);
   gtk_widget_set_visible(line->apply, fastest != NULL);
   if (!fastest)
     return;
-  g_autofree char *instruction = option_dup_instruction(line->topic->option, fastest->method);
+  g_autofree char *instruction = option_dup_instruction(line->topic->option, line->fastest);
   gtk_button_set_label(GTK_BUTTON(line->apply), instruction);
 }
 
@@ -131,6 +155,8 @@ static void advice_view_init(AdviceView *self) {
   for (int i = 0; i < (int)TOPIC_COUNT; i++) {
     Line *line = &self->lines[i];
     *line = (Line){.view = self, .topic = &topics[i], .sentence = label_new_wrapping("", "numeric")};
+    /* The grid asks for the height that its text needs at its narrowest. */
+    gtk_label_set_width_chars(GTK_LABEL(line->sentence), NARROWEST_SENTENCE);
     line->title = g_object_new(GTK_TYPE_BUTTON, "label", topics[i].title, "has-frame", FALSE, "tooltip-text",
                                "Show Its Plot", "valign", GTK_ALIGN_CENTER, NULL);
     line->apply = g_object_new(GTK_TYPE_BUTTON, "valign", GTK_ALIGN_CENTER, NULL);
