@@ -18,6 +18,7 @@ struct _RunView {
   Rolling *rolling;
   GtkWidget *stale_banner, *stale_text;
   TuningBar *tuning_bar;
+  GtkWidget *verdict;
   Totals *totals;
   TraceView *trace_view;
   TimelineView *timeline;
@@ -57,6 +58,7 @@ static void run_view_init(RunView *self) {
   trace_view_add_pane(self->trace_view, self->matches, "matches", "Matches");
   trace_view_show_pane(self->trace_view, "matches");
   self->rolling = rolling_new(self->trace_view);
+  self->verdict = trace_view_move_verdict(self->trace_view, GTK_BOX(self));
   self->stale_banner = stale_banner_new(self);
   gtk_box_prepend(GTK_BOX(self), self->stale_banner);
   self->tuning_bar = tuning_bar_new(self->timeline);
@@ -114,6 +116,7 @@ void run_view_show_staleness(RunView *self, const char *changes, gboolean outdat
   label_set(GTK_LABEL(self->stale_text), text ? text : "");
   gtk_widget_set_tooltip_text(self->stale_text, text);
   gtk_widget_set_visible(self->stale_banner, changes != NULL);
+  set_stale(self->verdict, changes != NULL);
   set_stale(self->totals, changes != NULL);
   set_stale(self->timeline, changes != NULL);
   set_stale(self->matches, changes && outdates_matches);

@@ -144,7 +144,7 @@ static gboolean clear_selections(GtkWidget *widget) {
 static gboolean on_escape(GtkWidget *window, GVariant *unused, gpointer data) {
   Page *page = get_front(RIFFLE_WORKBENCH(window));
   if (!page_uncover(page) && !clear_selections(GTK_WIDGET(page)))
-    page_cancel(page);
+    page_cancel(get_runner(RIFFLE_WORKBENCH(window)));
   return TRUE;
 }
 

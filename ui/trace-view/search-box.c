@@ -184,6 +184,7 @@ static void finalize(GObject *object) {
 
 static void search_box_class_init(SearchBoxClass *class) {
   G_OBJECT_CLASS(class)->finalize = finalize;
+  gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(class), "searchbox");
 }
 
 void search_box_attach(SearchBox *self, TimelineView *timeline, GtkEditable *twin) {

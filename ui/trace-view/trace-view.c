@@ -331,6 +331,13 @@ gboolean trace_view_reveal_record(TraceView *self, guint64 record) {
   return timeline_view_reveal_record(self->timeline, record);
 }
 
+GtkWidget *trace_view_move_verdict(TraceView *self, GtkBox *box) {
+  g_autoptr(GtkWidget) verdict = g_object_ref(GTK_WIDGET(self->verdict));
+  gtk_box_remove(GTK_BOX(self), verdict);
+  gtk_box_prepend(box, verdict);
+  return GTK_WIDGET(self->verdict);
+}
+
 void trace_view_set_follow_label(TraceView *self, const char *label) {
   gtk_button_set_label(self->follow, label);
 }

@@ -27,6 +27,8 @@ TimelineView *trace_view_get_timeline(TraceView *self);
 /* Zooms to the chunk that holds a record of the gallery, counted from 0, in the latest pass that scanned it, and
  * selects it. The view need not be showing. FALSE where what has been read of the trace has no such chunk. */
 gboolean trace_view_reveal_record(TraceView *self, guint64 record);
+/* Moves the line of the verdict to the top of a box that holds the view, so that it leads there too. Returns it. */
+GtkWidget *trace_view_move_verdict(TraceView *self, GtkBox *box);
 /* Names the button that follows the timeline's lead. */
 void trace_view_set_follow_label(TraceView *self, const char *label);
 
