@@ -81,13 +81,19 @@ static void assert_last_figures_return(const BenchReport *report) {
   test_window_open(ON_THE_CARD);
   test_window_switch_to("Link");
   test_window_wait_for("Last Measured");
-  const BenchResult *fastest = bench_report_find(report, BENCH_UPDATES, NULL, BENCH_UPLOAD, 0, 10000);
+  guint64 count = 0;
+  for (guint i = 0; i < report->results->len; i++) {
+    const BenchResult *result = &g_array_index(report->results, BenchResult, i);
+    count = result->suite == BENCH_UPDATES ? MAX(count, result->count) : count;
+  }
+  const BenchResult *fastest = bench_report_find(report, BENCH_UPDATES, NULL, BENCH_UPLOAD, 0, count);
   ShortText rate = rate_text(bench_result_get_rate(fastest), "B/s");
   g_autofree char *sentence =
-      g_strdup_printf("For 10,000 updates of *, %s is the fastest mode: %s*", fastest->method, rate.text);
+      g_strdup_printf("For *updates of *, %s is the fastest mode: %s*", fastest->method, rate.text);
   test_window_wait_for(sentence);
   test_window_click("Updates");
-  test_window_wait_for("10,000 updates");
+  g_autofree char *plot = g_strconcat(count_text(count).text, count == 1 ? " update" : " updates", NULL);
+  test_window_wait_for(plot);
   g_assert_cmpstr(gtk_label_get_text(GTK_LABEL(gtk_widget_get_next_sibling(test_window_find(fastest->method)))), ==,
                   rate.text);
   test_window_click("Set Update to *");
