@@ -100,8 +100,16 @@ static char *dup_sentence(const Topic *topic, const Plot *plot, const BenchResul
 }
 
 /* Every figure of the plot is then a copy within the host's memory, and the fastest is to make none. */
-static gboolean is_needless_upload(const BenchResult *fastest) {
-  return fastest && fastest->suite == BENCH_LINK && fastest->path == BENCH_PATH_HOST;
+static gboolean is_needless_upload(const Plot *plot, const BenchResult *fastest) {
+  if (!fastest || fastest->suite != BENCH_LINK || fastest->path != BENCH_PATH_HOST)
+    return FALSE;
+  /* A device that lacks the mode has no curve for it. */
+  for (guint i = 0; i < plot->curves->len; i++) {
+    if (g_str_equal(((const Curve *)plot->curves->pdata[i])->method,
+                    transfer_mode_get(TRANSFER_ZERO_COPY)->choice.name))
+      return TRUE;
+  }
+  return FALSE;
 }
 
 static char *dup_sentence_on_shared_memory(const BenchResult *fastest) {
@@ -114,7 +122,7 @@ static void show_line(Line *line, const Plot *plot, const char *excuse) {
   line->plot = plot;
   line->fastest = fastest ? fastest->method : NULL;
   g_autofree char *sentence = NULL;
-  if (is_needless_upload(fastest)) {
+  if (is_needless_upload(plot, fastest)) {
     line->fastest = transfer_mode_get(TRANSFER_ZERO_COPY)->choice.name;
     sentence = dup_sentence_on_shared_memory(fastest);
   } else if (fastest) {
