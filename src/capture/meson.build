@@ -28,6 +28,7 @@ capture_layer = shared_library(
     'layer/calls/setup.c',
     'layer/calls/svm.c',
     'layer/calls/transfer.c',
+    'layer/calls/usm.c',
     'layer/objects/device.c',
     'layer/objects/event.c',
     'layer/objects/kernel.c',

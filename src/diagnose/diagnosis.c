@@ -107,6 +107,7 @@ Diagnosis *diagnosis_new(OperationTable *table, const DiagnosisOptions *options)
   g_array_set_clear_func(diagnosis->findings, (GDestroyNotify)finding_clear);
   g_autoptr(Ledger) ledger = ledger_new(table, &diagnosis->options);
   diagnosis->no_verdict = no_verdict_dup_cause(ledger);
+  diagnosis->unrecorded = no_verdict_dup_unrecorded(table);
   diagnosis->is_timed = !diagnosis->no_verdict;
   diagnosis->losses_are_least = ledger->devices_overlap;
   totals_measure(ledger, diagnosis);
@@ -129,5 +130,6 @@ void diagnosis_free(Diagnosis *diagnosis) {
   side_tables_unref(diagnosis->side_tables);
   g_free(diagnosis->no_verdict);
   g_free(diagnosis->devices);
+  g_free(diagnosis->unrecorded);
   g_free(diagnosis);
 }

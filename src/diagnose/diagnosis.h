@@ -79,8 +79,9 @@ typedef struct {
   DiagnosisOptions options;
   TraceFacts facts;
   SideTables *side_tables;
-  gboolean is_own; /* a run of Riffle's engine, of which only the searches are judged */
-  char *devices;   /* their names */
+  gboolean is_own;  /* a run of Riffle's engine, of which only the searches are judged */
+  char *devices;    /* their names */
+  char *unrecorded; /* a sentence on the commands that the program fetched and the trace lacks, or NULL */
   guint64 commands;
   double seconds;
   double working_seconds; /* the run less its set-up and long pauses, of which a finding must cost its share */

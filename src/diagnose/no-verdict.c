@@ -4,8 +4,7 @@
 #define COLLECTION_TIME (100000 * NS_PER_MICROSECOND)
 /* The two clocks are tied together no better than this. */
 #define CLOCK_TOLERANCE (1000 * NS_PER_MICROSECOND)
-/* Drivers that only pretend to table count their four stamps up one by one. */
-#define PRETENDED_TIME 2
+#define MOST_UNRECORDED_NAMES 4
 
 /* What became of the program's reads, writes, copies and kernels. Maps and markers often have no stamps anyway. */
 typedef struct {
@@ -202,4 +201,24 @@ char *no_verdict_dup_doubt(const Ledger *ledger, const Diagnosis *diagnosis) {
     return g_strdup_printf("the host was too busy, and threads waited for a core for up to %s of the run's %s",
                            duration_text(to_seconds((double)waited)).text, duration_text(diagnosis->seconds).text);
   return NULL;
+}
+
+char *no_verdict_dup_unrecorded(const OperationTable *table) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GString) names = g_string_new(NULL);
+  FOR_EACH_OPERATION(operation, table) {
+    gboolean is_fetch = operation->activity == ACTIVITY_SETUP && operation->label &&
+                        g_str_equal(operation->name, UNRECORDED_FETCH_NAME);
+    if (is_fetch && g_hash_table_add(seen, (gpointer)operation->label) &&
+        g_hash_table_size(seen) <= MOST_UNRECORDED_NAMES)
+      g_string_append_printf(names, "%s%s", names->len ? ", " : "", operation->label);
+  }
+  guint count = g_hash_table_size(seen);
+  if (count == 0)
+    return NULL;
+  if (count > MOST_UNRECORDED_NAMES)
+    g_string_append_printf(names, " and %u more", count - MOST_UNRECORDED_NAMES);
+  return g_strdup_printf("The program fetched %s, which Riffle does not record. If it enqueued such commands, their "
+                         "time counts as the host's or as latency.",
+                         names->str);
 }

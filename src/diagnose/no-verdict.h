@@ -8,3 +8,6 @@
 char *no_verdict_dup_cause(const Ledger *ledger);
 /* Why the verdict that the totals give is not to be trusted, since time of doubtful cause decides it; else NULL. */
 char *no_verdict_dup_doubt(const Ledger *ledger, const Diagnosis *diagnosis);
+/* A sentence that names the commands of extensions which the program fetched and the trace cannot show, or NULL. The
+ * verdict stands, since programs fetch many functions that they never call. */
+char *no_verdict_dup_unrecorded(const OperationTable *table);

@@ -10,10 +10,14 @@
 #define BULK_BYTES ((guint64)256 << 10)
 /* From this many nanoseconds on, a pause between a thread's calls has its processor time recorded. */
 #define MEASURED_PAUSE ((gint64)250000)
+/* Drivers that only pretend to time commands count their stamps up one by one, so none takes longer than this. */
+#define PRETENDED_TIME 2
 /* The name of a RECORD_CORE_WAIT, and of its counter in a file. */
 #define CORE_WAIT_NAME "Waited for a core"
 /* The name of a RECORD_WORK that the tracer adds to a program, and that is no part of the program's own time. */
 #define HASHING_WORK_NAME "hash contents"
+/* The name of a call that fetched an extension's command which the tracer does not record. Its label names that. */
+#define UNRECORDED_FETCH_NAME "clGetExtensionFunctionAddress"
 
 typedef enum {
   RECORD_CALL,       /* an OpenCL call */
@@ -199,7 +203,7 @@ typedef struct {
         guint32 row_bytes; /* of a transfer or a map whose bytes are not one stretch of `buffer`; else 0 */
       };
     };
-    /* Of a command. A completion has only the stamps. */
+    /* Of a command. A completion has only the stamps, and in `end` when the host saw that it had ended. */
     struct {
       guint64 stamps[STAMP_COUNT]; /* on the device's clock; zeros where the command failed, or a file gives none */
       gint64 called;               /* when its call began */

@@ -122,6 +122,13 @@ static void test_commands_of_extensions_are_recorded(void) {
   g_assert_cmpstr(logged->out, ==, "clEnqueueMemcpyINTEL\nclEnqueueMemFillINTEL\nclEnqueueCommandBufferKHR\n");
 }
 
+static void test_other_commands_are_noted_when_fetched(void) {
+  g_assert_true(layer->clGetExtensionFunctionAddress("clEnqueueWaitSemaphoresEXT") == (void *)usm_copy);
+  g_assert_true(layer->clGetExtensionFunctionAddress("clCreateSemaphoreEXT") == (void *)usm_copy);
+  g_autoptr(Outcome) logged = harness_shell("grep -aohE 'cl[A-Za-z]+EXT' [0-9]*");
+  g_assert_cmpstr(logged->out, ==, "clEnqueueWaitSemaphoresEXT\n");
+}
+
 /* The layer looks for stamps after every wait, and lets an event go once it has them. */
 static void test_stale_stamps_end_no_command(void) {
   cl_command_queue queue = layer->clCreateCommandQueue(NULL, NULL, 0, NULL);
@@ -144,6 +151,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/dispatch/it-offers-only-what-it-can-pass-on", test_it_offers_only_what_it_can_pass_on);
   g_test_add_func("/dispatch/profiling-can-be-turned-on-and-off", test_profiling_can_be_turned_on_and_off);
   g_test_add_func("/dispatch/commands-of-extensions", test_commands_of_extensions_are_recorded);
+  g_test_add_func("/dispatch/other-commands-are-noted", test_other_commands_are_noted_when_fetched);
   g_test_add_func("/dispatch/stale-stamps-end-no-command", test_stale_stamps_end_no_command);
   return harness_run();
 }

@@ -28,12 +28,13 @@ static void enqueue_without_end(MadeUpRun *made_up) {
 }
 
 /* The same run, from a driver that gives other stamps. */
-static MadeUpRun restamp(const MadeUpRun *made_up, void (*change)(guint64 *stamps)) {
+static MadeUpRun restamp(const MadeUpRun *made_up, void (*change)(guint64 *stamps), gboolean tells_when_seen) {
   MadeUpRun changed = made_up_start(FALSE);
   TracePosition position = {0};
   for (TraceRecord record; trace_read(made_up->trace, &position, &record, 1);) {
     if (record.kind == RECORD_COMMAND) {
       record.kind = RECORD_COMPLETION;
+      record.end = tells_when_seen ? record.end + 20 * MILLISECOND : 0;
       change(record.stamps);
     }
     trace_append_imported(changed.trace, &record);
@@ -110,9 +111,42 @@ static void test_unusable_stamps(void) {
   write_and_launch(&made_up, 5);
   assert_link_bound(&made_up);
   for (gsize i = 0; i < G_N_ELEMENTS(drivers); i++) {
-    g_auto(MadeUpRun) changed = restamp(&made_up, drivers[i].change);
+    g_auto(MadeUpRun) changed = restamp(&made_up, drivers[i].change, FALSE);
     assert_no_verdict(&changed, drivers[i].cause);
   }
+}
+
+static void end_a_minute_late(guint64 *stamps) {
+  stamps[STAMP_END] += 60000 * MILLISECOND;
+}
+
+static void test_commands_are_bound_by_what_the_host_saw(void) {
+  g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+  write_and_launch(&made_up, 5);
+  g_auto(MadeUpRun) suspended = restamp(&made_up, start_a_minute_late, TRUE);
+  assert_link_bound(&suspended);
+  g_autoptr(Diagnosis) expected = made_up_diagnose(&made_up, MADE_UP_LINK);
+  g_autoptr(Diagnosis) mended = made_up_diagnose(&suspended, MADE_UP_LINK);
+  g_assert_cmpfloat_with_epsilon(mended->seconds, expected->seconds, 1e-4);
+  g_assert_cmpfloat_with_epsilon(mended->busy_seconds[VERDICT_LINK], expected->busy_seconds[VERDICT_LINK], 1e-4);
+
+  /* No shift fits commands that are longer than the host saw them take. */
+  g_auto(MadeUpRun) stretched = restamp(&made_up, end_a_minute_late, TRUE);
+  assert_no_verdict(&stretched, "the device's times contradict the host's clock by ");
+}
+
+static void test_unrecorded_commands_are_named(void) {
+  g_auto(MadeUpRun) made_up = made_up_start(FALSE);
+  for (int i = 0; i < 2; i++)
+    made_up_call(&made_up,
+                 (Step){ACTIVITY_SETUP, .name = UNRECORDED_FETCH_NAME, .label = "clEnqueueOddEXT", .call = 1});
+  write_and_launch(&made_up, 5);
+  assert_link_bound(&made_up);
+  made_up_save(&made_up, "t.json");
+  g_autoptr(Outcome) text = harness_shell("riffle diagnose t.json");
+  assert_contains(text->out, "\nNote     The program fetched clEnqueueOddEXT, which");
+  g_autoptr(Outcome) json = harness_shell("riffle diagnose --json t.json");
+  assert_contains(json->out, "\"unrecorded\": \"The program fetched clEnqueueOddEXT, which");
 }
 
 static void test_work_that_never_ended(void) {
@@ -237,6 +271,8 @@ int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   g_test_add_func("/no-verdict/no-command", test_no_command);
   g_test_add_func("/no-verdict/unusable-stamps", test_unusable_stamps);
+  g_test_add_func("/no-verdict/bound-by-what-the-host-saw", test_commands_are_bound_by_what_the_host_saw);
+  g_test_add_func("/no-verdict/unrecorded-commands", test_unrecorded_commands_are_named);
   g_test_add_func("/no-verdict/work-that-never-ended", test_work_that_never_ended);
   g_test_add_func("/no-verdict/work-that-failed", test_work_that_failed);
   g_test_add_func("/no-verdict/gaps", test_gaps);

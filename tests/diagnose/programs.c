@@ -98,6 +98,15 @@ static void test_healthy_program(void) {
   assert_top(diagnosis, "nothing");
 }
 
+/* The card's START and END are an hour late. */
+static void test_after_a_suspend(void) {
+  const Case it = {"pageable-transfer", "link=200M,pageable=20M,suspended=3600000", "1M 8 0"};
+  g_autoptr(Diagnosis) diagnosis = diagnose_case(&it, "faulty");
+  g_assert_true(diagnosis->is_timed);
+  g_assert_cmpfloat(diagnosis->seconds, <, 1800);
+  assert_top(diagnosis, "pageable-transfer");
+}
+
 /* The reader of the results holds Riffle up for far longer than the search takes. */
 static void test_search_that_waits_to_write(void) {
   g_autoptr(Outcome) outcome =
@@ -198,6 +207,7 @@ int main(int argc, char **argv) {
   }
   g_test_add_func("/diagnose/programs/every-rule", test_every_rule_has_a_program);
   g_test_add_func("/diagnose/programs/healthy", test_healthy_program);
+  g_test_add_func("/diagnose/programs/after-a-suspend", test_after_a_suspend);
   g_test_add_func("/diagnose/programs/search-that-waits-to-write", test_search_that_waits_to_write);
   g_test_add_func("/diagnose/programs/hidden-second", test_hidden_second);
   g_test_add_func("/diagnose/programs/maps-on-a-busy-host", test_maps_on_a_busy_host);

@@ -47,6 +47,8 @@ GStrv findings_dup_notes(const Diagnosis *diagnosis) {
   if (diagnosis->facts.dropped_records)
     add_note(notes, g_strdup_printf("%s records were dropped from the trace, and are not judged.",
                                     count_text(diagnosis->facts.dropped_records).text));
+  if (diagnosis->unrecorded)
+    g_strv_builder_add(notes, diagnosis->unrecorded);
   if (diagnosis->facts.was_cut)
     g_strv_builder_add(notes, "The file ends in the middle of an event, which is left out.");
   /* Where times cannot be judged, nearly every rule is unchecked, for the cause that the verdict gives. */

@@ -26,6 +26,12 @@ typedef enum {
 static pthread_mutex_t harvesting = PTHREAD_MUTEX_INITIALIZER;
 static gboolean timer_started, stopped;
 
+static gint64 read_host_clock(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
 static guint64 get_stamp(cl_event event, Stamp stamp) {
   guint64 value = 0;
   cl_int status = next.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_QUEUED + stamp, sizeof value, &value, NULL);
@@ -96,6 +102,8 @@ static void harvest_queue(TracedQueue *queue, Harvest kind) {
     gboolean ended = read_stamps(command->event, &completion) ||
                      ((awaited || (thorough && !queue->out_of_order && is_overtaken(queue, command))) &&
                       read_status(command->event, &completion));
+    if (ended)
+      completion.end = read_host_clock();
     if (ended && command->arrival)
       completion.content = finish_contents(command, kind);
     if (ended)

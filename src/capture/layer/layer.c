@@ -15,32 +15,6 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
-
-/* A wrapper can stand for one driver's function, so a second driver's is left as it is. */
-static void *wrap_extension(const char *name, void *real) {
-  Extension *extensions[] = {&create_buffer_nv_extension, &create_queue_khr_extension, &usm_copy_extension,
-                             &usm_fill_extension, &command_buffer_extension};
-  for (size_t i = 0; real && i < G_N_ELEMENTS(extensions); i++) {
-    void *known = NULL;
-    if (strcmp(name, extensions[i]->name) == 0 &&
-        (atomic_compare_exchange_strong(&extensions[i]->real, &known, real) || known == real))
-      return extensions[i]->wrapper;
-  }
-  /* These make memory objects out of the layer's sight. */
-  if (real && (strstr(name, "clCreateFrom") || strstr(name, "clImport") || strstr(name, "clCreateBuffer") ||
-               strstr(name, "clCreateImage")))
-    kernels_expect_foreign_memory();
-  return real;
-}
-
-static void *get_extension(const char *name) {
-  return wrap_extension(name, next.clGetExtensionFunctionAddress(name));
-}
-
-static void *get_platform_extension(cl_platform_id platform, const char *name) {
-  return wrap_extension(name, next.clGetExtensionFunctionAddressForPlatform(platform, name));
-}
 
 /* The parent's file, objects and commands are not the child's to write or finish. */
 static void start_afresh_in_child(void) {
@@ -65,11 +39,10 @@ static gboolean is_wanted(void) {
 static void install(cl_icd_dispatch *table) {
   log_start(getenv(WIRE_FOLDER_VARIABLE));
   stack_start();
-  table->clGetExtensionFunctionAddress = get_extension;
-  table->clGetExtensionFunctionAddressForPlatform = get_platform_extension;
   allocate_install(table);
   buffer_install(table);
   build_install(table);
+  extensions_install(table);
   failure_install(table);
   launch_install(table);
   order_install(table);

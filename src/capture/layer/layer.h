@@ -24,12 +24,14 @@ typedef struct {
   void *_Atomic real;
 } Extension;
 
-extern Extension create_buffer_nv_extension, create_queue_khr_extension, usm_copy_extension, usm_fill_extension,
-    command_buffer_extension;
+extern Extension create_buffer_nv_extension, create_queue_khr_extension;
+/* NULL where the name is not that of a function of Intel's unified shared memory that the layer records. */
+Extension *usm_find_extension(const char *name);
 
 void allocate_install(cl_icd_dispatch *table);
 void buffer_install(cl_icd_dispatch *table);
 void build_install(cl_icd_dispatch *table);
+void extensions_install(cl_icd_dispatch *table);
 void failure_install(cl_icd_dispatch *table);
 void launch_install(cl_icd_dispatch *table);
 void order_install(cl_icd_dispatch *table);

@@ -217,5 +217,6 @@ void diagnosis_print_json(const Diagnosis *diagnosis, FILE *stream) {
   describe_transfers(diagnosis, json_add_array(document, "transfers"));
   describe_profile(diagnosis, json_add_object(document, "profile"));
   json_set_count(document, "dropped_records", diagnosis->facts.dropped_records);
+  json_set_text_or_null(document, "unrecorded", diagnosis->unrecorded);
   json_print(document, stream);
 }

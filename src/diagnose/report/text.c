@@ -61,6 +61,8 @@ static void print_run(const Diagnosis *diagnosis, FILE *stream) {
     print_paragraph(stream, "Wall     ", wall);
   if (diagnosis->is_timed)
     print_shares(diagnosis, stream);
+  if (diagnosis->unrecorded)
+    print_paragraph(stream, "Note     ", diagnosis->unrecorded);
   if (diagnosis->facts.dropped_records)
     fprintf(stream, "Note     %s records were dropped from the trace, and are not judged\n",
             count_text(diagnosis->facts.dropped_records).text);

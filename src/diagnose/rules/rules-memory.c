@@ -225,6 +225,10 @@ void inquire_hidden_copy(RuleContext *context) {
   advise_against_copying_maps(context);
 }
 
+static gboolean is_usm(const Operation *operation) {
+  return g_str_equal(operation->name, "clEnqueueMemcpyINTEL");
+}
+
 static void advise_memory_in_place(RuleContext *context, const Sum *copies) {
   const Operation *copy = context->costliest, *allocation = find_allocation(context->table, copy->buffer);
   if (is_filling_allocation(copy)) {
@@ -238,7 +242,10 @@ static void advise_memory_in_place(RuleContext *context, const Sum *copies) {
       g_strconcat("CL_MEM_USE_HOST_PTR on memory aligned to 4096 bytes",
                   is_direct(context, copy, MEMORY_ALLOC_HOST) ? ", or with CL_MEM_ALLOC_HOST_PTR" : "", NULL);
   g_autoptr(GString) remedy = g_string_new(NULL);
-  if (allocation && allocation->memory == MEMORY_SVM)
+  if (is_usm(copy))
+    g_string_append(remedy, "Allocate the data once, with clHostMemAllocINTEL or clSharedMemAllocINTEL, and let the "
+                            "host and the kernels both work in it,");
+  else if (allocation && allocation->memory == MEMORY_SVM)
     g_string_append(remedy, "Work in the shared virtual memory itself, between clEnqueueSVMMap and clEnqueueSVMUnmap,");
   else if (allocation && memory_is_pinned(allocation->memory) && !allocation->misaligned &&
            is_direct(context, copy, allocation->memory))
@@ -287,6 +294,11 @@ static gboolean is_pageable(const RuleContext *context, const Operation *operati
 }
 
 static void advise_pinned_memory(RuleContext *context, const Sum *slow) {
+  if (is_usm(context->costliest)) {
+    rule_set_remedy(context, "Allocate the host's side with clHostMemAllocINTEL, keep the data there, and give that "
+                             "pointer to clEnqueueMemcpyINTEL.");
+    return;
+  }
   const Operation *target = find_allocation(context->table, context->costliest->buffer);
   g_autoptr(GString) remedy = g_string_new(NULL);
   if (target && target->memory == MEMORY_ALLOC_HOST)

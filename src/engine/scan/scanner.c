@@ -20,6 +20,7 @@ typedef struct {
   guint32 first_probe, probe_count; /* what `inputs` holds */
   guint32 header_base, unproven_base, fetched;
   guint64 stamps[STAMP_COUNT];
+  gint64 launched_at;
 } Slot;
 
 struct Scanner {
@@ -28,6 +29,7 @@ struct Scanner {
   Slot slots[SCAN_SLOTS];
   guint oldest, running;
   guint32 recent_count;
+  gint64 collected_at;
   BulkSpace bulk_space;
 };
 
@@ -164,10 +166,21 @@ gboolean scanner_launch(Scanner *scanner, const ScanRequest *request, GError **e
                    .header_base = slot->header_base,
                    .capacity = scanner_get_capacity(scanner)};
   memset(slot->stamps, 0, sizeof slot->stamps);
+  slot->launched_at = clock_now();
   CommandId last = request->bulk ? bulk_launch(&scanner->bulk_space, program, &call, request->bulk, error)
                                  : scan_call_enqueue(&call, program->kernel, &program->tiling, error);
   guint64 expected = request->expected ? request->expected : scanner->recent_count / 2 * 3;
   return last && start_fetch(slot, (guint32)MIN(call.capacity, MIN_FETCH + expected), last, error);
+}
+
+/* Some drivers give no stamps, or only count them up. The host's clock then stands in for them, or scans would grow too
+ * long to cancel. */
+static gint64 time_scan(Scanner *scanner, const Slot *slot) {
+  gint64 now = clock_now();
+  gint64 on_device = (gint64)(slot->stamps[STAMP_END] - slot->stamps[STAMP_START]);
+  gint64 on_host = now - MAX(slot->launched_at, scanner->collected_at);
+  scanner->collected_at = now;
+  return on_device > PRETENDED_TIME ? MIN(on_device, now - slot->launched_at) : on_host;
 }
 
 gboolean scanner_collect(Scanner *scanner, ScanResult *result, GError **error) {
@@ -181,7 +194,7 @@ gboolean scanner_collect(Scanner *scanner, ScanResult *result, GError **error) {
                          .met_unscored = header->unscored != 0,
                          .has_unproven = header->unproven != slot->unproven_base,
                          .survivors = header->survivors,
-                         .nanoseconds = (gint64)(slot->stamps[STAMP_END] - slot->stamps[STAMP_START])};
+                         .nanoseconds = time_scan(scanner, slot)};
   slot->unproven_base = header->unproven;
   if (result->overflowed)
     return TRUE;

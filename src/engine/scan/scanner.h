@@ -44,7 +44,7 @@ typedef struct {
   guint32 count;
   gboolean has_unproven; /* some candidates are KEY_UNPROVEN */
   guint32 survivors;     /* of the filter, in a bulk scan that has one */
-  gint64 nanoseconds;    /* on the device; 0 where the driver does not say */
+  gint64 nanoseconds;    /* on the device, or by the host's clock where the driver does not say */
 } ScanResult;
 
 /* Waits for the oldest scan. */

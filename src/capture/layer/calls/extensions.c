@@ -1,34 +1,12 @@
-/* Commands of extensions that keep a device busy. Unrecorded, their time would pass for the host's. */
-#include "capture/layer/calls/transfer.h"
+/* Hands out the functions of extensions, which bypass the loader's table. */
+#include "capture/layer/objects/kernel.h"
 
-typedef cl_int (*UsmCopy)(cl_command_queue queue, cl_bool blocking, void *to, const void *from, size_t bytes,
-                          ORDER_PARAMETERS);
-typedef cl_int (*UsmFill)(cl_command_queue queue, void *address, const void *pattern, size_t pattern_bytes,
-                          size_t bytes, ORDER_PARAMETERS);
+#include <stdatomic.h>
+#include <string.h>
+
 typedef cl_int (*EnqueueCommandBuffer)(cl_uint queue_count, cl_command_queue *queues, void *buffer, ORDER_PARAMETERS);
 
-/* The layer does not follow USM's allocations, so the copy has no kind of memory and no direction. */
-static cl_int usm_copy(cl_command_queue queue, cl_bool blocking, void *to, const void *from, size_t bytes,
-                       ORDER_PARAMETERS) {
-  UsmCopy real = (UsmCopy)usm_copy_extension.real;
-  TracedCommand it;
-  command_begin(&it, usm_copy_extension.name, ACTIVITY_COPY, queue, wait_count, waits, event);
-  call_returned(&it.call, real(queue, blocking, to, from, bytes, wait_count, waits, it.event));
-  it.call.bytes = bytes;
-  it.host = host_stretch(to, bytes);
-  return command_end(&it, blocking);
-}
-
-static cl_int usm_fill(cl_command_queue queue, void *address, const void *pattern, size_t pattern_bytes, size_t bytes,
-                       ORDER_PARAMETERS) {
-  UsmFill real = (UsmFill)usm_fill_extension.real;
-  TracedCommand it;
-  command_begin(&it, usm_fill_extension.name, ACTIVITY_OTHER, queue, wait_count, waits, event);
-  call_returned(&it.call, real(queue, address, pattern, pattern_bytes, bytes, wait_count, waits, it.event));
-  it.call.bytes = bytes;
-  it.host = host_stretch(address, bytes);
-  return command_end(&it, CL_FALSE);
-}
+static Extension command_buffer_extension;
 
 /* One event cannot time the many commands of a buffer, so it stands as a launch without device times. */
 static cl_int enqueue_command_buffer(cl_uint queue_count, cl_command_queue *queues, void *buffer, ORDER_PARAMETERS) {
@@ -37,6 +15,50 @@ static cl_int enqueue_command_buffer(cl_uint queue_count, cl_command_queue *queu
   return call_end(&call, real(queue_count, queues, buffer, wait_count, waits, event));
 }
 
-Extension usm_copy_extension = {.name = "clEnqueueMemcpyINTEL", .wrapper = usm_copy};
-Extension usm_fill_extension = {.name = "clEnqueueMemFillINTEL", .wrapper = usm_fill};
-Extension command_buffer_extension = {.name = "clEnqueueCommandBufferKHR", .wrapper = enqueue_command_buffer};
+static Extension command_buffer_extension = {.name = "clEnqueueCommandBufferKHR", .wrapper = enqueue_command_buffer};
+
+static Extension *find_extension(const char *name) {
+  Extension *extensions[] = {&create_buffer_nv_extension, &create_queue_khr_extension, &command_buffer_extension};
+  for (size_t i = 0; i < G_N_ELEMENTS(extensions); i++) {
+    if (strcmp(name, extensions[i]->name) == 0)
+      return extensions[i];
+  }
+  return usm_find_extension(name);
+}
+
+/* The time of such a command would pass for the host's, so the trace must say that the program could enqueue it. */
+static void log_unrecorded_command(const char *name) {
+  TraceRecord call = call_begin(UNRECORDED_FETCH_NAME, ACTIVITY_SETUP);
+  call.label = name;
+  call_end(&call, CL_SUCCESS);
+}
+
+/* A wrapper can stand for one driver's function, so a second driver's is left as it is. */
+static void *wrap_extension(const char *name, void *real) {
+  if (!real)
+    return NULL;
+  Extension *extension = find_extension(name);
+  void *known = NULL;
+  if (extension && (atomic_compare_exchange_strong(&extension->real, &known, real) || known == real))
+    return extension->wrapper;
+  if (strncmp(name, "clEnqueue", strlen("clEnqueue")) == 0)
+    log_unrecorded_command(name);
+  /* These make memory objects out of the layer's sight. */
+  if (strstr(name, "clCreateFrom") || strstr(name, "clImport") || strstr(name, "clCreateBuffer") ||
+      strstr(name, "clCreateImage"))
+    kernels_expect_foreign_memory();
+  return real;
+}
+
+static void *get_extension(const char *name) {
+  return wrap_extension(name, next.clGetExtensionFunctionAddress(name));
+}
+
+static void *get_platform_extension(cl_platform_id platform, const char *name) {
+  return wrap_extension(name, next.clGetExtensionFunctionAddressForPlatform(platform, name));
+}
+
+void extensions_install(cl_icd_dispatch *table) {
+  table->clGetExtensionFunctionAddress = get_extension;
+  table->clGetExtensionFunctionAddressForPlatform = get_platform_extension;
+}

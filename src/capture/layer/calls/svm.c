@@ -7,15 +7,8 @@ static void *allocate(cl_context context, cl_svm_mem_flags flags, size_t bytes, 
   TraceRecord call = call_begin("clSVMAlloc", ACTIVITY_ALLOCATE);
   void *address = next.clSVMAlloc(context, flags, bytes, alignment);
   call_returned(&call, address ? CL_SUCCESS : CL_MEM_OBJECT_ALLOCATION_FAILURE);
-  call.device = context_get_facts(context).number;
-  call.buffer = call.id;
-  call.memory = MEMORY_SVM;
   call.flags = flags;
-  call.bytes = bytes;
-  call.host_address = (guintptr)address;
-  if (address)
-    memory_add(in_svm(address), &call);
-  call_log(&call);
+  transfer_log_pointer_allocation(&call, context, address, bytes);
   return address;
 }
 
@@ -47,17 +40,10 @@ static cl_int release_later(cl_command_queue queue, cl_uint count, void **addres
 
 static cl_int copy(cl_command_queue queue, cl_bool blocking, void *to, const void *from, size_t bytes,
                    ORDER_PARAMETERS) {
-  gboolean writes = memory_of_pointer(to) == MEMORY_SVM;
-  gboolean reads = memory_of_pointer(from) == MEMORY_SVM;
   TracedCommand it;
   contents_before_read(to, bytes);
   ENQUEUE(&it, clEnqueueSVMMemcpy, ACTIVITY_COPY, blocking, to, from, bytes);
-  if (!writes && !reads)
-    it.host = host_stretch(to, bytes);
-  if (writes == reads)
-    return transfer_end_copy(&it, in_svm(from), in_svm(to), bytes, blocking);
-  it.call.activity = writes ? ACTIVITY_WRITE : ACTIVITY_READ;
-  return transfer_end_with_host(&it, in_svm(writes ? to : from), host_stretch(writes ? from : to, bytes), blocking);
+  return transfer_end_pointer_copy(&it, to, from, bytes, blocking);
 }
 
 static cl_int fill(cl_command_queue queue, void *address, const void *pattern, size_t pattern_bytes, size_t bytes,

@@ -28,6 +28,28 @@ cl_int transfer_end_copy(TracedCommand *it, Place from, Place to, guint64 bytes,
   return command_end(it, blocking);
 }
 
+cl_int transfer_end_pointer_copy(TracedCommand *it, void *to, const void *from, guint64 bytes, cl_bool blocking) {
+  gboolean writes = memory_of_pointer(to) == MEMORY_SVM;
+  gboolean reads = memory_of_pointer(from) == MEMORY_SVM;
+  if (!writes && !reads)
+    it->host = host_stretch(to, bytes);
+  if (writes == reads)
+    return transfer_end_copy(it, in_svm(from), in_svm(to), bytes, blocking);
+  it->call.activity = writes ? ACTIVITY_WRITE : ACTIVITY_READ;
+  return transfer_end_with_host(it, in_svm(writes ? to : from), host_stretch(writes ? from : to, bytes), blocking);
+}
+
+void transfer_log_pointer_allocation(TraceRecord *call, cl_context context, const void *address, guint64 bytes) {
+  call->device = context_get_facts(context).number;
+  call->buffer = call->id;
+  call->memory = MEMORY_SVM;
+  call->bytes = bytes;
+  call->host_address = (guintptr)address;
+  if (address)
+    memory_add(in_svm(address), call);
+  call_log(call);
+}
+
 cl_int transfer_end_fill(TracedCommand *it, Place place, guint64 bytes) {
   memory_describe(place, &it->call);
   it->call.bytes = bytes;

@@ -25,6 +25,7 @@ struct Block {
   guint64 offset; /* of a view, in the buffer that `id` names */
   guint64 access; /* what kernels may do */
   gboolean is_aliased;
+  gboolean is_host_side; /* USM that stays on the host */
   Memory memory;
   guint32 device;
   Range home; /* of SVM, or of the memory that a buffer wraps */
@@ -236,10 +237,20 @@ guint64 memory_get_svm_bytes(const void *address) {
   return bytes;
 }
 
+void memory_note_host_side(const void *address) {
+  layer_lock();
+  Block *block = find(in_svm(address));
+  if (block)
+    block->is_host_side = TRUE;
+  layer_unlock();
+}
+
 Memory memory_of_pointer(const void *address) {
   layer_lock();
   const Range *range = table_find(&ranges, address);
   Memory memory = range ? range->block->memory : MEMORY_HEAP;
+  if (range && range->block->is_host_side)
+    memory = MEMORY_VENDOR_PINNED;
   layer_unlock();
   return memory;
 }

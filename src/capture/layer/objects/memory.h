@@ -54,6 +54,8 @@ size_t image_query_size(cl_mem image, cl_image_info name);
 HostBox image_query_host_box(cl_mem image, const void *host, const size_t *sides, gsize row_pitch, gsize slice_pitch);
 
 guint64 memory_get_svm_bytes(const void *address);
+/* Pointers into this allocation of SVM count as pinned memory of the host from now on. */
+void memory_note_host_side(const void *address);
 /* The kind of memory that a host pointer lies in. */
 Memory memory_of_pointer(const void *address);
 
