@@ -76,7 +76,7 @@ CommandId enqueuing_end(Device *device, Enqueuing *enqueuing, cl_int status, GEr
 
 static void record_completion(Device *device, const Command *command, cl_int status) {
   TraceRecord completion = {
-      .kind = RECORD_COMPLETION, .id = command->id, .device = device->info.index, .status = status};
+      .kind = RECORD_COMPLETION, .id = command->id, .device = device->info.index, .status = status, .end = clock_now()};
   gboolean stamped = status == CL_COMPLETE && (device->trace || command->enqueue.stamps);
   /* END comes last, and readers ignore a completion without it. */
   for (Stamp stamp = 0; stamp < STAMP_COUNT && stamped; stamp++) {
@@ -88,11 +88,26 @@ static void record_completion(Device *device, const Command *command, cl_int sta
   trace_append(device->trace, &completion);
 }
 
+static cl_int ask_outcome(const Command *command, cl_int *outcome) {
+  return clGetEventInfo(command->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof *outcome, outcome, NULL);
+}
+
+/* In Mesa 22's Rusticl, clFinish does not wait for commands that were flushed before it. Their memory would then be
+ * freed under them. The command's own outcome says whether it failed. */
+static cl_int wait_again(Device *device, const Command *command, cl_int *outcome) {
+  TraceRecord call = queue_call_begin(device, command->enqueue.queue, "clWaitForEvents", ACTIVITY_WAIT);
+  call.waits[0] = command->id;
+  call_end(device, &call, clWaitForEvents(1, &command->event), NULL);
+  return ask_outcome(command, outcome);
+}
+
 /* Forgets a queue's oldest command, which has ended. The first failure is left in `failure`. */
-static void retire_oldest(Device *device, Queue *queue, GError **failure) {
+static void retire_oldest(Device *device, Queue *queue, gboolean after_finish, GError **failure) {
   Command *command = g_queue_pop_head(&queue->pending);
   cl_int outcome = CL_COMPLETE;
-  cl_int status = clGetEventInfo(command->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof outcome, &outcome, NULL);
+  cl_int status = ask_outcome(command, &outcome);
+  if (after_finish && outcome > CL_COMPLETE)
+    status = wait_again(device, command, &outcome);
   if (!*failure && call_check(device, "clGetEventInfo", status, failure))
     call_check(device, command->name, MIN(outcome, CL_SUCCESS), failure);
   record_completion(device, command, outcome);
@@ -117,7 +132,7 @@ static void retire_through(Device *device, const Command *ended, GError **failur
         if (earlier)
           through[earlier->enqueue.queue] = MAX(through[earlier->enqueue.queue], earlier->id);
       }
-      retire_oldest(device, &device->queues[role], failure);
+      retire_oldest(device, &device->queues[role], FALSE, failure);
       retired = TRUE;
     }
   }
@@ -165,9 +180,10 @@ gboolean device_finish(Device *device, GError **error) {
     if (device->queues[role].pending.length > 0 && !finish_queue(device, role, &failure))
       finish_queue(device, role, &failure);
   }
+  gboolean has_finished = !failure;
   for (QueueRole role = 0; role < QUEUE_COUNT; role++) {
     while (device->queues[role].pending.length > 0)
-      retire_oldest(device, &device->queues[role], &failure);
+      retire_oldest(device, &device->queues[role], has_finished, &failure);
   }
   return report(failure, error);
 }
