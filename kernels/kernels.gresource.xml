@@ -28,6 +28,7 @@
     <file>variant-cpu-bits.cl</file>
     <file>variant-cpu-filter.cl</file>
     <file>variant-cpu-rows.cl</file>
+    <file>variant-portable-dot.cl</file>
     <file>variant-portable.cl</file>
     <file>variant-tensor-exact.cl</file>
     <file>variant-tensor-rough.cl</file>

@@ -6,7 +6,7 @@
 #define ZERO_SCORES_ZERO
 #define DIVIDES_BY_NORMS
 
-#define term_of(record, probe) ((record) * (probe))
+#define term_of(record, probe) product_of(record, probe)
 
 /* A little below the lowest score that passes. */
 #define least_cosine(probe_limit) (clamp(-limit_as_float(probe_limit), -2.0f, 2.0f) - 1e-5f)

@@ -4,7 +4,7 @@
 #define DIRECTION (-1)
 #define ZERO_SCORES_ZERO
 
-#define term_of(record, probe) ((record) * (probe))
+#define term_of(record, probe) product_of(record, probe)
 
 INLINE long key_of(Sum sum, Weight record, ProbeLimit probe_limit) {
   return total_key(-total_of(sum));

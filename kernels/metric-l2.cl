@@ -5,7 +5,7 @@
 #define IGNORES_OFFSETS
 
 /* From differences, so that a large common offset cancels before it is squared. */
-#define term_of(record, probe) (((record) - (probe)) * ((record) - (probe)))
+#define term_of(record, probe) product_of((record) - (probe), (record) - (probe))
 
 INLINE long key_of(Sum sum, Weight record, ProbeLimit probe_limit) {
   return total_key(total_of_squares(sum));

@@ -24,8 +24,11 @@ INLINE uint count_bits(Slab v) {
   return popcount(v.s0) + popcount(v.s1);
 #elif RECORD_BYTES <= 16
   return popcount(v.s0) + popcount(v.s1) + popcount(v.s2) + popcount(v.s3);
+#elif defined(PLAIN_POPCOUNTS)
+  return popcount(v.s0) + popcount(v.s1) + popcount(v.s2) + popcount(v.s3) + popcount(v.s4) + popcount(v.s5) +
+         popcount(v.s6) + popcount(v.s7);
 #else
-  /* GPUs count bits at a quarter of their logic rate, so three full adders first turn eight words into five. */
+  /* Many GPUs count bits at a quarter of their logic rate, so three full adders first turn eight words into five. */
   uint left = v.s0 ^ v.s1 ^ v.s2, right = v.s3 ^ v.s4 ^ v.s5;
   uint twos = popcount(majority(v.s0, v.s1, v.s2)) + popcount(majority(v.s3, v.s4, v.s5)) +
               popcount(majority(left, right, v.s6));

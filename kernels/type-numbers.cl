@@ -139,9 +139,16 @@ INLINE float total_of(Sum sum) {
 #define total_of_squares(sum) total_of(sum)
 #endif
 
+/* Bytes and their differences fit in 24 bits, which some GPUs multiply four times as fast as 32. */
+#ifdef SHORT_MULTIPLIES
+#define product_of(a, b) as_uint16(mul24(as_int16(a), as_int16(b)))
+#else
+#define product_of(a, b) ((a) * (b))
+#endif
+
 /* The metric file that follows defines term_of, for slabs of any type. */
 #define accumulate(sum, record, probe) ((sum) + term_of(record, probe))
-#define add_weight(sum, record) ((sum) + (record) * (record))
+#define add_weight(sum, record) ((sum) + product_of(record, record))
 #define weight_from(sum) ((Real)total_of_squares(sum))
 
 /* A limit's weight is the probe's squared norm, as a Real. For integers, its upper half has that as an int too. */

@@ -53,6 +53,7 @@ static gboolean query_aside(void *device, guint32 name, gsize bytes, void *answe
 
 static void query_features(Query *query, DeviceInfo *info) {
   const char *extensions = query_text(query, CL_DEVICE_EXTENSIONS);
+  info->has_dot_products = strstr(extensions, "cl_khr_integer_dot_product") != NULL;
   info->tells_free_memory = strstr(extensions, "cl_amd_device_attribute_query") != NULL;
   if (strstr(extensions, "cl_nv_device_attribute_query")) {
     info->cuda_capability = 10 * query_uint(query, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);

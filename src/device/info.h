@@ -28,6 +28,7 @@ typedef struct {
   gboolean shares_host_memory;
   gboolean has_svm;
   gboolean has_doubles;
+  gboolean has_dot_products;  /* cl_khr_integer_dot_product */
   gboolean rounds_division;   /* can divide and take roots as IEEE 754 says */
   gboolean tells_free_memory; /* cl_amd_device_attribute_query */
   guint cuda_capability;      /* 90 for sm_90; 0 where PTX does not run */

@@ -248,7 +248,8 @@ static gboolean choose_program(RiffleMatcher *matcher, const QueryOptions *query
   for (guint i = 0; i < matcher->device_set->count; i++) {
     DeviceShard *shard = matcher->device_set->shards[i];
     g_autofree char *warning = NULL;
-    gboolean chosen = shard_choose_program(shard, query->kernel, &matcher->scoring, count, &warning, error);
+    gboolean chosen =
+        shard_choose_program(shard, query->kernel, &matcher->scoring, matcher->records, count, &warning, error);
     warn(matcher, warning);
     if (!chosen) {
       close_devices(matcher);

@@ -18,6 +18,7 @@ engine_sources += files(
   'scan/scanner.c',
   'scan/selftest.c',
   'scan/task.c',
+  'scan/tuning.c',
   'scan/variant.c',
   'scan/worker.c',
   'score/metric.c',

@@ -7,7 +7,7 @@ search_setup = declare_dependency(
 foreach name : ['delivery', 'ranking', 'spill']
   tests += {'name': 'engine-' + name, 'sources': files(name + '.c')}
 endforeach
-foreach name : ['estimates', 'planner', 'precision', 'properties', 'queries', 'selection', 'vectors']
+foreach name : ['arithmetic', 'estimates', 'planner', 'precision', 'properties', 'queries', 'selection', 'vectors']
   tests += {'name': 'engine-' + name, 'sources': files(name + '.c'), 'dependencies': [search_setup]}
 endforeach
 foreach name : ['card', 'devices', 'faults', 'poses']

@@ -27,14 +27,16 @@ static gboolean has_vnni(const DeviceInfo *device) {
 #endif
 }
 
-static char *dup_options(const DeviceInfo *device, const Scoring *scoring, const Tiling *tiling) {
+char *scan_program_dup_options(const DeviceInfo *device, const Scoring *scoring, const Tiling *tiling) {
   static const char *const element_types[ELEMENT_COUNT] = {[ELEMENT_UINT8] = "uchar",
                                                            [ELEMENT_INT8] = "char",
                                                            [ELEMENT_FLOAT16] = "half",
                                                            [ELEMENT_FLOAT32] = "float",
                                                            [ELEMENT_FLOAT64] = "double"};
   Shape shape = scoring->shape;
-  GString *options = g_string_new("-cl-std=CL1.2 -w");
+  /* Compilers declare the dot products only for OpenCL C 3.0. */
+  GString *options =
+      g_string_new(tiling->arithmetic == ARITHMETIC_DOT_PRODUCTS ? "-cl-std=CL3.0 -w" : "-cl-std=CL1.2 -w");
   g_string_append_printf(options, " -D RECORD_BYTES=%zu -D GROUP_SIZE=%u -D GROUP_RECORDS=%uU", shape.record_bytes,
                          tiling->group_size, tiling->group_records);
   g_string_append_printf(options, " -D ROWS=%u -D TILE=%u -D STACK=%u -D HELD=%d -D HAS_VPOPCNTQ=%d", tiling->rows,
@@ -49,7 +51,11 @@ static char *dup_options(const DeviceInfo *device, const Scoring *scoring, const
   if (tiling->slice_records > 0)
     g_string_append_printf(options, " -D SLICE_RECORDS=%uU -D FEWEST_FILTERED=%uU -D HAS_VNNI=%d",
                            tiling->slice_records, tiling->fewest_filtered, has_vnni(device));
-  if (tiling->stack > 0 && shape.type != ELEMENT_BITS)
+  if (tiling->arithmetic == ARITHMETIC_POPCOUNTS)
+    g_string_append(options, " -D PLAIN_POPCOUNTS");
+  if (tiling->arithmetic == ARITHMETIC_MUL24)
+    g_string_append(options, " -D SHORT_MULTIPLIES");
+  if ((tiling->stack > 0 || tiling->arithmetic == ARITHMETIC_DOT_PRODUCTS) && shape.type != ELEMENT_BITS)
     g_string_append_printf(options, " -D RECORD_SIGN=%s -D PROBE_SIGN=%s", shape.type == ELEMENT_INT8 ? "s" : "u",
                            scoring->probe_type == ELEMENT_INT8 ? "s" : "u");
   if (shape.type != ELEMENT_BITS) {
@@ -64,8 +70,7 @@ static char *dup_options(const DeviceInfo *device, const Scoring *scoring, const
   return g_string_free(options, FALSE);
 }
 
-static Kernel *get_kernel(Device *device, const char *name, const Scoring *scoring, const Tiling *tiling,
-                          GError **error) {
+GStrv scan_program_dup_files(const Scoring *scoring, const Tiling *tiling) {
   g_autofree char *metric_file = g_strdup_printf("metric-%s.cl", scoring->metric->choice.name);
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_add_many(builder, "emit.cl", "record.cl", NULL);
@@ -81,13 +86,18 @@ static Kernel *get_kernel(Device *device, const char *name, const Scoring *scori
     g_strv_builder_add(builder, "narrow.cl");
   for (gsize i = 0; i < G_N_ELEMENTS(tiling->files) && tiling->files[i]; i++)
     g_strv_builder_add(builder, tiling->files[i]);
-  g_auto(GStrv) files = g_strv_builder_end(builder);
-  g_autofree char *options = dup_options(device_get_info(device), scoring, tiling);
+  return g_strv_builder_end(builder);
+}
+
+static Kernel *get_kernel(Device *device, const char *name, const Scoring *scoring, const Tiling *tiling,
+                          GError **error) {
+  g_auto(GStrv) files = scan_program_dup_files(scoring, tiling);
+  g_autofree char *options = scan_program_dup_options(device_get_info(device), scoring, tiling);
   return kernel_get(device, name, (const char *const *)files, options, error);
 }
 
-gboolean scan_program_build(ScanProgram *program, Device *device, const Variant *variant, const Scoring *scoring,
-                            GError **error) {
+gboolean scan_program_build(ScanProgram *program, Device *device, const Variant *variant, Arithmetic arithmetic,
+                            const Scoring *scoring, GError **error) {
   DeviceInfo info = *device_get_info(device);
   *program = (ScanProgram){.variant = variant, .scoring = *scoring};
   program->host_rescores = !scoring->integer_sums && !info.has_doubles;
@@ -97,6 +107,7 @@ gboolean scan_program_build(ScanProgram *program, Device *device, const Variant 
     if (why)
       return fail(error, RIFFLE_ERROR_DEVICE, "--kernel %s cannot run this search: %s; use --kernel portable",
                   variant->choice.name, why);
+    tiling_set_arithmetic(&program->tiling, arithmetic);
     program->kernel = get_kernel(device, "scan", scoring, &program->tiling, error);
     if (!program->kernel)
       return FALSE;
@@ -132,6 +143,17 @@ static gboolean get_bulk_kernels(BulkProgram *bulk, Device *device, const Scorin
   return TRUE;
 }
 
+Tiling scan_program_tile_bulk(const ScanProgram *program, const DeviceInfo *device) {
+  Tiling tiling;
+  program->variant->tile_bulk(device, &program->scoring, &tiling);
+  tiling_set_arithmetic(&tiling, program->tiling.arithmetic);
+  tiling.is_bulk = TRUE;
+  tiling.select_size = MIN(tiling.group_size, SELECT_SIZE);
+  if (tiling.filters)
+    tiling.most_unfiltered = CLAMP(UNFILTERED_BYTES / program->scoring.shape.record_bytes, 64, 256);
+  return tiling;
+}
+
 gboolean scan_program_add_bulk(ScanProgram *program, Device *device, guint64 probes, GError **error) {
   DeviceInfo info = *device_get_info(device);
   const Variant *variant = program->variant;
@@ -140,12 +162,7 @@ gboolean scan_program_add_bulk(ScanProgram *program, Device *device, guint64 pro
   if (!variant->tile_bulk || !has_keys || info.local_bytes < BULK_LOCAL_BYTES)
     return TRUE;
   while (info.largest_group >= SMALLEST_BULK_GROUP) {
-    BulkProgram bulk = {0};
-    variant->tile_bulk(&info, &program->scoring, &bulk.tiling);
-    bulk.tiling.is_bulk = TRUE;
-    bulk.tiling.select_size = MIN(bulk.tiling.group_size, SELECT_SIZE);
-    if (bulk.tiling.filters)
-      bulk.tiling.most_unfiltered = CLAMP(UNFILTERED_BYTES / program->scoring.shape.record_bytes, 64, 256);
+    BulkProgram bulk = {.tiling = scan_program_tile_bulk(program, &info)};
     if (probes < bulk.tiling.fewest_probes)
       break;
     if (!get_bulk_kernels(&bulk, device, &program->scoring, &info.largest_group, error))

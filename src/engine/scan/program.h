@@ -23,8 +23,13 @@ typedef struct {
   gboolean host_rescores; /* the device lacks doubles, so candidates may come without their keys */
 } ScanProgram;
 
-/* Builds the direct program. */
-gboolean scan_program_build(ScanProgram *program, Device *device, const Variant *variant, const Scoring *scoring,
-                            GError **error);
+/* Builds the direct program. Only the portable variant takes another arithmetic than the usual one. */
+gboolean scan_program_build(ScanProgram *program, Device *device, const Variant *variant, Arithmetic arithmetic,
+                            const Scoring *scoring, GError **error);
 /* Builds the bulk program too, if the device can run it and it pays for so many probes. */
 gboolean scan_program_add_bulk(ScanProgram *program, Device *device, guint64 probes, GError **error);
+
+/* These say what would be compiled, and need no open device. The files are those of kernels/, in order. */
+Tiling scan_program_tile_bulk(const ScanProgram *program, const DeviceInfo *device);
+GStrv scan_program_dup_files(const Scoring *scoring, const Tiling *tiling);
+char *scan_program_dup_options(const DeviceInfo *device, const Scoring *scoring, const Tiling *tiling);

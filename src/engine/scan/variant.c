@@ -59,6 +59,33 @@ static void tile_portable_bulk(const DeviceInfo *device, const Scoring *scoring,
   tiling->fewest_probes = 64;
 }
 
+gboolean arithmetic_suits(Arithmetic arithmetic, const DeviceInfo *device, const Scoring *scoring) {
+  gboolean compares_bits = scoring->metric->compares_bits;
+  switch (arithmetic) {
+  case ARITHMETIC_POPCOUNTS:
+    /* Shorter records are always counted so. */
+    return compares_bits && scoring->shape.record_bytes > BIT_SLAB_BYTES / 2;
+  case ARITHMETIC_MUL24:
+    return !compares_bits && scoring->integer_sums;
+  case ARITHMETIC_DOT_PRODUCTS:
+    return !compares_bits && device->has_dot_products && scoring->metric->follows_from_products &&
+           scoring_has_exact_products(scoring);
+  default:
+    return TRUE;
+  }
+}
+
+void tiling_set_arithmetic(Tiling *tiling, Arithmetic arithmetic) {
+  /* The filter multiplies floats. */
+  if (tiling->filters)
+    return;
+  tiling->arithmetic = arithmetic;
+  if (arithmetic == ARITHMETIC_DOT_PRODUCTS) {
+    tiling->files[0] = "variant-portable-dot.cl";
+    tiling->tile = 8;
+  }
+}
+
 static const char *lacks_tensor(const DeviceInfo *device) {
   return device->cuda_capability >= 80 ? NULL : "it needs an NVIDIA GPU of compute capability 8.0 or later";
 }

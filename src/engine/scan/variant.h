@@ -4,6 +4,15 @@
 #include "device/info.h"
 #include "engine/score/metric.h"
 
+/* The ways in which the portable variant can count bits and multiply bytes. All give the same results. */
+typedef enum {
+  ARITHMETIC_USUAL,
+  ARITHMETIC_POPCOUNTS,
+  ARITHMETIC_MUL24,
+  ARITHMETIC_DOT_PRODUCTS,
+  ARITHMETIC_COUNT
+} Arithmetic;
+
 /* How a variant cuts up a scan. */
 typedef struct {
   const char *files[4];            /* in kernels/; the later ones may be NULL */
@@ -15,6 +24,7 @@ typedef struct {
   guint rows, tile;                /* the records and the probes that the exact scorer takes at once */
   guint stack;                     /* the tiles of 16 records that a warp takes on tensor cores; else 0 */
   gboolean held;                   /* records stay in registers while the probes pass through local memory */
+  Arithmetic arithmetic;
 
   /* These are for a bulk program. */
   gboolean is_bulk;
@@ -46,3 +56,8 @@ gboolean variant_is_auto(const Variant *variant);
 const Variant *variant_get_portable(void);
 /* The fastest that runs here, of those that are slower than `after`, or of all if that is NULL. */
 const Variant *variant_pick(const DeviceInfo *device, const Scoring *scoring, const Variant *after);
+
+/* Whether the device can use it for this scoring. The usual one always suits. */
+gboolean arithmetic_suits(Arithmetic arithmetic, const DeviceInfo *device, const Scoring *scoring);
+/* Makes a tiling of the portable variant use an arithmetic that suits, where its scan has a use for it. */
+void tiling_set_arithmetic(Tiling *tiling, Arithmetic arithmetic);
