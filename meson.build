@@ -60,4 +60,5 @@ if get_option('tests')
   subdir('docs/examples')
   subdir('tests')
   subdir('benchmarks')
+  executable('portable-programs', 'tools/portable-programs.c', dependencies: engine)
 endif

@@ -33,6 +33,7 @@ subdir('api')
 subdir('bench')
 subdir('cli')
 subdir('checkers')
+subdir('drivers')
 if adwaita.found()
   subdir('ui')
 endif
