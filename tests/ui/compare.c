@@ -112,11 +112,14 @@ static void test_compare_cancel_and_run_again(void) {
   g_autoptr(GPtrArray) ranked = list_ranked(comparison);
   const Trial *fastest = ranked->pdata[0], *third = ranked->pdata[2];
   test_window_click(third->value);
-  g_autofree char *first_title = g_strconcat("Compared: gallery.npy, Transfer ", third->value, NULL);
-  g_autofree char *second_title = g_strconcat("Compared: gallery.npy, Transfer ", fastest->value, NULL);
+  g_autofree char *first_title = g_strconcat("Compared: Transfer ", third->value, ", gallery.npy", NULL);
+  g_autofree char *second_title = g_strconcat("Compared: Transfer ", fastest->value, ", gallery.npy", NULL);
   test_window_wait_for(first_title);
   test_window_wait_for(second_title);
   test_window_wait_for("Change");
+  g_autofree char *spread = timing_dup_spread(&third->timing);
+  g_autofree char *bar = g_strdup_printf("%s (%s)", duration_text(third->timing.typical).text, spread);
+  g_assert_nonnull(test_window_find(bar));
   assert_timelines_move_together();
 
   test_window_click("Ranking");
@@ -125,6 +128,9 @@ static void test_compare_cancel_and_run_again(void) {
   test_window_switch_to("Match");
   test_window_run(RUN_FINISHED);
   g_assert_cmpstr(run_get_facts(test_window_get_run())->placement.transfer, ==, fastest->value);
+  test_window_fill("Buffers", "3");
+  test_window_switch_to("Compare");
+  test_window_wait_for("These results are of earlier settings. Now: Buffers 3");
   test_window_close();
 }
 

@@ -185,6 +185,8 @@ static void test_failures_say_why_and_waste_no_runs(void) {
     test_window_await_task("Trace", RUN_FAILED);
     test_window_wait_for(cases[i].message);
     g_assert_cmpuint(count_runs(), ==, cases[i].runs);
+    /* The program's output stays in front, since it may say why. */
+    trace_view_show_pane(RIFFLE_TRACE_VIEW(test_window_find_type(trace_view_get_type())), "findings");
     g_assert_null(test_window_find("Measured *"));
   }
   /* A signal may end the window while the question stands. */

@@ -182,7 +182,7 @@ static void test_a_failed_comparison_keeps_the_ranking(void) {
   test_window_wait_for(
       "The latest run failed. These are earlier results, of the buffer counts for gallery.npy with probes.npy.");
   test_window_click("fastest");
-  test_window_wait_for("Compared: gallery.npy, Buffers *");
+  test_window_wait_for("Compared: Buffers *, gallery.npy");
   test_window_wait_for("Change");
   test_window_close();
 }

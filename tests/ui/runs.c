@@ -54,7 +54,7 @@ static void test_close_reopen_and_compare_with_an_earlier_run(void) {
   g_autoptr(Recording) earlier =
       g_list_model_get_item(G_LIST_MODEL(page_get_session(test_window_get_page("Match"))->shelf), 0);
   g_assert_cmpuint(earlier->passes, ==, 4);
-  g_assert_cmpfloat_with_epsilon(earlier->timing.typical, timing.typical, timing.typical / 20 + 1e-3);
+  g_assert_cmpfloat_with_epsilon(earlier->timing.typical, timing.typical, 1e-6);
 
   test_window_switch_to("Match");
   choose_from_menu("<b>Small", "Save Trace…");
@@ -95,7 +95,7 @@ static void test_a_recording_is_kept_unasked_and_its_secrets_stay_behind(void) {
   test_window_wait_for_toast("Trace saved");
   shell("riffle diagnose shared.json && ! grep -e hush -e found.tsv shared.json");
   test_window_click("Recording 1");
-  test_window_wait_for("sh, recorded at *");
+  test_window_wait_for("sh, recorded at ??:??:??");
   test_window_close();
 }
 

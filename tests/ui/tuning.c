@@ -68,7 +68,7 @@ static void test_tune_a_live_run_and_go_back_to_the_best(void) {
   g_assert_cmpuint(trace_view_get_diagnosis(view)->transfers[TRAFFIC_UPLOAD][MEMORY_HEAP].bytes, ==, 0);
   g_assert_null(trace_view_get_diagnosis(view)->no_verdict);
   test_window_wait_for("Run 3");
-  g_assert_nonnull(test_window_find("Device gpu, Transfer pageable, *"));
+  g_assert_nonnull(test_window_find("Transfer pageable, Device gpu, *"));
   test_window_close();
   assert_card_is_clean();
 }

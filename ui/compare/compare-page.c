@@ -3,12 +3,14 @@
 #include "compare/ranking-export.h"
 #include "compare/ranking.h"
 #include "model/command-line.h"
+#include "model/job-changes.h"
 #include "model/option-words.h"
 #include "page/page-save.h"
 #include "support/units.h"
 #include "trace-view/side-by-side.h"
 #include "widgets/file-chooser.h"
 #include "widgets/labels.h"
+#include "widgets/stale-banner.h"
 #include "widgets/status-line.h"
 #include "widgets/welcome.h"
 
@@ -20,7 +22,7 @@ struct _ComparePage {
   StatusLine *status;
   GtkDropDown *option;
   GtkStack *views, *ranking_views;
-  GtkWidget *welcome, *next_step, *footer;
+  GtkWidget *welcome, *next_step, *footer, *stale_banner;
   Ranking *ranking;
   SideBySide *pair;
 };
@@ -35,6 +37,18 @@ static PageAbilities get_abilities(Page *page) {
   ComparePage *self = RIFFLE_COMPARE_PAGE(page);
   return (PageAbilities){.runs = job_panel_has_gallery(self->panel) && job_panel_has_probes(self->panel),
                          .saves = !page_is_busy(page) && ranking_get_trial(self->ranking, 0) >= 0};
+}
+
+/* The ranking tries every value of its own option, so an edit of that one outdates nothing. */
+static void show_staleness(ComparePage *self) {
+  const Comparison *comparison = get_comparison(self);
+  g_autoptr(JobSpec) spec = comparison && comparison->seen > 0 ? job_panel_dup_spec(self->panel, NULL) : NULL;
+  if (spec)
+    riffle_options_set(spec->options, comparison->option,
+                       options_get_text(comparison->asked->options, comparison->option), NULL);
+  g_autofree char *changes = spec ? job_dup_changes(comparison->asked, spec) : NULL;
+  stale_banner_show(self->stale_banner, changes);
+  widget_set_stale(GTK_WIDGET(self->ranking), changes != NULL);
 }
 
 static void on_files_changed(ComparePage *self) {
@@ -58,8 +72,9 @@ static void shelve_trials(ComparePage *self, Comparison *comparison, guint done)
     if (trial->error)
       continue;
     g_autofree char *setting = trial_dup_setting(comparison, trial);
-    g_autofree char *title = g_strdup_printf("Compared: %s, %s", gallery, setting);
+    g_autofree char *title = g_strdup_printf("Compared: %s, %s", setting, gallery);
     trial->recording = recording_new(title, trial->trace);
+    trial->recording->timing = trial->timing;
     recording_shelve(trial->recording, page_get_session(RIFFLE_PAGE(self))->shelf);
   }
 }
@@ -195,6 +210,7 @@ static void compare_page_init(ComparePage *self) {
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->option), "What to Compare");
   widget_set_accessible_name(GTK_WIDGET(self->option), "What to Compare");
   self->footer = footer_new(self);
+  self->stale_banner = stale_banner_new("win.run");
 
   self->welcome = welcome_new("view-dual-symbolic", "Find the Fastest Mode", "");
   self->next_step = welcome_add_button(self->welcome, "", "win.run");
@@ -205,8 +221,9 @@ static void compare_page_init(ComparePage *self) {
   gtk_stack_add_child(self->ranking_views, GTK_WIDGET(self->ranking));
   self->views = GTK_STACK(gtk_stack_new());
   gtk_widget_set_vexpand(GTK_WIDGET(self->ranking_views), TRUE);
-  gtk_stack_add_titled(self->views, box_new(GTK_ORIENTATION_VERTICAL, 0, self->ranking_views, self->footer, NULL),
-                       "ranking", "Ranking");
+  gtk_stack_add_titled(
+      self->views, box_new(GTK_ORIENTATION_VERTICAL, 0, self->stale_banner, self->ranking_views, self->footer, NULL),
+      "ranking", "Ranking");
   status_line_append(self->status, GTK_WIDGET(self->option));
   status_line_append(self->status, g_object_new(GTK_TYPE_STACK_SWITCHER, "stack", self->views, NULL));
 }
@@ -237,6 +254,8 @@ Page *compare_page_new(Session *session, JobPanel *panel) {
   page_assemble(RIFFLE_PAGE(self), session, NULL, GTK_WIDGET(self->status), NULL, GTK_WIDGET(self->views));
   g_signal_connect_object(panel, "files-changed", G_CALLBACK(on_files_changed), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(self->views, "notify::visible-child", G_CALLBACK(on_view_switched), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(panel, "edited", G_CALLBACK(show_staleness), self, G_CONNECT_SWAPPED);
+  g_signal_connect(self, "changed", G_CALLBACK(show_staleness), NULL);
   on_view_switched(self);
   on_files_changed(self);
   return RIFFLE_PAGE(self);

@@ -186,6 +186,7 @@ static void clear(Task *task) {
   }
   g_free(self->trials);
   job_spec_free(self->spec);
+  job_spec_free(self->asked);
 }
 
 Comparison *comparison_new(const JobSpec *spec, const char *option) {
@@ -195,6 +196,7 @@ Comparison *comparison_new(const JobSpec *spec, const char *option) {
   static const char *const dropped[] = {"record-ids", "probe-ids", "update", "update-rows", "update-records", "repeat"};
   Comparison *self = task_new(&kind);
   self->spec = job_spec_copy_without_outputs(spec);
+  self->asked = job_spec_copy(spec);
   self->option = option;
   for (gsize i = 0; i < G_N_ELEMENTS(dropped); i++)
     riffle_options_set(self->spec->options, dropped[i], NULL, NULL);

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
   Task task;
   JobSpec *spec;
+  JobSpec *asked; /* as it was given, and for the main thread */
   const char *option;
   guint64 most_bytes; /* of the gallery; 0 leaves it to the kind of device */
 

@@ -21,11 +21,11 @@ static const struct {
   const char *heading;
   int width;
 } columns[COLUMN_COUNT] = {
-    [COLUMN_NAME] = {.heading = "", .width = 110},
+    [COLUMN_NAME] = {.heading = "", .width = 124},
     [COLUMN_BAR] = {.heading = ""},
     [COLUMN_PASS] = {.heading = "Time of a pass", .width = 124},
-    [COLUMN_RATIO] = {.heading = "Against the fastest", .width = 124},
-    [COLUMN_SETUP] = {.heading = "Set-up, once", .width = 84},
+    [COLUMN_RATIO] = {.heading = "Ratio", .width = 104},
+    [COLUMN_SETUP] = {.heading = "Set-up", .width = 68},
 };
 
 struct _Ranking {

@@ -3,7 +3,7 @@
 #include "model/job-changes.h"
 
 static char *dup_title(const JobSpec *spec, guint number) {
-  g_autofree char *gallery = g_filename_display_basename(spec->galleries[0]), *settings = job_dup_settings(spec);
+  g_autofree char *gallery = g_filename_display_basename(spec->galleries[0]), *settings = job_dup_settings(spec, NULL);
   return g_strdup_printf("Run %u: %s%s%s", number, gallery, *settings ? ", " : "", settings);
 }
 
@@ -15,6 +15,6 @@ void run_keep(Run *run, gboolean owns_trace, RunStore *store) {
   g_autofree char *title = dup_title(run_get_spec(run), run_store_get_next_number(store));
   g_autoptr(Recording) recording = recording_new(title, owns_trace ? run_get_trace(run) : recent);
   recording->link.upload = facts->ceiling;
-  Timing timing = pass_log_get_timing(run_get_passes(run));
-  run_store_add_run(store, recording, recent, run_get_spec(run), &timing);
+  recording->timing = pass_log_get_timing(run_get_passes(run));
+  run_store_add_run(store, recording, recent, run_get_spec(run));
 }

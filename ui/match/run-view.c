@@ -7,7 +7,7 @@
 #include "support/units.h"
 #include "trace-view/range-figures.h"
 #include "trace-view/timeline-view.h"
-#include "widgets/labels.h"
+#include "widgets/stale-banner.h"
 
 struct _RunView {
   GtkBox parent;
@@ -16,7 +16,7 @@ struct _RunView {
   gboolean awaits_overlap;
   Run *last_timed; /* the last run in this trace that had a whole pass, or NULL */
   Rolling *rolling;
-  GtkWidget *stale_banner, *stale_text;
+  GtkWidget *stale_banner;
   TuningBar *tuning_bar;
   GtkWidget *verdict;
   Totals *totals;
@@ -41,14 +41,6 @@ static void on_grew(RunView *self, TraceModel *model) {
   totals_show_overlap(self->totals, &figures);
 }
 
-static GtkWidget *stale_banner_new(RunView *self) {
-  self->stale_text = label_new_shrinking("", "");
-  GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "label", "Run Again", "action-name", "match.run-again", NULL);
-  GtkWidget *banner = box_new(GTK_ORIENTATION_HORIZONTAL, 12, self->stale_text, button, NULL);
-  gtk_widget_set_visible(banner, FALSE);
-  return widget_with_class(banner, "stale-banner");
-}
-
 static void run_view_init(RunView *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   self->timeline = trace_view_get_timeline(self->trace_view);
@@ -59,7 +51,7 @@ static void run_view_init(RunView *self) {
   trace_view_show_pane(self->trace_view, "matches");
   self->rolling = rolling_new(self->trace_view);
   self->verdict = trace_view_move_verdict(self->trace_view, GTK_BOX(self));
-  self->stale_banner = stale_banner_new(self);
+  self->stale_banner = stale_banner_new("match.run-again");
   gtk_box_prepend(GTK_BOX(self), self->stale_banner);
   self->tuning_bar = tuning_bar_new(self->timeline);
   gtk_box_insert_child_after(GTK_BOX(self), GTK_WIDGET(self->tuning_bar), GTK_WIDGET(self->totals));
@@ -104,22 +96,12 @@ TuningBar *run_view_get_tuning_bar(RunView *self) {
   return self->tuning_bar;
 }
 
-static void set_stale(gpointer widget, gboolean is_stale) {
-  if (is_stale)
-    gtk_widget_add_css_class(widget, "stale");
-  else
-    gtk_widget_remove_css_class(widget, "stale");
-}
-
 void run_view_show_staleness(RunView *self, const char *changes, gboolean outdates_matches) {
-  g_autofree char *text = changes ? g_strconcat("These results are of earlier settings. Now: ", changes, NULL) : NULL;
-  label_set(GTK_LABEL(self->stale_text), text ? text : "");
-  gtk_widget_set_tooltip_text(self->stale_text, text);
-  gtk_widget_set_visible(self->stale_banner, changes != NULL);
-  set_stale(self->verdict, changes != NULL);
-  set_stale(self->totals, changes != NULL);
-  set_stale(self->timeline, changes != NULL);
-  set_stale(self->matches, changes && outdates_matches);
+  stale_banner_show(self->stale_banner, changes);
+  widget_set_stale(GTK_WIDGET(self->totals), changes != NULL);
+  widget_set_stale(GTK_WIDGET(self->timeline), changes != NULL);
+  widget_set_stale(self->matches, outdates_matches);
+  widget_set_stale(self->verdict, changes != NULL);
 }
 
 /* A verdict on the passes of several settings together would be true of none, so it is of the last settings alone. */

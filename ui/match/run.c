@@ -12,6 +12,9 @@
 /* Each side of a trial gets more passes until it has this many, or they have taken this long. */
 #define TRIAL_PASSES 7
 #define TRIAL_SECONDS 1.5
+/* A first pass is often cold, so it may take longer to get this many. */
+#define MIN_TRIAL_PASSES 3
+#define MAX_TRIAL_SECONDS 8.0
 
 struct Run {
   Task task;
@@ -89,7 +92,8 @@ static void on_control_pass(const RifflePlacementStats *placement, const RiffleP
 }
 
 static gboolean wants_more_passes(Timing timing) {
-  return timing.count < TRIAL_PASSES && timing.count * timing.typical < TRIAL_SECONDS;
+  double allowed = timing.count < MIN_TRIAL_PASSES ? MAX_TRIAL_SECONDS : TRIAL_SECONDS;
+  return timing.count < TRIAL_PASSES && timing.count * timing.typical < allowed;
 }
 
 /* These two run the whole job again, since `auto` would plan otherwise for a job that repeats. A failure only leaves

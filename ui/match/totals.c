@@ -47,14 +47,14 @@ static GtkWidget *append_tile(GtkWidget *row) {
 
 static void totals_init(Totals *self) {
   gtk_orientable_set_orientation(GTK_ORIENTABLE(self), GTK_ORIENTATION_VERTICAL);
-  GtkWidget *row = g_object_new(GTK_TYPE_BOX, "homogeneous", TRUE, "spacing", 12, NULL);
+  GtkWidget *row = g_object_new(GTK_TYPE_BOX, "homogeneous", TRUE, "spacing", 6, NULL);
   GtkWidget *state = append_tile(row);
-  self->state = append_label(state, "", "title-3");
+  self->state = append_label(state, "", "title-4");
   self->detail = append_label(state, "", "caption dim-label numeric");
   for (Tile each = 0; each < TILE_COUNT; each++) {
     GtkWidget *tile = append_tile(row);
     gtk_widget_set_tooltip_text(tile, tiles[each].summary);
-    self->values[each] = append_label(tile, UNKNOWN, "title-3 numeric");
+    self->values[each] = append_label(tile, UNKNOWN, "title-4 numeric");
     append_label(tile, tiles[each].name, "caption dim-label");
   }
   gtk_box_append(GTK_BOX(self), row);

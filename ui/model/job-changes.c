@@ -8,11 +8,14 @@ static gboolean option_differs(const Option *option, const RiffleOptions *before
   return g_strcmp0(options_get_text(before, option->choice.name), options_get_text(after, option->choice.name)) != 0;
 }
 
-static void append_changes(GString *text, const RiffleOptions *before, const RiffleOptions *after) {
+/* Appends the options in which `after` differs from `before`, and agrees with `common`. That may be NULL. */
+static void append_changes(GString *text, const RiffleOptions *before, const RiffleOptions *after,
+                           const RiffleOptions *common) {
   for (gsize group = 0; group < G_N_ELEMENTS(groups); group++) {
     for (gsize i = 0; i < option_choices.count; i++) {
       const Option *option = choices_get(&option_choices, i);
-      if (option->group != groups[group] || !option_differs(option, before, after))
+      if (option->group != groups[group] || !option_differs(option, before, after) ||
+          (common && option_differs(option, common, after)))
         continue;
       g_autofree char *setting = option_dup_setting(option->choice.name, options_get_text(after, option->choice.name));
       g_string_append_printf(text, "%s%s", text->len > 0 ? ", " : "", setting);
@@ -22,14 +25,16 @@ static void append_changes(GString *text, const RiffleOptions *before, const Rif
 
 char *job_dup_changes(const JobSpec *before, const JobSpec *after) {
   GString *text = g_string_new(jobs_read_same_files(before, after) ? "" : "other files");
-  append_changes(text, before->options, after->options);
+  append_changes(text, before->options, after->options, NULL);
   return g_string_free(text, text->len == 0);
 }
 
-char *job_dup_settings(const JobSpec *spec) {
+char *job_dup_settings(const JobSpec *spec, const JobSpec *earlier) {
   g_autoptr(RiffleOptions) defaults = riffle_options_new();
   GString *text = g_string_new(NULL);
-  append_changes(text, defaults, spec->options);
+  if (earlier)
+    append_changes(text, earlier->options, spec->options, NULL);
+  append_changes(text, defaults, spec->options, earlier ? earlier->options : NULL);
   return g_string_free(text, FALSE);
 }
 

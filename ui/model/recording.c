@@ -70,7 +70,8 @@ void recording_find_lead(Recording *self) {
       trace_get_dropped(self->trace) > 0 && passes->len > 0 && g_array_index(passes, Span, 0).begin < extent.first_call;
   if (first_is_cut)
     g_array_remove_index(passes, 0);
-  self->timing = timing_of_spans(passes);
+  if (self->timing.count == 0)
+    self->timing = timing_of_spans(passes);
   g_array_sort(passes, compare_lengths);
   self->is_own = extent.has_phases;
   self->passes = passes->len;

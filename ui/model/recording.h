@@ -22,10 +22,12 @@ struct _Recording {
   Diagnosis *diagnosis; /* NULL until it is studied */
   TrafficLanes *maps;   /* what its maps moved; it comes with the diagnosis */
   GArray *turns;        /* of a program's loop, in seconds; it comes with the diagnosis, and may be empty */
-  Timing timing;        /* of its whole passes; once it is studied it is split, and a program has that of its run */
-  Span lead;            /* the median pass of a run of Riffle's own; else from the first command to the last */
-  guint passes;         /* that the trace holds whole */
-  gboolean is_own;      /* a run of Riffle's engine */
+  /* Of its whole passes, or of a program's run. A maker that timed more passes than the trace holds may set it. It is
+   * split once the recording is studied. */
+  Timing timing;
+  Span lead;       /* the median pass of a run of Riffle's own; else from the first command to the last */
+  guint passes;    /* that the trace holds whole */
+  gboolean is_own; /* a run of Riffle's engine */
 };
 
 /* Copies the title, and keeps a reference to the trace. */

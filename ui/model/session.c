@@ -11,7 +11,9 @@ Session *session_new(void) {
   session->settings = settings_load(&session->settings_problem);
   session->shelf = g_list_store_new(recording_get_type());
   g_autofree char *folder = g_build_filename(g_get_user_state_dir(), "riffle", "runs", NULL);
-  session->runs = run_store_new(folder, settings_get_number(session->settings, RUNS_SIZE_KEY, 0) * MIB, session->shelf);
+  /* Settings that cannot be read may allow more than the default, which would then drive runs out. */
+  guint64 max_bytes = session->settings_problem ? 0 : settings_get_number(session->settings, RUNS_SIZE_KEY, 0) * MIB;
+  session->runs = run_store_new(folder, max_bytes, session->shelf);
   return session;
 }
 

@@ -14,13 +14,31 @@ struct _RunRow {
 
 G_DEFINE_FINAL_TYPE(RunRow, run_row, GTK_TYPE_LIST_BOX_ROW)
 
-/* A program's environment is never shown, since it may hold secrets. */
-static char *dup_settings(const RunEntry *entry) {
+/* The job of the last run before this row's that read the same files, or NULL. */
+static const JobSpec *find_earlier_job(RunRow *self) {
+  GListModel *entries = run_store_get_entries(self->store);
+  for (guint i = 0; i < g_list_model_get_n_items(entries); i++) {
+    g_autoptr(RunEntry) entry = g_list_model_get_item(entries, i);
+    if (strcmp(entry->id, self->entry->id) < 0 && entry->spec && jobs_read_same_files(entry->spec, self->entry->spec))
+      return entry->spec;
+  }
+  return NULL;
+}
+
+/* A row has room for little, so what tells it from the run before comes first. A program's environment is never shown,
+ * since it may hold secrets. */
+static char *dup_settings(RunRow *self) {
+  const RunEntry *entry = self->entry;
   if (entry->state == ENTRY_UNREADABLE)
     return g_strdup(entry->problem);
+  if (entry->program.command) {
+    g_autofree char *command = g_utf8_make_valid(entry->program.command, -1);
+    return g_strjoin(" · ", entry->title, command, NULL);
+  }
   if (!entry->spec)
-    return g_utf8_make_valid(entry->program.command ? entry->program.command : entry->title, -1);
-  g_autofree char *files = job_spec_dup_title(entry->spec), *settings = job_dup_settings(entry->spec);
+    return g_strdup(entry->title);
+  g_autofree char *files = job_spec_dup_title(entry->spec),
+                  *settings = job_dup_settings(entry->spec, find_earlier_job(self));
   return *settings ? g_strjoin(" · ", settings, files, NULL) : g_steal_pointer(&files);
 }
 
@@ -60,7 +78,7 @@ static void append_times(GString *text, const RunEntry *entry, const RunEntry *b
 static gboolean query_tooltip(GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip) {
   RunRow *self = RIFFLE_RUN_ROW(widget);
   const RunEntry *entry = self->entry;
-  g_autofree char *settings = dup_settings(entry);
+  g_autofree char *settings = dup_settings(self);
   g_autoptr(GString) text = g_string_new(settings);
   g_autoptr(GDateTime) made = entry->made > 0 ? g_date_time_new_from_unix_local(entry->made) : NULL;
   if (made) {
@@ -137,6 +155,8 @@ static void fill_menu(GtkMenuButton *button, gpointer data) {
     add_item(section, "_Save Trace…", "runs.save", entry->id);
   add_item(section, "_Delete…", "runs.delete", entry->id);
   gtk_menu_button_set_menu_model(button, G_MENU_MODEL(menu));
+  /* With no compositor, what lies beside an arrow is drawn black. */
+  gtk_popover_set_has_arrow(gtk_menu_button_get_popover(button), FALSE);
 }
 
 static void run_row_init(RunRow *self) {
@@ -164,7 +184,7 @@ static GtkWidget *lines_new(RunRow *self, const char *heading) {
   const RunEntry *entry = self->entry;
   GtkWidget *title = label_new(heading, entry->state == ENTRY_UNREADABLE ? "heading error" : "heading");
   g_object_set(title, "ellipsize", PANGO_ELLIPSIZE_END, "max-width-chars", 14, NULL);
-  g_autofree char *settings = dup_settings(entry);
+  g_autofree char *settings = dup_settings(self);
   GtkWidget *time = label_new(entry->timing.count > 0 ? duration_text(entry->timing.typical).text : "", "numeric");
   self->standing = label_new("", "");
   return box_new(

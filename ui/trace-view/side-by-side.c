@@ -6,6 +6,7 @@
 #include "widgets/welcome.h"
 
 #define DIFFERENCES_WIDTH 380
+#define MIN_TIMELINES_WIDTH 480
 
 typedef struct {
   GtkDropDown *picker;
@@ -116,6 +117,25 @@ static void side_by_side_class_init(SideBySideClass *class) {
   gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(class), "sidebyside");
 }
 
+static void on_folded(AdwFlap *flap) {
+  adw_flap_set_reveal_flap(flap, TRUE);
+}
+
+/* In a narrow window the differences cover the timelines, and a button takes them away. */
+static GtkWidget *flap_new(GtkWidget *timelines, GtkWidget *pane) {
+  GtkWidget *toggle = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", "Differences", "halign", GTK_ALIGN_START, NULL);
+  GtkWidget *header = pane_header_new(toggle, NULL);
+  g_object_set(timelines, "width-request", MIN_TIMELINES_WIDTH, "vexpand", TRUE, NULL);
+  GtkWidget *flap =
+      g_object_new(ADW_TYPE_FLAP, "content", box_new(GTK_ORIENTATION_VERTICAL, 0, header, timelines, NULL), "flap",
+                   pane, "flap-position", GTK_PACK_END, "fold-threshold-policy", ADW_FOLD_THRESHOLD_POLICY_MINIMUM,
+                   "locked", TRUE, "modal", FALSE, "swipe-to-open", FALSE, "swipe-to-close", FALSE, NULL);
+  g_object_bind_property(flap, "folded", header, "visible", G_BINDING_SYNC_CREATE);
+  g_object_bind_property(flap, "reveal-flap", toggle, "active", G_BINDING_SYNC_CREATE | G_BINDING_BIDIRECTIONAL);
+  g_signal_connect(flap, "notify::folded", G_CALLBACK(on_folded), NULL);
+  return flap;
+}
+
 SideBySide *side_by_side_new(GListStore *shelf) {
   SideBySide *self = g_object_new(side_by_side_get_type(), NULL);
   self->shelf = shelf;
@@ -131,9 +151,7 @@ SideBySide *side_by_side_new(GListStore *shelf) {
   welcome_add_button(welcome, "Open _Traces…", "tracer.open");
   self->views = GTK_STACK(gtk_stack_new());
   gtk_stack_add_named(self->views, welcome, "none");
-  gtk_stack_add_named(self->views,
-                      box_new(GTK_ORIENTATION_HORIZONTAL, 0, timelines,
-                              side_pane_new(GTK_WIDGET(self->side_pane), DIFFERENCES_WIDTH), NULL),
+  gtk_stack_add_named(self->views, flap_new(timelines, side_pane_new(GTK_WIDGET(self->side_pane), DIFFERENCES_WIDTH)),
                       "two");
   adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->views));
   g_signal_connect_object(shelf, "items-changed", G_CALLBACK(on_shelf_changed), self,

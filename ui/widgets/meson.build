@@ -5,6 +5,7 @@ window_sources += files(
   'file-row.c',
   'labels.c',
   'notices.c',
+  'stale-banner.c',
   'status-line.c',
   'timing-bar.c',
   'welcome.c',

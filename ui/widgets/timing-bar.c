@@ -9,7 +9,6 @@
 #define MIN_BAR_WIDTH 60
 #define KEY_SIZE 10
 #define WHISKER_HEIGHT 8
-#define UNSPLIT_OPACITY 0.25
 
 struct _TimingBar {
   GtkDrawingArea parent;
@@ -18,6 +17,11 @@ struct _TimingBar {
 };
 
 G_DEFINE_FINAL_TYPE(TimingBar, timing_bar, GTK_TYPE_DRAWING_AREA)
+
+/* Not "host" alone, which would pass for the figure Host time. That also counts the host's work beside the device's. */
+static const char *label_of(TimingPart part) {
+  return part == TIMING_HOST ? "host only" : timing_part_name(part);
+}
 
 static void paint_activity(const Pen *pen, Activity activity, double x, double y, double width, double height) {
   pen_set_colour(pen, &palette_get(activity)->fill, 1);
@@ -51,8 +55,13 @@ static void draw(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gp
     return;
   g_auto(Pen) pen = pen_for_widget(GTK_WIDGET(area), cairo);
   double scale = (width - 2) / MAX(self->longest, timing->typical), length = MAX(round(timing->typical * scale), 1);
-  pen_set_ink(&pen, UNSPLIT_OPACITY);
-  pen_fill(&pen, 0, 0, length, height);
+  /* A time whose parts are unknown is hollow, since any colour would name one. */
+  if (!timing_is_split(timing)) {
+    pen_set_ink(&pen, INK_FAINT);
+    pen_fill(&pen, 0, 0, length, height);
+    pen_set_ink(&pen, INK_DIM);
+    pen_outline(&pen, 0, 0, length, height, 1);
+  }
   double share = 0;
   for (TimingPart part = 0; part < TIMING_PART_COUNT; part++) {
     double x = round(share * length);
@@ -77,7 +86,7 @@ static char *dup_description(const Timing *timing) {
   GString *text = g_string_new(duration_text(timing->typical).text);
   for (TimingPart part = 0; part < TIMING_PART_COUNT; part++) {
     if (timing->shares[part] > 0)
-      g_string_append_printf(text, "\n%s: %s", timing_part_name(part),
+      g_string_append_printf(text, "\n%s: %s", label_of(part),
                              duration_text(timing->shares[part] * timing->typical).text);
   }
   return g_string_free(text, FALSE);
@@ -105,9 +114,9 @@ GtkWidget *timing_legend_new(void) {
                                   "valign", GTK_ALIGN_CENTER, NULL);
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(key), draw_key, GUINT_TO_POINTER(part), NULL);
     gtk_box_append(GTK_BOX(legend),
-                   box_new(GTK_ORIENTATION_HORIZONTAL, 4, key, label_new(timing_part_name(part), "caption"), NULL));
+                   box_new(GTK_ORIENTATION_HORIZONTAL, 4, key, label_new(label_of(part), "caption"), NULL));
   }
-  gtk_widget_set_tooltip_text(legend, "“Both” is a transfer beside a kernel. In host time neither ran.\n"
+  gtk_widget_set_tooltip_text(legend, "“Both” is a transfer beside a kernel. In “host only” neither ran.\n"
                                       "A whisker spans the passes, less the fastest and the slowest tenth.");
   return legend;
 }

@@ -252,10 +252,10 @@ static void add(RunStore *self, Recording *recording, Trace *kept, json_object *
   g_signal_emit_by_name(self, "changed");
 }
 
-void run_store_add_run(RunStore *self, Recording *recording, Trace *kept, const JobSpec *spec, const Timing *timing) {
+void run_store_add_run(RunStore *self, Recording *recording, Trace *kept, const JobSpec *spec) {
   json_object *document = run_document_new(self->next_number, recording->title, recording->link);
   run_document_set_job(document, spec);
-  run_document_set_timing(document, timing);
+  run_document_set_timing(document, &recording->timing);
   add(self, recording, kept, document);
 }
 
@@ -306,6 +306,7 @@ static void load_in_thread(GTask *task, gpointer source, gpointer data, GCancell
   name_recording(recording, entry);
   recording->entry_id = g_strdup(entry->id);
   recording->link = entry->link;
+  recording->timing = entry->timing;
   recording->was_stopped = trace_get_facts(trace).was_stopped;
   recording_find_lead(recording);
   g_task_return_pointer(task, recording, g_object_unref);

@@ -27,8 +27,8 @@ guint64 run_store_get_max_bytes(RunStore *self);
 guint run_store_get_next_number(RunStore *self);
 gboolean run_store_is_writing(RunStore *self);
 
-/* These shelve the recording too. Of a long run, `kept` is the part of its trace to write. */
-void run_store_add_run(RunStore *self, Recording *recording, Trace *kept, const JobSpec *spec, const Timing *timing);
+/* These shelve the recording too. A run's has its timing. Of a long run, `kept` is the part of its trace to write. */
+void run_store_add_run(RunStore *self, Recording *recording, Trace *kept, const JobSpec *spec);
 /* Once it is on the disk, the recording no longer counts as unsaved. */
 void run_store_add_recording(RunStore *self, Recording *recording, const RecordedProgram *program);
 
