@@ -4,6 +4,8 @@
 #include "results/browser/result-table.h"
 #include "results/key-sort.h"
 #include "results/threshold/score-chart.h"
+#include "support/units.h"
+#include "trace-view/timeline-view.h"
 
 #include <math.h>
 
@@ -112,6 +114,24 @@ static void test_counts_are_those_of_a_run(void) {
   test_window_close();
 }
 
+static void test_a_match_leads_to_its_chunk(void) {
+  make_inputs(5000);
+  test_window_open("gallery.npy probes.npy --metric hamming --transfer staged --chunk 32K");
+  test_window_press("ctrl+Return");
+  wait_until(test_window_find_type(timeline_view_get_type()));
+  TraceModel *model = timeline_view_get_model(RIFFLE_TIMELINE_VIEW(test_window_find_type(timeline_view_get_type())));
+  test_window_press("alt+2");
+  wait_until(trace_model_is_complete(model));
+  test_window_wait_for("Record *differ");
+  test_window_expect(RUN_FINISHED);
+  guint64 chunk = (guint64)match_list_get(run_get_facts(test_window_get_run())->matches, 0)->record / 1024;
+  g_autofree char *expected =
+      g_strdup_printf("Chunk %s: records %s to *", count_text(chunk).text, count_text(chunk * 1024).text);
+  test_window_click("Show Chunk");
+  test_window_wait_for(expected);
+  test_window_close();
+}
+
 static void test_keys_sort_stably(void) {
   const double keys[] = {NAN, 0.0, -INFINITY, 1e300, -0.0, -2.5, 1e-300, 0.0, -2.5000001};
   const guint expected[] = {2, 8, 5, 1, 4, 7, 6, 3, 0};
@@ -132,6 +152,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/results/a-doubtful-match-and-a-threshold", test_find_a_doubtful_match_and_choose_a_threshold);
   g_test_add_func("/results/search-and-sort", test_search_sort_and_a_narrow_window);
   g_test_add_func("/results/counts-are-those-of-a-run", test_counts_are_those_of_a_run);
+  g_test_add_func("/results/a-match-leads-to-its-chunk", test_a_match_leads_to_its_chunk);
   g_test_add_func("/results/keys-sort-stably", test_keys_sort_stably);
   return harness_run();
 }

@@ -424,3 +424,10 @@ void match_page_restore(MatchPage *self, const JobSpec *spec) {
   job_panel_set_spec(self->panel, spec);
   page_present(RIFFLE_PAGE(self));
 }
+
+gboolean match_page_reveal_record(MatchPage *self, guint64 record) {
+  if (!trace_view_reveal_record(run_view_get_trace_view(self->run_view), record))
+    return FALSE;
+  page_present(RIFFLE_PAGE(self));
+  return TRUE;
+}

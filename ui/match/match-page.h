@@ -14,3 +14,5 @@ GActionGroup *match_page_get_actions(MatchPage *self);
 Run *match_page_get_run(MatchPage *self);
 /* Puts a kept run's settings in the sidebar, and brings the page forward. */
 void match_page_restore(MatchPage *self, const JobSpec *spec);
+/* Brings the page forward, zoomed to the chunk that holds a record. FALSE where the shown trace has no such chunk. */
+gboolean match_page_reveal_record(MatchPage *self, guint64 record);

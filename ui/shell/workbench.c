@@ -120,6 +120,11 @@ static void show_matches(Workbench *self) {
                         run ? run_get_facts(run)->matches : NULL, run ? run_get_spec(run) : NULL);
 }
 
+static void on_find_chunk(Workbench *self, guint64 record) {
+  if (!match_page_reveal_record(self->match, record))
+    on_toast(self, "The timeline does not hold that record’s chunk");
+}
+
 static void on_run(GSimpleAction *action, GVariant *unused, gpointer self) {
   page_get_kind(get_runner(self))->run(get_runner(self));
 }
@@ -339,6 +344,7 @@ static void add_pages(Workbench *self, Session *session) {
   self->match = RIFFLE_MATCH_PAGE(workbench_get_page(self, "Match"));
   self->trace = RIFFLE_TRACE_PAGE(workbench_get_page(self, "Trace"));
   g_signal_connect_swapped(self->match, "changed", G_CALLBACK(show_matches), self);
+  g_signal_connect_swapped(workbench_get_page(self, "Results"), "find-chunk", G_CALLBACK(on_find_chunk), self);
   gtk_widget_insert_action_group(GTK_WIDGET(self), "match", match_page_get_actions(self->match));
   gtk_widget_insert_action_group(GTK_WIDGET(self), "tracer", trace_page_get_actions(self->trace));
   run_actions_install(self);

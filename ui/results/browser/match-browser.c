@@ -155,7 +155,6 @@ static GtkWidget *match_side_new(MatchBrowser *self) {
   self->find_chunk = g_object_new(GTK_TYPE_BUTTON, "label", "Show _Chunk", "use-underline", TRUE, "valign",
                                   GTK_ALIGN_CENTER, "tooltip-text", "Go to the Chunk That Found This Match", NULL);
   g_signal_connect_swapped(self->find_chunk, "clicked", G_CALLBACK(on_find_chunk), self);
-  gtk_widget_set_visible(self->find_chunk, FALSE);
   self->pair = pair_view_new(self->find_chunk);
   GtkWidget *header =
       pane_header_new(self->probe_caption, table_buttons_new(self->matches, "Copy This Probe’s Matches"), NULL);
