@@ -129,6 +129,8 @@ static void test_link_is_measured_after_a_cancel(void) {
   test_window_click("Details");
   for (gsize i = 0; i < G_N_ELEMENTS(suites); i++)
     g_assert_nonnull(test_window_wait_for(bench_task->report->suites[suites[i]].answers->pdata[0]));
+  test_window_click("Uploads");
+  test_window_wait_for("pinned");
   const BenchResult *pinned = bench_report_find(bench_task->report, BENCH_LINK, "pinned", BENCH_UPLOAD, 0, 0);
   g_assert_cmpstr(gtk_label_get_text(GTK_LABEL(gtk_widget_get_next_sibling(test_window_find("pinned")))), ==,
                   rate_text(bench_result_get_rate(pinned), "B/s").text);
@@ -143,7 +145,8 @@ static void test_link_is_measured_after_a_cancel(void) {
   test_window_press("Escape");
   test_window_click("Show Earlier Results");
   test_window_wait_for("The latest run was cancelled. These are earlier results, of *Simulated*");
-  g_assert_nonnull(test_window_find(bench_task->report->suites[BENCH_MEMORY].answers->pdata[0]));
+  test_window_click("Details");
+  g_assert_nonnull(test_window_wait_for(bench_task->report->suites[BENCH_MEMORY].answers->pdata[0]));
 
   test_window_press("ctrl+s");
   test_window_choose("bench.json");

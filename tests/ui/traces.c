@@ -81,6 +81,7 @@ static void test_record_save_and_reopen(void) {
   test_window_choose("saved.json.gz");
   test_window_await_task("Trace", RUN_FINISHED);
   g_assert_nonnull(test_window_find("* records · sh"));
+  g_assert_null(test_window_find("Output"));
   g_assert_cmpuint(await_diagnosis()->commands, ==, commands);
   g_assert_true(await_diagnosis()->facts.has_contents);
   test_window_close();

@@ -131,7 +131,7 @@ static void write_level(const Chart *chart, const Pen *pen, const Strip *strip, 
 
 static void paint_scale(const Chart *chart, const Pen *pen, const Strip *strip) {
   double step = round_step(strip->top * MIN(MIN_GRID_GAP / strip->band.height, 0.4));
-  int stride = strip->band.height * step / strip->top < MIN_GRID_GAP / 2.0 ? 2 : 1;
+  int stride = strip->band.height * step / strip->top < 3.5 * LABEL_REACH ? 2 : 1;
   double ceiling = ceiling_of(chart, strip);
   for (int i = (int)(strip->top / step); i > 0; i -= stride) {
     double y = y_of(strip, i * step / strip->top);

@@ -149,6 +149,7 @@ void advice_view_clear(AdviceView *self) {
 
 static void on_title_clicked(Line *line) {
   rate_view_pick(line->view->rates, line->plot);
+  g_signal_emit_by_name(line->view, "plot-wanted");
 }
 
 static void on_apply(Line *line) {
@@ -180,6 +181,7 @@ static void advice_view_init(AdviceView *self) {
 static void advice_view_class_init(AdviceViewClass *class) {
   g_signal_new("applied", advice_view_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                G_TYPE_STRING);
+  g_signal_new("plot-wanted", advice_view_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(class), "adviceview");
 }
 

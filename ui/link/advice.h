@@ -5,7 +5,8 @@
 #include "link/rate-view.h"
 #include "page/job-panel.h"
 
-/* Emits "applied" (AdviceView *, const char *) with a sentence on what the user has set. */
+/* Emits "applied" (AdviceView *, const char *) with a sentence on what the user has set, and "plot-wanted" when
+ * the user has picked a line's plot. */
 G_DECLARE_FINAL_TYPE(AdviceView, advice_view, RIFFLE, ADVICE_VIEW, AdwBin)
 
 AdviceView *advice_view_new(RateView *rates, JobPanel *panel);

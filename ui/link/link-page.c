@@ -10,9 +10,7 @@
 #include "widgets/status-line.h"
 #include "widgets/welcome.h"
 
-#define ANSWERS_WIDTH 420
-/* Where the plot would be narrower than this, the details cover it. */
-#define PLOT_WIDTH 640
+#define ANSWERS_WIDTH 800
 #define QUICK_KEY "link-quick"
 
 struct _LinkPage {
@@ -135,16 +133,20 @@ static void on_applied(LinkPage *self, const char *text) {
   g_signal_emit_by_name(self, "toast", text);
 }
 
+static void hide_details(LinkPage *self) {
+  gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->details_toggle), FALSE);
+}
+
+/* The details take the place of the plot, which needs all the width of a small window. */
 static GtkWidget *figures_new(LinkPage *self) {
-  GtkWidget *figures = box_new(GTK_ORIENTATION_VERTICAL, 0, self->advice, self->rates, NULL);
-  gtk_widget_set_size_request(figures, PLOT_WIDTH, -1);
-  GtkWidget *flap =
-      g_object_new(ADW_TYPE_FLAP, "content", figures, "flap", side_pane_new(GTK_WIDGET(self->answers), ANSWERS_WIDTH),
-                   "flap-position", GTK_PACK_END, "fold-threshold-policy", ADW_FOLD_THRESHOLD_POLICY_MINIMUM, "locked",
-                   TRUE, "swipe-to-open", FALSE, "swipe-to-close", FALSE, NULL);
-  g_object_bind_property(self->details_toggle, "active", flap, "reveal-flap",
-                         G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
-  return flap;
+  GtkWidget *details =
+      scroller_new(g_object_new(ADW_TYPE_CLAMP, "child", self->answers, "maximum-size", ANSWERS_WIDTH, NULL));
+  gtk_widget_set_vexpand(details, TRUE);
+  gtk_widget_add_css_class(details, "link-details");
+  g_object_bind_property(self->details_toggle, "active", details, "visible", G_BINDING_SYNC_CREATE);
+  g_object_bind_property(self->details_toggle, "active", self->rates, "visible", G_BINDING_INVERT_BOOLEAN);
+  g_signal_connect_swapped(self->advice, "plot-wanted", G_CALLBACK(hide_details), self);
+  return box_new(GTK_ORIENTATION_VERTICAL, 0, self->advice, self->rates, details, NULL);
 }
 
 static void link_page_init(LinkPage *self) {

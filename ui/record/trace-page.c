@@ -138,7 +138,7 @@ static void show_loaded(TracePage *self, Loading *loading) {
   set_recording(self, g_object_ref(shown), loading->example ? loading->recordings : NULL);
   self->invocation = dup_kept_invocation(session->runs, shown);
   show_recording(self);
-  gtk_widget_set_visible(GTK_WIDGET(self->output), FALSE);
+  trace_view_offer_pane(self->view, "output", FALSE);
   page_show_sidebar(RIFFLE_PAGE(self), FALSE);
   if (loading->paths && count > 1)
     g_signal_emit_by_name(self, "paired", loaded[0], loaded[1]);
@@ -174,7 +174,7 @@ static void show_output(TracePage *self, Tracing *tracing) {
 
 static void start_output(TracePage *self) {
   output_pane_clear(self->output);
-  gtk_widget_set_visible(GTK_WIDGET(self->output), TRUE);
+  trace_view_offer_pane(self->view, "output", TRUE);
   trace_view_show_pane(self->view, "output");
 }
 
@@ -439,7 +439,7 @@ static void trace_page_init(TracePage *self) {
   g_action_map_add_action_entries(G_ACTION_MAP(self->actions), entries, G_N_ELEMENTS(entries), self);
   self->program = g_object_new(program_panel_get_type(), NULL);
   self->view = g_object_new(trace_view_get_type(), NULL);
-  self->output = g_object_new(output_pane_get_type(), "visible", FALSE, NULL);
+  self->output = g_object_new(output_pane_get_type(), NULL);
   trace_view_add_pane(self->view, GTK_WIDGET(self->output), "output", "Output");
   g_signal_connect_swapped(self->view, "save", G_CALLBACK(page_save), self);
   g_signal_connect_swapped(self->view, "try-fix", G_CALLBACK(on_try_fix), self);

@@ -363,6 +363,13 @@ void trace_view_leave_pane(TraceView *self, const char *name) {
     trace_view_show_pane(self, "findings");
 }
 
+void trace_view_offer_pane(TraceView *self, const char *name, gboolean is_offered) {
+  if (!is_offered)
+    trace_view_leave_pane(self, name);
+  gtk_stack_page_set_visible(gtk_stack_get_page(self->panes, gtk_stack_get_child_by_name(self->panes, name)),
+                             is_offered);
+}
+
 void trace_view_offer_fixes(TraceView *self, FixOffer offer) {
   if (self->offer == offer)
     return;

@@ -35,6 +35,8 @@ void trace_view_set_follow_label(TraceView *self, const char *label);
 /* Adds a pane after Findings. The view's own are named "findings", "summary", "buffers", "events" and "selection". */
 void trace_view_add_pane(TraceView *self, GtkWidget *pane, const char *name, const char *title);
 void trace_view_show_pane(TraceView *self, const char *name);
+/* Shows or hides the tab of a pane. */
+void trace_view_offer_pane(TraceView *self, const char *name, gboolean is_offered);
 /* Goes back to Findings, if the pane of this name is still in front. */
 void trace_view_leave_pane(TraceView *self, const char *name);
 

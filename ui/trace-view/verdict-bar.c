@@ -4,7 +4,7 @@
 #include "trace-view/findings-text.h"
 #include "widgets/labels.h"
 
-#define BAR_WIDTH 290
+#define BAR_WIDTH 240
 #define BAR_HEIGHT 20
 #define TEXT_PADDING 3
 

@@ -64,9 +64,13 @@ static char *dup_fix_name(const Finding *finding, FixOffer offer) {
   return g_strconcat("Run again with ", change, NULL);
 }
 
-/* The sidebar's rows set up only Riffle's own runs. */
+/* Names the window's controls in place of commands and flags. The sidebar's rows set up only Riffle's own runs. */
 static char *dup_for_window(const Diagnosis *diagnosis, const char *text) {
-  return diagnosis->is_own ? message_dup_for_window(text) : g_strdup(text);
+  g_autoptr(GString) reworded = g_string_new(text);
+  g_string_replace(reworded, "give --link", "measure it on the Link page", 0);
+  g_string_replace(reworded, "'riffle bench link'", "the Link page", 0);
+  g_string_replace(reworded, "'riffle trace --contents'", "recording with Hash Contents", 0);
+  return diagnosis->is_own ? message_dup_for_window(reworded->str) : g_strdup(reworded->str);
 }
 
 static GtkWidget *card_new(const Diagnosis *diagnosis, guint index, FixOffer offer) {
@@ -124,11 +128,8 @@ void findings_pane_show(FindingsPane *self, const Diagnosis *diagnosis, const ch
     gtk_box_append(list, card_new(diagnosis, i, offer));
   g_auto(GStrv) notes = findings_dup_notes(diagnosis);
   g_autofree char *joined = g_strjoinv(" ", notes);
-  g_autoptr(GString) small_print = g_string_new(joined);
-  /* The Link page does for the window what that flag does for `riffle diagnose`. */
-  g_string_replace(small_print, "give --link", "measure it on the Link page", 0);
-  g_string_replace(small_print, "'riffle trace --contents'", "recording with Hash Contents", 0);
-  gtk_box_append(list, label_new_wrapping(small_print->str, "caption dim-label"));
+  g_autofree char *small_print = dup_for_window(diagnosis, joined);
+  gtk_box_append(list, label_new_wrapping(small_print, "caption dim-label"));
 }
 
 void findings_pane_show_trial(FindingsPane *self, const FixTrial *trial) {
