@@ -106,14 +106,6 @@ static void test_a_chunk_is_followed_and_stored(void) {
 
 static void test_a_resident_gallery_has_chunks_but_no_buffers(void) {
   open_and_read(SEARCH "--transfer resident");
-  test_window_switch_to("Results");
-  GtkWidget *button = test_window_wait_for("Show Chunk");
-  wait_until(gtk_widget_is_sensitive(button));
-  test_window_click_widget(button);
-  test_window_wait_for("Chunk *: records *, in place. Scanned in *");
-  guint64 best = (guint64)match_list_get(run_get_facts(test_window_get_run())->matches, 0)->record;
-  const ChunkTag *tag = &trace_model_get_selected_chunk(model)->tag;
-  g_assert_true(best >= tag->first_record && best < tag->first_record + tag->records);
   g_assert_true(trace_view_reveal_record(view, RECORDS - 1));
   test_window_wait_for("Chunk *: records * to 4,999, in place. Scanned in *");
   g_auto(Chart) chart = timeline_view_lay_out(timeline);

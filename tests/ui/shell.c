@@ -57,7 +57,10 @@ static void test_the_sidebar_hides_and_folds(void) {
   wait_until(!shows_sidebar());
   assert_fits();
 
+  /* The page learns of the new width only when it comes forward. */
+  test_window_switch_to("Trace");
   test_window_resize(1280, 720);
+  test_window_switch_to("Match");
   wait_until(shows_sidebar());
   test_window_close();
 }

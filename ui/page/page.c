@@ -34,9 +34,29 @@ static void finalize(GObject *object) {
   G_OBJECT_CLASS(page_parent_class)->finalize(object);
 }
 
+static int measure_least_width(GtkWidget *widget) {
+  int width = 0;
+  gtk_widget_measure(widget, GTK_ORIENTATION_HORIZONTAL, -1, &width, NULL, NULL, NULL);
+  return width;
+}
+
+/* The window may have been resized while another page was in front. A flap that learns so only from its first
+ * allocation leaves the window blank, so it is folded or unfolded beforehand. */
+static void map(GtkWidget *widget) {
+  AdwFlap *flap = OWN(RIFFLE_PAGE(widget))->flap;
+  int width = gtk_widget_get_width(gtk_widget_get_parent(widget));
+  if (flap && width > 0) {
+    int needed = measure_least_width(adw_flap_get_flap(flap)) + measure_least_width(adw_flap_get_content(flap));
+    adw_flap_set_fold_policy(flap, width < needed ? ADW_FLAP_FOLD_POLICY_ALWAYS : ADW_FLAP_FOLD_POLICY_NEVER);
+    adw_flap_set_fold_policy(flap, ADW_FLAP_FOLD_POLICY_AUTO);
+  }
+  GTK_WIDGET_CLASS(page_parent_class)->map(widget);
+}
+
 static void page_class_init(PageClass *class) {
   GType type = page_get_type();
   G_OBJECT_CLASS(class)->finalize = finalize;
+  GTK_WIDGET_CLASS(class)->map = map;
   g_signal_new("changed", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   g_signal_new("sidebar-toggled", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   g_signal_new("needs-device", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
