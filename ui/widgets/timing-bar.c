@@ -24,7 +24,7 @@ static const char *label_of(TimingPart part) {
 }
 
 static void paint_activity(const Pen *pen, Activity activity, double x, double y, double width, double height) {
-  pen_set_colour(pen, &palette_get(activity)->fill, 1);
+  pen_set_swatch(pen, palette_get(activity), 1);
   pen_fill(pen, x, y, width, height);
 }
 
