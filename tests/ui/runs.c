@@ -49,6 +49,7 @@ static void test_close_reopen_and_compare_with_an_earlier_run(void) {
   wait_until(test_window_find("*× as *") || test_window_find("within noise"));
   choose_from_menu("Run 2", "Compare with Baseline");
   test_window_wait_for("Allowing for noise, ? is * to * times as fast.");
+  g_assert_null(test_window_find("They did different work*"));
   g_assert_nonnull(test_window_find("<b>Small"));
   g_assert_nonnull(test_window_find("Run 2: gallery.npy, Transfer staged, Chunk 64 KiB*"));
   g_autoptr(Recording) earlier =
@@ -68,6 +69,22 @@ static void test_close_reopen_and_compare_with_an_earlier_run(void) {
   wait_until(gtk_widget_get_mapped(GTK_WIDGET(test_window_get_page("Trace"))));
   test_window_wait_for("Median Pass");
   shell("test $(ls riffle/runs/run-* | wc -l) = 2");
+  test_window_close();
+}
+
+static void test_a_new_window_offers_the_last_two_runs(void) {
+  test_window_open(INPUTS " --run");
+  test_window_expect(RUN_FINISHED);
+  test_window_fill("k", "3");
+  test_window_run(RUN_FINISHED);
+  test_window_wait_for("Run 2");
+  wait_until(!run_store_is_writing(get_store()));
+
+  test_window_reopen("");
+  test_window_switch_to("Compare");
+  test_window_click("Side by Side");
+  test_window_click("Show the Last Two Runs");
+  test_window_wait_for("They did different work: B has k 3.");
   test_window_close();
 }
 
@@ -140,6 +157,7 @@ int main(int argc, char **argv) {
   test_window_start();
   make_inputs(5000);
   g_test_add_func("/runs/close-reopen-and-compare", test_close_reopen_and_compare_with_an_earlier_run);
+  g_test_add_func("/runs/last-two", test_a_new_window_offers_the_last_two_runs);
   g_test_add_func("/runs/a-recording-is-kept", test_a_recording_is_kept_unasked_and_its_secrets_stay_behind);
   g_test_add_func("/runs/two-windows", test_two_windows_share_their_runs);
   g_test_add_func("/runs/damage-and-a-failing-disk", test_damage_and_a_failing_disk_are_said);

@@ -246,6 +246,7 @@ Page *compare_page_new(Session *session, JobPanel *panel) {
   ComparePage *self = g_object_new(compare_page_get_type(), NULL);
   self->panel = panel;
   self->pair = side_by_side_new(session->shelf);
+  side_by_side_offer_runs(self->pair, session->runs);
   gtk_stack_add_titled(self->views, GTK_WIDGET(self->pair), "pair", "Side by Side");
   g_autofree char *remembered = settings_dup_text(session->settings, OPTION_KEY);
   const Choice *option = choices_find(&comparison_choices, remembered, NULL);

@@ -15,6 +15,7 @@ static void finalize(GObject *object) {
   Recording *self = RIFFLE_RECORDING(object);
   g_free(self->title);
   g_free(self->entry_id);
+  g_clear_pointer(&self->spec, job_spec_free);
   g_clear_pointer(&self->turns, g_array_unref);
   trace_unref(self->trace);
   g_clear_pointer(&self->diagnosis, diagnosis_free);

@@ -4,6 +4,7 @@
 #include "chart/span.h"
 #include "device/link-rate.h"
 #include "diagnose/diagnosis.h"
+#include "job/job.h"
 #include "model/timing.h"
 
 G_DECLARE_FINAL_TYPE(Recording, recording, RIFFLE, RECORDING, GObject)
@@ -16,6 +17,7 @@ struct _Recording {
   gboolean was_stopped;   /* the user ended its program */
   gboolean is_unsaved;    /* it is of another program, and only the window has it */
   char *entry_id;         /* among the runs, or NULL */
+  JobSpec *spec;          /* of its entry, or NULL */
   gboolean is_being_kept; /* it is on its way to the disk there */
 
   gboolean is_being_studied, has_lead;

@@ -1,6 +1,7 @@
 #include "trace-view/differences.h"
 
 #include "chart/words.h"
+#include "model/job-changes.h"
 #include "widgets/labels.h"
 #include "widgets/timing-bar.h"
 
@@ -54,6 +55,15 @@ static void append_speedup(GtkBox *box, const Recording *first, const Recording 
   g_autofree char *headline = dup_headline(&speedup, faster), *doubt = dup_doubt(&speedup, faster);
   gtk_box_append(box, label_new_wrapping(headline, "title-3"));
   gtk_box_append(box, label_new_wrapping(doubt, ""));
+}
+
+/* Without this, a smaller job would pass for a faster pipeline. */
+static void append_caveat(GtkBox *box, const JobSpec *first, const JobSpec *second) {
+  if (!first || !second || jobs_do_same_work(first, second))
+    return;
+  g_autofree char *changes = jobs_read_same_files(first, second) ? job_dup_changes(first, second) : NULL;
+  g_autofree char *text = g_strdup_printf("They did different work: B has %s.", changes ? changes : "other files");
+  gtk_box_append(box, label_new_wrapping(text, "warning"));
 }
 
 static GtkWidget *bars_new(const Timing *first, const Timing *second) {
@@ -129,6 +139,7 @@ GtkWidget *differences_new(const Recording *first, const Recording *second) {
     gtk_box_append(top, label_new_wrapping(headline, "title-3"));
   } else {
     append_speedup(top, first, second);
+    append_caveat(top, first->spec, second->spec);
     gtk_box_append(top, bars_new(&first->timing, &second->timing));
   }
   GtkBox *table = GTK_BOX(box_new(GTK_ORIENTATION_VERTICAL, 6, table_new(&a, &b), NULL));

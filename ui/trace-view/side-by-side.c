@@ -18,6 +18,7 @@ struct _SideBySide {
   AdwBin parent;
   GListStore *shelf;
   GtkStack *views;
+  GtkWidget *welcome;
   Side sides[2];
   GtkBox *side_pane, *differences;
 };
@@ -145,18 +146,37 @@ SideBySide *side_by_side_new(GListStore *shelf) {
   timeline_view_tie(self->sides[0].timeline, self->sides[1].timeline);
   self->differences = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 0));
   self->side_pane = GTK_BOX(box_new(GTK_ORIENTATION_VERTICAL, 18, self->differences, NULL));
-  GtkWidget *welcome = welcome_new("view-dual-symbolic", "Set Two Runs Side by Side",
-                                   "Every run that ends and every trace that you open or record can be picked here, "
-                                   "once there are two.");
-  welcome_add_button(welcome, "Open _Traces…", "tracer.open");
+  self->welcome = welcome_new("view-dual-symbolic", "Set Two Runs Side by Side",
+                              "Every run that ends and every trace that you open or record can be picked here, once "
+                              "there are two. For an earlier run, use its menu under Runs, in Match’s sidebar.");
+  welcome_add_button(self->welcome, "Open _Traces…", "tracer.open");
   self->views = GTK_STACK(gtk_stack_new());
-  gtk_stack_add_named(self->views, welcome, "none");
+  gtk_stack_add_named(self->views, self->welcome, "none");
   gtk_stack_add_named(self->views, flap_new(timelines, side_pane_new(GTK_WIDGET(self->side_pane), DIFFERENCES_WIDTH)),
                       "two");
   adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->views));
   g_signal_connect_object(shelf, "items-changed", G_CALLBACK(on_shelf_changed), self,
                           G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   return self;
+}
+
+static void aim_at_last_two(GtkWidget *button, RunStore *store) {
+  GListModel *entries = run_store_get_entries(store);
+  const char *ids[2] = {"", ""};
+  guint found = 0;
+  for (guint i = 0; found < 2 && i < g_list_model_get_n_items(entries); i++) {
+    g_autoptr(RunEntry) entry = g_list_model_get_item(entries, i);
+    if (entry->state != ENTRY_UNREADABLE)
+      ids[found++] = entry->id;
+  }
+  gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "(ss)", ids[1], ids[0]);
+  gtk_widget_set_visible(button, found == 2);
+}
+
+void side_by_side_offer_runs(SideBySide *self, RunStore *store) {
+  GtkWidget *button = welcome_add_button(self->welcome, "Show the _Last Two Runs", "runs.compare(('', ''))");
+  g_signal_connect_object(store, "changed", G_CALLBACK(aim_at_last_two), button, G_CONNECT_SWAPPED);
+  aim_at_last_two(button, store);
 }
 
 void side_by_side_add_note(SideBySide *self, GtkWidget *note) {

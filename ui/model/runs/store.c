@@ -243,6 +243,7 @@ static void add(RunStore *self, Recording *recording, Trace *kept, json_object *
   recording_shelve(recording, self->shelf);
   g_autoptr(RunEntry) entry = run_entry_new(recording->entry_id, document);
   entry->state = ENTRY_BEING_KEPT;
+  recording->spec = entry->spec ? job_spec_copy(entry->spec) : NULL;
   put_entry(self, entry);
   RunRequest *request = run_request_new(REQUEST_ADD, entry->id);
   request->document = document;
@@ -305,6 +306,7 @@ static void load_in_thread(GTask *task, gpointer source, gpointer data, GCancell
   Recording *recording = recording_new("", trace);
   name_recording(recording, entry);
   recording->entry_id = g_strdup(entry->id);
+  recording->spec = entry->spec ? job_spec_copy(entry->spec) : NULL;
   recording->link = entry->link;
   recording->timing = entry->timing;
   recording->was_stopped = trace_get_facts(trace).was_stopped;
