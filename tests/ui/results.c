@@ -56,6 +56,7 @@ static void test_find_a_doubtful_match_and_choose_a_threshold(void) {
 
   drag_threshold(12, 7);
   test_window_wait_for("4 of 8 matches pass: 3 right and 1 wrong. Answers missed: 1 of 4. Probes with no match: 0.");
+  test_window_wait_for("Probe 2: 2 matches, 1 passes, known answer 3");
   test_window_press("Left");
   test_window_wait_for("3 of 8 matches pass: 3 right and 0 wrong. Answers missed: 1 of 4. Probes with no match: 1.");
   choose_filter("All", "No Match");

@@ -174,6 +174,7 @@ static void add_column(DataTable *self, guint index) {
   gtk_column_view_append_column(self->view, added);
   /* GTK has no property for a header's alignment. Its widget is the last of the view's first child. */
   GtkWidget *header = gtk_widget_get_last_child(gtk_widget_get_first_child(GTK_WIDGET(self->view)));
+  gtk_widget_set_tooltip_text(header, look->meaning);
   if (look->is_number)
     align_header_right(header);
 }

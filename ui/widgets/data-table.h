@@ -14,7 +14,8 @@ G_DECLARE_FINAL_TYPE(DataTable, data_table, RIFFLE, DATA_TABLE, AdwBin)
 
 typedef struct {
   const char *title;
-  int width; /* 0 takes the rest */
+  const char *meaning; /* the header's tooltip, or NULL */
+  int width;           /* 0 takes the rest */
   gboolean is_drawn;
   gboolean is_number;     /* so it aligns right */
   gboolean is_filler;     /* it is empty, and only takes the rest */

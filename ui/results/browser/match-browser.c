@@ -49,13 +49,26 @@ static void append_answers(GString *text, const Truth *truth, guint64 probe) {
     g_string_append_printf(text, "%s %" G_GUINT64_FORMAT, i > 0 ? "," : "", answers[i].record);
 }
 
-static char *dup_probe_caption(const MatchIndex *index, const ProbeRow *probe) {
+static char *dup_probe_caption(const MatchIndex *index, const ProbeRow *probe, double limit) {
   GString *text = g_string_new(NULL);
   g_string_printf(text, "Probe %" G_GUINT64_FORMAT ": %s match%s", probe->probe,
                   probe->count > 0 ? count_text(probe->count).text : "no", probe->count > 1 ? "es" : "");
+  guint passing = match_index_count_passing(index, probe, limit);
+  if (passing < probe->count)
+    g_string_append_printf(text, ", %s pass%s", count_text(passing).text, passing == 1 ? "es" : "");
   if (index->list->truth)
     append_answers(text, index->list->truth, probe->probe);
   return g_string_free(text, FALSE);
+}
+
+static void show_probe_caption(MatchBrowser *self) {
+  const ResultQuery *shown = result_table_get_query(self->probes);
+  guint row = result_table_get_chosen(self->probes);
+  if (!shown || row == NO_ROW)
+    return;
+  g_autofree char *caption = dup_probe_caption(shown->index, match_index_get_probe(shown->index, row), self->limit);
+  label_set(self->probe_caption, caption);
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->probe_caption), caption);
 }
 
 static void on_probe_chosen(MatchBrowser *self) {
@@ -68,9 +81,7 @@ static void on_probe_chosen(MatchBrowser *self) {
     result_table_set_query(self->matches, NULL);
     return;
   }
-  g_autofree char *caption = dup_probe_caption(shown->index, match_index_get_probe(shown->index, row));
-  label_set(self->probe_caption, caption);
-  gtk_widget_set_tooltip_text(GTK_WIDGET(self->probe_caption), caption);
+  show_probe_caption(self);
   ResultQuery query = *shown;
   query.probe_row = row;
   query.limit = self->limit;
@@ -208,6 +219,7 @@ void match_browser_set_limit(MatchBrowser *self, double limit) {
   self->limit = limit;
   result_table_set_limit(self->probes, limit);
   result_table_set_limit(self->matches, limit);
+  show_probe_caption(self);
 }
 
 void match_browser_start_search(MatchBrowser *self) {
