@@ -52,8 +52,9 @@ static void test_filters(void) {
 
 static void test_a_faulty_condition_gets_an_example(void) {
   static const char *const cases[][2] = {
-      {"duration > 5", "duration > 5 ms"},     {"duration >", "duration > 5 ms"}, {"duration > 1,5 ms", "5 ms"},
-      {"duration > 5 MiB", "duration > 5 ms"}, {"bytes > 1.2.3", "1 MiB"},        {"length > 5 ms", "Compare duration"},
+      {"duration > 5", "duration > 5 ms"}, {"duration >", "duration > 5 ms"},
+      {"duration > 1,5 ms", "5 ms"},       {"duration > 5 MiB", "duration > 5 ms"},
+      {"bytes > 1.2.3", "1 MiB"},          {"length > 5 ms", "Try duration > 5 ms"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autoptr(GError) error = NULL;

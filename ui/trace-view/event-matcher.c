@@ -158,7 +158,7 @@ static gboolean read_term(EventMatcher *matcher, const char **next, GError **err
   Condition condition = {.quantity = find_quantity(*next, length), .comparison = read_comparison(&value)};
   if (condition.quantity == QUANTITY_COUNT) {
     if (condition.comparison && g_ascii_isdigit(*value))
-      return fail(error, RIFFLE_ERROR_USAGE, "Compare duration, start, bytes, rate, chunk, record or buffer");
+      return fail(error, RIFFLE_ERROR_USAGE, "Try duration > 5 ms, or start, bytes, rate, chunk, record or buffer");
     return read_word(matcher, next, error);
   }
   /* "chunk 3" and "buffer A" need no sign. */

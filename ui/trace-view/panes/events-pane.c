@@ -32,7 +32,7 @@ static const DataColumn columns[FIELD_COUNT] = {
     [FIELD_DURATION] = {.title = "Duration", .width = 90, .is_number = TRUE},
     [FIELD_LANE] = {.title = "Lane", .width = 130},
     [FIELD_NAME] = {.title = "Name"},
-    [FIELD_CHUNK] = {.title = "Chunk", .width = 70, .is_number = TRUE},
+    [FIELD_CHUNK] = {.title = "Chunk", .width = 78, .is_number = TRUE},
     [FIELD_BYTES] = {.title = "Bytes", .width = 90, .is_number = TRUE},
     [FIELD_RATE] = {.title = "Rate", .width = 100, .is_number = TRUE},
     [FIELD_MEMORY] = {.title = "Memory", .width = 120},
