@@ -37,6 +37,8 @@ list turns 'One Buffer'
 match turns-slow --transfer pinned --chunk 32M --buffers 1
 match turns-cured --transfer pinned --chunk 32M --buffers 2
 
+# With many probes, so short a search would be limited by the host's merging, whatever its chunks.
+riffle generate probes.npy --records 8 --seed 7 >/dev/null 2>&1
 list chunks 'Tiny Chunks'
 match chunks-slow --transfer pinned --limit 1M --repeat 2 --chunk 128K
 match chunks-cured --transfer pinned --limit 1M --repeat 2 --chunk 8M

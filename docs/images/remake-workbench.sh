@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Remakes the workbench-*.png pictures beside this script, on the best device. They are meant for a discrete card.
-# Usage: remake-workbench.sh GALLERY PROBES [running|fix|compare|link|side-by-side]...     The default is all.
+# Usage: remake-workbench.sh GALLERY PROBES [running|results|fix|compare|link|side-by-side]...     The default is all.
 # The files are those of `riffle generate`. Needs xvfb-run, xdotool, ImageMagick and the Cantarell font.
 set -euo pipefail
 
@@ -11,14 +11,15 @@ images=$(cd "$(dirname "$0")" && pwd)
 workbench=${RIFFLE_WORKBENCH:-$images/../../build/ui/riffle-workbench}
 job=("${1:?name a gallery}" "${2:?name its probes}" --metric hamming)
 shift 2
-(($# > 0)) || set -- running fix compare link side-by-side
+(($# > 0)) || set -- running results fix compare link side-by-side
 
 XDG_CONFIG_HOME=$(mktemp -d)
 trap 'rm -r "$XDG_CONFIG_HOME"' EXIT
 mkdir "$XDG_CONFIG_HOME/gtk-4.0"
 printf '%s\n' '[Settings]' 'gtk-font-name=Cantarell 11' 'gtk-decoration-layout=:close' 'gtk-hint-font-metrics=true' \
   'gtk-enable-animations=false' >"$XDG_CONFIG_HOME/gtk-4.0/settings.ini"
-export XDG_CONFIG_HOME GDK_BACKEND=x11 GSK_RENDERER=cairo GTK_A11Y=test GSETTINGS_BACKEND=memory GIO_USE_VFS=local \
+export XDG_CONFIG_HOME XDG_STATE_HOME=$XDG_CONFIG_HOME/state
+export GDK_BACKEND=x11 GSK_RENDERER=cairo GTK_A11Y=test GSETTINGS_BACKEND=memory GIO_USE_VFS=local \
   ADW_DISABLE_PORTAL=1 DBUS_SESSION_BUS_ADDRESS=disabled:
 
 wait_for_title() {
@@ -27,6 +28,7 @@ wait_for_title() {
 
 # open light|dark ARGUMENT...
 open() {
+  rm -rf "$XDG_CONFIG_HOME/riffle"
   ADW_DEBUG_COLOR_SCHEME=prefer-$1 "$workbench" "${@:2}" &
   wait_for_title '.*Riffle$'
 }
@@ -37,7 +39,7 @@ click() {
 
 # The pointer rests where nothing lights up.
 capture() {
-  click 250 28
+  click 200 28
   sleep 0.5
   import -window root -strip "PNG24:$images/workbench-$picture.png"
 }
@@ -54,15 +56,21 @@ for picture in "$@"; do
     open light "${job[@]}" --transfer pinned --repeat 12 --run
     wait_for_title Matching
     # Zooms in until chunks show one by one.
-    xdotool sleep 3.2 mousemove 1053 147 click --repeat 12 --delay 40 1
+    xdotool sleep 3.2 mousemove 900 400 keydown ctrl click --repeat 12 --delay 40 4 keyup ctrl
     capture
     wait_for_title Finished
+    ;;
+  results)
+    open light --demo --run
+    wait_for_title Finished
+    xdotool sleep 0.3 key alt+2 sleep 1
+    capture
     ;;
   fix)
     open dark "${job[@]}" --transfer pageable --limit 32M --repeat 3 --run
     wait_for_title Finished
-    click 380 501
-    click 1205 548
+    click 385 511
+    click 1216 590
     sleep 0.3
     wait_for_title Finished
     capture

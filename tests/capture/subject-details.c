@@ -60,8 +60,11 @@ void run_builds(void) {
   build_and_release("kernel void broken(global int *secret) { secret[0] = missing; }", "-cl-kernel-arg-info", FALSE);
 }
 
+static int callback_has_returned;
+
 static void open_gate(cl_event event, cl_int status, void *gate) {
   check(clSetUserEventStatus(gate, CL_COMPLETE));
+  g_atomic_int_set(&callback_has_returned, TRUE);
 }
 
 static cl_int poll_status(cl_event event) {
@@ -83,6 +86,9 @@ void run_events(void) {
   while (poll_status(write) != CL_COMPLETE)
     g_thread_yield();
   poll_status(write);
+  /* Were the program to end while the callback is in its call, the trace would rightly say so. */
+  while (!g_atomic_int_get(&callback_has_returned))
+    g_thread_yield();
 
   /* The first is a question that the driver refuses, and the second a mistake. */
   g_assert_cmpint(clGetDeviceInfo(subject.devices[0], 0xffff, 0, NULL, NULL), ==, CL_INVALID_VALUE);

@@ -55,7 +55,7 @@ print(len(stats["devices"]), "devices,", stats["chunks"], "chunks,", stats["pass
 }
 
 count_uploads_by_process() {
-  grep '"command"' trace.json | grep WriteBuffer | grep '"chunk"' | grep -o '"pid":[0-9]*' | sort | uniq -c |
+  grep '"command"' trace.json | grep WriteBuffer | grep '"label":"chunk"' | grep -o '"pid":[0-9]*' | sort | uniq -c |
     awk '{ print $1 }'
 }
 

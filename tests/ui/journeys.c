@@ -175,7 +175,8 @@ static void test_moving_the_timeline_stops_following(void) {
   test_window_expect(RUN_FINISHED);
   GtkToggleButton *follow = GTK_TOGGLE_BUTTON(gtk_widget_get_parent(test_window_wait_for("Latest Pass")));
   test_window_click_widget(test_window_find_type(timeline_view_get_type()));
-  static const char *const moves[] = {"key w w d", "key f", "click 5", "keydown ctrl click 4 keyup ctrl",
+  static const char *const moves[] = {"key w w d", "key f", "keydown shift click 5 keyup shift",
+                                      "keydown ctrl click 4 keyup ctrl",
                                       "mousedown 1 mousemove_relative 60 0 mouseup 1"};
   for (gsize i = 0; i < G_N_ELEMENTS(moves); i++) {
     wait_until(gtk_toggle_button_get_active(follow));

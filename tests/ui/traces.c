@@ -173,9 +173,7 @@ static void test_each_example_shows_its_fault_and_then_none(void) {
     wait_until(slow->diagnosis && cured->diagnosis);
     g_assert_cmpuint(slow->diagnosis->findings->len, >, 0);
     g_assert_cmpstr(diagnosis_get_finding(slow->diagnosis, 0)->rule, ==, faults[i][1]);
-    /* A search without a fault may still be limited by a stage of the host. */
-    for (guint j = 0; j < cured->diagnosis->findings->len; j++)
-      g_assert_cmpstr(diagnosis_get_finding(cured->diagnosis, j)->rule, ==, "host-stage");
+    g_assert_cmpuint(cured->diagnosis->findings->len, ==, 0);
     g_assert_cmpint(span_length(cured->lead), <, span_length(slow->lead));
     assert_contains(slow->title, slow->diagnosis->devices);
   }

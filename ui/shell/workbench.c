@@ -134,6 +134,7 @@ static void on_cancel(GSimpleAction *action, GVariant *unused, gpointer self) {
 }
 
 /* Returns whether any timeline that shows within `widget` had a selection. */
+// NOLINTNEXTLINE(misc-no-recursion): only as deep as the widgets are nested
 static gboolean clear_selections(GtkWidget *widget) {
   if (!gtk_widget_get_mapped(widget))
     return FALSE;
