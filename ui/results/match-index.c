@@ -1,5 +1,6 @@
 #include "results/match-index.h"
 
+#include "results/background-free.h"
 #include "results/key-sort.h"
 
 #include <math.h>
@@ -71,10 +72,10 @@ MatchIndex *match_index_ref(MatchIndex *index) {
 static void match_index_clear(gpointer data) {
   MatchIndex *index = data;
   match_list_unref(index->list);
-  g_array_unref(index->probes);
+  free_in_background(g_array_free(index->probes, FALSE));
   for (MatchScope scope = 0; scope < SCOPE_COUNT; scope++) {
-    g_free(index->distributions[scope].right.keys);
-    g_free(index->distributions[scope].others.keys);
+    free_in_background(index->distributions[scope].right.keys);
+    free_in_background(index->distributions[scope].others.keys);
   }
 }
 

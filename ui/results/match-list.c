@@ -1,6 +1,7 @@
 #include "results/match-list.h"
 
 #include "job/pair-reader.h"
+#include "results/background-free.h"
 
 MatchList *match_list_new(RiffleGallery *gallery, RiffleGallery *probes, ScoreType score_type, guint64 k,
                           guint most_rows) {
@@ -22,7 +23,7 @@ static void match_list_clear(gpointer data) {
   MatchList *list = data;
   riffle_gallery_unref(list->gallery);
   riffle_gallery_unref(list->probes);
-  g_array_unref(list->rows);
+  free_in_background(g_array_free(list->rows, FALSE));
   g_clear_pointer(&list->pairs, pair_reader_unref);
   g_clear_pointer(&list->truth, truth_unref);
 }

@@ -1,4 +1,5 @@
 window_sources += files(
+  'background-free.c',
   'browser/match-browser.c',
   'browser/pair-view.c',
   'browser/result-rows.c',

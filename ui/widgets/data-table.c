@@ -343,8 +343,9 @@ static void catch_up(DataTable *self) {
   if (!self->is_stale || !gtk_widget_get_mapped(GTK_WIDGET(self)))
     return;
   self->is_stale = FALSE;
-  row_model_resize(self->model, MIN(self->count, count_shown(self)));
+  /* Were the rows in view removed first, GTK would make all its widgets anew. */
   scroll_to(self, 0);
+  row_model_resize(self->model, MIN(self->count, count_shown(self)));
   data_table_refresh(self);
   if (!self->filler)
     self->filler = gtk_widget_add_tick_callback(GTK_WIDGET(self), fill, NULL, NULL);
