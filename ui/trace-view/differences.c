@@ -87,6 +87,9 @@ static char *dup_change(Figure figure, double first, double second) {
     return g_strdup_printf("%+.0f pt", (second - first) * 100);
   if (first == 0)
     return g_strdup("new");
+  /* A percentage this near -100 would read as if nothing were left. */
+  if (second > 0 && second <= first / 20)
+    return g_strdup_printf("÷%s", ratio_text(first / second).text);
   return second >= 2 * first ? g_strdup_printf("%s×", ratio_text(second / first).text)
                              : g_strdup_printf("%+.0f%%", (second / first - 1) * 100);
 }

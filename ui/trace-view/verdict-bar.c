@@ -104,6 +104,7 @@ void verdict_bar_show(VerdictBar *self, const Diagnosis *diagnosis, const char *
 
 static void verdict_bar_init(VerdictBar *self) {
   self->verdict = label_new_shrinking("", "");
+  g_object_set(self->verdict, "wrap", TRUE, "lines", 2, NULL);
   gtk_widget_set_size_request(self->verdict, -1, BAR_HEIGHT);
   self->bar = g_object_new(GTK_TYPE_DRAWING_AREA, "content-width", BAR_WIDTH, "content-height", BAR_HEIGHT, "overflow",
                            GTK_OVERFLOW_HIDDEN, "accessible-role", GTK_ACCESSIBLE_ROLE_IMG, NULL);
