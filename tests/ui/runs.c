@@ -120,6 +120,10 @@ static void test_two_windows_share_their_runs(void) {
   test_window_open(INPUTS " --run");
   test_window_expect(RUN_FINISHED);
   wait_until(!run_store_is_writing(get_store()));
+  /* A new process asks the owners of the clipboards what they hold, and GTK 4.8 then leaks on both sides. */
+  gdk_clipboard_set_content(gdk_display_get_clipboard(gdk_display_get_default()), NULL);
+  gdk_clipboard_set_content(gdk_display_get_primary_clipboard(gdk_display_get_default()), NULL);
+  gdk_display_sync(gdk_display_get_default());
   g_autoptr(GSubprocess) other = g_subprocess_new(G_SUBPROCESS_FLAGS_NONE, NULL, "sh", "-c",
                                                   "exec \"$RIFFLE_WORKBENCH\" " INPUTS " -k 3 --run", NULL);
   test_window_wait_for("k 3, *");

@@ -18,6 +18,7 @@ static int measure_least(GtkWidget *widget, GtkOrientation orientation) {
 }
 
 /* Lists the largest widgets, each before its children. */
+// NOLINTNEXTLINE(misc-no-recursion): only as deep as the widgets are nested
 static void report_large_widgets(GtkWidget *widget, GtkOrientation orientation, int limit) {
   int size = measure_least(widget, orientation);
   if (size <= limit / 4)
