@@ -84,11 +84,14 @@ static void test_records_without_room_are_counted(void) {
   assert_contains(none->warnings->str, "1 of the processes could not leave records");
 }
 
-/* The launcher frees a segment only once the next is begun, so with room for one it is always behind. */
+/* The launcher may free a segment in time, so the log is kept out of its sight until the program has ended. */
 static void test_the_log_keeps_within_its_room(void) {
   g_autoptr(CapturedRun) usual = record("sh -c 'echo $" WIRE_ROOM_VARIABLE "'");
   g_assert_cmpstr(usual->output->str, ==, "1073741824\n");
-  g_autoptr(CapturedRun) cut = record("env " WIRE_ROOM_VARIABLE "=1500000 subject many 9000");
+  g_autoptr(CapturedRun) cut =
+      record("sh -c 'seen=$" WIRE_FOLDER_VARIABLE "; unseen=$seen-unseen; mkdir \"$unseen\" && " WIRE_FOLDER_VARIABLE
+             "=$unseen " WIRE_ROOM_VARIABLE "=1500000 \"$0\" many 9000 && mv \"$unseen\"/* \"$seen\" && "
+             "rmdir \"$unseen\"' subject");
   g_assert_cmpint(cut->report.exit_code, ==, 0);
   g_assert_cmpuint(cut->records->len, <=, WIRE_SEGMENT_BYTES / sizeof(WireRecord));
   assert_contains(cut->warnings->str, "records were lost: they came faster");
