@@ -61,6 +61,9 @@ RiffleGallery *riffle_gallery_open(const char *const *paths, const RiffleOptions
  * "float64". */
 RiffleGallery *riffle_gallery_new_bits(GBytes *rows, gsize record_bytes, GError **error);
 RiffleGallery *riffle_gallery_new_vectors(GBytes *rows, const char *type, gsize dimension, GError **error);
+/* Each record of `codes` with that of `masks`, for the metric masked-hamming. Both hold bits, of one width and count,
+ * and neither is copied. To an update, a record is the bytes of its code and then those of its mask. */
+RiffleGallery *riffle_gallery_new_masked(RiffleGallery *codes, RiffleGallery *masks, GError **error);
 RiffleGallery *riffle_gallery_ref(RiffleGallery *gallery);
 void riffle_gallery_unref(RiffleGallery *gallery);
 guint64 riffle_gallery_get_records(const RiffleGallery *gallery);

@@ -90,6 +90,12 @@ static const Option options[] = {
     {.choice = {"probe-ids", "Labels for the probes, one a line"},
      .placeholder = "FILE", .group = OPTIONS_READING, .kind = VALUE_PATH, .offset = AT(probe_ids),
      .library_advice = "open the probes with the option record-ids"},
+    {.choice = {"record-masks", "A mask for each of the gallery's rows, whose set bits are those that count"},
+     .placeholder = "FILE", .group = OPTIONS_READING, .kind = VALUE_PATH, .offset = AT(record_masks),
+     .affects_gallery = TRUE},
+    {.choice = {"probe-masks", "A mask for each probe"},
+     .placeholder = "FILE", .group = OPTIONS_READING, .kind = VALUE_PATH, .offset = AT(probe_masks),
+     .library_advice = "open the probes with the option record-masks"},
 
     {.choice = {"output", "Results, as .tsv, .csv, .json, .ivecs or .npy (default: TSV on standard output)"},
      .letter = 'o', .placeholder = "FILE", .group = OPTIONS_OUTPUT, .kind = VALUE_PATH, .offset = AT(output),

@@ -182,6 +182,7 @@ ReadOptions options_for_probes(const RiffleOptions *options) {
   ReadOptions reading = options_for_any_file(options);
   take_file_options(&reading, &options->probe_files);
   reading.ids_path = options->probe_ids;
+  reading.masks_path = options->probe_masks;
   reading.type_is_for_raw &= !options->probe_files.type;
   reading.header_is_inherited = !options->probe_files.header;
   if (options_get_text(options, "probe-skip-bytes"))
@@ -192,6 +193,7 @@ ReadOptions options_for_probes(const RiffleOptions *options) {
 ReadOptions options_for_gallery(const RiffleOptions *options) {
   ReadOptions reading = options_for_any_file(options);
   reading.ids_path = options->record_ids;
+  reading.masks_path = options->record_masks;
   reading.has_limit = options->place.has_limit;
   reading.limit = options->place.limit;
   return reading;

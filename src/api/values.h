@@ -23,7 +23,7 @@ struct RiffleOptions {
 
   /* These become ReadOptions. */
   FileOptions files, probe_files;
-  const char *record_ids, *probe_ids;
+  const char *record_ids, *probe_ids, *record_masks, *probe_masks;
 
   /* Only a job acts on these. */
   const char *update_rows, *update_records, *truth;

@@ -228,14 +228,41 @@ gboolean gallery_file_take_bit_order(GalleryFile *file, const GalleryFile *model
     return FALSE;
   layout->reverses_bits = get_order(side, other) != get_order(other, side);
   layout->rotation = padding - model_padding;
+  gboolean swapped_words = layout->swaps_words;
   /* Integers of one size are compared as numbers. */
   if (holds_words(side) && holds_words(other) && layout->stored.bytes == model->layout.stored.bytes &&
       !layout->reverses_bits)
     layout->swaps_words = layout->stored.big_endian != (model->layout.stored.big_endian != model->layout.swaps_words);
+  guint lead = has_half_byte(other) ? 4 : 0;
+  file->placing =
+      (BitPlacing){.order = get_order(other, side), .lead = lead, .padding = MAX(lead, (guint)model_padding)};
+  /* Numbers keep their own order of bits, even where they take the byte order of integers that could be anything. */
+  if (side.spelling == SPELLING_NUMBERS && other.spelling == SPELLING_WORDS && layout->swaps_words != swapped_words)
+    file->placing.word_bytes = layout->stored.bytes;
   gboolean is_assumed = (side.order == BIT_ORDER_UNKNOWN || other.order == BIT_ORDER_UNKNOWN) &&
                         side.spelling != other.spelling && side.spelling != SPELLING_MEMORY &&
                         other.spelling != SPELLING_MEMORY;
   if (!is_assumed)
     return TRUE;
   return check_not_mirrored(file, model, error);
+}
+
+BitPlacing gallery_file_get_placing(const GalleryFile *file) {
+  if (file->placing.order != BIT_ORDER_UNKNOWN)
+    return file->placing;
+  Side side = side_of(file);
+  guint lead = has_half_byte(side) ? 4 : 0;
+  return (BitPlacing){.order = get_order(side, side), .lead = lead, .padding = lead};
+}
+
+guint32 *gallery_file_dup_bit_places(const GalleryFile *file) {
+  BitPlacing placing = gallery_file_get_placing(file);
+  guint32 bits = gallery_file_get_shape(file).dimension, *places = g_new(guint32, bits);
+  for (guint32 i = 0; i < bits; i++) {
+    guint32 place = placing.lead + (i + placing.padding - placing.lead) % bits, byte = place / 8;
+    if (placing.word_bytes)
+      byte ^= placing.word_bytes - 1;
+    places[i] = 8 * byte + (placing.order == BIT_ORDER_LSB ? place % 8 : 7 - place % 8);
+  }
+  return places;
 }

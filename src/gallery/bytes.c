@@ -44,6 +44,16 @@ void bytes_rotate(guint8 *records, gsize count, gsize record_bytes, int bits) {
   }
 }
 
+void bytes_move_bits(guint8 *records, gsize count, gsize record_bytes, int rotation, gboolean reverses) {
+  /* Only a number is padded on the left, so a rotation to the left starts from one, and one to the right ends there. */
+  if (rotation > 0)
+    bytes_rotate(records, count, record_bytes, rotation);
+  if (reverses)
+    bytes_reverse_bits(records, count * record_bytes);
+  if (rotation < 0)
+    bytes_rotate(records, count, record_bytes, rotation);
+}
+
 /* The first of the eight bytes goes to the highest bit. */
 static guint8 pack_eight(guint64 bools) {
   const guint64 low = G_GUINT64_CONSTANT(0x7f7f7f7f7f7f7f7f);

@@ -28,6 +28,8 @@ GalleryFile gallery_file_copy(const GalleryFile *file) {
   GalleryFile copy = *file;
   copy.layout.source = source_ref(file->layout.source);
   copy.layout.places = file->layout.places ? g_bytes_ref(file->layout.places) : NULL;
+  copy.masks = file->masks ? source_ref(file->masks) : NULL;
+  copy.shown_path = g_strdup(file->shown_path);
   copy.first_column = g_strdup(file->first_column);
   copy.ids = ids_copy(&file->ids);
   copy.fingerprint_type = g_strdup(file->fingerprint_type);
@@ -39,6 +41,8 @@ void gallery_file_clear(GalleryFile *file) {
   g_clear_pointer(&file->layout.source, source_unref);
   g_bytes_unref(file->layout.places);
   ids_clear(&file->ids);
+  g_clear_pointer(&file->masks, source_unref);
+  g_free(file->shown_path);
   g_free(file->first_column);
   g_free(file->fingerprint_type);
   g_strfreev(file->value_names);

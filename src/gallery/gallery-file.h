@@ -41,12 +41,22 @@ typedef struct {
   GBytes *ends;
 } Ids;
 
+/* Where the bits of a record lie in its bytes. */
+typedef struct {
+  BitOrder order;
+  guint lead;       /* the bits at the start of the bytes that are no part of the record */
+  guint padding;    /* the bits that come before the record's first: `lead`, or more beside a wider file */
+  guint word_bytes; /* each word of this size has its bytes reversed; 0 where none has */
+} BitPlacing;
+
 /* Starts as zeros. */
 typedef struct {
   /* A reader sets these, and the members of `layout` that describe the stored rows. */
   Ids ids;
+  Source *masks; /* NULL, or a mask for each record, laid out as the records are */
   const char *format;
   const char *default_metric; /* NULL: its integers may be bits or vectors */
+  Rotations default_rotations;
   gboolean prefers_bits;
   Spelling spelling;
   gboolean is_bit_strings; /* hex that is likelier a digit a bit */
@@ -62,6 +72,7 @@ typedef struct {
   guint64 decoded_bytes;
 
   /* What the options say of it. */
+  char *shown_path; /* NULL for rows in memory */
   const ValueType *type;
   BitOrder bit_order;
   const char *option_prefix; /* "--" or "--probe-" */
@@ -70,6 +81,7 @@ typedef struct {
   Layout layout;
   guint reading;            /* of ReadingVariant */
   gboolean ids_are_settled; /* the other files allow only one answer to VARIANT_IDS */
+  BitPlacing placing;       /* that of its model, if it was paired with one; else zeros */
 } GalleryFile;
 
 void ids_clear(Ids *ids);

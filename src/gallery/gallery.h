@@ -15,6 +15,18 @@ const char *gallery_get_format(const RiffleGallery *gallery);
 Shape gallery_get_shape(const RiffleGallery *gallery);
 /* The name of the metric that the format implies, or NULL where the file may hold bits or vectors. */
 const char *gallery_get_default_metric(const RiffleGallery *gallery);
+/* All zeros, unless the format implies rotations. */
+Rotations gallery_get_default_rotations(const RiffleGallery *gallery);
+/* For each bit of a record, in its user's order, where `gallery_read` puts it: 8 times its byte, plus its number from
+ * that byte's lowest bit. A mask's bits lie alike, after the code's bytes. Fails for vectors. */
+guint32 *gallery_dup_bit_places(const RiffleGallery *gallery, GError **error);
+
+guint gallery_get_file_count(const RiffleGallery *gallery);
+/* The file's first record. The count of files, as an index, gives the count of records. */
+guint64 gallery_get_file_start(const RiffleGallery *gallery, guint index);
+/* The path as it was given, in valid UTF-8. */
+const char *gallery_get_file_name(const RiffleGallery *gallery, guint index);
+
 /* What reading noticed and got past. NULL-terminated. */
 const char *const *gallery_get_warnings(const RiffleGallery *gallery);
 /* Host memory held by rows that were decoded from text or gzip. */
@@ -40,8 +52,8 @@ gboolean gallery_check_self(const RiffleGallery *gallery, GError **error);
  * open, and float64 probes make its text float64. Returns a reference to `gallery` where that changes nothing. */
 RiffleGallery *gallery_new_settled(RiffleGallery *gallery, const RiffleGallery *probes, GError **error);
 /* `rows` as they must be read to stand beside `gallery`: in its bit order, and with its width where `rows` is empty.
- * Numbers keep their own type, but text is float64 beside float64. Fails where the widths or kinds differ, or a doubt
- * remains. `warning` is set to NULL or to a message. */
+ * Numbers keep their own type, but text is float64 beside float64. Fails where the widths or kinds differ, only one
+ * side has masks, or a doubt remains. `warning` is set to NULL or to a message. */
 RiffleGallery *gallery_new_paired(RiffleGallery *rows, const RiffleGallery *gallery, char **warning, GError **error);
 /* Paired vectors as another type of number. Reading fails for a value that the type cannot hold exactly. */
 RiffleGallery *gallery_new_converted(const RiffleGallery *rows, ElementType type, GError **error);

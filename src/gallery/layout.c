@@ -216,13 +216,7 @@ static void rearrange_bits(const Layout *layout, gsize count, guint8 *records) {
   gsize record_bytes = layout->shape.record_bytes;
   for (gsize i = 0; layout->adds_128 && i < count * record_bytes; i++)
     records[i] ^= 0x80;
-  /* Only a number is padded on the left, so a rotation to the left starts from one, and one to the right ends there. */
-  if (layout->rotation > 0)
-    bytes_rotate(records, count, record_bytes, layout->rotation);
-  if (layout->reverses_bits)
-    bytes_reverse_bits(records, count * record_bytes);
-  if (layout->rotation < 0)
-    bytes_rotate(records, count, record_bytes, layout->rotation);
+  bytes_move_bits(records, count, record_bytes, layout->rotation, layout->reverses_bits);
 }
 
 guint64 layout_get_block_rows(const Layout *layout) {

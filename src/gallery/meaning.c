@@ -119,6 +119,7 @@ gboolean gallery_file_apply(GalleryFile *file, gboolean as_bits, guint reading, 
                      layout->stored.bytes == 1;
   layout->reverses_bits = layout->reads_as_zeros = FALSE;
   layout->rotation = 0;
+  file->placing = (BitPlacing){0};
   g_clear_pointer(&layout->places, g_bytes_unref);
 
   if (file->spelling == SPELLING_FPS || file->spelling == SPELLING_MEMORY)

@@ -15,3 +15,8 @@ gboolean gallery_file_widen(GalleryFile *file, GError **error);
 /* The steps of `gallery_file_pair` for bits. */
 gboolean gallery_file_bit_widths_agree(const GalleryFile *file, const GalleryFile *model);
 gboolean gallery_file_take_bit_order(GalleryFile *file, const GalleryFile *model, GError **error);
+
+/* Where the bits of a file of bits lie under the reading in force, paired or not. */
+BitPlacing gallery_file_get_placing(const GalleryFile *file);
+/* See `gallery_dup_bit_places`. */
+guint32 *gallery_file_dup_bit_places(const GalleryFile *file);

@@ -59,7 +59,7 @@ typedef struct {
   char decimal_mark;
   HeaderAnswer header;
   gboolean header_is_inherited; /* it was said of the gallery, and these are its probes */
-  const char *ids_path;
+  const char *ids_path, *masks_path;
   gboolean has_limit;
   guint64 limit;
   Content content;

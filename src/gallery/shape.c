@@ -25,10 +25,18 @@ ElementType element_get_type(const Element *element) {
 }
 
 Shape shape_of(ElementType type, guint32 dimension) {
-  return (Shape){type, dimension, divide_up((guint64)dimension * elements[type].bits, 8)};
+  return (Shape){
+      .type = type, .dimension = dimension, .record_bytes = divide_up((guint64)dimension * elements[type].bits, 8)};
+}
+
+Shape shape_with_masks(Shape code) {
+  return (Shape){
+      .type = ELEMENT_BITS, .dimension = code.dimension, .record_bytes = 2 * code.record_bytes, .is_masked = TRUE};
 }
 
 char *shape_dup_text(Shape shape) {
+  if (shape.is_masked)
+    return g_strdup_printf("%s bits with masks", count_text(shape.dimension).text);
   if (shape.type == ELEMENT_BITS)
     return g_strdup_printf("%u bits", shape.dimension);
   return g_strdup_printf("%u x %s", shape.dimension, elements[shape.type].choice.name);

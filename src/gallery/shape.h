@@ -28,12 +28,22 @@ typedef struct {
   ElementType type;
   guint32 dimension; /* elements, so bits where the type is ELEMENT_BITS */
   gsize record_bytes;
+  /* Only of bits: the first half of a record's bytes is its code, of `dimension` bits, and the second is its mask, in
+   * the same order. A set bit of the mask allows that bit of the code. The mask's padding is clear. */
+  gboolean is_masked;
 } Shape;
+
+/* A probe is also tried `shifts` steps each way. A step moves each row of `row_bits` bits by `shift_bits`. */
+typedef struct {
+  guint64 shifts, shift_bits, row_bits;
+} Rotations;
 
 const Element *element_get(ElementType type);
 ElementType element_get_type(const Element *element);
 Shape shape_of(ElementType type, guint32 dimension);
-/* "256 bits", "128 x uint8" */
+/* Records of the bits of `code`, each followed by its mask. */
+Shape shape_with_masks(Shape code);
+/* "256 bits", "12,800 bits with masks", "128 x uint8" */
 char *shape_dup_text(Shape shape);
 /* Widens `count` numbers of any type but bits and float64, exactly. `from` need not be aligned. */
 void elements_to_floats(ElementType type, const void *from, float *into, gsize count);

@@ -11,6 +11,8 @@ gboolean inputs_check(const JobSpec *spec, GError **error) {
     return fail(error, RIFFLE_ERROR_USAGE, "--self makes the gallery its own probes; drop it, or the probes");
   if (options->query.self && options->probe_ids)
     return fail(error, RIFFLE_ERROR_USAGE, "under --self, --record-ids labels the probes too; drop --probe-ids");
+  if (options->query.self && options->probe_masks)
+    return fail(error, RIFFLE_ERROR_USAGE, "under --self, --record-masks masks the probes too; drop --probe-masks");
   if (!options->query.self && !spec->probes)
     return fail(error, RIFFLE_ERROR_USAGE, "name the probes too, or use --self to find duplicates in the gallery");
   if (!options->update_rows != !options->update_records)
@@ -20,8 +22,8 @@ gboolean inputs_check(const JobSpec *spec, GError **error) {
 
 GStrv inputs_dup_paths(const JobSpec *spec) {
   const RiffleOptions *options = spec->options;
-  const char *others[] = {spec->probes,         options->record_ids,     options->probe_ids,
-                          options->update_rows, options->update_records, options->truth};
+  const char *others[] = {spec->probes,         options->record_ids,  options->probe_ids,      options->record_masks,
+                          options->probe_masks, options->update_rows, options->update_records, options->truth};
   g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
   if (spec->galleries)
     g_strv_builder_addv(paths, (const char **)spec->galleries);
@@ -58,6 +60,14 @@ static RiffleGallery *pair_with_gallery(Inputs *inputs, RiffleGallery *rows, GEr
 RiffleGallery *inputs_open_beside(Inputs *inputs, const char *path, ReadOptions reading, GCancellable *cancellable,
                                   GError **error) {
   g_autoptr(RiffleGallery) rows = open_partner(inputs, path, reading, cancellable, error);
+  if (rows && gallery_get_shape(inputs->gallery).is_masked && !gallery_get_shape(rows).is_masked &&
+      riffle_gallery_get_records(rows) > 0) {
+    error_set(error, RIFFLE_ERROR_USAGE,
+              "%s has no masks, but the gallery has; --update-records needs a format that holds masks, as open-iris "
+              "templates do",
+              gallery_get_name(rows));
+    return NULL;
+  }
   g_autoptr(RiffleGallery) paired = rows ? pair_with_gallery(inputs, rows, error) : NULL;
   return paired ? gallery_new_converted(paired, gallery_get_shape(inputs->gallery).type, error) : NULL;
 }

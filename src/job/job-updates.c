@@ -59,7 +59,7 @@ gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, Riffl
   if (!numbers)
     return FALSE;
   ReadOptions reading = options_for_probes(options);
-  reading.ids_path = NULL;
+  reading.ids_path = reading.masks_path = NULL;
   g_autoptr(RiffleGallery) records = inputs_open_beside(inputs, options->update_records, reading, cancellable, error);
   if (!records)
     return FALSE;
