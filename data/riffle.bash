@@ -22,6 +22,15 @@ _riffle_words() {
   fi
 }
 
+# Usage: _riffle_arrays PROGRAM FILE START. Asking for an array with no name makes riffle list those of the file.
+# A name comes from the file, so one that the shell would interpret is not offered.
+_riffle_arrays() {
+  local program=${1%-workbench} file=${2/#\~\//$HOME/} names
+  [[ -f $file ]] || return 0
+  names=$("${program%-mpi}" info -- "$file:" 2>&1 | grep -oE "'[A-Za-z0-9_./-]+' \(" | tr -d "' (")
+  compgen -W "$names" -- "$3"
+}
+
 _riffle() {
   local command=("${1/#\~\//$HOME/}") current=$2 option=$3 listed="" word
   # Bash splits --metric=l2 at the sign.
@@ -30,6 +39,14 @@ _riffle() {
   for word in "${COMP_WORDS[@]:0:COMP_CWORD}"; do
     [[ $word == -- ]] && return
   done
+  # It splits FILE:NAME at the colon too.
+  if [[ ${COMP_WORDS[COMP_CWORD]} == : ]]; then
+    mapfile -t COMPREPLY < <(_riffle_arrays "${command[0]}" "${COMP_WORDS[COMP_CWORD - 1]}" "")
+    return
+  elif [[ ${COMP_WORDS[COMP_CWORD - 1]} == : ]]; then
+    mapfile -t COMPREPLY < <(_riffle_arrays "${command[0]}" "${COMP_WORDS[COMP_CWORD - 2]}" "$current")
+    return
+  fi
   [[ $1 != *-workbench ]] && ((COMP_CWORD > 1)) && command+=("${COMP_WORDS[1]}")
   # In a list, only the name after the last comma is completed.
   [[ $option == --only && $current == *,* ]] && listed=${current%,*},

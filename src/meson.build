@@ -1,4 +1,6 @@
 engine_sources = [kernel_resources]
+# Libraries that need flags of their own, and become part of the engine.
+engine_parts = []
 subdir('support')
 subdir('io')
 subdir('trace')
@@ -19,8 +21,8 @@ subdir('job')
 subdir('bench')
 subdir('cli')
 
-engine_dependencies = [gio, opencl, json_c, libcsv, zlib, libm]
-engine_archive = static_library('engine', engine_sources, dependencies: engine_dependencies)
+engine_dependencies = [gio, opencl, json_c, libcsv, zlib, libzip, libdl, libm]
+engine_archive = static_library('engine', engine_sources, link_whole: engine_parts, dependencies: engine_dependencies)
 # The launcher stays out of libriffle, whose users should not need what reads debug information.
 capture_archive = static_library(
   'capture',

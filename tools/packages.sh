@@ -2,7 +2,7 @@
 # The Debian and Ubuntu packages that Riffle needs, and how to get them.
 
 engine_packages=(gcc libc6-dev meson ninja-build pkg-config libglib2.0-dev ocl-icd-opencl-dev libjson-c-dev libcsv-dev
-  zlib1g-dev libunwind-dev libdw-dev libiberty-dev libxxhash-dev)
+  zlib1g-dev libzip-dev libhdf5-dev liblzf-dev libunwind-dev libdw-dev libiberty-dev libxxhash-dev)
 window_packages=(libgtk-4-dev libadwaita-1-dev adwaita-icon-theme librsvg2-common fonts-dejavu-core)
 test_packages=(pocl-opencl-icd xvfb xauth xdotool bsdutils libopenmpi-dev openmpi-bin binutils g++ python3-numpy
   desktop-file-utils appstream locales)
@@ -18,7 +18,7 @@ driver_package() {
 install_missing() {
   local package missing=() answer as_root=()
   if ! command -v apt-get >/dev/null; then
-    if ! command -v meson >/dev/null || ! pkg-config --exists gio-2.0 OpenCL json-c; then
+    if ! command -v meson >/dev/null || ! pkg-config --exists gio-2.0 OpenCL json-c libzip; then
       echo "Install your system's equivalents of these Debian packages, then run this again: $*" >&2
       exit 1
     fi

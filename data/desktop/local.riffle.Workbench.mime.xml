@@ -4,6 +4,15 @@
     <comment>NumPy array</comment>
     <glob pattern="*.npy"/>
   </mime-type>
+  <mime-type type="application/x-npz">
+    <comment>NumPy arrays</comment>
+    <sub-class-of type="application/zip"/>
+    <glob pattern="*.npz"/>
+  </mime-type>
+  <mime-type type="application/x-safetensors">
+    <comment>Tensors</comment>
+    <glob pattern="*.safetensors"/>
+  </mime-type>
   <mime-type type="application/x-vector-rows">
     <comment>Vectors</comment>
     <glob pattern="*.fvecs"/>

@@ -3,10 +3,27 @@
 
 #include <string.h>
 
-#define START_BYTES 64
+static gboolean hdf5_has_magic(const char *start) {
+  return g_str_has_prefix(start, "\x89HDF\r\n");
+}
 
 static const Format formats[] = {
-    {.choice = {"npy", "A NumPy array"}, .read = npy_read, .extensions = {".npy"}, .has_magic = npy_has_magic},
+    {.choice = {"npy", "A NumPy array"}, .read = array_read, .extensions = {".npy"}, .has_magic = npy_has_magic},
+    {.choice = {"npz", "A zip of NumPy arrays"},
+     .read = array_read,
+     .extensions = {".npz"},
+     .has_magic = npz_has_magic,
+     .container = &npz_container},
+    {.choice = {"safetensors", "Tensors after a header of JSON"},
+     .read = array_read,
+     .extensions = {".safetensors"},
+     .has_magic = safetensors_has_magic,
+     .container = &safetensors_container},
+    {.choice = {"hdf5", "HDF5 datasets"},
+     .read = array_read,
+     .extensions = {".h5", ".hdf5"},
+     .has_magic = hdf5_has_magic,
+     .container = &hdf5_container},
     {.choice = {"fvecs", "Rows of float32, each after its dimension"},
      .read = vecs_read,
      .extensions = {".fvecs"},
@@ -128,27 +145,62 @@ static gboolean read_own_or_given(const Format *own, const Format *given, gboole
   return TRUE;
 }
 
+/* Such a file starts with a count or with values, which could look like any magic. */
+static gboolean is_bare_binary(const Format *format) {
+  return format && !format->is_text && !format->has_magic;
+}
+
+static const Format *find_container(const Reading *reading, const char *start, gboolean has_array_name) {
+  const ReadOptions *options = reading->options;
+  const Format *given = (const Format *)options->format, *by_magic = find_by_magic(start);
+  const Format *by_name = find_by_name(reading->source);
+  if (!by_magic)
+    return by_name && (!given || given->container) ? by_name : given;
+  gboolean may_be_rows = is_bare_binary(by_name) || is_bare_binary(given) || options->record_bytes > 0;
+  return has_array_name || by_name == by_magic || !may_be_rows ? by_magic : NULL;
+}
+
+gboolean format_find_container(Reading *reading, gboolean has_array_name, GError **error) {
+  char start[START_BYTES + 1];
+  if (reading_fetch_start(reading, start, error) < 0)
+    return FALSE;
+  const Format *format = find_container(reading, start, has_array_name);
+  reading->container = format && format->container ? format : NULL;
+  if (reading->container || !has_array_name)
+    return TRUE;
+  return foreign_check_start(reading, start, error) &&
+         refuse(reading->source, error,
+                "has no named arrays, as .npz, safetensors and HDF5 files do; leave out the colon and what follows it");
+}
+
+/* Whether a file is a container was settled when it was opened. */
+static const Format *unless_container(const Format *format) {
+  return format && format->container ? NULL : format;
+}
+
 gboolean format_read(Reading *reading, GalleryFile *file, GError **error) {
   const ReadOptions *options = reading->options;
-  char start[START_BYTES + 1] = {0};
-  if (!source_reach(reading->source, START_BYTES, reading->cancellable, error))
-    return FALSE;
-  gsize length = MIN(source_get_size(reading->source), START_BYTES);
-  if (!source_read(reading->source, 0, length, start, error))
+  if (reading->container)
+    return read_as(reading->container, reading, file, error);
+  char start[START_BYTES + 1];
+  gssize length = reading_fetch_start(reading, start, error);
+  if (length < 0)
     return FALSE;
 
-  const Format *given = (const Format *)options->format, *by_magic = find_by_magic(start);
-  const Format *own = by_magic ? by_magic : find_by_name(reading->source);
+  const Format *given = unless_container((const Format *)options->format);
+  const Format *by_magic = unless_container(find_by_magic(start));
+  const Format *own = by_magic ? by_magic : unless_container(find_by_name(reading->source));
   if (!given && !own && (options->record_bytes || options->skip_bytes))
     given = choices_find(&format_choices, "raw", NULL);
   /* The header of a binary format is a count, which could look like anything. */
   if ((!own || own->is_text || own->has_magic) && (!given || given->is_text) &&
-      !foreign_check_start(reading->source, start, error))
+      !foreign_check_start(reading, start, error))
     return FALSE;
   if (!given || !own)
     return read_as(given ? given : own ? own : &any_text, reading, file, error);
   if (own->is_text)
-    return read_as(!by_magic && (given->is_text || is_binary(start, length)) ? given : own, reading, file, error);
+    return read_as(!by_magic && (given->is_text || is_binary(start, (gsize)length)) ? given : own, reading, file,
+                   error);
   if (own->read == given->read || own->read == raw_read)
     return read_as(given, reading, file, error);
   return read_own_or_given(own, given, by_magic != NULL, reading, file, error);

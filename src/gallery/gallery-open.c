@@ -5,22 +5,25 @@
 #include <sys/resource.h>
 
 static gboolean open_file(RiffleGallery *gallery, const char *path, Reading reading, GError **error) {
-  g_autoptr(Source) source = source_open(path, error);
+  g_autoptr(Source) source = reading_open(&reading, path, ROLE_RECORDS, error);
   g_auto(GalleryFile) file = {0};
-  reading.source = source;
   if (!source || !format_read(&reading, &file, error))
     return FALSE;
   source_stop_unpacking(source);
   gallery_add_origin(gallery, path, source_get_mark(source));
   file.shown_path = g_filename_display_name(path);
+  /* A gallery of one array is named with it, so that the user sees which was picked. */
+  if (reading.container && g_str_equal(gallery->name, file.shown_path)) {
+    g_free(gallery->name);
+    gallery->name = g_strdup(source_get_name(source));
+  }
   gallery_add_file(gallery, &file);
   return TRUE;
 }
 
 static gboolean add_labels(RiffleGallery *gallery, const char *path, Reading reading, GError **error) {
-  g_autoptr(Source) source = source_open(path, error);
+  g_autoptr(Source) source = reading_open(&reading, path, ROLE_LIST, error);
   g_auto(GalleryFile) labels = {0};
-  reading.source = source;
   reading.limit = reading.options->has_limit ? reading.options->limit : G_MAXUINT64;
   if (!source || !labels_read(&reading, gallery->records, &labels, error))
     return FALSE;

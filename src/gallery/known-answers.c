@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-#define START_BYTES 64
 #define NO_RECORD (-1)
-#define ACCEPTED "known answers are a .ivecs, a .npy of integers, or a table with the columns probe and record"
+#define ACCEPTED                                                                                                       \
+  "known answers are a .ivecs, a .ibin, an array of integers, or a table with the columns probe and record"
 
 typedef struct {
   Reading reading;
@@ -174,20 +174,26 @@ static gboolean read_table(AnswerReader *reader, GError **error) {
   return TRUE;
 }
 
+static gboolean has_extension(const Source *source, const char *extension) {
+  g_autofree char *name = g_ascii_strdown(source_get_name(source), -1), *packed = g_strconcat(extension, ".gz", NULL);
+  return g_str_has_suffix(name, extension) || g_str_has_suffix(name, packed);
+}
+
 static gboolean read_any(AnswerReader *reader, GError **error) {
   Source *source = reader->reading.source;
-  char start[START_BYTES + 1] = {0};
-  if (!source_reach(source, START_BYTES, reader->reading.cancellable, error))
+  char start[START_BYTES + 1];
+  gssize length = reading_fetch_start(&reader->reading, start, error);
+  if (length < 0)
     return FALSE;
-  gsize length = MIN(source_get_size(source), START_BYTES);
-  if (!source_read(source, 0, length, start, error))
-    return FALSE;
-  g_autofree char *name = g_ascii_strdown(source_get_name(source), -1);
-  if (npy_has_magic(start))
-    return read_array(reader, npy_read_integer_rows, error);
-  if (g_str_has_suffix(name, ".ivecs") || g_str_has_suffix(name, ".ivecs.gz"))
+  gboolean is_binary = strlen(start) < (gsize)length;
+  if (reading_is_array(&reader->reading, start))
+    return read_array(reader, array_read_integer_rows, error);
+  if (has_extension(source, ".ivecs"))
     return read_array(reader, vecs_read, error);
-  if (strlen(start) < length)
+  /* DiskANN and big-ann-benchmarks give many of these files other names. */
+  if (has_extension(source, ".ibin") || (is_binary && ibin_has_size(start, source_get_size(source))))
+    return read_array(reader, ibin_read, error);
+  if (is_binary)
     return refuse(source, error, "is in another format, or is UTF-16; " ACCEPTED);
   return read_table(reader, error);
 }
@@ -205,16 +211,15 @@ static void sort_without_repeats(GArray *answers) {
 
 GArray *known_answers_read(const char *path, const AnswerScope *scope, GCancellable *cancellable, GError **error) {
   static const ReadOptions defaults = {0};
-  g_autoptr(Source) source = source_open(path, error);
   g_autoptr(GArray) answers = g_array_new(FALSE, FALSE, sizeof(ProbeRecord));
   AnswerReader reader = {.reading = {.format = choices_find(&format_choices, "ivecs", NULL),
-                                     .source = source,
                                      .options = &defaults,
                                      .content = CONTENT_VECTORS,
                                      .limit = G_MAXUINT64,
                                      .cancellable = cancellable},
                          .scope = scope,
                          .answers = answers};
+  g_autoptr(Source) source = reading_open(&reader.reading, path, ROLE_ANSWERS, error);
   if (!source || !read_any(&reader, error))
     return NULL;
   sort_without_repeats(answers);

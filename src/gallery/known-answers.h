@@ -1,4 +1,4 @@
-/* The records that each probe is known to match: a .ivecs or .npy with a row for each probe, or a table of pairs. */
+/* The records that each probe is known to match: an array with a row for each probe, or a table of pairs. */
 #pragma once
 
 #include <gio/gio.h>

@@ -140,6 +140,10 @@ static gboolean convert_numbers(const Layout *layout, guint64 first, gsize count
                                 GError **error) {
   gsize width = layout_get_width(layout), total = count * width;
   ElementType type = layout->use == USE_AS_BYTES ? ELEMENT_UINT8 : layout->shape.type;
+  if (layout->stored.kind == STORED_BFLOAT && type == ELEMENT_FLOAT32) {
+    bfloats_to_floats(values, total, into);
+    return TRUE;
+  }
   gboolean is_direct = type == ELEMENT_FLOAT64 && GPOINTER_TO_SIZE(into) % G_ALIGNOF(double) == 0;
   g_autofree double *buffer = is_direct ? NULL : g_new(double, total);
   double *numbers = is_direct ? (double *)(gpointer)into : buffer;

@@ -1,11 +1,17 @@
 engine_sources += files(
+  'binary/array-labels.c',
+  'binary/array.c',
   'binary/bin.c',
   'binary/faiss.c',
+  'binary/ibin.c',
   'binary/npy.c',
   'binary/raw.c',
   'binary/vecs.c',
   'bit-order.c',
   'bytes.c',
+  'container/container.c',
+  'container/npz.c',
+  'container/safetensors.c',
   'foreign.c',
   'format.c',
   'gallery-align.c',
@@ -38,3 +44,9 @@ engine_sources += files(
   'text/table.c',
   'text/text.c',
 )
+
+if reads_hdf5
+  subdir('container/hdf5')
+else
+  engine_sources += files('container/without-hdf5.c')
+endif

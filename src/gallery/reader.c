@@ -3,6 +3,8 @@
 #include "io/byte-buffer.h"
 #include "support/units.h"
 
+#include <string.h>
+
 const char *reading_get_prefix(const Reading *reading) {
   return reading->partner ? "--probe-" : "--";
 }
@@ -19,6 +21,14 @@ void reading_warn(Reading *reading, const char *format, ...) {
 gboolean reading_fetch(Reading *reading, guint64 offset, gsize length, void *into, GError **error) {
   return source_reach(reading->source, offset + length, reading->cancellable, error) &&
          source_read(reading->source, offset, length, into, error);
+}
+
+gssize reading_fetch_start(Reading *reading, char start[START_BYTES + 1], GError **error) {
+  memset(start, 0, START_BYTES + 1);
+  if (!source_reach(reading->source, START_BYTES, reading->cancellable, error))
+    return -1;
+  gsize length = MIN(source_get_size(reading->source), START_BYTES);
+  return source_read(reading->source, 0, length, start, error) ? (gssize)length : -1;
 }
 
 gboolean reading_reach_claim(Reading *reading, guint64 end, GError **error) {

@@ -1,14 +1,21 @@
 /* What the reader of each format is given, and what the readers share. */
 #pragma once
 
+#include "gallery/binary/array.h"
+#include "gallery/container/array-choice.h"
 #include "gallery/gallery-file.h"
 #include "gallery/gallery.h"
 
 typedef struct Format Format;
+typedef struct ContainerKind ContainerKind;
 
 typedef struct {
   const Format *format;
+  const char *path; /* as it was given */
   Source *source;
+  /* Where `source` is one array of a file that may hold several: that file's format, and the array's header. */
+  const Format *container;
+  ArrayHeader array;
   const ReadOptions *options;
   const GalleryFile *partner; /* the gallery's model, where these are its probes; else NULL */
   gboolean is_later_file;
@@ -29,18 +36,32 @@ struct Format {
   const char *extensions[3]; /* with their dots */
   /* Whether a file that starts with these bytes, padded with zeros, says that it has this format. May be NULL. */
   gboolean (*has_magic)(const char *start);
-  Stored stored; /* where the format's name gives it */
+  Stored stored;                  /* where the format's name gives it */
+  const ContainerKind *container; /* where a file holds named arrays, else NULL */
 };
 
+extern const ContainerKind npz_container, safetensors_container, hdf5_container;
+
 gboolean npy_has_magic(const char *start);
+gboolean npz_has_magic(const char *start);
+gboolean safetensors_has_magic(const char *start);
 gboolean faiss_has_magic(const char *start);
 gboolean fps_has_magic(const char *start);
 
-gboolean npy_read(Reading *reading, GalleryFile *file, GError **error);
+/* Whether a file that starts with these bytes, and has this size, is laid out as .ibin. */
+gboolean ibin_has_size(const char *start, guint64 size);
+
+/* An array is a .npy, or one that `reading_open` has picked from a container. */
+gboolean reading_is_array(const Reading *reading, const char *start);
+gboolean array_read_header(Reading *reading, ArrayHeader *header, GError **error);
+gboolean array_read(Reading *reading, GalleryFile *file, GError **error);
+/* As `labels_read`. */
+gboolean array_read_labels(Reading *reading, guint64 records, GalleryFile *file, GError **error);
 /* Sets the offset, the stored type and the records of a list of integers, or refuses any other array. */
 gboolean npy_find_integers(Reading *reading, Layout *list, GError **error);
 /* Reads an array of integers in which each value of a 1-D array is a row, or refuses any other. */
-gboolean npy_read_integer_rows(Reading *reading, GalleryFile *file, GError **error);
+gboolean array_read_integer_rows(Reading *reading, GalleryFile *file, GError **error);
+gboolean ibin_read(Reading *reading, GalleryFile *file, GError **error);
 gboolean vecs_read(Reading *reading, GalleryFile *file, GError **error);
 gboolean bin_read(Reading *reading, GalleryFile *file, GError **error);
 gboolean faiss_read(Reading *reading, GalleryFile *file, GError **error);
@@ -51,20 +72,29 @@ gboolean hash64_read(Reading *reading, GalleryFile *file, GError **error);
 gboolean table_read(Reading *reading, GalleryFile *file, GError **error);
 /* A hash list or a number table, whichever the text holds. */
 gboolean text_read(Reading *reading, GalleryFile *file, GError **error);
-/* A label a line for `records` records. More may follow where the limit has cut the gallery short. */
+/* An array of labels, or a label a line, for `records` records. More may follow where the limit has cut the gallery
+ * short. */
 gboolean labels_read(Reading *reading, guint64 records, GalleryFile *file, GError **error);
 
+/* Opens FILE or FILE:NAME, and picks the array where the file is a container. Sets `path`, `source`, `container` and
+ * `array`, and returns the source, which the caller owns. */
+Source *reading_open(Reading *reading, const char *path, ArrayRole role, GError **error);
+/* Sets `container`, to NULL for a file of any other format. Fails if the path names an array of such a file. */
+gboolean format_find_container(Reading *reading, gboolean has_array_name, GError **error);
 /* Reads `source` in the format that its start, its name or the options give it. */
 gboolean format_read(Reading *reading, GalleryFile *file, GError **error);
 
 /* Refuses a file that starts as a well-known format that is not read, and names that format. */
-gboolean foreign_check_start(const Source *source, const char *start, GError **error);
+gboolean foreign_check_start(const Reading *reading, const char *start, GError **error);
 
 /* "--" or "--probe-", for the names of options in messages. */
 const char *reading_get_prefix(const Reading *reading);
 /* Puts the file's name before the message. */
 void reading_warn(Reading *reading, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void reading_warn_of_title(Reading *reading, guint64 last_line);
+#define START_BYTES 64
+/* Fills `start` with the file's first bytes, padded with zeros. Returns how many there are, or -1. */
+gssize reading_fetch_start(Reading *reading, char start[START_BYTES + 1], GError **error);
 gboolean reading_fetch(Reading *reading, guint64 offset, gsize length, void *into, GError **error);
 
 /* Reaches an end that a header claims, unless that would unpack more than may be held. */

@@ -19,6 +19,8 @@ Stored stored_of(ElementType type) {
 ElementType stored_get_number_type(Stored stored) {
   if (stored.bytes == 1)
     return stored.kind == 'i' ? ELEMENT_INT8 : ELEMENT_UINT8;
+  if (stored.kind == STORED_BFLOAT)
+    return ELEMENT_FLOAT32;
   if (stored.kind != 'f' || stored.bytes == sizeof(double))
     return ELEMENT_FLOAT64;
   return stored.bytes == sizeof(float) ? ELEMENT_FLOAT32 : ELEMENT_FLOAT16;
@@ -60,6 +62,23 @@ static double widen_half(const guint8 *half) {
   return value;
 }
 
+void bfloats_to_floats(const guint8 *restrict from, gsize count, guint8 *restrict into) {
+  for (gsize i = 0; i < count; i++) {
+    guint16 upper = 0;
+    memcpy(&upper, from + i * sizeof upper, sizeof upper);
+    guint32 bits = (guint32)upper << 16;
+    memcpy(into + i * sizeof bits, &bits, sizeof bits);
+  }
+}
+
+static void widen_bfloats(const guint8 *from, gsize count, double *into) {
+  for (gsize i = 0; i < count; i++) {
+    float value = 0;
+    bfloats_to_floats(from + 2 * i, 1, (guint8 *)&value);
+    into[i] = value;
+  }
+}
+
 static gsize find_beyond_exact(gboolean is_signed, const guint8 *from, gsize count) {
   for (gsize i = 0; i < count; i++) {
     gint64 value = 0;
@@ -73,6 +92,8 @@ static gsize find_beyond_exact(gboolean is_signed, const guint8 *from, gsize cou
 gsize stored_to_doubles(Stored stored, const guint8 *from, gsize count, double *into) {
   if (stored.kind == 'i')
     widen_signed(stored.bytes, from, count, into);
+  else if (stored.kind == STORED_BFLOAT)
+    widen_bfloats(from, count, into);
   else if (stored.kind != 'f')
     widen_unsigned(stored.bytes, from, count, into);
   else if (stored.bytes == sizeof(double))

@@ -6,8 +6,11 @@
 /* A double holds every whole number up to this one. */
 #define MAX_EXACT_INTEGER (G_GINT64_CONSTANT(1) << 53)
 
+/* The kind of bfloat16, which is the upper half of a float32. NumPy has no letter for it. */
+#define STORED_BFLOAT 'B'
+
 typedef struct {
-  char kind; /* as NumPy has it: 'b' for bool, 'u', 'i' or 'f' */
+  char kind; /* as NumPy has it: 'b' for bool, 'u', 'i' or 'f'; or STORED_BFLOAT */
   guint8 bytes;
   gboolean big_endian;
 } Stored;
@@ -26,6 +29,9 @@ static inline gboolean stored_is_integer(Stored stored) {
 gsize stored_to_doubles(Stored stored, const guint8 *from, gsize count, double *into);
 /* With `may_round`, a float counts as changed only if it overflows. */
 gsize doubles_to_elements(const double *from, gsize count, ElementType type, gboolean may_round, guint8 *into);
+
+/* Exact. Neither side need be aligned. */
+void bfloats_to_floats(const guint8 *from, gsize count, guint8 *into);
 
 /* `length` is at most 8. */
 static inline guint64 little_endian_at(const guint8 *bytes, gsize length) {

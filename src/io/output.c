@@ -1,5 +1,6 @@
 #include "io/output.h"
 
+#include "io/input-path.h"
 #include "io/replace.h"
 #include "support/error.h"
 #include "support/printable.h"
@@ -329,7 +330,8 @@ gboolean output_path_is_standard(const char *path) {
 /* A terminal or a socket carries input and output apart. */
 static gboolean overwrites(const char *output, const char *input) {
   struct stat status, input_status;
-  return stat_operand(output, STDOUT_FILENO, &status) && stat_operand(input, STDIN_FILENO, &input_status) &&
+  g_autofree char *file = input_path_dup_file(input, NULL);
+  return stat_operand(output, STDOUT_FILENO, &status) && stat_operand(file, STDIN_FILENO, &input_status) &&
          is_same_file(&status, &input_status) && !S_ISCHR(status.st_mode) && !S_ISSOCK(status.st_mode);
 }
 

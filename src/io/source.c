@@ -1,6 +1,6 @@
 #include "io/source.h"
 
-#include "io/byte-buffer.h"
+#include "io/input-path.h"
 #include "support/error.h"
 #include "support/units.h"
 
@@ -24,6 +24,8 @@ struct Source {
   int packed_descriptor; /* which `stream` owns */
   ByteBuffer unpacked;
   GBytes *memory;
+  Source *whole; /* of a part, which starts at `start` in it; else NULL */
+  guint64 part_bytes;
   guint64 position; /* of source_read_next */
 };
 
@@ -41,6 +43,7 @@ static void source_clear(gpointer data) {
     close(source->descriptor);
   byte_buffer_clear(&source->unpacked);
   g_bytes_unref(source->memory);
+  g_clear_pointer(&source->whole, source_unref);
   g_free(source->name);
 }
 
@@ -121,7 +124,7 @@ gboolean sources_check_distinct(const char *const *paths, GError **error) {
   for (; *paths; paths++) {
     struct stat status;
     gboolean is_standard = g_str_equal(*paths, "-");
-    if ((is_standard ? fstat(STDIN_FILENO, &status) : stat(*paths, &status)) != 0)
+    if ((is_standard ? fstat(STDIN_FILENO, &status) : input_path_stat(*paths, &status)) != 0)
       continue;
     /* Unpacking gzip moves standard input on, even where it is a file. */
     if (!is_standard && !S_ISFIFO(status.st_mode))
@@ -139,22 +142,55 @@ Source *source_new_memory(GBytes *bytes, const char *name) {
   return source;
 }
 
+Source *source_new_part(Source *whole, const char *name, guint64 offset, guint64 length) {
+  g_assert(!whole->whole);
+  Source *source = source_new(g_strdup(name));
+  source->mark = whole->mark;
+  source->whole = source_ref(whole);
+  /* No file reaches this far, and so no sum of the two can overflow. */
+  source->start = MIN(offset, G_MAXINT64);
+  source->part_bytes = MIN(length, G_MAXINT64);
+  return source;
+}
+
+Source *source_new_unpacked(const Source *origin, const char *name, ByteBuffer *bytes) {
+  Source *source = source_new(g_strdup(name));
+  source->mark = origin->mark;
+  source->unpacked = *bytes;
+  *bytes = (ByteBuffer){0};
+  return source;
+}
+
+char *source_dup_open_path(const Source *source) {
+  if (source->descriptor < 0 || source->start > 0)
+    return NULL;
+  return g_strdup_printf("/proc/self/fd/%d", source->descriptor);
+}
+
 const char *source_get_name(const Source *source) {
   return source->name;
 }
 
-guint64 source_get_size(const Source *source) {
+static guint64 get_own_size(const Source *source) {
   if (source->descriptor >= 0)
     return source->mark.size - source->start;
   return source->memory ? g_bytes_get_size(source->memory) : source->unpacked.length;
 }
 
+guint64 source_get_size(const Source *source) {
+  if (!source->whole)
+    return get_own_size(source);
+  guint64 size = get_own_size(source->whole);
+  return MIN(size - MIN(source->start, size), source->part_bytes);
+}
+
 guint64 source_get_held_bytes(const Source *source) {
-  return source->unpacked.length;
+  return (source->whole ? source->whole : source)->unpacked.length;
 }
 
 void source_stop_unpacking(Source *source) {
-  g_clear_pointer(&source->stream, gzclose);
+  Source *whole = source->whole ? source->whole : source;
+  g_clear_pointer(&whole->stream, gzclose);
 }
 
 static gssize unpack(Source *source, void *into, gsize most, GError **error) {
@@ -177,6 +213,11 @@ static gssize unpack(Source *source, void *into, gsize most, GError **error) {
 }
 
 gboolean source_reach(Source *source, guint64 end, GCancellable *cancellable, GError **error) {
+  if (source->whole) {
+    /* The byte after the last part is what makes gzip check its sum. */
+    end = source->start + MIN(end, source->part_bytes + 1);
+    source = source->whole;
+  }
   ByteBuffer *buffer = &source->unpacked;
   while (source->stream && buffer->length < end) {
     if (g_cancellable_set_error_if_cancelled(cancellable, error))
@@ -224,6 +265,10 @@ static gboolean read_piece(const Source *source, guint64 offset, gsize length, g
   guint64 size = source_get_size(source);
   if (offset > size || length > size - offset)
     return refuse(source, error, "is cut off after %s bytes; fetch or write it again", count_text(size).text);
+  if (source->whole) {
+    offset += source->start;
+    source = source->whole;
+  }
   if (source->descriptor >= 0)
     return read_file(source, source->start + offset, length, into, error);
   const guint8 *bytes = source->memory ? g_bytes_get_data(source->memory, NULL) : source->unpacked.bytes;
@@ -237,9 +282,10 @@ gboolean source_gather(const Source *source, guint64 offset, guint64 stride, gsi
   for (gsize piece = 0; piece < count; piece++)
     if (!read_piece(source, offset + piece * stride, length, (guint8 *)into + piece * length, error))
       return FALSE;
-  if (source->descriptor < 0)
+  const Source *file = source->whole ? source->whole : source;
+  if (file->descriptor < 0)
     return TRUE;
-  return check_unchanged(source, source->descriptor, error);
+  return check_unchanged(file, file->descriptor, error);
 }
 
 gboolean source_read(const Source *source, guint64 offset, gsize length, void *into, GError **error) {
@@ -254,7 +300,7 @@ gboolean file_mark_is_stale(const FileMark *mark, const char *path) {
   struct stat status;
   if (mark->inode == 0)
     return FALSE;
-  if (stat(path, &status) != 0)
+  if (input_path_stat(path, &status) != 0)
     return TRUE;
   FileMark now = mark_of(&status);
   return memcmp(&now, mark, sizeof now) != 0;

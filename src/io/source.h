@@ -1,6 +1,8 @@
 /* The bytes of one input. A plain file is read where it lies; gzip and pipes unpack into memory as far as needed. */
 #pragma once
 
+#include "io/byte-buffer.h"
+
 #include <gio/gio.h>
 
 typedef struct Source Source;
@@ -8,6 +10,10 @@ typedef struct Source Source;
 /* "-" is standard input, from where it now stands. */
 Source *source_open(const char *path, GError **error);
 Source *source_new_memory(GBytes *bytes, const char *name);
+/* Up to `length` bytes of `whole`, from `offset` on. It reads, unpacks and holds whatever `whole` does. */
+Source *source_new_part(Source *whole, const char *name, guint64 offset, guint64 length);
+/* Takes over the bytes that a library has unpacked from `origin`. */
+Source *source_new_unpacked(const Source *origin, const char *name, ByteBuffer *bytes);
 Source *source_ref(Source *source);
 void source_unref(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_unref)
@@ -17,6 +23,8 @@ gboolean sources_check_distinct(const char *const *paths, GError **error);
 
 /* For messages: valid UTF-8. */
 const char *source_get_name(const Source *source);
+/* A path by which a library can open the very same file, or NULL where the source is not the whole of a plain file. */
+char *source_dup_open_path(const Source *source);
 /* Sets RIFFLE_ERROR_INPUT, with the source's name before the message. */
 void source_blame(const Source *source, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 #define refuse(source, error, ...) (source_blame(source, error, __VA_ARGS__), FALSE)

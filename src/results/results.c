@@ -11,8 +11,8 @@
 #define PADDING_AT_ONCE 256
 
 /* The first of each list serves a name with no extension, such as a device's. */
-static const ResultsFormat *const match_formats[] = {&tsv_results,   &csv_results, &json_results,
-                                                     &ivecs_results, &npy_results, NULL};
+static const ResultsFormat *const match_formats[] = {&tsv_results,  &csv_results, &json_results, &ivecs_results,
+                                                     &ibin_results, &npy_results, NULL};
 static const ResultsFormat *const score_formats[] = {&npy_scores, NULL};
 
 struct Results {

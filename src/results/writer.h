@@ -45,4 +45,4 @@ struct Writer {
   guint64 written; /* matches, with a grid's padding */
 };
 
-extern const ResultsFormat tsv_results, csv_results, json_results, ivecs_results, npy_results, npy_scores;
+extern const ResultsFormat tsv_results, csv_results, json_results, ivecs_results, ibin_results, npy_results, npy_scores;

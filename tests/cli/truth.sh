@@ -34,6 +34,21 @@ test_planted_records_are_recalled() {
   recalls '0% within the threshold: 0 of 8' riffle match g.npy p.npy --metric hamming --truth t.tsv --threshold 0
 }
 
+test_ibin_is_written_and_read() {
+  "${search[@]}" -k 3 --threshold 60 -o t.ibin --scores scores.npy
+  "${search[@]}" -k 3 --threshold 60 -o t.npy
+  numpy "t = np.fromfile('t.ibin', '<i4')
+records, scores = np.load('t.npy'), np.load('scores.npy')
+assert list(t[:2]) == [20, 3] and records.min() == -1 and records.max() > 0
+np.testing.assert_array_equal(t[2:62].reshape(20, 3), records)
+np.testing.assert_array_equal(t[62:].view('<f4').reshape(20, 3), scores)"
+  recalls '100% at k = 10' "${search[@]}" --truth t.ibin
+  head -c 248 t.ibin >without-scores.bin
+  recalls '100% at k = 10' "${search[@]}" --truth without-scores.bin
+  head -c 300 t.ibin >cut.ibin
+  refuses cut.ibin 'claims 3 answers for each of 20 probes'
+}
+
 test_arrays_give_their_first_k() {
   "${search[@]}" -o t.ivecs
   recalls '100% at k = 3: 60 of 60' "${search[@]}" -k 3 --truth t.ivecs
@@ -93,8 +108,8 @@ test_answers_for_other_files_are_refused() {
   refuses t.tsv "line 2: 'cat' is not a whole number"
   printf '0\t1\n' >t.tsv
   refuses t.tsv 'line 1: is no header'
-  printf '\1\0\0\0\1\0\0\0' >t.ibin
-  refuses t.ibin 'is in another format'
+  printf '\1\0\0\0\1\0\0\0' >t.bin
+  refuses t.bin 'is in another format'
   refuses out.tsv 'out.tsv'
 }
 

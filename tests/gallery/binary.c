@@ -110,7 +110,7 @@ static void test_foreign_formats_are_named(void) {
     gsize length;
     const char *name;
   } cases[] = {
-      {BYTES("PK\x03\x04"), ".npz"},
+      {BYTES("PK\x03\x04"), "zip"},
       {BYTES("\x89HDF\r\n\x1a\n\0"), "HDF5"},
       {BYTES("\x89PNG\r\n\x1a\n"), "PNG image"},
       {BYTES("\xff\xd8\xff\xe0"), "JPEG image"},

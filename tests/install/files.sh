@@ -131,6 +131,15 @@ test_words_are_completed() {
   completes '' trace -o trace.json -- program --
 }
 
+test_arrays_are_completed() {
+  # shellcheck disable=SC2016 # The name must reach the file unexpanded.
+  /usr/bin/python3 -c 'import numpy as np; np.savez("a.npz", **{name: [1] for name in ("train", "test", "$(>ran)", "ids")})'
+  completes 'train test ids' match a.npz :
+  completes 'train test' match a.npz : t
+  completes '' match missing.npz :
+  [[ ! -e ran ]]
+}
+
 # Copies riffle and the layers to where `meson install` would put them, under the folder root.
 install_layers() {
   local built place

@@ -176,7 +176,7 @@ static void test_refusals(void) {
     guint64 k;
     const char *cause;
   } cases[] = {
-      {"new.xlsx", NULL, 1, ".tsv, .csv, .json, .ivecs or .npy"},
+      {"new.xlsx", NULL, 1, ".tsv, .csv, .json, .ivecs, .ibin or .npy"},
       {"new.npy", NULL, 0, "needs -k"},
       {"new.tsv", "scores.npy", 0, "needs -k"},
       {"new.tsv", "scores.csv", 1, "end the name in .npy"},

@@ -41,6 +41,28 @@ static void test_a_picture_is_refused_and_a_table_previewed(void) {
   test_window_close();
 }
 
+static void test_buttons_pick_arrays(void) {
+  g_autoptr(Outcome) made = harness_shell(
+      "/usr/bin/python3 -c \"import numpy as np; rows = np.arange(12.).reshape(6, 2)\n"
+      "np.savez('ann.npz', train=rows, test=rows[4:], neighbors=[[4], [5]], names=list('abcdef'), sizes=range(6))\"");
+  assert_outcome(made, 0, "");
+  test_window_open("ann.npz --metric cosine --record-ids ann.npz");
+  test_window_wait_for("*ann.npz: holds several arrays; pick one from 'train' (6 x 2 float64), *");
+  g_assert_nonnull(test_window_find("ann.npz\nNeeds an answer"));
+  g_assert_null(test_window_find("names"));
+  test_window_click("train");
+  test_window_click("names");
+  test_window_wait_for("ann.npz:test\n2 rows of 2 x float64");
+  g_assert_nonnull(test_window_find("Read as npz, with ids, for cosine"));
+  g_assert_null(test_window_find_type(notices_get_type()));
+  test_window_run(RUN_FINISHED);
+  g_autofree char *command = test_window_dup_command();
+  assert_contains(command, "ann.npz:train");
+  assert_contains(command, "ann.npz:neighbors");
+  assert_contains(command, "ann.npz:names");
+  test_window_close();
+}
+
 static FileCheck *check_gallery(const char *path) {
   g_autoptr(JobSpec) spec = job_spec_new();
   spec->galleries = g_strsplit(path, " ", -1);
@@ -82,6 +104,7 @@ int main(int argc, char **argv) {
   make_inputs(5000);
   g_test_add_func("/file-check/a-file-draws-a-question", test_a_file_draws_a_question);
   g_test_add_func("/file-check/a-picture-and-a-table", test_a_picture_is_refused_and_a_table_previewed);
+  g_test_add_func("/file-check/buttons-pick-arrays", test_buttons_pick_arrays);
   g_test_add_func("/file-check/a-pipe-is-left", test_a_pipe_is_left_for_the_run);
   g_test_add_func("/file-check/large-text-is-sampled", test_large_text_is_only_sampled);
   g_test_add_func("/file-check/a-size-has-presets", test_a_size_has_presets);

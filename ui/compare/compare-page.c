@@ -2,6 +2,7 @@
 
 #include "compare/ranking-export.h"
 #include "compare/ranking.h"
+#include "io/input-path.h"
 #include "model/command-line.h"
 #include "model/job-changes.h"
 #include "model/option-words.h"
@@ -66,7 +67,7 @@ static void on_files_changed(ComparePage *self) {
 }
 
 static void shelve_trials(ComparePage *self, Comparison *comparison, guint done) {
-  g_autofree char *gallery = g_filename_display_basename(comparison->spec->galleries[0]);
+  g_autofree char *gallery = input_path_dup_short_name(comparison->spec->galleries[0]);
   for (; comparison->seen < done; comparison->seen++) {
     Trial *trial = &comparison->trials[comparison->seen];
     if (trial->error)

@@ -1,9 +1,10 @@
 #include "match/keep.h"
 
+#include "io/input-path.h"
 #include "model/job-changes.h"
 
 static char *dup_title(const JobSpec *spec, guint number) {
-  g_autofree char *gallery = g_filename_display_basename(spec->galleries[0]), *settings = job_dup_settings(spec, NULL);
+  g_autofree char *gallery = input_path_dup_short_name(spec->galleries[0]), *settings = job_dup_settings(spec, NULL);
   return g_strdup_printf("Run %u: %s%s%s", number, gallery, *settings ? ", " : "", settings);
 }
 

@@ -321,7 +321,7 @@ static void on_export_chosen(GtkWidget *page, const char *const *paths) {
 
 static void on_export(GSimpleAction *action, GVariant *unused, gpointer self) {
   page_present(self);
-  files_choose(self, "Export Matches as .tsv, .csv, .json, .npy or .ivecs", CHOOSE_TO_SAVE, "matches.tsv",
+  files_choose(self, "Export Matches as .tsv, .csv, .json, .npy, .ivecs or .ibin", CHOOSE_TO_SAVE, "matches.tsv",
                on_export_chosen);
 }
 

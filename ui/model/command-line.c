@@ -1,5 +1,6 @@
 #include "model/command-line.h"
 
+#include "io/input-path.h"
 #include "support/shell.h"
 
 void command_line_append(GString *line, const char *word) {
@@ -39,8 +40,8 @@ void command_line_append_job(GString *line, const JobSpec *spec) {
 }
 
 char *job_spec_dup_title(const JobSpec *spec) {
-  g_autofree char *gallery = g_filename_display_basename(spec->galleries[0]);
-  g_autofree char *probes = spec->probes ? g_filename_display_basename(spec->probes) : NULL;
+  g_autofree char *gallery = input_path_dup_short_name(spec->galleries[0]);
+  g_autofree char *probes = spec->probes ? input_path_dup_short_name(spec->probes) : NULL;
   return probes ? g_strdup_printf("%s with %s", gallery, probes) : g_steal_pointer(&gallery);
 }
 

@@ -1,5 +1,6 @@
 #include "model/option-words.h"
 
+#include "io/input-path.h"
 #include "support/units.h"
 
 #define WORD_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_"
@@ -24,7 +25,7 @@ static char *dup_value(const Option *option, const char *value) {
     return g_strdup(option->group == OPTIONS_QUERY ? "default" : "auto");
   if (option->kind == VALUE_SIZE && parse_size(value, &bytes, NULL))
     return g_strdup(size_text(bytes).text);
-  return option->kind == VALUE_PATH ? g_filename_display_basename(value) : g_utf8_make_valid(value, -1);
+  return option->kind == VALUE_PATH ? input_path_dup_short_name(value) : g_utf8_make_valid(value, -1);
 }
 
 static const char *name_switch_position(const char *value) {
@@ -156,6 +157,12 @@ char *message_dup_for_window(const char *message) {
     const char *end = MAX(skip_quotation(message, at), at + 1);
     g_string_append_len(text, at, end - at);
     at = end;
+  }
+  /* A button picks an array, so nobody has to type FILE:NAME. */
+  const char *pick = strstr(text->str, "; pick one as "), *list = pick ? strstr(pick, ":NAME, from ") : NULL;
+  if (list) {
+    gssize start = pick - text->str + (gssize)strlen("; pick one");
+    g_string_erase(text, start, list + strlen(":NAME,") - text->str - start);
   }
   /* The probes have a row and a flag, but are not in the table of options. */
   g_string_replace(text, ", with --probes", ", under Gallery", 0);

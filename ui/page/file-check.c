@@ -1,12 +1,11 @@
 #include "page/file-check.h"
 
 #include "api/values.h"
+#include "io/input-path.h"
 #include "job/job-inputs.h"
 #include "model/demo.h"
 #include "model/option-words.h"
 #include "support/units.h"
-
-#include <glib/gstdio.h>
 
 /* Text and gzip are decoded into memory, so of a gallery above this size only the first records are read. */
 #define MAX_DECODED_BYTES (32 * MIB)
@@ -102,9 +101,16 @@ static void preview_text(FilePreview *preview, const char *path) {
   preview->rows = g_string_free(text, FALSE);
 }
 
-static void mark_at_fault(FileCheck *check, FilePreview *preview, const char *path) {
-  g_autofree char *name = path ? g_filename_display_name(path) : NULL;
-  if (!name || !g_str_has_prefix(check->problem->message, name))
+/* A message starts with the name of the input, or with that of its file where the whole file is at fault. */
+static gboolean is_about(const char *message, const char *path) {
+  g_autofree char *file = input_path_dup_file(path, NULL), *file_name = g_filename_display_name(file);
+  g_autofree char *name = g_filename_display_name(path), *whole = g_strconcat(file_name, ": ", NULL);
+  return g_str_has_prefix(message, name) || g_str_has_prefix(message, whole);
+}
+
+static void mark_at_fault(FileCheck *check, FilePreview *preview, const char *input, const char *path) {
+  if (!path ||
+      !(check->question ? g_str_equal(check->question->input, input) : is_about(check->problem->message, path)))
     return;
   g_free(preview->detail);
   preview->detail = g_strdup(check->problem->code == RIFFLE_ERROR_USAGE ? "Needs an answer" : "Cannot be read");
@@ -116,8 +122,8 @@ static void mark_at_fault(FileCheck *check, FilePreview *preview, const char *pa
 static gboolean can_read_ahead(const JobSpec *spec) {
   g_auto(GStrv) paths = inputs_dup_paths(spec);
   for (GStrv path = paths; *path; path++) {
-    GStatBuf status;
-    gboolean exists = g_stat(*path, &status) == 0;
+    struct stat status;
+    gboolean exists = input_path_stat(*path, &status) == 0;
     gboolean is_descriptor = g_str_equal(*path, "-") || g_str_has_prefix(*path, "/dev/std") ||
                              g_str_has_prefix(*path, "/dev/fd/") || g_str_has_prefix(*path, "/proc/");
     if (is_descriptor || (exists ? !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode) : demo_has_file(*path)))
@@ -129,8 +135,8 @@ static gboolean can_read_ahead(const JobSpec *spec) {
 static gboolean is_large(const char *const *paths) {
   guint64 bytes = 0;
   for (; *paths; paths++) {
-    GStatBuf status;
-    bytes += g_stat(*paths, &status) == 0 ? (guint64)status.st_size : 0;
+    struct stat status;
+    bytes += input_path_stat(*paths, &status) == 0 ? (guint64)status.st_size : 0;
   }
   return bytes > MAX_DECODED_BYTES;
 }
@@ -191,6 +197,16 @@ static void check_gallery(FileCheck *check, const JobSpec *spec, GCancellable *c
   g_autoptr(Truth) truth = truth_open(options, pairs, cancellable, &check->problem);
 }
 
+static void find_array_question(FileCheck *check, const JobSpec *spec, GCancellable *cancellable) {
+  if (check->problem && !g_error_matches(check->problem, RIFFLE_ERROR, RIFFLE_ERROR_USAGE))
+    return;
+  check->question = array_question_find(spec, check->problem || !spec->galleries, cancellable);
+  if (!check->question)
+    return;
+  g_clear_error(&check->problem);
+  check->problem = g_error_copy(check->question->error);
+}
+
 FileCheck *file_check_new(const JobSpec *spec, GCancellable *cancellable) {
   FileCheck *check = g_new0(FileCheck, 1);
   if (!can_read_ahead(spec))
@@ -199,9 +215,10 @@ FileCheck *file_check_new(const JobSpec *spec, GCancellable *cancellable) {
     check_gallery(check, spec, cancellable);
   else if (spec->probes)
     check_probes_alone(check, spec, cancellable);
+  find_array_question(check, spec, cancellable);
   if (check->problem) {
-    mark_at_fault(check, &check->gallery, spec->galleries ? spec->galleries[0] : NULL);
-    mark_at_fault(check, &check->probes, spec->probes);
+    mark_at_fault(check, &check->gallery, "gallery", spec->galleries ? spec->galleries[0] : NULL);
+    mark_at_fault(check, &check->probes, "probes", spec->probes);
   }
   return check;
 }
@@ -216,5 +233,6 @@ void file_check_free(FileCheck *check) {
   preview_clear(&check->gallery);
   preview_clear(&check->probes);
   g_clear_error(&check->problem);
+  g_clear_pointer(&check->question, array_question_free);
   g_free(check);
 }

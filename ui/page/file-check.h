@@ -2,6 +2,7 @@
 #pragma once
 
 #include "job/job.h"
+#include "page/array-question.h"
 
 /* Each text is valid UTF-8, or NULL where nothing is known. */
 typedef struct {
@@ -12,7 +13,8 @@ typedef struct {
 
 typedef struct {
   FilePreview gallery, probes;
-  GError *problem; /* or NULL */
+  GError *problem;         /* or NULL */
+  ArrayQuestion *question; /* where that is the problem, else NULL */
 } FileCheck;
 
 /* Either side may be missing. Pipes are left alone, since reading would empty them. Blocks. */

@@ -16,6 +16,7 @@ struct _FileChecker {
   GCancellable *checking;
   gboolean is_overruled;
   GError *problem;
+  ArrayQuestion *question;
 };
 
 G_DEFINE_FINAL_TYPE(FileChecker, file_checker, G_TYPE_OBJECT)
@@ -63,6 +64,10 @@ static void on_checked(GObject *checker, GAsyncResult *result, gpointer unused) 
     box_clear(self->previews);
   show_preview(self, self->gallery, &check->gallery);
   show_preview(self, self->probes, &check->probes);
+  g_clear_pointer(&self->question, array_question_free);
+  self->question = g_steal_pointer(&check->question);
+  if (self->question && self->notices)
+    notices_offer_names(self->notices, self->question->error, (const char *const *)self->question->names);
   set_problem(self, self->is_overruled ? NULL : check->problem);
   g_signal_emit_by_name(self, "checked");
 }
@@ -102,6 +107,7 @@ static void finalize(GObject *object) {
   FileChecker *self = RIFFLE_FILE_CHECKER(object);
   file_checker_stop(self);
   g_clear_error(&self->problem);
+  g_clear_pointer(&self->question, array_question_free);
   G_OBJECT_CLASS(file_checker_parent_class)->finalize(object);
 }
 
@@ -130,4 +136,8 @@ gboolean file_checker_is_busy(FileChecker *self) {
 
 const GError *file_checker_get_problem(FileChecker *self) {
   return self->problem;
+}
+
+const ArrayQuestion *file_checker_get_question(FileChecker *self) {
+  return self->question;
 }

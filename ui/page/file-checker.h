@@ -3,6 +3,7 @@
 #pragma once
 
 #include "job/job.h"
+#include "page/array-question.h"
 #include "widgets/file-row.h"
 #include "widgets/notices.h"
 
@@ -20,3 +21,5 @@ void file_checker_overrule(FileChecker *self);
 gboolean file_checker_is_busy(FileChecker *self);
 /* NULL where the latest check found nothing wrong. */
 const GError *file_checker_get_problem(FileChecker *self);
+/* NULL unless that problem is which array is meant. */
+const ArrayQuestion *file_checker_get_question(FileChecker *self);

@@ -337,7 +337,39 @@ GtkWidget *job_panel_new_device_picker(JobPanel *self) {
   return box_new(GTK_ORIENTATION_HORIZONTAL, 6, label, picker, NULL);
 }
 
+static FileRow *find_file_row(JobPanel *self, const char *input) {
+  if (g_str_equal(input, "gallery"))
+    return self->gallery;
+  return g_str_equal(input, "probes") ? self->probes : RIFFLE_FILE_ROW(find_row(self, input)->control);
+}
+
+/* Fills a row that names no file, or only the file in question. */
+static void suggest_array(JobPanel *self, const ArrayQuestion *question, const char *input, const char *name) {
+  FileRow *row = find_file_row(self, input);
+  const char *current = file_row_get_paths(row)[0];
+  g_autofree char *path = array_question_dup_path(question, name);
+  if (g_strv_contains((const char *const *)question->names, name) && (!current || g_str_equal(current, question->path)))
+    file_row_pick_arrays(row, (const char *[]){path, NULL});
+}
+
+static void on_array_picked(JobPanel *self, const char *name) {
+  const ArrayQuestion *question = file_checker_get_question(self->checker);
+  if (!question)
+    return;
+  FileRow *row = find_file_row(self, question->input);
+  g_auto(GStrv) paths = array_question_dup_answered(question, file_row_get_paths(row), name);
+  file_row_pick_arrays(row, (const char *const *)paths);
+  /* A file of ann-benchmarks also holds the probes of its gallery, and their known answers. */
+  if (row != self->gallery || !g_str_equal(name, "train") || paths[1] || matches_itself(self))
+    return;
+  suggest_array(self, question, "probes", "test");
+  g_autofree char *own_probes = array_question_dup_path(question, "test");
+  if (g_strcmp0(file_row_get_paths(self->probes)[0], own_probes) == 0)
+    suggest_array(self, question, "truth", "neighbors");
+}
+
 GtkWidget *job_panel_attach(JobPanel *self, Notices *notices) {
+  g_signal_connect_object(notices, "picked", G_CALLBACK(on_array_picked), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(notices, "answered", G_CALLBACK(job_panel_set_option), self, G_CONNECT_SWAPPED);
   return file_checker_attach(self->checker, notices);
 }

@@ -1,4 +1,5 @@
 window_sources += files(
+  'array-question.c',
   'file-check.c',
   'file-checker.c',
   'job-panel.c',

@@ -22,7 +22,7 @@ static const Choice purposes[] = {
     {"separator", "Between cells: tab, space, comma or a mark"},
     {"column", "The hashes’ column, by name or number"},
     {"id-column", "The ids’ column: name, number or none"},
-    {"output", "Matches, as .tsv, .csv, .json, .ivecs or .npy"},
+    {"output", "Matches, as .tsv, .csv, .json, .ivecs, .ibin or .npy"},
     {"scores", "Scores, as a .npy"},
     {"trace", "The timeline, as JSON"},
 };

@@ -1,5 +1,6 @@
 #include "results/results-page.h"
 
+#include "io/input-path.h"
 #include "model/job-changes.h"
 #include "results/browser/match-browser.h"
 #include "results/threshold/threshold-pane.h"
@@ -55,7 +56,7 @@ static void cancel_indexing(ResultsPage *self) {
 
 static char *dup_summary(const MatchList *list) {
   guint64 probes = riffle_gallery_get_records(list->probes);
-  g_autofree char *gallery = g_path_get_basename(gallery_get_name(list->gallery));
+  g_autofree char *gallery = input_path_dup_short_name(gallery_get_name(list->gallery));
   g_autofree char *part = g_strdup_printf("The first %s of ", count_text(list->rows->len).text);
   return g_strdup_printf("%s%s match%s for %s probe%s in %s", list->total > list->rows->len ? part : "",
                          count_text(list->total).text, list->total == 1 ? "" : "es", count_text(probes).text,

@@ -1,5 +1,6 @@
 #include "widgets/file-row.h"
 
+#include "io/input-path.h"
 #include "widgets/labels.h"
 
 struct _FileRow {
@@ -101,13 +102,18 @@ void file_row_set_paths(FileRow *self, const char *const *paths) {
   g_signal_emit_by_name(self, "changed");
 }
 
+void file_row_pick_arrays(FileRow *self, const char *const *paths) {
+  g_clear_pointer(&self->paths, g_strfreev);
+  file_row_set_paths(self, paths);
+}
+
 void file_row_set_path(FileRow *self, const char *path) {
   file_row_set_paths(self, (const char *[]){path, NULL});
 }
 
 void file_row_set_detail(FileRow *self, const char *detail) {
   guint count = g_strv_length(self->paths);
-  g_autofree char *name = count > 0 ? g_filename_display_basename(self->paths[0]) : g_strdup(self->purpose);
+  g_autofree char *name = count > 0 ? input_path_dup_short_name(self->paths[0]) : g_strdup(self->purpose);
   g_autoptr(GString) text = g_string_new(name);
   if (count > 1)
     g_string_append_printf(text, " and %u more", count - 1);

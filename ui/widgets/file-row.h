@@ -19,6 +19,8 @@ const char *const *file_row_get_paths(FileRow *self);
 /* NULL counts as empty. */
 void file_row_set_paths(FileRow *self, const char *const *paths);
 void file_row_set_path(FileRow *self, const char *path);
+/* The same files, with other arrays picked from them. This does not count as replacing them. */
+void file_row_pick_arrays(FileRow *self, const char *const *paths);
 /* A line under the names, until they change. */
 void file_row_set_detail(FileRow *self, const char *detail);
 /* What a button on the row pops up, until the names change. NULL hides the button. */

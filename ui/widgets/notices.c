@@ -7,6 +7,8 @@
 /* So many buttons fit the narrowest window. */
 #define VALUES_A_LINE 5
 #define INSTRUCTIONS_A_LINE 2
+#define NAMES_A_LINE 4
+#define NAME_WIDTH_CHARS 24
 #define MESSAGE_KEY "message"
 #define OPTION_KEY "option"
 #define VALUE_KEY "value"
@@ -14,6 +16,8 @@
 struct _Notices {
   AdwBin parent;
   GtkBox *rows;
+  char *question; /* the message that `names` answer, or NULL */
+  GStrv names;
 };
 
 G_DEFINE_FINAL_TYPE(Notices, notices, ADW_TYPE_BIN)
@@ -27,14 +31,40 @@ static void on_dismiss(GtkWidget *button, Notices *self) {
   remove_row(self, gtk_widget_get_parent(button));
 }
 
-static void on_answer(GtkWidget *button, Notices *self) {
-  const char *option = g_object_get_data(G_OBJECT(button), OPTION_KEY);
-  g_autofree char *value = g_strdup(g_object_get_data(G_OBJECT(button), VALUE_KEY));
+/* Removes the button's notice, and with it the button. Returns a copy of its value. */
+static char *take_answer(Notices *self, GtkWidget *button) {
+  char *value = g_strdup(g_object_get_data(G_OBJECT(button), VALUE_KEY));
   GtkWidget *row = button;
   while (gtk_widget_get_parent(row) != GTK_WIDGET(self->rows))
     row = gtk_widget_get_parent(row);
   remove_row(self, row);
+  return value;
+}
+
+static void on_answer(GtkWidget *button, Notices *self) {
+  const char *option = g_object_get_data(G_OBJECT(button), OPTION_KEY);
+  g_autofree char *value = take_answer(self, button);
   g_signal_emit_by_name(self, "answered", option, value);
+}
+
+static void on_pick(GtkWidget *button, Notices *self) {
+  g_autofree char *name = take_answer(self, button);
+  g_signal_emit_by_name(self, "picked", name);
+}
+
+static GtkWidget *names_new(Notices *self) {
+  GtkWidget *buttons = g_object_new(GTK_TYPE_GRID, "column-spacing", 6, "row-spacing", 6, NULL);
+  for (int i = 0; self->names[i]; i++) {
+    g_autofree char *shown = g_utf8_make_valid(self->names[i], -1);
+    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", shown, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
+                                    "max-width-chars", NAME_WIDTH_CHARS, "single-line-mode", TRUE, NULL);
+    GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "child", label, "tooltip-text", shown, NULL);
+    gtk_widget_add_css_class(button, "text-button");
+    g_object_set_data_full(G_OBJECT(button), VALUE_KEY, g_strdup(self->names[i]), g_free);
+    g_signal_connect(button, "clicked", G_CALLBACK(on_pick), self);
+    gtk_grid_attach(GTK_GRID(buttons), button, i % NAMES_A_LINE, i / NAMES_A_LINE, 1, 1);
+  }
+  return buttons;
 }
 
 /* Where all the answers are values of one option, which the message has named, each button shows only its value. */
@@ -108,7 +138,15 @@ static void notices_init(Notices *self) {
   gtk_widget_set_visible(GTK_WIDGET(self), FALSE);
 }
 
+static void finalize(GObject *object) {
+  g_free(RIFFLE_NOTICES(object)->question);
+  g_strfreev(RIFFLE_NOTICES(object)->names);
+  G_OBJECT_CLASS(notices_parent_class)->finalize(object);
+}
+
 static void notices_class_init(NoticesClass *class) {
+  G_OBJECT_CLASS(class)->finalize = finalize;
+  g_signal_new("picked", notices_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
   gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(class), "notices");
   g_signal_new("answered", notices_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2, G_TYPE_STRING,
                G_TYPE_STRING);
@@ -124,6 +162,10 @@ static GtkWidget *find_row(Notices *self, const char *message) {
 void notices_add_error(Notices *self, const GError *error) {
   if (find_row(self, error->message))
     return;
+  if (g_strcmp0(self->question, error->message) == 0) {
+    add_row(self, error->message, "dialog-question-symbolic", "question-notice", names_new(self));
+    return;
+  }
   g_autoptr(GArray) answers = message_find_answers(error->message);
   gboolean is_heard = g_signal_has_handler_pending(self, g_signal_lookup("answered", notices_get_type()), 0, FALSE);
   GtkWidget *buttons = is_heard && answers->len > 0 ? answers_new(self, answers) : NULL;
@@ -131,6 +173,15 @@ void notices_add_error(Notices *self, const GError *error) {
     add_row(self, error->message, "dialog-question-symbolic", "question-notice", buttons);
   else
     add_row(self, error->message, "dialog-error-symbolic", "error-notice", buttons);
+}
+
+void notices_offer_names(Notices *self, const GError *error, const char *const *names) {
+  g_free(self->question);
+  g_strfreev(self->names);
+  self->question = g_strdup(error->message);
+  self->names = g_strdupv((GStrv)names);
+  /* A run may have put the question up already, without its buttons. */
+  notices_remove_error(self, error);
 }
 
 void notices_remove_error(Notices *self, const GError *error) {

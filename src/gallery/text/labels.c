@@ -1,4 +1,4 @@
-/* The files of --record-ids and --probe-ids: a label a line. */
+/* The files of --record-ids and --probe-ids: a label a line, or an array. */
 #include "gallery/text/cell.h"
 #include "gallery/text/decoded.h"
 #include "gallery/text/lines.h"
@@ -19,7 +19,7 @@ static void trim(Line *line) {
     line->length--;
 }
 
-gboolean labels_read(Reading *reading, guint64 records, GalleryFile *file, GError **error) {
+static gboolean read_lines(Reading *reading, guint64 records, GalleryFile *file, GError **error) {
   g_autoptr(Lines) lines = lines_new(reading);
   g_auto(Decoded) decoded = {reading};
   gboolean limited = records == reading->limit;
@@ -48,4 +48,13 @@ gboolean labels_read(Reading *reading, guint64 records, GalleryFile *file, GErro
                   count_text(filled).text, count_text(records).text);
   decoded_take_ids(&decoded, file);
   return TRUE;
+}
+
+gboolean labels_read(Reading *reading, guint64 records, GalleryFile *file, GError **error) {
+  char start[START_BYTES + 1];
+  if (reading_fetch_start(reading, start, error) < 0)
+    return FALSE;
+  if (reading_is_array(reading, start))
+    return array_read_labels(reading, records, file, error);
+  return read_lines(reading, records, file, error);
 }

@@ -5,8 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-#define MAGIC_BYTES 8
-
 struct RowNumbers {
   Reading reading;
   guint64 rows;  /* of the gallery */
@@ -18,17 +16,15 @@ struct RowNumbers {
 
 RowNumbers *row_numbers_open(const char *path, guint64 rows, GCancellable *cancellable, GError **error) {
   static const ReadOptions defaults = {0};
-  Source *source = source_open(path, error);
-  if (!source)
+  Reading reading = {.options = &defaults, .cancellable = cancellable};
+  if (!reading_open(&reading, path, ROLE_LIST, error))
     return NULL;
   g_autoptr(RowNumbers) numbers = g_new(RowNumbers, 1);
-  *numbers =
-      (RowNumbers){.reading = {.source = source, .options = &defaults, .cancellable = cancellable}, .rows = rows};
-  char start[MAGIC_BYTES + 1] = {0};
-  if (!source_reach(source, MAGIC_BYTES, cancellable, error) ||
-      !source_read(source, 0, MIN(source_get_size(source), MAGIC_BYTES), start, error))
+  *numbers = (RowNumbers){.reading = reading, .rows = rows};
+  char start[START_BYTES + 1];
+  if (reading_fetch_start(&numbers->reading, start, error) < 0)
     return NULL;
-  if (!npy_has_magic(start))
+  if (!reading_is_array(&reading, start))
     numbers->lines = lines_new(&numbers->reading);
   else if (!npy_find_integers(&numbers->reading, &numbers->array, error))
     return NULL;

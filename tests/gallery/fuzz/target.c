@@ -1,5 +1,6 @@
 /* A libFuzzer target for the formats that FUZZ_FORMATS lists. An input is a file, then three bytes that set options. */
 #include "gallery/gallery.h"
+#include "gallery/known-answers.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -47,6 +48,22 @@ static void read_everything(const RiffleGallery *gallery) {
     g_assert(g_utf8_validate(*warning, -1, NULL));
 }
 
+/* The format "answers" reads the file as --truth does. */
+static void read_answers(const guint8 *bytes, const char *path) {
+  AnswerScope scope = {.probes = (bytes[0] + 2) % 8,
+                       .records = bytes[1],
+                       .k = bytes[2] % 4,
+                       .is_limited = bytes[2] / 4 % 2,
+                       .is_self = bytes[2] / 8 % 2};
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GArray) answers = known_answers_read(path, &scope, NULL, &error);
+  g_assert(answers ? !error : error && error->domain == RIFFLE_ERROR && strstr(error->message, path));
+  for (guint i = 0; answers && i < answers->len; i++) {
+    const ProbeRecord *answer = &g_array_index(answers, ProbeRecord, i);
+    g_assert(answer->probe < scope.probes && answer->record < scope.records);
+  }
+}
+
 int LLVMFuzzerTestOneInput(const guint8 *data, size_t size) {
   if (size < OPTION_BYTES)
     return 0;
@@ -54,8 +71,14 @@ int LLVMFuzzerTestOneInput(const guint8 *data, size_t size) {
   int file = memfd_create("input", 0);
   g_assert(write(file, data, size) == (gssize)size);
   g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
+  if (g_str_equal(FUZZ_FORMATS, "answers")) {
+    read_answers(data + size, path);
+    close(file);
+    return 0;
+  }
   ReadOptions options = choose_options(data + size, path);
-  const char *paths[] = {path, data[size] >= 0xc0 ? path : NULL, NULL};
+  g_autofree char *named = g_strconcat(path, data[size + 1] >= 0xf0 ? ":b" : "", NULL);
+  const char *paths[] = {named, data[size] >= 0xc0 ? path : NULL, NULL};
 
   g_autoptr(GError) error = NULL;
   g_autoptr(RiffleGallery) gallery = gallery_open(paths, &options, NULL, &error);
