@@ -54,7 +54,9 @@ static hid_t new_text_type(void) {
 static void add_lzf(hid_t file, const char *name, H5Z_filter_t filter, hsize_t rows_written) {
   const unsigned chunk_bytes = sizeof *values * CHUNK_ROWS * WIDTH;
   hid_t properties = new_chunked(CHUNK_ROWS, WIDTH);
-  H5Pset_filter(properties, filter, H5Z_FLAG_OPTIONAL, 3, (unsigned[]){4, 261, chunk_bytes});
+  /* The chunk's size may be left out, as it is for strings. */
+  H5Pset_filter(properties, filter, H5Z_FLAG_OPTIONAL, g_str_equal(name, "unsized") ? 0 : 3,
+                (unsigned[]){4, 261, chunk_bytes});
   add_dataset(file, name, H5T_IEEE_F32LE, ROWS, WIDTH, properties, NULL);
   hid_t dataset = H5Dopen2(file, name, H5P_DEFAULT);
   for (hsize_t row = 0; row < rows_written; row += CHUNK_ROWS) {
@@ -84,6 +86,7 @@ static void write_layouts(void) {
   H5Pset_deflate(gzip, 4);
   add_values(file, "gzip", gzip);
   add_lzf(file, "lzf", 32000, ROWS);
+  add_lzf(file, "unsized", 32000, ROWS);
   H5Lcreate_soft("/group/plain", file, "alias", H5P_DEFAULT, H5P_DEFAULT);
   H5Fclose(file);
   H5Pclose(creation);
@@ -97,6 +100,7 @@ static void test_layouts(void) {
   g_assert_cmpuint(assert_values("layouts.h5:chunked"), ==, sizeof values);
   assert_values("layouts.h5:gzip");
   assert_values("layouts.h5:lzf");
+  assert_values("layouts.h5:unsized");
   g_autoptr(RiffleGallery) start = open_file("layouts.h5:gzip", LIMIT(3));
   assert_rows(start, "4 x float32", values, sizeof *values * 3 * WIDTH);
   assert_refused("layouts.h5", NULL, "'group/plain' (50 x 4 float32)");

@@ -60,9 +60,10 @@ static herr_t take_innermost(unsigned depth, const H5E_error2_t *entry, void *ca
 gboolean hdf5_refuse(const char *label, GError **error) {
   g_autofree char *cause = NULL;
   hdf5.H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, take_innermost, &cause);
-  return fail(error, RIFFLE_ERROR_INPUT,
-              "%s: cannot be read as HDF5 (%s); it may be cut off, damaged or still being written", label,
-              cause ? cause : "libhdf5 gives no cause");
+  return fail(
+      error, RIFFLE_ERROR_INPUT,
+      "%s: cannot be read as HDF5 (%s); it may be cut off, damaged, still being written, or too new for this libhdf5",
+      label, cause ? cause : "libhdf5 gives no cause");
 }
 
 void hdf5_handle_close(Hdf5Handle handle) {

@@ -1,6 +1,7 @@
 /* h5py's `compression="lzf"`, a filter that libhdf5 itself lacks. */
 #include "gallery/container/hdf5/library.h"
 
+#include <errno.h>
 #include <lzf.h>
 
 #define LZF_FILTER 32000
@@ -12,21 +13,23 @@ static gboolean is_registered;
 /* Replaces `*buffer`, and returns the new length, or 0 for a failure. */
 static size_t decompress(unsigned flags, size_t parameter_count, const unsigned parameters[], size_t length,
                          size_t *room, void **buffer) {
-  unsigned chunk_bytes = parameter_count > CHUNK_BYTES_AT ? parameters[CHUNK_BYTES_AT] : 0;
-  if (!(flags & H5Z_FLAG_REVERSE) || chunk_bytes == 0 || length == 0 || length > G_MAXUINT)
+  if (!(flags & H5Z_FLAG_REVERSE) || length == 0 || length > G_MAXUINT)
     return 0;
-  /* A chunk of strings holds references, which are wider than the pointers that h5py has counted. */
-  unsigned most = (unsigned)MIN(2 * (guint64)chunk_bytes + 64, G_MAXUINT);
-  void *chunk = hdf5.H5allocate_memory(most, TRUE);
-  unsigned unpacked = chunk ? lzf_decompress(*buffer, (unsigned)length, chunk, most) : 0;
-  if (unpacked == 0) {
+  /* A chunk of strings has no such parameter, so its room is doubled until it fits. */
+  guint64 most = parameter_count > CHUNK_BYTES_AT ? MAX(parameters[CHUNK_BYTES_AT], length) : length;
+  for (gboolean needs_room = TRUE; needs_room && most <= G_MAXUINT; most *= 2) {
+    void *chunk = hdf5.H5allocate_memory(most, TRUE);
+    unsigned unpacked = chunk ? lzf_decompress(*buffer, (unsigned)length, chunk, (unsigned)most) : 0;
+    if (unpacked > 0) {
+      hdf5.H5free_memory(*buffer);
+      *buffer = chunk;
+      *room = most;
+      return unpacked;
+    }
+    needs_room = chunk && errno == E2BIG;
     hdf5.H5free_memory(chunk);
-    return 0;
   }
-  hdf5.H5free_memory(*buffer);
-  *buffer = chunk;
-  *room = most;
-  return unpacked;
+  return 0;
 }
 
 void hdf5_add_lzf(void) {
