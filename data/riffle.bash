@@ -27,8 +27,8 @@ _riffle_words() {
 _riffle_arrays() {
   local program=${1%-workbench} file=${2/#\~\//$HOME/} names
   [[ -f $file ]] || return 0
-  names=$("${program%-mpi}" info -- "$file:" 2>&1 | grep -oE "'[A-Za-z0-9_./-]+' \(" | tr -d "' (")
-  compgen -W "$names" -- "$3"
+  names=$("${program%-mpi}" info -- "$file:" 2>&1 | grep -oE "'[A-Za-z0-9_./-]+' \(" | tr -d "' (" || true)
+  compgen -W "$names" -- "$3" || true
 }
 
 _riffle() {
