@@ -29,12 +29,6 @@ static const Foreign foreign_formats[] = {
     {MAGIC("\x80\x05\x95"), .refusal = "is a Python pickle" AS_NPY},
 };
 
-/* An object with a key, perhaps within an array. */
-static gboolean starts_as_json(const char *start) {
-  const char *brace = start + strspn(start, "\xef\xbb\xbf \t\r\n[");
-  return *brace == '{' && brace[1 + strspn(brace + 1, " \t\r\n")] == '"';
-}
-
 /* A string in single quotes that holds none, nor anything that a shell would expand between double quotes. Python's own
  * spelling of a byte that is not UTF-8 is a lone surrogate. */
 static char *dup_python_string(const char *text) {
@@ -82,8 +76,5 @@ gboolean foreign_check_start(const Reading *reading, const char *start, GError *
       return refuse_table(reading, format, error);
     return refuse(source, error, "%s", format->refusal);
   }
-  if (starts_as_json(start))
-    return refuse(source, error,
-                  "is JSON or JSON lines, which Riffle does not read; save vectors with np.save, or hashes as CSV");
   return TRUE;
 }

@@ -69,6 +69,14 @@ static const Format formats[] = {
      .read = hash64_read,
      .is_text = TRUE},
     {.choice = {"table", "A vector a line, as text"}, .read = table_read, .is_text = TRUE},
+    {.choice = {"json", "Lists of numbers, hex hashes or iris templates in JSON"},
+     .read = json_read,
+     .is_text = TRUE,
+     .extensions = {".json"}},
+    {.choice = {"jsonl", "The same, with a record a line"},
+     .read = json_read,
+     .is_text = TRUE,
+     .extensions = {".jsonl", ".ndjson"}},
     {.choice = {"raw", "Rows alone, of --record-bytes each"}, .read = raw_read, .extensions = {".raw"}},
 };
 
@@ -196,6 +204,9 @@ gboolean format_read(Reading *reading, GalleryFile *file, GError **error) {
   if ((!own || own->is_text || own->has_magic) && (!given || given->is_text) &&
       !foreign_check_start(reading, start, error))
     return FALSE;
+  if (json_has_start(start) && (!own || own->is_text) && (!given || (given->is_text && given->read != json_read)))
+    return read_as(own && own->read == json_read ? own : choices_find(&format_choices, "json", NULL), reading, file,
+                   error);
   if (!given || !own)
     return read_as(given ? given : own ? own : &any_text, reading, file, error);
   if (own->is_text)

@@ -78,6 +78,10 @@ static gboolean add_masks(RiffleGallery *gallery, const ReadOptions *options, GC
   gallery->masks.rows = open_files((const char *[]){options->masks_path, NULL}, &as_bits, cancellable, error);
   if (!gallery->masks.rows)
     return FALSE;
+  const GalleryFile *file = gallery_get_model(gallery->masks.rows);
+  if (file->masks)
+    return ask(file->layout.source, error,
+               "holds iris templates, and not masks alone; name it as the gallery or the probes");
   g_ptr_array_extend(gallery->warnings, gallery->masks.rows->warnings, (GCopyFunc)(GCallback)g_strdup, NULL);
   return TRUE;
 }

@@ -47,6 +47,8 @@ gboolean npz_has_magic(const char *start);
 gboolean safetensors_has_magic(const char *start);
 gboolean faiss_has_magic(const char *start);
 gboolean fps_has_magic(const char *start);
+/* An object with a key, perhaps within an array. It is no magic, since a binary file's count may look the same. */
+gboolean json_has_start(const char *start);
 
 /* Whether a file that starts with these bytes, and has this size, is laid out as .ibin. */
 gboolean ibin_has_size(const char *start, guint64 size);
@@ -70,6 +72,7 @@ gboolean fps_read(Reading *reading, GalleryFile *file, GError **error);
 gboolean hashes_read(Reading *reading, GalleryFile *file, GError **error);
 gboolean hash64_read(Reading *reading, GalleryFile *file, GError **error);
 gboolean table_read(Reading *reading, GalleryFile *file, GError **error);
+gboolean json_read(Reading *reading, GalleryFile *file, GError **error);
 /* A hash list or a number table, whichever the text holds. */
 gboolean text_read(Reading *reading, GalleryFile *file, GError **error);
 /* An array of labels, or a label a line, for `records` records. More may follow where the limit has cut the gallery

@@ -118,8 +118,6 @@ static void test_foreign_formats_are_named(void) {
       {BYTES("ARROW1\0\0"), "Arrow"},
       {BYTES(U64("\x48") "{\"x\":{}}"), "safetensors"},
       {BYTES("\x80\x04\x95\0"), "pickle"},
-      {BYTES("{\"v\": [1, 2]}\n"), "JSON"},
-      {BYTES("[\n  {\n    \"v\": 1"), "JSON"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
     harness_write("foreign", cases[i].start, (gssize)cases[i].length);

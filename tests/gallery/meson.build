@@ -1,6 +1,6 @@
 test_files = declare_dependency(link_with: static_library('test-files', 'files.c', dependencies: harness))
 
-foreach name : ['binary', 'commands', 'fps', 'gallery', 'generate', 'hashes', 'masks', 'npy', 'pairing', 'samples', 'table', 'written-bits', 'written-tables']
+foreach name : ['binary', 'commands', 'fps', 'gallery', 'generate', 'hashes', 'json', 'lists', 'masks', 'npy', 'pairing', 'samples', 'table', 'written-bits', 'written-tables']
   tests += {'name': 'gallery-' + name, 'sources': files(name + '.c'), 'dependencies': [test_files]}
 endforeach
 tests += {'name': 'gallery-containers', 'sources': files('containers.c'), 'dependencies': [test_files]}

@@ -142,6 +142,15 @@ static void test_a_runs_trace_is_saved_named_and_dropped(void) {
   test_window_close();
 }
 
+static void test_json_is_told_from_a_trace_by_its_contents(void) {
+  harness_write("hashes.json", "{\"cat.jpg\": \"c2924c5532bddfc8\", \"dog.jpg\": \"c2924c5532bddfc9\"}", -1);
+  test_window_open("hashes.json hashes.json --trace events.json --run");
+  test_window_await_task("Match", RUN_FINISHED);
+  test_window_drop("Finished", "events.json");
+  test_window_await_task("Trace", RUN_FINISHED);
+  test_window_close();
+}
+
 static void test_an_example_opens_beside_its_cure(void) {
   test_window_open("");
   test_window_click("Open");
@@ -188,6 +197,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/traces/closing-ends-the-program", test_closing_ends_a_program_that_floods_its_output);
   g_test_add_func("/traces/saved-named-and-dropped", test_a_runs_trace_is_saved_named_and_dropped);
   g_test_add_func("/traces/an-example-opens-beside-its-cure", test_an_example_opens_beside_its_cure);
+  g_test_add_func("/traces/json-is-told-from-a-trace-by-its-contents", test_json_is_told_from_a_trace_by_its_contents);
   g_test_add_func("/traces/each-example-shows-its-fault", test_each_example_shows_its_fault_and_then_none);
   return harness_run();
 }

@@ -1,7 +1,12 @@
 #include "record/loading.h"
 
+#include "io/source.h"
 #include "model/examples.h"
 #include "model/history.h"
+#include "support/units.h"
+
+/* A trace shows its first event, or the key of its events, within this many bytes. */
+#define HEAD_BYTES (256 * KIB)
 
 static Recording *load_file(Task *task, const char *path, GError **error) {
   g_autoptr(Trace) trace = trace_load(path, history_get_capacity(), &task->progress, task->cancellable, error);
@@ -57,10 +62,24 @@ Loading *loading_new_of(Recording *recording) {
   return loading;
 }
 
+/* Whether a file starts as JSON that has nothing of a trace. Looking at a pipe would use it up. */
+static gboolean holds_other_json(const char *path) {
+  g_autoptr(Source) source = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? source_open(path, NULL) : NULL;
+  if (!source || !source_reach(source, HEAD_BYTES, NULL, NULL))
+    return FALSE;
+  g_autofree char *head = g_malloc0(HEAD_BYTES + 1);
+  if (!source_read(source, 0, MIN(source_get_size(source), HEAD_BYTES), head, NULL))
+    return FALSE;
+  return g_regex_match_simple("^(\\xef\\xbb\\xbf)?\\s*[[{][[{\\s]*[-\"\\d]", head, G_REGEX_RAW, 0) &&
+         !g_regex_match_simple("\"traceEvents\"\\s*:|\"ph\"\\s*:\\s*\"[A-Za-z]\"", head, G_REGEX_RAW, 0);
+}
+
 gboolean paths_are_traces(const char *const *paths) {
   for (const char *const *path = paths; path && *path; path++) {
     g_autofree char *name = g_ascii_strdown(*path, -1);
     if (!g_str_has_suffix(name, ".json") && !g_str_has_suffix(name, ".json.gz"))
+      return FALSE;
+    if (holds_other_json(*path))
       return FALSE;
   }
   return paths && *paths;

@@ -16,5 +16,5 @@ Loading *loading_new_example(const char *name);
 /* For one that has been read already. */
 Loading *loading_new_of(Recording *recording);
 
-/* Whether there are files, and each is named as a trace is. */
+/* Whether there are files, and each is named as a trace is and does not start as a gallery in JSON does. */
 gboolean paths_are_traces(const char *const *paths);

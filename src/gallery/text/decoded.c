@@ -32,7 +32,7 @@ gboolean decoded_add_id(Decoded *decoded, const char *id, gsize length, guint64 
   return TRUE;
 }
 
-static Source *steal_as_source(Decoded *decoded, ByteBuffer *buffer, GalleryFile *file) {
+Source *decoded_steal_source(Decoded *decoded, ByteBuffer *buffer, GalleryFile *file) {
   file->decoded_bytes += buffer->length;
   g_autoptr(GBytes) bytes = byte_buffer_steal(buffer);
   return source_new_memory(bytes, source_get_name(decoded->reading->source));
@@ -42,13 +42,13 @@ void decoded_take_ids(Decoded *decoded, GalleryFile *file) {
   if (decoded->id_text.length == 0)
     return;
   file->decoded_bytes += decoded->id_ends.length;
-  file->ids.source = steal_as_source(decoded, &decoded->id_text, file);
+  file->ids.source = decoded_steal_source(decoded, &decoded->id_text, file);
   file->ids.ends = byte_buffer_steal(&decoded->id_ends);
 }
 
 void decoded_take_rows(Decoded *decoded, Shape shape, GalleryFile *file) {
   if (decoded->records == 0 && decoded->reading->limit > 0)
     reading_warn(decoded->reading, "holds no records");
-  file->layout = layout_of_rows(steal_as_source(decoded, &decoded->rows, file), shape);
+  file->layout = layout_of_rows(decoded_steal_source(decoded, &decoded->rows, file), shape);
   decoded_take_ids(decoded, file);
 }

@@ -20,6 +20,8 @@ guint8 *decoded_add_row(Decoded *decoded, gsize bytes, GError **error);
 /* For every record, or for none. */
 gboolean decoded_add_id(Decoded *decoded, const char *id, gsize length, guint64 line, GError **error);
 
+/* Empties `buffer`, and counts its bytes as held by `file`. */
+Source *decoded_steal_source(Decoded *decoded, ByteBuffer *buffer, GalleryFile *file);
 void decoded_take_ids(Decoded *decoded, GalleryFile *file);
 /* Takes the ids too. A shape of dimension 0 suits a file with no record. */
 void decoded_take_rows(Decoded *decoded, Shape shape, GalleryFile *file);

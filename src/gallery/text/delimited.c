@@ -96,22 +96,6 @@ static gboolean check_empty(const DelimitedText *delimited, GError **error) {
   return TRUE;
 }
 
-/* A vector written as a list, such as "[0.1, 0.2]", which the separator may have cut into several cells. */
-static gboolean check_no_lists(const DelimitedText *delimited, GError **error) {
-  const Row *row = delimited->preview->len > 0 ? delimited->preview->pdata[delimited->preview->len - 1] : NULL;
-  if (!row || row_has_hash(row) || delimited->reading->options->id_column)
-    return TRUE;
-  g_autoptr(GString) line = g_string_new(NULL);
-  for (guint column = 0; column < row->count; column++)
-    g_string_append_printf(line, ",%s", row_cell(row, column));
-  if (!g_regex_match_simple("[,;\\t\"][[{] *(np\\.\\w+\\(|[-\\d.eE+]+[,\\s][-\\d.eE+,\\s]+[]}])", line->str,
-                            G_REGEX_RAW, 0))
-    return TRUE;
-  return refuse_line(delimited->reading, row->line, error,
-                     "holds a list in a cell, as pandas and pgvector write vectors, which Riffle does not read; give "
-                     "each number a column, or save the vectors with np.save");
-}
-
 /* With spaces between cells, pandas starts its header with a space where the index has no name. */
 static void restore_empty_corner(DelimitedText *delimited) {
   Row *first = delimited->preview->pdata[0];
@@ -121,14 +105,7 @@ static void restore_empty_corner(DelimitedText *delimited) {
     row_prepend_empty_cell(first);
 }
 
-gboolean delimited_open(DelimitedText *delimited, Reading *reading, GError **error) {
-  delimited->reading = reading;
-  delimited->lines = lines_new(reading);
-  delimited->preview = g_ptr_array_new_with_free_func((GDestroyNotify)row_free);
-  delimited->sample = g_ptr_array_new();
-  delimited->id_column = NO_COLUMN;
-  if (!delimited_choose_separator(delimited, error) || !check_no_lists(delimited, error))
-    return FALSE;
+gboolean delimited_examine(DelimitedText *delimited, GError **error) {
   if (delimited->preview->len > 0)
     restore_empty_corner(delimited);
   sample_rows_with_values(delimited, FALSE);
@@ -146,6 +123,42 @@ gboolean delimited_open(DelimitedText *delimited, Reading *reading, GError **err
   if (delimited->sample->len == 0)
     delimited->width = 0;
   count_columns(delimited);
+  return TRUE;
+}
+
+/* Takes `lines`. */
+static void start(DelimitedText *delimited, Reading *reading, Lines *lines) {
+  *delimited = (DelimitedText){.reading = reading,
+                               .lines = lines,
+                               .preview = g_ptr_array_new_with_free_func((GDestroyNotify)row_free),
+                               .sample = g_ptr_array_new(),
+                               .id_column = NO_COLUMN};
+}
+
+gboolean delimited_open(DelimitedText *delimited, Reading *reading, GError **error) {
+  start(delimited, reading, lines_new(reading));
+  return delimited_choose_separator(delimited, error) && delimited_examine(delimited, error);
+}
+
+gboolean delimited_open_or_read_lists(DelimitedText *delimited, Reading *reading, GalleryFile *file,
+                                      gboolean *has_lists, GError **error) {
+  guint warnings = reading->warnings->len;
+  g_auto(DelimitedText) tried = {0};
+  start(&tried, reading, lines_new(reading));
+  if (!delimited_try_lists(&tried, file, has_lists, error))
+    return FALSE;
+  if (*has_lists)
+    return TRUE;
+  g_ptr_array_remove_range(reading->warnings, warnings, reading->warnings->len - warnings);
+  start(delimited, reading, g_steal_pointer(&tried.lines));
+  return delimited_choose_separator(delimited, error) && delimited_examine(delimited, error);
+}
+
+gboolean delimited_read_row(DelimitedText *delimited, Row *row, GError **error) {
+  if (!row_read(row, delimited->reading, delimited->lines, delimited->separator, error))
+    return FALSE;
+  if (delimited->joins_lists)
+    row_join_lists(row, delimited->separator);
   return TRUE;
 }
 
@@ -174,7 +187,7 @@ gboolean delimited_decode(DelimitedText *delimited, gsize record_bytes, RowFunc 
   gboolean has_comments = !row_is_comment(delimited->sample->pdata[0]);
   lines_rewind(delimited->lines, FALSE);
   while (decoded->records < delimited->reading->limit) {
-    if (!row_read(row, delimited->reading, delimited->lines, delimited->separator, error))
+    if (!delimited_read_row(delimited, row, error))
       return FALSE;
     if (row->count == 0)
       break;

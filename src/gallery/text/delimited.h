@@ -6,6 +6,10 @@
 #include "gallery/text/rows.h"
 
 #define NO_COLUMN G_MAXUINT
+/* In order of preference. The later ones also turn up within numbers and names. */
+#define SEPARATORS "\t;,| "
+/* More numbers than these beside a hash are more than its quality, size or time. */
+#define MAX_NUMBERS_BESIDE_HASH 7
 
 /* How many of a column's sampled cells are of each kind. */
 typedef struct {
@@ -22,8 +26,9 @@ typedef struct {
   Reading *reading;
   Lines *lines;
   char separator;
-  GPtrArray *preview; /* of Row */
-  GPtrArray *sample;  /* those of them that are records; none in a file without any */
+  gboolean joins_lists; /* a list is one cell, even if it holds the separator and has no quotes */
+  GPtrArray *preview;   /* of Row */
+  GPtrArray *sample;    /* those of them that are records; none in a file without any */
   Column *columns;
   guint width;
   const Row *header;  /* or NULL */
@@ -35,16 +40,27 @@ typedef struct {
 
 /* `delimited` starts as zeros. */
 gboolean delimited_open(DelimitedText *delimited, Reading *reading, GError **error);
+/* The same, unless the records are lists in a cell. Then it sets `has_lists`, and reads them into `file`. */
+gboolean delimited_open_or_read_lists(DelimitedText *delimited, Reading *reading, GalleryFile *file,
+                                      gboolean *has_lists, GError **error);
 void delimited_clear(DelimitedText *delimited);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DelimitedText, delimited_clear)
 
+/* Reads the next row, as `row_read` does. */
+gboolean delimited_read_row(DelimitedText *delimited, Row *row, GError **error);
 /* Fills `record` from a row, or fails. */
 typedef gboolean (*RowFunc)(const DelimitedText *delimited, const Row *row, guint8 *record, gpointer data,
                             GError **error);
 gboolean delimited_decode(DelimitedText *delimited, gsize record_bytes, RowFunc func, gpointer data, Decoded *decoded,
                           GError **error);
 
-/* The steps of `delimited_open`. */
+/* The steps of opening. */
+gboolean delimited_try_lists(DelimitedText *delimited, GalleryFile *file, gboolean *has_lists, GError **error);
+gboolean delimited_parse_separator(const Reading *reading, char *separator, GError **error);
+/* A row that cannot be split ends the preview, and is reported if reading gets that far. */
+void delimited_take_preview(DelimitedText *delimited, char separator, GError **error);
+/* Finds the header and the columns of the preview. */
+gboolean delimited_examine(DelimitedText *delimited, GError **error);
 gboolean delimited_choose_separator(DelimitedText *delimited, GError **error);
 gboolean delimited_find_header(DelimitedText *delimited, GError **error);
 /* The numbers and hashes in a row. */

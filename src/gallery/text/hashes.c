@@ -1,6 +1,7 @@
 /* Hash lists: a hash a line, in hex or as a 64-bit decimal number, alone or in a column. */
 #include "gallery/text/cell.h"
 #include "gallery/text/delimited.h"
+#include "gallery/text/hex-rows.h"
 
 #include <string.h>
 
@@ -11,8 +12,7 @@
 
 typedef struct {
   guint column;
-  gsize digits;
-  gboolean has_other_digits; /* than 0 and 1, or a prefix such as "0x" */
+  HexRows rows;
 } Hashes;
 
 /* How well a column would do, where 0 rules it out. */
@@ -83,16 +83,12 @@ static gboolean refuse_cell(const DelimitedText *delimited, const Row *row, guin
 static gboolean decode_hex(const DelimitedText *delimited, const Row *row, guint8 *record, gpointer data,
                            GError **error) {
   Hashes *hashes = data;
-  const char *cell = row_cell(row, hashes->column), *digits = cell_skip_hash_prefix(cell);
-  gsize length = strlen(digits);
-  hashes->has_other_digits = hashes->has_other_digits || strspn(cell, "01") != strlen(cell);
-  if (length == hashes->digits && length > 0 && hex_decode(digits, length, record))
+  const char *cell = row_cell(row, hashes->column);
+  if (hex_rows_decode(&hashes->rows, cell, record))
     return TRUE;
   if (cell_count_hex(cell) == 0)
     return refuse_cell(delimited, row, hashes->column, "a hex hash", error);
-  return refuse_line(delimited->reading, row->line, error,
-                     "the hash has %s hex digits, but the first has %s; all need one width, with their leading zeros",
-                     count_text(length).text, count_text(hashes->digits).text);
+  return hex_rows_refuse_width(&hashes->rows, cell, line_place(row->line).text, error);
 }
 
 /* The width is that of the first record that has hex there. */
@@ -109,24 +105,13 @@ gboolean delimited_read_hashes(DelimitedText *delimited, GalleryFile *file, GErr
   if (delimited->width > 0) {
     if (!choose_column(delimited, rank_as_hex, &hashes.column, error))
       return FALSE;
-    hashes.digits = find_digits(delimited, hashes.column);
-    if (hashes.digits > 2 * MAX_RECORD_BYTES)
-      return refuse_line(delimited->reading, delimited->first_line, error,
-                         "a hash of %s hex digits is above the limit of %s", count_text(hashes.digits).text,
-                         count_text(2 * MAX_RECORD_BYTES).text);
-    if (!delimited_decode(delimited, divide_up(hashes.digits, 2), decode_hex, &hashes, &decoded, error))
+    gsize digits = find_digits(delimited, hashes.column);
+    if (!hex_rows_start(&hashes.rows, delimited->reading, digits, line_place(delimited->first_line).text, error) ||
+        !delimited_decode(delimited, divide_up(digits, 2), decode_hex, &hashes, &decoded, error))
       return FALSE;
   }
   file->format = "hashes";
-  file->spelling = SPELLING_HEX;
-  decoded_take_rows(&decoded, shape_of(ELEMENT_BITS, (guint32)(4 * hashes.digits)), file);
-  file->layout.hex_digits = (guint32)hashes.digits;
-  /* Alone, zeros and ones score the same as hex and as a bit each, so the other files' width chooses. */
-  if (!hashes.has_other_digits && decoded.records > 0) {
-    file->variants = VARIANT_PACKING;
-    file->is_bit_strings = delimited->reading->format->read != hashes_read;
-  }
-  return reading_interpret(delimited->reading, file, TRUE, error);
+  return hex_rows_finish(&hashes.rows, &decoded, file, error);
 }
 
 gboolean hashes_read(Reading *reading, GalleryFile *file, GError **error) {

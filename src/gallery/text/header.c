@@ -63,7 +63,7 @@ static gboolean names_file_as_records_do(const DelimitedText *delimited, const R
 }
 
 static gboolean resembles_record(const DelimitedText *delimited, const Row *row) {
-  if (ends_as_record(delimited, row) || names_file_as_records_do(delimited, row))
+  if (row->has_list || ends_as_record(delimited, row) || names_file_as_records_do(delimited, row))
     return TRUE;
   guint values = 0, words = row->count > delimited->width ? row->count - delimited->width : 0;
   for (guint column = 0; column < MIN(row->count, delimited->width); column++) {
@@ -81,7 +81,7 @@ static gboolean resembles_record(const DelimitedText *delimited, const Row *row)
 
 gboolean delimited_row_is_comment(const DelimitedText *delimited, const Row *row) {
   const char *first = row_cell(row, 0);
-  if (!row_is_comment(row) || delimited_row_fits(delimited, row))
+  if (!row_is_comment(row) || delimited_row_fits(delimited, row) || (row->has_list && row->count == delimited->width))
     return FALSE;
   return !first[1] || first[1] == ' ' || holds_values(&delimited->columns[0]) || !resembles_record(delimited, row);
 }
@@ -159,7 +159,7 @@ static gboolean steps_evenly(const Row *row, guint first) {
 /* Numbers can name columns too, as in ",0,1,2" from pandas, or "id,2019,2020". */
 static LineKind judge_numbered_line(const DelimitedText *delimited, guint index) {
   const Row *row = row_at(delimited, index);
-  if (row->count != delimited->width || index + 1 == delimited->preview->len || row_has_hash(row))
+  if (row->count != delimited->width || index + 1 == delimited->preview->len || row_has_hash(row) || row->has_list)
     return LINE_RECORD;
   const char *corner = row_cell(row, 0);
   /* "f0" may name a column of numbers, or be the only hash of its list that has a letter. */

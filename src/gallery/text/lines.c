@@ -125,6 +125,12 @@ gboolean lines_next(Lines *lines, Line *line) {
   return TRUE;
 }
 
+Excerpt line_place(guint64 number) {
+  Excerpt place;
+  g_snprintf(place.text, sizeof place.text, "line %" G_GUINT64_FORMAT, number);
+  return place;
+}
+
 Excerpt excerpt(const char *text, gssize length) {
   gsize bytes = length < 0 ? strlen(text) : (gsize)length;
   g_autofree char *valid = g_utf8_make_valid(text, (gssize)MIN(bytes, EXCERPT_BYTES));

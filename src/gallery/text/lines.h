@@ -38,5 +38,7 @@ typedef struct {
   char text[192];
 } Excerpt;
 
+/* "line 3" */
+Excerpt line_place(guint64 number);
 /* The start of some text, fit for a message. A length of -1 means up to its terminator. */
 Excerpt excerpt(const char *text, gssize length);

@@ -1,6 +1,7 @@
 #include "gallery/text/rows.h"
 
 #include "gallery/text/cell.h"
+#include "gallery/text/list.h"
 
 #include <csv.h>
 #include <string.h>
@@ -33,6 +34,40 @@ void row_prepend_empty_cell(Row *row) {
   guint32 start = (guint32)row->text->len;
   g_array_prepend_val(row->starts, start);
   row->count++;
+}
+
+void row_replace_cell(Row *row, guint column, const char *text) {
+  g_array_index(row->starts, guint32, column) = (guint32)row->text->len;
+  g_string_append_len(row->text, text, (gssize)strlen(text) + 1);
+}
+
+/* The cell in which the brackets that open in cell `first` have all closed, or else `row->count`. */
+static guint find_list_end(const Row *row, guint first) {
+  gssize depth = 0;
+  for (guint column = first; column < row->count; column++) {
+    for (const char *at = row_cell(row, column); (at = strpbrk(at, "[{()}]")); at++)
+      depth += strchr("[{(", *at) ? 1 : -1;
+    if (depth <= 0)
+      return column;
+  }
+  return row->count;
+}
+
+void row_join_lists(Row *row, char separator) {
+  guint32 *starts = (guint32 *)(gpointer)row->starts->data;
+  guint kept = 0, column = 0;
+  row->has_list = FALSE;
+  for (gboolean may_close = TRUE; column < row->count; column++) {
+    guint last = may_close && list_opens(row_cell(row, column)) ? find_list_end(row, column) : G_MAXUINT;
+    may_close = may_close && last != row->count;
+    row->has_list |= last < row->count;
+    starts[kept++] = starts[column];
+    /* The cells lie one after another, each with its terminator. */
+    while (last < row->count && column < last)
+      row->text->str[starts[++column] - 1] = separator;
+  }
+  g_array_remove_range(row->starts, kept, row->count - kept);
+  row->count = kept;
 }
 
 static void row_empty(Row *row) {
@@ -101,7 +136,8 @@ static int find_first_value(Line line, char separator) {
   g_autoptr(Row) row = row_new();
   split_literally(row, line, separator);
   for (guint column = 0; row->count > 1 && column < row->count; column++)
-    if (cell_parse_number(row_cell(row, column), NULL) || cell_is_only_hex(row_cell(row, column)))
+    if (cell_parse_number(row_cell(row, column), NULL) || cell_is_only_hex(row_cell(row, column)) ||
+        list_opens(row_cell(row, column)))
       return (int)column;
   return -1;
 }
@@ -112,13 +148,23 @@ typedef enum {
   QUOTE_OPEN,
 } QuoteEnd;
 
+/* Whether the line's last quote opens a list, which NumPy wraps over several lines. */
+static gboolean ends_in_list(Line line) {
+  g_autofree char *text = g_strndup(line.text, line.length);
+  const char *quote = strrchr(text, '"');
+  return quote && list_opens(quote + 1) && !strpbrk(quote, "]}");
+}
+
 /* A cell may hold line breaks. But where two of its lines have their values in the same place, they are records, and
  * the quote is part of a name. */
 static QuoteEnd finish_quoted(CsvParser *parser, Splitting *splitting, Line line, Lines *lines) {
   char separator = (char)csv_get_delim(parser);
   int place = find_first_value(line, separator);
+  gboolean is_in_list = ends_in_list(line);
   for (gsize bytes = 0; bytes <= MAX_LINE_BYTES && lines_next(lines, &line); bytes += line.length + 1) {
-    int next_place = find_first_value(line, separator);
+    int next_place = is_in_list ? -1 : find_first_value(line, separator);
+    if (memchr(line.text, ']', line.length) || !is_in_list)
+      is_in_list = ends_in_list(line);
     if (next_place >= 0 && next_place == place)
       return QUOTE_STRAY;
     place = next_place >= 0 ? next_place : place;

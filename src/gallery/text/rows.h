@@ -13,6 +13,7 @@ typedef struct {
   guint64 line;
   guint count;
   char first_letter; /* of the line, so perhaps a quote or a space */
+  gboolean has_list; /* see `row_join_lists` */
   GString *text;     /* the cells, each with its terminator */
   GArray *starts;
 } Row;
@@ -27,6 +28,9 @@ static inline const char *row_cell(const Row *row, guint column) {
 }
 
 void row_prepend_empty_cell(Row *row);
+void row_replace_cell(Row *row, guint column, const char *text);
+/* Makes one cell of each list that the separator has cut up, and sets `has_list`. */
+void row_join_lists(Row *row, char separator);
 
 /* Reads the next row that is not empty. At the end, leaves `row` with no cells. */
 gboolean row_read(Row *row, Reading *reading, Lines *lines, char separator, GError **error);

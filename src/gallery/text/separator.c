@@ -12,8 +12,7 @@
 /* Shorter hex is not taken for a hash beside a name that has spaces. */
 #define MIN_NAMED_DIGITS 8
 
-/* The later ones also turn up within numbers and names. */
-static const char separators[] = "\t;,| ";
+static const char separators[] = SEPARATORS;
 
 guint row_count_values(const Row *row) {
   guint values = 0, short_hex = 0;
@@ -39,16 +38,14 @@ gboolean row_is_comment(const Row *row) {
   return row_cell(row, 0)[0] == '#' && !cell_is_missing_mark(row_cell(row, 0));
 }
 
-/* A row that cannot be split ends the preview, and is reported if reading gets that far. */
-static void take_preview(DelimitedText *delimited, char separator, GError **error) {
+void delimited_take_preview(DelimitedText *delimited, char separator, GError **error) {
   g_ptr_array_set_size(delimited->preview, 0);
   delimited->separator = separator;
   lines_rewind(delimited->lines, TRUE);
   guint rows = 0;
   for (gsize bytes = 0; rows < MIN_PREVIEW_ROWS || (rows < PREVIEW_ROWS && bytes < PREVIEW_BYTES);) {
     g_autoptr(Row) row = row_new();
-    if (!row_read(row, delimited->reading, delimited->lines, separator, error) || row->count == 0 ||
-        delimited->preview->len == G_MAXUINT16)
+    if (!delimited_read_row(delimited, row, error) || row->count == 0 || delimited->preview->len == G_MAXUINT16)
       return;
     rows += !row_is_comment(row);
     bytes += row->text->len;
@@ -77,7 +74,7 @@ static guint count_whole_values(const Row *row) {
 /* Numbers count only in the later half of the rows, so that a title has no say. Comments count only if there is nothing
  * else. */
 static guint64 score_separator(DelimitedText *delimited, char separator) {
-  take_preview(delimited, separator, NULL);
+  delimited_take_preview(delimited, separator, NULL);
   guint64 scores[2] = {0, 0};
   guint rows[2] = {0, 0}, seen[2] = {0, 0};
   for (guint i = 0; i < delimited->preview->len; i++)
@@ -156,7 +153,7 @@ static gboolean check_decimal_commas(DelimitedText *delimited, GError **error) {
   if (!has_pair || (above && above->starts->len > 1) || delimited->reading->options->decimal_mark == '.')
     return TRUE;
   if (delimited->reading->options->decimal_mark == ',' || (above && !strchr(row_cell(above, 0), ' ')))
-    take_preview(delimited, ';', NULL);
+    delimited_take_preview(delimited, ';', NULL);
   else if (above || is_open)
     return ask(delimited->reading->source, error,
                "each line could be two whole numbers, or one with a decimal comma; give %sseparator comma or "
@@ -165,7 +162,7 @@ static gboolean check_decimal_commas(DelimitedText *delimited, GError **error) {
   return TRUE;
 }
 
-static gboolean parse_separator(const Reading *reading, char *separator, GError **error) {
+gboolean delimited_parse_separator(const Reading *reading, char *separator, GError **error) {
   static const Answer names[] = {
       {{"tab"}, '\t'}, {{"\\t"}, '\t'}, {{"space"}, ' '}, {{"comma"}, ','}, {{"semicolon"}, ';'}};
   static const Choices choices = CHOICES("separator", names);
@@ -182,9 +179,9 @@ gboolean delimited_choose_separator(DelimitedText *delimited, GError **error) {
   g_autoptr(GError) cause = NULL;
   const ReadOptions *options = delimited->reading->options;
   char separator = 0;
-  if (options->separator && !parse_separator(delimited->reading, &separator, error))
+  if (options->separator && !delimited_parse_separator(delimited->reading, &separator, error))
     return FALSE;
-  take_preview(delimited, (char)(separator ? separator : choose_by_score(delimited)), &cause);
+  delimited_take_preview(delimited, (char)(separator ? separator : choose_by_score(delimited)), &cause);
   if (cause && delimited->preview->len < MIN(MIN_PREVIEW_ROWS, delimited->reading->limit)) {
     g_propagate_error(error, g_steal_pointer(&cause));
     return FALSE;
@@ -193,9 +190,9 @@ gboolean delimited_choose_separator(DelimitedText *delimited, GError **error) {
     return FALSE;
   if (delimited->separator == ' ' && !options->column && !options->id_column) {
     if (has_name_beside_hash(delimited, TRUE))
-      take_preview(delimited, FIRST_BLANK, NULL);
+      delimited_take_preview(delimited, FIRST_BLANK, NULL);
     else if (has_name_beside_hash(delimited, FALSE))
-      take_preview(delimited, LAST_BLANK, NULL);
+      delimited_take_preview(delimited, LAST_BLANK, NULL);
   }
   return lines_check(delimited->lines, error);
 }

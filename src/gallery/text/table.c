@@ -1,12 +1,10 @@
 /* Number tables: a vector a line. */
 #include "gallery/text/cell.h"
 #include "gallery/text/delimited.h"
+#include "gallery/text/range.h"
 
 #include <math.h>
 #include <string.h>
-
-/* Sums of whole numbers are exact in float32 up to here. */
-#define MAX_EXACT_SINGLE 0x1p24
 
 /* How one decimal mark has been used so far. */
 typedef struct {
@@ -14,12 +12,6 @@ typedef struct {
   Excerpt example;
   gboolean is_decimal; /* in some number that could not be in thousands */
 } Mark;
-
-/* What some columns have held so far. */
-typedef struct {
-  double least, most;
-  gboolean has_fractions, needs_double;
-} Range;
 
 typedef struct {
   gboolean *is_value; /* by column */
@@ -86,35 +78,13 @@ static gboolean refuse_value(const DelimitedText *delimited, const Row *row, gui
                                                  : "id-column if it is an id");
 }
 
-/* Why a number cannot be kept, or NULL. */
-static const char *find_fault(const Table *table, const char *cell, double value) {
-  if (table->as_bytes) {
-    gboolean is_signed = value < 0 || table->rest.least < 0;
-    gboolean fits = value == floor(value) && value >= G_MININT8 &&
-                    MAX(value, table->rest.most) <= (is_signed ? G_MAXINT8 : G_MAXUINT8);
-    return fits ? NULL : "is neither a bit nor a byte, so the table holds vectors; use a metric such as --metric l2";
-  }
-  gboolean is_beyond = fabs(value) >= MAX_EXACT_INTEGER && cell_count_integer(cell) > 0 &&
-                       g_ascii_strtoull(cell + (*cell == '-'), NULL, 10) > MAX_EXACT_INTEGER;
-  return is_beyond ? "is beyond 2^53, the limit for exact integers; write it with a decimal point to round it" : NULL;
-}
-
-static void note_value(Range *range, const char *cell, double value) {
-  if (!isfinite(value))
-    return;
-  range->least = MIN(range->least, value);
-  range->most = MAX(range->most, value);
-  range->has_fractions |= value != floor(value);
-  range->needs_double = range->needs_double || !cell_fits_single(cell, value);
-}
-
 static gboolean store(const DelimitedText *delimited, const Row *row, guint column, Table *table, guint8 **into,
                       GError **error) {
   const char *cell = row_cell(row, column);
   double value = 0;
   if (!cell_parse_number(cell, &value))
     return refuse_value(delimited, row, column, "is not a plain number; write it like -1234.5", error);
-  const char *fault = find_fault(table, cell, value);
+  const char *fault = range_find_fault(&table->rest, table->as_bytes, cell, value);
   gboolean may_be_id = table->may_be_ids && column == 0;
   if (fault && (!may_be_id || value != floor(value)))
     return refuse_value(delimited, row, column, fault, error);
@@ -124,7 +94,7 @@ static gboolean store(const DelimitedText *delimited, const Row *row, guint colu
   }
   if (!may_be_id || value != floor(value))
     note_mark(table, cell, row->line);
-  note_value(may_be_id ? &table->first : &table->rest, cell, value);
+  range_note(may_be_id ? &table->first : &table->rest, cell, value);
   if (table->as_bytes)
     *(*into)++ = (guint8)(int)value;
   else
@@ -252,13 +222,6 @@ static GStrv dup_value_names(const DelimitedText *delimited, const Table *table)
   return names;
 }
 
-/* Whole numbers are expected to give exact scores, so theirs must fit float32 too. Every file is held to the same
- * range, which makes that true of any two. */
-static gboolean fits_single(Range range, guint values) {
-  double span = sqrt(MAX_EXACT_SINGLE / MAX(values, 1));
-  return !range.needs_double && (range.has_fractions || (range.least >= -span / 4 && range.most <= span * 3 / 4));
-}
-
 static void describe_rows(const DelimitedText *delimited, const Table *table, GalleryFile *file) {
   Range first = table->first, rest = table->rest;
   Range all = {.least = MIN(first.least, rest.least),
@@ -269,8 +232,8 @@ static void describe_rows(const DelimitedText *delimited, const Table *table, Ga
   file->layout.stored = stored_of(ELEMENT_FLOAT64);
   if (table->as_bytes)
     file->layout.stored = stored_of(rest.least < 0 ? ELEMENT_INT8 : ELEMENT_UINT8);
-  file->traits[0].fits_single = !table->as_bytes && fits_single(all, table->values);
-  file->traits[1].fits_single = !table->as_bytes && fits_single(rest, table->values - 1);
+  file->traits[0].fits_single = !table->as_bytes && range_fits_single(all, table->values);
+  file->traits[1].fits_single = !table->as_bytes && range_fits_single(rest, table->values - 1);
   file->value_names = delimited->header && delimited->width > 0 ? dup_value_names(delimited, table) : NULL;
   file->layout.skipped = table->must_be_ids;
   file->ids_are_first = table->may_be_ids && delimited->id_column == 0;
@@ -318,5 +281,8 @@ gboolean delimited_read_table(DelimitedText *delimited, GalleryFile *file, GErro
 
 gboolean table_read(Reading *reading, GalleryFile *file, GError **error) {
   g_auto(DelimitedText) delimited = {0};
-  return delimited_open(&delimited, reading, error) && delimited_read_table(&delimited, file, error);
+  gboolean has_lists = FALSE;
+  if (!delimited_open_or_read_lists(&delimited, reading, file, &has_lists, error))
+    return FALSE;
+  return has_lists || delimited_read_table(&delimited, file, error);
 }

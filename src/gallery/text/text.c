@@ -5,7 +5,6 @@
 /* More than these beside a hash are more than its quality, size or time. */
 #define MAX_FRACTIONS_BESIDE_HASH 1
 #define MAX_BITS_BESIDE_HASH 2
-#define MAX_NUMBERS_BESIDE_HASH 7
 /* A lone column of whole numbers could be hashes if all have one width of at least this, or any is as long as the next.
  */
 #define MIN_EVEN_DIGITS 8
@@ -89,8 +88,11 @@ static gboolean ask_for_format(const DelimitedText *delimited, guint column, gui
 gboolean text_read(Reading *reading, GalleryFile *file, GError **error) {
   g_auto(DelimitedText) delimited = {0};
   guint named = NO_COLUMN;
-  if (!delimited_open(&delimited, reading, error))
+  gboolean has_lists = FALSE;
+  if (!delimited_open_or_read_lists(&delimited, reading, file, &has_lists, error))
     return FALSE;
+  if (has_lists)
+    return TRUE;
   if (delimited.width == 0)
     return (reading->content == CONTENT_VECTORS ? delimited_read_table : delimited_read_hashes)(&delimited, file,
                                                                                                 error);
