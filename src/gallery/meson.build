@@ -22,7 +22,7 @@ engine_sources += files(
   'json/cursor.c',
   'json/fields.c',
   'json/iris.c',
-  'json/json.c',
+  'json/read.c',
   'json/records.c',
   'known-answers.c',
   'layout.c',

@@ -20,7 +20,7 @@ static const Choice purposes[] = {
     {"limit", "Search only this many records"},
     {"truth", "Known answers, for recall and errors"},
     {"separator", "Between cells: tab, space, comma or a mark"},
-    {"column", "The hashes’ column, by name or number"},
+    {"column", "The hashes’ or lists’ column, or their key"},
     {"id-column", "The ids’ column: name, number or none"},
     {"output", "Matches, as .tsv, .csv, .json, .ivecs, .ibin or .npy"},
     {"scores", "Scores, as a .npy"},
