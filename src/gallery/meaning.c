@@ -27,6 +27,18 @@ static void tally_values(Tally *tally, const double *values, gsize count, Stored
   }
 }
 
+/* The same for uint8, eight at a time, since a program may bring new probes to every search. It stops once the rest
+ * could not make the values look like counts. */
+static void tally_bytes(Tally *tally, const guint8 *values, gsize count) {
+  const guint64 ones = G_GUINT64_CONSTANT(0x0101010101010101);
+  for (gsize at = 0; at < count && tally->high_bits * COUNTS_SKEW < tally->low_bits + 4 * (count - at); at += 8) {
+    guint64 eight = little_endian_at(values + at, MIN(count - at, 8));
+    tally->has_other |= (eight & ~ones) != 0;
+    tally->high_bits += (guint)__builtin_popcountll(eight & 0xf0 * ones);
+    tally->low_bits += (guint)__builtin_popcountll(eight & 0x0f * ones);
+  }
+}
+
 static gboolean sample_values(const Layout *stored_rows, guint skipped, ValueTraits *traits, GError **error) {
   Layout layout = *stored_rows;
   layout.skipped = skipped;
@@ -34,15 +46,19 @@ static gboolean sample_values(const Layout *stored_rows, guint skipped, ValueTra
   layout.may_round = TRUE;
   layout.adds_128 = FALSE;
   guint64 width = layout_get_width(&layout), step = MIN(layout_get_block_rows(&layout), layout.records);
-  layout.shape = shape_of(ELEMENT_FLOAT64, (guint32)width);
+  gboolean are_bytes = layout.stored.kind == 'u' && layout.stored.bytes == 1;
+  layout.shape = shape_of(are_bytes ? ELEMENT_UINT8 : ELEMENT_FLOAT64, (guint32)width);
   guint64 rows = MIN(layout.records, divide_up(SAMPLE_BYTES, layout_get_stride(&layout)));
-  g_autofree double *values = g_new(double, MIN(step, rows) * width);
+  g_autofree void *values = g_malloc(MIN(step, rows) * layout.shape.record_bytes);
   Tally tally = {0};
   for (guint64 first = 0; first < rows && !tally.has_other; first += step) {
     guint64 count = MIN(step, rows - first);
-    if (!layout_read(&layout, first, count, (guint8 *)values, error))
+    if (!layout_read(&layout, first, count, values, error))
       return FALSE;
-    tally_values(&tally, values, count * width, layout.stored);
+    if (are_bytes)
+      tally_bytes(&tally, values, count * width);
+    else
+      tally_values(&tally, values, count * width, layout.stored);
   }
   traits->is_binary = !tally.has_other && !(tally.has_zero && tally.has_minus_one);
   traits->clear_value = tally.has_minus_one ? -1 : 0;
