@@ -52,11 +52,24 @@ void riffle_options_free(RiffleOptions *options);
 /* A flag takes "true" or "false". A NULL value restores the default. A refused value changes nothing. */
 gboolean riffle_options_set(RiffleOptions *options, const char *name, const char *value, GError **error);
 
+typedef void (*RiffleWarningFunc)(const char *text, gpointer user_data);
+
 /* Rows of one width. Probes are a gallery too. Counted, and immutable, so any number of threads may share one. */
 typedef struct RiffleGallery RiffleGallery;
 
 /* The files in the NULL-terminated `paths` count as one gallery, in order. */
 RiffleGallery *riffle_gallery_open(const char *const *paths, const RiffleOptions *options, GError **error);
+/* The same, for a gallery or, with a `partner`, for that gallery's probes or new records. Those are read as bits or as
+ * vectors, as the partner was, and the options that start with "probe-" apply. `on_warning` may be NULL. */
+RiffleGallery *riffle_gallery_open_files(const char *const *paths, const RiffleGallery *partner,
+                                         const RiffleOptions *options, RiffleWarningFunc on_warning, gpointer user_data,
+                                         GCancellable *cancellable, GError **error);
+/* An array in memory, read as the same array in a .npy file would be. `type` is NumPy's, such as "<f4" or "|b1", or
+ * else "bfloat16". Messages call the array `name`. It keeps a reference to `values`, and neither copies them nor writes
+ * to them. */
+RiffleGallery *riffle_gallery_open_array(GBytes *values, const char *type, gsize axes, const guint64 *shape,
+                                         gboolean fortran_order, const char *name, const RiffleGallery *partner,
+                                         const RiffleOptions *options, GError **error);
 /* These keep a reference to `rows`, and never write to them. `type` is "uint8", "int8", "float16", "float32" or
  * "float64". */
 RiffleGallery *riffle_gallery_new_bits(GBytes *rows, gsize record_bytes, GError **error);
@@ -84,7 +97,6 @@ typedef struct {
 typedef gboolean (*RiffleBatchFunc)(const RiffleBatch *batch, gpointer user_data, GError **error);
 typedef gboolean (*RiffleResultsFunc)(guint64 first_probe, gsize probe_count, const guint64 *offsets,
                                       const gint64 *records, const double *scores, gpointer user_data, GError **error);
-typedef void (*RiffleWarningFunc)(const char *text, gpointer user_data);
 
 /* A gallery placed on devices, ready for any number of searches. Use from one thread at a time; separate matchers may
  * run at once. Every call blocks, and calls its functions on the caller's thread. A results function may search with
@@ -124,6 +136,10 @@ gboolean riffle_matcher_update(RiffleMatcher *matcher, gsize count, const guint6
 gboolean riffle_matcher_update_unplaced(RiffleMatcher *matcher, RiffleGallery *gallery, const RiffleOptions *options,
                                         gsize count, const guint64 *offsets, const guint64 *lengths, const void *bytes,
                                         GError **error);
+/* An update of whole records: record i of `records`, of which there must be `count`, replaces row `rows[i]`. Numbers
+ * take the gallery's type, and one that it cannot hold exactly is refused. A refusal changes nothing. */
+gboolean riffle_matcher_replace(RiffleMatcher *matcher, gsize count, const guint64 *rows, RiffleGallery *records,
+                                GError **error);
 
 /* These two are optional, and do early what a later call would do. The first opens the devices that the option "device"
  * names, as placing would; it takes a placed gallery off any others. The second builds and tests the kernel for these

@@ -232,6 +232,10 @@ gboolean matcher_check_placed(const RiffleMatcher *matcher, GError **error) {
   return TRUE;
 }
 
+const RiffleGallery *matcher_get_gallery(const RiffleMatcher *matcher) {
+  return matcher->gallery;
+}
+
 const PlaceOptions *matcher_get_place_options(const RiffleMatcher *matcher) {
   return &matcher->place;
 }

@@ -54,6 +54,7 @@ gboolean matcher_update_unplaced(RiffleMatcher *matcher, RiffleGallery *gallery,
 
 /* Everything below needs a placed gallery, and this says whether there is one. */
 gboolean matcher_check_placed(const RiffleMatcher *matcher, GError **error);
+const RiffleGallery *matcher_get_gallery(const RiffleMatcher *matcher);
 const PlaceOptions *matcher_get_place_options(const RiffleMatcher *matcher);
 const QueryOptions *matcher_get_query_options(const RiffleMatcher *matcher);
 

@@ -86,21 +86,47 @@ static gboolean add_masks(RiffleGallery *gallery, const ReadOptions *options, GC
   return TRUE;
 }
 
+/* Records that have masks are bits. */
+static ReadOptions imply_content(const ReadOptions *options) {
+  ReadOptions implied = *options;
+  if (options->masks_path && options->content == CONTENT_UNKNOWN)
+    implied.content = CONTENT_BITS;
+  return implied;
+}
+
+/* Adds the masks and the labels to a gallery that has its records. */
+static gboolean finish(RiffleGallery *gallery, const ReadOptions *options, GCancellable *cancellable, GError **error) {
+  if (!add_masks(gallery, options, cancellable, error) || !gallery_align(gallery, error))
+    return FALSE;
+  Reading reading = {.options = options, .cancellable = cancellable, .warnings = gallery->warnings};
+  reading.partner = options->partner ? gallery_get_model(options->partner) : NULL;
+  return !options->ids_path || add_labels(gallery, options->ids_path, reading, error);
+}
+
 RiffleGallery *gallery_open(const char *const *paths, const ReadOptions *options, GCancellable *cancellable,
                             GError **error) {
   if (!paths[0]) {
     error_set(error, RIFFLE_ERROR_USAGE, "a gallery needs at least one file");
     return NULL;
   }
-  ReadOptions implied = *options;
-  if (options->masks_path && options->content == CONTENT_UNKNOWN)
-    implied.content = CONTENT_BITS;
+  ReadOptions implied = imply_content(options);
   g_autoptr(RiffleGallery) gallery = open_files(paths, &implied, cancellable, error);
-  if (!gallery || !add_masks(gallery, options, cancellable, error) || !gallery_align(gallery, error))
-    return NULL;
-  Reading reading = {.options = options, .cancellable = cancellable, .warnings = gallery->warnings};
+  return gallery && finish(gallery, options, cancellable, error) ? g_steal_pointer(&gallery) : NULL;
+}
+
+RiffleGallery *gallery_open_source(Reading reading, GError **error) {
+  const ReadOptions *options = reading.options;
+  ReadOptions implied = imply_content(options);
+  g_autoptr(RiffleGallery) gallery = gallery_new();
+  gallery->name = g_strdup(source_get_name(reading.source));
+  reading.options = &implied;
   reading.partner = options->partner ? gallery_get_model(options->partner) : NULL;
-  if (options->ids_path && !add_labels(gallery, options->ids_path, reading, error))
+  reading.limit = options->has_limit ? options->limit : G_MAXUINT64;
+  reading.warnings = gallery->warnings;
+  g_auto(GalleryFile) file = {0};
+  if (!format_read(&reading, &file, error))
     return NULL;
-  return g_steal_pointer(&gallery);
+  file.shown_path = g_strdup(gallery->name);
+  gallery_add_file(gallery, &file);
+  return finish(gallery, options, NULL, error) ? g_steal_pointer(&gallery) : NULL;
 }

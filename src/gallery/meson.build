@@ -28,6 +28,7 @@ engine_sources += files(
   'layout.c',
   'masks.c',
   'meaning.c',
+  'memory.c',
   'new-ids.c',
   'pairing.c',
   'read-options.c',

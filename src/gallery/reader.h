@@ -86,6 +86,8 @@ Source *reading_open(Reading *reading, const char *path, ArrayRole role, GError 
 gboolean format_find_container(Reading *reading, gboolean has_array_name, GError **error);
 /* Reads `source` in the format that its start, its name or the options give it. */
 gboolean format_read(Reading *reading, GalleryFile *file, GError **error);
+/* A gallery of one source that is open already. The reading has that, its options, its container and its array. */
+RiffleGallery *gallery_open_source(Reading reading, GError **error);
 
 /* Refuses a file that starts as a well-known format that is not read, and names that format. */
 gboolean foreign_check_start(const Reading *reading, const char *start, GError **error);

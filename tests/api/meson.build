@@ -11,6 +11,7 @@ released_nearest = executable(
 
 tests += {'name': 'api-library', 'sources': files('library.c')}
 tests += {'name': 'api-examples', 'script': files('examples.sh'), 'depends': [libriffle, nearest_example, released_nearest]}
+tests += {'name': 'api-arrays', 'sources': files('arrays.c')}
 tests += {'name': 'api-soak', 'sources': files('soak.c'), 'dependencies': [search_setup, simcard_client]}
 tests += {'name': 'api-long-run', 'sources': files('long-run.c'), 'dependencies': [search_setup]}
 tests += {'name': 'api-misuse', 'sources': files('misuse.c'), 'dependencies': [search_setup]}

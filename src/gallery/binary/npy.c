@@ -62,16 +62,10 @@ static void take_strings(const char *code, gboolean big_endian, ArrayHeader *hea
   header->stored.big_endian = is_unicode && big_endian;
 }
 
-static gboolean parse_type(const char *value, ArrayHeader *header) {
+void npy_describe_type(const char *spelling, ArrayHeader *header) {
   static const char *const known[] = {"b1", "u1", "u2", "u4", "u8", "i1", "i2", "i4", "i8", "f2", "f4", "f8", NULL};
-  if (*value == '[') {
-    header->other = "structured values";
-    return TRUE;
-  }
-  if (*value != '\'' && *value != '"')
-    return FALSE;
   char *type = header->type_name;
-  g_strlcpy(type, value + 1, MIN(strcspn(value + 1, "'\"") + 1, sizeof header->type_name));
+  g_strlcpy(type, spelling, MIN(strcspn(spelling, "'\"") + 1, sizeof header->type_name));
   g_strcanon(type, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "<>|=[]", '?');
   const char *code = type + strspn(type, "<>|=");
   header->other = name_kind(*code);
@@ -79,6 +73,16 @@ static gboolean parse_type(const char *value, ArrayHeader *header) {
     array_set_numbers(header, (Stored){code[0], (guint8)(code[1] - '0'), *type == '>' && code[1] != '1'});
   else if (*code == 'S' || *code == 'U')
     take_strings(code, *type == '>', header);
+}
+
+static gboolean parse_type(const char *value, ArrayHeader *header) {
+  if (*value == '[') {
+    header->other = "structured values";
+    return TRUE;
+  }
+  if (*value != '\'' && *value != '"')
+    return FALSE;
+  npy_describe_type(value + 1, header);
   return TRUE;
 }
 

@@ -8,6 +8,8 @@
 /* A file's first bytes, which give its header's length. */
 #define NPY_START_BYTES 12
 
+/* Fills in what the header says of the values. `spelling` is NumPy's, as in "<f4", and may end at a quote. */
+void npy_describe_type(const char *spelling, ArrayHeader *header);
 /* How many bytes `npy_read_header` will read, at most. */
 guint64 npy_measure_header(const guint8 start[NPY_START_BYTES]);
 /* Takes a sound header of any type of value. */
