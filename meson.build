@@ -47,6 +47,13 @@ libm = cc.find_library('m')
 mpi = dependency('ompi-c', required: get_option('mpi'), include_type: 'system')
 adwaita = dependency('libadwaita-1', version: '>= 1.2', required: get_option('workbench'), include_type: 'system')
 
+wheel = get_option('wheel')
+layer_folder = get_option('libdir') / 'riffle'
+if wheel
+  # pip unpacks a wheel's data into the environment's root, so the layers end up where `riffle` looks for them.
+  layer_folder = get_option('datadir') / layer_folder
+endif
+
 subdir('kernels')
 subdir('src')
 
@@ -56,7 +63,12 @@ if mpi.found()
   riffle_mpi = executable('riffle-mpi', 'src/cli/mpi.c', dependencies: [commands, engine, mpi], install: true)
 endif
 alias_target('program', riffle, capture_layer, cure_layer, digest_layer)
-subdir('data')
+if not wheel
+  subdir('data')
+endif
+if wheel or get_option('tests')
+  subdir('python')
+endif
 if adwaita.found()
   subdir('ui')
 endif

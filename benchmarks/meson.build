@@ -10,6 +10,17 @@ benchmark(
 
 benchmark('auto-mode', find_program('auto-mode.py'), args: ['--riffle', riffle], timeout: 1800)
 
+if python_headers.found()
+  benchmark(
+    'python-overhead',
+    python,
+    args: files('python-overhead.py'),
+    env: {'PYTHONPATH': meson.project_build_root() / 'python'},
+    depends: python_package,
+    timeout: 600,
+  )
+endif
+
 # These are the targets of a card. Where memory is shared, there is little for the cures to save.
 cure_workload = executable(
   'cure-workload',

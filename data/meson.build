@@ -26,5 +26,4 @@ install_subdir(
   install_dir: datadir / 'doc' / 'riffle' / 'docs',
   strip_directory: true,
   exclude_files: ['examples/meson.build', 'images/remake-workbench.sh'],
-  exclude_directories: 'examples/__pycache__',
 )

@@ -45,13 +45,15 @@ libriffle = shared_library(
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'riffle.map', '-Wl,-z,nodelete'],
   link_depends: 'riffle.map',
   soversion: 0,
-  install: true,
+  install: not wheel,
 )
-install_headers('riffle.h')
-import('pkgconfig').generate(
-  name: 'riffle',
-  description: 'Exact nearest-neighbour search on OpenCL devices',
-  libraries: ['-L${libdir}', '-lriffle'],
-  requires: 'gio-2.0',
-)
+if not wheel
+  install_headers('riffle.h')
+  import('pkgconfig').generate(
+    name: 'riffle',
+    description: 'Exact nearest-neighbour search on OpenCL devices',
+    libraries: ['-L${libdir}', '-lriffle'],
+    requires: 'gio-2.0',
+  )
+endif
 public_api = declare_dependency(link_with: libriffle, include_directories: '.', dependencies: gio)

@@ -38,6 +38,10 @@ if adwaita.found()
   subdir('ui')
 endif
 subdir('install')
+if python_headers.found()
+  test_environment += {'RIFFLE_PYTHON': python.full_path()}
+  tests += {'name': 'python', 'script': files('../python/tests/run'), 'depends': python_package}
+endif
 
 # `./run test quick` runs these: a little of every part, in about a minute on two cores.
 quick_tests = [
@@ -53,7 +57,7 @@ quick_tests = [
   'bench-stored', 'bench-suites',
   'cli-damaged-traces', 'cli-failures', 'cli-match', 'cli-reports', 'cli-streams',
   'ui-chart', 'ui-figures', 'ui-journeys', 'ui-match-list',
-  'install-files',
+  'install-files', 'python',
 ]
 
 foreach entry : tests

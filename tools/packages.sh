@@ -5,7 +5,7 @@ engine_packages=(gcc libc6-dev meson ninja-build pkg-config libglib2.0-dev ocl-i
   zlib1g-dev libzip-dev libhdf5-dev liblzf-dev libunwind-dev libdw-dev libiberty-dev libxxhash-dev)
 window_packages=(libgtk-4-dev libadwaita-1-dev adwaita-icon-theme librsvg2-common fonts-dejavu-core)
 test_packages=(pocl-opencl-icd xvfb xauth xdotool bsdutils libopenmpi-dev openmpi-bin binutils g++ python3-numpy
-  desktop-file-utils appstream locales)
+  python3-dev python3-pytest desktop-file-utils appstream locales)
 packaging_packages=(build-essential debhelper libopenmpi-dev)
 lint_packages=(clang-format clang-tidy shellcheck git python3-venv)
 check_packages=(git oclgrind)

@@ -47,7 +47,7 @@ capture_layer = shared_library(
   ],
   gnu_symbol_visibility: 'hidden',
   install: true,
-  install_dir: get_option('libdir') / 'riffle',
+  install_dir: layer_folder,
 )
 
 capture_places = configure_file(

@@ -31,7 +31,6 @@ finds_its_own_rows() {
 }
 
 run_case c_example finds_the_planted_records "$RIFFLE_BUILD/docs/examples/nearest"
-run_case python_example finds_its_own_rows "$examples/nearest.py"
 run_case released_c_example finds_the_planted_records "$RIFFLE_BUILD/tests/api/released-nearest"
 run_case released_python_example finds_its_own_rows "$release/nearest.py"
 

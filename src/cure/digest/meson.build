@@ -13,5 +13,5 @@ digest_layer = shared_library(
   dependencies: [loader_layer, xxhash_headers],
   gnu_symbol_visibility: 'hidden',
   install: true,
-  install_dir: get_option('libdir') / 'riffle',
+  install_dir: layer_folder,
 )

@@ -36,5 +36,5 @@ cure_layer = shared_library(
   dependencies: loader_layer,
   gnu_symbol_visibility: 'hidden',
   install: true,
-  install_dir: get_option('libdir') / 'riffle',
+  install_dir: layer_folder,
 )

@@ -1,0 +1,62 @@
+"""The extension, python/native. Its failures are those of `_errors.from_library`."""
+
+from typing import Any, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+version: str
+
+@final
+class Options:
+    def __new__(cls, pairs: tuple[tuple[str, str], ...], /) -> Options: ...
+    @staticmethod
+    def accept(name: str, value: str | None, /) -> bool:
+        """Whether there is such an option, and it takes the value, if one is given."""
+
+@final
+class Task:
+    """Any thread may use it, while another does its work."""
+
+    def cancel(self) -> None: ...
+    def get_progress(self) -> tuple[str | None, float]:
+        """The stage, and how much of it is done: from 0 to 1, or below 0 where that is unknown."""
+
+    def take_warnings(self) -> list[str]: ...
+
+@final
+class Gallery:
+    def get_records(self) -> int: ...
+    def read_id(self, record: int, /) -> str | None: ...
+    def with_masks(self, masks: Gallery, /) -> Gallery: ...
+
+@final
+class Column:
+    """Values of eight bytes each."""
+
+    def __buffer__(self, flags: int, /) -> memoryview: ...
+
+@final
+class Matcher:
+    """It refuses a call while another is under way."""
+
+    def open_devices(self, options: Options, records_trace: bool, /) -> None: ...
+    def place(self, gallery: Gallery, options: Options, task: Task, /) -> None: ...
+    def prepare(self, probes: Gallery, query: Options, task: Task, /) -> None: ...
+    def query(self, probes: Gallery, query: Options, task: Task, /) -> tuple[Column, Column, Column]:
+        """The offsets, scores and records of all matches."""
+
+    def replace(self, rows: NDArray[np.uint64], records: Gallery, /) -> None: ...
+    def save_trace(self, path: bytes, /) -> None: ...
+    def get_placement(self) -> dict[str, Any] | None:
+        """None where no gallery is placed."""
+
+    def get_last_search(self) -> dict[str, Any]: ...
+    def close(self) -> None:
+        """Frees the devices, unless a call is under way; then they last as long as this object. The trace stays."""
+
+def list_devices() -> list[dict[str, Any]]: ...
+def open_array(array: NDArray[Any], type: str, name: str, partner: Gallery | None, options: Options, /) -> Gallery:
+    """The array must be contiguous. It is held, and not copied, for as long as the library uses it."""
+
+def open_files(paths: tuple[bytes, ...], partner: Gallery | None, options: Options, task: Task, /) -> Gallery: ...
