@@ -59,10 +59,11 @@ static gboolean refuse_table(const Reading *reading, const Foreign *format, GErr
       name ? g_strdup_printf("column = table[%s]", quoted_name)
            : g_strdup("[column] = [c for c in table.columns if 'list<' in str(c.type) or 'binary' in str(c.type)]");
   return refuse(reading->source, error,
-                "%s, which Riffle searches from Python. This line finds the first row's neighbours:\n"
+                "%s, which Riffle searches from Python. This line finds the first row's neighbours%s:\n"
                 "  import riffle, pyarrow.%s; table = pyarrow.%s.%s; %s; "
                 "print(riffle.Matcher(column).search(column[:1], k=10))",
-                format->refusal, format->module, format->module, call, column);
+                format->refusal, name ? "" : " (if several columns hold vectors, pick one as FILE:COLUMN)",
+                format->module, format->module, call, column);
 }
 
 gboolean foreign_check_start(const Reading *reading, const char *start, GError **error) {
