@@ -27,6 +27,7 @@ static void test_spellings(void) {
       /* The brackets here are no vectors. */
       {"name,x,y,z\n[1] Smith,0.1,-2,1e3\n[2020 trip],0.25,1,0\n", "[1] Smith|[2020 trip]"},
       {"[1, 2] Smith\t0.1\t-2\t1e3\n[3, 4] Jones\t0.25\t1\t0\n", "[1, 2] Smith|[3, 4] Jones"},
+      {"\"(2020) trip,0.1,-2,1e3\nhome\",0.25,1,0\n", "\"(2020) trip|home\""},
       {"id,x,y,z\n\"[1, 2]\",0.1,-2,1e3\n\"[3, 4]\",0.25,1,0\n", "[1, 2]|[3, 4]"},
   };
   check_text_cases("lists.csv", cases, G_N_ELEMENTS(cases), "3 x float32", rows, sizeof rows);

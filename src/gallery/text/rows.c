@@ -152,7 +152,10 @@ typedef enum {
 static gboolean ends_in_list(Line line) {
   g_autofree char *text = g_strndup(line.text, line.length);
   const char *quote = strrchr(text, '"');
-  return quote && list_opens(quote + 1) && !strpbrk(quote, "]}");
+  const char *bracket = quote && list_opens(quote + 1) ? strchr(quote, '[') : NULL;
+  /* The letters are those of exponents, nan, inf, True and False. */
+  return bracket && bracket[strspn(bracket, G_CSET_DIGITS "[ ,.+-"
+                                                          "aefilnrsuFT")] == '\0';
 }
 
 /* A cell may hold line breaks. But where two of its lines have their values in the same place, they are records, and
