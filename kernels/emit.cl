@@ -52,6 +52,9 @@ typedef struct {
   global const uchar *probes;
   volatile global CandidateHeader *header;
   uint first_record, record_count, first_probe, probe_count, header_base, capacity;
+#ifdef HAS_SUBSET
+  global const uint *subset; /* a bit for each of the scan's records; it follows the limits */
+#endif
 #if BULK
   volatile global ListHead *heads; /* of all the scan's probes, as `lists` is */
   global Listed *lists;
@@ -83,17 +86,28 @@ typedef struct {
 INLINE Scan scan_of_group(PLAIN_PARAMETERS) {
   uint blocks = ((uint)probe_count + (uint)group_probes - 1) / (uint)group_probes;
   uint first_probe = (uint)get_group_id(0) % blocks * (uint)group_probes;
-  return (Scan){chunk + chunk_offset,
-                (global const ProbeLimit *)inputs + first_probe,
-                inputs + probes_offset + first_probe * PROBE_BYTES,
-                header,
-                (uint)get_group_id(0) / blocks * GROUP_RECORDS,
-                record_count,
-                first_probe,
-                min((uint)group_probes, (uint)probe_count - first_probe),
-                header_base,
-                capacity};
+  Scan scan = {chunk + chunk_offset,
+               (global const ProbeLimit *)inputs + first_probe,
+               inputs + probes_offset + first_probe * PROBE_BYTES,
+               header,
+               (uint)get_group_id(0) / blocks * GROUP_RECORDS,
+               record_count,
+               first_probe,
+               min((uint)group_probes, (uint)probe_count - first_probe),
+               header_base,
+               capacity};
+#ifdef HAS_SUBSET
+  scan.subset = (global const uint *)((global const ProbeLimit *)inputs + probe_count);
+#endif
+  return scan;
 }
+
+/* Every way out of a scan asks this, samples' too, so no record outside the subset sets a limit. See record.cl. */
+#ifdef HAS_SUBSET
+INLINE bool is_in_subset(const Scan *scan, uint record);
+#else
+#define is_in_subset(scan, record) true
+#endif
 
 #if BULK
 /* The scratch buffer starts with a count of survivors for each of up to eight stages. The lists' heads come next. */
@@ -139,6 +153,8 @@ static __attribute__((noinline)) void append(volatile global CandidateHeader *he
 /* Variants pad their tiles with records and probes that do not exist, which end here. */
 INLINE void emit(const Scan *scan, long key, uint record, uint probe) {
   if (record >= scan->record_count || probe >= scan->probe_count || key > scan->probe_limits[probe].limit)
+    return;
+  if (!is_in_subset(scan, record))
     return;
   probe += scan->first_probe;
 #if BULK && !FILTERS

@@ -3,6 +3,7 @@
   <gresource prefix="/riffle/kernels">
     <file>emit.cl</file>
     <file>filter-long.cl</file>
+    <file>filter-masked.cl</file>
     <file>filter-portable.cl</file>
     <file>filter-short.cl</file>
     <file>keys.cl</file>
@@ -10,6 +11,7 @@
     <file>metric-dot.cl</file>
     <file>metric-hamming.cl</file>
     <file>metric-l2.cl</file>
+    <file>metric-masked-hamming.cl</file>
     <file>metric-tanimoto.cl</file>
     <file>multiply-warp.cl</file>
     <file>multiply-warpgroup.cl</file>
@@ -24,6 +26,7 @@
     <file>survivors.cl</file>
     <file>tiles.cl</file>
     <file>type-bits.cl</file>
+    <file>type-masked.cl</file>
     <file>type-numbers.cl</file>
     <file>variant-cpu-bits.cl</file>
     <file>variant-cpu-filter.cl</file>

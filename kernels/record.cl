@@ -13,6 +13,13 @@ INLINE uint place_of(const Scan *scan, uint record) {
 #endif
 }
 
+#ifdef HAS_SUBSET
+INLINE bool is_in_subset(const Scan *scan, uint record) {
+  uint place = place_of(scan, record);
+  return scan->subset[place / 32] >> place % 32 & 1;
+}
+#endif
+
 INLINE global const uchar *record_at(const Scan *scan, uint record) {
   return scan->records + (ulong)place_of(scan, record) * RECORD_BYTES;
 }

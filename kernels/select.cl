@@ -68,7 +68,8 @@ INLINE uint take_listed(const Scan *scan, ProbeLimit probe_limit, uint first, ui
     uint i = done + OWN_PAIR;
     /* No filter runs on so few records, and all count as survivors. */
     uint record = scan->record_count <= MOST_UNFILTERED || i >= count ? i : listed[i];
-    long key = score_pair(scan, i < count, record, probe, probe_limit, sorted->partial_sums);
+    long key =
+        score_pair(scan, i < count && is_in_subset(scan, record), record, probe, probe_limit, sorted->partial_sums);
     /* A mark cannot be ranked here, so it goes to the host, which wants nothing of a sample. */
     if (key <= KEY_TINY && scan->sample_shift == 0)
       append(scan->header, scan->header_base, scan->capacity, key, record, probe);

@@ -11,7 +11,9 @@ typedef struct {
 } Survivors;
 
 #define SURVIVORS_FROM_PARAMETERS                                                                                      \
-  (Survivors) { (global uint *)scratch + sample_shift / 4, (global uint2 *)(scratch + lists_offset), survivor_capacity }
+  (Survivors) {                                                                                                        \
+    (global uint *)scratch + sample_shift / 4, (global uint2 *)(scratch + lists_offset), survivor_capacity             \
+  }
 
 typedef struct {
   uint count, first_slot;
@@ -56,6 +58,8 @@ INLINE void gathered_clear(local Gathered *gathered) {
 INLINE void gather(const Scan *scan, Survivors survivors, local Gathered *gathered, uint record, uint mask,
                    MaskLayout layout) {
   if (mask == 0 || scan->first_record + record >= scan->record_count)
+    return;
+  if (!is_in_subset(scan, scan->first_record + record))
     return;
   for (uint slot = atomic_add(&gathered->count, popcount(mask)); mask && slot < GATHERED; slot++)
     gathered->pairs[slot] = record << 16 | take_probe(&mask, layout);

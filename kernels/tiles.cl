@@ -29,6 +29,10 @@ INLINE MaskLayout tile_mask_layout(uint tile_start) {
 INLINE uint probe_word(global const uchar *probe, uint word) {
 #if NARROWS
   return ((global const uint *)probe)[word];
+#elif defined(CODE_BYTES)
+  /* A word of the code gives two, as filter-masked.cl describes. */
+  global const uint *code = (global const uint *)probe + word / 8 * 8 + word / 2 % 4;
+  return word < 8 * SLABS ? (word % 2 ? ~code[0] : code[0]) & code[4] : 0;
 #elif defined(DIMENSION)
   return word < 4 * SLABS ? as_uint(convert_uchar4(((global const uint4 *)probe)[word] & 0xff)) : 0;
 #else

@@ -49,7 +49,7 @@ static __attribute__((noinline)) void append_gathered(Scan scan, Gathered *gathe
 
 INLINE void gather(const Scan *scan, Gathered *gathered, long key, uint record, uint probe) {
   gathered->candidates[gathered->count] = (Candidate){key, record, scan->first_probe + probe};
-  gathered->count += key <= scan->probe_limits[probe].limit;
+  gathered->count += key <= scan->probe_limits[probe].limit && is_in_subset(scan, record);
   if (gathered->count == MOST_GATHERED)
     append_gathered(*scan, gathered);
 }

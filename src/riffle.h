@@ -83,14 +83,50 @@ guint64 riffle_gallery_get_records(const RiffleGallery *gallery);
 /* The record's label, for g_free; NULL where the gallery has none or no such record, or its file has changed. */
 char *riffle_gallery_dup_id(const RiffleGallery *gallery, guint64 record);
 
+/* Some of a gallery's records, for a search to keep to. Counted. It may be changed between searches, which is how a
+ * record is removed, but not during one. */
+typedef struct RiffleSubset RiffleSubset;
+
+/* For a gallery of so many records. It starts with all of them, or with none. */
+RiffleSubset *riffle_subset_new(guint64 records, gboolean has_all, GError **error);
+RiffleSubset *riffle_subset_ref(RiffleSubset *subset);
+void riffle_subset_unref(RiffleSubset *subset);
+/* Puts these records in, or takes them out. A number out of range changes nothing. */
+gboolean riffle_subset_set(RiffleSubset *subset, gsize count, const gint64 *records, gboolean are_members,
+                           GError **error);
+
+/* Which group each row of a gallery is in. Counted and immutable. Groups are numbered from 0, in the order of their
+ * first rows. */
+typedef struct RiffleGroups RiffleGroups;
+
+/* `source` is as the option "record-groups" takes it: "files", "ids", "every:N" or a path. */
+RiffleGroups *riffle_groups_open(const char *source, const RiffleGallery *rows, GError **error);
+/* Rows with equal labels are a group. */
+RiffleGroups *riffle_groups_new(gsize rows, const gint64 *labels, GError **error);
+RiffleGroups *riffle_groups_ref(RiffleGroups *groups);
+void riffle_groups_unref(RiffleGroups *groups);
+guint64 riffle_groups_get_count(const RiffleGroups *groups);
+/* For g_free; NULL where there is no such group. */
+char *riffle_groups_dup_label(const RiffleGroups *groups, guint64 group);
+
+/* The options "only", "except", "record-groups" and "probe-groups" are read again by every call that is given them.
+ * These two take their place with what has been read once, and keep references. NULL means none. */
+void riffle_options_set_subset(RiffleOptions *options, RiffleSubset *subset);
+void riffle_options_set_groups(RiffleOptions *options, RiffleGroups *record_groups, RiffleGroups *probe_groups);
+
 /* The matches of probe `first_probe + i` are `records` and `scores` from `offsets[i]` up to `offsets[i + 1]`, best
- * first. Batches come in probe order, and a batch's last probe may continue in the next. */
+ * first. Batches come in probe order, and a batch's last probe may continue in the next.
+ *
+ * Where a side has groups, its numbers are those of groups. With the option "clusters", each record that is not alone
+ * has one match: the lowest record of its cluster, with the cluster's size as the score. */
 typedef struct {
   guint64 first_probe;
   gsize probe_count;
   const guint64 *offsets; /* `probe_count` + 1 of them */
   const gint64 *records;
   const double *scores;
+  const gint32 *shifts;         /* each match's best rotation, in steps; NULL without rotations, and with groups */
+  const double *reverse_scores; /* NULL unless "group-score" is "coverage" */
 } RiffleBatch;
 
 /* A results function takes a batch, or its members one by one. They last until it returns. FALSE ends the search. */
@@ -121,9 +157,9 @@ void riffle_matcher_unplace(RiffleMatcher *matcher);
  * its own probes. With a NULL function, the matches are only counted. */
 gboolean riffle_matcher_search(RiffleMatcher *matcher, RiffleGallery *probes, RiffleResultsFunc on_results,
                                gpointer user_data, GCancellable *cancellable, GError **error);
-/* The same, with a query of its own. "k", "threshold" and "self" come from `query` alone. "metric" and "kernel" are the
- * placement's unless `query` sets them. Its options of placement must all be unset, or be those that the gallery was
- * placed with. A NULL `query` means the placement's. */
+/* The same, with a query of its own. "metric", "kernel" and the rotations are the placement's unless `query` sets them.
+ * The rest of what to look for, such as "k", the groups and the subset, comes from `query` alone. Its options of
+ * placement must all be unset, or be those that the gallery was placed with. A NULL `query` means the placement's. */
 gboolean riffle_matcher_query(RiffleMatcher *matcher, RiffleGallery *probes, const RiffleOptions *query,
                               RiffleBatchFunc on_batch, gpointer user_data, GCancellable *cancellable, GError **error);
 /* Replaces `lengths[i]` bytes of the placed gallery at byte `offsets[i]`. `bytes` holds the new ones back to back, and
@@ -154,6 +190,16 @@ gboolean riffle_matcher_prepare(RiffleMatcher *matcher, RiffleGallery *probes, c
  * and, unless "device" is set, take its best devices in turn. All zeros means alone. After a change, place again. */
 gboolean riffle_matcher_set_share(RiffleMatcher *matcher, guint rank, guint size, guint local_rank, guint local_size,
                                   GError **error);
+
+/* How ranks talk to rank 0. Messages arrive whole and in order, and may be empty. Rank 0 only receives. */
+typedef void (*RiffleSendFunc)(const void *message, gsize length, gpointer user_data);
+typedef GBytes *(*RiffleReceiveFunc)(guint rank, gpointer user_data, GError **error);
+
+/* With these, the matchers merge their shares themselves: every rank makes the same search, and rank 0's results
+ * function gets the whole gallery's matches. A share needs them for "ratio", "mutual", "clusters", votes and coverage,
+ * which no caller could merge. NULL functions undo it. */
+void riffle_matcher_set_exchange(RiffleMatcher *matcher, RiffleSendFunc send, RiffleReceiveFunc receive,
+                                 gpointer user_data);
 
 /* How a gallery is placed. The strings last as long as the process. */
 typedef struct {
@@ -226,6 +272,8 @@ gboolean riffle_watch_save(RiffleWatch *watch, const char *path, GError **error)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RiffleOptions, riffle_options_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RiffleGallery, riffle_gallery_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RiffleSubset, riffle_subset_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RiffleGroups, riffle_groups_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RiffleMatcher, riffle_matcher_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RiffleProgress, riffle_progress_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RiffleWatch, riffle_watch_free)

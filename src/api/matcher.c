@@ -47,6 +47,15 @@ gboolean riffle_matcher_set_share(RiffleMatcher *matcher, guint rank, guint size
   return TRUE;
 }
 
+void riffle_matcher_set_exchange(RiffleMatcher *matcher, RiffleSendFunc send, RiffleReceiveFunc receive,
+                                 gpointer user_data) {
+  g_return_if_fail(matcher != NULL && !send == !receive);
+  if (!matcher_enter_or_complain(matcher, CALL_ALONE, G_STRFUNC))
+    return;
+  matcher_set_exchange(matcher, send, receive, user_data);
+  matcher_leave(matcher);
+}
+
 gboolean riffle_matcher_open_devices(RiffleMatcher *matcher, const RiffleOptions *options, GError **error) {
   if (!check_given(matcher, error) || !matcher_enter(matcher, CALL_ALONE, error))
     return FALSE;
@@ -97,6 +106,14 @@ static gboolean resolve_query(const RiffleMatcher *matcher, const RiffleOptions 
     query->metric = placed->metric;
   if (!query->kernel)
     query->kernel = placed->kernel;
+  if (!query->has_shifts) {
+    query->has_shifts = placed->has_shifts;
+    query->rotations.shifts = placed->rotations.shifts;
+  }
+  if (!query->rotations.shift_bits)
+    query->rotations.shift_bits = placed->rotations.shift_bits;
+  if (!query->rotations.row_bits)
+    query->rotations.row_bits = placed->rotations.row_bits;
   if (!options)
     return TRUE;
   return options_check_for_matcher(options, error) &&

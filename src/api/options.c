@@ -25,7 +25,21 @@ void riffle_options_free(RiffleOptions *options) {
     return;
   for (gsize i = 0; i < option_choices.count; i++)
     g_free(options->texts[i]);
+  query_options_clear(&options->query);
   g_free(options);
+}
+
+void riffle_options_set_subset(RiffleOptions *options, RiffleSubset *subset) {
+  g_return_if_fail(options != NULL);
+  g_autoptr(RiffleSubset) earlier = options->query.subset;
+  options->query.subset = subset ? riffle_subset_ref(subset) : NULL;
+}
+
+void riffle_options_set_groups(RiffleOptions *options, RiffleGroups *record_groups, RiffleGroups *probe_groups) {
+  g_return_if_fail(options != NULL);
+  g_autoptr(RiffleGroups) earlier = options->query.record_groups, earlier_of_probes = options->query.probe_groups;
+  options->query.record_groups = record_groups ? riffle_groups_ref(record_groups) : NULL;
+  options->query.probe_groups = probe_groups ? riffle_groups_ref(probe_groups) : NULL;
 }
 
 static gboolean parse_number(const char *text, double *number, GError **error) {
@@ -106,6 +120,8 @@ RiffleOptions *options_copy(const RiffleOptions *options) {
     const Option *option = choices_get(&option_choices, i);
     riffle_options_set(copy, option->choice.name, options->texts[i], NULL);
   }
+  riffle_options_set_subset(copy, options->query.subset);
+  riffle_options_set_groups(copy, options->query.record_groups, options->query.probe_groups);
   return copy;
 }
 

@@ -15,6 +15,7 @@
 
 typedef struct {
   Shape shape;
+  ResultsKind kind;
   RifflePlacementStats placement;
   RifflePassStats fastest;
   guint64 passes;
@@ -36,6 +37,10 @@ static void on_opened(RiffleGallery *gallery, RiffleGallery *probes, ScoreType s
   Watcher *watcher = data;
   watcher->summary.shape = gallery_get_shape(gallery);
   watcher->invocation->has_files_to_save = watcher->options->trace != NULL;
+}
+
+static void on_query(const QueryOptions *query, const ResultsSpec *results, gpointer data) {
+  ((Watcher *)data)->summary.kind = results->kind;
 }
 
 static void on_devices_opened(gpointer data) {
@@ -83,9 +88,14 @@ static void say_summary(const Summary *summary) {
   const RifflePassStats *pass = &summary->fastest;
   double seconds = (double)MAX(pass->end - pass->begin, 1) / NS_PER_SECOND;
   g_autofree char *shape = shape_dup_text(summary->shape);
-  command_say("%s match%s for %s probe%s in %s records of %s, by %s", count_text(pass->matches).text,
-              pass->matches == 1 ? "" : "es", count_text(pass->probes).text, pass->probes == 1 ? "" : "s",
-              count_text(placement->records).text, shape, placement->metric);
+  if (summary->kind == RESULTS_CLUSTERS)
+    command_say("%s in clusters, of %s records of %s, by %s", count_text(pass->matches).text,
+                count_text(placement->records).text, shape, placement->metric);
+  else
+    command_say("%s %smatch%s for %s probe%s in %s records of %s, by %s", count_text(pass->matches).text,
+                summary->kind == RESULTS_GROUPS ? "group " : "", pass->matches == 1 ? "" : "es",
+                count_text(pass->probes).text, pass->probes == 1 ? "" : "s", count_text(placement->records).text, shape,
+                placement->metric);
   g_autofree char *recall = summary->has_recall ? recall_dup_text(summary->recall) : NULL;
   if (recall)
     command_say("Recall   %s", recall);
@@ -153,6 +163,7 @@ gboolean command_match(Invocation *invocation, GError **error) {
                     .ranks = invocation->ranks,
                     .data = &watcher,
                     .on_opened = on_opened,
+                    .on_query = on_query,
                     .on_devices_opened = on_devices_opened,
                     .on_warning = is_member ? NULL : on_warning,
                     .on_results = shares_terminal ? end_progress : NULL,

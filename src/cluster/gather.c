@@ -18,6 +18,18 @@ typedef struct {
   RifflePassStats pass;
 } Reports;
 
+static void send_for_matcher(const void *message, gsize length, gpointer ranks) {
+  ((const Ranks *)ranks)->send(message, length);
+}
+
+static GBytes *receive_for_matcher(guint rank, gpointer ranks, GError **error) {
+  return ((const Ranks *)ranks)->receive(rank, error);
+}
+
+void ranks_connect(const Ranks *ranks, RiffleMatcher *matcher) {
+  riffle_matcher_set_exchange(matcher, send_for_matcher, receive_for_matcher, (gpointer)ranks);
+}
+
 gboolean ranks_check_inputs(const Ranks *ranks, guint64 records, guint64 probes, GError **error) {
   if (ranks->rank > 0)
     ranks->send((const guint64[]){records, probes}, 2 * sizeof(guint64));

@@ -1,4 +1,1 @@
-engine_sources += files(
-  'gather.c',
-  'rank-merger.c',
-)
+engine_sources += files('gather.c')

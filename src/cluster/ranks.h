@@ -1,8 +1,8 @@
 /* Several processes that run one job. Each searches its share of the gallery, and rank 0 merges and writes. */
 #pragma once
 
-#include "engine/delivery.h"
 #include "engine/report.h"
+#include "trace/store.h"
 
 /* How messages travel to rank 0, in order. The processes must run the same build, and start the job together. */
 typedef struct Ranks {
@@ -17,19 +17,10 @@ typedef struct Ranks {
 /* Fails on rank 0 unless every rank has read as many records and probes. */
 gboolean ranks_check_inputs(const Ranks *ranks, guint64 records, guint64 probes, GError **error);
 
-/* One pass's matches on their way. Every rank gives its own to `rank_merger_results`. */
-typedef struct RankMerger RankMerger;
+/* Has the matcher merge its matches with the other ranks'. `ranks` must outlast its searches. */
+void ranks_connect(const Ranks *ranks, RiffleMatcher *matcher);
 
-/* Rank 0 passes each probe's best `k`, or with 0 all, on to `recipient`. `direction` is the metric's. */
-RankMerger *rank_merger_new(const Ranks *ranks, int direction, guint64 k, Recipient recipient);
-void rank_merger_free(RankMerger *merger);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(RankMerger, rank_merger_free)
-
-/* A RiffleBatchFunc whose data is the RankMerger. */
-gboolean rank_merger_results(const RiffleBatch *batch, gpointer data, GError **error);
 /* On rank 0, the reports then stand for all the ranks. */
-gboolean rank_merger_finish(RankMerger *merger, RifflePlacementStats *placement, RifflePassStats *pass, GError **error);
-
 gboolean ranks_gather_reports(const Ranks *ranks, RifflePlacementStats *placement, RifflePassStats *pass,
                               GError **error);
 /* Appends the others' traces to rank 0's, each as a process of its own. */

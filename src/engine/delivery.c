@@ -231,9 +231,8 @@ static gboolean release_matches(gpointer data, GError **error) {
   return TRUE;
 }
 
-gboolean deliver(Collector *collector, const Probes *probes, const Scoring *scoring, Recipient *recipient,
-                 GError **error) {
-  Drain drain = {.recipient = recipient, .scoring = scoring, .first_probe = probes->first};
+gboolean deliver(Collector *collector, const Scoring *scoring, Recipient *recipient, GError **error) {
+  Drain drain = {.recipient = recipient, .scoring = scoring, .first_probe = collector_get_first_list(collector)};
   if (!recipient->func)
     return collector_drain_into(collector, &(MatchSink){count_matches, check_not_cancelled, &drain}, error) &&
            check_not_cancelled(&drain, error);
@@ -244,8 +243,8 @@ gboolean deliver(Collector *collector, const Probes *probes, const Scoring *scor
   g_autofree Delivery *delivery = g_try_malloc(bytes_for(capacity));
   if (!delivery)
     return fail_for_match_memory(error);
-  drain.delivery = start(delivery, capacity, recipient, probes->first);
+  drain.delivery = start(delivery, capacity, recipient, drain.first_probe);
   delivery->scoring = scoring;
   return collector_drain_into(collector, &(MatchSink){add_matches, release_matches, &drain}, error) &&
-         delivery_finish(delivery, probes->first + probes->count - 1, error);
+         delivery_finish(delivery, drain.first_probe + collector_count_lists(collector) - 1, error);
 }

@@ -22,5 +22,4 @@ gboolean delivery_add(Delivery *delivery, guint64 probe, gint64 record, double s
 /* Every probe up to the last is in some batch, even one with no match. */
 gboolean delivery_finish(Delivery *delivery, guint64 last_probe, GError **error);
 
-gboolean deliver(Collector *collector, const Probes *probes, const Scoring *scoring, Recipient *recipient,
-                 GError **error);
+gboolean deliver(Collector *collector, const Scoring *scoring, Recipient *recipient, GError **error);

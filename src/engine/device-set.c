@@ -180,6 +180,18 @@ gboolean device_set_set_readback(DeviceSet *device_set, const ReadbackMode *mode
   return set;
 }
 
+gboolean device_set_choose_programs(DeviceSet *device_set, const ProgramRequest *request, GError **error) {
+  gboolean chosen = TRUE;
+  for (guint i = 0; i < device_set->count && chosen; i++) {
+    g_autofree char *warning = NULL;
+    chosen = shard_choose_program(device_set->shards[i], request->kernel, &request->scoring, request->records,
+                                  request->probes, &warning, error);
+    if (warning && request->on_warning)
+      request->on_warning(warning, request->warning_data);
+  }
+  return chosen;
+}
+
 guint64 device_set_get_update_allowance(const DeviceSet *device_set) {
   const Budget *budget = device_get_budget(device_set->shards[0]->device);
   guint64 rest = budget->limit.host - MIN(budget->limit.host, budget->held.host) + device_set->update_bytes;

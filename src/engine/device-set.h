@@ -33,6 +33,17 @@ typedef struct {
 gboolean device_set_place(DeviceSet *device_set, const PlaceRequest *place_request, Filling filling, GError **error);
 void device_set_unplace(DeviceSet *device_set);
 gboolean device_set_set_readback(DeviceSet *device_set, const ReadbackMode *mode, GError **error);
+
+/* What the devices are about to scan. */
+typedef struct {
+  const Variant *kernel; /* as asked for */
+  Scoring scoring;
+  guint64 records, probes;
+  RiffleWarningFunc on_warning; /* or NULL */
+  gpointer warning_data;
+} ProgramRequest;
+
+gboolean device_set_choose_programs(DeviceSet *device_set, const ProgramRequest *request, GError **error);
 /* How much memory the placement leaves for updates. */
 guint64 device_set_get_update_allowance(const DeviceSet *device_set);
 /* `all` includes `fresh` and every earlier update, and must outlast the placement. It counts against the budget. */

@@ -2,7 +2,7 @@
 
 #include "device/budget.h"
 #include "engine/fork-guard.h"
-#include "engine/search.h"
+#include "engine/reduce/reduction.h"
 #include "support/error.h"
 #include "support/units.h"
 
@@ -12,10 +12,19 @@
 /* A search that has begun. It stands between the engine and the caller's results function. */
 typedef struct {
   RiffleMatcher *matcher;
-  QueryOptions query;
+  QueryOptions query;    /* loaded */
   RiffleGallery *probes; /* paired with the gallery */
+  Rotator *rotator;      /* or NULL */
   Recipient recipient;   /* the caller's */
 } OpenSearch;
+
+static void open_search_clear(OpenSearch *open) {
+  query_options_clear(&open->query);
+  riffle_gallery_unref(open->probes);
+  g_clear_pointer(&open->rotator, rotator_free);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OpenSearch, open_search_clear)
 
 struct RiffleMatcher {
   Trace *trace;
@@ -23,6 +32,7 @@ struct RiffleMatcher {
   RiffleWarningFunc on_warning;
   gpointer warning_data;
   ProcessPlace process;
+  Exchange exchange;
 
   DeviceSet *device_set;
   char *device;        /* the name by which they were opened */
@@ -111,6 +121,7 @@ void matcher_free(RiffleMatcher *matcher) {
   close_devices(matcher);
   forget_updates(matcher);
   g_clear_pointer(&matcher->trace, trace_unref);
+  query_options_clear(&matcher->query);
   g_free(matcher->device);
   matcher_leave(matcher);
   g_rec_mutex_clear(&matcher->lock);
@@ -141,6 +152,14 @@ void matcher_set_process(RiffleMatcher *matcher, ProcessPlace process) {
   if (process.rank != earlier->rank || process.size != earlier->size || process.local_size != earlier->local_size)
     unplace(matcher);
   matcher->process = process;
+  matcher->exchange.rank = process.rank;
+  matcher->exchange.size = process.size;
+}
+
+void matcher_set_exchange(RiffleMatcher *matcher, RiffleSendFunc send, RiffleReceiveFunc receive, gpointer data) {
+  matcher->exchange.send = send;
+  matcher->exchange.receive = receive;
+  matcher->exchange.data = data;
 }
 
 static void warn(const RiffleMatcher *matcher, const char *text) {
@@ -196,9 +215,13 @@ static Scoring scoring_for(const RiffleMatcher *matcher, const QueryOptions *que
 gboolean matcher_place(RiffleMatcher *matcher, RiffleGallery *gallery, const PlaceOptions *place,
                        const QueryOptions *query, GCancellable *cancellable, GError **error) {
   g_autoptr(RiffleGallery) held = riffle_gallery_ref(gallery);
-  if (!query_options_check(query, gallery, error))
+  g_auto(QueryOptions) loaded = query_options_copy(query);
+  if (!query_options_get_metric(query, gallery, error))
     return FALSE;
   if (gallery != matcher->gallery && !gallery_check(gallery, error))
+    return FALSE;
+  QueryTarget target = {.gallery = gallery, .is_cut_short = place->has_limit, .cancellable = cancellable};
+  if (!query_options_load(&loaded, &target, error))
     return FALSE;
   if (!matcher_open_devices(matcher, place->device, error))
     return FALSE;
@@ -219,7 +242,8 @@ gboolean matcher_place(RiffleMatcher *matcher, RiffleGallery *gallery, const Pla
   }
   matcher->place = *place;
   matcher->place.device = matcher->device;
-  matcher->query = *query;
+  query_options_clear(&matcher->query);
+  matcher->query = query_options_copy(&loaded);
   matcher->scoring = scoring_for(matcher, query, gallery);
   matcher->setup_seconds = matcher->open_seconds + seconds_since(begin);
   matcher->open_seconds = 0;
@@ -244,44 +268,62 @@ const QueryOptions *matcher_get_query_options(const RiffleMatcher *matcher) {
   return &matcher->query;
 }
 
-/* `probes` has been paired with the gallery. */
-static gboolean choose_program(RiffleMatcher *matcher, const QueryOptions *query, const RiffleGallery *probes,
-                               GError **error) {
-  matcher->scoring = scoring_for(matcher, query, probes);
-  guint64 count = probes == matcher->gallery ? matcher->records : riffle_gallery_get_records(probes);
-  for (guint i = 0; i < matcher->device_set->count; i++) {
-    DeviceShard *shard = matcher->device_set->shards[i];
-    g_autofree char *warning = NULL;
-    gboolean chosen =
-        shard_choose_program(shard, query->kernel, &matcher->scoring, matcher->records, count, &warning, error);
-    warn(matcher, warning);
-    if (!chosen) {
-      close_devices(matcher);
-      return FALSE;
-    }
-  }
-  return TRUE;
+static guint64 count_probe_rows(const OpenSearch *open) {
+  return open->query.self ? open->matcher->records : riffle_gallery_get_records(open->probes);
 }
 
-/* Checks a search, and returns its probes as they must be read beside the gallery. */
-static RiffleGallery *pair_probes(RiffleMatcher *matcher, RiffleGallery *probes, const QueryOptions *query,
-                                  GError **error) {
-  if (!query_options_check(query, matcher->gallery, error) ||
-      !device_set_check_request(matcher->device_set, &matcher->place, query, error))
-    return NULL;
-  if (!probes || query->self)
+static RiffleGallery *pair_probes(RiffleMatcher *matcher, RiffleGallery *probes, GError **error) {
+  if (!probes)
     return gallery_check_self(matcher->gallery, error) ? riffle_gallery_ref(matcher->gallery) : NULL;
   g_autofree char *doubt = NULL;
   return gallery_new_paired(probes, matcher->gallery, &doubt, error);
 }
 
+/* Checks a search, and fills in the rest of `open`, which has its matcher and recipient. */
+static gboolean open_search(OpenSearch *open, RiffleGallery *probes, const QueryOptions *query, GError **error) {
+  RiffleMatcher *matcher = open->matcher;
+  open->query = query_options_copy(query);
+  open->query.self |= !probes;
+  if (!query_options_get_metric(query, matcher->gallery, error) ||
+      !device_set_check_request(matcher->device_set, &matcher->place, query, error))
+    return FALSE;
+  open->probes = pair_probes(matcher, open->query.self ? NULL : probes, error);
+  QueryTarget target = {.gallery = matcher->gallery,
+                        .probes = open->query.self ? NULL : open->probes,
+                        .is_cut_short = matcher->place.has_limit,
+                        .cancellable = open->recipient.cancellable};
+  if (!open->probes || !query_options_load(&open->query, &target, error))
+    return FALSE;
+  if (open->query.rotations.shifts == 0)
+    return TRUE;
+  open->rotator = rotator_new(matcher->gallery, open->query.rotations, error);
+  return open->rotator != NULL;
+}
+
+/* The programs of the search that delivers the query's pairs. */
+static gboolean choose_programs(const OpenSearch *open, GError **error) {
+  RiffleMatcher *matcher = open->matcher;
+  matcher->scoring = scoring_for(matcher, &open->query, open->probes);
+  ProgramRequest request = {.kernel = open->query.kernel,
+                            .scoring = matcher->scoring,
+                            .records = matcher->records,
+                            .probes = count_probe_rows(open) * rotator_count(open->rotator),
+                            .on_warning = matcher->on_warning,
+                            .warning_data = matcher->warning_data};
+  request.scoring.has_subset = open->query.subset != NULL;
+  if (device_set_choose_programs(matcher->device_set, &request, error))
+    return TRUE;
+  close_devices(matcher);
+  return FALSE;
+}
+
 gboolean matcher_prepare(RiffleMatcher *matcher, RiffleGallery *probes, const QueryOptions *query, GError **error) {
   gint64 begin = clock_now();
-  g_autoptr(RiffleGallery) paired = pair_probes(matcher, probes, query, error);
-  if (!paired)
+  g_auto(OpenSearch) open = {.matcher = matcher};
+  if (!open_search(&open, probes, query, error))
     return FALSE;
   progress_start(matcher->progress, "Building kernels", 0);
-  gboolean prepared = choose_program(matcher, query, paired, error);
+  gboolean prepared = choose_programs(&open, error);
   matcher->setup_seconds += seconds_since(begin);
   return prepared;
 }
@@ -354,13 +396,6 @@ gboolean matcher_update_unplaced(RiffleMatcher *matcher, RiffleGallery *gallery,
   return add_ranges(matcher->updates, ranges, error);
 }
 
-/* The query as the collector takes it, with keys in place of scores. */
-static Query query_in_keys(const QueryOptions *query, const Scoring *scoring) {
-  return (Query){.k = query_options_get_k(query),
-                 .threshold = query->has_threshold ? scoring_threshold_key(scoring, query->threshold) : KEY_ANYTHING,
-                 .self = query->self};
-}
-
 static void warn_of_unscored(const RiffleMatcher *matcher, const Search *search) {
   if (search->unscorable_probes > 0) {
     g_autofree char *text = g_strdup_printf("probes that hold NaN or infinity match nothing; there are %s",
@@ -401,35 +436,40 @@ static void end_unfinished_search(RiffleMatcher *matcher, GError *cause, GError 
 static gboolean run_search(RiffleMatcher *matcher, RiffleGallery *probes, const QueryOptions *query,
                            Recipient recipient, GError **error) {
   gint64 begin = clock_now();
-  g_autoptr(RiffleGallery) paired = pair_probes(matcher, probes, query, error);
-  if (!paired || !choose_program(matcher, query, paired, error))
+  g_auto(OpenSearch) open = {.matcher = matcher, .recipient = recipient};
+  if (!open_search(&open, probes, query, error))
     return FALSE;
-  gboolean self = query->self || !probes;
-  OpenSearch open = {.matcher = matcher, .query = *query, .probes = paired, .recipient = recipient};
-  open.query.self = self;
-  Feed feed = self ? *placement_get_feed(matcher->device_set->shards[0]->placement) : feed_of_gallery(paired);
-  matcher->pass =
-      (RifflePassStats){.begin = begin, .probes = self ? matcher->records : riffle_gallery_get_records(paired)};
-  Search search = {.device_set = matcher->device_set,
-                   .query = query_in_keys(&open.query, &matcher->scoring),
-                   .probes = &feed,
-                   .recipient = {.func = recipient.func ? call_recipient : NULL,
-                                 .data = &open,
-                                 .cancellable = recipient.cancellable,
-                                 .takes_a_share = matcher->process.size > 0},
-                   .progress = matcher->progress,
-                   .report = &matcher->pass};
+  matcher->scoring = scoring_for(matcher, &open.query, open.probes);
+  Feed feed =
+      open.query.self ? *placement_get_feed(matcher->device_set->shards[0]->placement) : feed_of_gallery(open.probes);
+  matcher->pass = (RifflePassStats){.begin = begin, .probes = count_probe_rows(&open)};
+  Reduction reduction = {.search = {.device_set = matcher->device_set,
+                                    .probes = &feed,
+                                    .probe_rows = matcher->pass.probes,
+                                    .recipient = {.func = recipient.func ? call_recipient : NULL,
+                                                  .data = &open,
+                                                  .cancellable = recipient.cancellable},
+                                    .progress = matcher->progress,
+                                    .report = &matcher->pass},
+                         .options = &open.query,
+                         .scoring = matcher->scoring,
+                         .records = matcher->records,
+                         .probe_shape = gallery_get_shape(open.probes),
+                         .rotator = open.rotator,
+                         .exchange = matcher->exchange,
+                         .on_warning = matcher->on_warning,
+                         .warning_data = matcher->warning_data};
   GError *cause = NULL;
-  gboolean searched = search_run(&search, &cause);
+  gboolean searched = reduction_run(&reduction, &cause);
   matcher->pass.end = clock_now();
   trace_phase(matcher->trace, searched ? "search" : "unfinished search", begin);
-  matcher->pass.matches = search.recipient.matches;
+  matcher->pass.matches = reduction.search.recipient.matches;
   if (!searched) {
     end_unfinished_search(matcher, cause, error);
     return FALSE;
   }
 
-  warn_of_unscored(matcher, &search);
+  warn_of_unscored(matcher, &reduction.search);
   /* The devices' flag for unscored records stays set until they are reset. */
   if (matcher->pass.met_unscored && !device_set_reset(matcher->device_set, error)) {
     close_devices(matcher);
@@ -448,7 +488,7 @@ gboolean matcher_search(RiffleMatcher *matcher, RiffleGallery *probes, const Que
   RifflePassStats outer_pass = matcher->pass;
   gboolean searched = run_search(matcher, probes, query, recipient, error);
   if (matcher->device_set && !matcher->has_failed)
-    choose_program(matcher, &outer->query, outer->probes, NULL);
+    choose_programs(outer, NULL);
   matcher->pass = outer_pass;
   matcher->delivering = outer;
   return searched;

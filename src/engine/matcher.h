@@ -41,6 +41,7 @@ void matcher_set_progress(RiffleMatcher *matcher, Progress *progress);
 void matcher_set_warning_func(RiffleMatcher *matcher, RiffleWarningFunc on_warning, gpointer data);
 /* Takes the gallery off the devices if that changes which records are this process's. */
 void matcher_set_process(RiffleMatcher *matcher, ProcessPlace process);
+void matcher_set_exchange(RiffleMatcher *matcher, RiffleSendFunc send, RiffleReceiveFunc receive, gpointer data);
 
 gboolean matcher_open_devices(RiffleMatcher *matcher, const char *device, GError **error);
 /* `query` is for searches that bring none. */

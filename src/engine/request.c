@@ -3,8 +3,6 @@
 #include "engine/plan/planner.h"
 #include "support/error.h"
 
-#define DEFAULT_K 10
-
 /* NULL for `auto`, whether it was named or left as the default. */
 static const TransferMode *named_transfer(const PlaceOptions *place) {
   return place->transfer == transfer_mode_get(TRANSFER_AUTO) ? NULL : place->transfer;
@@ -28,32 +26,6 @@ guint64 place_options_get_passes(const PlaceOptions *place) {
   if (place->passes == 0 || place->passes >= PASSES_WORTH_PINNING)
     return PASSES_WORTH_PINNING;
   return MIN(place->passes, 2);
-}
-
-guint64 query_options_get_k(const QueryOptions *query) {
-  return query->k > 0 || query->has_threshold ? query->k : DEFAULT_K;
-}
-
-const Metric *query_options_get_metric(const QueryOptions *query, const RiffleGallery *gallery, GError **error) {
-  const char *implied = gallery_get_default_metric(gallery);
-  if (!query->metric && !implied) {
-    g_autofree char *for_bits = metrics_dup_names(TRUE), *for_vectors = metrics_dup_names(FALSE);
-    error_set(error, RIFFLE_ERROR_USAGE,
-              "%s holds integers, which may be packed bits or vectors; give --metric %s for bits, or %s for vectors",
-              gallery_get_name(gallery), for_bits, for_vectors);
-    return NULL;
-  }
-  const Metric *metric = query->metric ? query->metric : choices_find(&metric_choices, implied, error);
-  if (!metric || !metric_check_shape(metric, gallery_get_shape(gallery), gallery_get_name(gallery), error))
-    return NULL;
-  return metric;
-}
-
-gboolean query_options_check(const QueryOptions *query, const RiffleGallery *gallery, GError **error) {
-  const Metric *metric = query_options_get_metric(query, gallery, error);
-  if (!metric)
-    return FALSE;
-  return !query->has_threshold || metric_check_threshold(metric, query->threshold, error);
 }
 
 GStrv modes_dup_supported(const Choices *modes, WhyLackingFunc why_lacking, const DeviceInfo *device) {

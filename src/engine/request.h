@@ -1,8 +1,8 @@
-/* What a matcher is asked for: how to place a gallery, and what to search it for. In both structs, zero or NULL means
- * the default. How to read a file is in gallery/read-options.h. */
+/* How a matcher is asked to place a gallery. Zero or NULL means the default. What to search it for is in
+ * query-options.h, and how to read a file in gallery/read-options.h. */
 #pragma once
 
-#include "engine/scan/variant.h"
+#include "engine/query-options.h"
 #include "transfer/mode.h"
 #include "transfer/readback.h"
 #include "transfer/updater.h"
@@ -21,26 +21,10 @@ typedef struct {
   guint64 passes; /* how many searches `auto` should plan for; by default, many */
 } PlaceOptions;
 
-typedef struct {
-  guint64 k;
-  gboolean has_threshold;
-  double threshold; /* in the score's own unit */
-  gboolean self;    /* the gallery is its own probes */
-  const Metric *metric;
-  const Variant *kernel;
-} QueryOptions;
-
 /* Whether a gallery that is placed under one of them stands where the other would put it. */
 gboolean place_options_agree(const PlaceOptions *place, const PlaceOptions *other);
 /* The number of passes that the planner is told of. Numbers for which it would make the same plan give the same. */
 guint64 place_options_get_passes(const PlaceOptions *place);
-
-/* 0 where the query wants all that pass its threshold. */
-guint64 query_options_get_k(const QueryOptions *query);
-/* The metric asked for, or else the gallery's own. Fails where there is none, or it does not suit the gallery. */
-const Metric *query_options_get_metric(const QueryOptions *query, const RiffleGallery *gallery, GError **error);
-/* The same check, and that of the threshold. */
-gboolean query_options_check(const QueryOptions *query, const RiffleGallery *gallery, GError **error);
 
 /* Says why a device cannot run a row of a table of modes or kernels, or returns NULL if it can. */
 typedef const char *(*WhyLackingFunc)(const void *row, const DeviceInfo *device);

@@ -1,5 +1,6 @@
 #include "engine/search.h"
 
+#include "engine/probe-walk.h"
 #include "engine/scan/estimate.h"
 #include "engine/scan/sample.h"
 #include "support/error.h"
@@ -104,11 +105,15 @@ static gboolean collect(Search *search, const Probes *probes, Collector *collect
   Work shared = {.label = "scan",
                  .probes = probes,
                  .collector = collector,
-                 .on_flood = sample_seed_bounds,
+                 .on_flood = query_is_plain(&search->query) ? sample_seed_bounds : NULL,
                  .progress = search->progress,
                  .cancellable = search->recipient.cancellable,
                  .report = search->report};
-  Estimate estimate = plan_estimate(search->device_set, &shared);
+  if (search->other_records) {
+    Work lead = work_of_shard(&shared, search->device_set->shards[0]);
+    return sample_search(&lead, search->other_records, search->other_record_count, error);
+  }
+  Estimate estimate = query_is_plain(&search->query) ? plan_estimate(search->device_set, &shared) : (Estimate){0};
   if (estimate.sampled == 0)
     return run_pass(search, &shared, error);
 
@@ -124,35 +129,93 @@ static gboolean collect(Search *search, const Probes *probes, Collector *collect
   return run_pass(search, &shared, error);
 }
 
-static gboolean run_round(Search *search, guint64 first, guint32 count, guint64 memory_bytes, GError **error) {
-  const DeviceShard *lead = search->device_set->shards[0];
+/* Some lists, which fit in memory together. */
+typedef struct {
+  guint64 first, count;
+  guint64 most_probes; /* at a time */
+  guint64 records, memory_bytes;
+} Round;
+
+static const Scoring *scoring_in(const Search *search) {
+  return &search->device_set->shards[0]->program.scoring;
+}
+
+static Trace *trace_in(const Search *search) {
+  return device_get_trace(search->device_set->shards[0]->device);
+}
+
+static Collector *collect_plainly(Search *search, const Round *round, GError **error) {
   gint64 begin = clock_now();
-  g_autoptr(Probes) probes = probes_load(&lead->program.scoring, search->probes, first, count, error);
-  trace_work(device_get_trace(lead->device), ACTIVITY_STAGE, "probes", begin, count * search->probes->record_bytes);
+  g_autoptr(Probes) probes =
+      probes_load(scoring_in(search), search->probes, round->first, (guint32)round->count, error);
+  trace_work(trace_in(search), ACTIVITY_STAGE, "probes", begin, round->count * search->probes->record_bytes);
   g_autoptr(Collector) collector =
-      probes ? collector_new(&search->query, probes, lead->plan.arrangement.records, memory_bytes, error) : NULL;
+      probes ? collector_new(&search->query, probes, round->records, round->memory_bytes, error) : NULL;
   if (!collector || !collect(search, probes, collector, error))
-    return FALSE;
+    return NULL;
   search->unscorable_probes += probes->unscorable_count;
-  begin = clock_now();
-  gboolean delivered = deliver(collector, probes, &lead->program.scoring, &search->recipient, error);
-  trace_work(device_get_trace(lead->device), ACTIVITY_MERGE, "results", begin, 0);
+  return g_steal_pointer(&collector);
+}
+
+/* A group may have more probes than fit in memory, so its list may take several passes. */
+static Collector *collect_by_role(Search *search, ProbeWalk *walk, const Round *round, GError **error) {
+  g_autoptr(Collector) collector = collector_new_for_lists(&search->query, round->first, (guint32)round->count,
+                                                           round->records, round->memory_bytes, error);
+  while (collector) {
+    gint64 begin = clock_now();
+    g_autoptr(Probes) probes = NULL;
+    if (!probe_walk_load(walk, scoring_in(search), round->first, round->first + round->count, round->most_probes,
+                         &probes, error))
+      return NULL;
+    if (!probes)
+      break;
+    trace_work(trace_in(search), ACTIVITY_STAGE, "probes", begin, probes->count * search->probes->record_bytes);
+    collector_set_probes(collector, probes);
+    if (!collect(search, probes, collector, error))
+      return NULL;
+    search->unscorable_probes += probes->unscorable_count;
+  }
+  return g_steal_pointer(&collector);
+}
+
+static gboolean run_round(Search *search, ProbeWalk *walk, const Round *round, GError **error) {
+  g_autoptr(Collector) collector = query_is_plain(&search->query) ? collect_plainly(search, round, error)
+                                                                  : collect_by_role(search, walk, round, error);
+  if (!collector || search->query.forest)
+    return collector != NULL;
+  gint64 begin = clock_now();
+  gboolean delivered = deliver(collector, scoring_in(search), &search->recipient, error);
+  trace_work(trace_in(search), ACTIVITY_MERGE, "results", begin, 0);
   return delivered;
+}
+
+guint64 search_count_lists(const Search *search) {
+  return search->query.probe_groups ? search->query.probe_groups->count : search->probe_rows;
+}
+
+guint64 search_count_probes(const Search *search) {
+  return subset_count(search->query.probe_subset, 0, search->probe_rows) * rotator_count(search->query.rotator);
 }
 
 gboolean search_run(Search *search, GError **error) {
   const DeviceShard *lead = search->device_set->shards[0];
   const Budget *budget = device_get_budget(lead->device);
-  guint64 records = lead->plan.arrangement.records, probes = search->report->probes;
   /* A round takes half of the free memory, since seeding needs a second collector. */
-  guint64 memory_bytes = MIN((budget->limit.host - budget->held.host) / 2, MAX_ROUND_BYTES);
-  guint64 matches_each = collector_bytes_each(&search->query, records, memory_bytes);
-  guint64 fitting = memory_bytes / 2 / (probes_bytes_each(&lead->program.scoring) + matches_each);
-  guint64 round = CLAMP(fitting, 1, MAX_ROUND_PROBES);
+  Round round = {.records = search->other_records ? search->other_record_count : lead->plan.arrangement.records,
+                 .memory_bytes = MIN((budget->limit.host - budget->held.host) / 2, MAX_ROUND_BYTES)};
+  guint64 bytes_each = probes_bytes_each(scoring_in(search)) +
+                       (query_is_plain(&search->query) ? 0 : sizeof(ProbeRole)) +
+                       collector_bytes_each(&search->query, round.records, round.memory_bytes);
+  round.most_probes = CLAMP(round.memory_bytes / 2 / bytes_each, 1, MAX_ROUND_PROBES);
+  g_auto(ProbeWalk) walk = {0};
+  if (!probe_walk_init(&walk, &search->query, search->probes, search->probe_rows, error))
+    return FALSE;
 
-  progress_start(search->progress, "Searching", records * probes);
-  for (guint64 first = 0; first < probes; first += round) {
-    if (!run_round(search, first, (guint32)MIN(round, probes - first), memory_bytes, error))
+  progress_start(search->progress, "Searching", round.records * search_count_probes(search));
+  guint64 lists = search_count_lists(search), most_lists = search->query.forest ? lists : round.most_probes;
+  for (; round.first < lists; round.first += round.count) {
+    round.count = MIN(most_lists, lists - round.first);
+    if (!run_round(search, &walk, &round, error))
       return FALSE;
   }
   return TRUE;

@@ -3,6 +3,16 @@
 #include "api/values.h"
 #include "support/error.h"
 
+static gboolean check_outputs(const RiffleOptions *options, GError **error) {
+  const QueryOptions *query = &options->query;
+  if (options->scores && query->clusters)
+    return fail(error, RIFFLE_ERROR_USAGE, "--clusters gives no scores; drop --scores");
+  if (options->truth && (query->clusters || query_options_has_groups(query)))
+    return fail(error, RIFFLE_ERROR_USAGE, "--truth lists records, but %s; drop one of them",
+                query->clusters ? "--clusters gives clusters" : "with groups the results are groups");
+  return TRUE;
+}
+
 gboolean inputs_check(const JobSpec *spec, GError **error) {
   const RiffleOptions *options = spec->options;
   if (!spec->galleries || !spec->galleries[0])
@@ -17,16 +27,31 @@ gboolean inputs_check(const JobSpec *spec, GError **error) {
     return fail(error, RIFFLE_ERROR_USAGE, "name the probes too, or use --self to find duplicates in the gallery");
   if (!options->update_rows != !options->update_records)
     return fail(error, RIFFLE_ERROR_USAGE, "--update-rows and --update-records go together; give both");
-  return TRUE;
+  return query_options_check_meaning(&options->query, error) && check_outputs(options, error);
+}
+
+static const char *path_of_groups(const char *source) {
+  return source && groups_source_is_path(source) ? source : NULL;
 }
 
 GStrv inputs_dup_paths(const JobSpec *spec) {
   const RiffleOptions *options = spec->options;
-  const char *others[] = {spec->probes,         options->record_ids,  options->probe_ids,      options->record_masks,
-                          options->probe_masks, options->update_rows, options->update_records, options->truth};
+  const char *others[] = {options->record_ids,
+                          options->probe_ids,
+                          options->record_masks,
+                          options->probe_masks,
+                          options->update_rows,
+                          options->update_records,
+                          options->truth,
+                          options->query.only,
+                          options->query.except,
+                          path_of_groups(options->query.record_group_source),
+                          path_of_groups(options->query.probe_group_source)};
   g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
   if (spec->galleries)
     g_strv_builder_addv(paths, (const char **)spec->galleries);
+  if (spec->probes)
+    g_strv_builder_addv(paths, (const char **)spec->probes);
   for (gsize i = 0; i < G_N_ELEMENTS(others); i++) {
     if (others[i])
       g_strv_builder_add(paths, others[i]);
@@ -39,11 +64,11 @@ static void note_warnings(Inputs *inputs, const RiffleGallery *gallery) {
     g_ptr_array_add(inputs->warnings, g_strdup(*warning));
 }
 
-static RiffleGallery *open_partner(Inputs *inputs, const char *path, ReadOptions reading, GCancellable *cancellable,
-                                   GError **error) {
+static RiffleGallery *open_partner(Inputs *inputs, const char *const *paths, ReadOptions reading,
+                                   GCancellable *cancellable, GError **error) {
   reading.content = gallery_get_shape(inputs->gallery).type == ELEMENT_BITS ? CONTENT_BITS : CONTENT_VECTORS;
   reading.partner = inputs->gallery;
-  RiffleGallery *rows = gallery_open((const char *[]){path, NULL}, &reading, cancellable, error);
+  RiffleGallery *rows = gallery_open(paths, &reading, cancellable, error);
   if (rows)
     note_warnings(inputs, rows);
   return rows;
@@ -59,7 +84,7 @@ static RiffleGallery *pair_with_gallery(Inputs *inputs, RiffleGallery *rows, GEr
 
 RiffleGallery *inputs_open_beside(Inputs *inputs, const char *path, ReadOptions reading, GCancellable *cancellable,
                                   GError **error) {
-  g_autoptr(RiffleGallery) rows = open_partner(inputs, path, reading, cancellable, error);
+  g_autoptr(RiffleGallery) rows = open_partner(inputs, (const char *[]){path, NULL}, reading, cancellable, error);
   if (rows && gallery_get_shape(inputs->gallery).is_masked && !gallery_get_shape(rows).is_masked &&
       riffle_gallery_get_records(rows) > 0) {
     error_set(error, RIFFLE_ERROR_USAGE,
@@ -76,7 +101,8 @@ RiffleGallery *inputs_open_beside(Inputs *inputs, const char *path, ReadOptions 
 static gboolean open_probes(Inputs *inputs, const JobSpec *spec, GCancellable *cancellable, GError **error) {
   g_autoptr(RiffleGallery) probes = NULL;
   if (spec->probes) {
-    probes = open_partner(inputs, spec->probes, options_for_probes(spec->options), cancellable, error);
+    probes =
+        open_partner(inputs, (const char *const *)spec->probes, options_for_probes(spec->options), cancellable, error);
     if (!probes)
       return FALSE;
   }
@@ -108,11 +134,39 @@ gboolean inputs_open(Inputs *inputs, const JobSpec *spec, RiffleGallery *gallery
   return TRUE;
 }
 
+gboolean inputs_load_query(Inputs *inputs, const RiffleOptions *options, GCancellable *cancellable, GError **error) {
+  QueryTarget target = {.gallery = inputs->gallery,
+                        .probes = options->query.self ? NULL : inputs->probes,
+                        .is_cut_short = options->place.has_limit,
+                        .cancellable = cancellable};
+  inputs->query = query_options_copy(&options->query);
+  return query_options_load(&inputs->query, &target, error);
+}
+
+ResultsSpec inputs_describe_results(const Inputs *inputs) {
+  const QueryOptions *query = &inputs->query;
+  GroupScore score = query_options_get_group_score(query);
+  ResultsSpec spec = {.gallery = inputs->gallery,
+                      .probes = inputs->probes,
+                      .k = query_options_get_k(query),
+                      .score_type = inputs->scoring.code->score_type,
+                      .record_groups = query->record_groups,
+                      .probe_groups = query->self ? query->record_groups : query->probe_groups,
+                      .has_shifts = query_options_gives_shifts(query),
+                      .has_reverse_scores = score == GROUP_SCORE_COVERAGE};
+  if (query->clusters || query_options_has_groups(query))
+    spec.kind = query->clusters ? RESULTS_CLUSTERS : RESULTS_GROUPS;
+  if (query->clusters || score != GROUP_SCORE_BEST)
+    spec.score_type = score == GROUP_SCORE_COVERAGE ? SCORES_FLOAT64 : SCORES_WHOLE;
+  return spec;
+}
+
 PairReader *inputs_new_pair_reader(Inputs *inputs) {
   return pair_reader_new(inputs->gallery, inputs->probes, &inputs->scoring, g_steal_pointer(&inputs->updates));
 }
 
 void inputs_clear(Inputs *inputs) {
+  query_options_clear(&inputs->query);
   g_clear_pointer(&inputs->updates, new_ids_free);
   g_clear_pointer(&inputs->gallery, riffle_gallery_unref);
   g_clear_pointer(&inputs->probes, riffle_gallery_unref);

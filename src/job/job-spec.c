@@ -11,13 +11,13 @@ JobSpec *job_spec_new(void) {
 
 JobSpec *job_spec_copy(const JobSpec *spec) {
   JobSpec *copy = g_new(JobSpec, 1);
-  *copy = (JobSpec){g_strdupv(spec->galleries), g_strdup(spec->probes), options_copy(spec->options)};
+  *copy = (JobSpec){g_strdupv(spec->galleries), g_strdupv(spec->probes), options_copy(spec->options)};
   return copy;
 }
 
 void job_spec_free(JobSpec *spec) {
   g_strfreev(spec->galleries);
-  g_free(spec->probes);
+  g_strfreev(spec->probes);
   riffle_options_free(spec->options);
   g_free(spec);
 }
@@ -33,9 +33,9 @@ static void spell_out_k(GStrv arguments) {
 }
 
 gboolean job_spec_parse(JobSpec *spec, GOptionContext *context, GStrv *arguments, GError **error) {
-  const GOptionEntry entries[] = {
-      {"probes", 0, 0, G_OPTION_ARG_FILENAME, &spec->probes, "The probes; every other file is then gallery", "FILE"},
-      G_OPTION_ENTRY_NULL};
+  const GOptionEntry entries[] = {{"probes", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &spec->probes,
+                                   "Probes, and may be repeated; every other file is then gallery", "FILE"},
+                                  G_OPTION_ENTRY_NULL};
   g_option_context_add_main_entries(context, entries, NULL);
   for (OptionGroup group = 0; group < OPTIONS_GROUP_COUNT; group++)
     options_add_group(spec->options, group, context);
@@ -50,7 +50,9 @@ gboolean job_spec_parse(JobSpec *spec, GOptionContext *context, GStrv *arguments
     return fail(error, RIFFLE_ERROR_USAGE,
                 "%u files were given; with several gallery files, name the probes with --probes, or use --self", count);
   spec->galleries = count > 0 ? g_strdupv(files) : NULL;
-  if (last_is_probes)
-    spec->probes = g_steal_pointer(&spec->galleries[1]);
+  if (last_is_probes) {
+    spec->probes = g_strdupv(spec->galleries + 1);
+    g_clear_pointer(&spec->galleries[1], g_free);
+  }
   return TRUE;
 }

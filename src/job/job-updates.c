@@ -54,8 +54,8 @@ static gboolean add_all(Replacing *replacing, RowNumbers *numbers, GCancellable 
 
 gboolean inputs_read_updates(Inputs *inputs, const RiffleOptions *options, RiffleMatcher *matcher,
                              GCancellable *cancellable, GError **error) {
-  g_autoptr(RowNumbers) numbers =
-      row_numbers_open(options->update_rows, riffle_gallery_get_records(inputs->gallery), cancellable, error);
+  RowList list = {.rows = riffle_gallery_get_records(inputs->gallery), .noun = "update", .is_counted = TRUE};
+  g_autoptr(RowNumbers) numbers = row_numbers_open(options->update_rows, list, cancellable, error);
   if (!numbers)
     return FALSE;
   ReadOptions reading = options_for_probes(options);

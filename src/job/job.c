@@ -30,7 +30,8 @@ typedef struct {
   Trace *trace;
   RiffleWatch *watch;
   Inputs inputs;
-  Truth *truth; /* or NULL */
+  ResultsSpec described; /* borrows from `inputs` */
+  Truth *truth;          /* or NULL */
   Results *results;
   Output *trace_file, *stats_file;
   GArray *passes;
@@ -61,6 +62,7 @@ static void run_clear(Run *run) {
   riffle_matcher_set_watch(matcher, NULL);
   riffle_matcher_set_progress(matcher, NULL);
   riffle_matcher_on_warning(matcher, NULL, NULL);
+  riffle_matcher_set_exchange(matcher, NULL, NULL, NULL);
   progress_start(run->hooks->progress, NULL, 0);
   g_clear_pointer(&run->results, results_free);
   g_clear_pointer(&run->trace_file, output_free);
@@ -91,6 +93,8 @@ static gboolean holds_gallery_of(const Job *job, const JobSpec *spec) {
 
 /* Only rank 0 sees the merged matches, so only it needs the answers. */
 static gboolean open_truth(Run *run, PairReader *pairs, GError **error) {
+  if (run->spec->options->truth && run->inputs.query.rotations.shifts > 0)
+    return fail(error, RIFFLE_ERROR_USAGE, "--truth cannot tell ties under rotations; drop it, or give --shifts 0");
   if (!run->spec->options->truth || (run->hooks->ranks && run->hooks->ranks->rank > 0))
     return TRUE;
   run->truth = truth_open(run->spec->options, pairs, run->cancellable, error);
@@ -113,6 +117,7 @@ static gboolean open_inputs(Run *run, GError **error) {
   run->inputs.reads_pairs = run->spec->options->truth || run->hooks->on_inputs;
   if (opened && run->spec->options->update_rows)
     opened = inputs_read_updates(&run->inputs, run->spec->options, job->matcher, run->cancellable, error);
+  opened = opened && inputs_load_query(&run->inputs, run->spec->options, run->cancellable, error);
   trace_phase(run->trace, "open", begin);
   const Ranks *ranks = run->hooks->ranks;
   if (!opened)
@@ -124,8 +129,11 @@ static gboolean open_inputs(Run *run, GError **error) {
   if (!open_truth(run, pairs, error))
     return FALSE;
   g_ptr_array_foreach(run->inputs.warnings, (GFunc)(GCallback)warn, run);
+  run->described = inputs_describe_results(&run->inputs);
   if (run->hooks->on_opened)
-    run->hooks->on_opened(job->gallery, run->inputs.probes, run->inputs.scoring.code->score_type, run->hooks->data);
+    run->hooks->on_opened(job->gallery, run->inputs.probes, run->described.score_type, run->hooks->data);
+  if (run->hooks->on_query)
+    run->hooks->on_query(&run->inputs.query, &run->described, run->hooks->data);
   if (run->hooks->on_inputs)
     run->hooks->on_inputs(pairs, run->truth, run->hooks->data);
   return TRUE;
@@ -151,13 +159,10 @@ static gboolean open_outputs(Run *run, GError **error) {
     return TRUE;
   gboolean lists = options->output || run->hooks->prints_results;
   if (lists || options->scores) {
-    ResultsSpec spec = {.path = options->output,
-                        .scores_path = options->scores,
-                        .scores_only = !lists,
-                        .gallery = run->inputs.gallery,
-                        .probes = run->inputs.probes,
-                        .k = options_get_k(options),
-                        .score_type = run->inputs.scoring.code->score_type};
+    ResultsSpec spec = run->described;
+    spec.path = options->output;
+    spec.scores_path = options->scores;
+    spec.scores_only = !lists;
     run->results = results_new(&spec, error);
     if (!run->results)
       return FALSE;
@@ -182,6 +187,8 @@ static gboolean connect_matcher(Run *run, GError **error) {
   riffle_matcher_set_watch(matcher, run->watch);
   riffle_matcher_set_progress(matcher, run->hooks->progress);
   riffle_matcher_on_warning(matcher, warn, run);
+  if (run->hooks->ranks)
+    ranks_connect(ranks, matcher);
   return riffle_matcher_set_share(matcher, ranks->rank, ranks->size, ranks->local_rank, ranks->local_size, error);
 }
 
@@ -191,9 +198,8 @@ static gboolean place_and_prepare(Run *run, GError **error) {
   g_autoptr(RiffleOptions) options = options_copy_for_matcher(run->spec->options);
   /* Without --repeat a job makes one pass, where a matcher would plan for many. */
   options->place.passes = hooks->until_cancelled ? G_MAXUINT64 : count_passes(run);
-  /* A mistake in the query is reported before the wait for a device. */
-  if (!query_options_check(&options->query, run->inputs.gallery, error))
-    return FALSE;
+  query_options_clear(&options->query);
+  options->query = query_options_copy(&run->inputs.query);
   if (!riffle_matcher_open_devices(matcher, options, error))
     return FALSE;
   if (hooks->on_devices_opened)
@@ -223,8 +229,7 @@ static gboolean place(Run *run, GError **error) {
 static gboolean pass_on_results(const RiffleBatch *batch, gpointer data, GError **error) {
   const Run *run = data;
   const JobHooks *hooks = run->hooks;
-  if (run->results && !results_write(batch->first_probe, batch->probe_count, batch->offsets, batch->records,
-                                     batch->scores, run->results, error))
+  if (run->results && !results_write(batch, run->results, error))
     return FALSE;
   if (run->truth)
     truth_count(run->truth, batch);
@@ -236,21 +241,13 @@ static gboolean run_pass(Run *run, RifflePassStats *pass, GError **error) {
   if (g_cancellable_set_error_if_cancelled(run->cancellable, error))
     return FALSE;
   /* Only the first pass's results are kept. */
-  Recipient recipient = {
-      .func = run->passes->len == 0 ? pass_on_results : NULL, .data = run, .cancellable = run->cancellable};
-  g_autoptr(RankMerger) merger = NULL;
-  if (run->hooks->ranks) {
-    merger = rank_merger_new(run->hooks->ranks, run->inputs.scoring.metric->direction,
-                             options_get_k(run->spec->options), recipient);
-    recipient.func = rank_merger_results;
-    recipient.data = merger;
-  }
-  if (!riffle_matcher_query(matcher, run->inputs.probes, NULL, recipient.func, recipient.data, run->cancellable, error))
+  RiffleBatchFunc on_batch = run->passes->len == 0 ? pass_on_results : NULL;
+  if (!riffle_matcher_query(matcher, run->inputs.probes, NULL, on_batch, run, run->cancellable, error))
     return FALSE;
   run->placement = *riffle_matcher_get_placement_stats(matcher);
   *pass = *riffle_matcher_get_pass_stats(matcher);
   gboolean matcher_has_warned = pass->met_unscored;
-  if (merger && !rank_merger_finish(merger, &run->placement, pass, error))
+  if (run->hooks->ranks && !ranks_gather_reports(run->hooks->ranks, &run->placement, pass, error))
     return FALSE;
   if (pass->met_unscored && !matcher_has_warned)
     warn(UNSCORED_WARNING, run);

@@ -9,7 +9,7 @@
 
 typedef struct {
   GStrv galleries; /* NULL-terminated, or NULL */
-  char *probes;    /* NULL under --self */
+  GStrv probes;    /* the same; NULL under --self */
   RiffleOptions *options;
 } JobSpec;
 
@@ -22,6 +22,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobSpec, job_spec_free)
  * `job_run` says so. */
 gboolean job_spec_parse(JobSpec *spec, GOptionContext *context, GStrv *arguments, GError **error);
 
+struct QueryOptions;
+
 /* Every member may be zero. The functions run on the thread that called `job_run`, in this order. */
 typedef struct {
   Trace *trace; /* NULL: one is made where --trace needs it */
@@ -32,6 +34,8 @@ typedef struct {
   gpointer data;
   void (*on_warning)(const char *text, gpointer data);
   void (*on_opened)(RiffleGallery *gallery, RiffleGallery *probes, ScoreType score_type, gpointer data);
+  /* The query with its files read, and what its results will be. Both last until the run ends. */
+  void (*on_query)(const struct QueryOptions *query, const ResultsSpec *results, gpointer data);
   /* For looking into the matches later. `truth` is NULL without --truth, and has counted by the first `on_pass`. */
   void (*on_inputs)(PairReader *pairs, Truth *truth, gpointer data);
   void (*on_devices_opened)(gpointer data); /* before any kernel is built */

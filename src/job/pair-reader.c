@@ -34,15 +34,9 @@ double *gallery_dup_values(const RiffleGallery *gallery, guint64 row, gsize *cou
   g_autofree guint8 *bytes = g_malloc(shape.record_bytes);
   if (!gallery_read(gallery, row, 1, bytes, error))
     return NULL;
-  /* Formats pad a last byte at either end, so all its bits are read. */
-  *count = shape.type == ELEMENT_BITS ? 8 * shape.record_bytes : shape.dimension;
+  *count = shape_count_values(shape);
   double *values = g_new(double, *count);
-  if (shape.type != ELEMENT_BITS) {
-    elements_to_doubles(shape.type, bytes, values, *count);
-    return values;
-  }
-  for (gsize i = 0; i < *count; i++)
-    values[i] = bytes[i / 8] >> (7 - i % 8) & 1;
+  shape_widen(shape, bytes, values);
   return values;
 }
 

@@ -16,7 +16,7 @@ PairReader *pair_reader_ref(PairReader *reader);
 void pair_reader_unref(PairReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PairReader, pair_reader_unref)
 
-/* Each has `count` values. A bit is 0 or 1, and a byte's highest comes first. */
+/* Each has `count` values, as `shape_widen` gives them. */
 typedef struct {
   double *probe, *record;
   gsize count;

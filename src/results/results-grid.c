@@ -9,7 +9,7 @@
 
 static void begin_npy(Writer *writer, const char *type) {
   char header[NPY_HEADER_BYTES];
-  npy_fill_header(header, type, riffle_gallery_get_records(writer->spec->probes), writer->spec->k);
+  npy_fill_header(header, type, results_spec_count_lists(writer->spec), writer->spec->k);
   fwrite(header, 1, sizeof header, writer->stream);
 }
 

@@ -23,6 +23,29 @@ struct Results {
   guint64 last_probe, last_probe_matches; /* so far */
 };
 
+ResultsSpec results_spec_copy(const ResultsSpec *spec) {
+  ResultsSpec copy = *spec;
+  copy.path = copy.scores_path = NULL;
+  riffle_gallery_ref(copy.gallery);
+  riffle_gallery_ref(copy.probes);
+  if (copy.record_groups)
+    riffle_groups_ref(copy.record_groups);
+  if (copy.probe_groups)
+    riffle_groups_ref(copy.probe_groups);
+  return copy;
+}
+
+void results_spec_clear(ResultsSpec *spec) {
+  g_clear_pointer(&spec->gallery, riffle_gallery_unref);
+  g_clear_pointer(&spec->probes, riffle_gallery_unref);
+  g_clear_pointer(&spec->record_groups, riffle_groups_unref);
+  g_clear_pointer(&spec->probe_groups, riffle_groups_unref);
+}
+
+guint64 results_spec_count_lists(const ResultsSpec *spec) {
+  return spec->probe_groups ? spec->probe_groups->count : riffle_gallery_get_records(spec->probes);
+}
+
 static const ResultsFormat *find_format(const ResultsFormat *const *formats, const char *path, GError **error) {
   g_autofree char *name = g_path_get_basename(path ? path : "-");
   const char *dot = strrchr(name, '.');
@@ -54,7 +77,7 @@ static gboolean add_writer(Results *results, const ResultsFormat *const *formats
     return FALSE;
   Writer *writer = &results->writers[results->writer_count++];
   *writer = (Writer){format, spec, output, output_get_stream(output)};
-  double least_bytes = (double)riffle_gallery_get_records(spec->probes) * (double)spec->k * sizeof(gint32);
+  double least_bytes = (double)results_spec_count_lists(spec) * (double)spec->k * sizeof(gint32);
   if (format->add_cells && !output_check_room(output, (guint64)MIN(least_bytes, 0x1p63), error))
     return FALSE;
   if (format->begin)
@@ -66,10 +89,7 @@ static gboolean add_writer(Results *results, const ResultsFormat *const *formats
 
 Results *results_new(const ResultsSpec *spec, GError **error) {
   g_autoptr(Results) results = g_new0(Results, 1);
-  results->spec = (ResultsSpec){.gallery = riffle_gallery_ref(spec->gallery),
-                                .probes = riffle_gallery_ref(spec->probes),
-                                .k = spec->k,
-                                .score_type = spec->score_type};
+  results->spec = results_spec_copy(spec);
   if (!spec->scores_only && !add_writer(results, match_formats, spec->path, error))
     return NULL;
   if (spec->scores_path && !add_writer(results, score_formats, spec->scores_path, error))
@@ -83,8 +103,7 @@ void results_free(Results *results) {
   for (guint i = 0; i < results->writer_count; i++)
     output_free(results->writers[i].output);
   g_clear_pointer(&results->printer, row_printer_free);
-  riffle_gallery_unref(results->spec.gallery);
-  riffle_gallery_unref(results->spec.probes);
+  results_spec_clear(&results->spec);
   g_free(results);
 }
 
@@ -129,13 +148,11 @@ static gboolean add_to_grid(Writer *writer, const RiffleBatch *batch, GError **e
   return TRUE;
 }
 
-gboolean results_write(guint64 first_probe, gsize probe_count, const guint64 *offsets, const gint64 *records,
-                       const double *scores, gpointer data, GError **error) {
+gboolean results_write(const RiffleBatch *batch, gpointer data, GError **error) {
   Results *results = data;
+  const guint64 *offsets = batch->offsets, first_probe = batch->first_probe, probe_count = batch->probe_count;
   if (probe_count == 0)
     return TRUE;
-  RiffleBatch batch = {
-      .first_probe = first_probe, .probe_count = probe_count, .offsets = offsets, .records = records, .scores = scores};
   guint64 earlier_matches = first_probe == results->last_probe ? results->last_probe_matches : 0;
   results->last_probe = first_probe + probe_count - 1;
   results->last_probe_matches =
@@ -143,8 +160,8 @@ gboolean results_write(guint64 first_probe, gsize probe_count, const guint64 *of
   for (guint i = 0; i < results->writer_count; i++) {
     Writer *writer = &results->writers[i];
     gboolean is_written = writer->format->add_cells
-                              ? add_to_grid(writer, &batch, error)
-                              : row_printer_print(results->printer, writer, &batch, earlier_matches, error);
+                              ? add_to_grid(writer, batch, error)
+                              : row_printer_print(results->printer, writer, batch, earlier_matches, error);
     if (!is_written)
       return FALSE;
   }
@@ -154,7 +171,7 @@ gboolean results_write(guint64 first_probe, gsize probe_count, const guint64 *of
 gboolean results_finish(Results *results, GError **error) {
   for (guint i = 0; i < results->writer_count; i++) {
     Writer *writer = &results->writers[i];
-    if (!pad(writer, riffle_gallery_get_records(results->spec.probes), error))
+    if (!pad(writer, results_spec_count_lists(&results->spec), error))
       return FALSE;
     if (writer->format->end)
       writer->format->end(writer);

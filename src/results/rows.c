@@ -64,12 +64,27 @@ static gboolean make_room(Piece *piece, gsize bytes, GError **error) {
   return TRUE;
 }
 
+/* Where one side has no groups, each of its rows is one, and goes by its id or else by its number. */
+static gboolean fetch_label(const RiffleGallery *rows, const RiffleGroups *groups, guint64 number, GString *label,
+                            GError **error) {
+  if (groups)
+    groups_read_label(groups, number, label);
+  else if (gallery_has_ids(rows))
+    return gallery_fetch_id(rows, number, label, error);
+  else
+    g_string_printf(label, "%" G_GUINT64_FORMAT, number);
+  return TRUE;
+}
+
 /* Replaces the piece's text with that of its next rows. */
 static gboolean print_rows(const RowPrinter *printer, Piece *piece, GError **error) {
   const RiffleBatch *batch = printer->batch;
   const ResultsSpec *spec = printer->writer->spec;
-  g_autoptr(GString) probe_id = gallery_has_ids(spec->probes) ? g_string_new(NULL) : NULL;
-  g_autoptr(GString) record_id = gallery_has_ids(spec->gallery) ? g_string_new(NULL) : NULL;
+  gboolean labels_probes = spec->kind == RESULTS_GROUPS || gallery_has_ids(spec->probes);
+  gboolean labels_records =
+      spec->kind == RESULTS_GROUPS || (spec->kind == RESULTS_PAIRS && gallery_has_ids(spec->gallery));
+  g_autoptr(GString) probe_id = labels_probes ? g_string_new(NULL) : NULL;
+  g_autoptr(GString) record_id = labels_records ? g_string_new(NULL) : NULL;
   ResultRow row = {.probe = G_MAXUINT64, .probe_id = probe_id, .record_id = record_id};
   guint64 first_of_file = printer->writer->written == 0 ? batch->offsets[0] : G_MAXUINT64;
   /* These are copies, since pieces share lines of the cache and other threads read theirs. */
@@ -83,15 +98,17 @@ static gboolean print_rows(const RowPrinter *printer, Piece *piece, GError **err
     row.rank = match - batch->offsets[probe] + (probe == 0 ? printer->earlier_matches : 0) + 1;
     row.record = batch->records[match];
     row.score = batch->scores[match];
+    row.shift = batch->shifts ? batch->shifts[match] : 0;
+    row.reverse_score = batch->reverse_scores ? batch->reverse_scores[match] : 0;
     row.is_first = match == first_of_file;
-    if (probe_id && is_new_probe && !gallery_fetch_id(spec->probes, row.probe, probe_id, error))
+    if (probe_id && is_new_probe && !fetch_label(spec->probes, spec->probe_groups, row.probe, probe_id, error))
       return FALSE;
-    if (record_id && !gallery_fetch_id(spec->gallery, (guint64)row.record, record_id, error))
+    if (record_id && !fetch_label(spec->gallery, spec->record_groups, (guint64)row.record, record_id, error))
       return FALSE;
     gsize id_bytes = (probe_id ? probe_id->len : 0) + (record_id ? record_id->len : 0);
     if (!make_room(piece, length + ROW_BYTES + id_bytes * ROW_BYTES_AN_ID_BYTE, error))
       return FALSE;
-    length = (gsize)(printer->writer->format->print_row(piece->text + length, &row, spec->score_type) - piece->text);
+    length = (gsize)(printer->writer->format->print_row(piece->text + length, &row, spec) - piece->text);
   }
   piece->next = match;
   piece->length = length;

@@ -8,9 +8,10 @@
 typedef struct {
   guint64 probe, rank; /* the rank counts from 1 */
   gint64 record;
-  double score;
+  double score, reverse_score;
+  gint32 shift;
   gboolean is_first;                   /* of the file */
-  const GString *probe_id, *record_id; /* NULL where that side has no ids */
+  const GString *probe_id, *record_id; /* or the groups' labels; NULL where the line has none */
 } ResultRow;
 
 /* A row takes at most this many bytes, and ROW_BYTES_AN_ID_BYTE more for each byte of its ids. */
@@ -32,7 +33,7 @@ typedef struct {
   void (*begin)(Writer *writer); /* may be NULL, as `end` may */
   /* A format has one of these two. Text has a line for each match, which any thread may print into memory; the function
    * returns the line's end. A grid has k matches for every probe, and no ids. */
-  char *(*print_row)(char *text, const ResultRow *match, ScoreType type);
+  char *(*print_row)(char *text, const ResultRow *match, const ResultsSpec *spec);
   gboolean (*add_cells)(Writer *writer, const ResultCells *cells, GError **error);
   void (*end)(Writer *writer);
 } ResultsFormat;

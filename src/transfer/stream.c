@@ -121,16 +121,15 @@ static gboolean move_to_landing(Stream *stream, Slot *slot, GError **error) {
   return chunk->ready != 0;
 }
 
-/* Returns the number of records taken. No chunk lies across two of the lender's blocks. */
-static guint64 take_records(Stream *stream, guint64 *offset) {
+/* No chunk lies across two of the lender's blocks. */
+ChunkRange stream_take(Stream *stream) {
   const Segment *segment = &stream->segment;
-  guint64 each = stream->lender->blocks.records_each, records = 0;
-  *offset = stream->lender->taken;
+  guint64 each = stream->lender->blocks.records_each, records = 0, offset = stream->lender->taken;
   do {
-    records = MIN(segment->chunk_records, segment->records - *offset);
-    records = each ? MIN(records, each - *offset % each) : records;
-  } while (!atomic_compare_exchange_weak(&stream->lender->taken, offset, *offset + records));
-  return records;
+    records = MIN(segment->chunk_records, segment->records - offset);
+    records = each ? MIN(records, each - offset % each) : records;
+  } while (!atomic_compare_exchange_weak(&stream->lender->taken, &offset, offset + records));
+  return (ChunkRange){.first = segment->first + offset, .records = records};
 }
 
 static ChunkTag tag_of(const Stream *stream, const Slot *slot) {
@@ -149,29 +148,25 @@ ChunkScope chunk_open_scope(const Chunk *chunk, const Device *device) {
   return chunk_scope_open(device_get_trace(device), device_get_info(device)->index, &chunk->tag);
 }
 
-gboolean stream_load(Stream *stream, Chunk **loaded, GCancellable *cancellable, GError **error) {
+Chunk *stream_load(Stream *stream, ChunkRange range, GCancellable *cancellable, GError **error) {
   const Segment *segment = &stream->segment;
-  guint64 offset = 0, records = take_records(stream, &offset);
-  *loaded = NULL;
-  if (records == 0)
-    return TRUE;
   Slot *slot = find_free_slot(stream);
   g_assert(slot);
-  Chunk *chunk = *loaded = &slot->chunk;
-  *chunk = (Chunk){.first = segment->first + offset, .records = records, .is_loaded = TRUE};
+  Chunk *chunk = &slot->chunk;
+  *chunk = (Chunk){.first = range.first, .records = range.records, .is_loaded = TRUE};
   chunk->tag = tag_of(stream, slot);
   g_auto(ChunkScope) scope = chunk_open_scope(chunk, stream->device);
   if (segment->mode->keeps)
-    chunk->region = blocks_find(&stream->lender->blocks, offset, stream->feed.record_bytes);
+    chunk->region = blocks_find(&stream->lender->blocks, range.first - segment->first, stream->feed.record_bytes);
   else if (!refill(stream, slot, cancellable, error))
-    return FALSE;
+    return NULL;
   if (segment->mode->route != ROUTE_IN_PLACE && !move_to_landing(stream, slot, error))
-    return FALSE;
+    return NULL;
   Target target = {chunk->region.buffer, chunk->first * stream->feed.record_bytes, bytes_of(stream, chunk)};
   if (stream->change.updater &&
       !updater_patch(stream->change.updater, target, stream->change.all, &chunk->ready, error))
-    return FALSE;
-  return device_flush(stream->device, QUEUE_UPLOAD, error);
+    return NULL;
+  return device_flush(stream->device, QUEUE_UPLOAD, error) ? chunk : NULL;
 }
 
 void chunk_release(Chunk *chunk) {

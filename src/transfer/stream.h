@@ -25,9 +25,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stream, stream_free)
 void stream_rewind(Stream *stream);
 gboolean stream_has_more(const Stream *stream);
 gboolean stream_has_room(const Stream *stream);
-/* Needs room. The next chunk, which holds its buffer until it is released, or NULL if another stream has taken the
- * last. */
-gboolean stream_load(Stream *stream, Chunk **loaded, GCancellable *cancellable, GError **error);
+
+/* The records of one chunk. */
+typedef struct {
+  guint64 first, records;
+} ChunkRange;
+
+/* Takes the next chunk's records, which need not be loaded. They are none if another stream has taken the last. */
+ChunkRange stream_take(Stream *stream);
+/* Needs room, and some records. The chunk holds its buffer until it is released. */
+Chunk *stream_load(Stream *stream, ChunkRange range, GCancellable *cancellable, GError **error);
 /* Until the scope closes, the trace counts what this thread does as steps of the chunk. */
 ChunkScope chunk_open_scope(const Chunk *chunk, const Device *device);
 /* Once no command uses the chunk. */

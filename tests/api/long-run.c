@@ -28,7 +28,7 @@ static void test_repeat(void) {
   g_autoptr(Outcome) made = harness_shell("riffle generate g.npy --records 9 --probes p.npy --probe-count 1");
   assert_outcome(made, 0, "");
   const JobSpec spec = {
-      (GStrv)(const char *[]){"g.npy", NULL}, (char *)"p.npy",
+      (GStrv)(const char *[]){"g.npy", NULL}, (GStrv)(const char *[]){"p.npy", NULL},
       search_setup_options("metric=hamming stats=stats.json trace=trace.json repeat=" G_STRINGIFY(PASSES))};
   g_autoptr(Trace) trace = trace_new(5000);
   Observer observer = {g_string_new(NULL)};

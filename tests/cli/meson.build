@@ -33,6 +33,7 @@ foreach name : [
   'sample-formats',
   'signals',
   'streams',
+  'subjects',
   'terminal',
   'truth',
   'updates',

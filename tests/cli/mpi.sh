@@ -30,6 +30,13 @@ test_same_results() {
   is_same 2 "${files[@]}" --update-rows rows.txt --update-records probes.npy
 }
 
+test_subjects() {
+  seq 0 3 9999 >rows.txt
+  is_same 3 "${files[@]}" --record-groups every:4000 --probe-groups every:7 --except rows.txt
+  is_same 2 "${files[@]}" --record-groups every:30 --group-score votes --ratio 0.99 --mutual
+  is_same 3 gallery.npy --self --metric hamming --limit 700 --threshold 100 --clusters
+}
+
 # The second rank's only record is too far to score, which matters only where it is among the best of all.
 test_float64() {
   printf '0.5,%s\n' 5411932.171 5411932.174 1e200 >far.csv

@@ -72,7 +72,7 @@ static gboolean collect_and_deliver(Listing *listing, Recipient *recipient, GErr
       collector_add(collector, &span, (Candidate *)listing->candidates->data, listing->candidates->len, NULL));
   listing->next = 0;
   listing->next_probe = FIRST_PROBE;
-  return deliver(collector, &listing->probes, &listing->scoring, recipient, error);
+  return deliver(collector, &listing->scoring, recipient, error);
 }
 
 static void check_delivery(Listing *listing) {

@@ -1,6 +1,7 @@
 /* Several devices give what one gives. */
 #include "engine/card-setup.h"
 #include "engine/scan/estimate.h"
+#include "engine/subject-setup.h"
 
 #include <string.h>
 
@@ -51,7 +52,25 @@ static void check_updates(const char *words) {
   assert_hits(hits, expected, probes, options);
 }
 
+static void check_groups(const char *words) {
+  g_auto(Matchers) matchers = matchers_make();
+  g_autoptr(ReferenceTable) gallery = new_tied_gallery(1501);
+  g_autoptr(ReferenceTable) probes = table_new_random(BITS(256), 4, 2);
+  gint64 labels[1501];
+  guint8 allowed[1501];
+  for (gint64 row = 0; row < 1501; row++) {
+    labels[row] = row % 61;
+    allowed[row] = row % 3 > 0 && row / 300 != 2;
+  }
+  Subject subject = {{gallery, NULL, labels}, {probes, NULL, labels + 59}, allowed, "hamming", .threshold = -1};
+  subject_check(&matchers, &subject, words);
+  subject.mutual = TRUE;
+  subject_check(&matchers, &subject, words);
+}
+
 static void check_all(void) {
+  check_groups("device=0,1 transfer=pinned chunk=4K device-memory=1M");
+  check_groups("device=0,1 transfer=resident device-memory=40K");
   check_every_mode();
   check_updates("device=0,1 transfer=pinned chunk=4K device-memory=1M");
   check_updates("device=0,1 transfer=resident device-memory=48K update=scatter");

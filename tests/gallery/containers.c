@@ -228,7 +228,7 @@ static void test_rows_and_answers_in_an_npz(void) {
   write_npy("best.npy", "|u1", FALSE, "2, 1", BYTES("\1\2"));
   write_zip("all.npz", ZIP_CM_DEFLATE, PATHS("emb.npy", "rows.npy", "best.npy"));
   guint64 rows[3];
-  g_autoptr(RowNumbers) numbers = row_numbers_open("all.npz", 3, NULL, NULL);
+  g_autoptr(RowNumbers) numbers = row_numbers_open("all.npz", (RowList){.rows = 3}, NULL, NULL);
   g_assert_cmpint(row_numbers_read(numbers, rows, 3, NULL), ==, 2);
   g_assert_cmpuint(rows[0], ==, 2);
   g_autoptr(GArray) answers = known_answers_read("all.npz", &(AnswerScope){.probes = 2, .records = 3}, NULL, NULL);

@@ -61,8 +61,11 @@ gboolean open_command(Inputs *inputs, const char *arguments, GError **error) {
     }
   }
   spec->galleries = g_strv_builder_end(files);
-  if (!is_self)
-    spec->probes = g_steal_pointer(&spec->galleries[g_strv_length(spec->galleries) - 1]);
+  if (!is_self) {
+    GStrv last = spec->galleries + g_strv_length(spec->galleries) - 1;
+    spec->probes = g_strdupv(last);
+    g_clear_pointer(last, g_free);
+  }
   return inputs_open(inputs, spec, NULL, NULL, error);
 }
 

@@ -40,11 +40,12 @@ static gboolean write_matches(const Matches *matches, const ResultsSpec *spec, G
   g_autofree guint64 *offsets = g_memdup2(matches->offsets, sizeof matches->offsets);
   const gsize split = 50;
   offsets[split + 1] = offsets[split] + 7;
-  if (!results_write(0, split + 1, offsets, matches->records, matches->scores, results, error))
+  if (!results_write(&(RiffleBatch){0, split + 1, offsets, matches->records, matches->scores}, results, error))
     return FALSE;
   offsets[split] = offsets[split + 1];
   offsets[split + 1] = matches->offsets[split + 1];
-  if (!results_write(split, PROBES - split, offsets + split, matches->records, matches->scores, results, error))
+  if (!results_write(&(RiffleBatch){split, PROBES - split, offsets + split, matches->records, matches->scores}, results,
+                     error))
     return FALSE;
   return results_finish(results, error) && results_commit(results, error);
 }
@@ -98,7 +99,7 @@ static void test_longest_escapes(void) {
   harness_write("named.csv", table, -1);
   g_autoptr(RiffleGallery) named = open_file("named.csv", NULL);
   g_autoptr(Results) results = results_new(&(ResultsSpec){"a.json", .gallery = named, .probes = named}, NULL);
-  g_assert_true(results_write(0, 1, (guint64[]){0, 1}, (gint64[]){0}, (double[]){2}, results, NULL));
+  g_assert_true(results_write(&(RiffleBatch){0, 1, (guint64[]){0, 1}, (gint64[]){0}, (double[]){2}}, results, NULL));
   g_assert_true(results_finish(results, NULL) && results_commit(results, NULL));
   g_autoptr(GString) escaped = g_string_new(id), expected = g_string_new(NULL);
   g_string_replace(escaped, "\x01", "\\u0001", 0);

@@ -14,8 +14,8 @@ static void write_matches(ResultsSpec spec, double last_score) {
   g_assert_no_error(error);
   const gint64 records[] = {1, 0, 2};
   const double scores[] = {-0.0, -4294967296, last_score};
-  g_assert_true(results_write(0, 1, (guint64[]){0, 1}, records, scores, results, NULL));
-  g_assert_true(results_write(0, 3, (guint64[]){1, 2, 2, 3}, records, scores, results, NULL));
+  g_assert_true(results_write(&(RiffleBatch){0, 1, (guint64[]){0, 1}, records, scores}, results, NULL));
+  g_assert_true(results_write(&(RiffleBatch){0, 3, (guint64[]){1, 2, 2, 3}, records, scores}, results, NULL));
   g_assert_true(results_finish(results, NULL) && results_commit(results, NULL));
 }
 
@@ -124,12 +124,13 @@ static void test_large_batches(void) {
   const char *paths[][2] = {{"whole.tsv", "single.tsv"}, {"whole.json", "single.json"}};
   for (gsize format = 0; format < G_N_ELEMENTS(paths); format++) {
     g_autoptr(Results) whole = results_new(&(ResultsSpec){paths[format][0], .gallery = named, .probes = named}, NULL);
-    g_assert_true(results_write(0, 1, (guint64[]){0, 4500}, records, scores, whole, NULL));
-    g_assert_true(results_write(0, 4, (guint64[]){4500, 9000, 9000, 9001, MANY}, records, scores, whole, NULL));
+    g_assert_true(results_write(&(RiffleBatch){0, 1, (guint64[]){0, 4500}, records, scores}, whole, NULL));
+    g_assert_true(
+        results_write(&(RiffleBatch){0, 4, (guint64[]){4500, 9000, 9000, 9001, MANY}, records, scores}, whole, NULL));
     g_autoptr(Results) single = results_new(&(ResultsSpec){paths[format][1], .gallery = named, .probes = named}, NULL);
     for (guint64 probe = 0; probe < 4; probe++) {
       for (guint64 i = offsets[probe]; i < offsets[probe + 1]; i++)
-        g_assert_true(results_write(probe, 1, (guint64[]){i, i + 1}, records, scores, single, NULL));
+        g_assert_true(results_write(&(RiffleBatch){probe, 1, (guint64[]){i, i + 1}, records, scores}, single, NULL));
     }
     g_assert_true(results_finish(whole, NULL) && results_commit(whole, NULL));
     g_assert_true(results_finish(single, NULL) && results_commit(single, NULL));

@@ -168,7 +168,7 @@ static void test_a_big_gallery_is_cut_short(void) {
   make_inputs(20000);
   g_autoptr(JobSpec) spec = job_spec_new();
   spec->galleries = g_strsplit("gallery.npy", " ", -1);
-  spec->probes = g_strdup("probes.npy");
+  spec->probes = g_strsplit("probes.npy", " ", -1);
   riffle_options_set(spec->options, "metric", "hamming", NULL);
   Comparison *comparison = comparison_new(spec, "buffers");
   g_autoptr(Task) task = &comparison->task;

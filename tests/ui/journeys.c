@@ -56,7 +56,7 @@ static void test_demo(void) {
   assert_contains(gtk_label_get_text(GTK_LABEL(gtk_widget_get_prev_sibling(test_window_find("Overlap")))), "%");
   assert_most_planted_records_are_found(facts->matches);
   const JobSpec *spec = run_get_spec(test_window_get_run());
-  g_autofree char *arguments = g_strdup_printf("'%s' '%s' --metric hamming", spec->galleries[0], spec->probes);
+  g_autofree char *arguments = g_strdup_printf("'%s' '%s' --metric hamming", spec->galleries[0], spec->probes[0]);
   assert_table_agrees_with_riffle(arguments);
   test_window_close();
 }

@@ -80,7 +80,7 @@ static void test_the_sample_opens(void) {
   g_assert_cmpfloat(run->timing.low, <, run->timing.typical);
   g_assert_true(timing_is_split(&run->timing) && g_str_has_suffix(run->verdict, "-bound"));
   g_assert_cmpstr(run->spec->galleries[0], ==, "/data/caf\xe9.npy");
-  g_assert_cmpstr(run->spec->probes, ==, "/data/my probes.npy");
+  g_assert_cmpstr(run->spec->probes[0], ==, "/data/my probes.npy");
   g_assert_cmpstr(options_get_text(run->spec->options, "chunk"), ==, "64K");
 
   g_assert_cmpuint(recording->number, ==, 2);

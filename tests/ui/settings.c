@@ -44,7 +44,7 @@ static void test_a_sample_is_read(gconstpointer name) {
   open_recent("my faces.npy with caf*.npy");
   test_window_wait_for("*my faces.npy*No such file*");
   g_autoptr(JobSpec) spec = job_panel_dup_spec(get_panel(), NULL);
-  g_assert_cmpstr(spec->probes, ==, "/data/caf\xe9.npy");
+  g_assert_cmpstr(spec->probes[0], ==, "/data/caf\xe9.npy");
   g_assert_cmpstr(options_get_text(spec->options, "transfer"), ==, "staged");
   open_recent("slow_run.json");
   test_window_wait_for("*/data/slow_run.json*No such file*");

@@ -26,8 +26,12 @@ static gboolean write_batch(const MatchList *list, guint64 first_probe, gsize pr
     }
     offsets[i + 1] = records->len;
   }
-  return results_write(first_probe, probe_count, offsets, (gint64 *)records->data, (double *)scores->data, results,
-                       error);
+  RiffleBatch batch = {.first_probe = first_probe,
+                       .probe_count = probe_count,
+                       .offsets = offsets,
+                       .records = (gint64 *)records->data,
+                       .scores = (double *)scores->data};
+  return results_write(&batch, results, error);
 }
 
 gboolean export_matches(const MatchList *list, const char *path, GError **error) {

@@ -31,17 +31,18 @@ void command_line_append_job(GString *line, const JobSpec *spec) {
   guint count = spec->galleries ? g_strv_length(spec->galleries) : 0;
   for (guint i = 0; i < count; i++)
     append_path(line, spec->galleries[i]);
-  if (spec->probes && count != 1)
-    command_line_append(line, "--probes");
-  if (spec->probes)
-    append_path(line, spec->probes);
+  for (GStrv path = spec->probes; path && *path; path++) {
+    if (count != 1 || spec->probes[1])
+      command_line_append(line, "--probes");
+    append_path(line, *path);
+  }
   for (gsize i = 0; i < option_choices.count; i++)
     append_option(line, choices_get(&option_choices, i), spec->options);
 }
 
 char *job_spec_dup_title(const JobSpec *spec) {
   g_autofree char *gallery = input_path_dup_short_name(spec->galleries[0]);
-  g_autofree char *probes = spec->probes ? input_path_dup_short_name(spec->probes) : NULL;
+  g_autofree char *probes = spec->probes ? input_path_dup_short_name(spec->probes[0]) : NULL;
   return probes ? g_strdup_printf("%s with %s", gallery, probes) : g_steal_pointer(&gallery);
 }
 

@@ -47,8 +47,9 @@ void demo_fill_spec(JobSpec *spec) {
   g_strfreev(spec->galleries);
   spec->galleries = g_new0(char *, 2);
   spec->galleries[0] = dup_path(GALLERY_NAME);
-  g_free(spec->probes);
-  spec->probes = dup_path(PROBES_NAME);
+  g_strfreev(spec->probes);
+  spec->probes = g_new0(char *, 2);
+  spec->probes[0] = dup_path(PROBES_NAME);
   g_autofree char *truth = dup_path(TRUTH_NAME);
   if (!options_get_text(spec->options, "truth") && !options_get_text(spec->options, "self"))
     riffle_options_set(spec->options, "truth", truth, NULL);

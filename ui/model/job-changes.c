@@ -39,7 +39,9 @@ char *job_dup_settings(const JobSpec *spec, const JobSpec *earlier) {
 }
 
 gboolean jobs_read_same_files(const JobSpec *spec, const JobSpec *other) {
-  if (!spec->galleries || !other->galleries || g_strcmp0(spec->probes, other->probes) != 0)
+  if (!spec->galleries || !other->galleries || !spec->probes != !other->probes)
+    return FALSE;
+  if (spec->probes && !g_strv_equal((const char *const *)spec->probes, (const char *const *)other->probes))
     return FALSE;
   return g_strv_equal((const char *const *)spec->galleries, (const char *const *)other->galleries);
 }

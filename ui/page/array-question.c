@@ -26,8 +26,8 @@ ArrayQuestion *array_question_find(const JobSpec *spec, gboolean has_doubt, GCan
   ArrayQuestion *question = NULL;
   for (GStrv path = spec->galleries; has_doubt && !question && path && *path; path++)
     question = ask_about("gallery", *path, ROLE_RECORDS, &for_gallery, cancellable);
-  if (has_doubt && !question)
-    question = ask_about("probes", spec->probes, ROLE_RECORDS, &for_probes, cancellable);
+  for (GStrv path = spec->probes; has_doubt && !question && path && *path; path++)
+    question = ask_about("probes", *path, ROLE_RECORDS, &for_probes, cancellable);
   for (gsize i = 0; !question && i < option_choices.count; i++) {
     const Option *option = choices_get(&option_choices, i);
     const char *name = option->choice.name;

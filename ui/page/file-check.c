@@ -165,9 +165,8 @@ static void mark_as_sample(FilePreview *preview) {
 /* What the two sides' widths might settle is not asked until both are there. */
 static void check_probes_alone(FileCheck *check, const JobSpec *spec, GCancellable *cancellable) {
   gboolean is_sample = FALSE;
-  g_autoptr(RiffleGallery) probes =
-      open_cheaply((const char *[]){spec->probes, NULL}, options_for_probes(spec->options), &is_sample, cancellable,
-                   &check->problem);
+  g_autoptr(RiffleGallery) probes = open_cheaply((const char *const *)spec->probes, options_for_probes(spec->options),
+                                                 &is_sample, cancellable, &check->problem);
   if (g_error_matches(check->problem, RIFFLE_ERROR, RIFFLE_ERROR_USAGE))
     g_clear_error(&check->problem);
   if (probes)
@@ -218,7 +217,7 @@ FileCheck *file_check_new(const JobSpec *spec, GCancellable *cancellable) {
   find_array_question(check, spec, cancellable);
   if (check->problem) {
     mark_at_fault(check, &check->gallery, "gallery", spec->galleries ? spec->galleries[0] : NULL);
-    mark_at_fault(check, &check->probes, "probes", spec->probes);
+    mark_at_fault(check, &check->probes, "probes", spec->probes ? spec->probes[0] : NULL);
   }
   return check;
 }

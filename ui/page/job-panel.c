@@ -56,8 +56,8 @@ static JobSpec *dup_files(JobPanel *self) {
   JobSpec *spec = job_spec_new();
   if (job_panel_has_gallery(self))
     spec->galleries = g_strdupv((GStrv)file_row_get_paths(self->gallery));
-  if (!matches_itself(self))
-    spec->probes = g_strdup(file_row_get_paths(self->probes)[0]);
+  if (!matches_itself(self) && file_row_get_paths(self->probes)[0])
+    spec->probes = g_strdupv((GStrv)file_row_get_paths(self->probes));
   return spec;
 }
 
@@ -236,7 +236,7 @@ static void job_panel_class_init(JobPanelClass *class) {
 
 void job_panel_set_spec(JobPanel *self, const JobSpec *spec) {
   file_row_set_paths(self->gallery, (const char *const *)spec->galleries);
-  file_row_set_path(self->probes, spec->probes);
+  file_row_set_paths(self->probes, (const char *const *)spec->probes);
   /* This comes first, as the files do, since a change to it clears another row. */
   job_panel_set_option(self, "self", options_get_text(spec->options, "self"));
   for (guint i = 0; i < self->rows->len; i++) {
@@ -435,7 +435,7 @@ static gboolean reads_as(JobPanel *self, const RiffleOptions *options) {
 void job_panel_describe_files(JobPanel *self, const JobSpec *spec, const RiffleGallery *gallery,
                               const RiffleGallery *probes) {
   gboolean has_gallery = describe_file(self->gallery, (const char *const *)spec->galleries, gallery);
-  gboolean has_probes = describe_file(self->probes, (const char *[]){spec->probes, NULL}, probes);
+  gboolean has_probes = describe_file(self->probes, (const char *const *)spec->probes, probes);
   if (!has_gallery || !has_probes || !reads_as(self, spec->options))
     return;
   /* Files that were missing or faulty have no preview yet. */

@@ -9,13 +9,13 @@ static void take_traces(StartupRequest *launch) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_addv(builder, (const char **)spec->galleries);
   if (spec->probes)
-    g_strv_builder_add(builder, spec->probes);
+    g_strv_builder_addv(builder, (const char **)spec->probes);
   g_auto(GStrv) files = g_strv_builder_end(builder);
   if (!paths_are_traces((const char *const *)files) || options_get_text(spec->options, "format"))
     return;
   launch->traces = g_steal_pointer(&files);
   g_clear_pointer(&spec->galleries, g_strfreev);
-  g_clear_pointer(&spec->probes, g_free);
+  g_clear_pointer(&spec->probes, g_strfreev);
 }
 
 static gboolean parse_options(StartupRequest *launch, const char *const *arguments, GError **error) {

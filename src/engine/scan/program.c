@@ -51,6 +51,8 @@ char *scan_program_dup_options(const DeviceInfo *device, const Scoring *scoring,
   if (tiling->slice_records > 0)
     g_string_append_printf(options, " -D SLICE_RECORDS=%uU -D FEWEST_FILTERED=%uU -D HAS_VNNI=%d",
                            tiling->slice_records, tiling->fewest_filtered, has_vnni(device));
+  if (scoring->has_subset)
+    g_string_append(options, " -D HAS_SUBSET");
   if (tiling->arithmetic == ARITHMETIC_POPCOUNTS)
     g_string_append(options, " -D PLAIN_POPCOUNTS");
   if (tiling->arithmetic == ARITHMETIC_MUL24)
@@ -75,7 +77,8 @@ GStrv scan_program_dup_files(const Scoring *scoring, const Tiling *tiling) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_add_many(builder, "emit.cl", "record.cl", NULL);
   if (scoring->metric->compares_bits)
-    g_strv_builder_add_many(builder, "type-bits.cl", metric_file, "rows.cl", NULL);
+    g_strv_builder_add_many(builder, scoring->shape.is_masked ? "type-masked.cl" : "type-bits.cl", metric_file,
+                            "rows.cl", NULL);
   else
     g_strv_builder_add_many(builder, "type-numbers.cl", "keys.cl", metric_file, "rescore.cl", "rows.cl", NULL);
   if (tiling->filters)

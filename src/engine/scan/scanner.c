@@ -14,9 +14,9 @@
 #define COPIED_BYTES_A_THREAD (512 * KIB)
 
 typedef struct {
-  Buffer *staging, *inputs; /* limits, then probes */
+  Buffer *staging, *inputs; /* limits, any subset, then probes */
   Readback *readback;
-  guint64 probes_serial;
+  guint64 probes_serial, probes_offset;
   guint32 first_probe, probe_count; /* what `inputs` holds */
   guint32 header_base, unproven_base, fetched;
   guint64 stamps[STAMP_COUNT];
@@ -71,9 +71,19 @@ guint32 scanner_get_capacity(const Scanner *scanner) {
   return (guint32)((CANDIDATE_UNITS * scanner->unit - sizeof(CandidateHeader)) / sizeof(Candidate));
 }
 
-guint32 scanner_get_most_probes(const Scanner *scanner, const Probes *probes) {
-  return (guint32)MIN((INPUT_UNITS * scanner->unit - PROBE_ALIGNMENT) / (probes->stride + sizeof(ProbeLimit)),
-                      MAX_SCAN_PROBES);
+/* A subset's bits may take half of what one probe leaves of a slot's inputs. */
+static guint64 count_subset_words(const Scanner *scanner, const Scoring *scoring) {
+  guint64 spare = INPUT_UNITS * scanner->unit - PROBE_ALIGNMENT - probes_stride(scoring) - sizeof(ProbeLimit);
+  return scoring->has_subset ? spare / 2 / sizeof(guint64) : 0;
+}
+
+guint32 scanner_get_most_probes(const Scanner *scanner, const Scoring *scoring) {
+  guint64 room = INPUT_UNITS * scanner->unit - PROBE_ALIGNMENT - count_subset_words(scanner, scoring) * sizeof(guint64);
+  return (guint32)MIN(room / (probes_stride(scoring) + sizeof(ProbeLimit)), MAX_SCAN_PROBES);
+}
+
+guint64 scanner_get_most_records(const Scanner *scanner, const Scoring *scoring) {
+  return scoring->has_subset ? 64 * count_subset_words(scanner, scoring) : G_MAXUINT64;
 }
 
 BulkSpace *scanner_get_bulk_space(Scanner *scanner) {
@@ -105,7 +115,13 @@ static gboolean copy_piece(guint64 first, guint64 count, gpointer data, GError *
   return TRUE;
 }
 
-/* One write carries the limits and, unless the slot has them already, the probes. It goes on the upload queue, since a
+/* The bytes of the limits, and of any subset's bits after them. */
+static guint64 count_leading_bytes(const ScanRequest *request) {
+  guint64 words = request->program->scoring.has_subset ? divide_up(request->span.records, 64) : 0;
+  return request->span.probes * sizeof(ProbeLimit) + words * sizeof(guint64);
+}
+
+/* One write carries those and, unless the slot has them already, the probes. It goes on the upload queue, since a
  * copy engine drains one queue before it turns to another, and the scan would wait for the next chunk's upload too. */
 static CommandId send_inputs(Slot *slot, const ScanRequest *request, guint64 probes_offset, GError **error) {
   const PairRange *span = &request->span;
@@ -120,9 +136,12 @@ static CommandId send_inputs(Slot *slot, const ScanRequest *request, guint64 pro
     probe_limits[i].weight =
         rounds ? probes_get_rounded_weight(probes, span->first_probe + i) : probes->weights[span->first_probe + i];
   }
-  guint64 bytes = span->probes * sizeof(ProbeLimit);
+  if (scoring->has_subset)
+    subset_copy_bits(collector_get_query(request->collector)->subset, span->first_record,
+                     span->first_record + span->records, (guint64 *)(probe_limits + span->probes));
+  guint64 bytes = count_leading_bytes(request);
   if (slot->probes_serial != probes->serial || slot->first_probe != span->first_probe ||
-      slot->probe_count != span->probes) {
+      slot->probe_count != span->probes || slot->probes_offset != probes_offset) {
     bytes = span->probes * probes->stride;
     guint8 *into = slot->staging->mapped + probes_offset;
     Copy copy = {into, probes->packed + span->first_probe * probes->stride};
@@ -132,6 +151,7 @@ static CommandId send_inputs(Slot *slot, const ScanRequest *request, guint64 pro
                           (float *)(into + i * probes->stride));
     bytes += probes_offset;
     slot->probes_serial = probes->serial;
+    slot->probes_offset = probes_offset;
     slot->first_probe = span->first_probe;
     slot->probe_count = span->probes;
   }
@@ -149,7 +169,7 @@ gboolean scanner_launch(Scanner *scanner, const ScanRequest *request, GError **e
   const PairRange *span = &request->span;
   const Chunk *chunk = request->chunk;
   const ScanProgram *program = request->program;
-  guint64 probes_offset = round_up(span->probes * sizeof(ProbeLimit), PROBE_ALIGNMENT);
+  guint64 probes_offset = round_up(count_leading_bytes(request), PROBE_ALIGNMENT);
   CommandId inputs = send_inputs(slot, request, probes_offset, error);
   if (!inputs)
     return FALSE;

@@ -16,7 +16,9 @@ Device *scanner_get_device(const Scanner *scanner);
 guint64 scanner_get_unit(const Scanner *scanner);
 /* The most candidates that a scan can return, and the most probes that it can take, which is fewer. */
 guint32 scanner_get_capacity(const Scanner *scanner);
-guint32 scanner_get_most_probes(const Scanner *scanner, const Probes *probes);
+guint32 scanner_get_most_probes(const Scanner *scanner, const Scoring *scoring);
+/* The most records that a scan can take, which only a subset's bits limit. */
+guint64 scanner_get_most_records(const Scanner *scanner, const Scoring *scoring);
 /* The memory of bulk scans. It holds none until it is prepared. */
 BulkSpace *scanner_get_bulk_space(Scanner *scanner);
 /* Forgets scans that were never collected. The device must be idle. */

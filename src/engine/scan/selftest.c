@@ -24,7 +24,8 @@ typedef struct {
   const Scoring *scoring;
   guint64 records;
   guint32 probes;
-  double *scores; /* by probe, then record; lowest best */
+  const RiffleSubset *subset; /* or NULL */
+  double *scores;             /* by probe, then record; lowest best */
   double best[MAX_PROBES][BEST];
   guint ranks[MAX_PROBES];
   guint wrong;
@@ -52,13 +53,7 @@ static gboolean rows_read(gpointer data, guint64 first, guint64 count, void *int
 }
 
 static void rows_widen(const Rows *rows, guint64 index, double *into) {
-  const guint8 *row = rows->bytes + index * rows->shape.record_bytes;
-  if (rows->shape.type != ELEMENT_BITS) {
-    elements_to_doubles(rows->shape.type, row, into, rows->shape.dimension);
-    return;
-  }
-  for (gsize i = 0; i < 8 * rows->shape.record_bytes; i++)
-    into[i] = row[i / 8] >> i % 8 & 1;
+  shape_widen(rows->shape, rows->bytes + index * rows->shape.record_bytes, into);
 }
 
 static void insert_best(double *best, double score) {
@@ -71,7 +66,7 @@ static void insert_best(double *best, double score) {
 
 static void work_out(Answers *answers, const Rows *records, const Rows *probes) {
   const Metric *metric = answers->scoring->metric;
-  gsize values = records->shape.type == ELEMENT_BITS ? 8 * records->shape.record_bytes : records->shape.dimension;
+  gsize values = shape_count_values(records->shape);
   g_autofree double *record = g_new(double, values);
   g_autofree double *widened = g_new(double, values * answers->probes);
   for (guint64 p = 0; p < answers->probes; p++) {
@@ -83,7 +78,7 @@ static void work_out(Answers *answers, const Rows *records, const Rows *probes) 
     rows_widen(records, r, record);
     for (guint64 p = 0; p < answers->probes; p++) {
       PairSums sums = pair_sums_of(record, widened + p * values, values);
-      double score = metric->direction * metric->plain_score(&sums);
+      double score = subset_has(answers->subset, r) ? metric->direction * metric->plain_score(&sums) : INFINITY;
       answers->scores[p * answers->records + r] = score;
       insert_best(answers->best[p], score);
     }
@@ -100,7 +95,7 @@ static gboolean check_matches(guint32 probe, const Match *matches, gsize count, 
   Answers *answers = data;
   for (const Match *match = matches; match < matches + count; match++) {
     double score = answers->scoring->code->score(match->key);
-    answers->wrong += match->record >= answers->records ||
+    answers->wrong += match->record >= answers->records || !subset_has(answers->subset, match->record) ||
                       !agrees(answers->scoring, score, answers->best[probe][answers->ranks[probe]]) ||
                       !agrees(answers->scoring, score, answers->scores[probe * answers->records + match->record]);
     answers->ranks[probe]++;
@@ -118,7 +113,7 @@ static gboolean search(Scanner *scanner, const ScanProgram *program, Rows *recor
   double worst = -INFINITY;
   for (gsize p = 0; p < answers->probes; p++)
     worst = MAX(worst, answers->best[p][BEST - 1] + 2e-3 * (1 + fabs(answers->best[p][BEST - 1])));
-  Query query = {.k = BEST, .threshold = program->scoring.code->worst_key(worst)};
+  Query query = {.k = BEST, .threshold = program->scoring.code->worst_key(worst), .subset = answers->subset};
   g_autoptr(Collector) collector = collector_new(&query, probes, answers->records, G_MAXUINT64, error);
   Work work = {.scanner = scanner,
                .program = program,
@@ -131,16 +126,30 @@ static gboolean search(Scanner *scanner, const ScanProgram *program, Rows *recor
          collector_drain(collector, check_matches, answers, error);
 }
 
+/* All but every third record. */
+static RiffleSubset *new_subset(guint64 records, GError **error) {
+  RiffleSubset *subset = riffle_subset_new(records, TRUE, error);
+  for (gint64 record = 1; subset && record < (gint64)records; record += 3)
+    riffle_subset_set(subset, 1, &record, FALSE, NULL);
+  return subset;
+}
+
 gboolean selftest_run(Scanner *scanner, const ScanProgram *program, GError **error) {
   const Scoring *scoring = &program->scoring;
   guint64 count = CLAMP((40 * KIB / scoring->shape.dimension) | 1, BEST + 2, MAX_RECORDS);
+  /* Records with masks are always long, and a filter sees none of a scan that has only a few. */
+  if (scoring->shape.is_masked)
+    count = MAX(count, program->bulk.tiling.most_unfiltered + 3);
+  g_autoptr(RiffleSubset) subset = scoring->has_subset ? new_subset(count, error) : NULL;
+  if (scoring->has_subset && !subset)
+    return FALSE;
   Rows records = rows_make(scoring->shape, count, 1);
   Shape probe_shape =
       scoring->metric->compares_bits ? scoring->shape : shape_of(scoring->probe_type, scoring->shape.dimension);
   /* There are enough for the program's filter to take part. */
   guint32 probe_count = CLAMP(program->tiling.fewest_filtered | 1, MIN_PROBES, MAX_PROBES);
   Rows probes = rows_make(probe_shape, probe_count, 2);
-  Answers answers = {scoring, count, probe_count, g_new(double, count *probe_count)};
+  Answers answers = {scoring, count, probe_count, subset, g_new(double, count *probe_count)};
   work_out(&answers, &records, &probes);
   gboolean searched = search(scanner, program, &records, &probes, &answers, error);
   g_free(records.bytes);

@@ -152,10 +152,10 @@ static gboolean time_programs(Scanner *scanner, const ScanProgram *programs, Ari
   if (!records)
     return FALSE;
   Chunk chunk = {.records = record_count, .region = {.buffer = records}};
-  Trial trial = {
-      .scanner = scanner,
-      .request = {.label = "tuning", .chunk = &chunk, .probes = probes, .collector = collector},
-      .most = {.records = record_count, .probes = MIN(probe_count, scanner_get_most_probes(scanner, probes))}};
+  Trial trial = {.scanner = scanner,
+                 .request = {.label = "tuning", .chunk = &chunk, .probes = probes, .collector = collector},
+                 .most = {.records = MIN(record_count, scanner_get_most_records(scanner, scoring)),
+                          .probes = MIN(probe_count, scanner_get_most_probes(scanner, scoring))}};
   return size_trial(&trial, &programs[ARITHMETIC_USUAL], error) && race(&trial, programs, fastest, error);
 }
 

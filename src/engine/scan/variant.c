@@ -64,7 +64,7 @@ gboolean arithmetic_suits(Arithmetic arithmetic, const DeviceInfo *device, const
   switch (arithmetic) {
   case ARITHMETIC_POPCOUNTS:
     /* Shorter records are always counted so. */
-    return compares_bits && scoring->shape.record_bytes > BIT_SLAB_BYTES / 2;
+    return compares_bits && !scoring->shape.is_masked && scoring->shape.record_bytes > BIT_SLAB_BYTES / 2;
   case ARITHMETIC_MUL24:
     return !compares_bits && scoring->integer_sums;
   case ARITHMETIC_DOT_PRODUCTS:
@@ -93,10 +93,10 @@ static const char *lacks_tensor(const DeviceInfo *device) {
 static const char *tile_tensor(const DeviceInfo *device, const Scoring *scoring, Tiling *tiling) {
   if (!scoring->metric->follows_from_products)
     return "it takes only metrics that follow from an inner product";
-  if (scoring->metric->compares_bits && scoring->shape.record_bytes > MAX_COUNTED_BYTES)
+  if (scoring->metric->compares_bits && scoring->shape.dimension > 8 * MAX_COUNTED_BYTES)
     return "it takes records of at most 32,768 bits";
-  /* Bits that a warp cannot hold reach the tensor cores only in the bulk program. */
-  if (scoring->metric->compares_bits && scoring->shape.record_bytes > MAX_HELD_BYTES)
+  /* Bits that have masks, or that a warp cannot hold, reach the tensor cores only in the bulk program. */
+  if (scoring->metric->compares_bits && !scoring_has_exact_products(scoring))
     return tile_portable(device, scoring, tiling);
   if (scoring_is_float64(scoring) && !device->has_doubles)
     return "it takes float64 only on a device that has doubles";
@@ -142,10 +142,27 @@ static void tile_long(const Scoring *scoring, const char *multiply_file, Tiling 
   tiling->fewest_probes = narrows ? 256 : are_long_bits ? 16 : 128;
 }
 
+static void tile_masked(const Scoring *scoring, const char *multiply_file, Tiling *tiling) {
+  *tiling = (Tiling){.files = {"warp.cl", "tiles.cl", multiply_file, "filter-masked.cl"},
+                     .group_size = 128,
+                     .group_records = 64,
+                     .group_probes = 512,
+                     .probe_tile = 128,
+                     .rows = 1,
+                     .tile = 1,
+                     .stack = 1,
+                     .fewest_probes = 16,
+                     .filters = TRUE,
+                     .packs = TRUE,
+                     .narrow_bytes = (guint)round_up(scoring->shape.record_bytes, BLOCK_BYTES)};
+}
+
 static void tile_tensor_bulk(const DeviceInfo *device, const Scoring *scoring, Tiling *tiling) {
   tile_tensor(device, scoring, tiling);
   tiling->fewest_probes = 128;
-  if (!scoring_has_exact_products(scoring) && (is_counted_exactly(scoring) || suits_narrowing(scoring)))
+  if (scoring->shape.is_masked)
+    tile_masked(scoring, "multiply-warp.cl", tiling);
+  else if (!scoring_has_exact_products(scoring) && (is_counted_exactly(scoring) || suits_narrowing(scoring)))
     tile_long(scoring, "multiply-warp.cl", tiling);
 }
 
@@ -170,7 +187,9 @@ static void tile_short(const Scoring *scoring, Tiling *tiling) {
 
 static void tile_warpgroup_bulk(const DeviceInfo *device, const Scoring *scoring, Tiling *tiling) {
   gboolean is_short = scoring->shape.record_bytes <= MAX_SHORT_BYTES;
-  if (is_short && scoring->metric->ranks_by_count)
+  if (scoring->shape.is_masked)
+    tile_masked(scoring, "multiply-warpgroup.cl", tiling);
+  else if (is_short && scoring->metric->ranks_by_count)
     tile_short(scoring, tiling);
   else if (is_counted_exactly(scoring) ? !is_short : suits_narrowing(scoring))
     tile_long(scoring, "multiply-warpgroup.cl", tiling);
@@ -188,7 +207,7 @@ static gboolean suits_cpu_filter(const DeviceInfo *device, const Scoring *scorin
 }
 
 static const char *tile_cpu(const DeviceInfo *device, const Scoring *scoring, Tiling *tiling) {
-  gboolean side_by_side = scoring->metric->compares_bits && bit_slabs(scoring) <= 16;
+  gboolean side_by_side = scoring->metric->compares_bits && !scoring->shape.is_masked && bit_slabs(scoring) <= 16;
   *tiling = (Tiling){
       .files = {side_by_side ? "variant-cpu-bits.cl" : "variant-cpu-rows.cl"}, .group_size = 1, .rows = 2, .tile = 4};
   guint64 records = CPU_SLICE_BYTES / scoring->shape.record_bytes / 64 * 64;

@@ -34,12 +34,20 @@ static gboolean filters(const Worker *worker) {
   return worker->layout.most_probes > 0 && worker->work->program->bulk.tiling.filters;
 }
 
-/* Where each pair is wanted once, records up to the batch's first probe can match none of it. */
-static guint64 records_to_skip(const Worker *worker, const PairRange *span) {
-  guint64 first_useful = worker->work->probes->first + span->first_probe + 1;
-  if (!query_wants_pairs(collector_get_query(worker->work->collector)) || first_useful <= span->first_record)
-    return 0;
-  return MIN(first_useful - span->first_record, span->records);
+static const RiffleSubset *subset_of(const Work *work) {
+  return collector_get_query(work->collector)->subset;
+}
+
+/* Starts the task at its first record that can be a match, which may leave it none. */
+static void skip_useless_records(const Worker *worker, Task *task) {
+  const Work *work = worker->work;
+  guint64 end = task->span.first_record + task->span.records;
+  guint64 first = MAX(task->span.first_record, collector_get_first_useful(work->collector, task->span.first_probe));
+  first = subset_find_next(subset_of(work), first, end);
+  if (!task->retry)
+    progress_advance(work->progress, (first - task->span.first_record) * task->span.probes);
+  task->span.first_record = first;
+  task->span.records = end - first;
 }
 
 static void queue_part(Worker *worker, Chunk **chunk, guint64 first_record, guint64 records) {
@@ -52,10 +60,7 @@ static void queue_part(Worker *worker, Chunk **chunk, guint64 first_record, guin
     guint32 first = batch * worker->batch_size;
     task.span = (PairRange){first_record, records, first, MIN(worker->batch_size, worker->work->probes->count - first)};
     task.batch_pace = &worker->paces[batch];
-    guint64 skipped = records_to_skip(worker, &task.span);
-    task.span.first_record += skipped;
-    task.span.records -= skipped;
-    progress_advance(worker->work->progress, skipped * task.span.probes);
+    skip_useless_records(worker, &task);
     if (task.span.records > 0)
       g_queue_push_tail(&worker->waiting, task_copy(&task));
   }
@@ -63,11 +68,15 @@ static void queue_part(Worker *worker, Chunk **chunk, guint64 first_record, guin
 
 static gboolean load(Worker *worker, Stream *stream, GError **error) {
   const Work *work = worker->work;
-  Chunk *chunk = NULL;
-  if (!stream_load(stream, &chunk, work->cancellable, error))
-    return FALSE;
-  if (!chunk)
+  ChunkRange range = stream_take(stream);
+  guint64 end = range.first + range.records;
+  if (subset_find_next(subset_of(work), range.first, end) == end) {
+    progress_advance(work->progress, range.records * work->probes->count);
     return TRUE;
+  }
+  Chunk *chunk = stream_load(stream, range, work->cancellable, error);
+  if (!chunk)
+    return FALSE;
   work->report->uploaded_bytes += chunk->uploaded_bytes;
   work->report->scanned_bytes += chunk->records * work->program->scoring.shape.record_bytes;
   guint earlier_tasks = worker->waiting.length;
@@ -101,6 +110,8 @@ static gboolean launch(Worker *worker, guint64 records, GError **error) {
   g_queue_push_tail(&worker->running, task);
   whole->span.first_record += records;
   whole->span.records -= records;
+  if (subset_of(work))
+    skip_useless_records(worker, whole);
   if (whole->span.records == 0)
     task_free(g_queue_pop_head(&worker->waiting));
 
@@ -236,10 +247,11 @@ static guint64 allow_next(Worker *worker) {
     pace_follow(next->batch_pace, next->batch_pace - 1);
   if (prefers_direct_scans(worker, next))
     next->method = METHOD_MERGING;
+  guint64 most = scanner_get_most_records(worker->work->scanner, &worker->work->program->scoring);
   if (next->method == METHOD_MERGING)
-    return pace_allow(task_get_pace(next), next->span.records);
+    return pace_allow(task_get_pace(next), MIN(next->span.records, most));
   /* Even pieces leave no short one at the end. */
-  return divide_up(next->span.records, divide_up(next->span.records, next->batch_pace->selecting_span));
+  return divide_up(next->span.records, divide_up(next->span.records, MIN(next->batch_pace->selecting_span, most)));
 }
 
 static gboolean step(Worker *worker, GError **error) {
@@ -266,9 +278,13 @@ static gboolean step(Worker *worker, GError **error) {
 }
 
 guint worker_selected_count(const ScanProgram *program, const Collector *collector) {
+  const Query *query = collector_get_query(collector);
+  /* A probe's best records may all be of one group. */
+  if (query->record_groups || query->own_groups)
+    return 0;
   guint64 depth = collector_get_depth(collector);
   /* Under --self, one of a probe's candidates may be the probe. */
-  guint64 wanted = depth + (collector_get_query(collector)->self ? 1 : 0);
+  guint64 wanted = depth + (query->self ? 1 : 0);
   return program->bulk.scan && depth > 0 && wanted <= MAX_SELECTED ? (guint)wanted : 0;
 }
 
@@ -315,7 +331,7 @@ gboolean worker_run(const Work *work, GError **error) {
   Device *device = scanner_get_device(work->scanner);
   guint64 depth = collector_get_depth(work->collector);
   g_auto(Worker) worker = {.work = work, .trace = device_get_trace(device), .may_seed = work->on_flood && depth > 0};
-  guint32 most_probes = scanner_get_most_probes(work->scanner, work->probes);
+  guint32 most_probes = scanner_get_most_probes(work->scanner, &work->program->scoring);
   if (!prepare_bulk(&worker, &most_probes, error))
     return FALSE;
   worker.batch_size = choose_batch_size(&worker, most_probes);

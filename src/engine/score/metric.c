@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* As in metric-tanimoto.cl. */
+/* As in metric-tanimoto.cl and metric-masked-hamming.cl. */
 #define RATIO_PLACES 42
 #define RATIO_ONE ((Key)1 << RATIO_PLACES)
 #define MAX_DENOMINATOR (1U << 20)
@@ -78,6 +78,22 @@ static Key ratio_clamp_limit(Shape shape, Key limit) {
   return CLAMP(limit, -RATIO_ONE - 1, 0);
 }
 
+/* A share is a fraction whose lowest is best, so its key is not negated. */
+static double share_score(Key key) {
+  return -ratio_score(-key);
+}
+
+static Key share_worst_key(double threshold) {
+  if (threshold < 0 || threshold >= 1)
+    return threshold < 0 ? KEY_NOTHING : KEY_ANYTHING;
+  Key key = (Key)(threshold * (double)RATIO_ONE);
+  return share_score(key) <= threshold ? key + 1 : key - 1;
+}
+
+static Key share_clamp_limit(Shape shape, Key limit) {
+  return CLAMP(limit, -1, RATIO_ONE);
+}
+
 static Key bit_count_clamp_limit(Shape shape, Key limit) {
   return CLAMP(limit, -1, (Key)shape.record_bytes * 8);
 }
@@ -93,6 +109,26 @@ static const KeyCode double_code = {.score_type = SCORES_FLOAT64, .score = doubl
 /* For any fraction from 0 to 1 whose denominator is at most MAX_DENOMINATOR. */
 static const KeyCode ratio_code = {
     .score_type = SCORES_FLOAT32, .score = ratio_score, .worst_key = ratio_worst_key, .clamp_limit = ratio_clamp_limit};
+static const KeyCode share_code = {
+    .score_type = SCORES_FLOAT64, .score = share_score, .worst_key = share_worst_key, .clamp_limit = share_clamp_limit};
+
+gsize shape_count_values(Shape shape) {
+  if (shape.type != ELEMENT_BITS)
+    return shape.dimension;
+  return shape.record_bytes * (shape.is_masked ? 4 : 8);
+}
+
+void shape_widen(Shape shape, const guint8 *record, double *into) {
+  if (shape.type != ELEMENT_BITS) {
+    elements_to_doubles(shape.type, record, into, shape.dimension);
+    return;
+  }
+  const guint8 *mask = record + shape.record_bytes / 2;
+  for (gsize i = 0; i < shape_count_values(shape); i++) {
+    int bit = record[i / 8] >> (7 - i % 8) & 1;
+    into[i] = shape.is_masked ? (2 * bit - 1) * (mask[i / 8] >> (7 - i % 8) & 1) : bit;
+  }
+}
 
 static double fold(double *lanes) {
   for (gsize half = FLOAT64_LANES / 2; half > 0; half /= 2) {
@@ -105,8 +141,10 @@ static double fold(double *lanes) {
 PairSums pair_sums_of(const double *record, const double *probe, gsize dimension) {
   double products[FLOAT64_LANES] = {0}, squared_differences[FLOAT64_LANES] = {0};
   double record_squares[FLOAT64_LANES] = {0}, probe_squares[FLOAT64_LANES] = {0};
+  gsize overlap = 0;
   for (gsize i = 0; i < dimension; i++) {
     double a = record[i], b = probe[i];
+    overlap += a * b != 0;
     products[i % FLOAT64_LANES] += a * b;
     squared_differences[i % FLOAT64_LANES] += (a - b) * (a - b);
     record_squares[i % FLOAT64_LANES] += a * a;
@@ -115,7 +153,8 @@ PairSums pair_sums_of(const double *record, const double *probe, gsize dimension
   return (PairSums){.products = fold(products),
                     .squared_differences = fold(squared_differences),
                     .record_squares = fold(record_squares),
-                    .probe_squares = fold(probe_squares)};
+                    .probe_squares = fold(probe_squares),
+                    .overlap = (double)overlap};
 }
 
 static double plain_distance(const PairSums *sums) {
@@ -124,6 +163,10 @@ static double plain_distance(const PairSums *sums) {
 
 static double plain_tanimoto(const PairSums *sums) {
   return sums->products > 0 ? sums->products / (sums->record_squares + sums->probe_squares - sums->products) : 0;
+}
+
+static double plain_masked_hamming(const PairSums *sums) {
+  return sums->overlap > 0 ? (sums->overlap - sums->products) / 2 / sums->overlap : 1;
 }
 
 static double plain_dot(const PairSums *sums) {
@@ -153,8 +196,18 @@ static const Metric metrics[] = {
      .max_dimension = MAX_DENOMINATOR,
      .follows_from_products = TRUE,
      .plain_score = plain_tanimoto},
+    {.choice = {"masked-hamming", "Bits that differ, over bits that both masks allow"},
+     .compares_bits = TRUE,
+     .compares_masked = TRUE,
+     .direction = 1,
+     .highest_score = 1,
+     .integer_code = &share_code,
+     .max_dimension = MAX_DENOMINATOR,
+     .follows_from_products = TRUE,
+     .plain_score = plain_masked_hamming},
     {.choice = {"l2", "Squared Euclidean distance"},
      .direction = 1,
+     .is_squared = TRUE,
      .highest_score = INFINITY,
      .integer_code = &integer_code,
      .max_dimension = G_MAXUINT32,
@@ -184,7 +237,7 @@ const Choices metric_choices = CHOICES("metric", metrics);
 char *metrics_dup_names(gboolean compares_bits) {
   g_autoptr(GPtrArray) names = g_ptr_array_new();
   for (gsize i = 0; i < G_N_ELEMENTS(metrics); i++) {
-    if (metrics[i].compares_bits == compares_bits)
+    if (metrics[i].compares_bits == compares_bits && !metrics[i].compares_masked)
       g_ptr_array_add(names, (gpointer)metrics[i].choice.name);
   }
   GString *text = g_string_new(names->pdata[0]);
@@ -195,10 +248,16 @@ char *metrics_dup_names(gboolean compares_bits) {
 
 gboolean metric_check_shape(const Metric *metric, Shape shape, const char *name, GError **error) {
   g_autofree char *held = shape_dup_text(shape);
-  g_autofree char *others = metrics_dup_names(!metric->compares_bits);
+  g_autofree char *others = shape.is_masked ? g_strdup("masked-hamming") : metrics_dup_names(!metric->compares_bits);
   if (metric->compares_bits != (shape.type == ELEMENT_BITS))
     return fail(error, RIFFLE_ERROR_USAGE, "--metric %s compares %s, but %s holds records of %s; use %s",
                 metric->choice.name, metric->compares_bits ? "bits" : "vectors", name, held, others);
+  if (metric->compares_masked && !shape.is_masked)
+    return fail(error, RIFFLE_ERROR_USAGE, "--metric %s needs masks, but %s has none; give --record-masks",
+                metric->choice.name, name);
+  if (shape.is_masked && !metric->compares_masked)
+    return fail(error, RIFFLE_ERROR_USAGE, "--metric %s would ignore the masks of %s; use masked-hamming",
+                metric->choice.name, name);
   if (shape.dimension > metric->max_dimension)
     return fail(error, RIFFLE_ERROR_INPUT, "%s holds records of %s, and --metric %s takes at most %u", name, held,
                 metric->choice.name, metric->max_dimension);
@@ -237,7 +296,8 @@ gboolean scoring_is_float64(const Scoring *scoring) {
 }
 
 gboolean scoring_has_exact_products(const Scoring *scoring) {
-  return scoring->integer_sums && !scoring->metric->needs_roots && scoring->shape.record_bytes <= MAX_HELD_BYTES;
+  return scoring->integer_sums && !scoring->metric->needs_roots && !scoring->shape.is_masked &&
+         scoring->shape.record_bytes <= MAX_HELD_BYTES;
 }
 
 double scoring_score(const Scoring *scoring, Key key) {
@@ -247,6 +307,13 @@ double scoring_score(const Scoring *scoring, Key key) {
 
 Key scoring_threshold_key(const Scoring *scoring, double threshold) {
   return scoring->code->worst_key(scoring->metric->direction * threshold);
+}
+
+/* A threshold is rounded to float32 where the scores are. */
+gboolean scoring_passes(const Scoring *scoring, double score, double threshold) {
+  if (scoring->code == &float_code)
+    return scoring_threshold_key(scoring, score) <= scoring_threshold_key(scoring, threshold);
+  return scoring->metric->direction * score <= scoring->metric->direction * threshold;
 }
 
 Key scoring_clamp_limit(const Scoring *scoring, Key limit) {

@@ -18,10 +18,17 @@ typedef struct {
   Key (*clamp_limit)(Shape shape, Key limit);
 } KeyCode;
 
-/* The sums that a plain scan takes over one pair. For bits, each element is 0 or 1. */
+/* The sums that a plain scan takes over one pair. */
 typedef struct {
   double products, squared_differences, record_squares, probe_squares;
+  double overlap; /* how many products are not zero */
 } PairSums;
+
+/* How many values `shape_widen` gives. Formats pad a last byte at either end, so all its bits count. */
+gsize shape_count_values(Shape shape);
+/* A record's values, for a plain scan. A bit is 0 or 1, and a byte's highest comes first. Under a mask it is -1 or 1,
+ * or 0 where the mask hides it. */
+void shape_widen(Shape shape, const guint8 *record, double *into);
 
 /* In the kernels' order of operations for float64, so that host and device agree to the last bit. */
 PairSums pair_sums_of(const double *record, const double *probe, gsize dimension);
@@ -30,6 +37,7 @@ PairSums pair_sums_of(const double *record, const double *probe, gsize dimension
 typedef struct {
   Choice choice;
   gboolean compares_bits;             /* and not vectors */
+  gboolean compares_masked;           /* its bits have masks */
   int direction;                      /* 1 where the lowest score is best, -1 where the highest is */
   double lowest_score, highest_score; /* a threshold outside them is refused */
   const KeyCode *integer_code;        /* of its keys where neither side holds floats */
@@ -38,6 +46,7 @@ typedef struct {
   gboolean follows_from_products;
   gboolean ranks_by_count; /* it compares bits, and its kernel file has no `rank_of` */
   gboolean needs_roots;    /* its score divides by the norms, so an exact inner product is not enough to rank it */
+  gboolean is_squared;     /* its score is the square of a distance */
   double (*plain_score)(const PairSums *sums); /* for the self-test, and for pairs that the host scores again */
 } Metric;
 
@@ -51,9 +60,10 @@ typedef struct {
   ElementType probe_type;
   gboolean integer_sums;
   const KeyCode *code;
+  gboolean has_subset; /* its kernels are told which of a scan's records count */
 } Scoring;
 
-/* "hamming or tanimoto" */
+/* "hamming or tanimoto": those for records without masks. */
 char *metrics_dup_names(gboolean compares_bits);
 /* `name` is the gallery's, for the message. */
 gboolean metric_check_shape(const Metric *metric, Shape shape, const char *name, GError **error);
@@ -66,5 +76,7 @@ gboolean scoring_is_float64(const Scoring *scoring);
 gboolean scoring_has_exact_products(const Scoring *scoring);
 double scoring_score(const Scoring *scoring, Key key);
 Key scoring_threshold_key(const Scoring *scoring, double threshold);
+/* Whether a search under the threshold would have kept a match that has this score. */
+gboolean scoring_passes(const Scoring *scoring, double score, double threshold);
 /* The same limit, within the range that the metric's kernels take. */
 Key scoring_clamp_limit(const Scoring *scoring, Key limit);

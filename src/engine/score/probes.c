@@ -146,6 +146,14 @@ static void pack_numbers(const Loader *loader, guint32 index, const guint8 *row)
     turn_to_integers(values, dimension);
 }
 
+static void pack_masked(const guint8 *row, gsize code_bytes, guint8 *slabs) {
+  const gsize piece = BIT_SLAB_BYTES / 2;
+  for (gsize done = 0; done < code_bytes; done += piece) {
+    memcpy(slabs + 2 * done, row + done, MIN(piece, code_bytes - done));
+    memcpy(slabs + 2 * done + piece, row + code_bytes + done, MIN(piece, code_bytes - done));
+  }
+}
+
 static gboolean load_piece(guint64 first, guint64 count, gpointer data, GError **error) {
   const Loader *loader = data;
   Probes *probes = loader->probes;
@@ -159,6 +167,9 @@ static gboolean load_piece(guint64 first, guint64 count, gpointer data, GError *
       pack_doubles(loader, index, row);
     } else if (loader->scoring->shape.type != ELEMENT_BITS) {
       pack_numbers(loader, index, row);
+    } else if (loader->scoring->shape.is_masked) {
+      pack_masked(row, row_bytes / 2, probes->packed + index * probes->stride);
+      probes->weights[index] = 0;
     } else {
       const guint64 *words = memcpy(probes->packed + index * probes->stride, row, row_bytes);
       probes->weights[index] = count_bits(words, probes->stride / sizeof *words);
@@ -203,5 +214,6 @@ void probes_free(Probes *probes) {
   g_free(probes->packed);
   g_free(probes->weights);
   g_free(probes->unscorable);
+  g_free(probes->roles);
   g_free(probes);
 }

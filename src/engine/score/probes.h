@@ -4,6 +4,12 @@
 #include "engine/score/metric.h"
 #include "transfer/feed.h"
 
+/* Where a probe comes from, and where its matches go. */
+typedef struct {
+  guint64 row;
+  guint32 list, rotation;
+} ProbeRole;
+
 typedef struct {
   guint64 serial; /* tells one run from another */
   guint64 first;
@@ -13,10 +19,11 @@ typedef struct {
   gint64 *weights;
   gboolean *unscorable; /* it holds NaN or infinity; packed as zeros */
   guint32 unscorable_count;
+  ProbeRole *roles; /* in the order of their lists; NULL where probe i is the row `first + i`, and has list i */
 } Probes;
 
-/* A probe of numbers is widened to 32 bits, or to 64 for float64 scores, and followed by a narrow copy for tensor
- * cores: bytes, or bfloat16. */
+/* A probe with a mask is in the slabs of kernels/type-masked.cl. A probe of numbers is widened to 32 bits, or to 64 for
+ * float64 scores, and followed by a narrow copy for tensor cores: bytes, or bfloat16. */
 gsize probes_stride(const Scoring *scoring);
 gsize probes_narrow_offset(const Scoring *scoring);
 /* The largest stride that probes of any type have beside such records. */

@@ -91,7 +91,7 @@ gboolean npy_find_integers(Reading *reading, Layout *list, GError **error) {
   ArrayHeader header = {0};
   if (!describe_rows(reading, &header, list, error))
     return FALSE;
-  if (header.width == 1 && stored_is_integer(header.stored))
+  if (header.width == 1 && (stored_is_integer(header.stored) || header.stored.kind == 'b'))
     return TRUE;
   return refuse(reading->source, error, "is not a list of row numbers; save a flat array of integers");
 }

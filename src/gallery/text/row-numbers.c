@@ -1,5 +1,6 @@
 #include "gallery/text/row-numbers.h"
 
+#include "gallery/binary/integer-list.h"
 #include "gallery/text/lines.h"
 
 #include <math.h>
@@ -7,27 +8,33 @@
 
 struct RowNumbers {
   Reading reading;
-  guint64 rows;  /* of the gallery */
+  RowList list;
   guint64 count; /* read so far */
   Lines *lines;  /* NULL for an array */
-  gboolean is_past_header;
+  gboolean is_past_header, are_flags;
   Layout array;
 };
 
-RowNumbers *row_numbers_open(const char *path, guint64 rows, GCancellable *cancellable, GError **error) {
+RowNumbers *row_numbers_open(const char *path, RowList list, GCancellable *cancellable, GError **error) {
   static const ReadOptions defaults = {0};
   Reading reading = {.options = &defaults, .cancellable = cancellable};
   if (!reading_open(&reading, path, ROLE_LIST, error))
     return NULL;
   g_autoptr(RowNumbers) numbers = g_new(RowNumbers, 1);
-  *numbers = (RowNumbers){.reading = reading, .rows = rows};
+  *numbers = (RowNumbers){.reading = reading, .list = list};
   char start[START_BYTES + 1];
   if (reading_fetch_start(&numbers->reading, start, error) < 0)
     return NULL;
-  if (!reading_is_array(&reading, start))
+  gboolean is_array = reading_is_array(&reading, start);
+  if (!is_array)
     numbers->lines = lines_new(&numbers->reading);
   else if (!npy_find_integers(&numbers->reading, &numbers->array, error))
     return NULL;
+  numbers->are_flags = is_array && numbers->array.stored.kind == 'b';
+  if (numbers->are_flags && !list.takes_flags) {
+    source_blame(reading.source, error, "is not a list of row numbers; save np.flatnonzero of its bools");
+    return NULL;
+  }
   return g_steal_pointer(&numbers);
 }
 
@@ -41,13 +48,16 @@ const char *row_numbers_get_name(const RowNumbers *numbers) {
   return source_get_name(numbers->reading.source);
 }
 
+gboolean row_numbers_are_flags(const RowNumbers *numbers) {
+  return numbers->are_flags;
+}
+
 /* A double holds every row number exactly, since no gallery has 2^53 rows. */
 static gboolean take_row(RowNumbers *numbers, double number, guint64 *row, GError **error) {
   numbers->count++;
-  if (number < 0 || number >= (double)numbers->rows)
-    return refuse(numbers->reading.source, error,
-                  "update %s names row %.0f, but the gallery has %s rows, numbered from 0",
-                  count_text(numbers->count).text, number, count_text(numbers->rows).text);
+  if (number < 0 || (number >= (double)numbers->list.rows && !numbers->are_flags))
+    return refuse(numbers->reading.source, error, "%s %s names row %.0f, but the gallery has %s rows, numbered from 0",
+                  numbers->list.noun, count_text(numbers->count).text, number, count_text(numbers->list.rows).text);
   *row = (guint64)number;
   return TRUE;
 }
@@ -65,13 +75,16 @@ static gssize read_text(RowNumbers *numbers, guint64 *into, gsize most, GError *
     g_autofree char *text = g_strstrip(g_strndup(line.text, line.length));
     if (text[0] == '\0' || text[0] == '#')
       continue;
-    /* A damaged number cannot pass for a header unnoticed, since the rows would be fewer than their records. */
-    gboolean is_header = !numbers->is_past_header && !g_ascii_isdigit(text[0]) && !strchr("+-.", text[0]);
+    gboolean is_true = g_ascii_strcasecmp(text, "true") == 0;
+    gboolean is_flag = numbers->list.takes_flags && (is_true || g_ascii_strcasecmp(text, "false") == 0);
+    gboolean is_word = numbers->list.is_counted ? !strchr(G_CSET_DIGITS "+-.", text[0]) : !strpbrk(text, G_CSET_DIGITS);
+    gboolean is_header = !numbers->is_past_header && !is_flag && is_word;
     numbers->is_past_header = TRUE;
     if (is_header)
       continue;
-    double number = 0;
-    if (!parse_whole_number(text, &number)) {
+    double number = is_true;
+    numbers->are_flags |= is_flag && numbers->count == 0;
+    if (is_flag != numbers->are_flags || (!is_flag && !parse_whole_number(text, &number))) {
       source_blame(numbers->reading.source, error,
                    "line %" G_GUINT64_FORMAT ": '%s' is not a row number; write one whole number a line", line.number,
                    excerpt(text, -1).text);
@@ -83,22 +96,14 @@ static gssize read_text(RowNumbers *numbers, guint64 *into, gsize most, GError *
   return lines_check(numbers->lines, error) ? (gssize)count : -1;
 }
 
-static double integer_at(const guint8 *bytes, Stored stored) {
-  gboolean is_negative = stored.kind == 'i' && bytes[stored.big_endian ? 0 : stored.bytes - 1] >= 0x80;
-  guint64 value = is_negative ? G_MAXUINT64 : 0;
-  for (guint i = 0; i < stored.bytes; i++)
-    value = value << 8 | bytes[stored.big_endian ? i : stored.bytes - 1 - i];
-  return is_negative ? (double)(gint64)value : (double)value;
-}
-
 static gssize read_array(RowNumbers *numbers, guint64 *into, gsize most, GError **error) {
   const Layout *array = &numbers->array;
-  gsize count = MIN(most, array->records - numbers->count), size = array->stored.bytes;
-  g_autofree guint8 *bytes = g_malloc(most * size);
-  if (!reading_fetch(&numbers->reading, array->offset + numbers->count * size, count * size, bytes, error))
+  gsize count = MIN(most, array->records - numbers->count);
+  gint64 *values = (gint64 *)into;
+  if (!integer_list_read(&numbers->reading, array, numbers->count, count, values, error))
     return -1;
   for (gsize i = 0; i < count; i++)
-    if (!take_row(numbers, integer_at(bytes + i * size, array->stored), &into[i], error))
+    if (!take_row(numbers, array->stored.kind == 'i' ? (double)values[i] : (double)into[i], &into[i], error))
       return -1;
   return (gssize)count;
 }

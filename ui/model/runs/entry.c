@@ -58,7 +58,10 @@ void run_document_set_job(json_object *document, const JobSpec *spec) {
   for (GStrv path = spec->galleries; *path; path++)
     json_object_array_add(gallery, new_path(*path));
   if (spec->probes)
-    json_set(job, "probes", new_path(spec->probes));
+    json_set(job, "probes", new_path(spec->probes[0]));
+  json_object *more_probes = spec->probes && spec->probes[1] ? json_add_array(job, "more_probes") : NULL;
+  for (gsize i = 1; more_probes && spec->probes[i]; i++)
+    json_object_array_add(more_probes, new_path(spec->probes[i]));
   json_object *options = json_add_object(job, "options");
   for (gsize i = 0; i < option_choices.count; i++) {
     const Option *option = choices_get(&option_choices, i);
@@ -156,7 +159,11 @@ static JobSpec *read_job(json_object *job) {
   for (gsize i = 0; i < json_object_array_length(gallery); i++)
     spec->galleries[i] = dup_bytes(json_object_array_get_idx(gallery, i));
   json_object *probes = member_of(job, "probes", json_type_string);
-  spec->probes = probes ? dup_bytes(probes) : NULL;
+  json_object *more_probes = member_of(job, "more_probes", json_type_array);
+  gsize more_count = more_probes ? json_object_array_length(more_probes) : 0;
+  spec->probes = probes ? g_new0(char *, more_count + 2) : NULL;
+  for (gsize i = 0; probes && i <= more_count; i++)
+    spec->probes[i] = dup_bytes(i == 0 ? probes : json_object_array_get_idx(more_probes, i - 1));
   json_object_object_foreach(options, name, value) {
     g_autofree char *text = dup_bytes(value);
     const Option *option = choices_find(&option_choices, name, NULL);

@@ -1,7 +1,4 @@
-/* Merges the ranks' sorted matches as they stream in, so that results need fit in no one's memory. */
-#include "cluster/ranks.h"
-
-#include "support/units.h"
+#include "engine/reduce/rank-merger.h"
 
 typedef struct {
   guint64 probe;
@@ -17,28 +14,32 @@ typedef struct {
 } Inflow;
 
 struct RankMerger {
-  const Ranks *ranks;
+  const Exchange *exchange;
   int direction;
   guint64 k;
-  Recipient recipient;
+  GHashTable *passed; /* the latest list's groups, each of which several ranks may have; NULL without groups */
   Delivery *delivery;
   Inflow *inflows;
   GSequence *order;    /* of the inflows that have a next match; NULL until each has been heard from */
   guint64 probe, rank; /* of the latest match */
 };
 
-RankMerger *rank_merger_new(const Ranks *ranks, int direction, guint64 k, Recipient recipient) {
+RankMerger *rank_merger_new(const Exchange *exchange, int direction, const Query *query, Recipient *recipient) {
   RankMerger *merger = g_new(RankMerger, 1);
-  *merger = (RankMerger){
-      .ranks = ranks, .direction = direction, .k = k, .recipient = recipient, .inflows = g_new0(Inflow, ranks->size)};
-  merger->delivery = delivery_new(&merger->recipient, 0);
+  *merger = (RankMerger){.exchange = exchange,
+                         .direction = direction,
+                         .k = query->k,
+                         .passed = query->record_groups ? g_hash_table_new(NULL, NULL) : NULL,
+                         .delivery = delivery_new(recipient, 0),
+                         .inflows = g_new0(Inflow, exchange->size)};
   return merger;
 }
 
 void rank_merger_free(RankMerger *merger) {
-  for (guint i = 0; i < merger->ranks->size; i++)
+  for (guint i = 0; i < merger->exchange->size; i++)
     g_clear_pointer(&merger->inflows[i].message, g_bytes_unref);
   g_clear_pointer(&merger->order, g_sequence_free);
+  g_clear_pointer(&merger->passed, g_hash_table_unref);
   g_free(merger->inflows);
   g_free(merger->delivery);
   g_free(merger);
@@ -58,7 +59,7 @@ static int compare_inflows(gconstpointer a, gconstpointer b, gpointer merger) {
 
 static gboolean refill(RankMerger *merger, Inflow *inflow, GError **error) {
   g_clear_pointer(&inflow->message, g_bytes_unref);
-  inflow->message = merger->ranks->receive(inflow->rank, error);
+  inflow->message = merger->exchange->receive(inflow->rank, merger->exchange->data, error);
   if (!inflow->message)
     return FALSE;
   gsize length = 0;
@@ -69,7 +70,7 @@ static gboolean refill(RankMerger *merger, Inflow *inflow, GError **error) {
 
 static gboolean hear_from_all(RankMerger *merger, GError **error) {
   merger->order = g_sequence_new(NULL);
-  for (guint rank = 1; rank < merger->ranks->size; rank++) {
+  for (guint rank = 1; rank < merger->exchange->size; rank++) {
     Inflow *inflow = &merger->inflows[rank];
     inflow->rank = rank;
     if (!refill(merger, inflow, error))
@@ -81,6 +82,10 @@ static gboolean hear_from_all(RankMerger *merger, GError **error) {
 }
 
 static gboolean pass_on(RankMerger *merger, const Entry *entry, GError **error) {
+  if (merger->passed && entry->probe != merger->probe)
+    g_hash_table_remove_all(merger->passed);
+  if (merger->passed && !g_hash_table_add(merger->passed, GSIZE_TO_POINTER(entry->record)))
+    return TRUE;
   merger->rank = entry->probe == merger->probe ? merger->rank + 1 : 1;
   merger->probe = entry->probe;
   if (merger->k > 0 && merger->rank > merger->k)
@@ -117,9 +122,9 @@ gboolean rank_merger_results(const RiffleBatch *batch, gpointer data, GError **e
     for (guint64 at = batch->offsets[i]; at < batch->offsets[i + 1]; at++)
       g_array_append_vals(entries, &(Entry){batch->first_probe + i, batch->records[at], batch->scores[at]}, 1);
   }
-  if (merger->ranks->rank > 0 && entries->len > 0)
-    merger->ranks->send(entries->data, entries->len * sizeof(Entry));
-  for (guint i = 0; i < entries->len && merger->ranks->rank == 0; i++) {
+  if (merger->exchange->rank > 0 && entries->len > 0)
+    merger->exchange->send(entries->data, entries->len * sizeof(Entry), merger->exchange->data);
+  for (guint i = 0; i < entries->len && merger->exchange->rank == 0; i++) {
     const Entry *own = &g_array_index(entries, Entry, i);
     if (!catch_up(merger, own, error) || !pass_on(merger, own, error))
       return FALSE;
@@ -127,17 +132,10 @@ gboolean rank_merger_results(const RiffleBatch *batch, gpointer data, GError **e
   return TRUE;
 }
 
-gboolean rank_merger_finish(RankMerger *merger, RifflePlacementStats *placement, RifflePassStats *pass,
-                            GError **error) {
-  if (merger->ranks->rank > 0) {
-    merger->ranks->send(NULL, 0);
-  } else {
-    if (!catch_up(merger, NULL, error))
-      return FALSE;
-    if (pass->probes > 0 && !delivery_finish(merger->delivery, pass->probes - 1, error))
-      return FALSE;
+gboolean rank_merger_finish(RankMerger *merger, guint64 lists, GError **error) {
+  if (merger->exchange->rank > 0) {
+    merger->exchange->send(NULL, 0, merger->exchange->data);
+    return TRUE;
   }
-  pass->matches = merger->recipient.matches;
-  pass->end = clock_now();
-  return ranks_gather_reports(merger->ranks, placement, pass, error);
+  return catch_up(merger, NULL, error) && (lists == 0 || delivery_finish(merger->delivery, lists - 1, error));
 }

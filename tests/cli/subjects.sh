@@ -1,0 +1,175 @@
+#!/bin/bash
+# Groups, subsets, clusters and rotations on the command line: their files, their outputs and their refusals.
+# shellcheck source=tests/tap.sh
+. "$RIFFLE_SOURCE/tests/tap.sh"
+
+make_files() {
+  printf '%s\n' 0000000a 0000000b ffffff0a >a.hex
+  printf '%s\n' ffffffff 000000fa >b.hex
+  printf '%s\n' 0000000a ffffff0f >p.hex
+  printf '%s\n' 000000fb >q.hex
+}
+
+search=(riffle match a.hex b.hex --probes p.hex --probes q.hex)
+
+# prints EXPECTED COMMAND...: lines are joined by | and cells by spaces.
+prints() {
+  assert_equal "$("${@:2}" | tr '\t\n' ' |')" "$1|"
+}
+
+needs_sample() {
+  [[ -e $RIFFLE_SAMPLES/$1 ]] || skip "no sample $1 under RIFFLE_SAMPLES"
+  ln -s "$RIFFLE_SAMPLES/$1" .
+}
+
+# write_npy FILE TYPE FORMAT VALUE...: FORMAT is that of Python's struct.
+write_npy() {
+  /usr/bin/python3 -c 'import struct, sys
+path, kind, code, *values = sys.argv[1:]
+header = str({"descr": kind, "fortran_order": False, "shape": (len(values),)}).ljust(117) + "\n"
+open(path, "wb").write(b"\x93NUMPY\1\0v\0" + header.encode() + struct.pack(f"<{len(values)}{code}", *map(int, values)))' "$@"
+}
+
+test_scores_of_groups() {
+  local head='probe_group rank record_group score' files=(--record-groups files --probe-groups FILES)
+  prints "$head|p.hex 1 a.hex 0|p.hex 2 b.hex 4|q.hex 1 b.hex 1|q.hex 2 a.hex 4" "${search[@]}" "${files[@]}"
+  prints "$head|p.hex 1 a.hex 2|q.hex 1 b.hex 1" "${search[@]}" "${files[@]}" --group-score votes
+  prints "$head reverse_score|p.hex 1 a.hex 1 1|q.hex 1 b.hex 1 0.5" "${search[@]}" "${files[@]}" \
+    --group-score coverage --threshold 3
+  prints "$head|0 1 0 0|1 1 1 2|2 1 2 1" "${search[@]}" --record-groups every:2 -k 1
+}
+
+test_files_of_labels() {
+  local expected='probe_group rank record_group score|0 1 7 0|1 1 -3 2|2 1 7 1'
+  printf '%s\n' 7 7 -3 -3 7 >labels.txt
+  prints "$expected" "${search[@]}" --record-groups labels.txt -k 1
+  printf '\xef\xbb\xbf7\r\n7 \r\n\r\n-3\r\n-3\r\n7' >saved.txt
+  prints "$expected" "${search[@]}" --record-groups saved.txt -k 1
+  write_npy labels.npy '<i2' h 7 7 -3 -3 7
+  prints "$expected" "${search[@]}" --record-groups labels.npy -k 1
+  prints "$expected" "${search[@]}" --record-groups ids --record-ids labels.txt -k 1
+  prints 'probe_group rank record_group score|0 1 7 0|1 1 7 25|2 1 7 4' "${search[@]}" --record-groups labels.npy --limit 2
+}
+
+test_labels_stay_text() {
+  printf '%s\n' $'=a"\tb\\' 1 1 1 1 >labels.txt
+  riffle match a.hex b.hex --probes q.hex --record-groups labels.txt >out.tsv
+  assert_equal "$(tail -n 1 out.tsv)" $'0\t2\t=a"\\tb\\\\\t5'
+  riffle match a.hex b.hex --probes q.hex --record-groups labels.txt -o out.csv
+  assert_equal "$(tail -n 1 out.csv)" $'"0",2,"\'=a""\tb\\",5'
+  riffle match a.hex b.hex --probes q.hex --record-groups labels.txt -o out.json
+  grep -F '{"probe_group": "0", "rank": 2, "record_group": "=a\"\tb\\", "score": 5}' out.json
+}
+
+test_files_of_subsets() {
+  local expected='probe rank record score|0 1 1 1|1 1 3 4|2 1 1 4' file
+  printf '%s\n' row 3 '' 1.0 >rows.txt
+  printf '%s\r\n' FALSE true False True false >words.txt
+  printf '%s\n' 0 1 0 1 0 >digits.txt
+  write_npy flags.npy '|b1' B 0 1 0 1 0
+  write_npy rows.npy '<i8' q 1 3 3
+  for file in rows.txt words.txt digits.txt flags.npy rows.npy; do
+    prints "$expected" "${search[@]}" --only $file -k 1
+  done
+  printf '%s\n' 0 2 4 >others.txt
+  prints "$expected" "${search[@]}" --except others.txt -k 1
+  prints 'probe rank record score' "${search[@]}" --only rows.txt --except flags.npy
+  prints 'probe rank record score' "${search[@]}" --only /dev/null
+  prints 'probe rank record score|0 1 1 1|1 1 1 25|2 1 1 4' "${search[@]}" --only rows.txt --limit 2
+}
+
+test_clusters() {
+  printf '%s\n' v w x y z >ids.txt
+  prints 'record cluster|0 0|1 0|4 0' riffle match a.hex b.hex --self --threshold 4 --clusters
+  prints 'record cluster record_id|0 0 v|1 0 w|2 2 x|3 2 y|4 0 z' riffle match a.hex b.hex --self --threshold 6 \
+    --clusters --record-ids ids.txt
+  riffle match a.hex --self --threshold 1 --clusters -o out.json
+  grep -F '{"record": 1, "cluster": 0}' out.json
+}
+
+test_shifts() {
+  echo 000000a0 >turned.hex
+  prints 'probe rank record score shift|0 1 0 0 2' riffle match a.hex turned.hex --shifts 2 --shift-bits 2 -k 1
+  echo 0000a000 >turned.hex
+  prints 'probe rank record score shift|0 1 0 0 -1' riffle match a.hex turned.hex --shifts 1 --shift-bits 4 --row-bits 16 -k 1
+}
+
+# The device does not exist, so each of these is refused before the gallery is placed.
+refuses() {
+  exits 2 "$1" riffle match a.hex b.hex --device absent "${@:2}"
+  : >errors
+}
+
+test_bad_files() {
+  printf '%s\n' a b c d >short.txt
+  refuses 'short.txt: has 4 labels for 5 records' --probes p.hex --record-groups short.txt
+  refuses 'short.txt: has 4 labels for 2 records' --probes p.hex --probe-groups short.txt
+  write_npy long.npy '<i4' i 1 2 3 4 5 6
+  refuses 'long.npy: has 6 labels for 5 records' --self --record-groups long.npy
+  printf '%s\n' a b '' d e >gap.txt
+  refuses 'gap.txt: row 2 has no label' --self --record-groups gap.txt
+  printf '%s\n' 1 5 >rows.txt
+  refuses 'rows.txt: entry 2 names row 5, but the gallery has 5 rows' --self --except rows.txt
+  printf '%s\n' l2 3 >damaged.txt
+  refuses "damaged.txt: line 1: 'l2' is not a row number" --self --only damaged.txt
+  write_npy flags.npy '|b1' B 0 1
+  refuses 'flags.npy: has 2 flags for 5 records' --self --only flags.npy
+  refuses 'is also an input' --self --only rows.txt -o rows.txt
+}
+
+test_options_without_meaning() {
+  refuses 'needs --self and --threshold' --self --clusters
+  refuses 'drop -k' --self --threshold 1 --clusters -k 2
+  refuses 'drop --record-groups' --self --threshold 1 --clusters --record-groups files
+  refuses 'drop --scores' --self --threshold 1 --clusters --scores s.npy
+  refuses 'votes needs groups' --self --group-score votes
+  refuses 'coverage needs --threshold' --self --record-groups files --group-score coverage
+  refuses '--mutual keeps only the best' --self --record-groups files --group-score coverage --threshold 1 --mutual
+  refuses 'drop --probe-groups' --self --probe-groups files
+  refuses 'has no ids to group by' --self --record-groups ids
+  refuses 'the N of every:N' --self --record-groups every:0
+  refuses 'tanimoto gives similarities' --self --ratio 0.75 --metric tanimoto
+  refuses 'at most 1' --self --ratio 75
+  refuses 'needs --shifts' --self --row-bits 8
+  refuses '--row-bits 5 does not divide the 32 bits' --self --shifts 1 --row-bits 5
+  refuses 'give --record-masks' --self --metric masked-hamming
+  refuses 'the results are groups' --self --record-groups files --truth q.hex
+}
+
+# Repeated hashes and those of a quality under 50 are left out by a subset, so they count on neither side.
+test_vpdq() {
+  needs_sample vpdq
+  local videos=(vpdq/*.txt)
+  awk -F, 'FNR == 1 { delete seen } seen[$3]++ || $2 < 50 { print NR - 1 }' "${videos[@]}" >poor.txt
+  riffle match "${videos[@]}" --column 3 --self --except poor.txt --threshold 31 --record-groups files \
+    --group-score coverage | sed 's|vpdq/||g; s|\.txt||g' >found
+  awk 'FNR == 1 { next }
+    NR == FNR { share[$1, $3] = $4; reverse[$1, $3] = $5; next }
+    share[$1, $2] != $5 / $3 || reverse[$1, $2] != $6 / $4 { print; exit 1 }
+    { pairs++ }
+    END { if (pairs != 28) exit 1 }' found vpdq/expected.tsv
+}
+
+test_iris() {
+  needs_sample iris
+  local line=0 name
+  for name in a-code a-mask b-code b-mask; do
+    line=$((line + 1))
+    sed -n "${line}p" iris/random_codes.txt | base64 -d >$name.raw
+  done
+  local pair=(riffle match b-code.raw a-code.raw --record-masks b-mask.raw --probe-masks a-mask.raw --record-bytes 1600 --type bits)
+  prints "probe rank record score|0 1 0 $(sed -n 5p iris/random_codes.txt)" "${pair[@]}"
+  prints "probe rank record score shift|0 1 0 $(sed -n 6p iris/random_codes.txt) 9" "${pair[@]}" --shifts 15 \
+    --shift-bits 4 --row-bits 800
+}
+
+test_orb_ratio() {
+  needs_sample orb
+  riffle match orb/gallery.npy orb/probes.npy --metric hamming --ratio 0.75 | tail -n +2 >found
+  awk '$2 == 1 { best = $0; distance = $4 } $2 == 2 && distance < 0.75 * $4 { print best }' orb/opencv_top10.tsv >expected
+  test "$(wc -l <expected)" -gt 50
+  cmp found expected
+}
+
+set_up make_files
+run_tests
