@@ -19,6 +19,10 @@ def reshape(path: Path, records: int, width: int) -> None:
         file.truncate(start + records * width * dtype.itemsize)
 
 
+def save_random_flags(path: Path, count: int) -> None:
+    np.save(path, np.unpackbits(np.random.default_rng(0).integers(0, 256, count // 8 + 1, np.uint8), count=count).view(bool))
+
+
 def best_seconds(run: Callable[[], object], repeats: int) -> float:
     def once() -> float:
         begin = time.perf_counter()

@@ -8,9 +8,11 @@ rows need faiss-cpu. The script exits with 1 if an `everyday` search fails or gi
 
 import argparse
 import json
+import os
 import re
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -161,6 +163,46 @@ def float_rows(bench: Bench) -> None:
             bench.show(f"float32 x {dimension}, `{metric}`, 1,024 probes", ours, "G pairs/s", "PyTorch", theirs, 2)
 
 
+def group_rows(bench: Bench) -> None:
+    bench.use_gallery("uint8", 32)
+    link, probes = bench.ceiling("link", "^pinned", "GB/s"), bench.make_probes(1024)
+    streamed = "--metric hamming --transfer pinned --device-memory 1G"
+    for score in ("best", "votes"):
+        seconds = bench.seconds(probes, f"{streamed} --record-groups every:32 --probe-groups every:32 --group-score {score}")
+        bench.show(f"Streamed, groups of 32, `{score}`", bench.gallery_bytes / seconds, "GB/s", "link", link, 0.9)
+    peers.save_random_flags(bench.folder / "half.npy", bench.records)
+    for name, options in (("Streamed", streamed), ("Resident", "--metric hamming --transfer resident")):
+        whole, half = bench.seconds(probes, options), bench.seconds(probes, f"{options} --only half.npy")
+        bench.show(f"{name}, 1,024 probes, a random half", bench.gallery_bytes / half, "GB/s", "all records",
+                   bench.gallery_bytes / whole, 1 / 1.1)
+
+
+def iris_rows(bench: Bench) -> None:
+    """A million templates at the usual size of gallery."""
+    templates = bench.gallery_bytes // 32000
+    bench = Bench(bench.build, bench.folder, 2048 * templates)
+    bench.use_gallery("uint8", 2048)
+    for name, count in (("masks.npy", templates), ("probe-masks.npy", 64)):
+        bench.call("generate", name, "--records", count, "--type", "uint8", "--dim", 2048, "--seed", count)
+    rate = bench.pair_rate(64, "--metric masked-hamming --record-masks masks.npy --probe-masks probe-masks.npy "
+                               "--shifts 15 --shift-bits 4 --row-bits 1024")
+    bench.show("Iris templates of 16,384 bits, 64 probes, 31 rotations", rate, "G pairs/s", "target", 1e9, 1)
+    (bench.folder / "masks.npy").unlink()
+
+
+def cluster_rows(bench: Bench) -> None:
+    (bench.folder / "equal.raw").write_bytes(bytes(range(32)) * 10**6)
+    words = "match equal.raw --record-bytes 32 --type bits --self --threshold 8 --clusters -o out.tsv --quiet"
+    begin = time.monotonic()
+    with subprocess.Popen([bench.riffle, *words.split()], cwd=bench.folder) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    seconds, gigabytes = time.monotonic() - begin, usage.ru_maxrss * 1024 / 1e9
+    if status != 0 or (bench.folder / "out.tsv").read_text().count("\t0\n") != 10**6:
+        raise SystemExit("the equal records were not made one cluster")
+    print(f"| Clustering a million equal records, start to exit | {seconds:.2f} s, {gigabytes:.2f} GB | | "
+          f"| 10 s, 1 GB | {'met' if seconds < 10 and gigabytes < 1 else 'SHORT'} |", flush=True)
+
+
 def cpu_rows(bench: Bench) -> None:
     bench = Bench(bench.build, bench.folder, 32 * CPU_RECORDS)
     bench.use_gallery("uint8", 32)
@@ -200,7 +242,8 @@ def scaling_rows(bench: Bench) -> None:
 
 GPU_ROWS: dict[str, Callable[[Bench], None]] = {
     "link": link_rows, "start": start_rows, "bits": bit_rows, "warpgroup": warpgroup_rows, "tanimoto": tanimoto_rows,
-    "bytes": byte_rows, "order": order_rows, "floats": float_rows,
+    "bytes": byte_rows, "order": order_rows, "floats": float_rows, "groups": group_rows, "irises": iris_rows,
+    "clusters": cluster_rows,
 }
 ROWS = {**GPU_ROWS, "cpu": cpu_rows, "everyday-cpu": everyday_cpu_rows, "scaling": scaling_rows}
 

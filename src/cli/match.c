@@ -89,7 +89,7 @@ static void say_summary(const Summary *summary) {
   double seconds = (double)MAX(pass->end - pass->begin, 1) / NS_PER_SECOND;
   g_autofree char *shape = shape_dup_text(summary->shape);
   if (summary->kind == RESULTS_CLUSTERS)
-    command_say("%s in clusters, of %s records of %s, by %s", count_text(pass->matches).text,
+    command_say("%s duplicates in clusters, among %s records of %s, by %s", count_text(pass->matches).text,
                 count_text(placement->records).text, shape, placement->metric);
   else
     command_say("%s %smatch%s for %s probe%s in %s records of %s, by %s", count_text(pass->matches).text,

@@ -97,7 +97,6 @@ test_shifts() {
 # The device does not exist, so each of these is refused before the gallery is placed.
 refuses() {
   exits 2 "$1" riffle match a.hex b.hex --device absent "${@:2}"
-  : >errors
 }
 
 test_bad_files() {
@@ -114,7 +113,7 @@ test_bad_files() {
   refuses "damaged.txt: line 1: 'l2' is not a row number" --self --only damaged.txt
   write_npy flags.npy '|b1' B 0 1
   refuses 'flags.npy: has 2 flags for 5 records' --self --only flags.npy
-  refuses 'is also an input' --self --only rows.txt -o rows.txt
+  refuses 'would overwrite the input' --self --only rows.txt -o rows.txt
 }
 
 test_options_without_meaning() {
