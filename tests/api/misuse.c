@@ -86,8 +86,9 @@ static void test_options_that_name_files(void) {
   g_assert_true(riffle_matcher_place(matcher, table->gallery, NULL, NULL, NULL));
   for (gsize i = 0; i < option_choices.count; i++) {
     const Option *option = choices_get(&option_choices, i);
-    /* That one is for opening a gallery. */
-    if (option->kind != VALUE_PATH || g_str_equal(option->choice.name, "record-ids"))
+    /* These are for opening a gallery, or are the matcher's own. */
+    const char *const read_by_library[] = {"record-ids", "record-masks", "only", "except", NULL};
+    if (option->kind != VALUE_PATH || g_strv_contains(read_by_library, option->choice.name))
       continue;
     g_autoptr(RiffleOptions) options = riffle_options_new();
     g_assert_true(riffle_options_set(options, option->choice.name, "file", NULL));

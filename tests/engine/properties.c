@@ -89,6 +89,9 @@ static void test_every_metric(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
   for (gsize i = 0; i < metric_choices.count; i++) {
     const Metric *metric = choices_get(&metric_choices, i);
+    /* subjects.c has a plain scan for masks. */
+    if (metric->compares_masked)
+      continue;
     Shape shape = metric->compares_bits ? BITS(256) : shape_of(ELEMENT_FLOAT32, 100);
     g_autoptr(ReferenceTable) gallery = table_new_random(shape, 701, 1);
     g_autoptr(ReferenceTable) probes = table_new_random(shape, 21, 2);
@@ -103,6 +106,12 @@ static void check_fraction(const Scoring *scoring, gint64 numerator, gint64 deno
   g_assert_cmpint(key, <=, scoring_threshold_key(scoring, score));
   g_assert_cmpint(key, <=, scoring_threshold_key(scoring, nextafter(score, 0)));
   g_assert_cmpint(key, >, scoring_threshold_key(scoring, nextafter(score, 2)));
+
+  Scoring masked = scoring_of(choices_find(&metric_choices, "masked-hamming", NULL), BITS(64), ELEMENT_BITS);
+  g_assert_cmpfloat(scoring_score(&masked, -key), ==, score);
+  g_assert_cmpint(-key, <=, scoring_threshold_key(&masked, score));
+  g_assert_cmpint(-key, <=, scoring_threshold_key(&masked, nextafter(score, 2)));
+  g_assert_cmpint(-key, >, scoring_threshold_key(&masked, nextafter(score, -1)));
 }
 
 /* A fraction passes a threshold exactly where its double does, whatever the width of the records. */

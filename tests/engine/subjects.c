@@ -211,6 +211,30 @@ static void test_samples_keep_to_the_subset(gconstpointer data) {
   g_assert_cmpuint(pass.candidates, <=, 3 * probes * pass.scans);
 }
 
+/* Codes of whole blocks and of odd bytes, with enough rotated probes for several tiles, in every kernel that is here. */
+static void test_long_masked_records(void) {
+  g_auto(Matchers) matchers = matchers_make();
+  g_auto(GStrv) kernels = search_setup_dup_supported("kernel");
+  for (guint32 bits = 1024; bits <= 1064; bits += 40) {
+    g_auto(Draw) draw = draw_make(bits);
+    const ReferenceTable *centres = draw_table(&draw, BITS(bits), CENTRES);
+    Subject subject = {{draw_codes(&draw, centres, 150), draw_masks(&draw, BITS(bits), 150)},
+                       {draw_codes(&draw, centres, 5), draw_masks(&draw, BITS(bits), 5)},
+                       .metric = "masked-hamming",
+                       .k = bits == 1024 ? 3 : 0,
+                       .threshold = bits == 1024 ? -1 : 0.45,
+                       .shifts = 15,
+                       .shift_bits = 4,
+                       .row_bits = bits / 4};
+    g_autoptr(GArray) expected = subject_dup_findings(&subject);
+    for (gsize i = 1; kernels[i]; i++) {
+      g_autofree char *words = g_strconcat("kernel=", kernels[i], NULL);
+      g_autoptr(GArray) findings = subject_search(&matchers, &subject, words);
+      assert_findings(findings, expected);
+    }
+  }
+}
+
 static guint64 count_matches(RiffleMatcher *matcher, const ReferenceTable *probes, const RiffleOptions *query) {
   g_assert_true(riffle_matcher_query(matcher, probes->gallery, query, NULL, NULL, NULL, NULL));
   return riffle_matcher_get_pass_stats(matcher)->matches;
@@ -306,6 +330,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/subjects/group-of-a-million", test_group_of_a_million);
   g_test_add_func("/subjects/subset-changes-between-searches", test_subset_changes_between_searches);
   g_test_add_func("/subjects/large-clusters", test_large_clusters);
+  g_test_add_func("/subjects/long-masked-records", test_long_masked_records);
   g_test_add_func("/subjects/refusals", test_refusals);
   return harness_run();
 }
