@@ -413,7 +413,7 @@ void job_panel_take_files(JobPanel *self, const char *const *paths) {
 
 /* Returns whether the row still names these files. */
 static gboolean describe_file(FileRow *row, const char *const *paths, const RiffleGallery *rows) {
-  if (!paths[0])
+  if (!paths)
     return TRUE;
   if (!g_strv_equal(paths, file_row_get_paths(row)))
     return FALSE;
