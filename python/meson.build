@@ -4,6 +4,7 @@ native_sources = files(
   'native/matches.c',
   'native/module.c',
   'native/options.c',
+  'native/sets.c',
   'native/task.c',
 )
 

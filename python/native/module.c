@@ -76,8 +76,12 @@ static PyObject *list_devices(PyObject *module, PyObject *unused) {
 
 static PyMethodDef functions[] = {
     {"list_devices", list_devices, METH_NOARGS},
+    {"new_groups", new_groups, METH_O},
+    {"new_subset", new_subset, METH_VARARGS},
     {"open_array", open_array, METH_VARARGS},
     {"open_files", open_files, METH_VARARGS},
+    {"open_groups", open_groups, METH_VARARGS},
+    {"read_group_label", read_group_label, METH_VARARGS},
     {NULL},
 };
 

@@ -39,15 +39,24 @@ void task_note_warning(const char *text, gpointer task);
 PyObject *open_files(PyObject *module, PyObject *arguments);
 PyObject *open_array(PyObject *module, PyObject *arguments);
 
-/* Values of eight bytes each, which grow without the GIL. Starts as zeros. */
+#define SUBSET_CAPSULE "riffle.Subset"
+#define GROUPS_CAPSULE "riffle.Groups"
+
+PyObject *new_subset(PyObject *module, PyObject *arguments);
+PyObject *new_groups(PyObject *module, PyObject *argument);
+PyObject *open_groups(PyObject *module, PyObject *arguments);
+PyObject *read_group_label(PyObject *module, PyObject *arguments);
+
+/* Memory that grows without the GIL. Starts as zeros. */
 typedef struct {
-  void *values;
-  gsize count, capacity;
+  char *bytes;
+  gsize length, capacity;
 } Column;
 
 /* All the matches of a search. Those of probe i run from `offsets[i]` up to `offsets[i + 1]`. Starts as zeros. */
 typedef struct {
-  Column offsets, scores, records;
+  Column offsets, scores, records, shifts, reverse_scores;
+  gboolean has_shifts, has_reverse_scores;
 } Matches;
 
 /* A RiffleBatchFunc, whose data is a Matches. */

@@ -14,13 +14,22 @@ static gboolean set_option(RiffleOptions *options, PyObject *pair) {
   return is_set;
 }
 
+/* NULL for None. */
+static void *open_capsule(PyObject *object, const char *name) {
+  return PyCapsule_IsValid(object, name) ? PyCapsule_GetPointer(object, name) : NULL;
+}
+
 static PyObject *options_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
-  PyObject *pairs = NULL;
-  if (!PyArg_ParseTuple(arguments, "O!", &PyTuple_Type, &pairs))
+  PyObject *pairs = NULL, *subset = Py_None, *record_groups = Py_None, *probe_groups = Py_None;
+  if (!PyArg_ParseTuple(arguments, "O!|OOO", &PyTuple_Type, &pairs, &subset, &record_groups, &probe_groups))
     return NULL;
   OptionsObject *self = (OptionsObject *)type->tp_alloc(type, 0);
-  if (self)
-    self->options = riffle_options_new();
+  if (!self)
+    return NULL;
+  self->options = riffle_options_new();
+  riffle_options_set_subset(self->options, open_capsule(subset, SUBSET_CAPSULE));
+  riffle_options_set_groups(self->options, open_capsule(record_groups, GROUPS_CAPSULE),
+                            open_capsule(probe_groups, GROUPS_CAPSULE));
   for (Py_ssize_t i = 0; self && i < PyTuple_GET_SIZE(pairs); i++)
     if (!set_option(self->options, PyTuple_GET_ITEM(pairs, i)))
       Py_CLEAR(self);

@@ -8,13 +8,16 @@ from ._devices import Device, devices
 from ._errors import ArgumentError, Error, RiffleWarning
 from ._matcher import Matcher, Placement, SearchStats
 from ._native import version as __version__
+from ._results import Neighbours, Ranges
 
 __all__ = [
     "ArgumentError",
     "Device",
     "Error",
     "Matcher",
+    "Neighbours",
     "Placement",
+    "Ranges",
     "RiffleWarning",
     "SearchStats",
     "__version__",

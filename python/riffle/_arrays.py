@@ -114,13 +114,14 @@ def open_array(source: object, name: str, partner: _native.Gallery | None, optio
     return _native.open_array(array, "bfloat16" if is_bfloat16 else kind.str, name, partner, options)
 
 
-def as_row_numbers(source: object, name: str, count: int) -> NDArray[np.uint64]:
-    """A number, a list of numbers or a bool for each of `count` rows, as a list of numbers."""
-    rows = as_array(source, name)
+def as_row_numbers(source: object, name: str, count: int) -> NDArray[np.int64]:
+    """A number, a collection of numbers or a bool for each of `count` rows, as a list of numbers."""
+    rows = as_array(sorted(source) if isinstance(source, (set, frozenset)) else source, name)
     if rows.dtype == bool and rows.shape == (count,):
         rows = np.flatnonzero(rows)
     if rows.ndim > 1 or (rows.size > 0 and rows.dtype.kind not in "iu"):
         raise ArgumentError(f"{name} must be a flat list of row numbers, or a bool for each of the {count:,} records")
-    if rows.size > 0 and rows.min() < 0:
-        raise ArgumentError(f"{name} holds {rows.min()}, but rows are counted from 0")
-    return rows.astype(np.uint64).reshape(-1)
+    for extreme in (rows.min(), rows.max()) if rows.size > 0 else ():
+        if not 0 <= extreme < count:
+            raise ArgumentError(f"{name}: there is no row {extreme}; the gallery has {count:,}, counted from 0")
+    return rows.astype(np.int64).reshape(-1)

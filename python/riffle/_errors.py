@@ -28,8 +28,9 @@ class RiffleWarning(UserWarning):
 # A flag, then the words that may be its value and the alternatives to that, as in "--metric l2, dot or cosine".
 _WORD = r"-?\w+(?:[.+-]\w+)*"
 _FLAG = re.compile(rf"(?<![^\s(])(?:--(?P<name>[a-z][a-z-]+)|-k\b)(?P<values> {_WORD}(?:(?:, | or ){_WORD})*)?")
-# An option that takes any text would take these too, but they go on with the sentence.
-_PROSE = frozenset("a an and as can for if in is names of on or the to unless where which with".split())
+_NUMBER = re.compile(r"-?\d[-+\d.e]*")
+# After an option that takes any text, only these words are values, and others go on with the sentence.
+_NAMED_VALUES = frozenset("none tab space comma semicolon files ids cpu gpu all".split())
 _UNKNOWN_OPTION = re.compile(r"there is no option '(.*)'; choose from (.*)")
 _COMMAND_LINE_OPTION = re.compile(r"the option (\S+) is only for the command line; .*")
 
@@ -39,19 +40,25 @@ def keyword_of(option: str) -> str:
     return name + "_" if keyword.iskeyword(name) else name
 
 
+def _is_value(option: str, word: str) -> bool:
+    if _native.Options.accept(option, "any text"):
+        return word in _NAMED_VALUES or bool(_NUMBER.fullmatch(word))
+    return _native.Options.accept(option, word)
+
+
 def _reword_flag(found: re.Match[str]) -> str:
     option = found["name"] or "k"
     if not _native.Options.accept(option, None):
         return found[0]
-    if option == "self":
-        return "self=True" + (found["values"] or "")
+    if _native.Options.accept(option, "true") and not _native.Options.accept(option, "any text"):
+        return f"{option}=True{found['values'] or ''}"
     # The list alternates between a joint and a word, after an empty start.
     parts = re.split(r"(^ |, | or )", found["values"] or "")
     for at in range(2, len(parts), 2):
         word = parts[at]
-        if word in _PROSE or not _native.Options.accept(option, word):
+        if not _is_value(option, word):
             break
-        parts[at] = word if re.fullmatch(r"[-+\d.e]+", word) else f'"{word}"'
+        parts[at] = word if _NUMBER.fullmatch(word) else f'"{word}"'
         parts[1] = "="
     return keyword_of(option) + "".join(parts)
 

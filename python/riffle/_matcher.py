@@ -18,10 +18,9 @@ from . import _native
 from ._arrays import as_array, as_row_numbers, find_paths, open_array
 from ._errors import ArgumentError, Error, RiffleWarning, reword
 from ._options import Settings, Texts, split_options
+from ._results import Neighbours, Numbers, Ranges, make_neighbours, make_ranges
+from ._sets import Groups, make_subset
 from ._tasks import TICK_SECONDS, ProgressFunction, Result, supervise
-
-Scores = NDArray[np.float64]
-Numbers = NDArray[np.int64]
 
 _DEFAULT_K = 10
 _MOST_QUERIES_KEPT = 64
@@ -61,20 +60,31 @@ class _Query:
     def __init__(self, texts: Texts) -> None:
         self.settings = Settings(texts)
         self.seconds = math.inf
-        self.probe_count = 1
+        self.probe_count = self.record_count = 1
 
-    def is_quick(self, probe_count: int) -> bool:
-        return self.seconds * max(probe_count / self.probe_count, 1) < TICK_SECONDS
+    def is_quick(self, probe_count: int, record_count: int) -> bool:
+        growth = max(probe_count / self.probe_count, 1) * max(record_count / self.record_count, 1)
+        return self.seconds * growth < TICK_SECONDS
 
 
-def _pad(values: NDArray[Any], offsets: Numbers, k: int, filler: float) -> NDArray[Any]:
-    """Lays the matches out with a row of k for each probe."""
-    shape = (len(offsets) - 1, k)
-    if values.size == shape[0] * k:
-        return values.reshape(shape)
-    grid = np.full(shape, filler, values.dtype)
-    grid[np.arange(k) < (offsets[1:] - offsets[:-1])[:, None]] = values
-    return grid
+@dataclass
+class _Search:
+    """All that the library needs for one search."""
+
+    query: _Query
+    probes: _native.Gallery
+    options: _native.Options
+    record_count: int  # that it looks at
+    record_groups: Groups | None = None
+    probe_groups: Groups | None = None
+
+
+def _choose_k(options: dict[str, object]) -> int | None:
+    """The command line's default. Clusters take no k."""
+    if options.get("clusters"):
+        return None
+    has_groups = options.get("record_groups") is not None or options.get("probe_groups") is not None
+    return 1 if (options.get("ratio") or options.get("mutual")) and not has_groups else _DEFAULT_K
 
 
 class Matcher:
@@ -106,7 +116,7 @@ class Matcher:
         self._progress = False if options.get("quiet") and progress is None else progress
         if options.get("record_masks") is not None and options.get("metric") is None:
             options["metric"] = "masked-hamming"
-        texts, arrays = split_options(options)
+        texts, objects = split_options(options)
         self._settings = Settings(texts)
         self._options = {
             name: value for name, value in options.items() if value is not None and name not in _GALLERY_KEYWORDS
@@ -123,32 +133,34 @@ class Matcher:
             # This comes first since it refuses a forked process, in which reading a file could hang.
             self._native.open_devices(self._settings.for_matching, trace)
             self._gallery = self._open(gallery, "gallery", self._settings)
-            if "record_masks" in arrays:
-                masks = self._open(arrays["record_masks"], "record_masks", self._settings)
+            if "record-masks" in objects:
+                masks = self._open(objects["record-masks"], "record_masks", self._settings)
                 self._gallery = self._gallery.with_masks(masks)
+            if "record-groups" in objects:
+                self._options["record_groups"] = Groups(objects["record-groups"], "record_groups", self._gallery)
             self._place()
         except BaseException:
             self.close()
             raise
         self._pass_on_warnings(depth=1)
 
-    def search(self, /, probes: object = None, k: int | None = None, **options: object) -> tuple[Scores, Numbers]:
+    def search(self, /, probes: object = None, k: int | None = None, **options: object) -> Neighbours:
         """Finds each probe's best `k` records, or 10. Without probes, the gallery is searched for duplicates.
 
         Returns `scores` and `records`, with a row of k for each probe, best first. Where a probe has fewer matches, as
         under `threshold=`, its row is padded with NaN and -1.
         """
-        asked: Any = k if k is not None else self._options.get("k", _DEFAULT_K)
-        offsets, scores, records = self._find(probes, {**options, "k": asked})
-        width = int(asked)
+        asked: Any = k if k is not None else self._options.get("k")
+        if asked is None:
+            asked = _choose_k({**self._options, **options})
+        ranges = self._find(probes, {**options, "k": asked})
+        width = 1 if asked is None else int(asked)
         try:
-            return _pad(scores, offsets, width, np.nan), _pad(records, offsets, width, -1)
+            return make_neighbours(ranges, width)
         except (MemoryError, ValueError):
             raise ArgumentError(f"there is no memory for rows of k={width}; lower it, or use range_search") from None
 
-    def range_search(
-        self, /, probes: object = None, threshold: float | None = None, **options: object
-    ) -> tuple[Numbers, Scores, Numbers]:
+    def range_search(self, /, probes: object = None, threshold: float | None = None, **options: object) -> Ranges:
         """Finds every match that is at least as good as `threshold`, or with `k=` the best k of those.
 
         Returns `offsets`, `scores` and `records`. The matches of probe i, best first, are those from `offsets[i]` up to
@@ -160,16 +172,24 @@ class Matcher:
             raise ArgumentError("range_search needs a threshold")
         return self._find(probes, options)
 
+    def clusters(self, /, threshold: float, **options: object) -> Numbers:
+        """Joins the records that are within `threshold` of each other, directly or through others.
+
+        Returns each record's cluster, as the number of its lowest record, or -1 for a record that is alone.
+        """
+        ranges = self._find(None, {"k": None, **options, "threshold": threshold, "clusters": True})
+        return make_neighbours(ranges, 1)[1].reshape(-1)
+
     def update(self, /, rows: object, new_records: object, **options: object) -> None:
         """Replaces the records at `rows`, in the matcher alone: the gallery's array or file is never written.
 
         `new_records` are read as probes are, and `options` may say how. A refused update changes nothing.
         """
-        texts, arrays = self._add_defaults(options)
+        texts, objects = self._add_defaults(options)
         settings = Settings(texts)
         with self._take_turn():
             numbers = as_row_numbers(rows, "rows", len(self))
-            records = self._open_beside(new_records, "new_records", settings, arrays)
+            records = self._open_beside(new_records, "new_records", settings, objects)
             self._place_if_lost()
             try:
                 self._native.replace(numbers, records)
@@ -273,16 +293,18 @@ class Matcher:
             return self._supervise("Reading", partial(_native.open_files, paths, partner, settings.for_reading))
         return open_array(source, name, partner, settings.for_reading)
 
-    def _open_beside(self, source: object, name: str, settings: Settings, arrays: dict[str, object]) -> _native.Gallery:
+    def _open_beside(
+        self, source: object, name: str, settings: Settings, objects: dict[str, object]
+    ) -> _native.Gallery:
         """Opens probes or new records, which are read to suit the gallery."""
         gallery = self._get_gallery()
         rows = self._open(source, name, settings, gallery)
-        if "probe_masks" in arrays:
-            return rows.with_masks(self._open(arrays["probe_masks"], "probe_masks", settings, gallery))
+        if "probe-masks" in objects:
+            return rows.with_masks(self._open(objects["probe-masks"], "probe_masks", settings, gallery))
         return rows
 
     def _place(self) -> None:
-        self._supervise("Placing", partial(self._native.place, self._get_gallery(), self._settings.for_matching))
+        self._supervise("Placing", partial(self._native.place, self._get_gallery(), self._settings.make_for_placing()))
 
     def _place_if_lost(self) -> None:
         """A failure of a device or of memory takes the gallery off the devices. Its updates are kept."""
@@ -299,7 +321,7 @@ class Matcher:
         self._queries[texts] = query = _Query(texts)
         return query
 
-    def _find(self, probes: object, options: dict[str, object]) -> tuple[Numbers, Scores, Numbers]:
+    def _find(self, probes: object, options: dict[str, object]) -> Ranges:
         is_self = options.get("self", self._options.get("self", probes is None))
         if bool(is_self) != (probes is None):
             raise ArgumentError("give either probes or self=True, which makes the gallery its own probes")
@@ -307,31 +329,50 @@ class Matcher:
             options["self"] = True
             if options.get("probe_masks") is not None:
                 raise ArgumentError("without probes, record_masks masks both sides; drop probe_masks")
-        texts, arrays = self._add_defaults(options)
+        texts, objects = self._add_defaults(options)
         with self._take_turn():
             query = self._queries.get(texts) or self._add_query(texts)
-            rows = self._get_gallery() if is_self else self._open_beside(probes, "probes", query.settings, arrays)
+            gallery = self._get_gallery()
+            rows = gallery if is_self else self._open_beside(probes, "probes", query.settings, objects)
+            search = _Search(query, rows, query.settings.for_matching, gallery.get_records())
+            if objects:
+                self._add_sets(search, objects)
             try:
                 # Starting a thread would slow a short search down, and Ctrl+C can wait for its end.
-                if query.is_quick(rows.get_records()):
-                    offsets, scores, records = self._run(rows, query, self._short_task)
+                if query.is_quick(rows.get_records(), search.record_count):
+                    columns = self._run(search, self._short_task)
                     self._warnings += self._short_task.take_warnings()
                 else:
                     self._place_if_lost()
-                    offsets, scores, records = self._supervise("Searching", partial(self._prepare_and_run, rows, query))
+                    columns = self._supervise("Searching", partial(self._prepare_and_run, search))
             except Error:
                 self._forget_timings()
                 raise
             self._pass_on_warnings(depth=2)
-        return np.frombuffer(offsets, np.int64), np.frombuffer(scores, np.float64), np.frombuffer(records, np.int64)
+        return make_ranges(columns, search.record_groups, search.record_groups if is_self else search.probe_groups)
 
-    def _prepare_and_run(self, probes: _native.Gallery, query: _Query, task: _native.Task) -> tuple[Any, ...]:
+    def _add_sets(self, search: _Search, objects: dict[str, object]) -> None:
+        subset = None
+        if "only" in objects or "except" in objects:
+            subset, search.record_count = make_subset(objects.get("only"), objects.get("except"), len(self))
+        given = objects.get("record-groups")
+        if isinstance(given, Groups):
+            search.record_groups = given
+        elif given is not None:
+            search.record_groups = Groups(given, "record_groups", self._get_gallery())
+        if "probe-groups" in objects:
+            search.probe_groups = Groups(objects["probe-groups"], "probe_groups", search.probes)
+        groups = [each.native if each else None for each in (search.record_groups, search.probe_groups)]
+        search.options = _native.Options(search.query.settings.matching_texts, subset, groups[0], groups[1])
+
+    def _prepare_and_run(self, search: _Search, task: _native.Task) -> "_native.Columns":
         """Building the kernel apart gives that a stage of its own, and keeps it out of the search's time."""
-        self._native.prepare(probes, query.settings.for_matching, task)
-        return self._run(probes, query, task)
+        self._native.prepare(search.probes, search.options, task)
+        return self._run(search, task)
 
-    def _run(self, probes: _native.Gallery, query: _Query, task: _native.Task) -> tuple[Any, ...]:
-        begin = time.perf_counter()
-        columns = self._native.query(probes, query.settings.for_matching, task)
-        query.seconds, query.probe_count = time.perf_counter() - begin, max(probes.get_records(), 1)
+    def _run(self, search: _Search, task: _native.Task) -> "_native.Columns":
+        query, begin = search.query, time.perf_counter()
+        columns = self._native.query(search.probes, search.options, task)
+        query.seconds = time.perf_counter() - begin
+        query.probe_count, query.record_count = max(search.probes.get_records(), 1), max(search.record_count, 1)
         return columns

@@ -13,7 +13,10 @@ from ._errors import ArgumentError
 # Names and values, as the command line would spell them.
 Texts = tuple[tuple[str, str], ...]
 # The options that take an array in place of a file.
-_ARRAY_KEYWORDS = frozenset({"record_masks", "probe_masks"})
+_ARRAY_OPTIONS = frozenset({"record-masks", "probe-masks", "only", "except"})
+# The package opens these itself, whatever they are given, since it needs their labels.
+_GROUP_OPTIONS = frozenset({"record-groups", "probe-groups"})
+_DEPENDENT_OPTIONS = frozenset({"group-score", "clusters"})
 
 
 def _spell(keyword: str, value: object) -> str:
@@ -41,23 +44,22 @@ def _spell(keyword: str, value: object) -> str:
 
 
 def split_options(options: Mapping[str, object]) -> tuple[Texts, dict[str, object]]:
-    """The options that are text, and by keyword those that are arrays. None stands for an option's default."""
-    texts, arrays = [], {}
+    """The options that the library takes as text, and by name those that become objects. None means the default."""
+    texts, objects = [], {}
     for keyword, value in options.items():
-        if keyword in _ARRAY_KEYWORDS and not isinstance(value, (str, os.PathLike, type(None))):
-            arrays[keyword] = value
-        elif value is not None:
-            # A trailing underscore frees a name from Python's keywords, as in `except_`.
-            texts.append((keyword.rstrip("_").replace("_", "-"), _spell(keyword, value)))
-    return tuple(texts), arrays
-
-
-def _says_how_to_read_probes(name: str) -> bool:
-    return name.startswith("probe-") and name != "probe-groups"
+        if value is None:
+            continue
+        # A trailing underscore frees a name from Python's keywords, as in `except_`.
+        name = keyword.rstrip("_").replace("_", "-")
+        if name in _GROUP_OPTIONS or (name in _ARRAY_OPTIONS and not isinstance(value, (str, os.PathLike))):
+            objects[name] = value
+        else:
+            texts.append((name, _spell(keyword, value)))
+    return tuple(texts), objects
 
 
 class Settings:
-    """One set of options, in the two forms that the library takes."""
+    """One set of options, in the forms that the library takes."""
 
     def __init__(self, texts: Texts) -> None:
         for name, value in texts:
@@ -65,4 +67,9 @@ class Settings:
                 raise ArgumentError(f"the option {name!r} holds a NUL character")
         self.for_reading = _native.Options(texts)
         # A matcher refuses the options that say how to read probes, since it is given them ready to search.
-        self.for_matching = _native.Options(tuple(pair for pair in texts if not _says_how_to_read_probes(pair[0])))
+        self.matching_texts = tuple(pair for pair in texts if not pair[0].startswith("probe-"))
+        self.for_matching = _native.Options(self.matching_texts)
+
+    def make_for_placing(self) -> _native.Options:
+        """Leaves out the options that need others, which a search may yet bring."""
+        return _native.Options(tuple(pair for pair in self.matching_texts if pair[0] not in _DEPENDENT_OPTIONS))

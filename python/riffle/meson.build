@@ -20,6 +20,8 @@ modules = [
   '_matcher.py',
   '_native.pyi',
   '_options.py',
+  '_results.py',
+  '_sets.py',
   '_tasks.py',
   'py.typed',
 ]

@@ -30,6 +30,7 @@ def test_questions_name_keywords():
         ("with --id-column and --probe-id-column", "with id_column and probe_id_column"),
         ("give --id-column 1 or --id-column none", 'give id_column=1 or id_column="none"'),
         ("give --metric l2, dot or cosine for vectors", 'give metric="l2", "dot" or "cosine" for vectors'),
+        ("it needs --self and --except too", "it needs self=True and except_ too"),
         ("lower --host-memory or -k", "lower host_memory or k"),
         ("--threshold 0.5 is no score", "threshold=0.5 is no score"),
         ("my--type bits.npy, --odd name.npy: cannot open it", "my--type bits.npy, --odd name.npy: cannot open it"),
