@@ -1,36 +1,19 @@
 /* Masked records, the places of a record's bits, and the files of a gallery. */
 #include "files.h"
 
-#include "api/options.h"
-
 #include <string.h>
-
-/* The gallery, the probes or --self, and then options with their values. */
-static gboolean open_sides(Inputs *inputs, const char *arguments, GError **error) {
-  g_auto(GStrv) words = g_strsplit(arguments, " ", -1);
-  g_autoptr(RiffleOptions) options = riffle_options_new();
-  for (char **word = words + 2; *word; word += 2)
-    g_assert_true(riffle_options_set(options, word[0] + 2, word[1], NULL));
-  inputs->gallery = riffle_gallery_open(PATHS(words[0]), options, error);
-  if (!inputs->gallery || g_str_equal(words[1], "--self"))
-    return inputs->gallery != NULL;
-  ReadOptions reading = options_for_probes(options);
-  g_autoptr(RiffleGallery) probes = gallery_open(PATHS(words[1]), &reading, NULL, error);
-  inputs->probes = probes ? gallery_new_paired(probes, inputs->gallery, NULL, error) : NULL;
-  return inputs->probes != NULL;
-}
 
 static void open_or_fail(Inputs *inputs, const char *arguments) {
   g_autoptr(GError) error = NULL;
   g_test_message("%s", arguments);
-  open_sides(inputs, arguments, &error);
+  open_command(inputs, arguments, &error);
   g_assert_no_error(error);
 }
 
 static void assert_stops(const char *arguments, RiffleError code, const char *message) {
   g_auto(Inputs) inputs = {0};
   g_autoptr(GError) error = NULL;
-  g_assert_false(open_sides(&inputs, arguments, &error));
+  g_assert_false(open_command(&inputs, arguments, &error));
   assert_failure(&error, code, message);
 }
 
