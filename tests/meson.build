@@ -40,7 +40,7 @@ endif
 subdir('install')
 if python_headers.found()
   test_environment += {'RIFFLE_PYTHON': python.full_path()}
-  tests += {'name': 'python', 'script': files('../python/tests/run'), 'depends': python_package}
+  tests += {'name': 'python', 'script': files('../python/tests/run'), 'depends': [python_package, simcard]}
 endif
 
 # `./run test quick` runs these: a little of every part, in about a minute on two cores.

@@ -1,5 +1,6 @@
 """Failures and warnings, in Python's terms."""
 
+import os
 import pickle
 import re
 
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 import riffle
 from riffle._errors import reword
-from scans import CODES, VECTORS, assert_same, best, hamming
+from scans import CODES, VECTORS, assert_same, best, hamming, run_script
 
 
 def refused(cause):
@@ -103,3 +104,26 @@ def test_warnings_of_files():
             file.write(f"#FPS1\n#type={name}\n0123456789abcdef\tx\n")
     with pytest.warns(riffle.RiffleWarning, match="fingerprints of type 'probes'"):
         riffle.Matcher("gallery.fps", metric="hamming").search("probes.fps")
+
+
+@pytest.mark.skipif("RIFFLE_SIMCARD" not in os.environ, reason="only `meson test` names the simulated card")
+def test_recovery_from_a_failed_device(monkeypatch):
+    monkeypatch.setenv("OPENCL_LAYERS", os.environ["RIFFLE_SIMCARD"])
+    output = run_script("""
+        import ctypes, os, numpy as np, riffle
+
+        card = ctypes.CDLL(os.environ["RIFFLE_SIMCARD"])
+        matcher = riffle.Matcher(np.zeros((300, 4), np.float32))
+        probe = np.ones(4, np.float32)
+        matcher.update(7, probe)
+        for call in lambda: matcher.search(probe, k=1), lambda: matcher.update(9, probe + 1):
+            matcher.search(probe, k=1)
+            card.simcard_fail(ctypes.c_uint64(1), True)
+            try:
+                call()
+            except riffle.Error as failure:
+                print(type(failure).__name__)
+            card.simcard_fail(ctypes.c_uint64(0), False)
+            print(matcher.search(probe, k=1)[1].item())
+    """)
+    assert output.split() == ["Error", "7", "Error", "7"]
