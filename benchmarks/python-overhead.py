@@ -13,6 +13,7 @@ import time
 
 import numpy as np
 import riffle
+from numpy.typing import NDArray
 
 TARGET_MICROSECONDS = 50
 SEARCHES = 2000
@@ -46,18 +47,15 @@ def peak_bytes() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
 
 
-def measure_memory(gigabytes: float, device: str | None) -> bool:
-    gallery = np.full((int(gigabytes * 1e9) // 32, 32), 0xA5, np.uint8)
-    gallery[-1] = 0xF0
+def measure_memory(gallery: NDArray[np.uint8], transfer: str, device: str | None) -> int:
     before, begin = peak_bytes(), time.perf_counter()
-    with riffle.Matcher(gallery, metric="hamming", transfer="staged", device=device) as matcher:
+    with riffle.Matcher(gallery, metric="hamming", transfer=transfer, device=device) as matcher:
         seconds = time.perf_counter() - begin
         assert matcher.search(gallery[-1], k=1)[1].item() == len(gallery) - 1
+        name = f"{gallery.nbytes / 1e9:g} GB, {matcher.placement.transfer}"
     added = peak_bytes() - before
-    print(
-        f"{gigabytes:g} GB, streamed: the matcher takes {seconds * 1e3:.0f} ms to make, and adds {added / 1e6:.0f} MB"
-    )
-    return added < TARGET_SHARE * gallery.nbytes
+    print(f"{name}: the matcher takes {seconds * 1e3:.0f} ms to make, and adds {added / 1e6:.0f} MB to the peak")
+    return added
 
 
 def main() -> int:
@@ -74,7 +72,12 @@ def main() -> int:
             met += [time_searches(f"{count} x {name}", matcher, gallery[:count]) for count in (1, 100)]
             if metric == "l2":
                 time_thread(matcher, gallery[0])
-    met.append(measure_memory(arguments.gigabytes, arguments.device))
+
+    large = np.full((int(arguments.gigabytes * 1e9) // 32, 32), 0xA5, np.uint8)
+    large[-1] = 0xF0
+    met.append(measure_memory(large, "staged", arguments.device) < TARGET_SHARE * large.nbytes)
+    # This fills the device's memory, which on a processor is the host's. So it has no target.
+    measure_memory(large, "auto", arguments.device)
     print("The targets are met." if all(met) else "A target is missed.")
     return not all(met)
 
