@@ -54,6 +54,14 @@ INLINE void gather(const Scan *scan, Gathered *gathered, long key, uint record, 
     append_gathered(*scan, gathered);
 }
 
+/* The subset's bits from this record on, up to the next multiple of 32. Records outside it are then spared the exact
+ * scan, which matters where they are near copies of the probes. */
+#ifdef HAS_SUBSET
+#define subset_bits(scan, record) ((record) < (scan)->record_count ? (scan)->subset[(record) / 32] >> (record) % 32 : 0)
+#else
+#define subset_bits(scan, record) UINT_MAX
+#endif
+
 INLINE ulong record_word(global const uchar *record, uint w) {
   return as_ulong(load_pair(record, w));
 }
@@ -124,8 +132,11 @@ static __attribute__((noinline)) void scan_eight_probes(const Scan *scan, Gather
   for (; index + RUN <= end; index += RUN) {
     global const uchar *run = scan->records + (ulong)index * RECORD_BYTES;
     long8 excess = 0;
-    UNROLL for (uint i = 0; i < RUN; i++) excess |=
-        eight_excess(&eight, run + i * RECORD_BYTES, WEIGHS_RECORDS ? weights[index - begin + i] : 0);
+    uint bits_of_run = subset_bits(scan, index);
+    UNROLL for (uint i = 0; i < RUN; i++) {
+      Weight weight = WEIGHS_RECORDS ? weights[index - begin + i] : 0;
+      excess |= eight_excess(&eight, run + i * RECORD_BYTES, weight) & -(long)(bits_of_run >> i & 1);
+    }
     long4 four = excess.lo | excess.hi;
     long2 two = four.lo | four.hi;
     if ((two.x | two.y) < 0) {
@@ -170,7 +181,8 @@ INLINE void scan_planes(const Scan *scan, Gathered *gathered, const Bytes *plane
   }
   Bytes limit = (uchar)min(scan->probe_limits[probe].limit, 255L);
   EACH_VECTOR {
-    for (uint mask = __builtin_ia32_pmovmskb256(as_operand(sums[v] <= limit)); mask; mask &= mask - 1) {
+    uint mask = __builtin_ia32_pmovmskb256(as_operand(sums[v] <= limit)) & subset_bits(scan, begin + 32 * v);
+    for (; mask; mask &= mask - 1) {
       uint index = begin + 32 * v + 31 - clz(mask & -mask);
       rescan(*scan, gathered, probe, 1, index, min(index + 1, end));
     }
