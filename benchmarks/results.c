@@ -39,12 +39,13 @@ static MatchList *make_list(guint64 probe_count) {
   Scoring scoring =
       scoring_of(choices_find(&metric_choices, "tanimoto", NULL), gallery_get_shape(gallery), ELEMENT_BITS);
   g_autoptr(PairReader) pairs = pair_reader_new(gallery, probes, &scoring, NULL);
-  MatchList *made = match_list_new(gallery, probes, scoring.code->score_type, k, MATCHES);
+  ResultsSpec spec = {.gallery = gallery, .probes = probes, .k = k, .score_type = scoring.code->score_type};
+  MatchList *made = match_list_new(&spec, MATCHES);
   match_list_set_inputs(made, pairs, NULL);
   for (guint64 i = 0; i < MATCHES; i++) {
     gint64 record = (gint64)(random_at(1, i) % MATCHES);
     double score = 1 - ((double)(i % k) + (double)(random_at(2, i) % MATCHES) / MATCHES) / (double)k;
-    match_list_append(made, i / k, 1, (guint64[]){0, 1}, &record, &score);
+    match_list_append(made, &(RiffleBatch){i / k, 1, (guint64[]){0, 1}, &record, &score});
   }
   return made;
 }

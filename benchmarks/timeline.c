@@ -181,9 +181,9 @@ static MatchTable *matches;
 static MatchTable *full_match_table(void) {
   g_autoptr(GBytes) rows = g_bytes_new_take(g_malloc0(MATCHES), MATCHES);
   g_autoptr(RiffleGallery) gallery = riffle_gallery_new_bits(rows, 1, NULL);
-  g_autoptr(MatchList) list = match_list_new(gallery, gallery, TRUE, 1, MATCHES);
+  g_autoptr(MatchList) list = match_list_new(&(ResultsSpec){.gallery = gallery, .probes = gallery, .k = 1}, MATCHES);
   for (gint64 probe = 0; probe < MATCHES; probe++)
-    match_list_append(list, (guint64)probe, 1, (guint64[]){0, 1}, &probe, (double[]){0});
+    match_list_append(list, &(RiffleBatch){(guint64)probe, 1, (guint64[]){0, 1}, &probe, (double[]){0}});
   MatchTable *full = g_object_new(match_table_get_type(), NULL);
   match_table_set_list(full, list);
   return full;

@@ -9,10 +9,10 @@
 static MatchList *sparse_list(guint most_rows) {
   g_autoptr(GBytes) rows = g_bytes_new_take(g_malloc0(PROBES), PROBES);
   g_autoptr(RiffleGallery) gallery = gallery_new_memory(rows, shape_of(ELEMENT_BITS, 8));
-  MatchList *list = match_list_new(gallery, gallery, TRUE, 3, most_rows);
-  match_list_append(list, 0, 2, (guint64[]){0, 0, 2}, (gint64[]){7, 8}, (double[]){0, 1});
-  match_list_append(list, 1, 1, (guint64[]){0, 1}, (gint64[]){9}, (double[]){2});
-  match_list_append(list, PROBES - 1, 1, (guint64[]){1, 2}, (gint64[]){-1, 5}, (double[]){-1, 4});
+  MatchList *list = match_list_new(&(ResultsSpec){.gallery = gallery, .probes = gallery, .k = 3}, most_rows);
+  match_list_append(list, &(RiffleBatch){0, 2, (guint64[]){0, 0, 2}, (gint64[]){7, 8}, (double[]){0, 1}});
+  match_list_append(list, &(RiffleBatch){1, 1, (guint64[]){0, 1}, (gint64[]){9}, (double[]){2}});
+  match_list_append(list, &(RiffleBatch){PROBES - 1, 1, (guint64[]){1, 2}, (gint64[]){-1, 5}, (double[]){-1, 4}});
   return list;
 }
 

@@ -22,6 +22,7 @@ foreach name : [
   'file-options',
   'file-check',
   'results',
+  'subjects',
   'losses',
   'shell',
   'timing',

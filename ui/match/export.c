@@ -18,6 +18,7 @@ static gboolean write_batch(const MatchList *list, guint64 first_probe, gsize pr
                             Results *results, GError **error) {
   g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(gint64));
   g_autoptr(GArray) scores = g_array_new(FALSE, FALSE, sizeof(double));
+  guint first_row = *next_row;
   guint64 offsets[BATCH_PROBES + 1] = {0};
   for (gsize i = 0; i < probe_count; i++) {
     for (; *next_row < list->rows->len && match_list_get(list, *next_row)->probe == first_probe + i; ++*next_row) {
@@ -31,6 +32,10 @@ static gboolean write_batch(const MatchList *list, guint64 first_probe, gsize pr
                        .offsets = offsets,
                        .records = (gint64 *)records->data,
                        .scores = (double *)scores->data};
+  if (first_row < list->shifts->len)
+    batch.shifts = &g_array_index(list->shifts, gint32, first_row);
+  if (first_row < list->reverse_scores->len)
+    batch.reverse_scores = &g_array_index(list->reverse_scores, double, first_row);
   return results_write(&batch, results, error);
 }
 
@@ -40,12 +45,12 @@ gboolean export_matches(const MatchList *list, const char *path, GError **error)
                 "the window holds only the first %s of %s matches; to write them all, choose a file under Output and "
                 "run again",
                 count_text(list->rows->len).text, count_text(list->total).text);
-  ResultsSpec spec = {
-      .path = path, .gallery = list->gallery, .probes = list->probes, .k = list->k, .score_type = list->score_type};
+  ResultsSpec spec = list->spec;
+  spec.path = path;
   g_autoptr(Results) results = results_new(&spec, error);
   if (!results)
     return FALSE;
-  guint64 probes = riffle_gallery_get_records(list->probes);
+  guint64 probes = results_spec_count_lists(&spec);
   guint next_row = 0;
   for (guint64 first = 0; first < probes; first += BATCH_PROBES) {
     if (!write_batch(list, first, MIN(probes - first, BATCH_PROBES), &next_row, results, error))

@@ -85,6 +85,8 @@ static char *dup_count_text(const MatchList *list) {
     return g_strdup("None found");
   if (list->total > list->rows->len)
     return g_strdup_printf("The first %s of %s", count_text(list->rows->len).text, count_text(list->total).text);
+  if (list->spec.kind == RESULTS_CLUSTERS)
+    return g_strdup_printf("%s cluster%s", count_text(list->cluster_count).text, list->cluster_count == 1 ? "" : "s");
   return g_strdup_printf("%s found", count_text(list->total).text);
 }
 

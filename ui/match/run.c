@@ -42,12 +42,13 @@ static gint64 run_now(const Run *run) {
   return clock_now() - trace_get_origin(run->trace);
 }
 
-static void on_opened(RiffleGallery *gallery, RiffleGallery *probes, ScoreType score_type, gpointer data) {
+static void on_query(const QueryOptions *query, const ResultsSpec *results, gpointer data) {
   Run *run = data;
-  run->matches = match_list_new(gallery, probes, score_type, options_get_k(run->spec->options), MAX_MATCHES);
+  run->matches = match_list_new(results, MAX_MATCHES);
+  match_list_set_query(run->matches, query);
   g_mutex_lock(&run->lock);
-  run->latest.gallery = gallery;
-  run->latest.probes = probes;
+  run->latest.gallery = results->gallery;
+  run->latest.probes = results->probes;
   g_mutex_unlock(&run->lock);
 }
 
@@ -67,8 +68,7 @@ static void on_placed(const RifflePlacementStats *placement, gpointer data) {
 
 static gboolean on_results(const RiffleBatch *batch, gpointer data, GError **error) {
   Run *run = data;
-  match_list_append(run->matches, batch->first_probe, batch->probe_count, batch->offsets, batch->records,
-                    batch->scores);
+  match_list_append(run->matches, batch);
   return TRUE;
 }
 
@@ -154,7 +154,7 @@ static gboolean execute(Task *task, Job *job, GError **error) {
                     .until_cancelled = run->until_stopped,
                     .data = run,
                     .on_warning = task_warn,
-                    .on_opened = on_opened,
+                    .on_query = on_query,
                     .on_inputs = on_inputs,
                     .on_placed = on_placed,
                     .on_results = on_results,

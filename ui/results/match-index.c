@@ -5,20 +5,55 @@
 
 #include <math.h>
 
+/* Under --self, a record that the subset leaves out is no probe, and neither is a group of such records alone. */
+static gboolean was_probe(const MatchList *list, const guint64 *group_sizes, guint64 probe) {
+  if (list->spec.probe_groups)
+    return !group_sizes || group_sizes[probe] > 0;
+  return subset_has(list->probe_subset, probe);
+}
+
 static void list_probes(MatchIndex *index) {
   const MatchList *list = index->list;
-  guint matches = list->rows->len;
+  const RiffleGroups *groups = list->spec.probe_groups;
+  g_autofree guint64 *group_sizes =
+      groups && list->probe_subset ? groups_dup_sizes(groups, list->probe_subset, groups->rows, NULL) : NULL;
+  guint matches = list->rows->len, next = 0;
   gboolean is_cut = list->total > matches && matches > 0;
-  index->probe_count = is_cut ? match_list_get(list, matches - 1)->probe + 1 : riffle_gallery_get_records(list->probes);
-  guint next = 0;
-  for (guint64 probe = 0; probe < index->probe_count; probe++) {
-    if (index->probes->len >= MAX_PROBE_ROWS) {
-      if (next == matches)
-        return;
-      probe = match_list_get(list, next)->probe;
-    }
+  guint64 end = is_cut ? match_list_get(list, matches - 1)->probe + 1 : results_spec_count_lists(&list->spec);
+  for (guint64 probe = 0; probe < end; probe++) {
+    if (!was_probe(list, group_sizes, probe))
+      continue;
+    index->probe_count++;
     ProbeRow row = {.probe = probe, .first = next};
     while (next < matches && match_list_get(list, next)->probe == probe)
+      next++;
+    row.count = next - row.first;
+    if (row.count > 0 || index->probes->len < MAX_PROBE_ROWS)
+      g_array_append_val(index->probes, row);
+  }
+}
+
+/* Turns a list of records with their clusters into one of clusters with their members. */
+static MatchList *dup_by_cluster(const MatchList *list, GCancellable *cancellable) {
+  g_autoptr(GArray) order = g_array_sized_new(FALSE, FALSE, sizeof(KeyedRow), list->rows->len);
+  for (guint i = 0; i < list->rows->len; i++)
+    g_array_append_vals(order, &(KeyedRow){.key = (double)match_list_get(list, i)->record, .row = i}, 1);
+  keyed_rows_sort(order, cancellable);
+  MatchList *members = match_list_new(&list->spec, list->most_rows);
+  match_list_set_inputs(members, list->pairs, NULL);
+  members->rotations = list->rotations;
+  for (guint i = 0; i < order->len; i++) {
+    const MatchRow *row = match_list_get(list, g_array_index(order, KeyedRow, i).row);
+    g_array_append_vals(members->rows, &(MatchRow){(guint64)row->record, (gint64)row->probe, row->score}, 1);
+  }
+  return members;
+}
+
+static void list_clusters(MatchIndex *index) {
+  const MatchList *list = index->list;
+  for (guint next = 0; next < list->rows->len; index->probe_count++) {
+    ProbeRow row = {.probe = match_list_get(list, next)->probe, .first = next};
+    while (next < list->rows->len && match_list_get(list, next)->probe == row.probe)
       next++;
     row.count = next - row.first;
     g_array_append_val(index->probes, row);
@@ -38,7 +73,7 @@ static void distribute(MatchIndex *index, MatchScope scope, GCancellable *cancel
   g_autoptr(GArray) others = g_array_new(FALSE, FALSE, sizeof(KeyedRow));
   const MatchList *list = index->list;
   Distribution *distribution = &index->distributions[scope];
-  guint64 most = scope == SCOPE_BEST ? 1 : list->k;
+  guint64 most = scope == SCOPE_BEST ? 1 : list->spec.k;
   for (guint row = 0; row < index->probes->len && !g_cancellable_is_cancelled(cancellable); row++) {
     const ProbeRow *probe = match_index_get_probe(index, row);
     guint answers = 0, count = scope == SCOPE_BEST ? MIN(probe->count, 1) : probe->count;
@@ -56,11 +91,15 @@ static void distribute(MatchIndex *index, MatchScope scope, GCancellable *cancel
 
 MatchIndex *match_index_new(MatchList *list, GCancellable *cancellable) {
   g_autoptr(MatchIndex) index = g_atomic_rc_box_new0(MatchIndex);
-  index->list = match_list_ref(list);
+  gboolean has_clusters = list->spec.kind == RESULTS_CLUSTERS;
+  index->list = has_clusters ? dup_by_cluster(list, cancellable) : match_list_ref(list);
   index->scoring = &list->pairs->scoring;
   index->probes = g_array_new(FALSE, FALSE, sizeof(ProbeRow));
-  list_probes(index);
-  for (MatchScope scope = 0; scope < SCOPE_COUNT; scope++)
+  if (has_clusters)
+    list_clusters(index);
+  else
+    list_probes(index);
+  for (MatchScope scope = 0; scope < SCOPE_COUNT && match_list_has_pair_scores(list); scope++)
     distribute(index, scope, cancellable);
   return g_cancellable_is_cancelled(cancellable) ? NULL : g_steal_pointer(&index);
 }

@@ -1,6 +1,8 @@
 /* A run's matches, arranged so that any probe, and any count under any threshold, is found at once. It never changes.
  *
- * A key is a score that is turned so that the lowest is best. A threshold's key is its limit. */
+ * A key is a score that is turned so that the lowest is best. A threshold's key is its limit.
+ *
+ * Of clusters, the index has a list of its own, in which a probe is a cluster and its matches are its members. */
 #pragma once
 
 #include "job/pair-reader.h"
@@ -36,7 +38,7 @@ typedef struct {
   GArray *probes; /* of ProbeRow */
   /* The probes that the list speaks for: all, unless it was cut short. */
   guint64 probe_count;
-  Distribution distributions[SCOPE_COUNT];
+  Distribution distributions[SCOPE_COUNT]; /* empty unless the scores are those of pairs */
 } MatchIndex;
 
 /* The list must have its inputs. Blocks, and returns NULL once cancelled. */

@@ -1,7 +1,9 @@
 window_sources += files(
   'background-free.c',
   'browser/match-browser.c',
+  'browser/pair-picture.c',
   'browser/pair-view.c',
+  'browser/result-layouts.c',
   'browser/result-rows.c',
   'browser/result-table.c',
   'key-sort.c',

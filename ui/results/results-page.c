@@ -8,6 +8,8 @@
 #include "widgets/labels.h"
 #include "widgets/welcome.h"
 
+#include <math.h>
+
 struct _ResultsPage {
   Page parent;
   JobPanel *panel;
@@ -16,6 +18,7 @@ struct _ResultsPage {
   GCancellable *indexing; /* set once the list's index has been asked for */
   GtkLabel *summary, *recall, *staleness;
   GtkWidget *spinner;
+  GtkPaned *panes;
   MatchBrowser *browser;
   ThresholdPane *threshold;
 };
@@ -23,7 +26,11 @@ struct _ResultsPage {
 G_DEFINE_FINAL_TYPE(ResultsPage, results_page, page_get_type())
 
 static void show_index(ResultsPage *self, MatchIndex *index) {
-  threshold_pane_set_index(self->threshold, index);
+  gboolean tries_thresholds = !self->list || match_list_has_pair_scores(self->list);
+  gtk_widget_set_visible(GTK_WIDGET(self->threshold), tries_thresholds);
+  threshold_pane_set_index(self->threshold, tries_thresholds ? index : NULL);
+  if (!tries_thresholds)
+    match_browser_set_limit(self->browser, INFINITY);
   match_browser_set_index(self->browser, index);
   gtk_spinner_set_spinning(GTK_SPINNER(self->spinner), self->list && !index);
 }
@@ -54,16 +61,54 @@ static void cancel_indexing(ResultsPage *self) {
   g_clear_object(&self->indexing);
 }
 
+static void toast(ResultsPage *self, const char *text) {
+  g_signal_emit_by_name(self, "toast", text);
+}
+
+static void on_find_chunk(ResultsPage *self, guint64 record) {
+  g_signal_emit_by_name(self, "find-chunk", record);
+}
+
+static void replace_browser(ResultsPage *self, ResultsKind kind) {
+  self->browser = match_browser_new(kind);
+  g_object_connect(self->browser, "swapped-signal::find-chunk", on_find_chunk, self, "swapped-signal::copied", toast,
+                   self, NULL);
+  gtk_paned_set_start_child(self->panes, GTK_WIDGET(self->browser));
+}
+
+static char *dup_gallery_name(const RiffleGallery *gallery) {
+  g_autofree char *first = input_path_dup_short_name(gallery_get_file_name(gallery, 0));
+  guint files = gallery_get_file_count(gallery);
+  return files > 1 ? g_strdup_printf("%s and %u more", first, files - 1) : g_steal_pointer(&first);
+}
+
 static char *dup_summary(const MatchList *list) {
-  guint64 probes = riffle_gallery_get_records(list->probes);
-  g_autofree char *gallery = input_path_dup_short_name(gallery_get_name(list->gallery));
-  g_autofree char *part = g_strdup_printf("The first %s of ", count_text(list->rows->len).text);
-  return g_strdup_printf("%s%s match%s for %s probe%s in %s", list->total > list->rows->len ? part : "",
-                         count_text(list->total).text, list->total == 1 ? "" : "es", count_text(probes).text,
+  g_autofree char *gallery = dup_gallery_name(list->spec.gallery);
+  g_autofree char *first = g_strdup_printf("The first %s of ", count_text(list->rows->len).text);
+  const char *part = list->total > list->rows->len ? first : "";
+  if (list->spec.kind == RESULTS_CLUSTERS)
+    return g_strdup_printf("%s%s records in %s cluster%s in %s", part, count_text(list->total).text,
+                           count_text(list->cluster_count).text, list->cluster_count == 1 ? "" : "s", gallery);
+  guint64 probes = results_spec_count_lists(&list->spec);
+  if (list->probe_subset && !list->spec.probe_groups)
+    probes = subset_count(list->probe_subset, 0, probes);
+  return g_strdup_printf("%s%s match%s for %s probe%s%s in %s", part, count_text(list->total).text,
+                         list->total == 1 ? "" : "es", count_text(probes).text, list->spec.probe_groups ? " group" : "",
                          probes == 1 ? "" : "s", gallery);
 }
 
+/* Known answers cannot go with groups, clusters or rotations, so there the line says what the results mean. */
 static char *dup_recall(const MatchList *list) {
+  static const char *const group_meanings[] = {
+      [GROUP_SCORE_BEST] = "A group’s score is that of its best pair.",
+      [GROUP_SCORE_VOTES] = "Each row of a probe group votes for the group that holds its best match.",
+      [GROUP_SCORE_COVERAGE] = "Coverage is the share of a probe group’s rows that have a match in a record group."};
+  if (list->spec.kind == RESULTS_CLUSTERS)
+    return g_strdup("A chain of pairs within the threshold connects a cluster. Lone records are left out.");
+  if (list->spec.kind == RESULTS_GROUPS)
+    return g_strdup(group_meanings[list->group_score]);
+  if (list->rotations.shifts > 0)
+    return g_strdup("A pair’s score is that of the probe’s best rotation.");
   if (!list->truth)
     return g_strdup("For recall and errors, open known answers in the Truth row on Match.");
   g_autofree char *recall = recall_dup_text(truth_get_recall(list->truth));
@@ -88,6 +133,8 @@ void results_page_set_list(ResultsPage *self, MatchList *list, const JobSpec *sp
   cancel_indexing(self);
   g_clear_pointer(&self->list, match_list_unref);
   self->list = list ? match_list_ref(list) : NULL;
+  if (list && list->spec.kind != match_browser_get_kind(self->browser))
+    replace_browser(self, list->spec.kind);
   show_index(self, NULL);
   page_show_results(RIFFLE_PAGE(self), list != NULL);
   if (!list)
@@ -102,18 +149,10 @@ static void on_limit_changed(ResultsPage *self) {
   match_browser_set_limit(self->browser, threshold_pane_get_limit(self->threshold));
 }
 
-static void toast(ResultsPage *self, const char *text) {
-  g_signal_emit_by_name(self, "toast", text);
-}
-
 static void on_threshold_chosen(ResultsPage *self, const char *threshold) {
   job_panel_set_option(self->panel, "threshold", threshold);
   g_autofree char *text = g_strdup_printf("Threshold set to %s", threshold);
   toast(self, text);
-}
-
-static void on_find_chunk(ResultsPage *self, guint64 record) {
-  g_signal_emit_by_name(self, "find-chunk", record);
 }
 
 static gboolean on_search_key(GtkWidget *page, GVariant *unused, gpointer data) {
@@ -126,10 +165,10 @@ static void results_page_init(ResultsPage *self) {
   self->recall = GTK_LABEL(label_new_shrinking("", "numeric"));
   self->staleness = GTK_LABEL(label_new_shrinking("", "stale-banner"));
   self->spinner = gtk_spinner_new();
-  self->browser = g_object_new(match_browser_get_type(), NULL);
   self->threshold = g_object_new(threshold_pane_get_type(), NULL);
-  g_object_connect(self->browser, "swapped-signal::find-chunk", on_find_chunk, self, "swapped-signal::copied", toast,
-                   self, NULL);
+  self->panes = g_object_new(GTK_TYPE_PANED, "orientation", GTK_ORIENTATION_VERTICAL, "vexpand", TRUE, "end-child",
+                             self->threshold, "shrink-start-child", FALSE, "shrink-end-child", FALSE, NULL);
+  replace_browser(self, RESULTS_PAIRS);
   g_object_connect(self->threshold, "swapped-signal::changed", on_limit_changed, self, "swapped-signal::chosen",
                    on_threshold_chosen, self, NULL);
   g_signal_connect_after(self, "map", G_CALLBACK(start_indexing), NULL);
@@ -167,11 +206,8 @@ static GtkWidget *content_new(ResultsPage *self) {
                                    GTK_ALIGN_CENTER, "tooltip-text", "Export the Matches", NULL);
   GtkWidget *words = box_new(GTK_ORIENTATION_VERTICAL, 0, self->summary, self->recall, NULL);
   GtkWidget *header = widget_with_class(pane_header_new(words, self->spinner, export, NULL), "results-header");
-  GtkWidget *panes = g_object_new(GTK_TYPE_PANED, "orientation", GTK_ORIENTATION_VERTICAL, "vexpand", TRUE,
-                                  "start-child", self->browser, "end-child", self->threshold, "shrink-start-child",
-                                  FALSE, "shrink-end-child", FALSE, NULL);
   return box_new(GTK_ORIENTATION_VERTICAL, 0, self->staleness, header, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL),
-                 panes, NULL);
+                 self->panes, NULL);
 }
 
 Page *results_page_new(Session *session, JobPanel *panel) {

@@ -34,6 +34,7 @@ struct _DataTable {
   GtkSelectionModel *selection;
   GtkColumnView *view;
   Column *columns;
+  GMenu *sort_menu;  /* NULL until a button asks for it */
   guint asked;       /* the column whose sorter was called last */
   GHashTable *cells; /* each bound GtkListItem -> its Column */
   guint count;
@@ -74,7 +75,9 @@ static void on_setup(const Column *column, GtkListItem *item) {
     cell = g_object_new(GTK_TYPE_DRAWING_AREA, "content-width", LEAST_DRAWN_WIDTH, NULL);
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(cell), draw_cell, item, NULL);
   } else {
-    cell = g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
+    GtkInscriptionOverflow overflow =
+        look->keeps_end ? GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_START : GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END;
+    cell = g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow", overflow, NULL);
     gtk_inscription_set_min_chars(GTK_INSCRIPTION(cell), look->width ? 1 : LEAST_CHARACTERS);
     gtk_inscription_set_xalign(GTK_INSCRIPTION(cell), look->is_number ? 1 : 0);
   }
@@ -135,15 +138,22 @@ static void on_sort(DataTable *self, GVariant *column) {
   data_table_sort(self, g_variant_get_uint32(column));
 }
 
-GtkWidget *data_table_new_sort_button(DataTable *self) {
-  g_autoptr(GMenu) menu = g_menu_new();
+static void fill_sort_menu(DataTable *self) {
+  if (!self->sort_menu)
+    return;
+  g_menu_remove_all(self->sort_menu);
   for (guint i = 0; i < self->kind->column_count; i++) {
     g_autofree char *action = g_strdup_printf("table.sort(uint32 %u)", i);
-    if (!self->kind->columns[i].is_filler)
-      g_menu_append(menu, self->kind->columns[i].title, action);
+    if (!self->kind->columns[i].is_filler && gtk_column_view_column_get_visible(self->columns[i].view))
+      g_menu_append(self->sort_menu, self->kind->columns[i].title, action);
   }
-  GtkWidget *button = g_object_new(GTK_TYPE_MENU_BUTTON, "label", "Sort By", "menu-model", menu, "has-frame", FALSE,
-                                   "tooltip-text", "Choose the Same Column Again to Reverse", NULL);
+}
+
+GtkWidget *data_table_new_sort_button(DataTable *self) {
+  self->sort_menu = self->sort_menu ? self->sort_menu : g_menu_new();
+  fill_sort_menu(self);
+  GtkWidget *button = g_object_new(GTK_TYPE_MENU_BUTTON, "label", "Sort By", "menu-model", self->sort_menu, "has-frame",
+                                   FALSE, "tooltip-text", "Choose the Same Column Again to Reverse", NULL);
   g_autoptr(GSimpleAction) sort = g_simple_action_new("sort", G_VARIANT_TYPE_UINT32);
   g_signal_connect_object(sort, "activate", G_CALLBACK(on_sort), self, G_CONNECT_SWAPPED);
   g_autoptr(GSimpleActionGroup) actions = g_simple_action_group_new();
@@ -279,6 +289,7 @@ static void finalize(GObject *object) {
   g_hash_table_unref(RIFFLE_DATA_TABLE(object)->cells);
   g_array_unref(RIFFLE_DATA_TABLE(object)->order);
   g_free(RIFFLE_DATA_TABLE(object)->columns);
+  g_clear_object(&RIFFLE_DATA_TABLE(object)->sort_menu);
   G_OBJECT_CLASS(data_table_parent_class)->finalize(object);
 }
 
@@ -372,6 +383,11 @@ GtkColumnViewColumn *data_table_get_column(DataTable *self, guint column) {
 void data_table_show_column(DataTable *self, guint column, gboolean is_shown) {
   int width = self->kind->columns[column].width;
   g_object_set(self->columns[column].view, "visible", is_shown, "fixed-width", is_shown && width ? width : -1, NULL);
+  fill_sort_menu(self);
+}
+
+void data_table_set_title(DataTable *self, guint column, const char *title) {
+  gtk_column_view_column_set_title(self->columns[column].view, title);
 }
 
 guint data_table_get_chosen(DataTable *self) {

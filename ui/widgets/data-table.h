@@ -19,6 +19,7 @@ typedef struct {
   gboolean is_drawn;
   gboolean is_number;     /* so it aligns right */
   gboolean is_filler;     /* it is empty, and only takes the rest */
+  gboolean keeps_end;     /* a long text loses its start, which suits a path */
   gboolean sorts_by_text; /* instead of by its amounts */
 } DataColumn;
 
@@ -48,6 +49,7 @@ void data_table_refresh(DataTable *self);
 guint data_table_copy(DataTable *self);
 GtkColumnViewColumn *data_table_get_column(DataTable *self, guint column);
 void data_table_show_column(DataTable *self, guint column, gboolean is_shown);
+void data_table_set_title(DataTable *self, guint column, const char *title);
 
 /* The column that the user sorts by. */
 guint data_table_get_order(DataTable *self, gboolean *descending);

@@ -8,44 +8,6 @@
 #define NO_MATCH G_MAXUINT
 #define ROWS_BETWEEN_CHECKS 4096
 
-static const DataColumn probe_columns[] = {
-    {.title = "Probe", .width = 78, .is_number = TRUE},
-    {.title = "Record", .width = 80, .is_number = TRUE},
-    {.title = "Score", .width = 152, .is_number = TRUE},
-    {.title = "Margin",
-     .meaning = "How far the second best lies behind. Sort by it to find the doubtful matches.",
-     .width = 84,
-     .is_number = TRUE},
-    {.title = "Truth", .width = 68},
-    {.title = "Matches", .meaning = "How many pass the threshold below.", .width = 96, .is_number = TRUE},
-    {.title = "Probe ID", .width = 140},
-    {.title = "Record ID", .width = 140},
-    {.title = "", .is_filler = TRUE},
-};
-static const ResultField probe_fields[G_N_ELEMENTS(probe_columns)] = {FIELD_PROBE,    FIELD_RECORD,    FIELD_SCORE,
-                                                                      FIELD_MARGIN,   FIELD_JUDGEMENT, FIELD_MATCHES,
-                                                                      FIELD_PROBE_ID, FIELD_RECORD_ID, FIELD_FILLER};
-const ResultRows probe_rows = {.name = "Probes",
-                               .columns = probe_columns,
-                               .fields = probe_fields,
-                               .column_count = G_N_ELEMENTS(probe_columns),
-                               .lists_probes = TRUE};
-
-static const DataColumn match_columns[] = {
-    {.title = "Rank", .width = 72, .is_number = TRUE},
-    {.title = "Record", .width = 80, .is_number = TRUE},
-    {.title = "Score", .width = 152, .is_number = TRUE},
-    {.title = "Truth", .width = 68},
-    {.title = "Record ID", .width = 180},
-    {.title = "", .is_filler = TRUE},
-};
-static const ResultField match_fields[G_N_ELEMENTS(match_columns)] = {FIELD_RANK,      FIELD_RECORD,    FIELD_SCORE,
-                                                                      FIELD_JUDGEMENT, FIELD_RECORD_ID, FIELD_FILLER};
-const ResultRows match_rows = {.name = "The Probe’s Matches",
-                               .columns = match_columns,
-                               .fields = match_fields,
-                               .column_count = G_N_ELEMENTS(match_columns)};
-
 /* A row of either table is a probe and one of its matches. For a probe's row, that is its best. */
 typedef struct {
   const ProbeRow *probe;
@@ -72,11 +34,18 @@ void result_query_free(ResultQuery *query) {
   g_free(query);
 }
 
+static gboolean is_label(ResultField field) {
+  return field == FIELD_PROBE_ID || field == FIELD_RECORD_ID;
+}
+
 gboolean result_field_applies(ResultField field, const MatchIndex *index) {
+  const ResultsSpec *spec = &index->list->spec;
   if (field == FIELD_JUDGEMENT)
     return index->list->truth != NULL;
-  if (field == FIELD_PROBE_ID || field == FIELD_RECORD_ID)
-    return gallery_has_ids(field == FIELD_PROBE_ID ? index->list->probes : index->list->gallery);
+  if (field == FIELD_SHIFT || field == FIELD_REVERSE_SCORE)
+    return field == FIELD_SHIFT ? spec->has_shifts : spec->has_reverse_scores;
+  if (is_label(field) && spec->kind != RESULTS_GROUPS)
+    return gallery_has_ids(field == FIELD_PROBE_ID ? spec->probes : spec->gallery);
   return TRUE;
 }
 
@@ -109,6 +78,10 @@ static double get_amount(const ResultQuery *query, Subject subject, ResultField 
     return (double)match->record;
   case FIELD_SCORE:
     return match->score;
+  case FIELD_REVERSE_SCORE:
+    return match_list_get_reverse_score(index->list, subject.match);
+  case FIELD_SHIFT:
+    return match_list_get_shift(index->list, subject.match);
   case FIELD_MARGIN:
     return subject.probe->count > 1 ? fabs(match[1].score - match->score) : NAN;
   case FIELD_JUDGEMENT:
@@ -121,22 +94,23 @@ static double get_amount(const ResultQuery *query, Subject subject, ResultField 
 static void read_id(const MatchList *list, Subject subject, ResultField field, GString *id) {
   g_string_truncate(id, 0);
   if (field == FIELD_PROBE_ID)
-    gallery_read_id(list->probes, subject.probe->probe, id);
+    match_list_read_label(list, SIDE_PROBE, subject.probe->probe, id);
   else if (subject.match != NO_MATCH)
-    gallery_read_id(list->gallery, (guint64)match_list_get(list, subject.match)->record, id);
+    match_list_read_label(list, SIDE_RECORD, (guint64)match_list_get(list, subject.match)->record, id);
 }
 
 char *result_rows_dup_text(const ResultRows *rows, const ResultQuery *query, guint row, ResultField field) {
   static const char *const judgements[] = {[MATCH_WRONG] = "wrong", [MATCH_TIED] = "tied", [MATCH_RIGHT] = "right"};
   const MatchList *list = query->index->list;
   Subject subject = subject_of(rows, query, row);
-  if (field == FIELD_PROBE_ID || field == FIELD_RECORD_ID) {
+  ResultField naming_field = list->spec.kind == RESULTS_GROUPS ? FIELD_RECORD_ID : FIELD_RECORD;
+  if (subject.match == NO_MATCH && field == naming_field)
+    return g_strdup("none");
+  if (is_label(field)) {
     GString *id = g_string_new(NULL);
     read_id(list, subject, field, id);
     return g_string_free(id, FALSE);
   }
-  if (subject.match == NO_MATCH && field == FIELD_RECORD)
-    return g_strdup("none");
   if (subject.match == NO_MATCH && field == FIELD_JUDGEMENT)
     return g_strdup(has_answers(query->index, subject.probe) ? "missed" : "right");
   double amount = get_amount(query, subject, field);
@@ -146,10 +120,11 @@ char *result_rows_dup_text(const ResultRows *rows, const ResultQuery *query, gui
   if (field == FIELD_JUDGEMENT)
     return g_strdup(judgements[(Judgement)amount]);
   /* The last digits of a difference between two rounded scores mean nothing. */
-  if (field == FIELD_MARGIN && list->score_type != SCORES_WHOLE)
+  if (field == FIELD_MARGIN && list->spec.score_type != SCORES_WHOLE)
     g_ascii_formatd(text, sizeof text, "%.3g", amount);
   else
-    score_print(text, amount, field == FIELD_SCORE ? list->score_type : SCORES_WHOLE);
+    score_print(text, amount,
+                field == FIELD_SCORE || field == FIELD_REVERSE_SCORE ? list->spec.score_type : SCORES_WHOLE);
   return g_strdup(text);
 }
 
@@ -157,27 +132,28 @@ gboolean result_rows_passes(const ResultRows *rows, const ResultQuery *query, gu
   return match_index_turn(query->index, get_amount(query, subject_of(rows, query, row), FIELD_SCORE)) <= query->limit;
 }
 
-static gboolean finds(const Search *search, const RiffleGallery *gallery, guint64 row) {
-  if (search->is_number && row == search->number)
+static gboolean finds(const Search *search, const MatchList *list, MatchSide side, guint64 number) {
+  /* The user never sees the number of a group. */
+  if (search->is_number && number == search->number && list->spec.kind != RESULTS_GROUPS)
     return TRUE;
-  gallery_read_id(gallery, row, search->id);
+  match_list_read_label(list, side, number, search->id);
   return strcasestr(search->id->str, search->text) != NULL;
 }
 
 static gboolean finds_any_match(const Search *search, const MatchList *list, guint first, guint count) {
   for (guint match = first; match < first + count; match++) {
-    if (finds(search, list->gallery, (guint64)match_list_get(list, match)->record))
+    if (finds(search, list, SIDE_RECORD, (guint64)match_list_get(list, match)->record))
       return TRUE;
   }
   return FALSE;
 }
 
-static gboolean suits_filter(const ResultQuery *query, guint row) {
+static gboolean suits_filter(const ResultRows *rows, const ResultQuery *query, guint row) {
   if (query->filter == PROBES_ALL)
     return TRUE;
   if (query->filter != PROBES_WRONG)
-    return result_rows_passes(&probe_rows, query, row) == (query->filter == PROBES_MATCHED);
-  Subject subject = subject_of(&probe_rows, query, row);
+    return result_rows_passes(rows, query, row) == (query->filter == PROBES_MATCHED);
+  Subject subject = subject_of(rows, query, row);
   if (subject.match == NO_MATCH)
     return has_answers(query->index, subject.probe);
   return match_index_judge(query->index, subject.match) == MATCH_WRONG;
@@ -186,10 +162,10 @@ static gboolean suits_filter(const ResultQuery *query, guint row) {
 /* A probe that the search finds keeps all its matches. Any other keeps those that the search finds. */
 static gboolean keeps(const ResultRows *rows, const ResultQuery *query, const Search *search, guint row) {
   const MatchList *list = query->index->list;
-  if (rows->lists_probes && !suits_filter(query, row))
+  if (rows->lists_probes && !suits_filter(rows, query, row))
     return FALSE;
   Subject subject = subject_of(rows, query, row);
-  if (!*search->text || finds(search, list->probes, subject.probe->probe))
+  if (!*search->text || finds(search, list, SIDE_PROBE, subject.probe->probe))
     return TRUE;
   if (rows->lists_probes)
     return finds_any_match(search, list, subject.probe->first, subject.probe->count);
@@ -243,7 +219,7 @@ GArray *result_rows_order(const ResultRows *rows, const ResultQuery *query, Resu
     KeyedRow keyed = {.key = sign * get_amount(query, subject_of(rows, query, row), field), .row = row};
     g_array_append_val(kept, keyed);
   }
-  if (field == FIELD_PROBE_ID || field == FIELD_RECORD_ID)
+  if (is_label(field))
     sort_by_id(rows, query, field, kept, (IdOrder){.sign = sign, .cancellable = cancellable});
   else
     keyed_rows_sort(kept, cancellable);

@@ -1,4 +1,5 @@
-/* What the two tables of the Results page list: the probes, and one probe's matches. Any thread may ask. */
+/* What the two tables of the Results page list: the probes, and one probe's matches. A group of probes or a
+ * cluster counts as a probe. Any thread may ask. */
 #pragma once
 
 #include "results/match-index.h"
@@ -27,10 +28,12 @@ typedef enum {
   FIELD_RANK,
   FIELD_RECORD,
   FIELD_SCORE,
+  FIELD_REVERSE_SCORE,
+  FIELD_SHIFT,
   FIELD_MARGIN,
   FIELD_JUDGEMENT,
   FIELD_MATCHES,
-  FIELD_PROBE_ID,
+  FIELD_PROBE_ID, /* with groups, these two are their labels */
   FIELD_RECORD_ID,
   FIELD_FILLER, /* an empty column that takes the room to spare */
 } ResultField;
@@ -40,10 +43,10 @@ typedef struct {
   const DataColumn *columns;
   const ResultField *fields; /* what each column holds */
   guint column_count;
+  guint first_order; /* the column that it is sorted by at first */
+  gboolean first_descends;
   gboolean lists_probes;
 } ResultRows;
-
-extern const ResultRows probe_rows, match_rows;
 
 gboolean result_field_applies(ResultField field, const MatchIndex *index);
 char *result_rows_dup_text(const ResultRows *rows, const ResultQuery *query, guint row, ResultField field);

@@ -57,15 +57,17 @@ static void show_columns(ResultTable *self) {
     ResultField field = self->rows->fields[column];
     data_table_show_column(self->table, column, result_field_applies(field, index));
     if (field == FIELD_PROBE) {
-      fit_column(self, column, index->probe_count);
+      fit_column(self, column, riffle_gallery_get_records(index->list->spec.probes));
     } else if (field == FIELD_RECORD) {
-      fit_column(self, column, riffle_gallery_get_records(index->list->gallery));
+      fit_column(self, column, riffle_gallery_get_records(index->list->spec.gallery));
     } else if (field == FIELD_RANK) {
       fit_column(self, column,
-                 index->list->k > 0 ? MIN(index->list->k, index->list->rows->len) : index->list->rows->len);
+                 index->list->spec.k > 0 ? MIN(index->list->spec.k, index->list->rows->len) : index->list->rows->len);
     } else if (field == FIELD_SCORE) {
       g_autofree char *title = match_list_dup_score_title(index->list);
-      gtk_column_view_column_set_title(data_table_get_column(self->table, column), title);
+      data_table_set_title(self->table, column, title);
+      gtk_column_view_column_set_fixed_width(data_table_get_column(self->table, column),
+                                             match_list_get_score_width(index->list));
     }
   }
 }
@@ -149,6 +151,8 @@ ResultTable *result_table_new(const ResultRows *rows) {
   self->kind = (DataTableKind){.name = rows->name,
                                .columns = rows->columns,
                                .column_count = rows->column_count,
+                               .first_order = rows->first_order,
+                               .first_descends = rows->first_descends,
                                .dup_text = dup_text,
                                .is_faint = is_faint};
   self->table = data_table_new(&self->kind, self);

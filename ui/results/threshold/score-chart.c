@@ -35,7 +35,7 @@ typedef struct {
 } Frame;
 
 static gboolean has_whole_scores(ScoreChart *self) {
-  return self->index->list->score_type == SCORES_WHOLE;
+  return self->index->list->spec.score_type == SCORES_WHOLE;
 }
 
 static double get_plot_width(ScoreChart *self) {

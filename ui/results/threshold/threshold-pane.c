@@ -56,7 +56,8 @@ static char *dup_counts(ThresholdPane *self) {
     g_string_append_printf(text, ": %s right and %s wrong. Answers missed: %s of %s", count_text(right).text,
                            count_text(others).text, count_text(scores->known - right).text,
                            count_text(scores->known).text);
-  g_string_append_printf(text, ". Probes with no match: %s.", count_text(index->probe_count - matched).text);
+  g_string_append_printf(text, ". %s with no match: %s.", index->list->spec.probe_groups ? "Probe groups" : "Probes",
+                         count_text(index->probe_count - matched).text);
   return g_string_free(text, FALSE);
 }
 
@@ -104,7 +105,7 @@ static void on_suggest(ThresholdPane *self) {
   double lowest = 0, next = 0;
   distribution_find_fewest_errors(&self->index->distributions[get_scope(self)], &lowest, &next);
   double middle = isinf(next) ? lowest : lowest / 2 + next / 2;
-  gboolean is_whole = self->index->list->score_type == SCORES_WHOLE;
+  gboolean is_whole = self->index->list->spec.score_type == SCORES_WHOLE;
   double threshold = match_index_turn(self->index, is_whole ? floor(middle) : middle);
   char text[G_ASCII_DTOSTR_BUF_SIZE];
   for (int digits = is_whole ? DOUBLE_DIGITS : 3; digits <= DOUBLE_DIGITS; digits++) {

@@ -1,0 +1,163 @@
+/* Groups, clusters, subsets, masks and rotations in the window. */
+#include "test-window.h"
+
+#include "match/export.h"
+#include "match/match-page.h"
+#include "results/threshold/threshold-pane.h"
+
+/* Two frames of the clip lie a bit from two of the three of the park, and two from the two of the beach. */
+#define PARK "#FPS1\n00000000\tann\nffff0000\tann\n0f0f0f0f\t<b>bob\n"
+#define BEACH "#FPS1\nffffffff\t<b>bob\n00000003\tcy\n"
+#define CLIP "#FPS1\n00000001\tone\nfffe0000\ttwo\nfffffffe\tthree\n33333333\tfour\n"
+#define OTHER_CLIP "#FPS1\n55aa55aa\tfive\n"
+#define LIBRARY "park.fps beach.fps --metric hamming "
+#define CLIPS "--probes clip.fps --probes other.fps "
+#define BY_FILES "--record-groups files --probe-groups files "
+#define COVERAGE LIBRARY CLIPS BY_FILES "--group-score coverage --threshold 1"
+
+/* The eye is record 1 rolled back by two steps, with five bits flipped. Its mask and that record's hide 32 bits each.
+ */
+#define MAKE_IRISES                                                                                                    \
+  "import numpy as np; codes = np.random.default_rng(1).integers(0, 2, (3, 4, 64)).astype(bool)\n"                     \
+  "masks = np.ones_like(codes); masks[1, :, :8] = 0\n"                                                                 \
+  "eye, mask = codes[1:2].copy(), np.ones_like(codes[:1]); eye[0, 2, 20:25] ^= True; mask[0, :, 40:48] = 0\n"          \
+  "eye, mask = np.roll(eye, 6, 2), np.roll(mask, 6, 2)\n"                                                              \
+  "for name, bits in dict(codes=codes, masks=masks, eye=eye, mask=mask).items(): np.save(name, bits.reshape(-1, 256))"
+#define IRISES                                                                                                         \
+  "codes.npy eye.npy --record-masks masks.npy --probe-masks mask.npy --shifts 3 --shift-bits 3 --row-bits 64"
+
+static void open_and_run(const char *arguments) {
+  g_autofree char *line = g_strconcat(arguments, " --run", NULL);
+  test_window_open(line);
+  test_window_expect(RUN_FINISHED);
+}
+
+static void assert_exports_as_riffle(const char *arguments) {
+  static const char *const names[] = {"export.tsv", "export.json"};
+  for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+    g_autoptr(GError) error = NULL;
+    export_matches(run_get_facts(test_window_get_run())->matches, names[i], &error);
+    g_assert_no_error(error);
+    assert_same_as_riffle(names[i], arguments);
+  }
+}
+
+static gboolean tables_hold(const char *rows) {
+  g_autofree char *shown = test_window_dup_table();
+  return g_str_equal(shown + 1, rows);
+}
+
+static void set_option(const char *name, const char *text) {
+  job_panel_set_option(match_page_get_panel(RIFFLE_MATCH_PAGE(test_window_get_page("Match"))), name, text);
+}
+
+static void assert_results_fit_a_small_window(void) {
+  GtkRequisition least;
+  gtk_widget_get_preferred_size(GTK_WIDGET(test_window_get_page("Results")), &least, NULL);
+  g_assert_cmpint(least.width, <=, 710);
+  g_assert_cmpint(least.height, <=, 540);
+}
+
+static void test_groups_show_their_labels(void) {
+  open_and_run(COVERAGE);
+  wait_until(tables_hold("clip.fps\t1\tpark.fps\t0.5\t0.6666666666666666\nclip.fps\t2\tbeach.fps\t0.5\t1\n"));
+  assert_exports_as_riffle(COVERAGE);
+  test_window_switch_to("Results");
+  test_window_wait_for("2 matches for 2 probe groups in park.fps and 1 more");
+  test_window_wait_for("50% of “clip.fps” has a match in “park.fps”, and 66.6% the other way round.");
+  wait_until(test_window_table_starts_with("clip.fps\tpark.fps\t0.5\t0\t2\nother.fps\tnone\t\t\t0\n"));
+  g_assert_null(test_window_find_type(threshold_pane_get_type()));
+  g_assert_null(test_window_find("Show Chunk"));
+  assert_results_fit_a_small_window();
+
+  /* The best pair's score is in the threshold's unit, so there the tool is right. */
+  set_option("group-score", NULL);
+  set_option("threshold", NULL);
+  set_option("record-groups", "ids");
+  test_window_run(RUN_FINISHED);
+  test_window_switch_to("Results");
+  test_window_wait_for("The best pair of “clip.fps” and “ann” scores 1.");
+  test_window_fill("Threshold", "1");
+  test_window_wait_for("3 of 6 matches pass. Probe groups with no match: 1.");
+  test_window_press("ctrl+f");
+  g_free(xdotool("type '<b>'"));
+  test_window_wait_for("The best pair of “clip.fps” and “<b>bob” scores 1.");
+
+  /* The threshold that was tried must not be held against the votes. */
+  set_option("group-score", "votes");
+  test_window_run(RUN_FINISHED);
+  assert_exports_as_riffle(LIBRARY CLIPS "--record-groups ids --probe-groups files --group-score votes");
+  test_window_switch_to("Results");
+  test_window_wait_for("“<b>bob” holds the best match of 1 row of “clip.fps”.");
+  g_assert_nonnull(test_window_find("clip.fps: ? matches"));
+  g_assert_null(test_window_find_type(threshold_pane_get_type()));
+  test_window_close();
+}
+
+static void test_clusters_are_listed_by_size(void) {
+  const char *job = "hashes.fps --metric hamming --self --threshold 1 --clusters";
+  harness_write("hashes.fps", "#FPS1\n00ff\tcat\n0000\t<i>sea\nf0f0\tlone\n0001\tsea-2\n01ff\tcat-2\n0003\tsea-3\n",
+                -1);
+  open_and_run(job);
+  wait_until(tables_hold("0\t0\t2\tcat\n1\t1\t3\t<i>sea\n3\t1\t3\tsea-2\n4\t0\t2\tcat-2\n5\t1\t3\tsea-3\n"));
+  g_assert_nonnull(test_window_find("2 clusters"));
+  assert_exports_as_riffle(job);
+  test_window_switch_to("Results");
+  test_window_wait_for("5 records in 2 clusters in hashes.fps");
+  test_window_wait_for("Records 1 and 3: 1 of 16 bits differ");
+  wait_until(tables_hold("1\t3\t<i>sea\n0\t2\tcat\n1\t<i>sea\n3\tsea-2\n5\tsea-3\n"));
+  g_assert_nonnull(test_window_find("Cluster 1: 3 records"));
+  g_assert_null(test_window_find_type(threshold_pane_get_type()));
+  assert_results_fit_a_small_window();
+  test_window_press("ctrl+f");
+  g_free(xdotool("type cat-2"));
+  test_window_wait_for("Records 0 and 4: 1 of 16 bits differ");
+
+  /* A record that is left out is no probe, so it is not one without a match. */
+  harness_write("lone.txt", "2\n", -1);
+  set_option("clusters", NULL);
+  set_option("k", "1");
+  set_option("except", "lone.txt");
+  test_window_run(RUN_FINISHED);
+  test_window_switch_to("Results");
+  test_window_wait_for("5 matches for 5 probes in hashes.fps");
+  test_window_wait_for("5 of 5 matches pass. Probes with no match: 0.");
+  test_window_close();
+}
+
+static void test_a_picture_has_the_masks_and_the_best_shift(void) {
+  open_and_run(IRISES);
+  g_assert_cmpfloat(match_list_get(run_get_facts(test_window_get_run())->matches, 0)->score, ==, 5.0 / 192);
+  wait_until(test_window_table_starts_with("0\t1\t1\t0.026041666666666668\t-2\n"));
+  assert_exports_as_riffle(IRISES);
+  test_window_switch_to("Results");
+  test_window_wait_for("Record 1, at shift -2: 5 of 192 bits differ. The masks hide 64 more, in blue");
+  assert_results_fit_a_small_window();
+  test_window_close();
+}
+
+/* FPS puts the first bit lowest in its byte, so this probe is the record moved down by one. */
+static void test_bits_rotate_in_their_own_order(void) {
+  harness_write("bits.fps", "#FPS1\n0501\tx\n", -1);
+  harness_write("moved.fps", "#FPS1\n8280\ty\n", -1);
+  open_and_run("bits.fps moved.fps --metric hamming --shifts 2");
+  test_window_switch_to("Results");
+  test_window_wait_for("Record 0, at shift 1: 0 of 16 bits differ");
+  test_window_close();
+}
+
+int main(int argc, char **argv) {
+  harness_init(&argc, &argv);
+  test_window_start();
+  harness_write("park.fps", PARK, -1);
+  harness_write("beach.fps", BEACH, -1);
+  harness_write("clip.fps", CLIP, -1);
+  harness_write("other.fps", OTHER_CLIP, -1);
+  g_autoptr(Outcome) made = harness_shell("/usr/bin/python3 -c \"" MAKE_IRISES "\"");
+  assert_outcome(made, 0, "");
+  g_test_add_func("/subjects/groups", test_groups_show_their_labels);
+  g_test_add_func("/subjects/clusters", test_clusters_are_listed_by_size);
+  g_test_add_func("/subjects/masks-and-shift", test_a_picture_has_the_masks_and_the_best_shift);
+  g_test_add_func("/subjects/bit-order", test_bits_rotate_in_their_own_order);
+  return harness_run();
+}
