@@ -140,7 +140,11 @@ gboolean inputs_load_query(Inputs *inputs, const RiffleOptions *options, GCancel
                         .is_cut_short = options->place.has_limit,
                         .cancellable = cancellable};
   inputs->query = query_options_copy(&options->query);
-  return query_options_load(&inputs->query, &target, error);
+  if (!query_options_load(&inputs->query, &target, error))
+    return FALSE;
+  if (options->truth && inputs->query.rotations.shifts > 0)
+    return fail(error, RIFFLE_ERROR_USAGE, "--truth cannot tell ties under rotations; drop it, or give --shifts 0");
+  return TRUE;
 }
 
 ResultsSpec inputs_describe_results(const Inputs *inputs) {

@@ -93,8 +93,6 @@ static gboolean holds_gallery_of(const Job *job, const JobSpec *spec) {
 
 /* Only rank 0 sees the merged matches, so only it needs the answers. */
 static gboolean open_truth(Run *run, PairReader *pairs, GError **error) {
-  if (run->spec->options->truth && run->inputs.query.rotations.shifts > 0)
-    return fail(error, RIFFLE_ERROR_USAGE, "--truth cannot tell ties under rotations; drop it, or give --shifts 0");
   if (!run->spec->options->truth || (run->hooks->ranks && run->hooks->ranks->rank > 0))
     return TRUE;
   run->truth = truth_open(run->spec->options, pairs, run->cancellable, error);

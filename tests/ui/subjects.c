@@ -1,9 +1,13 @@
 /* Groups, clusters, subsets, masks and rotations in the window. */
 #include "test-window.h"
 
+#include "compare/comparison.h"
 #include "match/export.h"
 #include "match/match-page.h"
+#include "model/option-words.h"
+#include "page/file-check.h"
 #include "results/threshold/threshold-pane.h"
+#include "shell/launch.h"
 
 /* Two frames of the clip lie a bit from two of the three of the park, and two from the two of the beach. */
 #define PARK "#FPS1\n00000000\tann\nffff0000\tann\n0f0f0f0f\t<b>bob\n"
@@ -60,7 +64,7 @@ static void assert_results_fit_a_small_window(void) {
 
 static void test_groups_show_their_labels(void) {
   open_and_run(COVERAGE);
-  wait_until(tables_hold("clip.fps\t1\tpark.fps\t0.5\t0.6666666666666666\nclip.fps\t2\tbeach.fps\t0.5\t1\n"));
+  wait_until(tables_hold("clip.fps\t1\tpark.fps\t0.5\t0.666667\nclip.fps\t2\tbeach.fps\t0.5\t1\n"));
   assert_exports_as_riffle(COVERAGE);
   test_window_switch_to("Results");
   test_window_wait_for("2 matches for 2 probe groups in park.fps and 1 more");
@@ -89,7 +93,7 @@ static void test_groups_show_their_labels(void) {
   assert_exports_as_riffle(LIBRARY CLIPS "--record-groups ids --probe-groups files --group-score votes");
   test_window_switch_to("Results");
   test_window_wait_for("“<b>bob” holds the best match of 1 row of “clip.fps”.");
-  g_assert_nonnull(test_window_find("clip.fps: ? matches"));
+  g_assert_nonnull(test_window_find("Group clip.fps: 3 matches"));
   g_assert_null(test_window_find_type(threshold_pane_get_type()));
   test_window_close();
 }
@@ -146,6 +150,128 @@ static void test_bits_rotate_in_their_own_order(void) {
   test_window_close();
 }
 
+static void test_the_sidebar_sets_up_groups_of_several_files(void) {
+  harness_write("short.txt", "a\nb\n", -1);
+  harness_write("people.txt", "a\nb\na\nb\nc\n", -1);
+  test_window_open(LIBRARY "--probes other.fps");
+  test_window_drop("Probes", "clip.fps other.fps");
+  test_window_wait_for("clip.fps and 1 more\n5 rows of 32 bits");
+  test_window_click("Groups");
+  test_window_click("Probe groups");
+  test_window_click("every N");
+  test_window_fill("N", "2");
+  test_window_drop("Record groups", "short.txt");
+  test_window_wait_for("*short.txt: has 2 labels for 5 records*");
+  set_option("record-groups", "people.txt");
+  set_option("group-score", "coverage");
+  test_window_wait_for("Group score coverage needs Threshold, which says what a match is");
+  test_window_fill("Threshold", "1");
+  test_window_wait_for("Ready to Match");
+  g_assert_null(test_window_find_type(notices_get_type()));
+  test_window_run(RUN_FINISHED);
+
+  /* The command holds whole paths, so it runs in any folder. */
+  g_autofree char *command = test_window_dup_command();
+  assert_contains(command, "/other.fps --threshold 1 ");
+  assert_contains(command, "/people.txt --probe-groups every:2 --group-score coverage");
+  assert_exports_as_riffle(command + strlen("riffle match "));
+  test_window_wait_for("Run 1");
+  test_window_reopen("");
+  GListModel *runs = run_store_get_entries(page_get_session(test_window_get_page("Match"))->runs);
+  wait_until(g_list_model_get_n_items(runs) == 1);
+  g_autoptr(RunEntry) kept = g_list_model_get_item(runs, 0);
+  g_assert_true(g_path_is_absolute(options_get_text(kept->spec->options, "record-groups")));
+  match_page_restore(RIFFLE_MATCH_PAGE(test_window_get_page("Match")), kept->spec);
+  g_autofree char *restored = test_window_dup_command();
+  g_assert_cmpstr(restored, ==, command);
+
+  /* A file of labels goes with its gallery. */
+  test_window_drop("Gallery", "park.fps");
+  g_autofree char *changed = test_window_dup_command();
+  g_assert_null(strstr(changed, "--record-groups"));
+  assert_contains(changed, "--probe-groups every:2");
+  test_window_close();
+}
+
+static void test_the_check_finds_what_a_run_would_refuse(void) {
+  static const char *const cases[][2] = {
+      {LIBRARY CLIPS "--only far.txt", "far.txt"},
+      {LIBRARY CLIPS "--probe-groups every:0", "the N of every:N"},
+      {LIBRARY "--self --clusters", "needs Self and Threshold"},
+      {"park.fps --group-score votes", "set Record groups or Probe groups"},
+      {"park.fps clip.fps --ratio 0.7", "Ratio compares distances"},
+      {LIBRARY CLIPS BY_FILES "--truth answers.csv", "with groups the results are groups"},
+      {IRISES " --truth answers.csv", "Truth cannot tell ties under rotations"},
+      {IRISES " --row-bits 100", "Row bits 100 does not divide"},
+  };
+  harness_write("far.txt", "5\n", -1);
+  harness_write("answers.csv", "probe,record\n0,1\n", -1);
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_auto(StartupRequest) launch = {0};
+    g_assert_true(launch_parse_line(&launch, cases[i][0], NULL));
+    g_autoptr(FileCheck) check = file_check_new(launch.spec, NULL);
+    g_assert_nonnull(check->problem);
+    g_autofree char *words = message_dup_for_window(check->problem->message);
+    assert_contains(words, cases[i][1]);
+    g_assert_null(strstr(words, "--"));
+  }
+}
+
+static void await_first_match(gint64 record) {
+  wait_until(run_get_facts(test_window_get_run())->matches &&
+             match_list_get(run_get_facts(test_window_get_run())->matches, 0)->record == record);
+}
+
+static void test_a_live_run_takes_another_subset_with_the_gallery_in_place(void) {
+  harness_write("second.txt", "1\n", -1);
+  harness_write("first-two.txt", "0\n1\n", -1);
+  test_window_open(LIBRARY "--probes clip.fps --probe-groups files -k 1");
+  test_window_press("ctrl+shift+Return");
+  wait_until(test_window_get_run());
+  await_first_match(0);
+  g_assert_false(run_get_facts(test_window_get_run())->placement.reused);
+  test_window_click("Some of the Records");
+  test_window_drop("Except", "first-two.txt");
+  await_first_match(3);
+  g_assert_true(run_get_facts(test_window_get_run())->placement.reused);
+  set_option("except", NULL);
+  test_window_drop("Only", "second.txt");
+  await_first_match(1);
+  g_assert_true(run_get_facts(test_window_get_run())->placement.reused);
+  test_window_click("Stop");
+  test_window_expect(RUN_FINISHED);
+  test_window_close();
+}
+
+/* Each runs on a part of its gallery, while the files of ids, masks and rows speak of the whole. */
+static void test_compare_runs_these_queries(void) {
+  static const struct {
+    const char *job;
+    guint64 most_bytes;
+  } cases[] = {{LIBRARY CLIPS "--record-ids names.txt --record-groups ids --group-score votes --except last.txt", 12},
+               {"codes.npy eye.npy --metric hamming --probe-ids eye.txt --probe-groups ids", 64},
+               {LIBRARY "--self --threshold 2 --clusters", 16},
+               {IRISES, 128}};
+  harness_write("names.txt", "a\nb\na\nb\nc\n", -1);
+  harness_write("eye.txt", "left\n", -1);
+  harness_write("last.txt", "4\n", -1);
+  g_autoptr(Job) job = job_new();
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_auto(StartupRequest) launch = {0};
+    g_assert_true(launch_parse_line(&launch, cases[i].job, NULL));
+    Comparison *comparison = comparison_new(launch.spec, "buffers");
+    comparison->most_bytes = cases[i].most_bytes;
+    g_autoptr(Task) task = &comparison->task;
+    task_execute(task, job);
+    g_assert_no_error(task->error);
+    g_assert_cmpuint(comparison->part.records, <, comparison->part.all_records);
+    for (guint trial = 0; trial < comparison->planned; trial++) {
+      g_assert_no_error(comparison->trials[trial].error);
+      g_assert_false(comparison->trials[trial].disagrees);
+    }
+  }
+}
+
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   test_window_start();
@@ -159,5 +285,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/subjects/clusters", test_clusters_are_listed_by_size);
   g_test_add_func("/subjects/masks-and-shift", test_a_picture_has_the_masks_and_the_best_shift);
   g_test_add_func("/subjects/bit-order", test_bits_rotate_in_their_own_order);
+  g_test_add_func("/subjects/sidebar", test_the_sidebar_sets_up_groups_of_several_files);
+  g_test_add_func("/subjects/file-check", test_the_check_finds_what_a_run_would_refuse);
+  g_test_add_func("/subjects/live-subset", test_a_live_run_takes_another_subset_with_the_gallery_in_place);
+  g_test_add_func("/subjects/compare", test_compare_runs_these_queries);
   return harness_run();
 }

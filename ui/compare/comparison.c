@@ -88,7 +88,8 @@ static gboolean on_results(const RiffleBatch *batch, gpointer data, GError **err
   const Lap *lap = data;
   for (gsize probe = 0; probe < batch->probe_count; probe++) {
     for (guint64 i = batch->offsets[probe]; i < batch->offsets[probe + 1]; i++) {
-      const double row[] = {(double)(batch->first_probe + probe), (double)batch->records[i], batch->scores[i]};
+      const double row[] = {(double)(batch->first_probe + probe), (double)batch->records[i], batch->scores[i],
+                            batch->shifts ? batch->shifts[i] : 0, batch->reverse_scores ? batch->reverse_scores[i] : 0};
       g_checksum_update(lap->matches, (const guchar *)row, sizeof row);
     }
   }
@@ -189,17 +190,25 @@ static void clear(Task *task) {
   job_spec_free(self->asked);
 }
 
+/* Ids are no part of a pass, unless they make its groups. */
+static void drop_idle_ids(RiffleOptions *asked, const char *ids, const char *groups) {
+  if (g_strcmp0(options_get_text(asked, groups), "ids") != 0)
+    riffle_options_set(asked, ids, NULL, NULL);
+}
+
 Comparison *comparison_new(const JobSpec *spec, const char *option) {
   static const TaskKind kind = {
       .size = sizeof(Comparison), .need = TASK_USES_DEVICE, .title = "Comparing", .execute = execute, .clear = clear};
-  /* Labels and updates are for the whole gallery, and are no part of a pass. */
-  static const char *const dropped[] = {"record-ids", "probe-ids", "update", "update-rows", "update-records", "repeat"};
+  /* Updates are for the whole gallery, and are no part of a pass. */
+  static const char *const dropped[] = {"update", "update-rows", "update-records", "repeat"};
   Comparison *self = task_new(&kind);
   self->spec = job_spec_copy_without_outputs(spec);
   self->asked = job_spec_copy(spec);
   self->option = option;
   for (gsize i = 0; i < G_N_ELEMENTS(dropped); i++)
     riffle_options_set(self->spec->options, dropped[i], NULL, NULL);
+  drop_idle_ids(self->spec->options, "record-ids", "record-groups");
+  drop_idle_ids(self->spec->options, "probe-ids", "probe-groups");
   riffle_options_set(self->spec->options, option, NULL, NULL);
   return self;
 }

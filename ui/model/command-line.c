@@ -1,6 +1,7 @@
 #include "model/command-line.h"
 
 #include "io/input-path.h"
+#include "model/option-kinds.h"
 #include "support/shell.h"
 
 void command_line_append(GString *line, const char *word) {
@@ -21,7 +22,7 @@ static void append_option(GString *line, const Option *option, const RiffleOptio
     return;
   g_autofree char *flag = g_strconcat(option->choice.name[1] ? "--" : "-", option->choice.name, NULL);
   command_line_append(line, flag);
-  if (option->kind == VALUE_PATH)
+  if (option_names_file(option, text))
     append_path(line, text);
   else if (option->kind != VALUE_FLAG)
     command_line_append(line, text);

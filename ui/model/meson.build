@@ -6,6 +6,7 @@ window_sources += files(
   'examples.c',
   'history.c',
   'job-changes.c',
+  'option-kinds.c',
   'option-words.c',
   'recording.c',
   'row-model.c',

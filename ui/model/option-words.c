@@ -1,6 +1,7 @@
 #include "model/option-words.h"
 
 #include "io/input-path.h"
+#include "model/option-kinds.h"
 #include "support/units.h"
 
 #define WORD_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_"
@@ -25,7 +26,7 @@ static char *dup_value(const Option *option, const char *value) {
     return g_strdup(option->group == OPTIONS_QUERY ? "default" : "auto");
   if (option->kind == VALUE_SIZE && parse_size(value, &bytes, NULL))
     return g_strdup(size_text(bytes).text);
-  return option->kind == VALUE_PATH ? input_path_dup_short_name(value) : g_utf8_make_valid(value, -1);
+  return option_names_file(option, value) ? input_path_dup_short_name(value) : g_utf8_make_valid(value, -1);
 }
 
 static const char *name_switch_position(const char *value) {

@@ -3,6 +3,7 @@
 #include "api/values.h"
 #include "gallery/container/array-choice.h"
 #include "io/input-path.h"
+#include "model/option-kinds.h"
 
 static ArrayQuestion *ask_about(const char *input, const char *path, ArrayRole role, const ReadOptions *reading,
                                 GCancellable *cancellable) {
@@ -30,9 +31,9 @@ ArrayQuestion *array_question_find(const JobSpec *spec, gboolean has_doubt, GCan
     question = ask_about("probes", *path, ROLE_RECORDS, &for_probes, cancellable);
   for (gsize i = 0; !question && i < option_choices.count; i++) {
     const Option *option = choices_get(&option_choices, i);
-    const char *name = option->choice.name;
-    if (option->kind == VALUE_PATH && option->group != OPTIONS_OUTPUT)
-      question = ask_about(name, options_get_text(spec->options, name), find_role(name), &for_gallery, cancellable);
+    const char *name = option->choice.name, *text = options_get_text(spec->options, name);
+    if (option_names_file(option, text) && option->group != OPTIONS_OUTPUT)
+      question = ask_about(name, text, find_role(name), &for_gallery, cancellable);
   }
   return question;
 }

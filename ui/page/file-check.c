@@ -10,6 +10,8 @@
 /* Text and gzip are decoded into memory, so of a gallery above this size only the first records are read. */
 #define MAX_DECODED_BYTES (32 * MIB)
 #define SAMPLE_RECORDS 10000
+/* Groups and subsets take time and memory for each record, so those of a larger gallery are left for the run. */
+#define MAX_LABELLED_RECORDS 20000000
 #define ROWS_SHOWN 3
 #define BYTES_SHOWN 16
 #define NUMBERS_SHOWN 8
@@ -108,9 +110,17 @@ static gboolean is_about(const char *message, const char *path) {
   return g_str_has_prefix(message, name) || g_str_has_prefix(message, whole);
 }
 
-static void mark_at_fault(FileCheck *check, FilePreview *preview, const char *input, const char *path) {
-  if (!path ||
-      !(check->question ? g_str_equal(check->question->input, input) : is_about(check->problem->message, path)))
+static const char *find_path_at_fault(const FileCheck *check, const char *input, GStrv paths) {
+  if (check->question)
+    return g_str_equal(check->question->input, input) ? check->question->path : NULL;
+  while (paths && *paths && !is_about(check->problem->message, *paths))
+    paths++;
+  return paths ? *paths : NULL;
+}
+
+static void mark_at_fault(FileCheck *check, FilePreview *preview, const char *input, GStrv paths) {
+  const char *path = find_path_at_fault(check, input, paths);
+  if (!path)
     return;
   g_free(preview->detail);
   preview->detail = g_strdup(check->problem->code == RIFFLE_ERROR_USAGE ? "Needs an answer" : "Cannot be read");
@@ -175,6 +185,14 @@ static void check_probes_alone(FileCheck *check, const JobSpec *spec, GCancellab
     mark_as_sample(&check->probes);
 }
 
+/* The two files of updates are opened one after the other, so one alone is no fault yet. */
+static gboolean check_meaning(const JobSpec *spec, gboolean is_paired, GError **error) {
+  const RiffleOptions *options = spec->options;
+  if (is_paired && !options->update_rows == !options->update_records)
+    return inputs_check(spec, error);
+  return query_options_check_meaning(&options->query, error);
+}
+
 static void check_gallery(FileCheck *check, const JobSpec *spec, GCancellable *cancellable) {
   const RiffleOptions *options = spec->options;
   gboolean is_sample = FALSE;
@@ -190,7 +208,12 @@ static void check_gallery(FileCheck *check, const JobSpec *spec, GCancellable *c
     mark_as_sample(&check->gallery);
   if (is_paired && spec->probes)
     preview_gallery(&check->probes, inputs.probes, NULL);
-  if (!is_paired || is_sample || !options->truth)
+  if (check->problem || !check_meaning(spec, is_paired, &check->problem) || !is_paired || is_sample)
+    return;
+  if (riffle_gallery_get_records(inputs.gallery) <= MAX_LABELLED_RECORDS &&
+      !inputs_load_query(&inputs, options, cancellable, &check->problem))
+    return;
+  if (!options->truth)
     return;
   g_autoptr(PairReader) pairs = inputs_new_pair_reader(&inputs);
   g_autoptr(Truth) truth = truth_open(options, pairs, cancellable, &check->problem);
@@ -216,8 +239,8 @@ FileCheck *file_check_new(const JobSpec *spec, GCancellable *cancellable) {
     check_probes_alone(check, spec, cancellable);
   find_array_question(check, spec, cancellable);
   if (check->problem) {
-    mark_at_fault(check, &check->gallery, "gallery", spec->galleries ? spec->galleries[0] : NULL);
-    mark_at_fault(check, &check->probes, "probes", spec->probes ? spec->probes[0] : NULL);
+    mark_at_fault(check, &check->gallery, "gallery", spec->galleries);
+    mark_at_fault(check, &check->probes, "probes", spec->probes);
   }
   return check;
 }

@@ -1,28 +1,14 @@
 #include "page/job-panel.h"
 
 #include "model/demo.h"
+#include "model/option-kinds.h"
 #include "page/file-check.h"
 #include "page/file-checker.h"
+#include "page/groups-row.h"
+#include "page/job-layout.h"
 #include "page/option-row.h"
 #include "widgets/choice-row.h"
 #include "widgets/labels.h"
-
-/* The options in plain view, in order, each with what an empty entry means. The rest fold away under their groups. */
-static const Choice prominent[] = {{"device"}, {"transfer"}, {"chunk", "auto"},     {"buffers", "2"},
-                                   {"metric"}, {"k", "10"},  {"threshold", "none"}, {"truth"}};
-
-static const struct {
-  OptionGroup group;
-  const char *title; /* NULL: it continues the section above */
-  const char *fold_title, *placeholder;
-  gboolean is_for_probes;
-} sections[] = {
-    {OPTIONS_PIPELINE, "Pipeline", "More", "auto"},
-    {OPTIONS_QUERY, "Query", "More", "none"},
-    {OPTIONS_READING, "Input and Output", "Reading", "auto"},
-    {OPTIONS_READING, NULL, "Reading the Probes", "same", .is_for_probes = TRUE},
-    {OPTIONS_OUTPUT, NULL, "Output", "none"},
-};
 
 struct _JobPanel {
   AdwBin parent;
@@ -71,9 +57,28 @@ static void check_files(JobPanel *self) {
   file_checker_start(self->checker, spec);
 }
 
-static gboolean affects_reading(const Option *option) {
-  return option->group == OPTIONS_READING || option->affects_gallery || g_str_equal(option->choice.name, "metric") ||
-         g_str_equal(option->choice.name, "truth");
+static gboolean has_name_among(const Option *option, const char *const *names) {
+  return g_strv_contains(names, option->choice.name);
+}
+
+/* These are edited often, and matter to the check only beside a few other options. */
+static gboolean is_checked_in_combination(const Option *option) {
+  return has_name_among(option, (const char *[]){"k", "threshold", "scores", NULL});
+}
+
+static gboolean is_always_checked(const Option *option) {
+  return option->group == OPTIONS_READING || (option->group == OPTIONS_QUERY && !is_checked_in_combination(option));
+}
+
+static gboolean is_set(JobPanel *self, const char *name) {
+  g_autofree char *text = option_row_dup_text(find_row(self, name));
+  return text != NULL;
+}
+
+static void check_combination(JobPanel *self) {
+  if (job_panel_get_problem(self) || job_panel_is_checking(self) || is_set(self, "clusters") ||
+      is_set(self, "group-score"))
+    check_files(self);
 }
 
 static void on_edited(JobPanel *self) {
@@ -86,33 +91,23 @@ static GtkWidget *add_row(JobPanel *self, const Option *option, const char *plac
                      : GTK_IS_SWITCH(row.control)      ? "notify::active"
                                                        : "changed";
   g_signal_connect_object(row.control, edit, G_CALLBACK(on_edited), self, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
-  if (affects_reading(option))
+  if (is_always_checked(option))
     g_signal_connect_object(row.control, edit, G_CALLBACK(check_files), self, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+  else if (is_checked_in_combination(option))
+    g_signal_connect_object(row.control, edit, G_CALLBACK(check_combination), self,
+                            G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   g_array_append_val(self->rows, row);
   return row.widget;
 }
 
-static gboolean belongs_to_probes(const Option *option) {
-  return option->group == OPTIONS_READING && g_str_has_prefix(option->choice.name, "probe-");
-}
-
-static void fill_section(JobPanel *self, AdwPreferencesGroup *box, gsize section) {
-  for (gsize i = 0; i < G_N_ELEMENTS(prominent); i++) {
-    const Option *option = choices_find(&option_choices, prominent[i].name, NULL);
-    if (option->group == sections[section].group)
-      adw_preferences_group_add(box, add_row(self, option, prominent[i].summary));
-  }
-  AdwExpanderRow *fold = g_object_new(ADW_TYPE_EXPANDER_ROW, "title", sections[section].fold_title, NULL);
-  for (gsize i = 0; i < option_choices.count; i++) {
-    const Option *option = choices_get(&option_choices, i);
-    const char *name = option->choice.name;
-    gboolean belongs_here =
-        option->group == sections[section].group && belongs_to_probes(option) == sections[section].is_for_probes;
-    /* The window prints nothing that --quiet could silence. */
-    if (belongs_here && !find_row(self, name) && !g_str_equal(name, "quiet"))
-      adw_expander_row_add_row(fold, add_row(self, option, sections[section].placeholder));
-  }
-  adw_preferences_group_add(box, GTK_WIDGET(fold));
+static void add_fold(JobPanel *self, AdwPreferencesGroup *box, const Fold *fold) {
+  g_autoptr(GPtrArray) plain = fold_dup_plain_options(fold), folded = fold_dup_folded_options(fold);
+  for (guint i = 0; i < plain->len; i++)
+    adw_preferences_group_add(box, add_row(self, plain->pdata[i], fold_get_placeholder(fold, plain->pdata[i])));
+  AdwExpanderRow *expander = g_object_new(ADW_TYPE_EXPANDER_ROW, "title", fold->title, NULL);
+  for (guint i = 0; i < folded->len; i++)
+    adw_expander_row_add_row(expander, add_row(self, folded->pdata[i], fold_get_placeholder(fold, folded->pdata[i])));
+  adw_preferences_group_add(box, GTK_WIDGET(expander));
 }
 
 static AdwPreferencesGroup *append_section(GtkWidget *column, const char *title) {
@@ -127,17 +122,23 @@ static void on_files_changed(JobPanel *self) {
   g_signal_emit_by_name(self, "files-changed");
 }
 
-/* How the files are read and compared, how many records count, and the files that update them. A threshold is in the
- * metric's unit. */
-static gboolean belongs_to_gallery(const Option *option) {
-  gboolean names_an_input = option->kind == VALUE_PATH && option->group != OPTIONS_OUTPUT;
+/* How the files are read, compared and rotated, how many records count, and the files that label, pick or update them.
+ * A threshold is in the metric's unit. */
+static gboolean belongs_to_gallery(const Option *option, const char *text) {
+  gboolean names_an_input = option_names_file(option, text) && option->group != OPTIONS_OUTPUT;
   return option->group == OPTIONS_READING || option->affects_gallery || names_an_input ||
-         g_str_equal(option->choice.name, "metric") || g_str_equal(option->choice.name, "threshold");
+         has_name_among(option, (const char *[]){"metric", "threshold", "shifts", "shift-bits", "row-bits", NULL});
 }
 
-static void reset_options(JobPanel *self, gboolean (*belongs)(const Option *option)) {
+static gboolean belongs_to_probes(const Option *option, const char *text) {
+  return option_reads_probes(option) ||
+         (g_str_equal(option->choice.name, "probe-groups") && option_names_file(option, text));
+}
+
+static void reset_options(JobPanel *self, gboolean (*belongs)(const Option *option, const char *text)) {
   for (guint i = 0; i < self->rows->len; i++) {
-    if (belongs(row_at(self, i)->option))
+    g_autofree char *text = option_row_dup_text(row_at(self, i));
+    if (belongs(row_at(self, i)->option, text))
       option_row_set_text(row_at(self, i), NULL);
   }
 }
@@ -196,15 +197,15 @@ static void job_panel_init(JobPanel *self) {
   GtkWidget *column = gtk_box_new(GTK_ORIENTATION_VERTICAL, 6);
   AdwPreferencesGroup *box = append_section(column, "");
   self->gallery = add_file_row(self, box, "Gallery", "The records to search", CHOOSE_SEVERAL);
-  self->probes = add_file_row(self, box, "Probes", "What to look for among them", CHOOSE_ONE);
+  self->probes = add_file_row(self, box, "Probes", "What to look for among them", CHOOSE_SEVERAL);
   self->checker = file_checker_new(self->gallery, self->probes);
   g_signal_connect_object(self->checker, "checked", G_CALLBACK(on_checked), self, G_CONNECT_SWAPPED);
   g_signal_connect_swapped(self->gallery, "replaced", G_CALLBACK(on_gallery_replaced), self);
   g_signal_connect_swapped(self->probes, "replaced", G_CALLBACK(on_probes_replaced), self);
-  for (gsize i = 0; i < G_N_ELEMENTS(sections); i++) {
-    if (sections[i].title)
-      box = append_section(column, sections[i].title);
-    fill_section(self, box, i);
+  for (const Fold *fold = job_folds; fold->title; fold++) {
+    if (fold->heading)
+      box = append_section(column, fold->heading);
+    add_fold(self, box, fold);
   }
   g_signal_connect_swapped(find_row(self, "self")->control, "notify::active", G_CALLBACK(forget_truth), self);
   g_signal_connect_swapped(find_row(self, "self")->control, "notify::active", G_CALLBACK(on_files_changed), self);
@@ -340,7 +341,10 @@ GtkWidget *job_panel_new_device_picker(JobPanel *self) {
 static FileRow *find_file_row(JobPanel *self, const char *input) {
   if (g_str_equal(input, "gallery"))
     return self->gallery;
-  return g_str_equal(input, "probes") ? self->probes : RIFFLE_FILE_ROW(find_row(self, input)->control);
+  if (g_str_equal(input, "probes"))
+    return self->probes;
+  GtkWidget *control = find_row(self, input)->control;
+  return RIFFLE_IS_GROUPS_ROW(control) ? groups_row_get_file_row(RIFFLE_GROUPS_ROW(control)) : RIFFLE_FILE_ROW(control);
 }
 
 /* Fills a row that names no file, or only the file in question. */
@@ -426,7 +430,7 @@ static gboolean reads_as(JobPanel *self, const RiffleOptions *options) {
   for (guint i = 0; i < self->rows->len; i++) {
     const Option *option = row_at(self, i)->option;
     g_autofree char *text = option_row_dup_text(row_at(self, i));
-    if (affects_reading(option) && g_strcmp0(text, options_get_text(options, option->choice.name)) != 0)
+    if (is_always_checked(option) && g_strcmp0(text, options_get_text(options, option->choice.name)) != 0)
       return FALSE;
   }
   return TRUE;

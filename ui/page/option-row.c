@@ -1,6 +1,8 @@
 #include "page/option-row.h"
 
+#include "model/option-kinds.h"
 #include "model/option-words.h"
+#include "page/groups-row.h"
 #include "page/option-purpose.h"
 #include "support/units.h"
 #include "widgets/choice-row.h"
@@ -82,6 +84,8 @@ OptionRow option_row_new(const Option *option, const char *placeholder) {
     ChooseMode mode = option->group == OPTIONS_OUTPUT ? CHOOSE_TO_SAVE : CHOOSE_ONE;
     row.control = GTK_WIDGET(file_row_new(title, purpose, mode));
     gtk_widget_set_tooltip_text(row.control, purpose);
+  } else if (option_gives_groups(option)) {
+    row.control = GTK_WIDGET(groups_row_new(title, purpose));
   } else if (option->kind == VALUE_CHOICE) {
     row.control = GTK_WIDGET(choice_row_new(title, purpose));
     option_row_set_device(&row, NULL);
@@ -98,6 +102,8 @@ OptionRow option_row_new(const Option *option, const char *placeholder) {
 void option_row_set_text(const OptionRow *row, const char *text) {
   if (RIFFLE_IS_FILE_ROW(row->control)) {
     file_row_set_path(RIFFLE_FILE_ROW(row->control), text);
+  } else if (RIFFLE_IS_GROUPS_ROW(row->control)) {
+    groups_row_set_text(RIFFLE_GROUPS_ROW(row->control), text);
   } else if (RIFFLE_IS_CHOICE_ROW(row->control)) {
     choice_row_set_value(RIFFLE_CHOICE_ROW(row->control), text);
   } else if (GTK_IS_SWITCH(row->control)) {
@@ -111,6 +117,8 @@ void option_row_set_text(const OptionRow *row, const char *text) {
 char *option_row_dup_text(const OptionRow *row) {
   if (RIFFLE_IS_FILE_ROW(row->control))
     return g_strdup(file_row_get_paths(RIFFLE_FILE_ROW(row->control))[0]);
+  if (RIFFLE_IS_GROUPS_ROW(row->control))
+    return groups_row_dup_text(RIFFLE_GROUPS_ROW(row->control));
   if (RIFFLE_IS_CHOICE_ROW(row->control))
     return g_strdup(choice_row_get_value(RIFFLE_CHOICE_ROW(row->control)));
   if (GTK_IS_SWITCH(row->control))
@@ -131,7 +139,9 @@ void option_row_set_device(const OptionRow *row, const DeviceInfo *device) {
   ChoiceItem automatic = {.title = AUTO, .summary = "As the file implies", .is_plain = TRUE};
   for (gsize i = 0; i < option->choices->count; i++) {
     const Choice *choice = choices_get(option->choices, i);
-    if (g_str_equal(choice->name, AUTO)) {
+    gboolean is_default_score = i == 0 && g_str_equal(option->choice.name, "group-score");
+    if (is_default_score || g_str_equal(choice->name, AUTO)) {
+      automatic.title = choice->name;
       automatic.summary = choice->summary;
       continue;
     }

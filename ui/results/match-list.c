@@ -3,8 +3,8 @@
 #include "job/pair-reader.h"
 #include "results/background-free.h"
 
-#define COUNT_WIDTH 96
 #define SCORE_WIDTH 152
+#define FLOAT64_WIDTH 216
 
 MatchList *match_list_new(const ResultsSpec *spec, guint most_rows) {
   MatchList *list = g_atomic_rc_box_new(MatchList);
@@ -117,8 +117,18 @@ char *match_list_dup_score_title(const MatchList *list) {
   return list->pairs ? g_strdup_printf("Score (%s)", list->pairs->scoring.metric->choice.name) : g_strdup("Score");
 }
 
+/* A pair's score may be typed in as a threshold, so it keeps every digit. A share need not. */
+char *match_list_dup_score_text(const MatchList *list, double score) {
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  if (list->group_score == GROUP_SCORE_COVERAGE)
+    g_ascii_formatd(text, sizeof text, "%.6g", score);
+  else
+    score_print(text, score, list->spec.score_type);
+  return g_strdup(text);
+}
+
 int match_list_get_score_width(const MatchList *list) {
-  if (!match_list_has_pair_scores(list) && list->spec.score_type == SCORES_WHOLE)
-    return COUNT_WIDTH;
+  if (!match_list_has_pair_scores(list))
+    return SHORT_SCORE_WIDTH;
   return list->spec.score_type == SCORES_FLOAT64 ? FLOAT64_WIDTH : SCORE_WIDTH;
 }

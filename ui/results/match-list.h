@@ -5,8 +5,8 @@
 #include "job/truth.h"
 #include "results/results.h"
 
-/* Of a column that holds all the digits of a float64. */
-#define FLOAT64_WIDTH 200
+/* Of a column of votes, shares or sizes, in pixels. */
+#define SHORT_SCORE_WIDTH 104
 
 /* With groups, the numbers are those of groups. With clusters, `probe` is a record and `record` is its cluster. */
 typedef struct {
@@ -63,5 +63,7 @@ char *match_list_dup_label(const MatchList *list, MatchSide side, guint64 number
 gboolean match_list_has_pair_scores(const MatchList *list);
 /* "Score (hamming)" */
 char *match_list_dup_score_title(const MatchList *list);
-/* In pixels, for a column under that title. */
+/* A score or a reverse score, as the tables show it. */
+char *match_list_dup_score_text(const MatchList *list, double score);
+/* In pixels, for a column of scores. */
 int match_list_get_score_width(const MatchList *list);

@@ -27,7 +27,7 @@ static const DataColumn columns[COLUMN_COUNT] = {
     [COLUMN_RECORD] = {.title = "Record", .width = NUMBER_WIDTH, .is_number = TRUE},
     [COLUMN_RECORD_GROUP] = {.title = "Record Group", .keeps_end = TRUE},
     [COLUMN_SCORE] = {.title = "Score", .width = NUMBER_WIDTH, .is_number = TRUE},
-    [COLUMN_REVERSE_SCORE] = {.title = "Reverse", .width = FLOAT64_WIDTH, .is_number = TRUE},
+    [COLUMN_REVERSE_SCORE] = {.title = "Reverse", .width = SHORT_SCORE_WIDTH, .is_number = TRUE},
     [COLUMN_SHIFT] = {.title = "Shift", .width = SHORT_WIDTH, .is_number = TRUE},
     [COLUMN_PROBE_ID] = {.title = "Probe ID"},
     [COLUMN_RECORD_ID] = {.title = "Record ID"},
@@ -45,7 +45,6 @@ G_DEFINE_FINAL_TYPE(MatchTable, match_table, ADW_TYPE_BIN)
 static char *dup_text(gpointer table, guint index, guint column) {
   const MatchList *list = RIFFLE_MATCH_TABLE(table)->list;
   const MatchRow *row = match_list_get(list, index);
-  char score[G_ASCII_DTOSTR_BUF_SIZE];
   switch (column) {
   case COLUMN_PROBE:
     return g_strdup_printf("%" G_GUINT64_FORMAT, row->probe);
@@ -54,11 +53,9 @@ static char *dup_text(gpointer table, guint index, guint column) {
   case COLUMN_RECORD:
     return g_strdup_printf("%" G_GINT64_FORMAT, row->record);
   case COLUMN_SCORE:
-    score_print(score, row->score, list->spec.score_type);
-    return g_strdup(score);
+    return match_list_dup_score_text(list, row->score);
   case COLUMN_REVERSE_SCORE:
-    score_print(score, match_list_get_reverse_score(list, index), list->spec.score_type);
-    return g_strdup(score);
+    return match_list_dup_score_text(list, match_list_get_reverse_score(list, index));
   case COLUMN_SHIFT:
     return g_strdup_printf("%d", match_list_get_shift(list, index));
   case COLUMN_PROBE_GROUP:

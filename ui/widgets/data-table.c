@@ -10,6 +10,7 @@
 #define FAINT_OPACITY 0.5
 /* Of a column that takes the rest. */
 #define LEAST_CHARACTERS 20
+#define LEAST_END_CHARACTERS 13
 #define LEAST_DRAWN_WIDTH 120
 /* More would stall the window. */
 #define MAX_COPIED_ROWS 10000
@@ -78,7 +79,8 @@ static void on_setup(const Column *column, GtkListItem *item) {
     GtkInscriptionOverflow overflow =
         look->keeps_end ? GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_START : GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END;
     cell = g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow", overflow, NULL);
-    gtk_inscription_set_min_chars(GTK_INSCRIPTION(cell), look->width ? 1 : LEAST_CHARACTERS);
+    guint least = look->keeps_end ? LEAST_END_CHARACTERS : LEAST_CHARACTERS;
+    gtk_inscription_set_min_chars(GTK_INSCRIPTION(cell), look->width ? 1 : least);
     gtk_inscription_set_xalign(GTK_INSCRIPTION(cell), look->is_number ? 1 : 0);
   }
   gtk_list_item_set_child(item, cell);

@@ -1,6 +1,7 @@
 #include "model/runs/entry.h"
 
 #include "model/job-changes.h"
+#include "model/option-kinds.h"
 
 #include <math.h>
 
@@ -67,7 +68,7 @@ void run_document_set_job(json_object *document, const JobSpec *spec) {
     const Option *option = choices_get(&option_choices, i);
     const char *text = options_get_text(spec->options, option->choice.name);
     if (text && option->group != OPTIONS_OUTPUT)
-      json_set(options, option->choice.name, option->kind == VALUE_PATH ? new_path(text) : new_bytes(text));
+      json_set(options, option->choice.name, option_names_file(option, text) ? new_path(text) : new_bytes(text));
   }
 }
 

@@ -58,8 +58,10 @@ static char *dup_probe_caption(const MatchIndex *index, const ProbeRow *probe, d
     return g_strdup_printf("Cluster %" G_GUINT64_FORMAT ": %s records", probe->probe,
                            count_text((guint64)match_list_get(list, probe->first)->score).text);
   GString *text = g_string_new(NULL);
-  if (list->spec.kind == RESULTS_GROUPS)
-    match_list_read_label(list, SIDE_PROBE, probe->probe, text);
+  g_autofree char *label =
+      list->spec.kind == RESULTS_GROUPS ? match_list_dup_label(list, SIDE_PROBE, probe->probe) : NULL;
+  if (label)
+    g_string_printf(text, "%s %s", list->spec.probe_groups ? "Group" : "Probe", label);
   else
     g_string_printf(text, "Probe %" G_GUINT64_FORMAT, probe->probe);
   g_string_append_printf(text, ": %s match%s", probe->count > 0 ? count_text(probe->count).text : "no",

@@ -147,8 +147,7 @@ static char *dup_group_caption(const MatchList *list, guint match) {
   if (list->group_score == GROUP_SCORE_COVERAGE)
     return g_strdup_printf("%g%% of “%s” has a match in “%s”, and %g%% the other way round.", percent_of(row->score),
                            probes, records, percent_of(match_list_get_reverse_score(list, match)));
-  char score[G_ASCII_DTOSTR_BUF_SIZE];
-  score_print(score, row->score, list->spec.score_type);
+  g_autofree char *score = match_list_dup_score_text(list, row->score);
   return g_strdup_printf("The best pair of “%s” and “%s” scores %s.", probes, records, score);
 }
 

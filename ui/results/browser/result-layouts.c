@@ -47,7 +47,7 @@ static const DataColumn group_match_columns[] = {
     {.title = "Rank", .width = 72, .is_number = TRUE},
     {.title = "Record Group", .keeps_end = TRUE},
     {.title = "Score", .width = 152, .is_number = TRUE},
-    {.title = "Reverse", .meaning = REVERSE_MEANING, .width = FLOAT64_WIDTH, .is_number = TRUE},
+    {.title = "Reverse", .meaning = REVERSE_MEANING, .width = SHORT_SCORE_WIDTH, .is_number = TRUE},
 };
 static const ResultField group_match_fields[G_N_ELEMENTS(group_match_columns)] = {FIELD_RANK, FIELD_RECORD_ID,
                                                                                   FIELD_SCORE, FIELD_REVERSE_SCORE};

@@ -119,12 +119,13 @@ char *result_rows_dup_text(const ResultRows *rows, const ResultQuery *query, gui
     return g_strdup("");
   if (field == FIELD_JUDGEMENT)
     return g_strdup(judgements[(Judgement)amount]);
+  if (field == FIELD_SCORE || field == FIELD_REVERSE_SCORE)
+    return match_list_dup_score_text(list, amount);
   /* The last digits of a difference between two rounded scores mean nothing. */
   if (field == FIELD_MARGIN && list->spec.score_type != SCORES_WHOLE)
     g_ascii_formatd(text, sizeof text, "%.3g", amount);
   else
-    score_print(text, amount,
-                field == FIELD_SCORE || field == FIELD_REVERSE_SCORE ? list->spec.score_type : SCORES_WHOLE);
+    score_print(text, amount, SCORES_WHOLE);
   return g_strdup(text);
 }
 
