@@ -11,10 +11,17 @@ static const struct {
   const char *metric;
   ElementType type;
   guint32 dimension;
-} searches[] = {{"hamming", ELEMENT_BITS, 64},    {"hamming", ELEMENT_BITS, 256}, {"tanimoto", ELEMENT_BITS, 2048},
-                {"tanimoto", ELEMENT_BITS, 4104}, {"l2", ELEMENT_UINT8, 128},     {"dot", ELEMENT_INT8, 100},
-                {"cosine", ELEMENT_FLOAT16, 768}, {"l2", ELEMENT_FLOAT32, 128},   {"dot", ELEMENT_FLOAT32, 25},
-                {"l2", ELEMENT_FLOAT64, 128}};
+} searches[] = {{"hamming", ELEMENT_BITS, 64},
+                {"hamming", ELEMENT_BITS, 256},
+                {"tanimoto", ELEMENT_BITS, 2048},
+                {"tanimoto", ELEMENT_BITS, 4104},
+                {"l2", ELEMENT_UINT8, 128},
+                {"dot", ELEMENT_INT8, 100},
+                {"cosine", ELEMENT_FLOAT16, 768},
+                {"l2", ELEMENT_FLOAT32, 128},
+                {"dot", ELEMENT_FLOAT32, 25},
+                {"l2", ELEMENT_FLOAT64, 128},
+                {"masked-hamming", ELEMENT_BITS, 12800}};
 
 static void print_program(const Scoring *scoring, const Tiling *tiling) {
   g_auto(GStrv) files = scan_program_dup_files(scoring, tiling);
@@ -38,7 +45,8 @@ static void print_programs(const Scoring *scoring, Arithmetic arithmetic) {
 int main(void) {
   for (gsize i = 0; i < G_N_ELEMENTS(searches); i++) {
     Shape shape = shape_of(searches[i].type, searches[i].dimension);
-    Scoring scoring = scoring_of(choices_find(&metric_choices, searches[i].metric, NULL), shape, shape.type);
+    const Metric *metric = choices_find(&metric_choices, searches[i].metric, NULL);
+    Scoring scoring = scoring_of(metric, metric->compares_masked ? shape_with_masks(shape) : shape, shape.type);
     for (Arithmetic arithmetic = 0; arithmetic < ARITHMETIC_COUNT; arithmetic++) {
       if (arithmetic_suits(arithmetic, &card, &scoring))
         print_programs(&scoring, arithmetic);

@@ -1,6 +1,6 @@
 /* Every path through the kernels that any device may run, at sizes that an interpreter gets through. */
 #include "bench/pattern.h"
-#include "engine/search-setup.h"
+#include "engine/subject-setup.h"
 
 #include <math.h>
 #include <string.h>
@@ -73,6 +73,34 @@ static void test_survivors(void) {
   search_setup_check(matcher, gallery, probes, "kernel=portable device-memory=4M metric=cosine threshold=-0.5");
 }
 
+/* A subset's bits are read by the direct program, by a sample and by a filter. Masks have odd bytes, or whole slabs. */
+static void test_subsets_and_masks(void) {
+  const struct {
+    const char *metric;
+    Shape shape;
+    guint64 records, probes;
+  } searches[] = {{"masked-hamming", BITS(136), 70, 3},
+                  {"masked-hamming", BITS(1152), 21, 3},
+                  {"hamming", BITS(64), 261, 65},
+                  {"l2", shape_of(ELEMENT_UINT8, 32), 70, 65}};
+  guint8 allowed[261];
+  for (gsize i = 0; i < sizeof allowed; i++)
+    allowed[i] = i % 3 != 1;
+  g_auto(Matchers) matchers = matchers_make();
+  for (gsize i = 0; i < G_N_ELEMENTS(searches); i++) {
+    g_autoptr(ReferenceTable) gallery = table_new_random(searches[i].shape, searches[i].records, 1);
+    g_autoptr(ReferenceTable) probes = table_new_random(searches[i].shape, searches[i].probes, 2);
+    g_autoptr(ReferenceTable) masks = table_new_random(searches[i].shape, searches[i].records, 3);
+    g_autoptr(ReferenceTable) probe_masks = table_new_random(searches[i].shape, searches[i].probes, 4);
+    Subject subject = {{gallery}, {probes}, allowed, searches[i].metric, .k = 3, .threshold = -1};
+    if (g_str_has_prefix(subject.metric, "masked")) {
+      subject.records.masks = masks;
+      subject.probes.masks = probe_masks;
+    }
+    subject_check(&matchers, &subject, "kernel=portable device-memory=4M transfer=resident");
+  }
+}
+
 static void test_scatter(void) {
   g_autoptr(RiffleMatcher) matcher = riffle_matcher_new();
   g_autoptr(ReferenceTable) gallery = table_new_random(BITS(256), 90, 1);
@@ -112,6 +140,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/kernels/survivors", test_survivors);
   g_test_add_func("/kernels/staging", test_staging);
   g_test_add_func("/kernels/overflow", test_overflow);
+  g_test_add_func("/kernels/subsets-and-masks", test_subsets_and_masks);
   g_test_add_func("/kernels/scatter", test_scatter);
   g_test_add_func("/kernels/pattern", test_pattern);
   return harness_run();

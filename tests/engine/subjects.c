@@ -211,7 +211,8 @@ static void test_samples_keep_to_the_subset(gconstpointer data) {
   g_assert_cmpuint(pass.candidates, <=, 3 * probes * pass.scans);
 }
 
-/* Codes of whole blocks and of odd bytes, with enough rotated probes for several tiles, in every kernel that is here. */
+/* Codes of whole blocks and of odd bytes, with enough rotated probes for several tiles, in every kernel that is here.
+ */
 static void test_long_masked_records(void) {
   g_auto(Matchers) matchers = matchers_make();
   g_auto(GStrv) kernels = search_setup_dup_supported("kernel");

@@ -4,7 +4,6 @@
 
 /* As in kernels/narrow.cl and kernels/tiles.cl. */
 #define ITEMS_A_VECTOR 8
-#define TILE_PROBES 128
 #define PACKED_BYTES_AN_ITEM 16
 
 typedef struct {

@@ -7,7 +7,6 @@
 #include "transfer/memory.h"
 
 #define ALIGNMENT 128
-#define TILE_PROBES 128
 /* The lists take between so many units of the workspace. */
 #define MOST_UNITS 32
 #define FEWEST_UNITS 4

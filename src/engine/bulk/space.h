@@ -4,6 +4,9 @@
 
 #include "engine/scan/program.h"
 
+/* As in kernels/tiles.cl. */
+#define TILE_PROBES 128
+
 /* Some neighbouring records of a chunk, of which there can be one narrow copy. */
 typedef struct {
   guint64 serial; /* tells it from every other, and is never 0 */
