@@ -31,15 +31,18 @@ void riffle_options_free(RiffleOptions *options) {
 
 void riffle_options_set_subset(RiffleOptions *options, RiffleSubset *subset) {
   g_return_if_fail(options != NULL);
-  g_autoptr(RiffleSubset) earlier = options->query.subset;
+  RiffleSubset *earlier = options->query.subset;
   options->query.subset = subset ? riffle_subset_ref(subset) : NULL;
+  riffle_subset_unref(earlier);
 }
 
 void riffle_options_set_groups(RiffleOptions *options, RiffleGroups *record_groups, RiffleGroups *probe_groups) {
   g_return_if_fail(options != NULL);
-  g_autoptr(RiffleGroups) earlier = options->query.record_groups, earlier_of_probes = options->query.probe_groups;
+  RiffleGroups *earlier = options->query.record_groups, *earlier_of_probes = options->query.probe_groups;
   options->query.record_groups = record_groups ? riffle_groups_ref(record_groups) : NULL;
   options->query.probe_groups = probe_groups ? riffle_groups_ref(probe_groups) : NULL;
+  riffle_groups_unref(earlier);
+  riffle_groups_unref(earlier_of_probes);
 }
 
 static gboolean parse_number(const char *text, double *number, GError **error) {

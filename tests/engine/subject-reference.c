@@ -115,7 +115,7 @@ static gboolean picks(const Plain *plain) {
 }
 
 static void drop_unwanted_pairs(const Plain *plain) {
-  g_autofree gint64 *picked = g_new(gint64, plain->probe_count + 1);
+  g_autofree gint64 *picked = g_new0(gint64, plain->probe_count + 1);
   for (guint64 probe = 0; probe < plain->probe_count && picks(plain); probe++)
     picked[probe] = pick(plain, probe);
   for (Finding *pair = plain->pairs; pair < pair_at(plain, plain->probe_count, 0); pair++) {

@@ -30,7 +30,7 @@ static RiffleGallery *new_rows(const Side *side) {
 }
 
 static RiffleGroups *new_groups(const Side *side) {
-  return side->labels ? riffle_groups_new(side->codes->count, side->labels, NULL) : NULL;
+  return side->codes && side->labels ? riffle_groups_new(side->codes->count, side->labels, NULL) : NULL;
 }
 
 static RiffleOptions *new_options(const Subject *subject, const char *words) {

@@ -84,7 +84,7 @@ static gboolean find_large_clusters(Clustering *clustering, GError **error) {
 
 /* For each record, the next of its cluster. The forest must be flat. */
 static guint32 *link_members(const Forest *forest, GError **error) {
-  guint32 *next = g_try_new(guint32, forest->records);
+  guint32 *next = g_try_new0(guint32, forest->records);
   if (!next) {
     error_set(error, RIFFLE_ERROR_MEMORY, "there is no host memory to list the large clusters");
     return NULL;

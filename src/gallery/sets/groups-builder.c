@@ -71,7 +71,7 @@ static gboolean add_rows(GroupsBuilder *builder, guint32 group, guint64 rows, GE
     for (guint64 i = 0; i < rows; i++)
       groups->run_groups[builder->next_row + i] = group;
   } else if (starts_run) {
-    if (groups->runs == builder->run_capacity && !grow_runs(builder, error))
+    if ((!groups->run_starts || groups->runs == builder->run_capacity) && !grow_runs(builder, error))
       return FALSE;
     groups->run_starts[groups->runs] = builder->next_row;
     groups->run_groups[groups->runs++] = group;

@@ -1,7 +1,5 @@
 #include "gallery/sets/groups.h"
 
-#include "support/error.h"
-
 RiffleGroups *riffle_groups_ref(RiffleGroups *groups) {
   g_return_val_if_fail(groups != NULL, NULL);
   return g_atomic_rc_box_acquire(groups);
@@ -84,17 +82,16 @@ GHashTable *groups_dup_present(const RiffleGroups *groups, const RiffleSubset *s
   return g_steal_pointer(&present);
 }
 
-gboolean fail_for_group_memory(GError **error) {
-  return fail(error, RIFFLE_ERROR_MEMORY, "there is no host memory for so many groups");
+static guint64 *new_numbers(guint64 count, GError **error) {
+  guint64 *numbers = g_try_new0(guint64, count + 1);
+  if (!numbers)
+    (void)fail_for_group_memory(error);
+  return numbers;
 }
 
 guint64 *groups_dup_sizes(const RiffleGroups *groups, const RiffleSubset *subset, guint64 end, GError **error) {
-  guint64 *sizes = g_try_new0(guint64, groups->count + 1);
-  if (!sizes) {
-    fail_for_group_memory(error);
-    return NULL;
-  }
-  for (guint64 run = 0; run < groups->runs; run++)
+  guint64 *sizes = new_numbers(groups->count, error);
+  for (guint64 run = 0; run < groups->runs && sizes; run++)
     sizes[group_of_run(groups, run)] +=
         subset_count(subset, groups_get_run_start(groups, run), MIN(groups_get_run_start(groups, run + 1), end));
   return sizes;
@@ -102,13 +99,9 @@ guint64 *groups_dup_sizes(const RiffleGroups *groups, const RiffleSubset *subset
 
 guint64 *groups_dup_rows_in_order(const RiffleGroups *groups, GError **error) {
   g_autofree guint64 *places = groups_dup_sizes(groups, NULL, groups->rows, error);
-  if (!places)
+  guint64 *rows = places ? new_numbers(groups->rows, error) : NULL;
+  if (!rows)
     return NULL;
-  guint64 *rows = g_try_new(guint64, groups->rows + 1);
-  if (!rows) {
-    fail_for_group_memory(error);
-    return NULL;
-  }
   for (guint64 group = 0, start = 0; group < groups->count; group++) {
     guint64 size = places[group];
     places[group] = start;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gallery/sets/subset.h"
+#include "support/error.h"
 
 struct RiffleGroups {
   guint64 rows, count, runs;
@@ -45,4 +46,5 @@ GHashTable *groups_dup_present(const RiffleGroups *groups, const RiffleSubset *s
 guint64 *groups_dup_sizes(const RiffleGroups *groups, const RiffleSubset *subset, guint64 end, GError **error);
 /* All the rows, by group and then by number. */
 guint64 *groups_dup_rows_in_order(const RiffleGroups *groups, GError **error);
-gboolean fail_for_group_memory(GError **error);
+
+#define fail_for_group_memory(error) fail(error, RIFFLE_ERROR_MEMORY, "there is no host memory for so many groups")
