@@ -113,7 +113,7 @@ static void test_overflow(void) {
   const char *metrics[] = {"l2", "dot"};
   for (guint32 is_best = 0; is_best < 2; is_best++) {
     g_auto(Listing) listing = listing_of(metrics[is_best], ELEMENT_FLOAT64, 2, 3, GIB);
-    const KeyCode *code = listing.scoring.code;
+    const KeyEncoding *code = listing.scoring.code;
     add_candidate(&listing, 1, 7, code->worst_key(is_best ? -INFINITY : 1));
     add_candidate(&listing, 1, 8, code->worst_key(is_best ? 1 : INFINITY));
     Recipient recipients[] = {{.func = check_batch, .data = &listing}, {0}};

@@ -4,10 +4,7 @@
 #include "shell/application.h"
 #include "shell/workbench.h"
 
-/* Xlib and the engine each have a type of this name. */
-#define KeyCode XKeyCode
 #include <gdk/x11/gdkx.h>
-#undef KeyCode
 
 #define EMPTY_SPOT "200 20"
 #define FRAME_PIXELS 10

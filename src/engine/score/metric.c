@@ -98,18 +98,20 @@ static Key bit_count_clamp_limit(Shape shape, Key limit) {
   return CLAMP(limit, -1, (Key)shape.record_bytes * 8);
 }
 
-static const KeyCode integer_code = {
+static const KeyEncoding integer_code = {
     .score_type = SCORES_WHOLE, .score = integer_score, .worst_key = integer_worst_key};
-static const KeyCode bit_count_code = {.score_type = SCORES_WHOLE,
-                                       .score = integer_score,
-                                       .worst_key = integer_worst_key,
-                                       .clamp_limit = bit_count_clamp_limit};
-static const KeyCode float_code = {.score_type = SCORES_FLOAT32, .score = float_score, .worst_key = float_worst_key};
-static const KeyCode double_code = {.score_type = SCORES_FLOAT64, .score = double_score, .worst_key = double_worst_key};
+static const KeyEncoding bit_count_code = {.score_type = SCORES_WHOLE,
+                                           .score = integer_score,
+                                           .worst_key = integer_worst_key,
+                                           .clamp_limit = bit_count_clamp_limit};
+static const KeyEncoding float_code = {
+    .score_type = SCORES_FLOAT32, .score = float_score, .worst_key = float_worst_key};
+static const KeyEncoding double_code = {
+    .score_type = SCORES_FLOAT64, .score = double_score, .worst_key = double_worst_key};
 /* For any fraction from 0 to 1 whose denominator is at most MAX_DENOMINATOR. */
-static const KeyCode ratio_code = {
+static const KeyEncoding ratio_code = {
     .score_type = SCORES_FLOAT32, .score = ratio_score, .worst_key = ratio_worst_key, .clamp_limit = ratio_clamp_limit};
-static const KeyCode share_code = {
+static const KeyEncoding share_code = {
     .score_type = SCORES_FLOAT64, .score = share_score, .worst_key = share_worst_key, .clamp_limit = share_clamp_limit};
 
 gsize shape_count_values(Shape shape) {
@@ -284,7 +286,7 @@ gboolean metric_check_threshold(const Metric *metric, double threshold, GError *
 
 Scoring scoring_of(const Metric *metric, Shape shape, ElementType probe_type) {
   gboolean integer_sums = !element_get(shape.type)->is_float && !element_get(probe_type)->is_float;
-  const KeyCode *code = integer_sums ? metric->integer_code : &float_code;
+  const KeyEncoding *code = integer_sums ? metric->integer_code : &float_code;
   if (shape.type == ELEMENT_FLOAT64 || probe_type == ELEMENT_FLOAT64)
     code = &double_code;
   return (Scoring){

@@ -16,7 +16,7 @@ typedef struct {
   Key (*worst_key)(double threshold);
   /* Optional. The same limit, within the range that the kernels take. */
   Key (*clamp_limit)(Shape shape, Key limit);
-} KeyCode;
+} KeyEncoding;
 
 /* The sums that a plain scan takes over one pair. */
 typedef struct {
@@ -40,7 +40,7 @@ typedef struct {
   gboolean compares_masked;           /* its bits have masks */
   int direction;                      /* 1 where the lowest score is best, -1 where the highest is */
   double lowest_score, highest_score; /* a threshold outside them is refused */
-  const KeyCode *integer_code;        /* of its keys where neither side holds floats */
+  const KeyEncoding *integer_code;    /* of its keys where neither side holds floats */
   guint32 max_dimension;
   /* The inner product and the two sums of squares settle its score, so tensor cores can filter for it. */
   gboolean follows_from_products;
@@ -59,7 +59,7 @@ typedef struct {
   Shape shape;
   ElementType probe_type;
   gboolean integer_sums;
-  const KeyCode *code;
+  const KeyEncoding *code;
   gboolean has_subset; /* its kernels are told which of a scan's records count */
 } Scoring;
 

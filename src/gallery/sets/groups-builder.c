@@ -65,13 +65,14 @@ static gboolean add_rows(GroupsBuilder *builder, guint32 group, guint64 rows, GE
   RiffleGroups *groups = builder->groups;
   gboolean starts_run = builder->next_row == 0 || group != builder->last_group;
   gboolean is_scattered = groups->runs > groups->count;
-  if (groups->run_starts && is_scattered && groups->runs > groups->rows / ROWS_A_RUN && !give_up_runs(builder, error))
+  if (groups->run_rows == 0 && is_scattered && groups->runs > groups->rows / ROWS_A_RUN &&
+      !give_up_runs(builder, error))
     return FALSE;
   if (groups->run_rows == 1) {
     for (guint64 i = 0; i < rows; i++)
       groups->run_groups[builder->next_row + i] = group;
   } else if (starts_run) {
-    if ((!groups->run_starts || groups->runs == builder->run_capacity) && !grow_runs(builder, error))
+    if (groups->runs == builder->run_capacity && !grow_runs(builder, error))
       return FALSE;
     groups->run_starts[groups->runs] = builder->next_row;
     groups->run_groups[groups->runs++] = group;
