@@ -51,6 +51,18 @@ test_files_of_labels() {
   prints 'probe_group rank record_group score|0 1 7 0|1 1 7 25|2 1 7 4' "${search[@]}" --record-groups labels.npy --limit 2
 }
 
+test_labels_as_tables_save_them() {
+  local head='probe_group rank record_group score'
+  printf '%s\n' '"a,""b"""' '"a,""b"""' c '"c"' '"d" e"' >quoted.csv
+  prints "$head"'|0 1 a,"b" 0|1 1 c 2|2 1 "d" e" 1' "${search[@]}" --record-groups quoted.csv -k 1
+  printf '%s\n' 1,1 1,1 1,2 1,2 2,1 >tiles.txt
+  prints "$head|0 1 1,1 0|1 1 1,2 2|2 1 2,1 1" "${search[@]}" --record-groups tiles.txt -k 1
+  printf '%s, J\n' A B C D E >names.txt
+  prints "$head|0 1 A, J 0|1 1 C, J 2|2 1 E, J 1" "${search[@]}" --record-groups names.txt -k 1
+  write_npy hashes.npy '<u8' Q 7 7 18446744073709551615 18446744073709551615 7
+  prints "$head|0 1 7 0|1 1 18446744073709551615 2|2 1 7 1" "${search[@]}" --record-groups hashes.npy -k 1
+}
+
 test_labels_stay_text() {
   printf '%s\n' $'=a"\tb\\' 1 1 1 1 >labels.txt
   riffle match a.hex b.hex --probes q.hex --record-groups labels.txt >out.tsv
@@ -107,6 +119,10 @@ test_bad_files() {
   refuses 'long.npy: has 6 labels for 5 records' --self --record-groups long.npy
   printf '%s\n' a b '' d e >gap.txt
   refuses 'gap.txt: row 2 has no label' --self --record-groups gap.txt
+  printf '%s\n' a b '""' d '""' >missing.csv
+  refuses 'missing.csv: row 2 has no label' --self --record-groups missing.csv
+  printf '%s\n' 0,a 1,a '2,"b, c"' 3,d 4,d >indexed.csv
+  refuses "indexed.csv: has several columns, as in '4,d'" --self --record-groups indexed.csv
   printf '%s\n' 1 5 >rows.txt
   refuses 'rows.txt: entry 2 names row 5, but the gallery has 5 rows' --self --except rows.txt
   printf '%s\n' l2 3 >damaged.txt

@@ -132,6 +132,14 @@ gboolean groups_builder_add_integer(GroupsBuilder *builder, gint64 label, GError
   return start_group(builder, 1, error);
 }
 
+void groups_builder_set_unsigned(GroupsBuilder *builder, gboolean are_unsigned) {
+  builder->groups->are_unsigned = are_unsigned;
+}
+
+guint64 groups_builder_count(const GroupsBuilder *builder) {
+  return builder->groups->count;
+}
+
 RiffleGroups *groups_builder_finish(GroupsBuilder *builder) {
   RiffleGroups *groups = g_steal_pointer(&builder->groups);
   g_assert(builder->next_row == groups->rows);

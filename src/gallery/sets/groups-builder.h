@@ -14,5 +14,9 @@ gboolean groups_builder_add_text(GroupsBuilder *builder, const char *label, GErr
 gboolean groups_builder_add_integer(GroupsBuilder *builder, gint64 label, GError **error);
 /* The next `rows` rows are a new group, even if another has this label. */
 gboolean groups_builder_add_group(GroupsBuilder *builder, const char *label, guint64 rows, GError **error);
+/* Makes the integer labels print as unsigned. */
+void groups_builder_set_unsigned(GroupsBuilder *builder, gboolean are_unsigned);
+/* How many groups there are so far. */
+guint64 groups_builder_count(const GroupsBuilder *builder);
 /* Once every row has been labelled. */
 RiffleGroups *groups_builder_finish(GroupsBuilder *builder);

@@ -26,6 +26,8 @@ guint64 riffle_groups_get_count(const RiffleGroups *groups) {
 void groups_read_label(const RiffleGroups *groups, guint64 group, GString *label) {
   if (groups->texts)
     g_string_assign(label, groups->texts->pdata[group]);
+  else if (groups->are_unsigned)
+    g_string_printf(label, "%" G_GUINT64_FORMAT, g_array_index(groups->integers, guint64, group));
   else
     g_string_printf(label, "%" G_GINT64_FORMAT,
                     groups->integers ? g_array_index(groups->integers, gint64, group) : (gint64)group);

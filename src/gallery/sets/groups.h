@@ -12,7 +12,8 @@ struct RiffleGroups {
   guint32 *run_groups; /* or NULL, where each group is one run */
   /* A group's label is its text, or else its integer, or else its number. */
   GPtrArray *texts;
-  GArray *integers; /* of gint64 */
+  GArray *integers;      /* of gint64 */
+  gboolean are_unsigned; /* the integers are of guint64 instead */
 };
 
 /* As --record-groups takes `source`. With `is_cut_short`, a file may go on to label rows that `rows` has left out. */
