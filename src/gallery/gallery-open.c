@@ -34,12 +34,24 @@ static gboolean add_labels(RiffleGallery *gallery, const char *path, Reading rea
   return TRUE;
 }
 
-/* Each binary file stays open, and a gallery can have more shards than the usual soft limit allows. */
+static rlim_t count_open_files(void) {
+  g_autoptr(GDir) descriptors = g_dir_open("/proc/self/fd", 0, NULL);
+  rlim_t count = 0;
+  while (descriptors && g_dir_read_name(descriptors))
+    count++;
+  return count;
+}
+
+/* Each binary file stays open, and a gallery can have more shards than the usual soft limit allows. Those of other
+ * galleries, such as the one that these probes are for, may be open already. */
 static void allow_open_files(guint count) {
   const rlim_t spare = 512;
+  if (count <= 1)
+    return;
+  rlim_t needed = count_open_files() + count + spare;
   struct rlimit limit;
-  if (count > 1 && getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < count + spare) {
-    limit.rlim_cur = MIN(limit.rlim_max, count + spare);
+  if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < needed) {
+    limit.rlim_cur = MIN(limit.rlim_max, needed);
     setrlimit(RLIMIT_NOFILE, &limit);
   }
 }

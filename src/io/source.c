@@ -93,6 +93,8 @@ static gboolean attach(Source *source, const char *path, GError **error) {
   struct stat status;
   source->descriptor =
       g_str_equal(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+  if (source->descriptor < 0 && errno == EMFILE)
+    return refuse(source, error, "cannot open it: too many files are open; raise `ulimit -Hn`, or join the files");
   if (source->descriptor < 0 || fstat(source->descriptor, &status) != 0)
     return refuse(source, error, "cannot open it: %s", g_strerror(errno));
   if (S_ISDIR(status.st_mode))

@@ -39,6 +39,19 @@ test_scores_of_groups() {
   prints "$head|0 1 0 0|1 1 1 2|2 1 2 1" "${search[@]}" --record-groups every:2 -k 1
 }
 
+test_a_file_for_each_subject() {
+  local i probes=()
+  [[ $(ulimit -Hn) -ge 2000 ]] || skip 'too few files may be open'
+  for i in {1..600}; do
+    printf '%04d' "$i" >"$i.raw"
+    probes+=(--probes "$i.raw")
+  done
+  local search=(riffle match ./*.raw "${probes[@]}" --record-bytes 4 --type bits -k 1 --record-groups files)
+  (ulimit -Sn 1024 && "${search[@]}" >found)
+  assert_equal "$(tail -n 1 found)" $'599\t1\t./600.raw\t0'
+  (ulimit -n 1024 && exits 2 'too many files are open' "${search[@]}")
+}
+
 test_files_of_labels() {
   local expected='probe_group rank record_group score|0 1 7 0|1 1 -3 2|2 1 7 1'
   printf '%s\n' 7 7 -3 -3 7 >labels.txt
