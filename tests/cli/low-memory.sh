@@ -58,6 +58,18 @@ test_compiling() {
   sweep 300 60 1200 right.tsv with_no_cache "${match[@]}"
 }
 
+test_coverage() {
+  skip_if_sanitized "a sanitizer reserves more address space than any limit"
+  riffle generate other.npy --records 10000 --probes many.npy --probe-count 1000
+  { seq 999 && echo 1; } >scattered.txt
+  local many=(riffle match other.npy many.npy --metric hamming --probe-groups scattered.txt --group-score coverage)
+  "${many[@]}" --threshold 0 >few.tsv
+  ulimit -c 0 -v 800000
+  "${many[@]}" --threshold 0 >few.tsv || skip "the driver needs more address space"
+  exits 1 'memory' "${many[@]}" --threshold 256
+  lacks GLib errors
+}
+
 test_decoding() {
   repeat 1500000 00ff00ff00ff00ff >long.txt
   riffle info long.txt >long

@@ -1,5 +1,15 @@
 #include "engine/reduce/tally.h"
 
+#include "device/budget.h"
+#include "support/units.h"
+
+/* About what an entry of either table takes, with its share of the table. */
+#define ENTRY_BYTES 64
+/* So few entries are not worth asking the system about its memory. */
+#define FEW_ENTRIES 65536
+/* GLib's tables count in 32 bits, and double as they grow. */
+#define MAX_ENTRIES ((guint64)1 << 30)
+
 /* A probe group with a record group, or with a record. */
 typedef struct {
   guint64 probe_group, other;
@@ -20,6 +30,7 @@ struct Tally {
   /* These two hold the probe groups that have not been passed on. That is one, unless the groups are scattered. */
   GHashTable *counts;          /* a set of Count */
   GHashTable *covered_records; /* a set of Pair */
+  guint64 most_entries;        /* of both; 0 until they are more than a few */
   guint64 last_probe_group;
 
   Recipient *recipient, outlet;
@@ -152,6 +163,23 @@ static void add_pair(Tally *tally, guint64 probe, guint64 record, double score) 
   }
 }
 
+/* GLib would abort the process if its tables ran out of memory. */
+static gboolean check_room(Tally *tally, GError **error) {
+  guint64 entries = (guint64)g_hash_table_size(tally->counts) + g_hash_table_size(tally->covered_records);
+  if (entries < FEW_ENTRIES)
+    return TRUE;
+  if (tally->most_entries == 0) {
+    guint64 bytes = MIN(host_memory_bytes(), address_space_left()) / 2;
+    tally->most_entries = CLAMP(bytes / ENTRY_BYTES, FEW_ENTRIES, MAX_ENTRIES);
+  }
+  if (entries < tally->most_entries)
+    return TRUE;
+  return fail(error, RIFFLE_ERROR_MEMORY,
+              "there is no host memory to score groups by more than %s matches at once; tighten --threshold, or put "
+              "the rows of each probe group together",
+              count_text(entries).text);
+}
+
 gboolean tally_add_pairs(const RiffleBatch *batch, gpointer data, GError **error) {
   Tally *tally = data;
   guint64 rotations = rotator_count(tally->reduction->rotator);
@@ -163,8 +191,11 @@ gboolean tally_add_pairs(const RiffleBatch *batch, gpointer data, GError **error
     if (ends_group && !deliver_counts(tally, error))
       return FALSE;
     tally->last_probe_group = probe_group;
-    for (guint64 at = batch->offsets[i]; at < batch->offsets[i + 1]; at++)
+    for (guint64 at = batch->offsets[i]; at < batch->offsets[i + 1]; at++) {
+      if (!check_room(tally, error))
+        return FALSE;
       add_pair(tally, probe, (guint64)batch->records[at] / rotations, batch->scores[at]);
+    }
   }
   return TRUE;
 }
