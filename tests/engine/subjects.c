@@ -190,6 +190,20 @@ static void test_group_of_a_million(void) {
   g_assert_cmpuint(pass.candidates, <, records / 4);
 }
 
+/* The host has room for only some of a group's probes, so its list is filled over several passes. */
+static void test_probe_group_beyond_memory(void) {
+  const guint64 records = 200, probes = 9000;
+  g_auto(Matchers) matchers = matchers_make();
+  g_auto(Draw) draw = draw_make(4);
+  gint64 *labels = draw_array(&draw, probes * sizeof(gint64));
+  for (guint64 row = 0; row < probes; row += 1000)
+    labels[row] = 1;
+  draw.subject.records = (Side){.codes = draw_table(&draw, BITS(WIDTH), records)};
+  draw.subject.probes = (Side){.codes = draw_table(&draw, BITS(WIDTH), probes), .labels = labels};
+  RifflePassStats pass = subject_check(&matchers, &draw.subject, "device-memory=200K host-memory=200K");
+  g_assert_cmpuint(pass.scanned_bytes, >, 2 * records * WIDTH / 8);
+}
+
 /* The records that are left out equal the probes, so any limit that a sample took from them would lose every match. */
 static void test_samples_keep_to_the_subset(gconstpointer data) {
   const Kind *kind = data;
@@ -329,6 +343,7 @@ int main(int argc, char **argv) {
       g_test_add_data_func(samples, kind, test_samples_keep_to_the_subset);
   }
   g_test_add_func("/subjects/group-of-a-million", test_group_of_a_million);
+  g_test_add_func("/subjects/probe-group-beyond-memory", test_probe_group_beyond_memory);
   g_test_add_func("/subjects/subset-changes-between-searches", test_subset_changes_between_searches);
   g_test_add_func("/subjects/large-clusters", test_large_clusters);
   g_test_add_func("/subjects/long-masked-records", test_long_masked_records);
