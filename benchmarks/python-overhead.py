@@ -47,9 +47,9 @@ def peak_bytes() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
 
 
-def measure_memory(gallery: NDArray[np.uint8], transfer: str, device: str | None) -> int:
+def measure_memory(gallery: NDArray[np.uint8], device: str | None) -> int:
     before, begin = peak_bytes(), time.perf_counter()
-    with riffle.Matcher(gallery, metric="hamming", transfer=transfer, device=device) as matcher:
+    with riffle.Matcher(gallery, metric="hamming", device=device) as matcher:
         seconds = time.perf_counter() - begin
         assert matcher.search(gallery[-1], k=1)[1].item() == len(gallery) - 1
         name = f"{gallery.nbytes / 1e9:g} GB, {matcher.placement.transfer}"
@@ -75,9 +75,7 @@ def main() -> int:
 
     large = np.full((int(arguments.gigabytes * 1e9) // 32, 32), 0xA5, np.uint8)
     large[-1] = 0xF0
-    met.append(measure_memory(large, "staged", arguments.device) < TARGET_SHARE * large.nbytes)
-    # This fills the device's memory, which on a processor is the host's. So it has no target.
-    measure_memory(large, "auto", arguments.device)
+    met.append(measure_memory(large, arguments.device) < TARGET_SHARE * large.nbytes)
     print("The targets are met." if all(met) else "A target is missed.")
     return not all(met)
 

@@ -160,7 +160,8 @@ gboolean device_set_place(DeviceSet *device_set, const PlaceRequest *place_reque
                          .chunk_bytes = options->chunk_bytes,
                          .buffers = options->buffers,
                          .device_memory = options->device_memory,
-                         .host_memory = options->host_memory};
+                         .host_memory = options->host_memory,
+                         .is_in_callers_memory = gallery_is_in_callers_memory(place_request->gallery)};
   Attempt attempt = {.request = &request, .count = device_set->count};
   for (guint i = 0; i < device_set->count; i++) {
     attempt.devices[i] = device_set->shards[i]->device;

@@ -60,7 +60,7 @@ RiffleGallery *gallery_new_memory(GBytes *rows, Shape shape) {
   RiffleGallery *gallery = gallery_new();
   gallery->name = g_strdup("the rows in memory");
   GalleryFile file = {.layout = layout_of_rows(source_new_memory(rows, gallery->name), shape),
-                      .format = "memory",
+                      .format = MEMORY_FORMAT,
                       .spelling = SPELLING_MEMORY,
                       .prefers_bits = shape.type == ELEMENT_BITS,
                       .default_metric = shape.type == ELEMENT_BITS ? "hamming" : "l2"};
@@ -215,6 +215,10 @@ guint64 gallery_get_held_bytes(const RiffleGallery *gallery) {
     }
   }
   return bytes;
+}
+
+gboolean gallery_is_in_callers_memory(const RiffleGallery *gallery) {
+  return g_str_equal(gallery_get_format(gallery), MEMORY_FORMAT);
 }
 
 gboolean gallery_is_stale(const RiffleGallery *gallery) {

@@ -3,6 +3,9 @@
 
 #include "gallery/read-options.h"
 
+/* The format of rows that a program has given in its own memory. */
+#define MEMORY_FORMAT "memory"
+
 /* A doubt that the probes' width could settle is left open; see `gallery_check`. */
 RiffleGallery *gallery_open(const char *const *paths, const ReadOptions *options, GCancellable *cancellable,
                             GError **error);
@@ -31,6 +34,7 @@ const char *gallery_get_file_name(const RiffleGallery *gallery, guint index);
 const char *const *gallery_get_warnings(const RiffleGallery *gallery);
 /* Host memory held by rows that were decoded from text or gzip. */
 guint64 gallery_get_held_bytes(const RiffleGallery *gallery);
+gboolean gallery_is_in_callers_memory(const RiffleGallery *gallery);
 /* Whether a path no longer leads to the file as it was opened. */
 gboolean gallery_is_stale(const RiffleGallery *gallery);
 

@@ -22,7 +22,7 @@ static gboolean describe(const MemoryArray *array, const Source *source, ArrayHe
 }
 
 RiffleGallery *gallery_open_array(const MemoryArray *array, const ReadOptions *options, GError **error) {
-  static const Format memory = {.choice = {"memory", NULL}, .read = array_read};
+  static const Format memory = {.choice = {MEMORY_FORMAT, NULL}, .read = array_read};
   g_autofree char *name = g_utf8_make_valid(array->name, -1);
   g_autoptr(Source) source = source_new_memory(array->values, name);
   /* Like an array of a container, this one has its header apart from its values. */

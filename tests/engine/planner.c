@@ -41,6 +41,15 @@ static void test_auto(void) {
   assert_modes(request_for(&processor, 10000000000, 2), "map");
 }
 
+static void test_callers_memory(void) {
+  PlanRequest large = request_for(&processor, 4 * GIB / 32, 2), small = request_for(&processor, 256 * MIB / 32, 2);
+  large.is_in_callers_memory = small.is_in_callers_memory = TRUE;
+  assert_modes(large, "map");
+  assert_modes(small, "zero-copy");
+  large.device = &card;
+  assert_modes(large, "resident");
+}
+
 static PlanRequest short_of(guint64 passes, Shortage shortage) {
   PlanRequest request = request_for(&card, 9000000000 / 32, passes);
   request.shortage = shortage;
@@ -125,6 +134,7 @@ static void test_budgets_hold(void) {
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
   g_test_add_func("/planner/auto", test_auto);
+  g_test_add_func("/planner/callers-memory", test_callers_memory);
   g_test_add_func("/planner/shortages", test_shortages);
   g_test_add_func("/planner/budgets-hold", test_budgets_hold);
   return harness_run();

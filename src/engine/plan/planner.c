@@ -10,6 +10,8 @@
 #define CARD_CHUNK_BYTES (64 * MIB)
 #define SHARED_CHUNK_BYTES (16 * MIB)
 #define RESIDENT_CHUNK_BYTES GIB
+/* A second copy of a program's rows makes searches for a few probes faster, but a large one is not made unasked. */
+#define MAX_SECOND_COPY_BYTES (256 * MIB)
 #define DEFAULT_BUFFERS 2
 /* The workspace takes at most one part in so many of each kind of memory. */
 #define WORKSPACE_SHARE 4
@@ -149,8 +151,10 @@ static gboolean try_mode(const PlanRequest *request, const TransferMode *mode, P
 static gboolean try_auto(const PlanRequest *request, Plan *plan) {
   gboolean shared = request->device->shares_host_memory, repeats = request->passes > 1;
   const Shortage *shortage = &request->shortage;
-  gboolean host_keeps = shared && repeats && !shortage->host_refuses_gallery &&
-                        request->records * request->shape.record_bytes < plan->limit.host / 4 * 3;
+  guint64 bytes = request->records * request->shape.record_bytes;
+  gboolean may_copy = !request->is_in_callers_memory || bytes <= MAX_SECOND_COPY_BYTES;
+  gboolean host_keeps =
+      shared && repeats && may_copy && !shortage->host_refuses_gallery && bytes < plan->limit.host / 4 * 3;
   gboolean wraps_in_place = device_info_maps_in_place(request->device, MEMORY_USE_HOST);
   const struct {
     gboolean suits;

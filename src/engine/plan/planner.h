@@ -30,6 +30,7 @@ typedef struct {
   guint64 chunk_bytes, buffers, device_memory, host_memory;
   guint64 left_to_others; /* records that this device is not to keep */
   const Plan *lender;     /* of the device whose host memory this one shares */
+  gboolean is_in_callers_memory;
 } PlanRequest;
 
 struct Plan {
