@@ -1,5 +1,6 @@
 """The subset of records that a search keeps to, and the groups that it scores."""
 
+import math
 import os
 from typing import Any
 
@@ -31,6 +32,25 @@ def make_subset(only: object, without: object, count: int) -> tuple["_native.Sub
     return _native.new_subset(count, only is None, added, removed), size
 
 
+def _as_labels(source: Any, name: str) -> NDArray[Any]:
+    labels = as_array(source, name)
+    # NumPy's strings of varying length.
+    if labels.dtype.kind == "T":
+        source = labels.tolist()
+        labels = as_array(source, name)
+    if labels.ndim != 1 or (labels.size > 0 and labels.dtype.kind not in "biuSU"):
+        raise ArgumentError(f"{name} must be a flat list of whole numbers or of strings, with one for each row")
+    if labels.dtype.kind not in "SU":
+        return labels
+    # Rows without a label would all be taken for one subject. Among strings, NumPy has turned pandas' NaN into "nan".
+    are_missing = labels == labels.dtype.type()
+    if (labels == labels.dtype.type("nan")).any():
+        are_missing |= np.array([isinstance(each, float) and math.isnan(each) for each in np.asarray(source, object)])
+    if are_missing.any():
+        raise ArgumentError(f"{name}: row {are_missing.argmax()} has no label, so it is in no group; label every row")
+    return labels
+
+
 class Groups:
     """The group of each row. The library numbers groups from 0, in the order of their first rows."""
 
@@ -41,9 +61,7 @@ class Groups:
             [path] = find_paths(source) or ()
             self.native = _native.open_groups(path, rows)
             return
-        labels = as_array(source, name)
-        if labels.ndim != 1 or labels.dtype.kind not in "biuSU":
-            raise ArgumentError(f"{name} must be a flat list of whole numbers or of strings, with one for each row")
+        labels = _as_labels(source, name)
         _, first_rows, numbers = np.unique(labels, return_index=True, return_inverse=True)
         self._labels = labels[np.sort(first_rows)]
         self.native = _native.new_groups(numbers.astype(np.int64))

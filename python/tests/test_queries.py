@@ -52,6 +52,15 @@ def test_groups_keep_their_labels(matcher):
             matcher.search(CODES[0], record_groups=source)
 
 
+def test_every_row_needs_a_label(matcher):
+    for missing in "", np.nan:
+        for labels in ["a", missing, "nan"], np.array(["a", missing, "nan"], object):
+            with pytest.raises(riffle.ArgumentError, match="probe_groups: row 1 has no label"):
+                matcher.search(CODES[:3], probe_groups=labels)
+    assert matcher.search(CODES[:2], probe_groups=["nan", "a"]).probe_groups.tolist() == ["nan", "a"]
+    assert matcher.search(CODES[:0], probe_groups=[])[1].shape == (0, 10)
+
+
 def test_coverage():
     matcher = riffle.Matcher(CODES, metric="hamming", record_groups=np.arange(300) // 10 + 7, group_score="coverage")
     found = matcher.range_search(CODES[7:11], 0, probe_groups="every:4")
