@@ -138,6 +138,8 @@ test_bad_files() {
   refuses "indexed.csv: has several columns, as in '4,d'" --self --record-groups indexed.csv
   printf '%s\n' 1 5 >rows.txt
   refuses 'rows.txt: entry 2 names row 5, but the gallery has 5 rows' --self --except rows.txt
+  echo cat.jpg >id.txt
+  refuses 'id.txt: has one line, which is not a row number' --self --except id.txt
   printf '%s\n' l2 3 >damaged.txt
   refuses "damaged.txt: line 1: 'l2' is not a row number" --self --only damaged.txt
   write_npy flags.npy '|b1' B 0 1

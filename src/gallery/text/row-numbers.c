@@ -93,7 +93,15 @@ static gssize read_text(RowNumbers *numbers, guint64 *into, gsize most, GError *
     if (!take_row(numbers, number, &into[count++], error))
       return -1;
   }
-  return lines_check(numbers->lines, error) ? (gssize)count : -1;
+  if (!lines_check(numbers->lines, error))
+    return -1;
+  /* That line may well be an id, which was meant to name a record. */
+  if (numbers->is_past_header && numbers->count == 0 && !numbers->list.is_counted) {
+    source_blame(numbers->reading.source, error,
+                 "has one line, which is not a row number; write one whole number a line, or for none an empty file");
+    return -1;
+  }
+  return (gssize)count;
 }
 
 static gssize read_array(RowNumbers *numbers, guint64 *into, gsize most, GError **error) {
