@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from . import _native
 from ._arrays import as_array, as_row_numbers, find_paths, open_array
 from ._errors import ArgumentError, Error, RiffleWarning, reword
 from ._options import Settings, Texts, split_options
-from ._results import Neighbours, Numbers, Ranges, make_neighbours, make_ranges
+from ._results import Neighbours, Numbers, Ranges, make_neighbours, make_plain_neighbours, make_ranges
 from ._sets import Groups, make_subset
 from ._tasks import TICK_SECONDS, ProgressFunction, Result, supervise
 
@@ -79,6 +79,14 @@ class _Search:
     probe_groups: Groups | None = None
 
 
+class _PlainSearch(NamedTuple):
+    """The latest search that gave nothing but probes and k. A loop of them is spared working out its options."""
+
+    k: object  # as it was given
+    width: int
+    query: _Query
+
+
 def _choose_k(options: dict[str, object]) -> int | None:
     """The command line's default. Clusters take no k."""
     if options.get("clusters"):
@@ -122,6 +130,7 @@ class Matcher:
             name: value for name, value in options.items() if value is not None and name not in _GALLERY_KEYWORDS
         }
         self._queries: dict[Texts, _Query] = {}
+        self._plain_search: _PlainSearch | None = None
         self._lock = threading.RLock()
         self._process = os.getpid()
         self._native = _native.Matcher()
@@ -150,15 +159,17 @@ class Matcher:
         Returns `scores` and `records`, with a row of k for each probe, best first. Where a probe has fewer matches, as
         under `threshold=`, its row is padded with NaN and -1.
         """
+        if not options and type(probes) is np.ndarray and (found := self._repeat_search(probes, k)):
+            return found
         asked: Any = k if k is not None else self._options.get("k")
         if asked is None:
             asked = _choose_k({**self._options, **options})
         ranges = self._find(probes, {**options, "k": asked})
         width = 1 if asked is None else int(asked)
-        try:
-            return make_neighbours(ranges, width)
-        except (MemoryError, ValueError):
-            raise ArgumentError(f"there is no memory for rows of k={width}; lower it, or use range_search") from None
+        neighbours = make_neighbours(ranges, width)
+        if not options and probes is not None:
+            self._note_plain_search(k, asked, width)
+        return neighbours
 
     def range_search(self, /, probes: object = None, threshold: float | None = None, **options: object) -> Ranges:
         """Finds every match that is at least as good as `threshold`, or with `k=` the best k of those.
@@ -314,6 +325,34 @@ class Matcher:
     def _forget_timings(self) -> None:
         """A failure may have cost the gallery its place, which a search that is known to be quick would not check."""
         self._queries.clear()
+        self._plain_search = None
+
+    def _note_plain_search(self, k: object, asked: object, width: int) -> None:
+        texts, objects = self._add_defaults({"k": asked})
+        with self._lock:
+            query = self._queries.get(texts)
+            self._plain_search = _PlainSearch(k, width, query) if query and not objects else None
+
+    def _repeat_search(self, probes: NDArray[Any], k: object) -> Neighbours | None:
+        """Returns None unless this is the latest plain search again, and will be short."""
+        with self._take_turn():
+            plain = self._plain_search
+            if plain is None or type(k) is not type(plain.k) or k != plain.k:
+                return None
+            query = plain.query
+            rows = open_array(probes, "probes", self._get_gallery(), query.settings.for_reading)
+            count = rows.get_records()
+            if not query.is_quick(count, len(self)):
+                return None
+            try:
+                columns = self._native.query(rows, query.settings.for_matching, self._short_task)
+            except Error:
+                self._forget_timings()
+                raise
+            self._warnings += self._short_task.take_warnings()
+            if self._warnings:
+                self._pass_on_warnings(depth=2)
+        return make_plain_neighbours(columns, count, plain.width)
 
     def _add_query(self, texts: Texts) -> _Query:
         if len(self._queries) >= _MOST_QUERIES_KEPT:

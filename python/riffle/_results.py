@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._errors import ArgumentError
 from ._sets import Groups
 
 Scores = NDArray[np.float64]
@@ -47,8 +48,11 @@ def _pad(values: NDArray[Any], offsets: Numbers, k: int, filler: float) -> NDArr
     shape = (len(offsets) - 1, k)
     if len(values) == shape[0] * k:
         return values.reshape(shape)
-    grid = np.full(shape, None if values.dtype == object else filler, values.dtype)
-    grid[np.arange(k) < (offsets[1:] - offsets[:-1])[:, None]] = values
+    try:
+        grid = np.full(shape, None if values.dtype == object else filler, values.dtype)
+        grid[np.arange(k) < (offsets[1:] - offsets[:-1])[:, None]] = values
+    except (MemoryError, ValueError):
+        raise ArgumentError(f"there is no memory for rows of k={k}; lower it, or use range_search") from None
     return grid
 
 
@@ -63,3 +67,11 @@ def make_neighbours(ranges: Ranges, k: int) -> Neighbours:
     if ranges.probe_groups is not None:
         neighbours.probe_groups = ranges.probe_groups
     return neighbours
+
+
+def make_plain_neighbours(columns: "_native.Columns", probes: int, k: int) -> Neighbours:
+    """The same for a search without groups. Where every row is full, that takes only two arrays."""
+    _, scores, records, shifts, _ = columns
+    if shifts is not None or memoryview(records).nbytes != 8 * probes * k:
+        return make_neighbours(make_ranges(columns, None, None), k)
+    return Neighbours((np.ndarray((probes, k), np.float64, scores), np.ndarray((probes, k), np.int64, records)))

@@ -26,6 +26,14 @@ def test_best_k(matcher):
     assert (matcher.last_search.probes, matcher.last_search.matches) == (7, 21)
 
 
+def test_a_loop_of_searches(matcher):
+    for k in 2, 2, 2, 5, 5, 302, 302:
+        for count in 1, 4, 0:
+            scores, records = matcher.search(CODES[10 : 10 + count], k)
+            assert scores.shape == records.shape == (count, k) and scores.flags.writeable
+            assert_same((scores[:, :300], records[:, :300]), best(hamming(CODES[10 : 10 + count], CODES), min(k, 300)))
+
+
 def test_padding(matcher):
     scores, records = best(hamming(CODES[:7], CODES), 5)
     scores, records = np.where(scores > 22, np.nan, scores), np.where(scores > 22, -1, records)
