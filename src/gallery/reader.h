@@ -60,7 +60,7 @@ gboolean array_read(Reading *reading, GalleryFile *file, GError **error);
 /* As `labels_read`. */
 gboolean array_read_labels(Reading *reading, guint64 records, GalleryFile *file, GError **error);
 /* Sets the offset, the stored type and the records of a list of integers or bools, or refuses any other array. */
-gboolean npy_find_integers(Reading *reading, Layout *list, GError **error);
+gboolean array_find_integers(Reading *reading, Layout *list, GError **error);
 /* Reads an array of integers in which each value of a 1-D array is a row, or refuses any other. */
 gboolean array_read_integer_rows(Reading *reading, GalleryFile *file, GError **error);
 gboolean ibin_read(Reading *reading, GalleryFile *file, GError **error);

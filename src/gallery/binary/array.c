@@ -87,7 +87,7 @@ static gboolean describe_rows(Reading *reading, ArrayHeader *header, Layout *lay
   return TRUE;
 }
 
-gboolean npy_find_integers(Reading *reading, Layout *list, GError **error) {
+gboolean array_find_integers(Reading *reading, Layout *list, GError **error) {
   ArrayHeader header = {0};
   if (!describe_rows(reading, &header, list, error))
     return FALSE;

@@ -3,6 +3,6 @@
 
 #include "gallery/reader.h"
 
-/* `list` comes from `npy_find_integers`. A uint64 above the range of gint64 wraps around. */
+/* `list` comes from `array_find_integers`. A uint64 above the range of gint64 wraps around. */
 gboolean integer_list_read(Reading *reading, const Layout *list, guint64 first, gsize count, gint64 *into,
                            GError **error);

@@ -134,7 +134,7 @@ static gboolean add_file(GroupsBuilder *builder, Reading *reading, guint64 rows,
   if (reading_fetch_start(reading, start, error) < 0)
     return FALSE;
   gboolean is_array = reading_is_array(reading, start);
-  if (is_array && npy_find_integers(reading, &list, NULL))
+  if (is_array && array_find_integers(reading, &list, NULL))
     return add_integers(builder, reading, &list, rows, error);
   return add_texts(builder, reading, !is_array, rows, error);
 }

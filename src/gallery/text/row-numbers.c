@@ -28,7 +28,7 @@ RowNumbers *row_numbers_open(const char *path, RowList list, GCancellable *cance
   gboolean is_array = reading_is_array(&reading, start);
   if (!is_array)
     numbers->lines = lines_new(&numbers->reading);
-  else if (!npy_find_integers(&numbers->reading, &numbers->array, error))
+  else if (!array_find_integers(&numbers->reading, &numbers->array, error))
     return NULL;
   numbers->are_flags = is_array && numbers->array.stored.kind == 'b';
   if (numbers->are_flags && !list.takes_flags) {
