@@ -157,6 +157,13 @@ static const Kind kinds[] = {
     {"l2-portable", "l2", "kernel=portable", ELEMENT_UINT8, 32, 20000, 60},
 };
 
+static const Kind tuned_kinds[] = {
+    {"short-bits", "hamming", .type = ELEMENT_BITS, .dimension = 256},
+    {"long-bits", "tanimoto", .type = ELEMENT_BITS, .dimension = 1000},
+    {"bytes", "l2", .type = ELEMENT_UINT8, .dimension = 96},
+    {"floats", "cosine", .type = ELEMENT_FLOAT32, .dimension = 40},
+};
+
 /* Small chunks make groups span them. A small host takes several rounds, and spills. */
 static void test_random(gconstpointer data) {
   static const char *const budgets[] = {"", "chunk=600 device-memory=1M",
@@ -225,6 +232,47 @@ static void test_samples_keep_to_the_subset(gconstpointer data) {
   g_assert_cmpuint(pass.candidates, <=, 3 * probes * pass.scans);
 }
 
+/* The hits that a gallery of only the even records would give. */
+static GArray *dup_even_hits(const GArray *findings) {
+  GArray *hits = g_array_new(FALSE, FALSE, sizeof(Hit));
+  for (guint i = 0; i < findings->len; i++) {
+    const Finding *finding = &g_array_index(findings, Finding, i);
+    g_assert_cmpint(finding->record % 2, ==, 0);
+    g_array_append_vals(hits, &(Hit){finding->list, finding->record / 2, finding->score}, 1);
+  }
+  return hits;
+}
+
+/* Between them the shapes reach each program of each tuned kernel, with few probes and with many. The records that are
+ * left out equal the probes, so a kernel that overlooked the subset would give them first. */
+static void test_subset_in_tuned_kernels(gconstpointer data) {
+  const Kind *kind = data;
+  const guint64 records = g_test_thorough() ? 40000 : 2000, probe_counts[] = {3, 270};
+  g_auto(Matchers) matchers = matchers_make();
+  g_auto(Draw) draw = draw_make(5);
+  g_auto(GStrv) kernels = search_setup_dup_supported("kernel");
+  g_autofree char *asked = g_strconcat("k=4 metric=", kind->metric, NULL);
+  g_autoptr(RiffleOptions) options = search_setup_options(asked);
+  Shape shape = shape_of(kind->type, kind->dimension);
+  ReferenceTable *gallery = draw_table(&draw, shape, records), *even = draw_table(&draw, shape, records / 2);
+  guint8 *allowed = draw_array(&draw, records);
+  for (gsize size = 0; size < G_N_ELEMENTS(probe_counts); size++) {
+    const ReferenceTable *probes = draw_table(&draw, shape, probe_counts[size]);
+    for (guint64 row = 0; row < records; row++) {
+      allowed[row] = row % 2 == 0;
+      memcpy(table_row(gallery, row),
+             allowed[row] ? table_row(even, row / 2) : table_row(probes, row / 2 % probes->count), shape.record_bytes);
+    }
+    Subject subject = {{gallery}, {probes}, allowed, kind->metric, .k = 4, .threshold = -1};
+    for (gsize i = 2; kernels[i]; i++) {
+      g_autofree char *words = g_strconcat("kernel=", kernels[i], NULL);
+      g_autoptr(GArray) findings = subject_search(&matchers, &subject, words);
+      g_autoptr(GArray) hits = dup_even_hits(findings);
+      assert_hits(hits, even, probes, options);
+    }
+  }
+}
+
 /* Codes of whole blocks and of odd bytes, with enough rotated probes for several tiles, in every kernel that is here.
  */
 static void test_long_masked_records(void) {
@@ -233,8 +281,12 @@ static void test_long_masked_records(void) {
   for (guint32 bits = 1024; bits <= 1064; bits += 40) {
     g_auto(Draw) draw = draw_make(bits);
     const ReferenceTable *centres = draw_table(&draw, BITS(bits), CENTRES);
+    guint8 *allowed = draw_array(&draw, 150);
+    for (guint row = 0; row < 150; row++)
+      allowed[row] = below(&draw, 2);
     Subject subject = {{draw_codes(&draw, centres, 150), draw_masks(&draw, BITS(bits), 150)},
                        {draw_codes(&draw, centres, 5), draw_masks(&draw, BITS(bits), 5)},
+                       bits == 1024 ? NULL : allowed,
                        .metric = "masked-hamming",
                        .k = bits == 1024 ? 3 : 0,
                        .threshold = bits == 1024 ? -1 : 0.45,
@@ -341,6 +393,10 @@ int main(int argc, char **argv) {
     g_test_add_data_func(random, kind, test_random);
     if (g_str_has_suffix(kind->name, "portable") && !g_str_has_prefix(kind->name, "masked"))
       g_test_add_data_func(samples, kind, test_samples_keep_to_the_subset);
+  }
+  for (const Kind *kind = tuned_kinds; kind < tuned_kinds + G_N_ELEMENTS(tuned_kinds); kind++) {
+    g_autofree char *path = g_strconcat("/subjects/subset-in-tuned-kernels/", kind->name, NULL);
+    g_test_add_data_func(path, kind, test_subset_in_tuned_kernels);
   }
   g_test_add_func("/subjects/group-of-a-million", test_group_of_a_million);
   g_test_add_func("/subjects/probe-group-beyond-memory", test_probe_group_beyond_memory);
