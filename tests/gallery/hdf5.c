@@ -67,6 +67,18 @@ static void add_lzf(hid_t file, const char *name, H5Z_filter_t filter, hsize_t r
   H5Dclose(dataset);
 }
 
+/* Of 5 x 2 chunks, only the second of the rows from 10 is missing. */
+static void add_gap(hid_t file, const char *name) {
+  add_dataset(file, name, H5T_IEEE_F32LE, ROWS, WIDTH, new_chunked(CHUNK_ROWS, 3), NULL);
+  hid_t dataset = H5Dopen2(file, name, H5P_DEFAULT);
+  for (hsize_t chunk = 0; chunk < 10; chunk++) {
+    hsize_t corner[] = {chunk / 2 * CHUNK_ROWS, chunk % 2 * 3};
+    if (chunk != 3)
+      g_assert_cmpint(H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, corner, sizeof *values * CHUNK_ROWS * 3, values), >=, 0);
+  }
+  H5Dclose(dataset);
+}
+
 static guint64 assert_values(const char *path) {
   g_autoptr(RiffleGallery) gallery = open_file(path, NULL);
   assert_rows(gallery, "4 x float32", values, sizeof values);
@@ -196,12 +208,15 @@ static void test_refusals(void) {
   add_dataset(file, "vast", H5T_IEEE_F32LE, 1000000000000, WIDTH, new_chunked(CHUNK_ROWS, WIDTH), NULL);
   add_dataset(file, "long", H5T_NATIVE_LDOUBLE, ROWS, WIDTH, H5P_DEFAULT, values);
   add_lzf(file, "partial", 32000, 20);
+  add_gap(file, "gap");
   add_lzf(file, "unknown", 40000, ROWS);
   H5Fclose(file);
   assert_refused("bad.h5:unwritten", NULL, "none was written");
   assert_refused("bad.h5:vast", NULL, "unpacks to more than the limit");
   assert_refused("bad.h5:long", NULL, "a type that cannot be matched");
-  assert_refused("bad.h5:partial", NULL, "need 5 chunks, but only 2 were written");
+  assert_refused("bad.h5:partial", NULL, "a chunk at row 20 was never written");
+  assert_refused("bad.h5:gap", LIMIT(11), "a chunk at row 10 was never written");
+  riffle_gallery_unref(open_file("bad.h5:gap", LIMIT(10)));
   riffle_gallery_unref(open_file("bad.h5:partial", LIMIT(20)));
   assert_refused("bad.h5:unknown", NULL, "compressed with filter 40000");
   assert_prints("gzip -k bad.h5; truncate -s -100 bad.h5", "");

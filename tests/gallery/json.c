@@ -12,6 +12,8 @@ static void test_forms(void) {
       {"{\"a\":{\"n\":1,\"v\":[0.1,-2,1e3]},\"b\":{\"n\":2,\"v\":[0.25,1,0]}}", "a|b"},
       {"{\"0\":{\"v\":[0.1,-2,1e3]},\"1\":{\"v\":[0.25,1,0]}}", "0|1"},
       {"{\"a\":{\"v\":[0.1,-2,1e3]},\"b\":{\"v\":[0.25,1,0]}}", "a|b", .options = {.column = "v"}},
+      {"{\"a\":{\"v\":[0.1,-2,1e3]},\"b\":{\"v\":[0.25,1,0]}}", "a|b"},
+      {"{\"id\":7.0,\"note\":null,\"v\":[0.1,-2,1e3]}\n{\"id\":null,\"note\":\"x\",\"v\":[0.25,1,0]}", "7.0|"},
       {"{\"v\":{\"0\":[0.1000000015,-2.0,1000.0],\"1\":[0.25,1.0,0.0]},\"id\":{\"0\":\"a\",\"1\":\"b\"}}", "a|b"},
       {"{\"text\":{\"a\":\"x\",\"b\":\"y\"},\"v\":{\"a\":[0.1,-2,1e3],\"b\":[0.25,1,0]}}", "a|b"},
       {"[[0.1,-2,1e3],[0.25,1,0]]"},
@@ -29,6 +31,8 @@ static void test_forms(void) {
       {"{\"id\":\"a\",\"v\":[0.1,-2,1e3]}", "a"},
       {"{\"v\":[0.1,-2,1e3],\"id\":5,\"meta\":{\"w\":[1]}}", "5"},
       {"{\"u\":[1,2,3],\"v\":[0.1,-2,1e3]}", .options = {.column = "v"}},
+      {"{\"faces\":[{\"box\":[1,2]}],\"v\":[0.1,-2,1e3]}", .options = {.column = "v"}},
+      {"{\"text\":{\"a\":\"x\"},\"v\":{\"a\":[0.1,-2,1e3]}}", "a"},
   };
   check_text_cases("one.json", single, G_N_ELEMENTS(single), "3 x float32", rows, sizeof rows / 2);
   check_text_cases("one.jsonl", single, G_N_ELEMENTS(single), "3 x float32", rows, sizeof rows / 2);
@@ -79,6 +83,12 @@ static void test_refusals(void) {
       {"{\"id\":\"abcd\",\"x\":0.5,\"y\":1.5}", .refusal = "no key of the first JSON record holds"},
       {"{\"columns\":[\"id\",\"v\"],\"index\":[0],\"data\":[[\"a\",[1,2]]]}", .refusal = "orient=\"records\""},
       {"{\"md5\":\"0123456789abcdef\",\"v\":[0.5]}", .refusal = "'md5', 'v'; choose one with --column"},
+      {"{\"box\":[1],\"v\":null}\n{\"box\":[2],\"v\":[0.5]}", .refusal = "'box', 'v'; choose one with --column"},
+      {"{\"id\":1,\"box\":[1]}\n{\"box\":[2],\"v\":[0.5]}", .refusal = "'box', 'v'; choose one with --column"},
+      {"{\"box\":{\"0\":[1],\"1\":[2]},\"v\":{\"0\":[],\"1\":[0.5]}}", .refusal = "'box', 'v'; choose one"},
+      {"{\"by\":\"m\",\"shape\":[1,2],\"data\":[{\"v\":[3,4]}]}", .refusal = "its key 'data' holds records"},
+      {"{\"by\":\"m\",\"shape\":[2,1],\"data\":{\"a\":[3],\"b\":[4]}}", .refusal = "its key 'data' holds records"},
+      {"{\"a\":\"12345678901234567890\"}", .refusal = "64-bit numbers in decimal"},
       {"{\"s\":\"x\",\"t\":\"y\",\"v\":[0.5]}", .refusal = "'s', 't'; choose one with --id-column"},
       {"{\"s\":\"x\",\"v\":[0.5]}", .refusal = "--column w names none", .options = {.column = "w"}},
       {"{\"id\":{\"0\":\"a\",\"2\":\"b\"},\"v\":{\"0\":[1],\"1\":[2]}}", .refusal = "all columns need the same rows"},
@@ -87,6 +97,15 @@ static void test_refusals(void) {
   check_text_cases("bad.json", cases, G_N_ELEMENTS(cases), NULL, NULL, 0);
   harness_write("wide.json", "\xff\xfe[\0]\0", 6);
   assert_refused("wide.json", NULL, "UTF-16");
+}
+
+static void test_many_hashes_are_never_one_record(void) {
+  g_autoptr(GString) text = g_string_new("{\"id\":\"c2924c5532bddfc8\"");
+  for (guint i = 1; i < 40; i++)
+    g_string_append_printf(text, ",\"hash_%u\":\"%016x\"", i, i);
+  harness_write("words.json", g_string_append_c(text, '}')->str, -1);
+  g_autoptr(RiffleGallery) gallery = open_file("words.json", NULL);
+  g_assert_cmpuint(riffle_gallery_get_records(gallery), ==, 40);
 }
 
 /* Values lie across the reader's buffers, and the columns are read side by side from what gzip unpacks. */
@@ -188,6 +207,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/json/forms", test_forms);
   g_test_add_func("/json/types", test_types);
   g_test_add_func("/json/refusals", test_refusals);
+  g_test_add_func("/json/many-hashes", test_many_hashes_are_never_one_record);
   g_test_add_func("/json/long-files", test_long_files);
   g_test_add_func("/json/templates", test_templates);
   g_test_add_func("/json/templates-beside-other-files", test_templates_beside_other_files);

@@ -4,15 +4,17 @@
 #include "gallery/text/delimited.h"
 #include "gallery/text/list.h"
 
+#include <math.h>
 #include <string.h>
 
 #define MAX_LISTED 12
 
-const char *const iris_keys[] = {IRIS_CODES_KEY, IRIS_MASKS_KEY, IRIS_VERSION_KEY, IRIS_WEIGHTS_KEY, NULL};
+static const char *const iris_keys[] = {IRIS_CODES_KEY, IRIS_MASKS_KEY, IRIS_VERSION_KEY, IRIS_WEIGHTS_KEY, NULL};
 
 void fields_clear(Fields *fields) {
   g_free(fields->value_key);
   g_free(fields->id_key);
+  json_object_put(fields->first);
 }
 
 FieldKind json_classify(json_object *value) {
@@ -32,6 +34,11 @@ FieldKind json_classify(json_object *value) {
   if (json_object_is_type(first, json_type_string))
     return cell_parse_number(json_object_get_string(first), NULL) ? FIELD_LIST : FIELD_OTHER;
   return json_object_is_type(first, json_type_object) ? FIELD_OTHER : FIELD_LIST;
+}
+
+gboolean json_is_surely_record(json_object *value) {
+  FieldKind kind = json_classify(value);
+  return kind == FIELD_HEX ? strlen(json_object_get_string(value)) >= HASH_DIGITS : kind != FIELD_OTHER;
 }
 
 gboolean json_key_is_named(const char *key, const char *given) {
@@ -78,13 +85,15 @@ static char *dup_given_key(const Reading *reading, json_object *record, const ch
 /* How well a field would do, where 0 rules it out. */
 typedef int (*RankFunc)(const Reading *reading, const char *key, json_object *value);
 
+#define RANK_OF_IRIS 3
+
 static int rank_as_value(const Reading *reading, const char *key, json_object *value) {
   FieldKind kind = json_classify(value);
   if (kind == FIELD_OTHER || cell_rank_as_id_name(key) > ID_NAME_VAGUE ||
       json_key_is_named(key, reading->options->id_column))
     return 0;
   if (kind != FIELD_HEX)
-    return kind == FIELD_IRIS ? 3 : 2;
+    return kind == FIELD_IRIS ? RANK_OF_IRIS : 2;
   /* Short hex may be a word or a number in quotes. */
   if (!cell_is_hash_name(key) && cell_count_hex(json_object_get_string(value)) < HASH_DIGITS)
     return 0;
@@ -98,7 +107,10 @@ static int rank_as_id(const Reading *reading, const char *key, json_object *valu
   IdName name = cell_rank_as_id_name(key);
   gboolean is_text = json_object_is_type(value, json_type_string) && json_classify(value) != FIELD_LIST;
   gboolean is_nested = json_object_is_type(value, json_type_object) || json_object_is_type(value, json_type_array);
-  gboolean is_measure = json_object_is_type(value, json_type_double) || json_object_is_type(value, json_type_boolean);
+  gboolean is_measure = json_object_is_type(value, json_type_boolean);
+  /* pandas writes the id 7 as 7.0 once another row has none. */
+  if (json_object_is_type(value, json_type_double))
+    is_measure = name < ID_NAME_SUFFIX || fmod(json_object_get_double(value), 1) != 0;
   if (is_nested || is_measure || g_strv_contains(iris_keys, key) || (!value && name < ID_NAME_NAME))
     return 0;
   if (name == ID_NAME_COUNTER)
@@ -133,6 +145,31 @@ static gboolean ask_for_key(const Reading *reading, const GPtrArray *keys, const
              reading_get_prefix(reading), option);
 }
 
+static guint count_records(json_object *object) {
+  if (!json_object_is_type(object, json_type_object))
+    return 0;
+  g_autoptr(GPtrArray) keys = list_keys(object);
+  guint count = 0;
+  for (guint i = 0; i < keys->len; i++)
+    count += json_is_surely_record(json_object_object_get(object, keys->pdata[i]));
+  return count;
+}
+
+/* A file's only object may be a wrapper, whose shape or checksum must not be matched in place of the records in it. */
+static gboolean check_is_no_wrapper(const Reading *reading, json_object *object, GError **error) {
+  g_autoptr(GPtrArray) keys = list_keys(object);
+  for (guint i = 0; i < keys->len; i++) {
+    json_object *value = json_object_object_get(object, keys->pdata[i]);
+    gboolean is_array = json_object_is_type(value, json_type_array);
+    if (is_array ? count_records(json_object_array_get_idx(value, 0)) > 0 : count_records(value) > 1)
+      return ask(reading->source, error,
+                 "its key '%s' holds records of its own; save those as a file, or if the whole file is one record, "
+                 "name that one's key with %scolumn",
+                 excerpt(keys->pdata[i], -1).text, reading_get_prefix(reading));
+  }
+  return TRUE;
+}
+
 static gboolean choose_value(Fields *fields, const Reading *reading, const JsonRecord *first, GError **error) {
   g_autoptr(GPtrArray) keys = list_keys(first->value);
   if (keys->len == 1 && json_classify(json_object_object_get(first->value, keys->pdata[0])) != FIELD_OTHER) {
@@ -143,12 +180,14 @@ static gboolean choose_value(Fields *fields, const Reading *reading, const JsonR
     fields->value_key = dup_given_key(reading, first->value, "column", reading->options->column, error);
     return fields->value_key != NULL;
   }
-  int rank = 0;
-  g_autoptr(GPtrArray) best = find_best(reading, first->value, rank_as_value, NULL, &rank);
+  g_autoptr(GPtrArray) best = find_best(reading, first->value, rank_as_value, NULL, &fields->value_rank);
+  if (first->is_whole_file && fields->value_rank < RANK_OF_IRIS && !check_is_no_wrapper(reading, first->value, error))
+    return FALSE;
   if (best->len > 1)
     return ask_for_key(reading, best, "the record", "column", error);
   if (best->len == 1) {
     fields->value_key = g_strdup(best->pdata[0]);
+    fields->first = json_object_get(first->value);
     return TRUE;
   }
   g_autofree char *list = dup_list(keys);
@@ -187,4 +226,44 @@ gboolean fields_choose(Fields *fields, const Reading *reading, const JsonRecord 
     return FALSE;
   fields->names_are_ids = wants_ids && first->name && !fields->id_key;
   return TRUE;
+}
+
+static gboolean is_empty(json_object *value) {
+  if (json_object_is_type(value, json_type_array))
+    return json_object_array_length(value) == 0;
+  if (json_object_is_type(value, json_type_string))
+    return json_object_get_string_len(value) == 0;
+  return !value || (json_object_is_type(value, json_type_double) && isnan(json_object_get_double(value)));
+}
+
+gboolean fields_check_rivals(const Fields *fields, const Reading *reading, json_object *record, GError **error) {
+  if (!fields->first)
+    return TRUE;
+  g_autoptr(GPtrArray) keys = list_keys(record);
+  for (guint i = 0; i < keys->len; i++) {
+    const char *key = keys->pdata[i];
+    if (is_empty(json_object_object_get(fields->first, key)) &&
+        rank_as_value(reading, key, json_object_object_get(record, key)) >= fields->value_rank) {
+      g_autoptr(GPtrArray) rivals = g_ptr_array_new();
+      g_ptr_array_add(rivals, fields->value_key);
+      g_ptr_array_add(rivals, keys->pdata[i]);
+      return ask_for_key(reading, rivals, "the record", "column", error);
+    }
+  }
+  return TRUE;
+}
+
+GStrv fields_dup_keys(const Fields *fields) {
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  if (fields->value_key)
+    g_strv_builder_add(builder, fields->value_key);
+  else
+    g_strv_builder_addv(builder, (const char **)iris_keys);
+  if (fields->id_key)
+    g_strv_builder_add(builder, fields->id_key);
+  g_autoptr(GPtrArray) keys = fields->first ? list_keys(fields->first) : NULL;
+  for (guint i = 0; keys && i < keys->len; i++)
+    if (is_empty(json_object_object_get(fields->first, keys->pdata[i])))
+      g_strv_builder_add(builder, keys->pdata[i]);
+  return g_strv_builder_end(builder);
 }

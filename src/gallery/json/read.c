@@ -6,10 +6,14 @@
 
 #include <string.h>
 
+/* Most 64-bit numbers have this many decimal digits, or one more. */
+#define HASH64_DIGITS 19
+
 /* What has been read so far. `kind` is that of the first record, and says which of the last three is in use. */
 typedef struct {
   Decoded decoded;
   Fields fields;
+  gboolean has_hex_letters;
   FieldKind kind;
   Lists lists;
   HexRows hashes;
@@ -88,6 +92,7 @@ static gboolean add_value(Gathering *gathering, json_object *value, const char *
   if (!row)
     return FALSE;
   gboolean is_string = json_object_is_type(value, json_type_string);
+  gathering->has_hex_letters = gathering->has_hex_letters || cell_count_integer(text) == 0;
   if (is_string && hex_rows_decode(&gathering->hashes, text, row))
     return TRUE;
   if (is_string && cell_count_hex(text) > 0)
@@ -115,31 +120,21 @@ static gboolean add_id(Gathering *gathering, const JsonRecord *record, const cha
   return decoded_add_id(decoded, text, strlen(text), record->line, error);
 }
 
-static void restart(JsonRecords *records, const Fields *fields) {
-  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  if (fields->value_key)
-    g_strv_builder_add(builder, fields->value_key);
-  else
-    g_strv_builder_addv(builder, (const char **)iris_keys);
-  if (fields->id_key)
-    g_strv_builder_add(builder, fields->id_key);
-  g_auto(GStrv) keys = g_strv_builder_end(builder);
-  json_records_restart(records, (const char *const *)keys);
-}
-
 static gboolean gather(Gathering *gathering, JsonRecords *records, GError **error) {
   const JsonRecord *record = json_records_next(records);
   if (!record)
     return json_records_check(records, error);
   if (!start(gathering, record, describe_place(records, record, 0).text, error))
     return FALSE;
-  restart(records, &gathering->fields);
+  g_auto(GStrv) keys = fields_dup_keys(&gathering->fields);
+  json_records_restart(records, (const char *const *)keys);
   const Decoded *decoded = &gathering->decoded;
   while (decoded->records < decoded->reading->limit && (record = json_records_next(records))) {
     Excerpt place = describe_place(records, record, decoded->records);
     json_object *value = NULL;
-    if (!find_value(gathering, record, place.text, &value, error) || !add_value(gathering, value, place.text, error) ||
-        !add_id(gathering, record, place.text, error))
+    if (!find_value(gathering, record, place.text, &value, error) ||
+        !fields_check_rivals(&gathering->fields, decoded->reading, record->value, error) ||
+        !add_value(gathering, value, place.text, error) || !add_id(gathering, record, place.text, error))
       return FALSE;
   }
   return json_records_check(records, error);
@@ -156,5 +151,11 @@ gboolean json_read(Reading *reading, GalleryFile *file, GError **error) {
   }
   if (gathering.kind == FIELD_LIST || (gathering.kind == FIELD_OTHER && reading->content == CONTENT_VECTORS))
     return lists_finish(&gathering.lists, &gathering.decoded, file, error);
-  return hex_rows_finish(&gathering.hashes, &gathering.decoded, file, error);
+  const HexRows *hashes = &gathering.hashes;
+  if (hashes->has_other_digits && !gathering.has_hex_letters && hashes->digits >= HASH64_DIGITS &&
+      hashes->digits <= MAX_DECIMAL_DIGITS)
+    return refuse(reading->source, error,
+                  "its hashes look like 64-bit numbers in decimal, which JSON is not read as; write them in hex, with "
+                  "0x before any that has no letter");
+  return hex_rows_finish(hashes, &gathering.decoded, file, error);
 }

@@ -10,6 +10,8 @@
 #define MAX_MEMBERS 1024
 /* And of its first member, only so many. */
 #define MAX_INNER_MEMBERS 32
+/* An object of more hashes than this is no record, whatever its keys are called. */
+#define MAX_HASH_FIELDS 32
 
 typedef enum {
   FORM_LINES,   /* one record after another: {"id": "a", "v": [1, 2]} */
@@ -39,7 +41,7 @@ struct JsonRecords {
   Form form;
   GArray *members; /* of Member, but for those that are null */
   GArray *tracks;  /* of Track */
-  gboolean is_last_pass;
+  gboolean is_last_pass, is_one_record;
   JsonRecord record;
   GError *error;
 };
@@ -96,6 +98,15 @@ static gboolean has_member(const JsonRecords *records, const char *given) {
   return FALSE;
 }
 
+/* Whether a member is an object of one field, which is a list or a hash. */
+static gboolean has_lone_value(const JsonRecords *records, guint index) {
+  g_autoptr(JsonCursor) cursor = json_cursor_new(records->reading, member_at(records, index)->place);
+  g_autoptr(GString) key = g_string_new(NULL);
+  JsonLevel level = json_cursor_enter(cursor);
+  g_autoptr(json_object) value = json_cursor_next(cursor, &level, key) ? json_cursor_read(cursor) : NULL;
+  return json_is_surely_record(value) && !json_cursor_next(cursor, &level, key);
+}
+
 /* In an object of objects, whether the first is a record. A column has values of one kind, and a record seldom has. */
 static gboolean starts_with_record(const JsonRecords *records) {
   const char *given = records->reading->options->column;
@@ -112,12 +123,14 @@ static gboolean starts_with_record(const JsonRecords *records) {
     if (is_numbered || json_key_is_named(key->str, given) || g_str_equal(key->str, IRIS_CODES_KEY))
       return TRUE;
     g_autoptr(json_object) value = json_cursor_read(cursor);
-    FieldKind kind = json_classify(value);
-    gboolean is_record = kind == FIELD_HEX ? strlen(json_object_get_string(value)) >= HASH_DIGITS : kind != FIELD_OTHER;
+    gboolean is_record = json_is_surely_record(value);
     has_record |= is_record;
     has_other |= value && !is_record;
   }
-  return has_record && has_other;
+  if (has_record && has_other)
+    return TRUE;
+  /* A frame with one column of records is far likelier than a frame with one row of them. */
+  return records->members->len > 1 && has_lone_value(records, 0) && has_lone_value(records, 1);
 }
 
 /* Whether a file's only object leads from names to lists or hashes, and is not itself one record. */
@@ -127,6 +140,11 @@ static gboolean names_values(const JsonRecords *records) {
   if (is_for_lines || has_member(records, records->reading->options->column) ||
       (first->first_byte != '[' && !first->is_hex))
     return FALSE;
+  guint hashes = 0;
+  for (guint i = 0; i < records->members->len; i++)
+    hashes += member_at(records, i)->is_hex;
+  if (hashes > MAX_HASH_FIELDS)
+    return TRUE;
   for (guint i = 0; i < records->members->len; i++) {
     const Member *member = member_at(records, i);
     IdName rank = cell_rank_as_id_name(member->key);
@@ -156,7 +174,8 @@ static Form find_form(JsonRecords *records, JsonCursor *cursor) {
     objects += member_at(records, i)->first_byte == '{';
   if (objects == records->members->len)
     return starts_with_record(records) ? FORM_NAMED : FORM_COLUMNS;
-  return names_values(records) ? FORM_NAMED : FORM_LINES;
+  records->is_one_record = !names_values(records);
+  return records->is_one_record ? FORM_LINES : FORM_NAMED;
 }
 
 static void add_track(JsonRecords *records, const char *key, JsonCursor *cursor) {
@@ -208,6 +227,7 @@ static gboolean read_whole_record(JsonRecords *records) {
     records->record.line = json_cursor_get_place(track->cursor).line;
     records->record.name = records->form == FORM_NAMED ? track->name : NULL;
     records->record.value = json_cursor_read(track->cursor);
+    records->record.is_whole_file = records->is_one_record;
   } else {
     json_cursor_expect_end(track->cursor);
   }

@@ -7,6 +7,7 @@ typedef struct {
   json_object *value;  /* an object of fields, or a bare list or hash */
   const GString *name; /* its key in an object of records, or its label in pandas' index; else NULL */
   guint64 line;
+  gboolean is_whole_file; /* it is an object, and the only one */
 } JsonRecord;
 
 typedef struct JsonRecords JsonRecords;

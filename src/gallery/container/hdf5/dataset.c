@@ -60,6 +60,14 @@ static gboolean check_filters(const Unpacking *unpacking, GError **error) {
   return TRUE;
 }
 
+/* Moves `corner` to the next chunk, the last axis first. Only the first axis runs past its end. */
+static void step_to_next_chunk(const Unpacking *unpacking, hsize_t *corner) {
+  guint axis = unpacking->member->header.axes - 1;
+  while (axis > 0 && unpacking->lengths[axis] - corner[axis] <= unpacking->chunk[axis])
+    corner[axis--] = 0;
+  corner[axis] += MAX(unpacking->chunk[axis], 1);
+}
+
 /* libhdf5 would make up the rows that were never written, and they would be matched as records. */
 static gboolean check_written(const Unpacking *unpacking, guint64 rows, GError **error) {
   const Member *member = unpacking->member;
@@ -68,18 +76,18 @@ static gboolean check_written(const Unpacking *unpacking, guint64 rows, GError *
       return TRUE;
     return refuse_member(member, error, "claims %s rows, but none was written", count_text(member->header.length).text);
   }
-  guint64 needed = 1;
-  hsize_t written = 0;
-  for (guint axis = 0; axis < member->header.axes; axis++)
-    needed *= divide_up(axis == 0 ? rows : unpacking->lengths[axis], MAX(unpacking->chunk[axis], 1));
-  if (hdf5.H5Dget_num_chunks(unpacking->dataset, unpacking->space, &written) < 0)
-    return hdf5_refuse(member->label, error);
-  if (written >= needed)
-    return TRUE;
-  return refuse_member(member, error,
-                       "its %s rows need %s chunks, but only %s were written; write the rest, or use a gallery's first "
-                       "rows with --limit",
-                       count_text(rows).text, count_text(needed).text, count_text(written).text);
+  for (hsize_t corner[H5S_MAX_RANK] = {0}; corner[0] < rows; step_to_next_chunk(unpacking, corner)) {
+    if (g_cancellable_set_error_if_cancelled(unpacking->container->reading->cancellable, error))
+      return FALSE;
+    /* For a chunk that is missing, some versions of libhdf5 fail and others give 0. */
+    hsize_t bytes = 0;
+    if (hdf5.H5Dget_chunk_storage_size(unpacking->dataset, corner, &bytes) < 0 || bytes == 0)
+      return refuse_member(member, error,
+                           "claims %s rows, but a chunk at row %s was never written, or is damaged; write the rest, or "
+                           "use a gallery's rows before that with --limit",
+                           count_text(member->header.length).text, count_text(corner[0]).text);
+  }
+  return TRUE;
 }
 
 static gboolean read_rows(const Unpacking *unpacking, guint64 first, guint64 count, void *into, GError **error) {

@@ -11,7 +11,7 @@
   X(H5free_memory) X(H5Eget_auto2) X(H5Eset_auto2) X(H5Ewalk2) X(H5Idec_ref) X(H5Iget_type) \
   X(H5Fopen) X(H5Lvisit) X(H5Oopen) X(H5Aopen) X(H5Aget_type) X(H5Aget_space) X(H5Aread) \
   X(H5Dget_type) X(H5Dget_space) X(H5Dget_create_plist) X(H5Dget_offset) X(H5Dget_storage_size) \
-  X(H5Dget_num_chunks) X(H5Dread) \
+  X(H5Dget_chunk_storage_size) X(H5Dread) \
   X(H5Pcreate) X(H5Pset_elink_cb) X(H5Pget_layout) X(H5Pget_external_count) X(H5Pget_chunk) X(H5Pget_nfilters) \
   X(H5Pget_filter2) X(H5Zfilter_avail) X(H5P_CLS_LINK_ACCESS_ID_g) \
   X(H5Sget_simple_extent_dims) X(H5Sget_simple_extent_npoints) X(H5Screate_simple) X(H5Sselect_hyperslab) \
