@@ -80,6 +80,8 @@ RiffleGallery *riffle_gallery_new_masked(RiffleGallery *codes, RiffleGallery *ma
 RiffleGallery *riffle_gallery_ref(RiffleGallery *gallery);
 void riffle_gallery_unref(RiffleGallery *gallery);
 guint64 riffle_gallery_get_records(const RiffleGallery *gallery);
+/* Whether the option "limit" may have left out some of its records. */
+gboolean riffle_gallery_is_cut_short(const RiffleGallery *gallery);
 /* The record's label, for g_free; NULL where the gallery has none or no such record, or its file has changed. */
 char *riffle_gallery_dup_id(const RiffleGallery *gallery, guint64 record);
 
@@ -99,7 +101,8 @@ gboolean riffle_subset_set(RiffleSubset *subset, gsize count, const gint64 *reco
  * first rows. */
 typedef struct RiffleGroups RiffleGroups;
 
-/* `source` is as the option "record-groups" takes it: "files", "ids", "every:N" or a path. */
+/* `source` is as the option "record-groups" takes it: "files", "ids", "every:N" or a path. Where `rows` is cut short,
+ * a file may go on to label the records that were left out. */
 RiffleGroups *riffle_groups_open(const char *source, const RiffleGallery *rows, GError **error);
 /* Rows with equal labels are a group. */
 RiffleGroups *riffle_groups_new(gsize rows, const gint64 *labels, GError **error);

@@ -86,6 +86,10 @@ static PyObject *gallery_get_records(PyObject *self, PyObject *unused) {
   return PyLong_FromUnsignedLongLong(riffle_gallery_get_records(((GalleryObject *)self)->gallery));
 }
 
+static PyObject *gallery_is_cut_short(PyObject *self, PyObject *unused) {
+  return PyBool_FromLong(riffle_gallery_is_cut_short(((GalleryObject *)self)->gallery));
+}
+
 static PyObject *gallery_read_id(PyObject *self, PyObject *argument) {
   unsigned long long record = 0;
   if (!PyArg_Parse(argument, "K", &record))
@@ -107,6 +111,7 @@ static PyObject *gallery_with_masks(PyObject *self, PyObject *argument) {
 
 static PyMethodDef methods[] = {
     {"get_records", gallery_get_records, METH_NOARGS},
+    {"is_cut_short", gallery_is_cut_short, METH_NOARGS},
     {"read_id", gallery_read_id, METH_O},
     {"with_masks", gallery_with_masks, METH_O},
     {NULL},

@@ -393,7 +393,7 @@ class Matcher:
     def _add_sets(self, search: _Search, objects: dict[str, object]) -> None:
         subset = None
         if "only" in objects or "except" in objects:
-            subset, search.record_count = make_subset(objects.get("only"), objects.get("except"), len(self))
+            subset, search.record_count = make_subset(objects.get("only"), objects.get("except"), self._get_gallery())
         given = objects.get("record-groups")
         if isinstance(given, Groups):
             search.record_groups = given

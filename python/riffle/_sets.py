@@ -14,25 +14,38 @@ from ._errors import ArgumentError
 _NO_ROWS = np.zeros(0, np.int64)
 
 
-def _list_members(source: object, name: str, count: int) -> NDArray[np.int64]:
-    rows = as_row_numbers(source, name, count)
-    # As in a file: no one lists the records 0 and 1 again and again, but astype(int) writes flags so.
-    if len(rows) <= 2 or rows.max() > 1:
-        return rows
-    if len(rows) != count:
-        raise ArgumentError(f"{name} has {len(rows):,} flags for {count:,} records; give a flag for each, or a list")
-    return np.flatnonzero(rows)
+def _list_members(source: object, name: str, gallery: _native.Gallery) -> NDArray[np.int64]:
+    """As in a file, flags and row numbers may go on to the records that a limit has left out."""
+    count, is_cut_short = gallery.get_records(), gallery.is_cut_short()
+    values = as_array(sorted(source) if isinstance(source, (set, frozenset)) else source, name)
+    if values.ndim == 1 and values.size > 0 and values.dtype.kind in "biu":
+        # No one lists the records 0 and 1 again and again, but astype(int) writes flags so.
+        if values.dtype == bool or (len(values) > 2 and values.min() >= 0 and values.max() <= 1):
+            if len(values) < count or (len(values) > count and not is_cut_short):
+                raise ArgumentError(
+                    f"{name} has {len(values):,} flags for {count:,} records; give a flag for each, or a list of rows"
+                )
+            return np.flatnonzero(values[:count])
+        if is_cut_short:
+            values = values[values < count]
+    return as_row_numbers(values, name, count)
 
 
-def make_subset(only: object, without: object, count: int) -> tuple["_native.Subset", int]:
-    """Either may be None. Also returns roughly how many of the `count` records the subset has."""
-    added = _NO_ROWS if only is None else _list_members(only, "only", count)
-    removed = _NO_ROWS if without is None else _list_members(without, "except_", count)
+def make_subset(only: object, without: object, gallery: _native.Gallery) -> tuple["_native.Subset", int]:
+    """Either may be None. Also returns roughly how many of the gallery's records the subset has."""
+    count = gallery.get_records()
+    added = _NO_ROWS if only is None else _list_members(only, "only", gallery)
+    removed = _NO_ROWS if without is None else _list_members(without, "except_", gallery)
     size = len(added) if only is not None else max(count - len(removed), 0)
     return _native.new_subset(count, only is None, added, removed), size
 
 
-def _as_labels(source: Any, name: str) -> NDArray[Any]:
+def _as_labels(source: Any, name: str, rows: _native.Gallery) -> NDArray[Any]:
+    # h5py gives strings as objects of bytes, which as records would be rows of bits.
+    if isinstance(source, np.ndarray) and source.dtype == object:
+        source = source.tolist()
+    if isinstance(source, (list, tuple)) and all(isinstance(each, bytes) for each in source):
+        source = np.array(source, bytes)
     labels = as_array(source, name)
     # NumPy's strings of varying length.
     if labels.dtype.kind == "T":
@@ -40,12 +53,15 @@ def _as_labels(source: Any, name: str) -> NDArray[Any]:
         labels = as_array(source, name)
     if labels.ndim != 1 or (labels.size > 0 and labels.dtype.kind not in "biuSU"):
         raise ArgumentError(f"{name} must be a flat list of whole numbers or of strings, with one for each row")
+    if rows.is_cut_short():
+        labels = labels[: rows.get_records()]
     if labels.dtype.kind not in "SU":
         return labels
     # Rows without a label would all be taken for one subject. Among strings, NumPy has turned pandas' NaN into "nan".
     are_missing = labels == labels.dtype.type()
     if (labels == labels.dtype.type("nan")).any():
-        are_missing |= np.array([isinstance(each, float) and math.isnan(each) for each in np.asarray(source, object)])
+        given = np.asarray(source, object)[: len(labels)]
+        are_missing |= np.array([isinstance(each, float) and math.isnan(each) for each in given])
     if are_missing.any():
         raise ArgumentError(f"{name}: row {are_missing.argmax()} has no label, so it is in no group; label every row")
     return labels
@@ -61,7 +77,7 @@ class Groups:
             [path] = find_paths(source) or ()
             self.native = _native.open_groups(path, rows)
             return
-        labels = _as_labels(source, name)
+        labels = _as_labels(source, name, rows)
         _, first_rows, numbers = np.unique(labels, return_index=True, return_inverse=True)
         self._labels = labels[np.sort(first_rows)]
         self.native = _native.new_groups(numbers.astype(np.int64))

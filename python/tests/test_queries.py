@@ -27,7 +27,7 @@ def test_subsets(matcher):
     assert matcher.search(CODES[0], k=2, only=[4, 5], except_=[4])[1].tolist() == [[5, -1]]
     assert matcher.search(CODES[0], k=1, only=[])[1].item() == -1
     assert matcher.search(CODES[0], k=1)[1].item() == 0
-    for rows, cause in ([300], "only: there is no row 300"), (odd[1:], "a bool for each"), ([0, 1, 1], "3 flags"):
+    for rows, cause in ([300], "only: there is no row 300"), (odd[1:], "299 flags"), ([0, 1, 1], "3 flags"):
         with pytest.raises(riffle.ArgumentError, match=cause):
             matcher.search(CODES[0], only=rows)
 
@@ -52,12 +52,37 @@ def test_groups_keep_their_labels(matcher):
             matcher.search(CODES[0], record_groups=source)
 
 
+def test_a_limit_cuts_labels_flags_and_masks():
+    labels, odd = np.arange(300) // 10, np.arange(300) % 2 == 1
+    np.savetxt("labels.txt", labels)
+    np.save("labels.npy", labels)
+    np.save("odd.npy", odd)
+    matcher = riffle.Matcher(CODES, metric="hamming", limit=100)
+    scores, groups = best(DISTANCES[:, :100].reshape(12, 10, 10).min(axis=2), 2)
+    for source in labels, labels[:100], "labels.txt", "labels.npy", [*labels[:100].astype(str), ""]:
+        found = matcher.search(CODES[:12], k=2, record_groups=source)
+        assert_same((found[0], found[1].astype(np.int64)), (scores, groups))
+    expected = best(np.where(odd, DISTANCES, np.inf)[:, :100], 10)
+    for rows in odd, odd[:100], odd.astype(int), np.flatnonzero(odd), "odd.npy":
+        assert_same(matcher.search(CODES[:12], only=rows), expected)
+    assert matcher.search(CODES[0], k=2, only=[0, 1, 1, 200])[1].tolist() == [[0, 1]]
+    assert len(riffle.Matcher(CODES, record_masks=CODES, record_groups=labels, limit=100)) == 100
+    with pytest.raises(riffle.ArgumentError, match="300 labels, but probes has 12"):
+        matcher.search(CODES[:12], probe_groups=labels)
+
+    uncut = riffle.Matcher(CODES[:100], metric="hamming", limit=100)
+    for options in {"record_groups": labels}, {"record_groups": "labels.txt"}, {"only": odd}:
+        with pytest.raises(riffle.ArgumentError, match=r"300 (labels|flags)"):
+            uncut.search(CODES[0], **options)
+
+
 def test_every_row_needs_a_label(matcher):
     for missing in "", np.nan:
         for labels in ["a", missing, "nan"], np.array(["a", missing, "nan"], object):
             with pytest.raises(riffle.ArgumentError, match="probe_groups: row 1 has no label"):
                 matcher.search(CODES[:3], probe_groups=labels)
     assert matcher.search(CODES[:2], probe_groups=["nan", "a"]).probe_groups.tolist() == ["nan", "a"]
+    assert matcher.search(CODES[:2], probe_groups=np.array([b"a", b"bc"], object)).probe_groups.tolist() == [b"a", b"bc"]
     assert matcher.search(CODES[:0], probe_groups=[])[1].shape == (0, 10)
 
 

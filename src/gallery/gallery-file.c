@@ -10,6 +10,9 @@ Ids ids_copy(const Ids *ids) {
 }
 
 gboolean ids_read(const Ids *ids, guint64 row, GString *id, GError **error) {
+  /* A file whose labels are all empty keeps none. */
+  if (!ids->source)
+    return TRUE;
   if (ids->ends) {
     const guint64 *ends = g_bytes_get_data(ids->ends, NULL);
     guint64 start = row > 0 ? ends[row - 1] : 0;

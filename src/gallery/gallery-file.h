@@ -70,6 +70,7 @@ typedef struct {
   char *fingerprint_type;
   GStrv value_names; /* of a table with a header, in lower case */
   guint64 decoded_bytes;
+  guint64 left_out; /* the records that the limit has kept from being read, or RECORDS_UNKNOWN */
 
   /* What the options say of it. */
   char *shown_path; /* NULL for rows in memory */

@@ -24,8 +24,7 @@ static gboolean open_file(RiffleGallery *gallery, const char *path, Reading read
 static gboolean add_labels(RiffleGallery *gallery, const char *path, Reading reading, GError **error) {
   g_autoptr(Source) source = reading_open(&reading, path, ROLE_LIST, error);
   g_auto(GalleryFile) labels = {0};
-  reading.limit = reading.options->has_limit ? reading.options->limit : G_MAXUINT64;
-  if (!source || !labels_read(&reading, gallery->records, &labels, error))
+  if (!source || !labels_read(&reading, gallery, &labels, error))
     return FALSE;
   gallery_add_origin(gallery, path, source_get_mark(source));
   gallery->ids = ids_copy(&labels.ids);

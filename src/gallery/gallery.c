@@ -158,6 +158,19 @@ guint64 riffle_gallery_get_records(const RiffleGallery *gallery) {
   return gallery->records;
 }
 
+guint64 gallery_count_unlimited(const RiffleGallery *gallery) {
+  guint64 count = gallery->records;
+  for (guint i = 0; i < gallery->files->len; i++)
+    if (!g_uint64_checked_add(&count, count, gallery_get_file(gallery, i)->left_out))
+      return RECORDS_UNKNOWN;
+  return count;
+}
+
+gboolean riffle_gallery_is_cut_short(const RiffleGallery *gallery) {
+  g_return_val_if_fail(gallery != NULL, FALSE);
+  return gallery_count_unlimited(gallery) > gallery->records;
+}
+
 const char *gallery_get_name(const RiffleGallery *gallery) {
   return gallery->name;
 }

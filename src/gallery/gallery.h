@@ -6,6 +6,8 @@
 /* The format of rows that a program has given in its own memory. */
 #define MEMORY_FORMAT "memory"
 
+#define RECORDS_UNKNOWN G_MAXUINT64
+
 /* A doubt that the probes' width could settle is left open; see `gallery_check`. */
 RiffleGallery *gallery_open(const char *const *paths, const ReadOptions *options, GCancellable *cancellable,
                             GError **error);
@@ -23,6 +25,9 @@ Rotations gallery_get_default_rotations(const RiffleGallery *gallery);
 /* For each bit of a record, in its user's order, where `gallery_read` puts it: 8 times its byte, plus its number from
  * that byte's lowest bit. A mask's bits lie alike, after the code's bytes. Fails for vectors. */
 guint32 *gallery_dup_bit_places(const RiffleGallery *gallery, GError **error);
+
+/* How many records it would have without a limit. Of text, and of a stream with no header, that is RECORDS_UNKNOWN. */
+guint64 gallery_count_unlimited(const RiffleGallery *gallery);
 
 guint gallery_get_file_count(const RiffleGallery *gallery);
 /* The file's first record. The count of files, as an index, gives the count of records. */

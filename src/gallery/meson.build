@@ -37,6 +37,7 @@ engine_sources += files(
   'sets/groups-builder.c',
   'sets/groups-source.c',
   'sets/groups.c',
+  'sets/label-column.c',
   'sets/subset-file.c',
   'sets/subset.c',
   'shape.c',

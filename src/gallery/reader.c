@@ -60,7 +60,8 @@ static gboolean refuse_cropped(const Layout *layout, guint64 present, GError **e
                 count_text(layout->records).text, count_text(present).text, advice);
 }
 
-static gboolean count_records(Reading *reading, Layout *layout, GError **error) {
+static gboolean count_records(Reading *reading, GalleryFile *file, GError **error) {
+  Layout *layout = &file->layout;
   guint64 wanted = MIN(layout->records, reading->limit);
   guint64 needed = layout->column_length ? layout->column_length : wanted;
   guint64 end = end_to_reach(layout, needed);
@@ -75,7 +76,12 @@ static gboolean count_records(Reading *reading, Layout *layout, GError **error) 
   gboolean ends_cleanly = layout->records == RECORDS_TO_THE_END && (size - layout->offset) % stride == 0;
   if (present < needed && !ends_cleanly)
     return refuse_cropped(layout, present, error);
+  guint64 whole = layout->records;
+  /* A stream has been unpacked no further than the limit needs. */
+  if (ends_cleanly && (size < end || source_get_held_bytes(layout->source) == 0))
+    whole = present;
   layout->records = MIN(wanted, present);
+  file->left_out = whole == RECORDS_TO_THE_END ? RECORDS_UNKNOWN : whole - layout->records;
   return TRUE;
 }
 
@@ -93,7 +99,7 @@ gboolean reading_settle(Reading *reading, GalleryFile *file, gboolean as_bits, G
   /* A width above the limit is refused before it is used to count rows. */
   if (!file->flat_length && !gallery_file_apply(file, as_bits, 0, error))
     return FALSE;
-  return count_records(reading, &file->layout, error) && reading_interpret(reading, file, as_bits, error);
+  return count_records(reading, file, error) && reading_interpret(reading, file, as_bits, error);
 }
 
 gboolean reading_has_surplus(const Reading *reading, const GalleryFile *file) {

@@ -58,7 +58,7 @@ gboolean reading_is_array(const Reading *reading, const char *start);
 gboolean array_read_header(Reading *reading, ArrayHeader *header, GError **error);
 gboolean array_read(Reading *reading, GalleryFile *file, GError **error);
 /* As `labels_read`. */
-gboolean array_read_labels(Reading *reading, guint64 records, GalleryFile *file, GError **error);
+gboolean array_read_labels(Reading *reading, const RiffleGallery *rows, GalleryFile *file, GError **error);
 /* Sets the offset, the stored type and the records of a list of integers or bools, or refuses any other array. */
 gboolean array_find_integers(Reading *reading, Layout *list, GError **error);
 /* Reads an array of integers in which each value of a 1-D array is a row, or refuses any other. */
@@ -75,9 +75,8 @@ gboolean table_read(Reading *reading, GalleryFile *file, GError **error);
 gboolean json_read(Reading *reading, GalleryFile *file, GError **error);
 /* A hash list or a number table, whichever the text holds. */
 gboolean text_read(Reading *reading, GalleryFile *file, GError **error);
-/* An array of labels, or a label a line, for `records` records. More may follow where the limit has cut the gallery
- * short. */
-gboolean labels_read(Reading *reading, guint64 records, GalleryFile *file, GError **error);
+/* An array of labels, or a label a line, for the records of `rows`. More may follow where that is cut short. */
+gboolean labels_read(Reading *reading, const RiffleGallery *rows, GalleryFile *file, GError **error);
 
 /* Opens FILE or FILE:NAME, and picks the array where the file is a container. Sets `path`, `source`, `container` and
  * `array`, and returns the source, which the caller owns. */

@@ -76,6 +76,20 @@ test_labels_as_tables_save_them() {
   prints "$head|0 1 7 0|1 1 18446744073709551615 2|2 1 7 1" "${search[@]}" --record-groups hashes.npy -k 1
 }
 
+test_labels_that_are_numbers() {
+  local head='probe_group rank record_group score' file
+  printf '%.18e\n' 100000 100000 -3 -3 100000 >numpy.txt
+  printf '%s\n' 1e+05 100000.0 -3 -3.0 100000 >mixed.txt
+  printf '%s;;\r\n' 100000 100000 -3 -3 100000 >padded.csv
+  for file in numpy.txt mixed.txt padded.csv; do
+    prints "$head|0 1 100000 0|1 1 -3 2|2 1 100000 1" "${search[@]}" --record-groups $file -k 1
+  done
+  printf '%s\n' 007 007 7 7 07 >codes.txt
+  prints "$head|0 1 007 0|1 1 7 2|2 1 07 1" "${search[@]}" --record-groups codes.txt -k 1
+  printf '%s\n' 1.0 1.0 1.1 1.1 NA >versions.txt
+  prints "$head|0 1 1.0 0|1 1 1.1 2|2 1 NA 1" "${search[@]}" --record-groups versions.txt -k 1
+}
+
 test_labels_stay_text() {
   printf '%s\n' $'=a"\tb\\' 1 1 1 1 >labels.txt
   riffle match a.hex b.hex --probes q.hex --record-groups labels.txt >out.tsv
@@ -93,7 +107,8 @@ test_files_of_subsets() {
   printf '%s\n' 0 1 0 1 0 >digits.txt
   write_npy flags.npy '|b1' B 0 1 0 1 0
   write_npy rows.npy '<i8' q 1 3 3
-  for file in rows.txt words.txt digits.txt flags.npy rows.npy; do
+  printf '"%s";;\r\n' x 1 3 >cells.csv
+  for file in rows.txt cells.csv words.txt digits.txt flags.npy rows.npy; do
     prints "$expected" "${search[@]}" --only $file -k 1
   done
   printf '%s\n' 0 2 4 >others.txt
@@ -145,6 +160,45 @@ test_bad_files() {
   write_npy flags.npy '|b1' B 0 1
   refuses 'flags.npy: has 2 flags for 5 records' --self --only flags.npy
   refuses 'would overwrite the input' --self --only rows.txt -o rows.txt
+}
+
+# refuses_lines MESSAGE OPTION LINE...
+refuses_lines() {
+  printf '%s\n' "${@:3}" >lines.txt
+  refuses "$1" --self "$2" lines.txt
+}
+
+test_files_that_would_be_misread() {
+  refuses_lines 'row 0 has no label' --record-groups '' '' '' '' ''
+  refuses_lines "row 1 has no label, but only 'nan'" --record-groups 1.0 nan 1.0 2.0 nan
+  refuses_lines "row 4 has no label, but only 'NA'" --record-groups '"a"' '"NA"' '"b"' '"b"' NA
+  refuses_lines "'1.23457E+11', has been rounded" --record-groups 1 1 1.23457E+11 2 2
+  refuses_lines 'has been rounded' --record-groups 1 1 9.007199254740992000e+15 2 2
+  refuses_lines 'has several columns' --record-groups '"1" "a"' '"2" "a"' '"3" "b"' '"4" "b"' '"5" "b"'
+  refuses_lines 'has several columns' --record-groups '0 a' '1 a' '2 b' '3 b' '4 b'
+  refuses_lines 'looks like a header, and a later line is empty' --record-groups name a '' b b b
+  refuses_lines 'save with header=False' --only 0 True False True False True
+  refuses_lines 'with index=False' --only ,0 0,3 1,4
+  refuses_lines "line 1: 'NA' is not a row number" --only NA 3
+  refuses_lines 'has been rounded' --only 1.23457e+06
+}
+
+test_labels_and_flags_under_a_limit() {
+  local raw=(riffle match five.raw --self --record-bytes 4 --device absent)
+  printf '%s' aaaa bbbb cccc dddd eeee >five.raw
+  printf '%s\n' 0 7 7 8 8 9 >headed.txt
+  exits 2 'has 6 labels for 5 records' "${raw[@]}" --limit 3 --record-groups headed.txt
+  exits 2 'has 6 labels for 5 records' "${raw[@]}" --limit 3 --record-ids headed.txt
+  printf '%s\n' 0 7 7 8 >headed.txt
+  exits 2 'has 4 labels for 3 records' "${raw[@]}" --limit 3 --record-groups headed.txt
+  printf '%s\n' 0 1 0 1 1 0 >flags.txt
+  exits 2 'has 6 flags for 5 records' "${raw[@]}" --limit 5 --only flags.txt
+  printf '%s\n' eye 7 7 8 8 9 >headed.txt
+  refuses 'line 1: looks like a header' --self --limit 3 --record-groups headed.txt
+  printf '%s\n' Person a a b b c >headed.txt
+  refuses 'line 1: looks like a header' --self --limit 3 --record-groups headed.txt
+  printf '"%s"\n' x a a b b c >headed.txt
+  refuses 'line 1: is empty or looks like a header' --self --limit 3 --record-groups headed.txt
 }
 
 test_options_without_meaning() {

@@ -49,7 +49,7 @@ test_two_rows_on_a_line() {
 
 test_row_that_is_no_number() {
   printf '%s\n' nan {1..19} >rows
-  fails 2 'names 19 rows' "${update[@]}" rows
+  fails 2 "line 1: 'nan' is not a row number" "${update[@]}" rows
 }
 
 test_too_many_rows() {

@@ -88,6 +88,7 @@ static void test_refusals(void) {
       {"{\"box\":{\"0\":[1],\"1\":[2]},\"v\":{\"0\":[],\"1\":[0.5]}}", .refusal = "'box', 'v'; choose one"},
       {"{\"by\":\"m\",\"shape\":[1,2],\"data\":[{\"v\":[3,4]}]}", .refusal = "its key 'data' holds records"},
       {"{\"by\":\"m\",\"shape\":[2,1],\"data\":{\"a\":[3],\"b\":[4]}}", .refusal = "its key 'data' holds records"},
+      {"{\"phash\":{\"a\":\"c2924c5532bddfc8\"},\"dhash\":{\"a\":\"c2924c5532bddfc9\"}}", .refusal = "'phash', 'dhash'"},
       {"{\"a\":\"12345678901234567890\"}", .refusal = "64-bit numbers in decimal"},
       {"{\"s\":\"x\",\"t\":\"y\",\"v\":[0.5]}", .refusal = "'s', 't'; choose one with --id-column"},
       {"{\"s\":\"x\",\"v\":[0.5]}", .refusal = "--column w names none", .options = {.column = "w"}},

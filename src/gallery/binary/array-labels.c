@@ -63,23 +63,25 @@ static gboolean decode_labels(Reading *reading, const ArrayHeader *header, guint
   return TRUE;
 }
 
-static gboolean check_labels(const Reading *reading, const ArrayHeader *header, guint64 records, GError **error) {
+static gboolean check_labels(const Reading *reading, const ArrayHeader *header, const RiffleGallery *rows,
+                             GError **error) {
   gboolean is_label = header->holds == HOLDS_NUMBERS ? stored_is_integer(header->stored) : header->value_bytes > 0;
   g_autofree char *text = array_dup_text(header);
   if (!is_label || header->axes == 0 || header->width != 1)
     return refuse(reading->source, error,
                   "holds %s, but labels are a flat array of integers or strings; save np.asarray(labels, dtype=str)",
                   text);
-  gboolean is_limited = records == reading->limit;
-  if (header->length < records || (header->length > records && !is_limited))
+  guint64 records = riffle_gallery_get_records(rows);
+  if (header->length < records || (header->length > records && !riffle_gallery_is_cut_short(rows)))
     return refuse(reading->source, error, "has %s labels for %s records; it needs one for each",
                   count_text(header->length).text, count_text(records).text);
   return TRUE;
 }
 
-gboolean array_read_labels(Reading *reading, guint64 records, GalleryFile *file, GError **error) {
+gboolean array_read_labels(Reading *reading, const RiffleGallery *rows, GalleryFile *file, GError **error) {
+  guint64 records = riffle_gallery_get_records(rows);
   ArrayHeader header = {0};
-  if (!array_read_header(reading, &header, error) || !check_labels(reading, &header, records, error))
+  if (!array_read_header(reading, &header, error) || !check_labels(reading, &header, rows, error))
     return FALSE;
   guint64 end = header.offset + MIN(array_count_bytes(&header, records), G_MAXINT64);
   if (!reading_reach_claim(reading, end + 1, error))

@@ -130,7 +130,8 @@ static gboolean starts_with_record(const JsonRecords *records) {
   if (has_record && has_other)
     return TRUE;
   /* A frame with one column of records is far likelier than a frame with one row of them. */
-  return records->members->len > 1 && has_lone_value(records, 0) && has_lone_value(records, 1);
+  return records->members->len > 1 && !cell_is_hash_name(member_at(records, 0)->key) && has_lone_value(records, 0) &&
+         has_lone_value(records, 1);
 }
 
 /* Whether a file's only object leads from names to lists or hashes, and is not itself one record. */

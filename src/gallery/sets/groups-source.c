@@ -1,6 +1,7 @@
 /* Groups from each thing that --record-groups may name. */
 #include "gallery/binary/integer-list.h"
 #include "gallery/sets/groups-builder.h"
+#include "gallery/sets/label-column.h"
 #include "gallery/text/lines.h"
 #include "support/units.h"
 
@@ -61,9 +62,10 @@ static gboolean add_ids(GroupsBuilder *builder, const RiffleGallery *gallery, GC
   return TRUE;
 }
 
-static gboolean add_integers(GroupsBuilder *builder, Reading *reading, const Layout *list, guint64 rows,
+static gboolean add_integers(GroupsBuilder *builder, Reading *reading, const Layout *list, const RiffleGallery *gallery,
                              GError **error) {
-  if (list->records < rows || (list->records > rows && reading->limit != rows))
+  guint64 rows = riffle_gallery_get_records(gallery);
+  if (list->records < rows || (list->records > rows && !riffle_gallery_is_cut_short(gallery)))
     return refuse(reading->source, error, "has %s labels for %s records", count_text(list->records).text,
                   count_text(rows).text);
   groups_builder_set_unsigned(builder, list->stored.kind == 'u');
@@ -81,45 +83,24 @@ static gboolean add_integers(GroupsBuilder *builder, Reading *reading, const Lay
   return TRUE;
 }
 
-/* pandas and spreadsheets quote a label that has a comma or a quote, and pandas writes a missing one as "". Returns
- * FALSE, and changes nothing, unless the label is one whole cell in quotes. */
-static gboolean unquote(GString *label) {
-  if (label->len < 2 || label->str[0] != '"')
-    return FALSE;
-  const char *quote = strchr(label->str + 1, '"');
-  while (quote && quote[1] == '"')
-    quote = strchr(quote + 2, '"');
-  if (quote != label->str + label->len - 1)
-    return FALSE;
-  g_string_truncate(label, label->len - 1);
-  g_string_erase(label, 0, 1);
-  g_string_replace(label, "\"\"", "\"", 0);
-  return TRUE;
-}
-
-/* A name such as "Smith, J" has a space after its comma, and a table's row has none. */
-static gboolean has_several_cells(const char *line) {
-  const char *separator = strpbrk(line, ",;\t");
-  return separator && separator[1] != ' ';
-}
-
-static gboolean add_texts(GroupsBuilder *builder, Reading *reading, gboolean are_lines, guint64 rows, GError **error) {
+static gboolean add_texts(GroupsBuilder *builder, Reading *reading, gboolean are_lines, const RiffleGallery *gallery,
+                          GError **error) {
+  guint64 rows = riffle_gallery_get_records(gallery);
   g_auto(GalleryFile) labels = {0};
-  if (!labels_read(reading, rows, &labels, error))
+  LabelColumn column = {.reading = reading};
+  if (!labels_read(reading, gallery, &labels, error) ||
+      (are_lines && !label_column_survey(&column, &labels.ids, gallery, error)))
     return FALSE;
   g_autoptr(GString) label = g_string_new(NULL);
-  gboolean is_table = are_lines && rows > 1;
   for (guint64 row = 0; row < rows; row++) {
     g_string_truncate(label, 0);
-    if (g_cancellable_set_error_if_cancelled(reading->cancellable, error) || !ids_read(&labels.ids, row, label, error))
-      return FALSE;
-    gboolean was_quoted = are_lines && unquote(label);
-    is_table = is_table && !was_quoted && has_several_cells(label->str);
-    if (!add_label(builder, label, source_get_name(reading->source), row, error))
+    if (g_cancellable_set_error_if_cancelled(reading->cancellable, error) ||
+        !ids_read(&labels.ids, row, label, error) || (are_lines && !label_column_clean(&column, label, row, error)) ||
+        !add_label(builder, label, source_get_name(reading->source), row, error))
       return FALSE;
   }
   /* An index or an id beside each label would make every row a group of its own. */
-  if (is_table && groups_builder_count(builder) == rows)
+  if (rows > 1 && column.with_several_cells == rows && groups_builder_count(builder) == rows)
     return refuse(reading->source, error,
                   "has several columns, as in '%s', so no two rows share a label; save the labels alone, from pandas "
                   "with index=False and header=False, or put each label in quotes",
@@ -128,7 +109,7 @@ static gboolean add_texts(GroupsBuilder *builder, Reading *reading, gboolean are
 }
 
 /* The file is read as one of ids would be, but for a list of integers, which need not become text. */
-static gboolean add_file(GroupsBuilder *builder, Reading *reading, guint64 rows, GError **error) {
+static gboolean add_file(GroupsBuilder *builder, Reading *reading, const RiffleGallery *rows, GError **error) {
   Layout list = {0};
   char start[START_BYTES + 1];
   if (reading_fetch_start(reading, start, error) < 0)
@@ -148,9 +129,9 @@ RiffleGroups *groups_open(const char *source, const RiffleGallery *rows, gboolea
   gboolean added = FALSE;
   if (groups_source_is_path(source)) {
     static const ReadOptions defaults;
-    Reading reading = {.options = &defaults, .limit = is_cut_short ? count : G_MAXUINT64, .cancellable = cancellable};
+    Reading reading = {.options = &defaults, .cancellable = cancellable};
     g_autoptr(Source) file = reading_open(&reading, source, ROLE_LIST, error);
-    added = file && add_file(builder, &reading, count, error);
+    added = file && add_file(builder, &reading, rows, error);
   } else if (g_ascii_strcasecmp(source, "ids") == 0) {
     added = add_ids(builder, rows, cancellable, error);
   } else {

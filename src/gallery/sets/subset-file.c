@@ -55,7 +55,8 @@ RiffleSubset *subset_open(const char *path, guint64 records, gboolean is_cut_sho
     return g_steal_pointer(&readings.listed);
   if (readings.count == records || (is_cut_short && readings.count > records))
     return g_steal_pointer(&readings.flagged);
-  error_set(error, RIFFLE_ERROR_INPUT, "%s: has %s flags for %s records; give a flag for each, or a list of rows",
+  error_set(error, RIFFLE_ERROR_INPUT,
+            "%s: has %s flags for %s records; give a flag for each, with no header, or a list of rows",
             row_numbers_get_name(numbers), count_text(readings.count).text, count_text(records).text);
   return NULL;
 }

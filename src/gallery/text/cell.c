@@ -6,6 +6,8 @@
 
 #define MAX_EXPONENT_FORM_DIGITS 5
 #define MAX_NUMBER_BYTES 128
+/* Spreadsheets and "%g" round a long number to this many. R writes fewer, and only where that is exact. */
+#define ROUNDED_DECIMALS 5
 
 typedef guint8 Digits __attribute__((vector_size(16)));
 typedef guint16 DigitPairs __attribute__((vector_size(16)));
@@ -120,6 +122,21 @@ gsize cell_count_integer(const char *cell) {
   const char *digits = cell + (*cell == '-' || *cell == '+');
   gsize count = strspn(digits, G_CSET_DIGITS);
   return digits[count] == '\0' ? count : 0;
+}
+
+gboolean cell_parse_whole_number(const char *cell, double *number) {
+  char *end = NULL;
+  *number = g_ascii_strtod(cell, &end);
+  return cell[strspn(cell, G_CSET_DIGITS ".eE+-")] == '\0' && end > cell && *end == '\0' && *number == floor(*number);
+}
+
+gboolean cell_is_rounded(const char *cell, double number) {
+  if (cell_count_integer(cell) > 0)
+    return FALSE;
+  const char *point = strchr(cell, '.'), *exponent = strpbrk(cell, "eE");
+  gsize decimals = point ? strspn(point + 1, G_CSET_DIGITS) : 0;
+  return fabs(number) >= ldexp(1, DBL_MANT_DIG) ||
+         (exponent && decimals >= ROUNDED_DECIMALS && (double)decimals < g_ascii_strtod(exponent + 1, NULL));
 }
 
 static gboolean is_one_of(const char *cell, const char *const *words) {

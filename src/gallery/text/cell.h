@@ -33,6 +33,10 @@ gboolean cell_is_truth(const char *cell);
 gboolean cell_fits_single(const char *cell, double value);
 /* The digits of a cell that is written as a whole number, else 0. */
 gsize cell_count_integer(const char *cell);
+/* Also as np.savetxt writes 1, "1.000000000000000000e+00", and as R writes 100000, "1e+05". */
+gboolean cell_parse_whole_number(const char *cell, double *number);
+/* Whether such a number has lost its last digits, as "1.23457E+11" has in a spreadsheet. */
+gboolean cell_is_rounded(const char *cell, double number);
 /* What stands where a value is lacking: "n/a", "#DIV/0!". */
 gboolean cell_is_missing_mark(const char *cell);
 /* Meant as a number or as several, even if it does not parse: "1,234.5", "(3)", "[1, 2]". */

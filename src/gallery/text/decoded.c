@@ -50,5 +50,6 @@ void decoded_take_rows(Decoded *decoded, Shape shape, GalleryFile *file) {
   if (decoded->records == 0 && decoded->reading->limit > 0)
     reading_warn(decoded->reading, "holds no records");
   file->layout = layout_of_rows(decoded_steal_source(decoded, &decoded->rows, file), shape);
+  file->left_out = decoded->records == decoded->reading->limit ? RECORDS_UNKNOWN : 0;
   decoded_take_ids(decoded, file);
 }

@@ -1,9 +1,9 @@
 #include "gallery/text/row-numbers.h"
 
 #include "gallery/binary/integer-list.h"
+#include "gallery/text/cell.h"
 #include "gallery/text/lines.h"
 
-#include <math.h>
 #include <string.h>
 
 struct RowNumbers {
@@ -62,35 +62,61 @@ static gboolean take_row(RowNumbers *numbers, double number, guint64 *row, GErro
   return TRUE;
 }
 
-/* np.savetxt writes 1 as 1.000000000000000000e+00, and R writes 100000 as 1e+05. */
-static gboolean parse_whole_number(const char *text, double *number) {
-  char *end = NULL;
-  *number = g_ascii_strtod(text, &end);
-  return text[strspn(text, "0123456789.eE+-")] == '\0' && *end == '\0' && *number == floor(*number);
+static gboolean parse_entry(const RowNumbers *numbers, const char *text, gboolean is_flag, guint64 line, double *number,
+                            GError **error) {
+  const Reading *reading = &numbers->reading;
+  if (is_flag && !numbers->are_flags)
+    return refuse_line(reading, line, error,
+                       "'%s' is a flag, but a number stands above it; from pandas, save with header=False", text);
+  if (is_flag) {
+    *number = g_ascii_tolower(*text) == 't';
+    return TRUE;
+  }
+  gboolean is_number = cell_parse_whole_number(text, number);
+  if (!is_number && strpbrk(text, ",;\t "))
+    return refuse_line(reading, line, error,
+                       "'%s' is not a row number, but several cells; save one column, from pandas with index=False and "
+                       "header=False, or from R with row.names=FALSE",
+                       excerpt(text, -1).text);
+  if (numbers->are_flags)
+    return refuse_line(reading, line, error, "'%s' is not true or false, as the lines above it are",
+                       excerpt(text, -1).text);
+  if (!is_number)
+    return refuse_line(reading, line, error, "'%s' is not a row number; write one whole number a line",
+                       excerpt(text, -1).text);
+  if (cell_is_rounded(text, *number))
+    return refuse_line(reading, line, error, "'%s' has been rounded; write row numbers with all their digits",
+                       excerpt(text, -1).text);
+  return TRUE;
+}
+
+/* Without the empty cells that a spreadsheet pads a row with, and without CSV's quotes. */
+static char *dup_entry(const Line *line) {
+  char *text = g_strstrip(g_strndup(line->text, line->length));
+  gsize length = strlen(text);
+  while (length > 0 && strchr(",;", text[length - 1]))
+    text[--length] = '\0';
+  if (length > 2 && text[0] == '"' && text[length - 1] == '"')
+    text[0] = text[length - 1] = ' ';
+  return g_strstrip(text);
 }
 
 static gssize read_text(RowNumbers *numbers, guint64 *into, gsize most, GError **error) {
   gsize count = 0;
   for (Line line; count < most && lines_next(numbers->lines, &line);) {
-    g_autofree char *text = g_strstrip(g_strndup(line.text, line.length));
+    g_autofree char *text = dup_entry(&line);
     if (text[0] == '\0' || text[0] == '#')
       continue;
-    gboolean is_true = g_ascii_strcasecmp(text, "true") == 0;
-    gboolean is_flag = numbers->list.takes_flags && (is_true || g_ascii_strcasecmp(text, "false") == 0);
+    gboolean is_flag = numbers->list.takes_flags && cell_is_truth(text);
     gboolean is_word = numbers->list.is_counted ? !strchr(G_CSET_DIGITS "+-.", text[0]) : !strpbrk(text, G_CSET_DIGITS);
-    gboolean is_header = !numbers->is_past_header && !is_flag && is_word;
+    gboolean is_header = !numbers->is_past_header && !is_flag && is_word && !cell_is_missing_mark(text);
     numbers->is_past_header = TRUE;
     if (is_header)
       continue;
-    double number = is_true;
+    double number = 0;
     numbers->are_flags |= is_flag && numbers->count == 0;
-    if (is_flag != numbers->are_flags || (!is_flag && !parse_whole_number(text, &number))) {
-      source_blame(numbers->reading.source, error,
-                   "line %" G_GUINT64_FORMAT ": '%s' is not a row number; write one whole number a line", line.number,
-                   excerpt(text, -1).text);
-      return -1;
-    }
-    if (!take_row(numbers, number, &into[count++], error))
+    if (!parse_entry(numbers, text, is_flag, line.number, &number, error) ||
+        !take_row(numbers, number, &into[count++], error))
       return -1;
   }
   if (!lines_check(numbers->lines, error))
