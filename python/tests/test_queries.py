@@ -82,7 +82,8 @@ def test_every_row_needs_a_label(matcher):
             with pytest.raises(riffle.ArgumentError, match="probe_groups: row 1 has no label"):
                 matcher.search(CODES[:3], probe_groups=labels)
     assert matcher.search(CODES[:2], probe_groups=["nan", "a"]).probe_groups.tolist() == ["nan", "a"]
-    assert matcher.search(CODES[:2], probe_groups=np.array([b"a", b"bc"], object)).probe_groups.tolist() == [b"a", b"bc"]
+    from_h5py = np.array([b"a", b"bc"], object)
+    assert matcher.search(CODES[:2], probe_groups=from_h5py).probe_groups.tolist() == [b"a", b"bc"]
     assert matcher.search(CODES[:0], probe_groups=[])[1].shape == (0, 10)
 
 
