@@ -228,7 +228,7 @@ static __attribute__((noinline)) uint scan_filtered(Scan copy, uint first_probe,
       if (!find_survivors(masks, &run, &tiles[t]))
         continue;
       IN_TURN for (uint r = 0; r < RUN && first + r < end; r++) {
-        for (uint mask = masks[r]; mask; mask &= mask - 1) {
+        for (uint mask = is_in_subset(scan, first + r) ? masks[r] : 0; mask; mask &= mask - 1) {
           uint probe = t * TILE_PROBES + __builtin_ctz(mask);
           if (probe >= probes)
             break;

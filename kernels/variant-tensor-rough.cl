@@ -114,7 +114,7 @@ INLINE uint4 find_survivors(const Estimate *estimate, local const float4 *sieves
 }
 
 static __attribute__((noinline)) void score_exactly(Scan scan, uint mask, uint record, uint first_probe) {
-  if (record >= scan.record_count)
+  if (record >= scan.record_count || !is_in_subset(&scan, record))
     return;
   Rows rows;
   rows_load(&rows, &scan, record, 0);

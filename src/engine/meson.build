@@ -23,6 +23,7 @@ engine_sources += files(
   'scan/program.c',
   'scan/sample.c',
   'scan/scanner.c',
+  'scan/seeds.c',
   'scan/selftest.c',
   'scan/task.c',
   'scan/tuning.c',

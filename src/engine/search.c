@@ -3,6 +3,7 @@
 #include "engine/probe-walk.h"
 #include "engine/scan/estimate.h"
 #include "engine/scan/sample.h"
+#include "engine/scan/seeds.h"
 #include "support/error.h"
 #include "support/units.h"
 
@@ -105,20 +106,20 @@ static gboolean collect(Search *search, const Probes *probes, Collector *collect
   Work shared = {.label = "scan",
                  .probes = probes,
                  .collector = collector,
-                 .on_flood = query_is_plain(&search->query) ? sample_seed_bounds : NULL,
+                 .on_flood = seeds_stem_flood,
                  .progress = search->progress,
                  .cancellable = search->recipient.cancellable,
                  .report = search->report};
-  if (search->other_records) {
-    Work lead = work_of_shard(&shared, search->device_set->shards[0]);
+  Work lead = work_of_shard(&shared, search->device_set->shards[0]);
+  if (search->other_records)
     return sample_search(&lead, search->other_records, search->other_record_count, error);
-  }
-  Estimate estimate = query_is_plain(&search->query) ? plan_estimate(search->device_set, &shared) : (Estimate){0};
+  if (!query_is_plain(&search->query))
+    return seeds_fill_lists(&lead, &shared.head_start, error) && run_pass(search, &shared, error);
+  Estimate estimate = plan_estimate(search->device_set, &shared);
   if (estimate.sampled == 0)
     return run_pass(search, &shared, error);
 
   shared.head_start = estimate_head_start(&estimate);
-  Work lead = work_of_shard(&shared, search->device_set->shards[0]);
   if (!estimate_bounds(&estimate, &lead, error) || !run_pass(search, &shared, error))
     return FALSE;
   if (!collector_reopen_short(collector))

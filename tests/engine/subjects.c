@@ -2,6 +2,7 @@
 #include "engine/subject-setup.h"
 #include "support/units.h"
 
+#include <math.h>
 #include <string.h>
 
 #define CENTRES 6
@@ -232,6 +233,57 @@ static void test_samples_keep_to_the_subset(gconstpointer data) {
   g_assert_cmpuint(pass.candidates, <=, 3 * probes * pass.scans);
 }
 
+typedef struct {
+  const char *name;
+  guint64 probes; /* 0: under --self */
+  guint group_records, shifts;
+  gboolean scatters, leaves_out;
+  const char *group_score;
+} Seeding;
+
+static const Seeding seedings[] = {
+    {"groups", 60, .group_records = 400},
+    {"scattered-groups", 60, .group_records = 400, .scatters = TRUE},
+    {"subset", 60, .leaves_out = TRUE},
+    {"subset-of-groups", 60, .group_records = 400, .leaves_out = TRUE},
+    {"rotations", 12, .shifts = 2},
+    {"own-groups", 0, .group_records = 150},
+    {"own-groups-by-votes", 0, .group_records = 150, .group_score = "votes"},
+};
+
+/* Each record has no more ones than the one before, and the last ones differ most. So the best seeds are of one group,
+ * or one record in several rotations, or are left out. A bound from those would lose matches. */
+static void test_seeds(gconstpointer data) {
+  const Seeding *seeding = data;
+  const guint64 records = seeding->probes ? 12800 : 1200;
+  g_auto(Matchers) matchers = matchers_make();
+  g_auto(Draw) draw = draw_make(6);
+  ReferenceTable *gallery = draw_table(&draw, BITS(WIDTH), records);
+  ReferenceTable *probes = draw_table(&draw, BITS(WIDTH), seeding->probes);
+  gint64 *labels = draw_array(&draw, records * sizeof(gint64));
+  guint8 *allowed = draw_array(&draw, records);
+  memset(gallery->bytes, 0, records * WIDTH / 8);
+  memset(probes->bytes, 0, probes->count * WIDTH / 8);
+  for (guint64 row = 0; row < records; row++) {
+    allowed[row] = !seeding->leaves_out || row % 5 != 0;
+    labels[row] = seeding->scatters && row % 2 ? -1 : (gint64)(row / MAX(seeding->group_records, 1));
+    for (guint bit = 0; allowed[row] && bit < WIDTH * cbrt(1 - (double)row / (double)records); bit++)
+      table_row(gallery, row)[bit / 8] |= 0x80 >> bit % 8;
+  }
+  draw.subject = (Subject){{gallery, NULL, seeding->group_records ? labels : NULL},
+                           {seeding->probes ? probes : NULL},
+                           seeding->leaves_out ? allowed : NULL,
+                           "hamming",
+                           seeding->group_score,
+                           .k = 5,
+                           .threshold = -1,
+                           .shifts = seeding->shifts,
+                           .shift_bits = 1,
+                           .row_bits = WIDTH};
+  RifflePassStats pass = subject_check(&matchers, &draw.subject, "");
+  g_assert_cmpuint(pass.seed_records, >, 0);
+}
+
 /* The hits that a gallery of only the even records would give. */
 static GArray *dup_even_hits(const GArray *findings) {
   GArray *hits = g_array_new(FALSE, FALSE, sizeof(Hit));
@@ -397,6 +449,10 @@ int main(int argc, char **argv) {
   for (const Kind *kind = tuned_kinds; kind < tuned_kinds + G_N_ELEMENTS(tuned_kinds); kind++) {
     g_autofree char *path = g_strconcat("/subjects/subset-in-tuned-kernels/", kind->name, NULL);
     g_test_add_data_func(path, kind, test_subset_in_tuned_kernels);
+  }
+  for (const Seeding *seeding = seedings; seeding < seedings + G_N_ELEMENTS(seedings); seeding++) {
+    g_autofree char *path = g_strconcat("/subjects/seeds/", seeding->name, NULL);
+    g_test_add_data_func(path, seeding, test_seeds);
   }
   g_test_add_func("/subjects/group-of-a-million", test_group_of_a_million);
   g_test_add_func("/subjects/probe-group-beyond-memory", test_probe_group_beyond_memory);

@@ -23,7 +23,7 @@ typedef struct {
   const Estimate *estimate;
   const Feed *gallery;
   guint64 first, stride;
-} Sample;
+} Draw;
 
 /* The bound is too tight if the sample holds `rank` of the best k. Their number is a sum of independent draws with the
  * mean `hits`, so Chernoff's bound gives the chance. */
@@ -63,21 +63,21 @@ guint64 estimate_head_start(const Estimate *estimate) {
 
 /* The stretches are visited with a stride, so that a gallery ordered worst to best cannot flood the sample's search. */
 static gboolean read_sample(gpointer data, guint64 first, guint64 count, void *into, GError **error) {
-  const Sample *sample = data;
+  const Draw *draw = data;
   for (guint64 i = 0; i < count; i++) {
-    guint64 index = (first + i) * sample->stride % sample->estimate->sampled;
-    if (!feed_read(sample->gallery, sample->first + estimate_sampled_record(sample->estimate, index), 1,
-                   (guint8 *)into + i * sample->gallery->record_bytes, error))
+    guint64 index = (first + i) * draw->stride % draw->estimate->sampled;
+    if (!feed_read(draw->gallery, draw->first + estimate_sampled_record(draw->estimate, index), 1,
+                   (guint8 *)into + i * draw->gallery->record_bytes, error))
       return FALSE;
   }
   return TRUE;
 }
 
 gboolean estimate_bounds(const Estimate *estimate, const Work *work, GError **error) {
-  Sample sample = {.estimate = estimate,
-                   .gallery = placement_get_feed(work->placement),
-                   .first = placement_get_arrangement(work->placement)->first,
-                   .stride = sample_scattering_stride(estimate->sampled)};
-  Feed feed = {sample.gallery->record_bytes, read_sample, &sample};
-  return sample_tighten_bounds(work, &feed, estimate->sampled, estimate->rank, error);
+  Draw draw = {.estimate = estimate,
+               .gallery = placement_get_feed(work->placement),
+               .first = placement_get_arrangement(work->placement)->first,
+               .stride = sample_scattering_stride(estimate->sampled)};
+  Sample sample = {{draw.gallery->record_bytes, read_sample, &draw}, estimate->sampled};
+  return sample_tighten_bounds(work, &sample, estimate->rank, error);
 }

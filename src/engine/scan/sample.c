@@ -1,17 +1,6 @@
 #include "engine/scan/sample.h"
 
 #include "engine/scan/workspace.h"
-#include "support/units.h"
-
-#define SEED_SHARE 64
-#define RUN_BYTES 4096
-#define MAX_RUNS ((guint64)1 << 31)
-
-/* Short runs of records, evenly spaced, and visited in a scattered order so that their own order cannot flood. */
-typedef struct {
-  const Feed *gallery;
-  guint64 runs, run_records, spacing, first, stride;
-} Seeds;
 
 gboolean sample_search(const Work *work, const Feed *feed, guint64 records, GError **error) {
   guint64 chunk_records = SAMPLE_UNITS * scanner_get_unit(work->scanner) / feed->record_bytes;
@@ -32,20 +21,6 @@ gboolean sample_search(const Work *work, const Feed *feed, guint64 records, GErr
   return placement && worker_run(&aside, error);
 }
 
-static gboolean read_seeds(gpointer data, guint64 first, guint64 count, void *into, GError **error) {
-  const Seeds *seeds = data;
-  for (guint64 done = 0; done < count;) {
-    guint64 run = (first + done) / seeds->run_records * seeds->stride % seeds->runs;
-    guint64 within = (first + done) % seeds->run_records;
-    guint64 piece = MIN(seeds->run_records - within, count - done);
-    if (!feed_read(seeds->gallery, seeds->first + run * seeds->spacing + within, piece,
-                   (guint8 *)into + done * seeds->gallery->record_bytes, error))
-      return FALSE;
-    done += piece;
-  }
-  return TRUE;
-}
-
 static gboolean are_coprime(guint64 a, guint64 b) {
   while (b > 0) {
     guint64 remainder = a % b;
@@ -62,42 +37,36 @@ guint64 sample_scattering_stride(guint64 count) {
   return stride;
 }
 
-static Seeds seeds_of(const Placement *placement) {
-  const Arrangement *arrangement = placement_get_arrangement(placement);
-  guint64 records = arrangement->records;
-  Seeds seeds = {placement_get_feed(placement)};
-  /* A small gallery takes shorter runs, so as to have many. */
-  seeds.run_records = MAX(MIN(RUN_BYTES / seeds.gallery->record_bytes, records / SEED_SHARE / 1024), 1);
-  seeds.runs = CLAMP(records / SEED_SHARE / seeds.run_records, 1, MAX_RUNS);
-  seeds.spacing = records / seeds.runs;
-  /* The last run ends the gallery: a flood means that later records are better. */
-  seeds.first = arrangement->first + records - seeds.run_records - (seeds.runs - 1) * seeds.spacing;
-  seeds.stride = sample_scattering_stride(seeds.runs);
-  return seeds;
+static Collector *new_collector(const Work *work, const Sample *sample, guint64 rank, GError **error) {
+  const Query *whole = collector_get_query(work->collector);
+  Query query = {.k = rank,
+                 .threshold = whole->threshold,
+                 .subset = sample->subset,
+                 .record_groups = sample->groups,
+                 .probe_groups = whole->probe_groups,
+                 .rotator = whole->rotator};
+  if (!work->probes->roles)
+    return collector_new(&query, work->probes, sample->records, G_MAXUINT64, error);
+  Collector *collector =
+      collector_new_for_lists(&query, collector_get_first_list(work->collector), collector_count_lists(work->collector),
+                              sample->records, G_MAXUINT64, error);
+  if (collector)
+    collector_set_probes(collector, work->probes);
+  return collector;
 }
 
-gboolean sample_tighten_bounds(const Work *work, const Feed *feed, guint64 records, guint64 rank, GError **error) {
-  if (records < rank)
+gboolean sample_tighten_bounds(const Work *work, const Sample *sample, guint64 rank, GError **error) {
+  if ((sample->groups ? sample->groups->count : sample->records) < rank)
     return TRUE;
-  Query query = {.k = rank, .threshold = collector_get_query(work->collector)->threshold};
-  g_autoptr(Collector) collector = collector_new(&query, work->probes, records, G_MAXUINT64, error);
+  g_autoptr(Collector) collector = new_collector(work, sample, rank, error);
   RifflePassStats report = {0};
   Work seeding = *work;
   seeding.label = "seed";
   seeding.collector = collector;
   seeding.report = &report;
-  if (!collector || !sample_search(&seeding, feed, records, error))
+  if (!collector || !sample_search(&seeding, &sample->feed, sample->records, error))
     return FALSE;
   collector_tighten(work->collector, collector);
-  work->report->seed_records += records;
+  work->report->seed_records += sample->records;
   return TRUE;
-}
-
-gboolean sample_seed_bounds(const Work *work, GError **error) {
-  Seeds seeds = seeds_of(work->placement);
-  /* Seeds are numbered anew, so a probe that meets itself among them is not recognised. One more match allows for it.
-   */
-  guint64 rank = collector_get_depth(work->collector) + (collector_get_query(work->collector)->self ? 1 : 0);
-  Feed feed = {seeds.gallery->record_bytes, read_seeds, &seeds};
-  return sample_tighten_bounds(work, &feed, seeds.runs * seeds.run_records, rank, error);
 }

@@ -31,8 +31,7 @@ static inline gboolean query_folds(const Query *query) {
   return query->record_groups || query->probe_groups || query->rotator;
 }
 
-/* Whether every row of the probes is one probe, with a list of its own, and every record may be a match of its own.
- * Only then may the host take bounds from samples, whose records are numbered anew. */
+/* Whether every row of the probes is one probe, with a list of its own, and every record may be a match of its own. */
 static inline gboolean query_is_plain(const Query *query) {
   return !query_folds(query) && !query->own_groups && !query->subset && !query->probe_subset && !query->forest;
 }
