@@ -18,6 +18,7 @@ typedef struct {
   gboolean allocates_on_every_device; /* of the buffer's context */
   gboolean pinning_is_known_to_pay;   /* so a start need not spend time on measuring that */
   gboolean pins_nothing;              /* for the cures, which may act before anything has been measured */
+  gboolean may_finish_early;          /* clFinish overlooks commands that were flushed before it, as in Mesa 22 */
 } Quirks;
 
 /* Takes the name of a device's platform, its driver's version and its extensions. */
@@ -34,7 +35,7 @@ static inline Quirks quirks_find(const char *platform, const char *driver, const
        "",
        "cl_intel_mem_force_host_memory",
        {.host_only_buffers = HOST_ONLY_INTEL, .allocates_on_every_device = TRUE}},
-      {"rusticl", "", "", {.allocates_on_every_device = TRUE, .pins_nothing = TRUE}},
+      {"rusticl", "", "", {.allocates_on_every_device = TRUE, .pins_nothing = TRUE, .may_finish_early = TRUE}},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(rows); i++) {
     if (strstr(platform, rows[i].platform) && strstr(driver, rows[i].driver) && strstr(extensions, rows[i].extension))

@@ -1,4 +1,4 @@
-/* copy-loop buffer|usm|pinned-usm: a program that spends its time on copies to the device and back. */
+/* copy-loop buffer|flushed|usm|pinned-usm: a program that spends its time on copies to the device and back. */
 #include "device/opencl.h"
 
 #include <string.h>
@@ -36,6 +36,19 @@ static void copy_through_buffer(const Session *session) {
   check(clReleaseMemObject(buffer));
 }
 
+/* Only clFinish waits for these copies. */
+static void copy_and_flush(const Session *session) {
+  g_autofree guint8 *sent = memset(g_malloc(BYTES), 7, BYTES);
+  g_autofree guint8 *received = g_malloc0(BYTES);
+  cl_mem buffer = clCreateBuffer(session->context, 0, BYTES, NULL, NULL);
+  check(clEnqueueWriteBuffer(session->queue, buffer, CL_FALSE, 0, BYTES, sent, 0, NULL, NULL));
+  check(clEnqueueReadBuffer(session->queue, buffer, CL_FALSE, 0, BYTES, received, 0, NULL, NULL));
+  check(clFlush(session->queue));
+  check(clFinish(session->queue));
+  g_assert_cmpint(received[0] + received[BYTES - 1], ==, 14);
+  check(clReleaseMemObject(buffer));
+}
+
 static void copy_through_usm(const Session *session, gboolean pins) {
   AllocateOnHost allocate_on_host = fetch(session, "clHostMemAllocINTEL");
   AllocateOnDevice allocate_on_device = fetch(session, "clDeviceMemAllocINTEL");
@@ -64,6 +77,8 @@ int main(int argc, char **argv) {
   session.queue = clCreateCommandQueue(session.context, session.device, 0, NULL);
   if (g_str_equal(argv[1], "buffer"))
     copy_through_buffer(&session);
+  else if (g_str_equal(argv[1], "flushed"))
+    copy_and_flush(&session);
   else
     copy_through_usm(&session, g_str_equal(argv[1], "pinned-usm"));
   check(clReleaseCommandQueue(session.queue));

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Traces and diagnoses on the driver that RIFFLE_DRIVER names, `intel` or `rusticl`. tools/check-drivers runs this.
+# Traces, diagnoses and cures on the driver that RIFFLE_DRIVER names, `intel` or `rusticl`. tools/check-drivers runs this.
 # shellcheck source=tests/tap.sh
 . "$(dirname "$0")/../tap.sh"
 
@@ -44,6 +44,11 @@ test_a_loop_of_usm_copies() {
   lacks -e '^Note' -e '^Health' report.txt
   diagnose_loop pinned-usm
   is_bound_by_copies vendor-pinned
+}
+
+# The cures reuse buffers once a queue has finished, so under them clFinish must wait even where the driver's does not.
+test_a_cured_finish_waits() {
+  riffle cure -- "$RIFFLE_COPY_LOOP" flushed
 }
 
 test_a_traced_match() {

@@ -151,7 +151,7 @@ cl_int command_finish_queue(Command *command, cl_command_queue queue) {
   cl_int status = command_begin(command, queue);
   if (status != CL_SUCCESS)
     return status;
-  status = next.clFinish(queue);
+  status = queue_finish(queue);
   if (status == CL_SUCCESS)
     command_note_finished(command);
   if (status == CL_SUCCESS && command->queue)

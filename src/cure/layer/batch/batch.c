@@ -168,7 +168,7 @@ BatchAnswer batch_offer(const Transfer *transfer, cl_command_queue queue, cl_boo
   *status = command_begin(&command, queue);
   if (*status != CL_SUCCESS)
     return BATCH_TAKEN;
-  if (next.clFinish(queue) == CL_SUCCESS)
+  if (queue_finish(queue) == CL_SUCCESS)
     command_note_finished(&command);
   command_end(&command, CL_SUCCESS);
   return offer_once(transfer, queue, blocking, &must_finish);

@@ -142,7 +142,7 @@ static cl_int enqueue_all(const Packet *packet, const CuredQueue *queue, gboolea
 
 static cl_int enqueue_and_finish(const Packet *packet, const CuredQueue *queue, gboolean may_use_kernel) {
   cl_int status = enqueue_all(packet, queue, may_use_kernel);
-  cl_int finish_status = next.clFinish(queue->handle);
+  cl_int finish_status = queue_finish(queue->handle);
   return status != CL_SUCCESS ? status : finish_status;
 }
 

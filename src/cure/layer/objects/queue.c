@@ -10,6 +10,7 @@
 #define NVIDIA_VENDOR_ID 0x10de
 
 static CuredQueue *queues;
+static _Atomic gboolean finishes_may_be_early;
 guint64 lost_sight_count;
 
 CuredQueue *queue_find(cl_command_queue handle) {
@@ -51,13 +52,27 @@ guint queues_list_contexts(cl_context *contexts, guint room) {
   return count;
 }
 
+/* A marker's event waits for all that is in the queue, on every driver. Inside a callback that wait would never end. */
+cl_int queue_finish(cl_command_queue handle) {
+  if (finishes_may_be_early && !is_in_callback()) {
+    cl_event marker = NULL;
+    cl_int status = next.clEnqueueMarkerWithWaitList(handle, 0, NULL, &marker);
+    if (status != CL_SUCCESS)
+      return status;
+    /* The wait fails where an earlier command did, which clFinish does not report. */
+    next.clWaitForEvents(1, &marker);
+    next.clReleaseEvent(marker);
+  }
+  return next.clFinish(handle);
+}
+
 cl_command_queue private_queue_new(const QueueDevice *device) {
   return next.clCreateCommandQueue(device->context, device->id, 0, NULL);
 }
 
 void private_queue_free(cl_command_queue queue) {
   if (!is_in_callback())
-    next.clFinish(queue);
+    queue_finish(queue);
   next.clReleaseCommandQueue(queue);
 }
 
@@ -83,6 +98,8 @@ static gboolean describe_device(cl_context context, cl_device_id id, QueueDevice
   /* OpenCL 2.0 deprecated this query, so a driver may refuse it. */
   next.clGetDeviceInfo(id, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof is_unified, &is_unified, NULL);
   Quirks quirks = driver_ask_quirks(id);
+  if (quirks.may_finish_early)
+    finishes_may_be_early = TRUE;
   *device = (QueueDevice){.context = context,
                           .id = id,
                           .memory_bytes = bytes,

@@ -60,6 +60,8 @@ static inline gboolean queue_is_idle(const CuredQueue *queue) {
 extern guint64 lost_sight_count;
 
 /* Call these without the lock. */
+/* clFinish, made to wait on drivers whose own may not. */
+cl_int queue_finish(cl_command_queue handle);
 cl_int queue_leave(CuredQueue *queue);
 /* The device of one of the context's queues, if the program holds any. */
 gboolean context_find_device(cl_context context, QueueDevice *device);

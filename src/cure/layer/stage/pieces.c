@@ -113,7 +113,7 @@ static RingOutcome move_whole(Ring *ring, const RowTransfer *rows) {
     next.clReleaseEvent(done);
   }
   if (outcome.status != CL_SUCCESS)
-    outcome.may_be_running = next.clFinish(ring->queue) != CL_SUCCESS;
+    outcome.may_be_running = queue_finish(ring->queue) != CL_SUCCESS;
   if (outcome.may_be_running)
     ring_note_broken(ring);
   return outcome;
