@@ -137,8 +137,8 @@ static RiffleSubset *new_subset(guint64 records, GError **error) {
 gboolean selftest_run(Scanner *scanner, const ScanProgram *program, GError **error) {
   const Scoring *scoring = &program->scoring;
   guint64 count = CLAMP((40 * KIB / scoring->shape.dimension) | 1, BEST + 2, MAX_RECORDS);
-  /* Records with masks are always long, and a filter sees none of a scan that has only a few. */
-  if (scoring->shape.is_masked)
+  /* A filter sees none of a scan that has only a few records. */
+  if (program->bulk.tiling.filters)
     count = MAX(count, program->bulk.tiling.most_unfiltered + 3);
   g_autoptr(RiffleSubset) subset = scoring->has_subset ? new_subset(count, error) : NULL;
   if (scoring->has_subset && !subset)
