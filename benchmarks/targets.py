@@ -177,6 +177,20 @@ def group_rows(bench: Bench) -> None:
                    bench.gallery_bytes / whole, 1 / 1.1)
 
 
+def group_size_rows(bench: Bench) -> None:
+    """An everyday search, which the device would select for if it had no groups."""
+    bench = Bench(bench.build, bench.folder, 32 * 10**6)
+    bench.use_gallery("uint8", 32)
+    plain = bench.pair_rate(10**4, "--metric hamming")
+    both_sides = "--record-groups every:500 --probe-groups every:500"
+    for work, options in (("records in groups of 32", "--record-groups every:32"),
+                          ("both in groups of 500, `best`", both_sides),
+                          ("the same, `votes` and `--ratio`", f"{both_sides} --group-score votes --ratio 0.75"),
+                          ("`--mutual`", "--mutual")):
+        bench.show(f"1e6 x 1e4, {work}", bench.pair_rate(10**4, f"--metric hamming {options}"), "G pairs/s", "plain",
+                   plain, None)
+
+
 def iris_rows(bench: Bench) -> None:
     """A million templates at the usual size of gallery."""
     templates = bench.gallery_bytes // 32000
@@ -242,8 +256,8 @@ def scaling_rows(bench: Bench) -> None:
 
 GPU_ROWS: dict[str, Callable[[Bench], None]] = {
     "link": link_rows, "start": start_rows, "bits": bit_rows, "warpgroup": warpgroup_rows, "tanimoto": tanimoto_rows,
-    "bytes": byte_rows, "order": order_rows, "floats": float_rows, "groups": group_rows, "irises": iris_rows,
-    "clusters": cluster_rows,
+    "bytes": byte_rows, "order": order_rows, "floats": float_rows, "groups": group_rows,
+    "group-sizes": group_size_rows, "irises": iris_rows, "clusters": cluster_rows,
 }
 ROWS = {**GPU_ROWS, "cpu": cpu_rows, "everyday-cpu": everyday_cpu_rows, "scaling": scaling_rows}
 
