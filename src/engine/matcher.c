@@ -220,7 +220,7 @@ gboolean matcher_place(RiffleMatcher *matcher, RiffleGallery *gallery, const Pla
     return FALSE;
   if (gallery != matcher->gallery && !gallery_check(gallery, error))
     return FALSE;
-  QueryTarget target = {.gallery = gallery, .is_cut_short = place->has_limit, .cancellable = cancellable};
+  QueryTarget target = {.gallery = gallery, .cancellable = cancellable};
   if (!query_options_load(&loaded, &target, error))
     return FALSE;
   if (!matcher_open_devices(matcher, place->device, error))
@@ -290,7 +290,6 @@ static gboolean open_search(OpenSearch *open, RiffleGallery *probes, const Query
   open->probes = pair_probes(matcher, open->query.self ? NULL : probes, error);
   QueryTarget target = {.gallery = matcher->gallery,
                         .probes = open->query.self ? NULL : open->probes,
-                        .is_cut_short = matcher->place.has_limit,
                         .cancellable = open->recipient.cancellable};
   if (!open->probes || !query_options_load(&open->query, &target, error))
     return FALSE;

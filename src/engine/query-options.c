@@ -150,7 +150,7 @@ static gboolean narrow_by_file(QueryOptions *query, const char *path, gboolean k
   if (!path)
     return TRUE;
   guint64 records = riffle_gallery_get_records(target->gallery);
-  g_autoptr(RiffleSubset) listed = subset_open(path, records, target->is_cut_short, target->cancellable, error);
+  g_autoptr(RiffleSubset) listed = subset_open(path, target->gallery, target->cancellable, error);
   RiffleSubset *narrowed = listed ? subset_copy(query->subset, records, error) : NULL;
   if (!narrowed)
     return FALSE;
@@ -172,7 +172,7 @@ static gboolean load_subset(QueryOptions *query, const QueryTarget *target, GErr
 static gboolean load_groups(RiffleGroups **groups, const char *source, const RiffleGallery *rows,
                             const QueryTarget *target, GError **error) {
   if (!*groups && source) {
-    *groups = groups_open(source, rows, target->is_cut_short && rows == target->gallery, target->cancellable, error);
+    *groups = groups_open(source, rows, target->cancellable, error);
     return *groups != NULL;
   }
   if (*groups && (*groups)->rows != riffle_gallery_get_records(rows))

@@ -55,7 +55,6 @@ gboolean query_options_check_meaning(const QueryOptions *query, GError **error);
 typedef struct {
   const RiffleGallery *gallery;
   const RiffleGallery *probes; /* paired with it; NULL where they are not known yet, and under --self */
-  gboolean is_cut_short;       /* a limit may have left out records that the query's files know of */
   GCancellable *cancellable;
 } QueryTarget;
 

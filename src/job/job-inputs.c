@@ -135,10 +135,8 @@ gboolean inputs_open(Inputs *inputs, const JobSpec *spec, RiffleGallery *gallery
 }
 
 gboolean inputs_load_query(Inputs *inputs, const RiffleOptions *options, GCancellable *cancellable, GError **error) {
-  QueryTarget target = {.gallery = inputs->gallery,
-                        .probes = options->query.self ? NULL : inputs->probes,
-                        .is_cut_short = riffle_gallery_is_cut_short(inputs->gallery),
-                        .cancellable = cancellable};
+  QueryTarget target = {
+      .gallery = inputs->gallery, .probes = options->query.self ? NULL : inputs->probes, .cancellable = cancellable};
   inputs->query = query_options_copy(&options->query);
   if (!query_options_load(&inputs->query, &target, error))
     return FALSE;

@@ -193,6 +193,11 @@ test_labels_and_flags_under_a_limit() {
   exits 2 'has 4 labels for 3 records' "${raw[@]}" --limit 3 --record-groups headed.txt
   printf '%s\n' 0 1 0 1 1 0 >flags.txt
   exits 2 'has 6 flags for 5 records' "${raw[@]}" --limit 5 --only flags.txt
+  exits 2 'has 6 flags for 5 records' "${raw[@]}" --limit 3 --only flags.txt
+  printf '%s\n' 0 1 0 1 >flags.txt
+  exits 2 'has 4 flags for 3 records' "${raw[@]}" --limit 3 --only flags.txt
+  printf '%s\n' 4 5 >rows.txt
+  exits 2 'names row 5, but the gallery has 5 rows' "${raw[@]}" --limit 3 --only rows.txt
   printf '%s\n' eye 7 7 8 8 9 >headed.txt
   refuses 'line 1: looks like a header' --self --limit 3 --record-groups headed.txt
   printf '%s\n' Person a a b b c >headed.txt

@@ -120,8 +120,7 @@ static gboolean add_file(GroupsBuilder *builder, Reading *reading, const RiffleG
   return add_texts(builder, reading, !is_array, rows, error);
 }
 
-RiffleGroups *groups_open(const char *source, const RiffleGallery *rows, gboolean is_cut_short,
-                          GCancellable *cancellable, GError **error) {
+RiffleGroups *groups_open(const char *source, const RiffleGallery *rows, GCancellable *cancellable, GError **error) {
   guint64 count = riffle_gallery_get_records(rows);
   if (names_runs(source))
     return new_of_runs(source, count, error);
@@ -143,7 +142,7 @@ RiffleGroups *groups_open(const char *source, const RiffleGallery *rows, gboolea
 RiffleGroups *riffle_groups_open(const char *source, const RiffleGallery *rows, GError **error) {
   if (!check_given(source, error) || !check_given(rows, error))
     return NULL;
-  return groups_open(source, rows, FALSE, NULL, error);
+  return groups_open(source, rows, NULL, error);
 }
 
 RiffleGroups *riffle_groups_new(gsize rows, const gint64 *labels, GError **error) {

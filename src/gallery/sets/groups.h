@@ -16,10 +16,8 @@ struct RiffleGroups {
   gboolean are_unsigned; /* the integers are of guint64 instead */
 };
 
-/* As --record-groups takes `source`. A file may go on to label rows that `rows` has left out. The gallery knows
- * whether it has, so `is_cut_short` is not looked at. */
-RiffleGroups *groups_open(const char *source, const RiffleGallery *rows, gboolean is_cut_short,
-                          GCancellable *cancellable, GError **error);
+/* As --record-groups takes `source`. A file may go on to label rows that `rows` has left out. */
+RiffleGroups *groups_open(const char *source, const RiffleGallery *rows, GCancellable *cancellable, GError **error);
 /* Whether `groups_open` would take it for the name of a file. */
 gboolean groups_source_is_path(const char *source);
 

@@ -1,6 +1,7 @@
 /* The files of --only and --except: a list of records, or a flag for each record. */
 #include "gallery/sets/subset.h"
 
+#include "gallery/gallery.h"
 #include "gallery/text/row-numbers.h"
 #include "support/error.h"
 #include "support/units.h"
@@ -41,9 +42,9 @@ static gboolean read_both_ways(RowNumbers *numbers, Readings *readings, GError *
   return TRUE;
 }
 
-RiffleSubset *subset_open(const char *path, guint64 records, gboolean is_cut_short, GCancellable *cancellable,
-                          GError **error) {
-  RowList list = {.rows = is_cut_short ? G_MAXINT64 : records, .noun = "entry", .takes_flags = TRUE};
+RiffleSubset *subset_open(const char *path, const RiffleGallery *gallery, GCancellable *cancellable, GError **error) {
+  guint64 records = riffle_gallery_get_records(gallery), unlimited = gallery_count_unlimited(gallery);
+  RowList list = {.rows = MIN(unlimited, G_MAXINT64), .noun = "entry", .takes_flags = TRUE};
   g_autoptr(RowNumbers) numbers = row_numbers_open(path, list, cancellable, error);
   g_auto(Readings) readings = {.listed = numbers ? riffle_subset_new(records, FALSE, error) : NULL};
   readings.flagged = readings.listed ? riffle_subset_new(records, FALSE, error) : NULL;
@@ -53,10 +54,14 @@ RiffleSubset *subset_open(const char *path, guint64 records, gboolean is_cut_sho
   gboolean has_flags = row_numbers_are_flags(numbers) || (readings.count > 2 && readings.highest <= 1);
   if (!has_flags)
     return g_steal_pointer(&readings.listed);
-  if (readings.count == records || (is_cut_short && readings.count > records))
+  /* A header, which would move every flag to the next record, shows as one too many for the limit or for the gallery.
+   */
+  gboolean may_have_header = readings.count == records + 1 && readings.count != unlimited;
+  if (readings.count >= records && readings.count <= unlimited && !may_have_header)
     return g_steal_pointer(&readings.flagged);
   error_set(error, RIFFLE_ERROR_INPUT,
             "%s: has %s flags for %s records; give a flag for each, with no header, or a list of rows",
-            row_numbers_get_name(numbers), count_text(readings.count).text, count_text(records).text);
+            row_numbers_get_name(numbers), count_text(readings.count).text,
+            count_text(readings.count > unlimited ? unlimited : records).text);
   return NULL;
 }

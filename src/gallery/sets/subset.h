@@ -22,6 +22,5 @@ guint64 subset_count(const RiffleSubset *subset, guint64 first, guint64 end);
 /* Fills whole words, with the bit of `first` as the lowest. */
 void subset_copy_bits(const RiffleSubset *subset, guint64 first, guint64 end, guint64 *into);
 
-/* The file of --only or --except. With `is_cut_short`, the gallery has more records than these, which it may name. */
-RiffleSubset *subset_open(const char *path, guint64 records, gboolean is_cut_short, GCancellable *cancellable,
-                          GError **error);
+/* The file of --only or --except. It may name records that a limit has left out of the gallery. */
+RiffleSubset *subset_open(const char *path, const RiffleGallery *gallery, GCancellable *cancellable, GError **error);
