@@ -1,6 +1,7 @@
 /* A file is checked as soon as it is opened, and its questions are answered in place. */
 #include "test-window.h"
 
+#include "match/match-page.h"
 #include "page/file-check.h"
 
 #include <sys/stat.h>
@@ -21,6 +22,31 @@ static void test_a_file_draws_a_question(void) {
   g_assert_null(test_window_get_run());
   test_window_run(RUN_FINISHED);
   g_assert_cmpstr(run_get_facts(test_window_get_run())->placement.metric, ==, "tanimoto");
+  test_window_close();
+}
+
+static gboolean can_run(void) {
+  GtkRoot *window = gtk_widget_get_root(GTK_WIDGET(test_window_get_page("Match")));
+  return g_action_group_get_action_enabled(G_ACTION_GROUP(window), "run");
+}
+
+static void test_run_waits_for_an_answer(void) {
+  test_window_open("gallery.npy probes.npy");
+  test_window_wait_for("*gallery.npy holds integers*");
+  wait_until(!can_run());
+
+  /* The user may have saved the file anew, so closing the question lets a run read it again. */
+  test_window_dismiss_notice();
+  wait_until(can_run());
+  test_window_run(RUN_FAILED);
+  test_window_wait_for("*gallery.npy holds integers*");
+  wait_until(!can_run());
+
+  /* An answer in the sidebar counts at once, and the page stops speaking of a failure. */
+  job_panel_set_option(match_page_get_panel(RIFFLE_MATCH_PAGE(test_window_get_page("Match"))), "metric", "hamming");
+  g_assert_true(can_run());
+  test_window_wait_for("Ready to Match");
+  g_assert_null(test_window_find_type(notices_get_type()));
   test_window_close();
 }
 
@@ -60,6 +86,14 @@ static void test_buttons_pick_arrays(void) {
   assert_contains(command, "ann.npz:train");
   assert_contains(command, "ann.npz:neighbors");
   assert_contains(command, "ann.npz:names");
+
+  /* A file of updates is asked about when it is opened, and its question goes with it. */
+  JobPanel *panel = match_page_get_panel(RIFFLE_MATCH_PAGE(test_window_get_page("Match")));
+  test_window_await_file_check();
+  job_panel_set_option(panel, "update-records", "ann.npz");
+  test_window_wait_for("*ann.npz: holds several arrays*");
+  job_panel_set_option(panel, "update-records", NULL);
+  wait_until(!test_window_find_type(notices_get_type()));
   test_window_close();
 }
 
@@ -103,6 +137,7 @@ int main(int argc, char **argv) {
   test_window_start();
   make_inputs(5000);
   g_test_add_func("/file-check/a-file-draws-a-question", test_a_file_draws_a_question);
+  g_test_add_func("/file-check/run-waits-for-an-answer", test_run_waits_for_an_answer);
   g_test_add_func("/file-check/a-picture-and-a-table", test_a_picture_is_refused_and_a_table_previewed);
   g_test_add_func("/file-check/buttons-pick-arrays", test_buttons_pick_arrays);
   g_test_add_func("/file-check/a-pipe-is-left", test_a_pipe_is_left_for_the_run);

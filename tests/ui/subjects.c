@@ -72,6 +72,7 @@ static void test_groups_show_their_labels(void) {
   wait_until(test_window_table_starts_with("clip.fps\tpark.fps\t0.5\t0\t2\nother.fps\tnone\t\t\t0\n"));
   g_assert_null(test_window_find_type(threshold_pane_get_type()));
   g_assert_null(test_window_find("Show Chunk"));
+  g_assert_nonnull(test_window_find("There is no picture, since a run with groups keeps no pairs*"));
   assert_results_fit_a_small_window();
 
   /* The best pair's score is in the threshold's unit, so there the tool is right. */
@@ -92,9 +93,29 @@ static void test_groups_show_their_labels(void) {
   test_window_run(RUN_FINISHED);
   assert_exports_as_riffle(LIBRARY CLIPS "--record-groups ids --probe-groups files --group-score votes");
   test_window_switch_to("Results");
-  test_window_wait_for("“<b>bob” holds the best match of 1 row of “clip.fps”.");
+  test_window_wait_for("“<b>bob” has the vote of 1 row of “clip.fps”.");
   g_assert_nonnull(test_window_find("Group clip.fps: 3 matches"));
   g_assert_null(test_window_find_type(threshold_pane_get_type()));
+
+  set_option("ratio", "0.5");
+  set_option("record-groups", NULL);
+  test_window_wait_for("*Now: Record groups none, Ratio 0.5");
+  test_window_run(RUN_FINISHED);
+  test_window_switch_to("Results");
+  test_window_wait_for("*its best match, counting only pairs that pass the ratio test.");
+  test_window_close();
+}
+
+static void test_a_label_of_many_lines_shows_on_one(void) {
+  g_autoptr(Outcome) made =
+      harness_shell("/usr/bin/python3 -c \"import numpy as np; np.save('poem', ['la' + 60 * chr(10) + 'di'])\"");
+  assert_outcome(made, 0, "");
+  const char *job = LIBRARY "--probes other.fps --probe-groups poem.npy";
+  open_and_run(job);
+  assert_exports_as_riffle(job);
+  test_window_switch_to("Results");
+  test_window_wait_for("The best pair of “la * di” and *");
+  assert_results_fit_a_small_window();
   test_window_close();
 }
 
@@ -129,6 +150,25 @@ static void test_clusters_are_listed_by_size(void) {
   test_window_close();
 }
 
+/* Record 3 is two bits from record 1, and is listed only under it. The subset leaves nothing of the third group. */
+static void test_a_pair_that_is_listed_once_says_so(void) {
+  harness_write("twins.fps", "#FPS1\n00ff\ta\n0000\tb\nf0f0\tc\n0003\td\n", -1);
+  harness_write("third.txt", "2\n", -1);
+  open_and_run("twins.fps --metric hamming --self --threshold 2 --record-groups ids --except third.txt");
+  test_window_switch_to("Results");
+  test_window_wait_for("1 match for 3 probe groups in twins.fps");
+  test_window_wait_for("1 of 1 matches pass. Probe groups with no later match: 2.");
+  test_window_wait_for("Group a: no later match");
+  g_assert_nonnull(test_window_find("Each pair is listed once*"));
+  assert_results_fit_a_small_window();
+  set_option("k", "5");
+  test_window_run(RUN_FINISHED);
+  test_window_switch_to("Results");
+  test_window_wait_for("2 of 2 matches pass. Probe groups with no match: 1.");
+  g_assert_null(test_window_find("Each pair is listed once*"));
+  test_window_close();
+}
+
 static void test_a_picture_has_the_masks_and_the_best_shift(void) {
   open_and_run(IRISES);
   g_assert_cmpfloat(match_list_get(run_get_facts(test_window_get_run())->matches, 0)->score, ==, 5.0 / 192);
@@ -157,6 +197,13 @@ static void test_the_sidebar_sets_up_groups_of_several_files(void) {
   test_window_drop("Probes", "clip.fps other.fps");
   test_window_wait_for("clip.fps and 1 more\n5 rows of 32 bits");
   test_window_click("Groups");
+  test_window_click("Probe groups");
+  test_window_click("a file");
+  test_window_wait_for("Labels");
+  test_window_press("ctrl+Return");
+  test_window_wait_for("Probe groups is set to a file, but none is open*");
+  g_assert_null(test_window_get_run());
+  test_window_dismiss_notice();
   test_window_click("Probe groups");
   test_window_click("every N");
   test_window_fill("N", "2");
@@ -282,7 +329,9 @@ int main(int argc, char **argv) {
   g_autoptr(Outcome) made = harness_shell("/usr/bin/python3 -c \"" MAKE_IRISES "\"");
   assert_outcome(made, 0, "");
   g_test_add_func("/subjects/groups", test_groups_show_their_labels);
+  g_test_add_func("/subjects/label-of-many-lines", test_a_label_of_many_lines_shows_on_one);
   g_test_add_func("/subjects/clusters", test_clusters_are_listed_by_size);
+  g_test_add_func("/subjects/pairs-once", test_a_pair_that_is_listed_once_says_so);
   g_test_add_func("/subjects/masks-and-shift", test_a_picture_has_the_masks_and_the_best_shift);
   g_test_add_func("/subjects/bit-order", test_bits_rotate_in_their_own_order);
   g_test_add_func("/subjects/sidebar", test_the_sidebar_sets_up_groups_of_several_files);

@@ -355,6 +355,19 @@ void test_window_expect(RunState state) {
   g_assert_cmpint(facts->state, ==, state);
 }
 
+void test_window_dismiss_notice(void) {
+  GtkWidget *notices = test_window_find_type(notices_get_type());
+  g_autoptr(GPtrArray) buttons = test_window_list_shown(GTK_TYPE_BUTTON);
+  for (guint i = 0; i < buttons->len; i++) {
+    GtkWidget *button = buttons->pdata[i];
+    if (gtk_widget_is_ancestor(button, notices) && g_strcmp0(gtk_widget_get_tooltip_text(button), "Dismiss") == 0) {
+      test_window_click_widget(button);
+      return;
+    }
+  }
+  g_assert_not_reached();
+}
+
 void test_window_run(RunState state) {
   g_autoptr(Run) earlier = test_window_get_run() ? run_ref(test_window_get_run()) : NULL;
   test_window_press("ctrl+Return");

@@ -48,6 +48,8 @@ void test_window_fill(const char *title, const char *text);
 void test_window_choose(const char *name);
 /* Waits for a question whose heading matches a glob, and presses the button with this label. */
 void test_window_answer(const char *heading, const char *label);
+/* Closes the newest notice on the page in front. */
+void test_window_dismiss_notice(void);
 /* The question that is being asked, or NULL. */
 AdwMessageDialog *test_window_find_question(void);
 /* Hands files to the drop target nearest to a label, as GTK does when a drag ends there. */

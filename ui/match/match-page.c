@@ -28,10 +28,19 @@ struct _MatchPage {
 
 G_DEFINE_FINAL_TYPE(MatchPage, match_page, page_get_type())
 
+/* A run would only ask the same again. Other problems leave Run enabled, since the user may have mended the file. */
+static gboolean awaits_answer(MatchPage *self) {
+  const GError *problem = job_panel_get_problem(self->panel);
+  return problem && !job_panel_is_checking(self->panel) &&
+         notices_is_asking(page_get_notices(RIFFLE_PAGE(self)), problem);
+}
+
 static PageAbilities get_abilities(Page *page) {
   MatchPage *self = RIFFLE_MATCH_PAGE(page);
-  gboolean is_ready = job_panel_has_gallery(self->panel) && job_panel_has_probes(self->panel);
-  return (PageAbilities){is_ready, page_get_task(page) && !page_is_busy(page), is_ready};
+  gboolean has_files = job_panel_has_gallery(self->panel) && job_panel_has_probes(self->panel);
+  return (PageAbilities){.runs = has_files && !awaits_answer(self),
+                         .saves = page_get_task(page) && !page_is_busy(page),
+                         .has_command = has_files};
 }
 
 static Run *get_shown_run(gpointer page) {
@@ -75,11 +84,13 @@ static void on_changed(MatchPage *self) {
       {"Not Ready Yet", "Settle what the message above says, or open another file.", "Open _Gallery…",
        "match.open-gallery"},
   };
-  gsize step = job_panel_get_problem(self->panel) && !page_get_task(RIFFLE_PAGE(self)) ? 4
-               : !job_panel_has_gallery(self->panel)                                   ? 0
-               : !job_panel_has_probes(self->panel)                                    ? 1
-               : page_get_state(RIFFLE_PAGE(self)) == RUN_FAILED                       ? 3
-                                                                                       : 2;
+  gboolean shows_failure = page_get_state(RIFFLE_PAGE(self)) == RUN_FAILED && !awaits_answer(self) &&
+                           gtk_widget_get_visible(GTK_WIDGET(page_get_notices(RIFFLE_PAGE(self))));
+  gsize step = job_panel_get_problem(self->panel) && !shows_failure ? 4
+               : !job_panel_has_gallery(self->panel)                ? 0
+               : !job_panel_has_probes(self->panel)                 ? 1
+               : shows_failure                                      ? 3
+                                                                    : 2;
   g_object_set(self->welcome, "title", steps[step].title, "description", steps[step].description, NULL);
   /* The previews of the files need the icon's room. */
   g_object_set(self->welcome, "icon-name", step == 0 ? "edit-find-symbolic" : NULL, NULL);
@@ -402,7 +413,9 @@ Page *match_page_new(Session *session, JobPanel *panel) {
   g_signal_connect_object(self->panel, "edited", G_CALLBACK(on_edited), self, G_CONNECT_SWAPPED);
   page_assemble(RIFFLE_PAGE(self), session, sidebar_with_runs(GTK_WIDGET(self->panel), session->runs), NULL,
                 self->welcome, GTK_WIDGET(self->run_view));
-  g_signal_connect_swapped(self->panel, "checked", G_CALLBACK(page_notify), self);
+  g_object_connect(self->panel, "swapped-signal::checking", page_notify, self, "swapped-signal::checked", page_notify,
+                   self, NULL);
+  g_signal_connect_swapped(page_get_notices(RIFFLE_PAGE(self)), "dismissed", G_CALLBACK(page_notify), self);
   welcome_add_widget(self->welcome, job_panel_attach(panel, page_get_notices(RIFFLE_PAGE(self))));
   on_changed(self);
   return RIFFLE_PAGE(self);

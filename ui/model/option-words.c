@@ -20,10 +20,16 @@ char *option_dup_title(const Option *option) {
   return title;
 }
 
+static const char *name_absence(const Option *option) {
+  if (option->kind == VALUE_PATH || option_gives_groups(option))
+    return "none";
+  return option->group == OPTIONS_QUERY ? "default" : "auto";
+}
+
 static char *dup_value(const Option *option, const char *value) {
   guint64 bytes = 0;
   if (!value)
-    return g_strdup(option->group == OPTIONS_QUERY ? "default" : "auto");
+    return g_strdup(name_absence(option));
   if (option->kind == VALUE_SIZE && parse_size(value, &bytes, NULL))
     return g_strdup(size_text(bytes).text);
   return option_names_file(option, value) ? input_path_dup_short_name(value) : g_utf8_make_valid(value, -1);

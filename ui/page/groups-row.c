@@ -112,6 +112,13 @@ char *groups_row_dup_text(GroupsRow *self) {
                                     : choice_row_get_value(RIFFLE_CHOICE_ROW(self->way)));
 }
 
+gboolean groups_row_check(GroupsRow *self, GError **error) {
+  if (adw_combo_row_get_selected(self->way) != WAY_LABELS || file_row_get_paths(self->labels)[0])
+    return TRUE;
+  return fail(error, RIFFLE_ERROR_USAGE, "%s is set to a file, but none is open; open one under Labels",
+              adw_preferences_row_get_title(ADW_PREFERENCES_ROW(self)));
+}
+
 FileRow *groups_row_get_file_row(GroupsRow *self) {
   return self->labels;
 }

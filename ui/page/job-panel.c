@@ -55,6 +55,7 @@ static void check_files(JobPanel *self) {
   for (guint i = 0; i < self->rows->len; i++)
     option_row_apply(row_at(self, i), spec->options, NULL);
   file_checker_start(self->checker, spec);
+  g_signal_emit_by_name(self, "checking");
 }
 
 static gboolean has_name_among(const Option *option, const char *const *names) {
@@ -67,7 +68,9 @@ static gboolean is_checked_in_combination(const Option *option) {
 }
 
 static gboolean is_always_checked(const Option *option) {
-  return option->group == OPTIONS_READING || (option->group == OPTIONS_QUERY && !is_checked_in_combination(option));
+  gboolean holds_updates = option->group == OPTIONS_PIPELINE && option->kind == VALUE_PATH;
+  return holds_updates || option->group == OPTIONS_READING ||
+         (option->group == OPTIONS_QUERY && !is_checked_in_combination(option));
 }
 
 static gboolean is_set(JobPanel *self, const char *name) {
@@ -231,6 +234,7 @@ static void job_panel_class_init(JobPanelClass *class) {
   GTK_WIDGET_CLASS(class)->unroot = unroot;
   gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(class), "jobpanel");
   g_signal_new("files-changed", job_panel_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  g_signal_new("checking", job_panel_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   g_signal_new("checked", job_panel_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   g_signal_new("edited", job_panel_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }

@@ -1,6 +1,6 @@
 /* The sidebar: a job's files, and a row for every option. When a file gives way to another, the options that belong to
- * it go back to their defaults. Emits "files-changed", "edited" when an option's row changes, and "checked" when it has
- * checked the files. */
+ * it go back to their defaults. Emits "files-changed", "edited" when an option's row changes, and "checking" and
+ * "checked" at the start and the end of a check of the files. */
 #pragma once
 
 #include "job/job.h"

@@ -127,6 +127,8 @@ char *option_row_dup_text(const OptionRow *row) {
 }
 
 gboolean option_row_apply(const OptionRow *row, RiffleOptions *options, GError **error) {
+  if (RIFFLE_IS_GROUPS_ROW(row->control) && !groups_row_check(RIFFLE_GROUPS_ROW(row->control), error))
+    return FALSE;
   g_autofree char *text = option_row_dup_text(row);
   return riffle_options_set(options, row->option->choice.name, text, error);
 }

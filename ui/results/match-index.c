@@ -5,23 +5,13 @@
 
 #include <math.h>
 
-/* Under --self, a record that the subset leaves out is no probe, and neither is a group of such records alone. */
-static gboolean was_probe(const MatchList *list, const guint64 *group_sizes, guint64 probe) {
-  if (list->spec.probe_groups)
-    return !group_sizes || group_sizes[probe] > 0;
-  return subset_has(list->probe_subset, probe);
-}
-
 static void list_probes(MatchIndex *index) {
   const MatchList *list = index->list;
-  const RiffleGroups *groups = list->spec.probe_groups;
-  g_autofree guint64 *group_sizes =
-      groups && list->probe_subset ? groups_dup_sizes(groups, list->probe_subset, groups->rows, NULL) : NULL;
   guint matches = list->rows->len, next = 0;
   gboolean is_cut = list->total > matches && matches > 0;
   guint64 end = is_cut ? match_list_get(list, matches - 1)->probe + 1 : results_spec_count_lists(&list->spec);
   for (guint64 probe = 0; probe < end; probe++) {
-    if (!was_probe(list, group_sizes, probe))
+    if (!match_list_was_probe(list, probe))
       continue;
     index->probe_count++;
     ProbeRow row = {.probe = probe, .first = next};

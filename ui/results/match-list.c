@@ -12,7 +12,8 @@ MatchList *match_list_new(const ResultsSpec *spec, guint most_rows) {
                       .rows = g_array_new(FALSE, FALSE, sizeof(MatchRow)),
                       .shifts = g_array_new(FALSE, FALSE, sizeof(gint32)),
                       .reverse_scores = g_array_new(FALSE, FALSE, sizeof(double)),
-                      .most_rows = most_rows};
+                      .most_rows = most_rows,
+                      .probe_count = results_spec_count_lists(spec)};
   return list;
 }
 
@@ -27,6 +28,7 @@ static void match_list_clear(gpointer data) {
   free_in_background(g_array_free(list->shifts, FALSE));
   free_in_background(g_array_free(list->reverse_scores, FALSE));
   riffle_subset_unref(list->probe_subset);
+  g_free(list->probe_group_sizes);
   g_clear_pointer(&list->pairs, pair_reader_unref);
   g_clear_pointer(&list->truth, truth_unref);
 }
@@ -35,10 +37,33 @@ void match_list_unref(MatchList *list) {
   g_atomic_rc_box_release_full(list, match_list_clear);
 }
 
+gboolean match_list_was_probe(const MatchList *list, guint64 probe) {
+  if (list->spec.probe_groups)
+    return !list->probe_group_sizes || list->probe_group_sizes[probe] > 0;
+  return subset_has(list->probe_subset, probe);
+}
+
+static void set_probe_subset(MatchList *list, RiffleSubset *subset) {
+  const RiffleGroups *groups = list->spec.probe_groups;
+  list->probe_subset = riffle_subset_ref(subset);
+  if (!groups) {
+    list->probe_count = subset_count(subset, 0, list->probe_count);
+    return;
+  }
+  list->probe_group_sizes = groups_dup_sizes(groups, subset, groups->rows, NULL);
+  for (guint64 group = 0; group < groups->count; group++)
+    list->probe_count -= !match_list_was_probe(list, group);
+}
+
 void match_list_set_query(MatchList *list, const QueryOptions *query) {
   list->group_score = query_options_get_group_score(query);
   list->rotations = query->rotations;
-  list->probe_subset = query->self && query->subset ? riffle_subset_ref(query->subset) : NULL;
+  list->has_ratio = query->has_ratio;
+  list->mutual = query->mutual;
+  list->lists_pairs_once =
+      query->self && list->spec.k == 0 && !query->has_ratio && !query->mutual && match_list_has_pair_scores(list);
+  if (query->self && query->subset)
+    set_probe_subset(list, query->subset);
 }
 
 void match_list_set_inputs(MatchList *list, PairReader *pairs, Truth *truth) {
@@ -97,6 +122,8 @@ void match_list_read_label(const MatchList *list, MatchSide side, guint64 number
     g_string_printf(label, "%" G_GUINT64_FORMAT, number);
   else
     gallery_read_id(rows, number, label);
+  /* A table would show only the first line of a label, and a caption would stretch the window to fit them all. */
+  g_strdelimit(label->str, "\t\r\n", ' ');
 }
 
 char *match_list_dup_label(const MatchList *list, MatchSide side, guint64 number) {

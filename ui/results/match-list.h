@@ -30,8 +30,12 @@ typedef struct {
   guint most_rows;
 
   GroupScore group_score;
+  gboolean has_ratio, mutual;
+  gboolean lists_pairs_once;  /* under the earlier of the two, as a search of the gallery itself may */
   Rotations rotations;        /* all zeros where there are none */
   RiffleSubset *probe_subset; /* the rows that were probes, or NULL for all */
+  guint64 *probe_group_sizes; /* how many rows of each group are in that subset, or NULL */
+  guint64 probe_count;        /* how many probes, or groups of them, were sought */
   PairReader *pairs;          /* NULL until it has its inputs */
   Truth *truth;               /* or NULL */
 } MatchList;
@@ -50,12 +54,16 @@ static inline const MatchRow *match_list_get(const MatchList *list, guint index)
   return &g_array_index(list->rows, MatchRow, index);
 }
 
+/* Under --self, a record that the subset leaves out is no probe, and neither is a group of such records alone. */
+gboolean match_list_was_probe(const MatchList *list, guint64 probe);
+
 /* These two are 0 where the results have none. */
 gint32 match_list_get_shift(const MatchList *list, guint index);
 double match_list_get_reverse_score(const MatchList *list, guint index);
 guint match_list_get_rank(const MatchList *list, guint index);
 
-/* Replaces the text of `label` with a group's label, or a row's id. It may be empty, and need not be UTF-8. */
+/* Replaces the text of `label` with a group's label, or a row's id, on one line. It may be empty, and need not be
+ * UTF-8. */
 void match_list_read_label(const MatchList *list, MatchSide side, guint64 number, GString *label);
 char *match_list_dup_label(const MatchList *list, MatchSide side, guint64 number);
 

@@ -89,30 +89,38 @@ static char *dup_summary(const MatchList *list) {
   if (list->spec.kind == RESULTS_CLUSTERS)
     return g_strdup_printf("%s%s records in %s cluster%s in %s", part, count_text(list->total).text,
                            count_text(list->cluster_count).text, list->cluster_count == 1 ? "" : "s", gallery);
-  guint64 probes = results_spec_count_lists(&list->spec);
-  if (list->probe_subset && !list->spec.probe_groups)
-    probes = subset_count(list->probe_subset, 0, probes);
+  guint64 probes = list->probe_count;
   return g_strdup_printf("%s%s match%s for %s probe%s%s in %s", part, count_text(list->total).text,
                          list->total == 1 ? "" : "es", count_text(probes).text, list->spec.probe_groups ? " group" : "",
                          probes == 1 ? "" : "s", gallery);
 }
 
-/* Known answers cannot go with groups, clusters or rotations, so there the line says what the results mean. */
+static char *dup_group_meaning(const MatchList *list) {
+  static const char *const meanings[] = {
+      [GROUP_SCORE_BEST] = "A group’s score is that of its best pair",
+      [GROUP_SCORE_VOTES] = "Each row of a probe group votes for the group that holds its best match",
+      [GROUP_SCORE_COVERAGE] = "Coverage is the share of a probe group’s rows that have a match in a record group"};
+  if (!list->has_ratio && !list->mutual)
+    return g_strconcat(meanings[list->group_score], ".", NULL);
+  const char *tests = !list->mutual ? "ratio test" : list->has_ratio ? "ratio and mutual tests" : "mutual test";
+  return g_strdup_printf("%s, counting only pairs that pass the %s.", meanings[list->group_score], tests);
+}
+
+/* The line under the summary gives the recall, or else says what the results mean. */
 static char *dup_recall(const MatchList *list) {
-  static const char *const group_meanings[] = {
-      [GROUP_SCORE_BEST] = "A group’s score is that of its best pair.",
-      [GROUP_SCORE_VOTES] = "Each row of a probe group votes for the group that holds its best match.",
-      [GROUP_SCORE_COVERAGE] = "Coverage is the share of a probe group’s rows that have a match in a record group."};
+  if (list->truth) {
+    g_autofree char *recall = recall_dup_text(truth_get_recall(list->truth));
+    return g_strconcat("Recall ", recall, NULL);
+  }
   if (list->spec.kind == RESULTS_CLUSTERS)
     return g_strdup("A chain of pairs within the threshold connects a cluster. Lone records are left out.");
+  if (list->lists_pairs_once)
+    return g_strdup("Each pair is listed once, under the earlier of the two. To list it under both, set k.");
   if (list->spec.kind == RESULTS_GROUPS)
-    return g_strdup(group_meanings[list->group_score]);
+    return dup_group_meaning(list);
   if (list->rotations.shifts > 0)
     return g_strdup("A pair’s score is that of the probe’s best rotation.");
-  if (!list->truth)
-    return g_strdup("For recall and errors, open known answers in the Truth row on Match.");
-  g_autofree char *recall = recall_dup_text(truth_get_recall(list->truth));
-  return g_strconcat("Recall ", recall, NULL);
+  return g_strdup("For recall and errors, open known answers in the Truth row on Match.");
 }
 
 /* A setting that only changes how fast matches are found leaves them as they are. */

@@ -12,6 +12,7 @@
 #define MESSAGE_KEY "message"
 #define OPTION_KEY "option"
 #define VALUE_KEY "value"
+#define QUESTION_STYLE "question-notice"
 
 struct _Notices {
   AdwBin parent;
@@ -29,6 +30,7 @@ static void remove_row(Notices *self, GtkWidget *row) {
 
 static void on_dismiss(GtkWidget *button, Notices *self) {
   remove_row(self, gtk_widget_get_parent(button));
+  g_signal_emit_by_name(self, "dismissed");
 }
 
 /* Removes the button's notice, and with it the button. Returns a copy of its value. */
@@ -146,8 +148,9 @@ static void finalize(GObject *object) {
 
 static void notices_class_init(NoticesClass *class) {
   G_OBJECT_CLASS(class)->finalize = finalize;
-  g_signal_new("picked", notices_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
   gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(class), "notices");
+  g_signal_new("dismissed", notices_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  g_signal_new("picked", notices_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
   g_signal_new("answered", notices_get_type(), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2, G_TYPE_STRING,
                G_TYPE_STRING);
 }
@@ -163,14 +166,14 @@ void notices_add_error(Notices *self, const GError *error) {
   if (find_row(self, error->message))
     return;
   if (g_strcmp0(self->question, error->message) == 0) {
-    add_row(self, error->message, "dialog-question-symbolic", "question-notice", names_new(self));
+    add_row(self, error->message, "dialog-question-symbolic", QUESTION_STYLE, names_new(self));
     return;
   }
   g_autoptr(GArray) answers = message_find_answers(error->message);
   gboolean is_heard = g_signal_has_handler_pending(self, g_signal_lookup("answered", notices_get_type()), 0, FALSE);
   GtkWidget *buttons = is_heard && answers->len > 0 ? answers_new(self, answers) : NULL;
   if (buttons && g_error_matches(error, RIFFLE_ERROR, RIFFLE_ERROR_USAGE))
-    add_row(self, error->message, "dialog-question-symbolic", "question-notice", buttons);
+    add_row(self, error->message, "dialog-question-symbolic", QUESTION_STYLE, buttons);
   else
     add_row(self, error->message, "dialog-error-symbolic", "error-notice", buttons);
 }
@@ -188,6 +191,11 @@ void notices_remove_error(Notices *self, const GError *error) {
   GtkWidget *row = find_row(self, error->message);
   if (row)
     remove_row(self, row);
+}
+
+gboolean notices_is_asking(Notices *self, const GError *error) {
+  GtkWidget *row = find_row(self, error->message);
+  return row && gtk_widget_has_css_class(row, QUESTION_STYLE);
 }
 
 void notices_add_warning(Notices *self, const char *text) {

@@ -64,8 +64,8 @@ static char *dup_probe_caption(const MatchIndex *index, const ProbeRow *probe, d
     g_string_printf(text, "%s %s", list->spec.probe_groups ? "Group" : "Probe", label);
   else
     g_string_printf(text, "Probe %" G_GUINT64_FORMAT, probe->probe);
-  g_string_append_printf(text, ": %s match%s", probe->count > 0 ? count_text(probe->count).text : "no",
-                         probe->count > 1 ? "es" : "");
+  g_string_append_printf(text, ": %s %smatch%s", probe->count > 0 ? count_text(probe->count).text : "no",
+                         list->lists_pairs_once ? "later " : "", probe->count > 1 ? "es" : "");
   guint passing = match_index_count_passing(index, probe, limit);
   if (passing < probe->count)
     g_string_append_printf(text, ", %s pass%s", count_text(passing).text, passing == 1 ? "es" : "");

@@ -49,10 +49,14 @@ PairView *pair_view_new(GtkWidget *button, gboolean has_picture) {
   PairView *self = g_object_new(pair_view_get_type(), "orientation", GTK_ORIENTATION_VERTICAL, NULL);
   gtk_box_append(GTK_BOX(self), box_new(GTK_ORIENTATION_HORIZONTAL, 6, self->caption, button, NULL));
   gtk_box_append(GTK_BOX(self), self->area);
-  gtk_widget_set_visible(self->area, has_picture);
+  if (has_picture)
+    return self;
+  gtk_widget_set_visible(self->area, FALSE);
   /* A caption without a picture holds labels, which may be of any length. */
-  if (!has_picture)
-    g_object_set(self->caption, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "lines", CAPTION_LINES, NULL);
+  g_object_set(self->caption, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "lines", CAPTION_LINES, NULL);
+  gtk_box_append(GTK_BOX(self), label_new_wrapping("There is no picture, since a run with groups keeps no pairs. "
+                                                   "To see them, run without groups.",
+                                                   "caption dim-label"));
   return self;
 }
 
@@ -142,7 +146,7 @@ static char *dup_group_caption(const MatchList *list, guint match) {
   g_autofree char *probes = match_list_dup_label(list, SIDE_PROBE, row->probe);
   g_autofree char *records = match_list_dup_label(list, SIDE_RECORD, (guint64)row->record);
   if (list->group_score == GROUP_SCORE_VOTES)
-    return g_strdup_printf("“%s” holds the best match of %s row%s of “%s”.", records,
+    return g_strdup_printf("“%s” has the vote%s of %s row%s of “%s”.", records, row->score == 1 ? "" : "s",
                            count_text((guint64)row->score).text, row->score == 1 ? "" : "s", probes);
   if (list->group_score == GROUP_SCORE_COVERAGE)
     return g_strdup_printf("%g%% of “%s” has a match in “%s”, and %g%% the other way round.", percent_of(row->score),

@@ -56,7 +56,8 @@ static char *dup_counts(ThresholdPane *self) {
     g_string_append_printf(text, ": %s right and %s wrong. Answers missed: %s of %s", count_text(right).text,
                            count_text(others).text, count_text(scores->known - right).text,
                            count_text(scores->known).text);
-  g_string_append_printf(text, ". %s with no match: %s.", index->list->spec.probe_groups ? "Probe groups" : "Probes",
+  g_string_append_printf(text, ". %s with no %s: %s.", index->list->spec.probe_groups ? "Probe groups" : "Probes",
+                         index->list->lists_pairs_once ? "later match" : "match",
                          count_text(index->probe_count - matched).text);
   return g_string_free(text, FALSE);
 }
