@@ -1,11 +1,10 @@
-/* The longest that the main loop stalls while the real Results page takes ten million matches, and sorts, filters and
- * scrolls them. Exits with 1 where the main thread works for 100 ms at a stretch. */
+/* The longest that the main loop stalls while the real Results page takes ten million matches, of pairs, groups or
+ * clusters, and sorts, filters and scrolls them. Exits with 1 where the main thread works for 100 ms at a stretch. */
 #include "../tests/ui/test-window.h"
 #include "results/browser/result-table.h"
 #include "results/results-page.h"
 #include "results/threshold/score-chart.h"
 #include "support/random.h"
-#include "support/units.h"
 
 #include <time.h>
 
@@ -32,19 +31,34 @@ static RiffleGallery *random_gallery(guint64 rows) {
   return riffle_gallery_new_bits(held, RECORD_BYTES, NULL);
 }
 
-/* The scores are fractions that seldom repeat, which are the slowest to sort. */
-static MatchList *make_list(guint64 probe_count) {
-  guint64 k = MATCHES / probe_count;
+static MatchList *make_empty_list(ResultsKind kind, guint64 probe_count) {
   g_autoptr(RiffleGallery) gallery = random_gallery(MATCHES), probes = random_gallery(probe_count);
   Scoring scoring =
       scoring_of(choices_find(&metric_choices, "tanimoto", NULL), gallery_get_shape(gallery), ELEMENT_BITS);
   g_autoptr(PairReader) pairs = pair_reader_new(gallery, probes, &scoring, NULL);
-  ResultsSpec spec = {.gallery = gallery, .probes = probes, .k = k, .score_type = scoring.code->score_type};
+  g_autoptr(RiffleGroups) groups = kind == RESULTS_GROUPS ? groups_open("every:1", gallery, NULL, NULL) : NULL;
+  ResultsSpec spec = {.gallery = gallery,
+                      .probes = probes,
+                      .k = MATCHES / probe_count,
+                      .score_type = kind == RESULTS_CLUSTERS ? SCORES_WHOLE : scoring.code->score_type,
+                      .kind = kind,
+                      .record_groups = groups};
   MatchList *made = match_list_new(&spec, MATCHES);
   match_list_set_inputs(made, pairs, NULL);
+  return made;
+}
+
+/* The scores are fractions that seldom repeat, which are the slowest to sort. Each cluster has two records. */
+static MatchList *make_list(ResultsKind kind, guint64 probe_count) {
+  MatchList *made = make_empty_list(kind, probe_count);
+  guint64 k = made->spec.k;
   for (guint64 i = 0; i < MATCHES; i++) {
     gint64 record = (gint64)(random_at(1, i) % MATCHES);
     double score = 1 - ((double)(i % k) + (double)(random_at(2, i) % MATCHES) / MATCHES) / (double)k;
+    if (kind == RESULTS_CLUSTERS) {
+      record = (gint64)(i % (MATCHES / 2));
+      score = 2;
+    }
     match_list_append(made, &(RiffleBatch){i / k, 1, (guint64[]){0, 1}, &record, &score});
   }
   return made;
@@ -64,11 +78,11 @@ static void load(void) {
 }
 
 static void sort_by_record(void) {
-  data_table_sort(result_table_get_table(get_table(busiest)), 1);
+  data_table_sort(result_table_get_table(get_table(busiest)), list->spec.kind == RESULTS_CLUSTERS ? 0 : 1);
 }
 
 static void sort_by_score(void) {
-  data_table_sort(result_table_get_table(get_table(busiest)), 2);
+  data_table_sort(result_table_get_table(get_table(busiest)), list->spec.kind == RESULTS_CLUSTERS ? 1 : 2);
 }
 
 static void scroll(void) {
@@ -102,7 +116,8 @@ static void search(void) {
 }
 
 static void list_all(void) {
-  set_filter(PROBES_ALL);
+  if (match_list_has_pair_scores(list))
+    set_filter(PROBES_ALL);
   set_search("");
 }
 
@@ -116,8 +131,8 @@ static gboolean is_working(ResultTable *probes, ResultTable *matches) {
 }
 
 static void measure(const char *name, void (*act)(void)) {
-  ResultTable *probes = get_table(0), *matches = get_table(1);
-  GdkFrameClock *frames = gtk_widget_get_frame_clock(GTK_WIDGET(probes));
+  ResultTable *probes = NULL, *matches = NULL;
+  GdkFrameClock *frames = gtk_widget_get_frame_clock(GTK_WIDGET(test_window_get_page("Results")));
   double began = milliseconds_of(CLOCK_MONOTONIC), all_began = milliseconds_of(CLOCK_PROCESS_CPUTIME_ID);
   double longest_work = 0, longest_wait = 0, done = began;
   gint64 last_frame = G_MAXINT64;
@@ -130,6 +145,11 @@ static void measure(const char *name, void (*act)(void)) {
       was_idle = !g_main_context_iteration(NULL, FALSE);
     longest_work = MAX(longest_work, milliseconds_of(CLOCK_THREAD_CPUTIME_ID) - work);
     longest_wait = MAX(longest_wait, milliseconds_of(CLOCK_MONOTONIC) - wait);
+    /* Another kind of results brings other tables. */
+    if (is_first) {
+      probes = get_table(0);
+      matches = get_table(1);
+    }
     if (is_first || is_working(probes, matches)) {
       done = milliseconds_of(CLOCK_MONOTONIC);
       last_frame = G_MAXINT64;
@@ -145,25 +165,28 @@ static void measure(const char *name, void (*act)(void)) {
   missed |= longest_work >= MAX_STALL_MS;
 }
 
-static void measure_list(guint64 probes) {
+static void measure_list(const char *title, ResultsKind kind, guint64 probes) {
   static const struct {
     const char *name;
     void (*act)(void);
+    gboolean needs_threshold;
   } steps[] = {{"load", load},
                {"sort by record", sort_by_record},
                {"sort by score", sort_by_score},
                {"scroll", scroll},
-               {"move the threshold", move_threshold},
-               {"filter", filter},
-               {"move it, filtered", move_threshold},
+               {"move the threshold", move_threshold, TRUE},
+               {"filter", filter, TRUE},
+               {"move it, filtered", move_threshold, TRUE},
                {"search", search},
                {"list all again", list_all},
                {"copy", copy}};
-  list = make_list(probes);
+  list = make_list(kind, probes);
   busiest = probes * probes < MATCHES;
-  g_print("%s probes of %s matches each\n", count_text(probes).text, count_text(MATCHES / probes).text);
-  for (gsize i = 0; i < G_N_ELEMENTS(steps); i++)
-    measure(steps[i].name, steps[i].act);
+  g_print("%s\n", title);
+  for (gsize i = 0; i < G_N_ELEMENTS(steps); i++) {
+    if (!steps[i].needs_threshold || match_list_has_pair_scores(list))
+      measure(steps[i].name, steps[i].act);
+  }
   g_clear_pointer(&list, match_list_unref);
 }
 
@@ -176,9 +199,11 @@ int main(int argc, char **argv) {
   test_window_wait_for("Use for Next Run");
   g_print("Milliseconds. A stall's work is the main thread's own time, which other programs do not add to.\n");
   g_print("  %-22s %10s %10s %10s %10s\n", "", "stall work", "stall wall", "until done", "all threads");
-  measure_list(MATCHES);
-  measure_list(10000);
-  measure_list(1);
+  measure_list("10,000,000 probes of one match each", RESULTS_PAIRS, MATCHES);
+  measure_list("One probe of 10,000,000 matches", RESULTS_PAIRS, 1);
+  measure_list("10,000 probes of 1,000 matches each", RESULTS_PAIRS, 10000);
+  measure_list("10,000 probes of 1,000 record groups each", RESULTS_GROUPS, 10000);
+  measure_list("5,000,000 clusters of two records", RESULTS_CLUSTERS, MATCHES);
   test_window_close();
   return missed;
 }
