@@ -10,6 +10,8 @@ const char *reading_get_prefix(const Reading *reading) {
 }
 
 void reading_warn(Reading *reading, const char *format, ...) {
+  if (!reading->warnings)
+    return;
   va_list arguments;
   va_start(arguments, format);
   g_autofree char *message = g_strdup_vprintf(format, arguments);

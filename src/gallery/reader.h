@@ -24,7 +24,7 @@ typedef struct {
   Content content;       /* that of the options, or what the type implies */
   guint64 limit;         /* the most records wanted of this file */
   GCancellable *cancellable;
-  GPtrArray *warnings;
+  GPtrArray *warnings; /* NULL for a file that goes with a gallery, such as its groups */
 } Reading;
 
 typedef gboolean (*ReadFunc)(Reading *reading, GalleryFile *file, GError **error);

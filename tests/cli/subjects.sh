@@ -98,6 +98,9 @@ test_labels_stay_text() {
   assert_equal "$(tail -n 1 out.csv)" $'"0",2,"\'=a""\tb\\",5'
   riffle match a.hex b.hex --probes q.hex --record-groups labels.txt -o out.json
   grep -F '{"probe_group": "0", "rank": 2, "record_group": "=a\"\tb\\", "score": 5}' out.json
+  printf '%s\n' $'Jos\xe9' $'Jos\xe8' 1 1 1 >labels.txt
+  riffle match a.hex b.hex --probes q.hex --record-groups labels.txt >out.tsv
+  assert_equal "$(grep -ac $'^0\t.*Jos' out.tsv)" 2
 }
 
 test_files_of_subsets() {
