@@ -239,6 +239,7 @@ typedef struct {
   guint group_records, shifts;
   gboolean scatters, leaves_out;
   const char *group_score;
+  guint ranks; /* 0: one */
 } Seeding;
 
 static const Seeding seedings[] = {
@@ -246,6 +247,7 @@ static const Seeding seedings[] = {
     {"scattered-groups", 60, .group_records = 400, .scatters = TRUE},
     {"subset", 60, .leaves_out = TRUE},
     {"subset-of-groups", 60, .group_records = 400, .leaves_out = TRUE},
+    {"ranks", 60, .group_records = 400, .leaves_out = TRUE, .ranks = 3},
     {"rotations", 12, .shifts = 2},
     {"own-groups", 0, .group_records = 150},
     {"own-groups-by-votes", 0, .group_records = 150, .group_score = "votes"},
@@ -280,6 +282,7 @@ static void test_seeds(gconstpointer data) {
                            .shifts = seeding->shifts,
                            .shift_bits = 1,
                            .row_bits = WIDTH};
+  matchers.ranks = MAX(seeding->ranks, 1);
   RifflePassStats pass = subject_check(&matchers, &draw.subject, "");
   g_assert_cmpuint(pass.seed_records, >, 0);
 }
