@@ -106,7 +106,7 @@ static gboolean collect(Search *search, const Probes *probes, Collector *collect
   Work shared = {.label = "scan",
                  .probes = probes,
                  .collector = collector,
-                 .on_flood = seeds_stem_flood,
+                 .on_flood = seeds_tighten_after_flood,
                  .progress = search->progress,
                  .cancellable = search->recipient.cancellable,
                  .report = search->report};
@@ -114,7 +114,7 @@ static gboolean collect(Search *search, const Probes *probes, Collector *collect
   if (search->other_records)
     return sample_search(&lead, search->other_records, search->other_record_count, error);
   if (!query_is_plain(&search->query))
-    return seeds_fill_lists(&lead, &shared.head_start, error) && run_pass(search, &shared, error);
+    return seeds_tighten_for_groups(&lead, &shared.head_start, error) && run_pass(search, &shared, error);
   Estimate estimate = plan_estimate(search->device_set, &shared);
   if (estimate.sampled == 0)
     return run_pass(search, &shared, error);

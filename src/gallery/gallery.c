@@ -166,6 +166,11 @@ guint64 gallery_count_unlimited(const RiffleGallery *gallery) {
   return count;
 }
 
+gboolean gallery_suits_list_length(const RiffleGallery *gallery, guint64 length) {
+  guint64 unlimited = gallery_count_unlimited(gallery);
+  return length == gallery->records || length == unlimited || (length > gallery->records + 1 && length < unlimited);
+}
+
 gboolean riffle_gallery_is_cut_short(const RiffleGallery *gallery) {
   g_return_val_if_fail(gallery != NULL, FALSE);
   return gallery_count_unlimited(gallery) > gallery->records;

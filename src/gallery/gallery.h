@@ -28,6 +28,9 @@ guint32 *gallery_dup_bit_places(const RiffleGallery *gallery, GError **error);
 
 /* How many records it would have without a limit. Of text, and of a stream with no header, that is RECORDS_UNKNOWN. */
 guint64 gallery_count_unlimited(const RiffleGallery *gallery);
+/* Whether a file with so many labels or flags has one for each record. It may go on past a limit. A header, which would
+ * move each to the next record, shows as one too many for the limit or for the whole gallery. */
+gboolean gallery_suits_list_length(const RiffleGallery *gallery, guint64 length);
 
 guint gallery_get_file_count(const RiffleGallery *gallery);
 /* The file's first record. The count of files, as an index, gives the count of records. */

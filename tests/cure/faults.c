@@ -198,12 +198,6 @@ static gboolean fail_call(const Sweep *sweep, const char *way, guint nth) {
 /* A sanitizer makes each run far slower, so there each call fails in only one of the ways. */
 static void test_sweep(const void *data) {
   static const char *const ways[] = {"fail", "fail_status=" DRIVER_ERROR ",fail", "fail_for_good"};
-#ifdef __SANITIZE_THREAD__
-  if (((const Sweep *)data)->cure != CURE_STAGE) {
-    g_test_skip("only `stage` starts threads");
-    return;
-  }
-#endif
   guint nth = 0;
   for (gboolean has_fired = TRUE; has_fired;) {
     nth++;

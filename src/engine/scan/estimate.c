@@ -10,9 +10,6 @@
 #define MIN_STRETCH 32
 /* With more of the best k than this in the sample, the bound hardly gets tighter. */
 #define ENOUGH_HITS 64
-/* The sample has at most one record for this many wanted matches, since reading a record from anywhere in a file costs
- * as much as merging dozens of candidates. */
-#define MATCHES_A_READ 32
 /* The sample has at most k times this many bytes. Scanning so many takes about as long as merging one candidate. */
 #define CPU_BYTES_A_MATCH 2048
 #define GPU_BYTES_A_MATCH 65536
@@ -41,7 +38,7 @@ Estimate estimate_plan(guint64 records, gsize record_bytes, guint64 probes, guin
     return estimate;
   guint64 useful = MIN(records / MIN_STRETCH, records / depth * ENOUGH_HITS);
   guint64 scannable = depth * (on_gpu ? GPU_BYTES_A_MATCH : CPU_BYTES_A_MATCH) / record_bytes;
-  guint64 sampled = MIN(useful, MIN(scannable, probes * depth / MATCHES_A_READ));
+  guint64 sampled = MIN(useful, MIN(scannable, probes * depth / CANDIDATES_A_READ));
   double hits = (double)depth * (double)sampled / (double)records;
   if (hits < 0.5)
     return estimate;

@@ -3,6 +3,9 @@
 
 #include "engine/scan/worker.h"
 
+/* Reading a record from anywhere in a file costs as much as merging so many candidates. */
+#define CANDIDATES_A_READ 32
+
 /* Some of the gallery's records, numbered anew. The subset and the groups go by those numbers, and may be NULL. */
 typedef struct {
   Feed feed;

@@ -10,11 +10,11 @@
 #define MAX_SEEDS ((guint64)1 << 31)
 /* With a subset or groups, the host looks up each seed. */
 #define MAX_LOOKED_UP_SEEDS ((guint64)1 << 20)
-/* Reading a record from anywhere in a file costs as much as merging so many candidates. */
-#define CANDIDATES_A_READ 32
 /* With fewer candidates to spare, or smaller groups, a search of seeds costs more than it saves. */
 #define MIN_SPARED_CANDIDATES 65536
 #define MIN_GROUP_RECORDS 8
+/* With fewer seeds than this for each wanted match, their bound lets too many pairs through. */
+#define MIN_SEEDS_A_MATCH 4
 
 /* Short runs of records, one in each stretch of `spacing`. They are visited in a scattered order, so that their own
  * order cannot flood. */
@@ -89,7 +89,7 @@ static gboolean tighten_bounds(const Work *work, Seeds seeds, GError **error) {
   return sample_tighten_bounds(work, &sample, rank, error);
 }
 
-gboolean seeds_stem_flood(const Work *work, GError **error) {
+gboolean seeds_tighten_after_flood(const Work *work, GError **error) {
   const Query *query = collector_get_query(work->collector);
   guint64 count = MIN(placement_get_arrangement(work->placement)->records / SEED_SHARE,
                       query->subset || groups_of(query) ? MAX_LOOKED_UP_SEEDS : MAX_SEEDS);
@@ -98,7 +98,7 @@ gboolean seeds_stem_flood(const Work *work, GError **error) {
   return tighten_bounds(work, seeds_make(work->placement, count, run_records), error);
 }
 
-gboolean seeds_fill_lists(const Work *work, guint64 *head_start, GError **error) {
+gboolean seeds_tighten_for_groups(const Work *work, guint64 *head_start, GError **error) {
   const RiffleGroups *groups = collector_get_query(work->collector)->record_groups;
   /* Where groups are scattered, the first records already belong to many. */
   if (!groups || !groups_are_in_order(groups) || groups->rows <= MIN_GROUP_RECORDS * groups->count)
@@ -108,7 +108,7 @@ gboolean seeds_fill_lists(const Work *work, guint64 *head_start, GError **error)
   /* With n seeds, depth / n of those pairs still pass. This n makes the two costs equal. */
   double best_count = MIN(sqrt(spared * depth / CANDIDATES_A_READ), MAX_LOOKED_UP_SEEDS);
   guint64 count = MIN((guint64)best_count, placement_get_arrangement(work->placement)->records / MIN_GROUP_RECORDS);
-  if (spared < MIN_SPARED_CANDIDATES || (double)count < 4 * depth)
+  if (spared < MIN_SPARED_CANDIDATES || (double)count < MIN_SEEDS_A_MATCH * depth)
     return TRUE;
   *head_start = count;
   return tighten_bounds(work, seeds_make(work->placement, count, 1), error);

@@ -54,10 +54,7 @@ RiffleSubset *subset_open(const char *path, const RiffleGallery *gallery, GCance
   gboolean has_flags = row_numbers_are_flags(numbers) || (readings.count > 2 && readings.highest <= 1);
   if (!has_flags)
     return g_steal_pointer(&readings.listed);
-  /* A header, which would move every flag to the next record, shows as one too many for the limit or for the gallery.
-   */
-  gboolean may_have_header = readings.count == records + 1 && readings.count != unlimited;
-  if (readings.count >= records && readings.count <= unlimited && !may_have_header)
+  if (gallery_suits_list_length(gallery, readings.count))
     return g_steal_pointer(&readings.flagged);
   error_set(error, RIFFLE_ERROR_INPUT,
             "%s: has %s flags for %s records; give a flag for each, with no header, or a list of rows",

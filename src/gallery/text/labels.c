@@ -33,8 +33,7 @@ static gboolean refuse_count(const Reading *reading, guint64 labels, guint64 rec
                 count_text(labels).text, count_text(records).text);
 }
 
-/* Counts the labels that follow those in use. A header that would shift them all shows as one label too many, whether
- * the file is for the whole gallery or for the part that is used. */
+/* Counts the labels that follow those in use, since their number can show that the file has a header. */
 static gboolean check_rest(const Reading *reading, Lines *lines, const RiffleGallery *rows, GError **error) {
   guint64 records = riffle_gallery_get_records(rows), unlimited = gallery_count_unlimited(rows), filled = records;
   if (unlimited == RECORDS_UNKNOWN)
@@ -45,7 +44,7 @@ static gboolean check_rest(const Reading *reading, Lines *lines, const RiffleGal
   }
   if (!lines_check(lines, error))
     return FALSE;
-  if (filled > unlimited || (filled == records + 1 && filled != unlimited))
+  if (!gallery_suits_list_length(rows, filled))
     return refuse_count(reading, filled, filled > unlimited ? unlimited : records, error);
   return TRUE;
 }

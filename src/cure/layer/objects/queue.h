@@ -60,9 +60,9 @@ static inline gboolean queue_is_idle(const CuredQueue *queue) {
 extern guint64 lost_sight_count;
 
 /* Call these without the lock. */
-/* clFinish, made to wait on drivers whose own may not. */
-cl_int queue_finish(cl_command_queue handle);
 cl_int queue_leave(CuredQueue *queue);
+/* As clFinish, but it also waits on a driver whose clFinish may return early. */
+cl_int queue_finish(cl_command_queue handle);
 /* The device of one of the context's queues, if the program holds any. */
 gboolean context_find_device(cl_context context, QueueDevice *device);
 guint queues_list_contexts(cl_context *contexts, guint room);
