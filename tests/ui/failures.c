@@ -150,9 +150,9 @@ static void test_no_platform(void) {
 
 int main(int argc, char **argv) {
   harness_init(&argc, &argv);
-  test_window_start();
   if (g_test_subprocess())
     g_setenv("OCL_ICD_VENDORS", ".", TRUE);
+  test_window_start();
   make_inputs(5000);
   g_test_add_func("/failure/missing-file", test_missing_file);
   g_test_add_func("/failure/cut-off-file", test_cut_off_file);

@@ -29,6 +29,9 @@ void screen_start(void) {
       {"XDG_CONFIG_HOME", scratch},
       {"XDG_STATE_HOME", scratch},
       {"GDK_DEBUG", "gl-disable"}, /* GDK would load and unload Mesa, whose leaks no suppression can then name */
+      /* PoCL sets this on the engine's thread. Adding it there would free the list of variables, which these have moved
+       * to the heap, while GTK's threads read it. */
+      {"HWLOC_PLUGINS_PATH", "/dev/null"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(settings); i++)
     g_setenv(settings[i][0], settings[i][1], TRUE);
